@@ -1,6 +1,9 @@
 /* Numbers as text whatever the host's locale, and text into files. */
-#include "base/text.h"
+#include <fcntl.h>
+#include <stdio.h>
+
 #include "base/file.h"
+#include "base/text.h"
 #include "bind/args.h"
 #include "bind/modules.h"
 #include "bind/results.h"
@@ -30,11 +33,64 @@ static int write_file(lua_State *L) {
     return 1;
 }
 
+static int check_writable(lua_State *L) {
+    pl_error error;
+    if (pl_check_replaceable(luaL_checkstring(L, 1), &error) != PL_OK)
+        return pl_push_failure(L, &error);
+    lua_pushboolean(L, true);
+    return 1;
+}
+
+static int check_descriptor(lua_State *L) {
+    const luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+    luaL_argcheck(L, stream->closef != NULL, 1, "the file is closed");
+    return fileno(stream->f);
+}
+
+static int is_open_for_writing(lua_State *L) {
+    int flags = fcntl(check_descriptor(L), F_GETFL);
+    lua_pushboolean(L, flags >= 0 && (flags & O_ACCMODE) != O_RDONLY);
+    return 1;
+}
+
+static int file_identity(lua_State *L) {
+    pl_file_identity identity;
+    bool known = lua_isstring(L, 1) ? pl_identify_path(lua_tostring(L, 1), &identity)
+                                    : pl_identify_descriptor(check_descriptor(L), &identity);
+    if (known)
+        lua_pushfstring(L, "%I:%I/%s", (lua_Integer)identity.device, (lua_Integer)identity.inode,
+                        identity.name);
+    else
+        lua_pushnil(L);
+    return 1;
+}
+
+static const char HELD_SIGNALS[] = "parlab.held_signals";
+
+static int release_write_signals(lua_State *L) {
+    pl_release_write_signals(luaL_checkudata(L, 1, HELD_SIGNALS));
+    return 0;
+}
+
+static int hold_write_signals(lua_State *L) {
+    sigset_t *held = lua_newuserdatauv(L, sizeof *held, 0);
+    luaL_newmetatable(L, HELD_SIGNALS);
+    lua_pushcfunction(L, release_write_signals);
+    lua_setfield(L, -2, "__close");
+    lua_setmetatable(L, -2);
+    pl_hold_write_signals(held);
+    return 1;
+}
+
 void pl_open_text(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"in_c_locale", in_c_locale},
         {"exact", exact},
         {"write_file", write_file},
+        {"check_writable", check_writable},
+        {"is_open_for_writing", is_open_for_writing},
+        {"file_identity", file_identity},
+        {"hold_write_signals", hold_write_signals},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);

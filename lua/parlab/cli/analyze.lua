@@ -29,11 +29,13 @@ end
 ---@param arguments table
 ---@return integer?
 function analyze.run(arguments)
+  local is_named = #arguments.files > 0
+  arguments.files = is_named and arguments.files or { "-" }
   results.check(arguments)
-  if #arguments.files == 0 and core.machine.is_terminal(io.stdin) then
+  if not is_named and core.machine.is_terminal(io.stdin) then
     console.misuse("name a file of timings, or pipe them in. See --help.")
   end
-  local studies = input.load_all(#arguments.files > 0 and arguments.files or { "-" }, arguments)
+  local studies = input.load_all(arguments.files, arguments)
   if #studies > 1 and #arguments.save > 0 then
     console.misuse("--save takes one study, but there are " .. #studies)
   end

@@ -1,6 +1,8 @@
 -- parlab dag: analyses and schedules the task graph in a file. It never runs a task.
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
+local ninja = require "parlab.cli.ninja"
+local outputs = require "parlab.cli.outputs"
 local values = require "parlab.cli.values"
 
 local dag = {}
@@ -94,6 +96,20 @@ end
 
 local FN = "parlab.cli"
 
+---@param arguments table
+---@return parlab.NamedFile[]
+local function inputs_of(arguments)
+  local path = arguments.file or "-"
+  local inputs = outputs.add_options({ outputs.input(path) }, arguments, { "costs", "log" })
+  if path ~= "-" then
+    local build = ninja.find(path)
+    local folder = build and build.folder or path:match("^.*/") or ""
+    table.insert(inputs, outputs.input(folder .. "build.ninja"))
+    table.insert(inputs, outputs.input(folder .. ".ninja_log"))
+  end
+  return inputs
+end
+
 ---Finds what mistakes it can before a large file is read.
 ---@param arguments table
 ---@return integer[] counts of -p
@@ -115,6 +131,8 @@ local function check(arguments)
   elseif not arguments.file and core.machine.is_terminal(io.stdin) then
     console.misuse("name a file with a task graph, or pipe it in. See --help.")
   end
+  local written = outputs.add_options({}, arguments, { "save", "trace", "report" })
+  outputs.check(inputs_of(arguments), written)
   return counts
 end
 
@@ -126,7 +144,6 @@ local function load(arguments)
   for _, name in ipairs(reader.OPTIONS) do
     options[name] = arguments[name]
   end
-  local ninja = require "parlab.cli.ninja"
   local build = path ~= "-" and ninja.find(path)
   if build then
     options.log = options.log or build.log
@@ -173,8 +190,11 @@ end
 function dag.run(arguments)
   local counts, answers = check(arguments), require "parlab.cli.dag_answers"
   local found = answers.find(FN, load(arguments), counts, arguments)
-  console.print((arguments.json and answers.json or answers.text)(found))
-  return write_files(found, arguments) and 0 or 1
+  local printed = (arguments.json and answers.json or answers.text)(found)
+  -- The files come first, since a reader such as `head` may end the process.
+  local written = write_files(found, arguments)
+  console.print(printed)
+  return written and 0 or 1
 end
 
 return dag

@@ -1,7 +1,9 @@
 -- parlab machine: describes this machine, probes it, or shows a profile.
 local console = require "parlab.cli.console"
 local file = require "parlab.formats.machine"
+local outputs = require "parlab.cli.outputs"
 local pl = require "parlab"
+local rescue = require "parlab.cli.rescue"
 local values = require "parlab.cli.values"
 
 local machine = {}
@@ -25,16 +27,27 @@ function machine.declare(command)
 end
 
 ---@param arguments table
+---@return integer? status
 function machine.run(arguments)
   if arguments.budget and not arguments.probe then
     console.misuse("--budget goes with --probe")
   end
+  outputs.check(
+    outputs.add_options({}, arguments, { "load" }),
+    outputs.add_options({}, arguments, { "save" })
+  )
   local found = arguments.load and console.check(pl.load_machine(arguments.load))
     or console.check(pl.machine { probe = arguments.probe, budget = arguments.budget })
-  console.print((arguments.json and file.write or tostring)(found))
-  if arguments.save then
+  local function show()
+    console.print((arguments.json and file.write or tostring)(found))
+    return true
+  end
+  if arguments.probe then
+    return rescue.profile(found, { arguments.save }, show) and 0 or 1
+  elseif arguments.save then
     console.check(found:save(arguments.save))
   end
+  show()
 end
 
 return machine

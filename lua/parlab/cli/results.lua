@@ -4,8 +4,10 @@ local console = require "parlab.cli.console"
 local counts = require "parlab.measure.counts"
 local json = require "parlab.formats.json"
 local native = require "parlab.formats.native"
+local outputs = require "parlab.cli.outputs"
 local record = require "parlab.study.record"
 local report = require "parlab.report"
+local rescue = require "parlab.cli.rescue"
 local roofline = require "parlab.study.roofline"
 local save = require "parlab.formats.save"
 local series = require "parlab.study.series"
@@ -76,7 +78,8 @@ end
 
 ---Finds what mistakes it can before a long measurement, which they would waste.
 ---@param arguments table
-function results.check(arguments)
+---@param inputs? parlab.NamedFile[] besides the files of timings and the profile of --on
+function results.check(arguments, inputs)
   arguments.predict = arguments.predict
     and counts.list(FN, "the option predict", arguments.predict, record.check_p)
   if arguments.on and not arguments.predict then
@@ -104,12 +107,17 @@ function results.check(arguments)
   elseif arguments.plot then
     console.misuse("--plot goes with --report FILE.svg")
   end
+  inputs = outputs.add_options(inputs or {}, arguments, { "on" })
+  for _, path in ipairs(arguments.files or {}) do
+    table.insert(inputs, outputs.input(path))
+  end
+  outputs.check(inputs, outputs.add_options({}, arguments, { "save", "report" }))
 end
 
 ---@param study parlab.Study
 ---@param arguments table
 ---@return table answers
-local function ask(study, arguments)
+function results.ask(study, arguments)
   local n, answers = arguments.size, { predictions = {}, fits = {} }
   for i, p in ipairs(arguments.predict or {}) do
     answers.predictions[i] = arguments.target and arguments.target:predict(study, p, { n = n })
@@ -154,7 +162,7 @@ end
 ---@return table
 function results.document(study, arguments)
   local document = native.document(study)
-  for name, answer in pairs(ask(study, arguments)) do
+  for name, answer in pairs(results.ask(study, arguments)) do
     document[name] = answer
   end
   for _, fit in ipairs(document.fits) do
@@ -171,41 +179,44 @@ function results.print_json(document)
   console.print(json.encode(document, native.ORDER))
 end
 
+---Why the study does not pass --min-efficiency, if it does not.
 ---@param study parlab.Study
----@param least? number
----@return boolean
-function results.holds_efficiency(study, least)
-  local worst
-  for _, point in ipairs(least and study.points or {}) do
+---@param least number
+---@return string?
+function results.efficiency_failure(study, least)
+  for _, point in ipairs(study.points) do
     if #point.samples == 0 and not point.oversubscribed then
-      console.warn(
-        ("there is no timing at p = %d to hold against --min-efficiency"):format(point.p)
-      )
-      return false
+      return ("there is no timing at p = %d to hold against --min-efficiency"):format(point.p)
     end
   end
-  local counts_seen = {}
-  for _, row in ipairs(least and study:rows() or {}) do
+  local worst, counts_seen = nil, {}
+  for _, row in ipairs(study:rows()) do
     if not row.oversubscribed then
       worst = worst and worst.efficiency <= row.efficiency and worst or row
       counts_seen[row.p] = true
     end
   end
-  if least and not next(counts_seen, (next(counts_seen))) then
-    console.warn("--min-efficiency needs two processor counts that are not oversubscribed")
-    return false
+  if not next(counts_seen, (next(counts_seen))) then
+    return "--min-efficiency needs two processor counts that are not oversubscribed"
   elseif worst and worst.efficiency < least * (1 - 1e-12) then
-    console.warn(
-      text.format(
-        "efficiency is %.4g%% at p = %d, below the required %.4g%%",
-        100 * worst.efficiency,
-        worst.p,
-        100 * least
-      )
+    return text.format(
+      "efficiency is %.4g%% at p = %d, below the required %.4g%%",
+      100 * worst.efficiency,
+      worst.p,
+      100 * least
     )
-    return false
   end
-  return true
+end
+
+---@param study parlab.Study
+---@param least? number
+---@return boolean
+function results.holds_efficiency(study, least)
+  local failure = least and results.efficiency_failure(study, least)
+  if failure then
+    console.warn(failure)
+  end
+  return not failure
 end
 
 ---@param subject parlab.Study|parlab.Overlay|parlab.Comparison
@@ -226,20 +237,12 @@ function results.write_report(subject, arguments)
   return written or false
 end
 
----Saves first and prints next, so that no later failure loses the timings.
+---Prints the studies and the answers, and writes the report.
 ---@param studies parlab.Study[]
 ---@param arguments table
----@return boolean succeeded
-function results.deliver(studies, arguments)
-  local succeeded, subject =
-    true, #studies == 1 and studies[1] or require("parlab.overlay")(studies)
-  for _, path in ipairs(arguments.save) do
-    local saved, problem = studies[1]:save(path)
-    if not saved then
-      succeeded = false
-      console.warn(problem --[[@as string]])
-    end
-  end
+---@return boolean written
+local function present(studies, arguments)
+  local subject = #studies == 1 and studies[1] or require("parlab.overlay")(studies)
   if arguments.json then
     local documents = {}
     for i, study in ipairs(studies) do
@@ -252,7 +255,7 @@ function results.deliver(studies, arguments)
         or tostring(subject)
     )
     for i, name in ipairs(require("parlab.report.curves").names(studies)) do
-      local paragraphs = describe(ask(studies[i], arguments))
+      local paragraphs = describe(results.ask(studies[i], arguments))
       if paragraphs[1] then
         console.print(
           "\n" .. (#studies > 1 and name .. "\n" or "") .. table.concat(paragraphs, "\n\n")
@@ -260,11 +263,38 @@ function results.deliver(studies, arguments)
       end
     end
   end
-  succeeded = results.write_report(subject, arguments) and succeeded
+  return results.write_report(subject, arguments)
+end
+
+---For studies that were read from files.
+---@param studies parlab.Study[]
+---@param arguments table
+---@return boolean succeeded
+function results.deliver(studies, arguments)
+  local succeeded = true
+  for _, path in ipairs(arguments.save) do
+    local saved, problem = studies[1]:save(path)
+    if not saved then
+      succeeded = false
+      console.warn(problem --[[@as string]])
+    end
+  end
+  succeeded = present(studies, arguments) and succeeded
   for _, study in ipairs(studies) do
     succeeded = results.holds_efficiency(study, arguments.min_efficiency) and succeeded
   end
   return succeeded
+end
+
+---For a study that was just measured: whatever fails, its samples are in some file afterwards.
+---@param study parlab.Study
+---@param arguments table
+---@return boolean succeeded
+function results.deliver_measured(study, arguments)
+  local delivered = rescue.study(study, arguments.save, function()
+    return present({ study }, arguments)
+  end)
+  return results.holds_efficiency(study, arguments.min_efficiency) and delivered
 end
 
 return results

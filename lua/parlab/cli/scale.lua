@@ -1,6 +1,8 @@
 -- parlab scale: measures a command or a kernel.
 local console = require "parlab.cli.console"
+local outputs = require "parlab.cli.outputs"
 local pl = require "parlab"
+local rehearsal = require "parlab.cli.rehearsal"
 local results = require "parlab.cli.results"
 local text = require "parlab.text"
 local values = require "parlab.cli.values"
@@ -169,18 +171,20 @@ end
 ---@param arguments table
 ---@return integer?
 function scale.run(arguments)
-  results.check(arguments)
+  results.check(arguments, outputs.add_options({}, arguments, { "machine", "script" }))
   if arguments.plot == "roofline" and not (arguments.probe or arguments.machine) then
     console.misuse("--plot roofline needs --probe or --machine")
   end
-  local study, problem = pl.measure(measure_options(arguments))
+  local options = measure_options(arguments)
+  rehearsal.check(options, arguments)
+  local study, problem = pl.measure(options)
   if not study then
     local word = not arguments.shell and #arguments.command == 1 and arguments.command[1]
     return console.fail(
       problem .. (word and word:find(" ") and ". A command in one string needs --shell" or "")
     )
   end
-  local succeeded = results.deliver({ study }, arguments)
+  local succeeded = results.deliver_measured(study, arguments)
   for _, point in ipairs(study.interrupted and {} or study.points) do
     if #point.samples == 0 then
       succeeded = false

@@ -20,3 +20,23 @@ function text.exact(value) end
 ---@return true? written
 ---@return string? message
 function text.write_file(path, contents) end
+
+---Fails where `write_file` would now, but leaves the file as it is.
+---@param path string
+---@return true? writable
+---@return string? message
+function text.check_writable(path) end
+
+---@param stream file*
+---@return boolean
+function text.is_open_for_writing(stream) end
+
+---A key that is the same for every path and link to one file, which need not exist yet.
+---@param file string|file*
+---@return string? identity nil for a folder, a device or a pipe
+function text.file_identity(file) end
+
+---Until the result is closed, a broken pipe or the limit on the size of files makes a write fail,
+---where it would end the process.
+---@return userdata held
+function text.hold_write_signals() end
