@@ -32,6 +32,15 @@ n, (get()), (debug.getupvalue(get, 1)), (debug.getupvalue(get, 2))
     assert.same({ out = "2\tnil\nnew\t10\tn\tpl\n", err = "", code = 0 }, run)
   end)
 
+  it("keeps a constant, which also hides an earlier local or a global", function()
+    local run = piped [[
+local a = 1; b = 2
+local a <const> = 5; local b <const> = nil; local c <const> = "c"
+a, b, c, _G.b
+]]
+    assert.same({ out = "5\tnil\tc\t2\n", err = "", code = 0 }, run)
+  end)
+
   it("goes on after an error, and shows only the user's calls", function()
     local run =
       piped "x = = 1\npl.study {}\nerror { code = 1 }\nfunction f()\nerror('no', 0)\nend\nf()\n7\nif x then\n"

@@ -39,6 +39,30 @@ function Session:keep(holder)
   end
 end
 
+---A <const> local that holds a literal is compiled away, so it is neither an upvalue nor a global.
+---@param holder fun(globals: table): table<string, any> gives the value of each name
+---@param names string[]
+function Session:keep_constants(holder, names)
+  local is_variable = {}
+  for _, name in upvalues(holder) do
+    is_variable[name] = true
+  end
+  local values = holder(setmetatable({}, {
+    __index = function(_, name)
+      is_variable[name] = true
+    end,
+  }))
+  for _, name in ipairs(names) do
+    if not is_variable[name] then
+      local value = values[name]
+      local function constant()
+        return value
+      end
+      self.cells[name] = { holder = constant, position = 1 }
+    end
+  end
+end
+
 ---@return table<string, any>
 function Session:locals()
   local values = {}
@@ -55,12 +79,13 @@ end
 ---@return function? chunk
 ---@return string? message
 local function bind(self, code)
-  local names, known = names_in(code), { KEEP }
-  for _, name in ipairs(names) do
+  local names, known, fields = names_in(code), { KEEP }, {}
+  for i, name in ipairs(names) do
+    fields[i] = name .. "=" .. name
     known[#known + 1] = self.cells[name] and name or nil
   end
   local head = ("local %s = ...; return function(...) %s\n"):format(table.concat(known, ","), code)
-  local tail = (";%s(function() return { %s } end)"):format(KEEP, table.concat(names, ","))
+  local tail = (";%s(function(_ENV) return { %s } end)"):format(KEEP, table.concat(fields, ","))
   local make, message = load(head .. tail .. " end", CHUNK_NAME)
   if not make then -- nothing may follow a return
     make, message = load(head .. "end", CHUNK_NAME)
@@ -70,6 +95,7 @@ local function bind(self, code)
   end
   local chunk = make(function(holder)
     self:keep(holder)
+    self:keep_constants(holder, names)
   end)
   for position, name in upvalues(chunk) do
     local cell = self.cells[name]
