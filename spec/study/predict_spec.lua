@@ -163,6 +163,27 @@ describe("the sweep of a task graph", function()
     assert.same({ 3, 10 / 3 }, { sweep:predict(64).time, sweep:predict(64).speedup })
   end)
 
+  it("fits nothing below the span", function()
+    for _, model in ipairs(require("parlab.core").models.names) do
+      local fit = sweep:fit { model = model }
+      for _, p in ipairs { 1, 3, 8, 64, 1 << 30 } do
+        assert.is_true(fit:time(p) >= 3, model)
+      end
+    end
+    assert.equal(3, sweep:fit({ model = "power" }):time(64))
+    support.contains("span", tostring(sweep:fit()))
+  end)
+
+  it("has no scenario below the span", function()
+    local sized = pl.study {
+      p = { 1, 2, 4, 1, 2, 4 },
+      n = { 1, 1, 1, 2, 2, 2 },
+      time = { 16, 8, 4, 32, 16, 8 },
+    }
+    sized.workload = sweep.workload
+    support.close(3, sized:fit({ model = "sized" }).scenario:time(2, 64))
+  end)
+
   it("plans for no deadline below the span, and for no workers beyond it", function()
     local plan = sweep:plan { deadline = 2.9 }
     assert.is_nil(plan.cheapest)

@@ -57,9 +57,16 @@ end
 ---@param formula string
 ---@param estimates parlab.Estimates
 ---@param rows parlab.Row[]
----@param time fun(p: number, n: number?): number
+---@param span? number a time that no p can beat
+---@param model_time fun(p: number, n: number?): number
 ---@return parlab.Fit
-local function build(name, formula, estimates, rows, time)
+local function build(name, formula, estimates, rows, span, model_time)
+  local function time(p, n)
+    return math.max(model_time(p, n), span or 0)
+  end
+  if span then
+    formula = ("%s, but at least the span of %s"):format(formula, text.seconds(span))
+  end
   if #rows < #estimates then
     check.fail(
       FN,
@@ -100,8 +107,9 @@ local SHAPES =
 ---@param study parlab.Study
 ---@return parlab.Fit
 local function fit_sizes(study)
-  local timings, rows, curves = { n = {}, p = {}, time = {} }, {}, 0
+  local timings, rows, curves, span = { n = {}, p = {}, time = {} }, {}, 0, nil
   for _, one in ipairs(series.all(study)) do
+    span = one.shortest and math.min(one.shortest, span or math.huge)
     table.move(one.usable, 1, #one.usable, #rows + 1, rows)
     curves = curves + (#one.usable > 1 and 1 or 0)
   end
@@ -121,15 +129,20 @@ local function fit_sizes(study)
   local function term(seconds, n, power)
     return seconds > 0 and seconds * (n / found.unit_n) ^ power or 0
   end
+  local function parallel_time(n)
+    return term(parallel.value, n, exponent.value)
+  end
+  local function serial_time(n)
+    return term(serial.value, n, found.serial_exponent)
+  end
   local scenario = new_scenario {
-    parallel = function(n)
-      return term(parallel.value, n, exponent.value)
-    end,
-    serial = function(n)
-      return term(serial.value, n, found.serial_exponent)
-    end,
+    parallel = parallel_time,
+    serial = serial_time,
     overhead = function(n, p)
-      return term(overhead.value * found.shape(p), n, found.overhead_exponent)
+      local fitted = term(overhead.value * found.shape(p), n, found.overhead_exponent)
+      -- Workers that would beat the span wait.
+      local waiting = (span or 0) - serial_time(n) - parallel_time(n) / p
+      return math.max(fitted, waiting)
     end,
   }
   local formula = text.format(
@@ -139,7 +152,7 @@ local function fit_sizes(study)
     SHAPES[found.shape_name],
     text.count(found.unit_n)
   )
-  local fit = build(SIZED, formula, found.parameters, rows, function(p, n)
+  local fit = build(SIZED, formula, found.parameters, rows, span, function(p, n)
     return scenario:time(n --[[@as number]], p --[[@as integer]])
   end)
   fit.scenario = scenario
@@ -185,5 +198,5 @@ return function(study, options)
   local formula = timings.weak and not found.weak and ("p times %s"):format(found.formula)
     or found.weak and not timings.weak and found.formula .. ", taking the work to grow with p"
     or found.formula
-  return build(name, formula, found.parameters, rows, found.time)
+  return build(name, formula, found.parameters, rows, timings.shortest, found.time)
 end
