@@ -1,4 +1,5 @@
 -- CSV, TSV, and blank-aligned or Markdown tables.
+local details = require "parlab.formats.details"
 local fields = require "parlab.formats.fields"
 local find_layout = require "parlab.formats.layout"
 local headings = require "parlab.formats.headings"
@@ -8,6 +9,8 @@ local sheet = require "parlab.formats.sheet"
 local delimited = {}
 
 local MOST_LINES_IN_A_CELL, LONGEST_LINE = 100, 1 << 20
+
+delimited.LONGEST_LINE = LONGEST_LINE
 
 ---@param content string
 ---@return string[]
@@ -20,7 +23,10 @@ function delimited.lines(content)
     count, at = count + 1, content:find("\n", at + 1, true)
     if count > sheet.MOST_ROWS + 1000 then
       sheet.check_size(count, 1)
-    elseif (at or #content) - last > LONGEST_LINE then
+    elseif
+      (at or #content) - last > LONGEST_LINE
+      and not details.in_comment(content:sub(last + 1, at))
+    then
       refusal.raise("line %d is longer than %d bytes, which is the limit", count, LONGEST_LINE)
     end
   until not at
@@ -139,7 +145,10 @@ function delimited.read(content, options)
   local sections, at = {}, layout.first
   while lines[at] do
     local line, last = lines[at], at
-    if fields.is_comment(line) then
+    local detail = details.in_comment(line)
+    if detail then
+      found.details[found.count] = detail
+    elseif fields.is_comment(line) then
       local unprinted = line:sub(1, 40):match("^# %D*([%d,]+ more rows?)")
       found.notes[#found.notes + 1] = unprinted and ("R left out %s."):format(unprinted)
       section = line ~= header_line

@@ -1,6 +1,9 @@
--- A study as CSV, Markdown or Extra-P text. pl.load reads all three again.
+-- A study as CSV, Markdown or Extra-P text. pl.load reads all three again, with their details.
 local curves = require "parlab.report.curves"
+local delimited = require "parlab.formats.delimited"
+local details = require "parlab.formats.details"
 local facts = require "parlab.report.facts"
+local native = require "parlab.formats.native"
 local series = require "parlab.study.series"
 local text = require "parlab.text"
 
@@ -31,7 +34,57 @@ local CSV_COLUMNS = {
   "baseline",
   "scaling",
   "name",
+  "disturbed",
+  details.COLUMN,
 }
+
+-- The fields of a point that those columns hold.
+local IN_COLUMNS = {}
+for field in ("p n samples cpu memory oversubscribed disturbed"):gmatch("%S+") do
+  IN_COLUMNS[field] = true
+end
+
+---What the columns lack of one run. It repeats what holds for the point, so any row may be deleted.
+---@param point parlab.Point|parlab.Baseline
+---@param run integer
+---@return table[]? list of one point with that one run
+local function run_details(point, run)
+  local piece = {}
+  for field, value in pairs(point) do
+    if not IN_COLUMNS[field] then
+      piece[field] = details.is_per_run(value) and { value[run] } or value
+    end
+  end
+  if not next(piece) then
+    return nil
+  end
+  piece.p, piece.n, piece.samples = point["p"], point.n, { point.samples[run] }
+  return { piece }
+end
+
+---Adds to the last row what the columns lack of the study, with the points that have no row.
+---@param study parlab.Study
+---@param last table
+local function add_study_details(study, last)
+  local piece, is_needed = native.document(study), false
+  piece.name, piece.scaling, piece.baselines = nil, nil, nil
+  piece.points = last.piece.points or {}
+  for _, point in ipairs(study.points) do
+    if #point.samples == 0 then
+      table.insert(piece.points, point)
+    end
+  end
+  for field, value in pairs(piece) do
+    if type(value) == "table" and not next(value) then
+      piece[field] = nil
+    elseif field ~= "format" and field ~= "version" then
+      is_needed = true
+    end
+  end
+  if is_needed then
+    last.piece = piece
+  end
+end
 
 ---@param study parlab.Study
 ---@return table[]
@@ -39,7 +92,14 @@ local function runs_of(study)
   local runs = {}
   for _, one in ipairs(series.all(study)) do
     for run, time in ipairs(one.baseline and one.baseline.samples or {}) do
-      runs[#runs + 1] = { p = 1, n = one.baseline.n, run = run, time = time, baseline = true }
+      runs[#runs + 1] = {
+        p = 1,
+        n = one.baseline.n,
+        run = run,
+        time = time,
+        baseline = true,
+        piece = { baselines = run_details(one.baseline, run) },
+      }
     end
     for _, row in ipairs(one.rows) do
       local point = one.point_of[row]
@@ -55,20 +115,25 @@ local function runs_of(study)
           cpu_seconds = point.cpu and point.cpu[run],
           peak_memory = point.memory and point.memory[run],
           oversubscribed = point.oversubscribed,
+          disturbed = point.disturbed and point.disturbed[run],
+          piece = { points = run_details(point, run) },
         }
       end
     end
   end
+  add_study_details(study, runs[#runs])
   return runs
 end
 
 ---A row for each run, with every digit.
 ---@param study parlab.Study
----@return string
+---@return string? contents
+---@return string? problem
 function export.csv(study)
   local runs, used, names = runs_of(study), {}, {}
   for _, run in ipairs(runs) do
     run.scaling, run.name = study.scaling, study.name
+    run[details.COLUMN] = next(run.piece) and details.encode(run.piece)
     for name in pairs(run) do
       used[name] = true
     end
@@ -83,6 +148,9 @@ function export.csv(study)
       cells[column] = csv_cell(run[name])
     end
     lines[i + 1] = table.concat(cells, ",")
+    if #lines[i + 1] >= delimited.LONGEST_LINE then
+      return nil, "a row would be too long to be read again. Save the study as .json"
+    end
   end
   return table.concat(lines, "\n") .. "\n"
 end
@@ -93,7 +161,33 @@ local function markdown_text(raw)
   return (raw:gsub("[][\\`*_{}<>&|~$!#@]", "\\%0"))
 end
 
----The table of the report, for people.
+---The whole study, with the time that the table shows for each point.
+---@param study parlab.Study
+---@param own parlab.Curve[]
+---@return table
+local function markdown_details(study, own)
+  local document, shown = native.document(study), {}
+  for _, curve in ipairs(own) do
+    for row, point in pairs(curve.point_of) do
+      shown[point] = text.seconds(row.time)
+    end
+    if curve.baseline then
+      shown[curve.baseline] = text.seconds(curve.reference.sequential)
+    end
+  end
+  for _, list in ipairs { "points", "baselines" } do
+    document[list] = {}
+    for i, point in ipairs(study[list]) do
+      document[list][i] = { shown = shown[point] }
+      for field, value in pairs(point) do
+        document[list][i][field] = value
+      end
+    end
+  end
+  return document
+end
+
+---The table of the report, for people. The runs are in a comment, which a page does not show.
 ---@param study parlab.Study
 ---@return string
 function export.markdown(study)
@@ -122,6 +216,9 @@ function export.markdown(study)
     lines[#lines + 1] = "| " .. table.concat(row, " | ") .. " |"
     lines[#lines + 1] = i == 1 and ("|--:"):rep(#row) .. "|" or nil
   end
+  local document = markdown_details(study, own)
+  document.shared_n = keys == 1 and timed[1].point.n or nil
+  lines[#lines + 1] = ("\n<!-- %s %s -->"):format(details.COLUMN, details.encode(document))
   return table.concat(lines, "\n") .. "\n"
 end
 
@@ -135,7 +232,7 @@ local function data_line(samples)
   return table.concat(words, " ")
 end
 
----Extra-P has no place for a baseline, so that goes in a comment.
+---Extra-P has no place for a baseline or for the details, so they go in comments.
 ---@param study parlab.Study
 ---@return string
 function export.extrap(study)
@@ -150,6 +247,7 @@ function export.extrap(study)
     local size = baseline.n and " " .. text.count(baseline.n) or ""
     data[#data + 1] = ("# ( baseline%s ) %s"):format(size, data_line(baseline.samples))
   end
+  data[#data + 1] = ("# %s %s"):format(details.COLUMN, details.encode(native.document(study)))
   local region = text.printable(study.name or ""):match("%S.*") or "main"
   return ("# %s scaling\nPARAMETER p\n%sPOINTS %s\n\nMETRIC time\nREGION %s\n%s\n"):format(
     study.scaling,

@@ -1,6 +1,7 @@
 -- Extra-P's input formats: text, JSON (both layouts) and JSON Lines.
 local assign_parameters = require "parlab.formats.parameters"
 local delimited = require "parlab.formats.delimited"
+local details = require "parlab.formats.details"
 local headings = require "parlab.formats.headings"
 local json = require "parlab.formats.json"
 local refusal = require "parlab.formats.refusal"
@@ -14,6 +15,7 @@ local extrap = {}
 ---@field point any[]
 ---@field values any[]
 ---@field place string
+---@field details? string the JSON of a comment of details below it
 
 ---@param measurements parlab.Measurement[]
 ---@param field "region"|"metric"
@@ -79,6 +81,7 @@ local function to_sheet(parameters, measurements, options)
         row[count + 1] = value
         add(row, measurement.place)
       end
+      found.details[found.count] = measurement.details
     end
   end
   found.time, found.name, options.series = count + 1, region ~= "" and region or nil, rest
@@ -150,6 +153,8 @@ function extrap.read_text(content, options)
         place = "line " .. at,
         point = words_of(rest:match("%b()")),
       }
+    elseif measurements[1] and details.in_comment(line) then
+      measurements[#measurements].details = details.in_comment(line)
     elseif keyword ~= "" or rest:find("^[^#]") then
       refusal.raise("line %d is not PARAMETER, POINTS, METRIC, REGION or DATA in its place", at)
     end

@@ -1,4 +1,5 @@
 -- Tells the series in one sheet apart, so that different programs are never pooled as repeats.
+local details = require "parlab.formats.details"
 local refusal = require "parlab.formats.refusal"
 local sheet = require "parlab.formats.sheet"
 local text = require "parlab.text"
@@ -43,7 +44,11 @@ for role in ("time throughput speedup repeat unit status exit remark"):gmatch("%
 end
 
 -- Columns that parlab's own CSV has, which describe a run and not a series.
-local OWN = { baseline = true, oversubscribed = true, scaling = true }
+local OWN = { [details.COLUMN] = true }
+local OWN_NAMES = "efficiency cpu_seconds peak_memory oversubscribed disturbed baseline scaling"
+for name in OWN_NAMES:gmatch("%S+") do
+  OWN[name] = true
+end
 
 ---@param found parlab.Sheet
 ---@param roles parlab.Roles
@@ -55,7 +60,7 @@ local function series_columns(found, roles)
     local free = column ~= roles.p
       and column ~= roles.n
       and column ~= roles.time
-      and not OWN[found.names[column]]
+      and not OWN[sheet.plain_name(found.names[column])]
     local role, values = heading.role, found.columns[column]
     if free and role == "series" then
       -- A spreadsheet's merged cells leave the name in the first row only.

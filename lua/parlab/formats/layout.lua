@@ -1,5 +1,6 @@
 -- Finds the separator and the header of a text table, below whatever title it has.
 local cells = require "parlab.formats.cells"
+local details = require "parlab.formats.details"
 local fields = require "parlab.formats.fields"
 local headings = require "parlab.formats.headings"
 local refusal = require "parlab.formats.refusal"
@@ -187,7 +188,7 @@ return function(lines, options)
     below_at = below_at > at and below_at or next_row(lines, at)
     local plausible = #lines[at] <= LONGEST_HEADER
       and not fields.is_empty(lines[at])
-      and #(lines[below_at] or "") <= LONGEST_HEADER
+      and (#(lines[below_at] or "") <= LONGEST_HEADER or lines[at]:find(details.COLUMN, 1, true))
     for _, separator in ipairs(plausible and fields.SEPARATORS or {}) do
       local layout = try(lines, at, below_at, separator, options)
       best = layout and (not best or layout.score > best.score) and layout or best

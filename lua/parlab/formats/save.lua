@@ -33,10 +33,12 @@ end
 ---@return string? message
 function save.write(study, path, options)
   local fn = "study:save"
-  return core.text.write_file(
-    check.string(fn, "path", path),
-    WRITERS[save.format(fn, path, options)](study)
-  )
+  check.string(fn, "path", path)
+  local contents, problem = WRITERS[save.format(fn, path, options)](study)
+  if not contents then
+    return nil, ("cannot write %s: %s"):format(text.printable(path), problem)
+  end
+  return core.text.write_file(path, contents)
 end
 
 return save

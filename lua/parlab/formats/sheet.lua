@@ -16,6 +16,7 @@ local refusal = require "parlab.formats.refusal"
 ---@field name? string of the series that the reader picked
 ---@field title? string the lines above the header
 ---@field sections? string[] for each row, the last title or comment above it, if those differ
+---@field details table<integer, string> by row, the JSON of a comment of details below it
 ---@field wide? boolean it had several timings in a row
 ---@field headless? boolean the columns have no names of their own
 ---@field unit? parlab.Unit of the times, where their column's name does not say
@@ -45,7 +46,7 @@ end
 ---@return fun(row: any[], at: integer|string, failure: string?) add a missing cell becomes ""
 function sheet.new(names, place)
   local places = {}
-  local self = { names = names, columns = {}, count = 0, notes = {}, failed = {} }
+  local self = { names = names, columns = {}, count = 0, notes = {}, failed = {}, details = {} }
   function self.where(row)
     return math.type(places[row]) and place .. " " .. places[row] or places[row]
   end
@@ -129,6 +130,13 @@ function sheet.find_column(self, option, wanted)
     option,
     refusal.choices(self.names)
   )
+end
+
+---A column's name as parlab writes it, however a spreadsheet's user has restyled it.
+---@param name string
+---@return string
+function sheet.plain_name(name)
+  return (name:lower():gsub(" ", "_"))
 end
 
 ---@param column any[]

@@ -3,6 +3,7 @@ local cells = require "parlab.formats.cells"
 local choose_roles = require "parlab.formats.roles"
 local choose_rows = require "parlab.formats.groups"
 local context = require "parlab.formats.context"
+local details = require "parlab.formats.details"
 local headings = require "parlab.formats.headings"
 local rates = require "parlab.study.rates"
 local readers = require "parlab.formats.readers"
@@ -15,7 +16,7 @@ local sheet = require "parlab.formats.sheet"
 ---@return any[]
 local function own_column(found, name)
   for column, heading in ipairs(found.names) do
-    if heading == name then
+    if sheet.plain_name(heading) == name then
       return found.columns[column]
     end
   end
@@ -26,6 +27,27 @@ end
 ---@return boolean
 local function is_true(cell)
   return type(cell) == "string" and cell:lower() == "true"
+end
+
+---Adds the latest run's entry to a list of the point, which is dropped if any run lacks one.
+---@param point table
+---@param field string
+---@param value? number|boolean
+local function add_to_list(point, field, value)
+  if value == nil then
+    point[field] = nil
+  elseif #point.samples == 1 then
+    point[field] = { value }
+  elseif point[field] then
+    table.insert(point[field], value)
+  end
+end
+
+---@param cell any
+---@return number?
+local function to_amount(cell)
+  local amount = tonumber(cell or "")
+  return amount and amount >= 0 and amount < math.huge and amount or nil
 end
 
 ---A sequential run is the point at p = 1, unless there is one already.
@@ -63,6 +85,9 @@ local function collect(found, roles, rows, options)
     found.columns[found.cpu] or own_column(found, "cpu_seconds")
   local is_summary = context.summary_test(found, roles)
   local baseline, crowded = own_column(found, "baseline"), own_column(found, "oversubscribed")
+  local disturbed = own_column(found, "disturbed")
+  -- Only in parlab's own CSV, which states its scaling, is this known to be in bytes.
+  local memories = own_column(found, "scaling")[1] and own_column(found, "peak_memory") or {}
   local add, points = record.collector()
   local sequential, sequential_at = {}, {}
 
@@ -99,13 +124,10 @@ local function collect(found, roles, rows, options)
       table.insert(sequential_at[n or 0].samples, read_time(row))
     else
       local point = add(read_p(row), read_n and read_n(row), read_time(row))
-      local cpu = tonumber(cpus[row] or "")
       point.oversubscribed = point.oversubscribed or is_true(crowded[row])
-      point.cpu = #point.samples == 1 and {} or point.cpu
-      point.cpu = cpu and cpu >= 0 and cpu < math.huge and point.cpu or nil
-      if point.cpu then
-        point.cpu[#point.samples] = cpu
-      end
+      add_to_list(point, "cpu", to_amount(cpus[row]))
+      add_to_list(point, "memory", to_amount(memories[row]))
+      add_to_list(point, "disturbed", disturbed[row] and is_true(disturbed[row]))
     end
   end
   return points, place_sequential(sequential, add)
@@ -127,6 +149,33 @@ local function require_timing(found, points)
       or found.notes[1] and ". " .. table.concat(found.notes, " "):gsub("%.$", "")
       or ""
   )
+end
+
+---The details that stand by these rows. They describe the columns that parlab wrote, and so are
+---void if the options read others, or in another unit.
+---@param found parlab.Sheet
+---@param roles parlab.Roles
+---@param rows? integer[]
+---@param options parlab.LoadOptions
+---@return { json: string, place: string }[]
+local function details_of(found, roles, rows, options)
+  local column, pieces = own_column(found, details.COLUMN), {}
+  local is_as_written = found.names[roles.p]:lower() == "p"
+    and (not roles.n or found.names[roles.n]:lower() == "n")
+    and found.names[roles.time]:lower() == "time"
+    and roles.kind == "time"
+    and (options.unit or "s") == "s"
+  if not is_as_written then
+    return pieces
+  end
+  for i = 1, rows and #rows or found.count do
+    local row = rows and rows[i] or i
+    local piece = found.details[row] or column[row]
+    if type(piece) == "string" and piece:find("^{") then
+      table.insert(pieces, { json = piece, place = found.where(row) })
+    end
+  end
+  return pieces
 end
 
 ---@param found parlab.Sheet
@@ -155,5 +204,6 @@ return function(found, options)
   if roles.kind ~= "time" then
     rates.convert(result, roles.kind --[[@as "throughput"|"speedup"]])
   end
+  details.restore(result, details_of(found, roles, rows, options))
   return result
 end
