@@ -52,10 +52,11 @@ local function plan_points(options)
   local ps = counts.list(FN, "p", wanted, record.check_p)
   local weak = counts.scaling(FN, options) == "weak"
   local points = counts.points(FN, ps, options.n or workload.default_n, weak, workload)
+  ---@cast points parlab.Point[]
   for _, point in ipairs(points) do
     point.oversubscribed = point.p > processors
   end
-  return points --[[@as parlab.Point[] ]]
+  return points
 end
 
 ---@param options parlab.MeasureOptions

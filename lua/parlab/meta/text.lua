@@ -38,5 +38,5 @@ function text.file_identity(file) end
 
 ---Until the result is closed, a broken pipe or the limit on the size of files makes a write fail,
 ---where it would end the process.
----@return userdata held
+---@return table held
 function text.hold_write_signals() end
