@@ -77,24 +77,45 @@ static int diagnose(lua_State *L) {
     return 2;
 }
 
-static pl_timing check_timing(pl_args args, int index) {
-    return (pl_timing){
-        .time = pl_number_option(args, index, "time", PL_POSITIVE, PL_REQUIRED),
-        .error = pl_number_option(args, index, "relative_error", PL_NON_NEGATIVE, PL_REQUIRED),
-        .runs = pl_number_option(args, index, "runs", PL_COUNT_FROM_1, PL_REQUIRED),
-    };
+/* Copies the samples of one point, which the table at `anchors` then keeps alive. */
+static pl_runs check_runs(pl_args args, int list, size_t point, int anchors) {
+    lua_State *L = args.L;
+    pl_runs runs;
+    lua_rawgeti(L, list, (lua_Integer)point + 1);
+    runs.times = pl_check_numbers(args, lua_gettop(L), "samples", PL_POSITIVE, &runs.count);
+    if (runs.count == 0)
+        pl_raise(args, "there are no samples");
+    lua_rawsetp(L, anchors, runs.times);
+    lua_pop(L, 1);
+    return runs;
 }
 
 static int compare(lua_State *L) {
     static const char *const verdicts[] = {"same", "slower", "faster", "unknown"};
     pl_args args = {L, "stats.compare"};
-    pl_change change = pl_compare(check_timing(args, 1), check_timing(args, 2),
-                                  pl_check_number(args, 3, "threshold", PL_FRACTION),
-                                  pl_check_number(args, 4, "comparisons", PL_COUNT_FROM_1));
+    luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    double threshold = pl_check_number(args, 3, "threshold", PL_FRACTION);
+    size_t count = lua_rawlen(L, 1);
+    pl_change *points = pl_push_room(args, (double)count * sizeof *points, "the points");
+    double *scratch = pl_push_room(args, (double)count * sizeof *scratch, "the points");
     lua_newtable(L);
-    pl_set_number(L, "change", change.change);
-    pl_set_number(L, "margin", change.margin);
-    pl_set_string(L, "verdict", verdicts[change.verdict]);
+    int anchors = lua_gettop(L);
+    for (size_t i = 0; i < count; i++) {
+        points[i].before = check_runs(args, 1, i, anchors);
+        points[i].after = check_runs(args, 2, i, anchors);
+    }
+    pl_compare(points, count, threshold, scratch);
+    lua_newtable(L);
+    for (size_t i = 0; i < count; i++) {
+        lua_newtable(L);
+        pl_set_number(L, "change", points[i].change);
+        pl_set_number(L, "margin", points[i].margin);
+        pl_set_string(L, "verdict", verdicts[points[i].verdict]);
+        lua_pushboolean(L, points[i].suspect);
+        lua_setfield(L, -2, "suspect");
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
     return 1;
 }
 

@@ -1,24 +1,33 @@
-/* Whether a time really changed between two sets of runs: a z-test on the logarithm of the ratio
- * of their medians, at 5% over all the points that are compared together (Bonferroni). */
+/* Whether times really changed between two sets of runs, at each of several points. The tests are
+ * one-sided, on the logarithms of the times, and share one level (Bonferroni).
+ *
+ * A point with enough runs gets the exact Mann-Whitney test, which holds for any noise. Where no
+ * order of the runs is rare enough (three against three: 1 in 20), the two sets must not overlap,
+ * and Student's t must agree, by the point's own noise and by that of the other points.
+ * O(r log r) for r runs. */
 #ifndef PL_STATS_COMPARE_H
 #define PL_STATS_COMPARE_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 typedef struct {
-    double time;
-    double error; /* relative standard error; 0 for a single run */
-    double runs;
-} pl_timing;
+    double *times; /* positive; overwritten */
+    size_t count;  /* at least 1 */
+} pl_runs;
 
 typedef enum { PL_SAME, PL_SLOWER, PL_FASTER, PL_UNDECIDED } pl_verdict;
 
 typedef struct {
-    double change; /* new / old - 1 */
-    double margin; /* the least slowdown that stands out from the noise */
+    pl_runs before, after; /* given; the rest is found */
+    double change;         /* of the median: after / before - 1 */
+    double margin;         /* half the width of the range of changes that the runs allow */
     pl_verdict verdict;
+    bool suspect; /* undecided, but too large a slowdown to let pass */
 } pl_change;
 
 /* A change below `threshold` is the same however sure it is; a larger one that noise could explain
- * is undecided. */
-pl_change pl_compare(pl_timing before, pl_timing after, double threshold, double comparisons);
+ * is undecided. `scratch` has room for `count` numbers. */
+void pl_compare(pl_change *points, size_t count, double threshold, double *scratch);
 
 #endif

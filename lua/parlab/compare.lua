@@ -27,6 +27,7 @@ local FN, DEFAULT_THRESHOLD = "pl.compare", 0.03
 ---@class parlab.Comparison
 ---@field verdict "same"|"slower"|"faster"|"mixed"|"unknown"
 ---@field summary string
+---@field passed boolean whether `parlab compare --fail-if-slower` lets the new study pass
 ---@field rows parlab.Change[] for the points that both studies have
 ---@field studies parlab.Study[]
 local Comparison = {}
@@ -111,44 +112,172 @@ local function pair_up(old, new)
   return pairs_found
 end
 
----@param rows parlab.Change[]
----@param verdict string
----@return string?
-local function describe(rows, verdict)
-  local count, worst = 0, nil
-  for _, row in ipairs(rows) do
-    if row.verdict == verdict then
-      count, worst =
-        count + 1, worst and math.abs(worst.change) >= math.abs(row.change) and worst or row
+---The changes at the pairs of rows, in groups: by verdict, and "busy" and "suspect".
+---@param paired parlab.Row[][]
+---@param threshold number
+---@return parlab.Change[] rows
+---@return table<string, parlab.Change[]> groups
+local function test(paired, threshold)
+  local old, new = {}, {}
+  for _, pair in ipairs(paired) do
+    if not (pair[1].disturbed or pair[2].disturbed) then
+      table.insert(old, pair[1].samples)
+      table.insert(new, pair[2].samples)
     end
   end
-  return worst
-    and ("%s at %d of %s, most at p = %d (%s)"):format(
-      verdict,
-      count,
-      text.plural(#rows, "point"),
-      worst.p,
-      facts.signed_share(worst.change)
-    )
+  local tested, rows = core.stats.compare(old, new, threshold), {}
+  local groups = { same = {}, slower = {}, faster = {}, unknown = {}, suspect = {}, busy = {} }
+  for i, pair in ipairs(paired) do
+    local before, after = table.unpack(pair)
+    local found, group
+    if before.disturbed or after.disturbed then
+      -- Apart from the others, which must not take its noise for theirs.
+      found = core.stats.compare({ before.samples }, { after.samples }, threshold)[1]
+      found.verdict, group = "unknown", "busy"
+    else
+      found = table.remove(tested, 1)
+      group = found.suspect and "suspect" or found.verdict
+    end
+    rows[i] = {
+      p = after.p,
+      n = after.n or before.n,
+      old = before.time,
+      new = after.time,
+      change = found.change,
+      margin = found.margin,
+      verdict = found.verdict,
+      old_efficiency = before.efficiency,
+      new_efficiency = after.efficiency,
+    }
+    table.insert(groups[group], rows[i])
+  end
+  return rows, groups
 end
 
----@param rows parlab.Change[]
----@param threshold number
----@return string verdict
----@return string summary
-local function judge(rows, threshold)
-  local slower, faster = describe(rows, "slower"), describe(rows, "faster")
-  if #rows == 0 then
-    return "unknown", "The studies have no point with the same p and n."
-  elseif slower or faster then
-    return slower and faster and "mixed" or slower and "slower" or "faster",
-      ("The new study is %s."):format(
-        slower and faster and slower .. ", and " .. faster or slower or faster
-      )
-  elseif describe(rows, "unknown") then
-    return "unknown", "No change stands out from the noise. More runs would tell."
+---@param group parlab.Change[] not empty
+---@param total integer
+---@return string
+local function describe(group, total)
+  local worst = group[1]
+  for _, row in ipairs(group) do
+    if math.abs(row.change) > math.abs(worst.change) then
+      worst = row
+    end
   end
-  return "same", ("No time changed by more than %s."):format(text.percent(threshold))
+  return ("at %d of %s, most at p = %d (%s)"):format(
+    #group,
+    text.plural(total, "point"),
+    worst.p,
+    facts.signed_share(worst.change)
+  )
+end
+
+---The points of the old study that have no partner.
+---@param old_rows parlab.Row[]
+---@param paired parlab.Row[][]
+---@param new parlab.Study
+---@return parlab.Row[] failed those that the new study tried in vain
+---@return parlab.Row[] missing the others
+local function lost_points(old_rows, paired, new)
+  local has_partner, tried, failed, missing = {}, {}, {}, {}
+  for _, pair in ipairs(paired) do
+    has_partner[pair[1]] = true
+  end
+  for _, point in ipairs(new.points) do
+    tried[key_of(point)] = #point.samples == 0 and point.failures
+  end
+  for _, row in ipairs(old_rows) do
+    if not has_partner[row] then
+      table.insert(tried[key_of(row)] and failed or missing, row)
+    end
+  end
+  return failed, missing
+end
+
+---A sentence for each reason why a slowdown can be neither shown nor ruled out.
+---@param groups table<string, parlab.Change[]>
+---@param total integer
+---@param missing parlab.Row[]
+---@return string[]
+local function doubts_of(groups, total, missing)
+  local doubts = {}
+  if groups.suspect[1] then
+    local sentence = "The new study may be much slower %s, but the runs cannot decide. Take more."
+    table.insert(doubts, sentence:format(describe(groups.suspect, total)))
+  end
+  if groups.busy[1] then
+    local sentence = "The machine was busy at %d of %s, first at p = %d. Measure again."
+    local points = text.plural(total, "point")
+    table.insert(doubts, sentence:format(#groups.busy, points, groups.busy[1].p))
+  end
+  if total == 0 then
+    table.insert(doubts, "The studies have no point with the same p and n.")
+  elseif missing[1] then
+    local sentence = "The new study lacks %s of the old one, first p = %d%s."
+    local size = missing[1].n and ", n = " .. text.count(missing[1].n) or ""
+    table.insert(doubts, sentence:format(text.plural(#missing, "point"), missing[1].p, size))
+  end
+  return doubts
+end
+
+---A sentence for each change that is sure.
+---@param groups table<string, parlab.Change[]>
+---@param total integer
+---@param failed parlab.Row[]
+---@return string[]
+local function findings_of(groups, total, failed)
+  local findings, changes = {}, {}
+  if failed[1] then
+    local sentence = "The new study has no timing at p = %d, where every run failed."
+    table.insert(findings, sentence:format(failed[1].p))
+  end
+  for _, verdict in ipairs { "slower", "faster" } do
+    if groups[verdict][1] then
+      table.insert(changes, verdict .. " " .. describe(groups[verdict], total))
+    end
+  end
+  if changes[1] then
+    table.insert(findings, ("The new study is %s."):format(table.concat(changes, ", and ")))
+  end
+  return findings
+end
+
+---@param old_rows parlab.Row[]
+---@param new parlab.Study
+---@param threshold number
+---@return { verdict: string, summary: string, passed: boolean, rows: parlab.Change[] }
+local function judge(old_rows, new, threshold)
+  local new_rows = new:rows()
+  local paired = pair_up(old_rows, new_rows)
+  local rows, groups = test(paired, threshold)
+  local failed, missing = lost_points(old_rows, paired, new)
+  local sentences, doubts = findings_of(groups, #rows, failed), doubts_of(groups, #rows, missing)
+  table.move(doubts, 1, #doubts, #sentences + 1, sentences)
+  local slower = #groups.slower + #failed > 0
+  local verdict
+  if slower then
+    verdict = groups.faster[1] and "mixed" or "slower"
+  elseif doubts[1] then
+    verdict = "unknown"
+  elseif groups.faster[1] then
+    verdict = "faster"
+  elseif groups.unknown[1] then
+    verdict = "unknown"
+    table.insert(sentences, "No change stands out from the noise. More runs would tell.")
+  else
+    verdict = "same"
+    table.insert(sentences, ("No time changed by more than %s."):format(text.percent(threshold)))
+  end
+  if #rows > 0 and #new_rows > #rows then
+    local further = text.plural(#new_rows - #rows, "further point")
+    table.insert(sentences, ("Only the new study has %s."):format(further))
+  end
+  return {
+    verdict = verdict,
+    summary = table.concat(sentences, " "),
+    passed = not slower and #doubts == 0,
+    rows = rows,
+  }
 end
 
 ---@param old parlab.Study
@@ -169,21 +298,6 @@ local function incomparable(old, new)
   end
 end
 
----@param old_rows parlab.Row[]
----@param new parlab.Study
----@return parlab.Point? point that the old study timed, and the new one tried in vain
-local function newly_failed(old_rows, new)
-  local timed = {}
-  for _, row in ipairs(old_rows) do
-    timed[key_of(row)] = true
-  end
-  for _, point in ipairs(new.points) do
-    if #point.samples == 0 and point.failures and timed[key_of(point)] then
-      return point
-    end
-  end
-end
-
 ---@param old parlab.Study
 ---@param new parlab.Study
 ---@param options? parlab.CompareOptions
@@ -191,7 +305,6 @@ end
 return function(old, new, options)
   local studies = { old, new }
   old, new = study.check(FN, "old", old), study.check(FN, "new", new)
-  local old_rows, new_rows = old:rows(), new:rows()
   local threshold = check.number(
     FN,
     "threshold",
@@ -201,42 +314,14 @@ return function(old, new, options)
   local obstacle = incomparable(old, new)
   if obstacle then
     return setmetatable(
-      { verdict = "unknown", summary = obstacle, rows = {}, studies = studies },
+      { verdict = "unknown", summary = obstacle, passed = false, rows = {}, studies = studies },
       metatable
     )
   end
-  local paired, rows = pair_up(old_rows, new_rows), {}
-  for i, pair in ipairs(paired) do
-    local before, after = table.unpack(pair)
-    local found = core.stats.compare(before, after, threshold, #paired)
-    rows[i] = {
-      p = after.p,
-      n = after.n or before.n,
-      old = before.time,
-      new = after.time,
-      change = found.change,
-      margin = found.margin,
-      verdict = found.verdict,
-      old_efficiency = before.efficiency,
-      new_efficiency = after.efficiency,
-    }
-  end
-  local verdict, summary = judge(rows, threshold)
-  local lost = newly_failed(old_rows, new)
-  if lost then
-    verdict = (verdict == "faster" or verdict == "mixed") and "mixed" or "slower"
-    summary = ("The new study has no timing at p = %d, where every run failed. "):format(lost.p)
-      .. summary
-  end
-  local unpaired = #old_rows + #new_rows - 2 * #rows
-  if #rows > 0 and unpaired > 0 then
-    summary = summary .. (" Only one study has %s."):format(text.plural(unpaired, "further point"))
-  end
+  local comparison = judge(old:rows(), new, threshold) --[[@as parlab.Comparison]]
+  comparison.studies = studies
   if old.machine and new.machine and old.machine.cpu ~= new.machine.cpu then
-    summary = summary .. " They were measured on different processors."
+    comparison.summary = comparison.summary .. " They were measured on different processors."
   end
-  return setmetatable(
-    { verdict = verdict, summary = summary, rows = rows, studies = studies },
-    metatable
-  )
+  return setmetatable(comparison, metatable)
 end

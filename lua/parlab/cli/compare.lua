@@ -24,7 +24,10 @@ function compare.declare(command)
     :option("--threshold", "A smaller change counts as none (default: 3%).")
     :argname("F")
     :convert(values.fraction)
-  command:flag("--fail-if-slower", "Exit with 1 if any point really got slower.")
+  command:flag(
+    "--fail-if-slower",
+    "Exit with 1 if any point really got slower, may be much slower, or cannot be judged."
+  )
   results.declare_output(command)
   input.declare(command)
 end
@@ -49,6 +52,7 @@ function compare.run(arguments)
     results.print_json {
       verdict = comparison.verdict,
       summary = comparison.summary,
+      passed = comparison.passed,
       rows = comparison.rows,
     }
   else
@@ -56,12 +60,13 @@ function compare.run(arguments)
   end
   local written = results.write_report(comparison, arguments)
   local efficient = results.holds_efficiency(new, arguments.min_efficiency)
-  local regressed = arguments.fail_if_slower
-    and (comparison.verdict == "slower" or comparison.verdict == "mixed")
-  if regressed then
+  local refused = arguments.fail_if_slower and not comparison.passed
+  if refused and comparison.verdict == "unknown" then
+    console.warn("undecided: " .. comparison.summary)
+  elseif refused then
     console.warn("the new study is slower")
   end
-  return written and efficient and not regressed and 0 or 1
+  return written and efficient and not refused and 0 or 1
 end
 
 return compare

@@ -51,9 +51,9 @@ function stats.activity(p, time, serial, overhead, busy) end
 ---@return integer from the point where the pattern starts
 function stats.diagnose(timings, facts, losses) end
 
----@param old parlab.Row
----@param new parlab.Row
+---Tests all the points together. `suspect` is an undecided slowdown too large to let pass.
+---@param old number[][] the samples of each point
+---@param new number[][]
 ---@param threshold number
----@param comparisons integer
----@return { change: number, margin: number, verdict: string }
-function stats.compare(old, new, threshold, comparisons) end
+---@return { change: number, margin: number, verdict: string, suspect: boolean }[]
+function stats.compare(old, new, threshold) end
