@@ -72,8 +72,6 @@ static pl_status try_shape(pl_cl_run *run) {
 
 static bool shrink(pl_cl_run *run, bool keeps_group) {
     pl_cl_shape before = run->shape;
-    if (run->variant == PL_CL_FOR_CPU)
-        return false;
     run->shape.tile = (int)pl_max(1, before.tile / 2);
     run->shape.group = keeps_group ? before.group : (int)pl_max(1, before.group / 2);
     return run->shape.tile != before.tile || run->shape.group != before.group;

@@ -85,6 +85,33 @@ describe("under Oclgrind #unsanitized", function()
     "variants = { 'vector' }, dtypes = { 'f32', 'u8' }, kernels = { 'life' }"
   )
 
+  agree(
+    "every variant fits the least local memory and group that OpenCL allows",
+    28,
+    "--max-wgsize 1 --local-mem-size 1024",
+    [[dtypes = { "f64" }, variants = { "vector", "coalesced", "registers", "tiled", "naive" }]]
+  )
+
+  local shrunk = start(
+    "--local-mem-size 32768",
+    [[
+      local d, profile = pl.array { { 0, 1, 9 }, { 9, 0, 1 }, { 9, 9, 0 } }, {}
+      local options = { backend = "opencl", variant = "vector", profile = profile }
+      print(assert(pl.kernels.floyd_warshall(d, options)):get(1, 3), profile.tile)]]
+  )
+  it("a CPU's tile shrinks too", function()
+    assert.equal("2.0\t32\n", shrunk())
+  end)
+
+  it("a refusal is not called a wrong result", function()
+    local command = support.parlab_command("opencl", "--check", "--device", "oclgrind")
+    local run = support.shell("oclgrind --global-mem-size 4096 " .. command)
+    assert.equal(1, run.code)
+    assert.matches("sum %(coalesced, candidate 1, f32%) could not run at size", run.out)
+    assert.matches("could not run every kernel", run.err)
+    assert.not_matches("wrong", run.out .. run.err)
+  end)
+
   local limited = start(
     "--global-mem-size 1000000 --max-wgsize 64 --local-mem-size 1024",
     [[

@@ -63,7 +63,7 @@ KERNEL relax(global T *d, long tiles, long round, long in_cross) {
         j = round;
     }
     global T *own = TILE_AT(i, j);
-#if FOR_CPU
+#if FOR_CPU && TILE >= LANES
     /* A row of the tile stays in registers. */
     global const T *to = TILE_AT(i, round);
     global const lanes *from = (global const lanes *)TILE_AT(round, j);

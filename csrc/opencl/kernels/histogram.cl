@@ -1,6 +1,6 @@
 /* A histogram in several copies of 32-bit counters, which a second launch adds up. Each copy has
  * one more bin, for values outside the others. */
-#define LOCAL_BINS (512 * TILE)
+#define LOCAL_BINS (128 * TILE * TILE) /* so that a smaller tile fits any device */
 
 long bin_of(T x, long bins) {
 #if IS_FLOAT

@@ -18,7 +18,11 @@ int digit_of(BITS x, long shift) {
 #define CELL(digit) ((digit)*get_num_groups(0) + BLOCK)
 
 KERNEL count_digits(global const BITS *a, global TOTAL *table, long n, long block, long shift) {
+#if FOR_CPU
+    uint counts[DIGITS][GROUP]; /* private, since it could not shrink to fit local memory */
+#else
     local uint counts[DIGITS][GROUP];
+#endif
     for (int digit = 0; digit < DIGITS; digit++)
         counts[digit][ITEM] = 0;
     long end = min(n, (BLOCK + 1) * block);

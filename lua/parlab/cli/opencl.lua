@@ -14,7 +14,8 @@ function opencl.declare(command)
     :summary("Check and benchmark an OpenCL device.")
     :description(
       "Checks every built-in kernel on an OpenCL device against the CPU, measures the device's "
-        .. "limits, and holds the kernels against them. It fails if a result is wrong."
+        .. "limits, and holds the kernels against them. It fails if a result is wrong, or a kernel "
+        .. "cannot run."
     )
     :epilog("Example: parlab opencl --device gpu --blas-tflops 19.2")
   command:mutex(
@@ -144,6 +145,17 @@ local function examine(device, arguments, show)
   return document
 end
 
+---@param checks parlab.DeviceCheckRow[] of which some did not pass
+---@return string
+local function complaint(checks)
+  for _, row in ipairs(checks) do
+    if row.failure and not row.refused then
+      return "a kernel's result is wrong"
+    end
+  end
+  return "the device could not run every kernel; those that ran agree with the CPU"
+end
+
 ---@param arguments table
 ---@return integer?
 function opencl.run(arguments)
@@ -172,7 +184,7 @@ function opencl.run(arguments)
   if arguments.json then
     console.print(require("parlab.formats.json").encode(document))
   end
-  return document.passed == false and console.fail("a kernel's result is wrong") or 0
+  return document.passed == false and console.fail(complaint(document.checks)) or 0
 end
 
 return opencl

@@ -16,7 +16,7 @@ local check, arrays, FN = core.check, core.arrays, "device:check"
 
 ---How each kernel, variant and element type fared against the CPU.
 ---@class parlab.DeviceCheck
----@field passed boolean
+---@field passed boolean every row ran, and agreed
 ---@field [integer] parlab.DeviceCheckRow
 
 ---@class parlab.DeviceCheckRow
@@ -24,7 +24,8 @@ local check, arrays, FN = core.check, core.arrays, "device:check"
 ---@field variant string
 ---@field candidate integer
 ---@field dtype? parlab.Dtype
----@field failure? string the first difference
+---@field failure? string the first difference, or why the device did not run it
+---@field refused? true the device did not run it, so no result was wrong
 
 local DTYPES = { "f64", "f32", "i64", "i32", "u8" }
 local FLOATS, ANY =
@@ -134,6 +135,7 @@ end
 ---@param case table
 ---@param copy boolean
 ---@return string? failure
+---@return true? refused
 local function run_case(device, row, case, copy)
   local run, options = core.kernels[row.kernel], {}
   for name, value in pairs(case.options or {}) do
@@ -148,7 +150,7 @@ local function run_case(device, row, case, copy)
   inputs[#inputs + 1] = options
   local found, second = run(table.unpack(inputs))
   if not found then
-    return second
+    return second, true
   end
   local is_exact = row.kernel == "sort" or row.kernel == "compact" or row.kernel == "histogram"
   local tolerance = not is_exact and TOLERANCE[row.dtype] or 0
@@ -159,15 +161,22 @@ end
 ---@param device parlab.Device
 ---@param row table
 ---@param cases table[]
----@return string? failure
+---@return string? failure a wrong result, or else the first refusal
+---@return true? refused
 local function run_cases(device, row, cases)
+  local refusal
   for i, case in ipairs(cases) do
-    local failure = run_case(device, row, case, (#cases - i) % 2 == 1)
+    local failure, refused = run_case(device, row, case, (#cases - i) % 2 == 1)
     if failure then
       local size = type(case[1]) == "table" and table.concat(case[1], "x") or case[1]
-      return ("at size %s: %s"):format(size, failure)
+      failure = ("at size %s: %s"):format(size, failure)
+      if not refused then
+        return failure
+      end
+      refusal = refusal or failure
     end
   end
+  return refusal, refusal and true
 end
 
 ---@param name string
@@ -228,7 +237,7 @@ return function(device, options)
         for candidate = 1, all_candidates and variant.candidates or 1 do
           local row = { kernel = kernel.name, variant = variant.name, candidate = candidate }
           row.dtype = dtype or nil
-          row.failure = run_cases(device, row, plan.cases)
+          row.failure, row.refused = run_cases(device, row, plan.cases)
           rows[#rows + 1], rows.passed = row, rows.passed and not row.failure
         end
       end

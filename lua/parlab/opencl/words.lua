@@ -76,9 +76,10 @@ function words.check(rows)
   local lines = {}
   for _, row in ipairs(rows) do
     lines[#lines + 1] = row.failure
-      and ("%s (%s) failed %s"):format(
+      and ("%s (%s) %s %s"):format(
         row.kernel,
         table.concat({ row.variant, "candidate " .. row.candidate, row.dtype }, ", "),
+        row.refused and "could not run" or "failed",
         row.failure
       )
   end
