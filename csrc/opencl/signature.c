@@ -27,10 +27,13 @@ static void read_type(pl_cl_parameter *parameter) {
             continue;
         char *rest;
         size_t lanes = strtoul(parameter->type + length, &rest, 10);
-        if (lanes <= 16 && rest[strspn(rest, " *")] == '\0') {
+        /* With another number, as in int1 or float6, it is the name of a typedef. */
+        bool is_vector = (lanes >= 2 && lanes <= 4) || lanes == 8 || lanes == 16;
+        if ((is_vector || rest == parameter->type + length) && rest[strspn(rest, " *")] == '\0') {
             parameter->scalar = &scalars[i];
-            parameter->lanes = lanes == 0 ? 1 : lanes == 3 ? 4 : lanes;
-            parameter->size = scalars[i].size * parameter->lanes;
+            parameter->lanes = is_vector ? lanes : 1;
+            parameter->size = scalars[i].size * (lanes == 3 ? 4 : parameter->lanes);
+            parameter->dtypes = 1U << scalars[i].dtype;
         }
     }
 }
@@ -56,9 +59,10 @@ pl_status pl_cl_read_parameter(cl_kernel kernel, cl_uint index, pl_cl_parameter 
     cl_int code =
         read_text(kernel, index, CL_KERNEL_ARG_TYPE_NAME, parameter->type, sizeof parameter->type);
     read_type(parameter);
-    bool is_opaque = strchr(parameter->type, '*') == NULL &&
-                     (strncmp(parameter->type, "image", strlen("image")) == 0 ||
-                      strcmp(parameter->type, "sampler_t") == 0);
+    /* Only images are in global memory without being pointers. */
+    bool is_opaque =
+        strchr(parameter->type, '*') == NULL &&
+        (space != CL_KERNEL_ARG_ADDRESS_PRIVATE || strcmp(parameter->type, "sampler_t") == 0);
     parameter->passing = is_opaque                                ? PL_CL_UNSUPPORTED
                          : space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? PL_CL_BY_VALUE
                          : space == CL_KERNEL_ARG_ADDRESS_LOCAL   ? PL_CL_LOCAL

@@ -19,11 +19,12 @@ typedef struct {
 } pl_cl_scalar;
 
 typedef struct {
-    char name[64], type[64];
+    char name[64], type[256];
     pl_cl_passing passing;
-    const pl_cl_scalar *scalar; /* NULL for a struct or a typedef */
+    const pl_cl_scalar *scalar; /* NULL for a struct, a typedef or a row of an array */
     size_t lanes;               /* 1 unless it is a vector */
     size_t size;                /* of a value or an element; 0 while it is not known */
+    unsigned dtypes;            /* a bit for each that a pointer takes; 0 for any */
     bool is_written;            /* a global pointer without const */
 } pl_cl_parameter;
 

@@ -72,6 +72,30 @@ describe("a user's kernel", function()
     )
   end)
 
+  it("sees the whole range on each of several devices", function()
+    local where = assert(device:kernel [[
+      kernel void where(global int4 *out) {
+        uint last = get_work_dim() - 1;
+        out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = (int4)(
+          get_global_size(last), get_num_groups(last) * get_local_size(last),
+          get_group_id(last) * get_local_size(last) + get_local_id(last), get_global_offset(last));
+      }]])
+    for _, call in ipairs {
+      { range = { 24 } },
+      { range = { 24 }, group = 3 },
+      { range = { 2, 12 } },
+      { range = { 2, 12 }, group = { 1, 2 } },
+    } do
+      local extent, expected = call.range[#call.range], {}
+      for item = 0, 23 do
+        expected[item + 1] = { extent, extent, item // (24 // extent), 0 }
+      end
+      call[1], call.devices = pl.zeros({ 24, 4 }, "i32"), { device, device, device }
+      assert(where:run(call))
+      assert.same(expected, call[1]:totable())
+    end
+  end)
+
   it("takes every type of scalar", function()
     local store = assert(device:kernel [[
       typedef struct { int i; float f; } pair;

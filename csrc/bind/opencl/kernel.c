@@ -131,12 +131,15 @@ static const pl_cl_own_kernel *check_self(pl_args args, int index) {
     return self;
 }
 
-/* set_size(kernel, parameter's number, bytes) */
-static int set_size(lua_State *L) {
+/* set_layout(kernel, parameter's number, bytes, the set of dtypes that fit) */
+static int set_layout(lua_State *L) {
     pl_args args = {L, "device:kernel"};
     const pl_cl_own_kernel *self = check_self(args, 1);
     lua_Integer number = pl_check_integer(args, 2, "a parameter", 1, self->count);
-    self->parameters[number - 1].size = (size_t)pl_check_integer(args, 3, "bytes", 0, INT32_MAX);
+    pl_cl_parameter *parameter = &self->parameters[number - 1];
+    parameter->size = (size_t)pl_check_integer(args, 3, "bytes", 0, INT32_MAX);
+    for (int dtype = 0; pl_dtype_names[dtype] != NULL; dtype++)
+        parameter->dtypes |= (unsigned)pl_flag_option(args, 4, pl_dtype_names[dtype]) << dtype;
     return 0;
 }
 
@@ -207,7 +210,7 @@ void pl_cl_open_kernels(lua_State *L) {
     lua_setfield(L, -2, "task_checker");
     static const luaL_Reg metamethods[] = {{"__gc", release}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
-        {"build", build}, {"set_size", set_size}, {"launch", launch}, {NULL, NULL}};
+        {"build", build}, {"set_layout", set_layout}, {"launch", launch}, {NULL, NULL}};
     pl_cl_register_type(L, METATABLE, metamethods, NULL);
     luaL_setfuncs(L, functions, 0);
 }

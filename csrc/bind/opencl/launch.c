@@ -37,31 +37,63 @@ static _Noreturn void refuse(pl_args args, const pl_cl_own_kernel *self, cl_uint
     pl_raise_expected(args, -2, push_name(args.L, self, index), expected);
 }
 
+static const char *push_dtypes(lua_State *L, unsigned dtypes) {
+    luaL_Buffer names;
+    luaL_buffinit(L, &names);
+    for (int dtype = 0; dtypes >> dtype != 0; dtype++) {
+        if ((dtypes >> dtype & 1) == 0)
+            continue;
+        luaL_addstring(&names, luaL_bufflen(&names) > 0 ? " or " : "");
+        luaL_addstring(&names, pl_dtype_names[dtype]);
+    }
+    luaL_pushresult(&names);
+    return lua_tostring(L, -1);
+}
+
+/* Bytes that are left over betray a forgotten padding, or rows of another length. A vector of 2,
+ * 4, 8 or 16 has neither, and kernels often finish such an array with scalars. */
+static bool has_whole_elements(const pl_cl_parameter *parameter, const parlab_array *array) {
+    if (parameter->size == 0 || (parameter->scalar != NULL && parameter->lanes != 3))
+        return true;
+    if (parameter->lanes == 3 && array->rank == 2 && array->cols == 3)
+        return false;
+    return pl_array_bytes(array) % parameter->size == 0;
+}
+
 static cl_int set_array(pl_args args, const pl_cl_own_kernel *self, cl_uint index) {
-    const pl_cl_scalar *scalar = self->parameters[index].scalar;
-    const pl_cl_array *array =
-        pl_cl_test_array(args, -1, self->parameters[index].name, self->device);
+    const pl_cl_parameter *parameter = &self->parameters[index];
+    const pl_cl_array *array = pl_cl_test_array(args, -1, parameter->name, self->device);
     if (array == NULL)
         refuse(args, self, index, "a device array (see device:upload)");
     char layout[PL_LAYOUT_TEXT];
-    if (scalar != NULL && scalar->dtype != array->layout.dtype)
+    if (parameter->dtypes != 0 && (parameter->dtypes >> array->layout.dtype & 1) == 0)
         pl_raise(args, "%s must be an array of %s, got an %s", push_name(args.L, self, index),
-                 pl_dtype_names[scalar->dtype], pl_describe_layout(&array->layout, layout));
+                 push_dtypes(args.L, parameter->dtypes),
+                 pl_describe_layout(&array->layout, layout));
+    if (!has_whole_elements(parameter, &array->layout))
+        pl_raise(args, "%s must hold whole elements of %I bytes, with any padding, got an %s",
+                 push_name(args.L, self, index), (lua_Integer)parameter->size,
+                 pl_describe_layout(&array->layout, layout));
     return clSetKernelArg(self->kernel, index, sizeof(cl_mem), &array->buffer.memory);
 }
 
 static cl_int set_local(pl_args args, const pl_cl_own_kernel *self, cl_uint index, double *total) {
     const pl_cl_parameter *parameter = &self->parameters[index];
+    bool is_row = parameter->size != 0 && strchr(parameter->type, '[') != NULL;
+    bool counts_elements = is_row || parameter->scalar != NULL;
     lua_Integer count = lua_type(args.L, -1) == LUA_TNUMBER ? lua_tointeger(args.L, -1) : 0;
     if (count < 1)
         refuse(args, self, index,
-               parameter->scalar ? "a number of elements of local memory"
-                                 : "a number of bytes of local memory");
-    size_t size = parameter->scalar ? parameter->size : 1;
+               counts_elements ? "a number of elements of local memory"
+                               : "a number of bytes of local memory");
+    size_t size = counts_elements ? parameter->size : 1;
     *total += (double)count * (double)size;
     if (*total > (double)self->device->limits.local_memory)
         pl_raise(args, "%s takes more local memory than the device's %I bytes",
                  push_name(args.L, self, index), (lua_Integer)self->device->limits.local_memory);
+    if (parameter->size != 0 && (size_t)count * size % parameter->size != 0)
+        pl_raise(args, "%s counts bytes, and must be a multiple of %I, got %I",
+                 push_name(args.L, self, index), (lua_Integer)parameter->size, count);
     return clSetKernelArg(self->kernel, index, (size_t)count * size, NULL);
 }
 

@@ -116,7 +116,7 @@ function Event:done() end
 ---@field copy fun(device: parlab.Device, array: parlab.Array): parlab.DeviceArray?, string?
 ---@field share fun(device: parlab.Device, array: parlab.Array): parlab.DeviceArray?, string?
 ---@field build fun(device: parlab.Device, source: any, flags: string, name: any): table?, string?
----@field set_size fun(kernel: table, parameter: integer, bytes: integer)
+---@field set_layout fun(kernel: table, parameter: integer, bytes: integer, dtypes: table)
 ---@field launch fun(fn: string, kernel: parlab.DeviceKernel, call: any): parlab.Event?, string?
 ---@field find_clash fun(array: parlab.Array, copies: parlab.Array[]): integer?
 ---@field merge fun(array: parlab.Array, copies: parlab.Array[])

@@ -2,9 +2,8 @@
 local backend = require "parlab.opencl_core"
 local check = require("parlab.core").check
 local fields = require "parlab.check_fields"
+local layout = require "parlab.opencl.layout"
 local outcome = require "parlab.opencl.outcome"
-
-local must = outcome.must
 
 ---@class parlab.BuildOptions
 ---@field name? string the function; needed if the source has several
@@ -25,7 +24,7 @@ local must = outcome.must
 ---@field type string
 ---@field space "value"|"global"|"local"|"unsupported"
 ---@field written boolean it is a global pointer without const
----@field bytes? integer of a value, or of a pointer's element unless that is a struct or a typedef
+---@field bytes? integer of a value, or of what a pointer points to if that has a size
 
 ---A function in OpenCL C, built for one device.
 ---@class parlab.DeviceKernel
@@ -57,22 +56,10 @@ function kernel.is(value)
   return getmetatable(value) == metatable
 end
 
-local SIZE_OF = "\n\nkernel void parlab_size_of(global int *size) { *size = sizeof(%s); }"
-
----Only the compiler knows the size of a struct or a typedef, and PoCL takes any.
 ---@param built parlab.DeviceKernel
 ---@return parlab.DeviceKernel
-local function learn_sizes(built)
-  for i, parameter in ipairs(built.parameters) do
-    if parameter.space == "value" and not parameter.bytes then
-      local source = built.source .. SIZE_OF:format(parameter.type)
-      local size_of = must(backend.build(built.device, source, built.flags, "parlab_size_of"))
-      local size <close> = must(built.device:zeros(1, "i32"))
-      must(backend.launch("device:kernel", size_of, { size, range = 1 }))
-      parameter.bytes = must(size:download())[1] --[[@as integer]]
-      backend.set_size(built, i, parameter.bytes)
-    end
-  end
+local function complete(built)
+  layout.learn(built)
   return fields.seal(built)
 end
 
@@ -90,16 +77,18 @@ function kernel.build(device, source, options)
     return nil, message
   end
   built.device, built.source, built.flags = device, source, flags
-  return outcome.of(learn_sizes, setmetatable(built, metatable))
+  return outcome.of(complete, setmetatable(built, metatable))
 end
 
 ---The same kernel again, with arguments of its own.
 ---@param original parlab.DeviceKernel
 ---@param device parlab.Device
+---@param prelude? string code to put before its source
 ---@return parlab.DeviceKernel?
 ---@return string? message
-function kernel.rebuild(original, device)
-  return kernel.build(device, original.source, { name = original.name, flags = original.flags })
+function kernel.rebuild(original, device, prelude)
+  local source = (prelude or "") .. original.source
+  return kernel.build(device, source, { name = original.name, flags = original.flags })
 end
 
 ---Starts the kernel on device arrays, and returns at once. Its arguments are checked first.

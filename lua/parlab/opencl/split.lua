@@ -5,6 +5,7 @@ local check_list = require "parlab.check_list"
 local choice = require "parlab.opencl.choice"
 local kernels = require "parlab.opencl.kernel"
 local outcome = require "parlab.opencl.outcome"
+local whole_range = require "parlab.opencl.whole_range"
 
 local clock, must = require("parlab.core").machine.clock, outcome.must
 
@@ -53,15 +54,16 @@ end
 
 ---Whole groups, in proportion to the weights.
 ---@param fn string
----@param own parlab.Device
+---@param devices parlab.Device[]
 ---@param call parlab.KernelCall
 ---@param extent integer
 ---@param step integer
 ---@return table[] parts
-local function deal(fn, own, call, extent, step)
-  local parts = check_list(fn, "devices", call.devices or { own }, function(_, _, wish)
-    return { device = must(choice.find(fn, wish or false)) }
-  end)
+local function deal(fn, devices, call, extent, step)
+  local parts = {}
+  for i, device in ipairs(devices) do
+    parts[i] = { device = device }
+  end
   local weights = call.weights
     and check_list(fn, "weights", call.weights, function(_, name, weight)
       return check.number(fn, name, weight, "positive")
@@ -152,14 +154,26 @@ local function run(fn, kernel, call, opened)
   local range = check_sizes(fn, "range", call.range, "count_from_0")
   local group = call.group ~= nil and check_sizes(fn, "group", call.group, "count")
     or kernel.group
-    or {}
-  local parts = deal(fn, kernel.device, call, range[#range], group[#range] or 1)
+  local devices = check_list(fn, "devices", call.devices or { kernel.device }, function(_, _, wish)
+    return must(choice.find(fn, wish or false))
+  end)
+  local prelude, given_group = nil, call.group
+  if devices[2] and whole_range.is_needed(kernel) then
+    prelude = whole_range.prelude(range)
+    if not group then
+      group = whole_range.group(kernel, range, devices)
+      given_group = group
+    end
+  end
+  local parts = deal(fn, devices, call, range[#range], group and group[#range] or 1)
   -- Everything is built and uploaded first, so that the devices then work at the same time.
   for i, part in ipairs(parts) do
     opened[i], part.arrays, part.upload, part.download = part, {}, 0, 0
-    part.built = part.device == kernel.device and kernel
-      or must(kernels.rebuild(kernel, part.device))
-    part.call = { range = { table.unpack(range) }, group = call.group, offset = {} }
+    part.built = kernel
+    if prelude or part.device ~= kernel.device then
+      part.built = must(kernels.rebuild(kernel, part.device, prelude))
+    end
+    part.call = { range = { table.unpack(range) }, group = given_group, offset = {} }
     for dimension = 1, #range do
       part.call.offset[dimension] = dimension == #range and part.offset or 0
     end
