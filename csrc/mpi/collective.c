@@ -1,64 +1,10 @@
 #include "mpi/collective.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
-#include <time.h>
 
 #include "base/common.h"
-#include "base/random.h"
 
 const char *const pl_operator_names[] = {"sum", "product", "min", "max", "and", "or", NULL};
-
-enum { ONES, ZEROS, FLAG };
-
-/* The ranks agree if no bit of the purpose's hash is 1 on one of them and 0 on another. */
-void pl_open_meeting(pl_meeting *meeting, const pl_group *group, const char *purpose, bool flag) {
-    uint64_t hash = 0;
-    for (const char *letter = purpose; *letter != '\0'; letter++)
-        hash = pl_random_bits(hash, (unsigned char)*letter);
-    *meeting = (pl_meeting){MPI_REQUEST_NULL, {[ONES] = hash, [ZEROS] = ~hash, [FLAG] = flag}};
-    MPI_Iallreduce(MPI_IN_PLACE, meeting->votes, PL_COUNT(meeting->votes), MPI_UINT64_T, MPI_BOR,
-                   group->internal, &meeting->request);
-}
-
-bool pl_have_all_come(pl_meeting *meeting) {
-    int done = 0;
-    MPI_Test(&meeting->request, &done, MPI_STATUS_IGNORE);
-    return done || pl_mpi_has_failed();
-}
-
-static pl_status explain_disagreement(const pl_group *group, const char *purpose, pl_error *error) {
-    char first[200] = "", other[sizeof first] = "";
-    (void)snprintf(first, sizeof first, "%s", purpose);
-    memcpy(other, first, sizeof first);
-    pl_broadcast(group, 0, first, sizeof first);
-    pl_scalar dissenter = {.integer = strcmp(first, other) != 0 ? group->rank : group->size - 1};
-    dissenter = pl_combine_scalar(group, (pl_combining){PL_LEAST, PL_TO_ALL, 0}, false, dissenter);
-    pl_broadcast(group, (int)dissenter.integer, other, sizeof other);
-    return pl_fail(error, PL_INVALID, "the ranks disagree: rank 0 calls %s, but rank %d calls %s",
-                   first, (int)dissenter.integer, other);
-}
-
-pl_status pl_close_meeting(const pl_meeting *meeting, const pl_group *group, const char *purpose,
-                           bool *any_flag, pl_error *error) {
-    *any_flag = meeting->votes[FLAG];
-    if (pl_mpi_has_failed() || (meeting->votes[ONES] & meeting->votes[ZEROS]) == 0)
-        return pl_mpi_outcome(error);
-    return explain_disagreement(group, purpose, error);
-}
-
-void pl_take_leave(const pl_group *group) {
-    static const char purpose[] = "exit";
-    pl_meeting meeting;
-    pl_error unused;
-    bool flag;
-    do {
-        pl_open_meeting(&meeting, group, purpose, false);
-        while (!pl_have_all_come(&meeting)) /* the others may work for long, and need the core */
-            nanosleep(&(struct timespec){0, 500000}, NULL);
-    } while (pl_close_meeting(&meeting, group, purpose, &flag, &unused) == PL_INVALID);
-}
 
 void pl_wait_for_all(const pl_group *group) {
     double start = pl_uncharged_clock();
@@ -78,7 +24,8 @@ void pl_broadcast(const pl_group *group, int root, void *data, size_t bytes) {
 }
 
 /* MPI's own minimum and maximum may drop a NaN, and Open MPI's sum of bytes saturates in some lanes
- * of a vector and wraps around in the others. */
+ * of a vector and wraps around in the others. Each rank may see the operands in another order, so
+ * the two zeros must not tie. */
 #define OPERATOR(name, T, result)                                                                  \
     static void name(void *from, void *into, int *count, MPI_Datatype *type) {                     \
         (void)type;                                                                                \
@@ -87,10 +34,12 @@ void pl_broadcast(const pl_group *group, int root, void *data, size_t bytes) {
             ((T *)into)[i] = (T)(result);                                                          \
         }                                                                                          \
     }
-OPERATOR(least_f64, double, isnan(a) || a < b ? a : b)
-OPERATOR(least_f32, float, isnan(a) || a < b ? a : b)
-OPERATOR(greatest_f64, double, isnan(a) || a > b ? a : b)
-OPERATOR(greatest_f32, float, isnan(a) || a > b ? a : b)
+#define LEAST(a, b) (isnan(a) || (a) < (b) || ((a) == (b) && signbit(a)) ? (a) : (b))
+#define GREATEST(a, b) (isnan(a) || (a) > (b) || ((a) == (b) && !signbit(a)) ? (a) : (b))
+OPERATOR(least_f64, double, LEAST(a, b))
+OPERATOR(least_f32, float, LEAST(a, b))
+OPERATOR(greatest_f64, double, GREATEST(a, b))
+OPERATOR(greatest_f32, float, GREATEST(a, b))
 OPERATOR(add_u8, uint8_t, a + b)
 
 static MPI_User_function *const own_operators[PL_DTYPE_COUNT][PL_OR + 1] = {
@@ -98,6 +47,16 @@ static MPI_User_function *const own_operators[PL_DTYPE_COUNT][PL_OR + 1] = {
     [PARLAB_F32] = {[PL_LEAST] = least_f32, [PL_GREATEST] = greatest_f32},
     [PARLAB_U8] = {[PL_ADD] = add_u8},
 };
+
+/* Which of two NaNs an operation keeps depends on their order, and `print` shows the sign. */
+#define UNIFY_NANS(name, T)                                                                        \
+    static void name(void *data, int64_t count) {                                                  \
+        for (int64_t i = 0; i < count; i++)                                                        \
+            if (isnan(((T *)data)[i]))                                                             \
+                ((T *)data)[i] = NAN;                                                              \
+    }
+UNIFY_NANS(unify_nans_f64, double)
+UNIFY_NANS(unify_nans_f32, float)
 
 static void combine_piece(const pl_group *group, pl_combining how, const void *own, void *result,
                           int count, MPI_Datatype type, MPI_Op operation) {
@@ -128,6 +87,10 @@ void pl_combine(const pl_group *group, pl_combining how, const parlab_array *own
                       operation);
     if (own_operator != NULL)
         MPI_Op_free(&operation);
+    if (result != NULL && own->dtype == PARLAB_F64)
+        unify_nans_f64(result, own->length);
+    else if (result != NULL && own->dtype == PARLAB_F32)
+        unify_nans_f32(result, own->length);
     pl_charge(PL_COMMUNICATING, start);
 }
 

@@ -5,32 +5,13 @@
 #include "base/array.h"
 #include "mpi/runtime.h"
 
-/* A meeting comes before each collective. Ranks that are about to do different things would hang or
- * overwrite memory, and here they find out. It does not block, so a rank can serve its pending
- * receives until all have come. */
-typedef struct {
-    MPI_Request request;
-    uint64_t votes[3];
-} pl_meeting;
-
-/* `purpose` must be the same text on every rank. `flag` need not be the same. */
-void pl_open_meeting(pl_meeting *meeting, const pl_group *group, const char *purpose, bool flag);
-bool pl_have_all_come(pl_meeting *meeting);
-
-/* PL_INVALID on every rank if their purposes differ. `any_flag` says whether any rank set its. */
-pl_status pl_close_meeting(const pl_meeting *meeting, const pl_group *group, const char *purpose,
-                           bool *any_flag, pl_error *error);
-
-/* Waits until all ranks are about to exit. One that calls a collective instead hears that this rank
- * will never come. */
-void pl_take_leave(const pl_group *group);
-
 /* A barrier that counts as waiting, for the middle of a collective. */
 void pl_wait_for_all(const pl_group *group);
 
 void pl_broadcast(const pl_group *group, int root, void *data, size_t bytes);
 
-/* Integers wrap around, and a NaN anywhere gives NaN. The last two are bitwise. */
+/* Integers wrap around, -0 is less than +0, and a NaN anywhere gives the one positive NaN. The last
+ * two are bitwise. */
 typedef enum { PL_ADD, PL_MULTIPLY, PL_LEAST, PL_GREATEST, PL_AND, PL_OR } pl_operator;
 
 /* NULL-terminated. */

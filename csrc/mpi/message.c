@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "mpi/block.h"
+#include "mpi/departure.h"
 
 /* No MPI buffers contents of this size, so their sender has to wait for the receiver anyway. */
 enum { UNBUFFERED_BYTES = 64 << 10 };
@@ -43,7 +45,9 @@ static MPI_Comm begin(pl_message *message, pl_group *group, pl_address address, 
     message->group = group;
     message->address = address;
     message->is_receive = is_receive;
+    message->is_to_itself = address.peer == group->rank;
     message->stage = PL_UNMATCHED;
+    message->waiting_since = message->futile_since = 0;
     message->envelope_request = message->contents_request = MPI_REQUEST_NULL;
     return address.is_internal ? group->internal : group->users;
 }
@@ -119,13 +123,59 @@ static bool is_moving(const pl_message *message) {
            !pl_mpi_has_failed();
 }
 
-void pl_block_on(pl_message *message) {
+bool pl_poll(pl_message *message) {
+    int polls = 0;
     for (double start = is_moving(message) ? pl_uncharged_clock() : 0; is_moving(message);) {
         pl_stage stage = message->stage;
-        while (pl_advance(message) == stage && !pl_mpi_has_failed())
+        while (pl_advance(message) == stage && ++polls < PL_POLLS_PER_ROUND)
             continue;
         pl_charge(pl_account_for(stage), start);
+        if (polls >= PL_POLLS_PER_ROUND)
+            return false;
     }
+    return true;
+}
+
+/* A wait for any rank asks one at a time, which keeps the questions of a large job few. */
+static bool have_peers_ended(const pl_message *message, bool is_blocked) {
+    const pl_group *group = message->group;
+    int peer = message->address.peer;
+    if (message->is_to_itself)
+        return is_blocked && (message->is_receive || pl_has_announced_end());
+    if (peer != MPI_ANY_SOURCE)
+        return pl_has_rank_ended(group->world_ranks[peer]);
+    for (int rank = 0; rank < group->size; rank++)
+        if (rank != group->rank && !pl_has_rank_ended(group->world_ranks[rank]))
+            return false;
+    return is_blocked;
+}
+
+static void abandon(pl_message *message) {
+    if (message->is_receive && !pl_cancel(message))
+        return;
+    if (message->envelope_request != MPI_REQUEST_NULL)
+        MPI_Request_free(&message->envelope_request);
+    if (message->contents_request != MPI_REQUEST_NULL)
+        MPI_Request_free(&message->contents_request);
+    message->stage = PL_ABANDONED;
+}
+
+void pl_abandon_if_futile(pl_message *message, bool is_blocked) {
+    const double seconds_before_asking = 0.1, seconds_for_last_messages = 1;
+    /* A rank that has ended still serves the contents of an envelope that it has sent. */
+    if (!is_moving(message) || (message->is_receive && message->stage != PL_UNMATCHED))
+        return;
+    double now = pl_clock();
+    if (message->waiting_since == 0)
+        message->waiting_since = now;
+    if (now - message->waiting_since < seconds_before_asking)
+        return;
+    if (!have_peers_ended(message, is_blocked))
+        return;
+    if (message->futile_since == 0)
+        message->futile_since = now;
+    else if (now - message->futile_since > seconds_for_last_messages)
+        abandon(message);
 }
 
 void pl_accept(pl_message *message, void *room) {

@@ -39,19 +39,22 @@ typedef enum {
     PL_IN_TRANSIT,
     PL_DELIVERED,
     PL_CANCELLED,
+    PL_ABANDONED, /* the ranks that could have finished it have ended */
 } pl_stage;
 
 static inline pl_account pl_account_for(pl_stage stage) {
     return stage == PL_UNMATCHED ? PL_WAITING : PL_COMMUNICATING;
 }
 
-/* Neither it nor its contents may move or go before it is delivered or cancelled. */
+/* Neither it nor its contents may move or go before it is delivered or cancelled. MPI cannot
+ * cancel a send, so an abandoned one stays where it is too. */
 typedef struct {
     pl_group *group;
     pl_address address; /* a receive's gets the real peer and tag when it is matched */
-    bool is_receive;
+    bool is_receive, is_to_itself;
     pl_stage stage;
     MPI_Request envelope_request, contents_request;
+    double waiting_since, futile_since; /* on pl_clock; 0 until then */
     pl_envelope envelope;
 } pl_message;
 
@@ -62,8 +65,15 @@ void pl_post_receive(pl_message *message, pl_group *group, pl_address from);
 /* Goes on by at most one stage, without blocking, and returns the stage. */
 pl_stage pl_advance(pl_message *message);
 
-/* Waits until it is delivered or needs room, or MPI has failed. */
-void pl_block_on(pl_message *message);
+/* So many polls go between two looks at anything else, such as Ctrl-C. */
+enum { PL_POLLS_PER_ROUND = 64 };
+
+/* Polls for a round. Returns true once it is finished or needs room, or MPI has failed. */
+bool pl_poll(pl_message *message);
+
+/* To be called now and then while the message is waited for. Unless `is_blocked`, this rank may yet
+ * send what it is to receive. */
+void pl_abandon_if_futile(pl_message *message, bool is_blocked);
 
 void pl_accept(pl_message *message, void *room);
 

@@ -6,18 +6,19 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "mpi/collective.h"
+#include "mpi/departure.h"
 
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Once it has started, only `thread` changes this. */
 static struct {
     bool has_started, has_ended, is_forked;
-    bool is_ours_everywhere; /* no rank's host started it */
     pthread_t thread;
-    pl_group world;
+    pl_group *world;
+    int rank, size; /* in the world */
     int largest_tag;
-    int failure; /* the first one's code */
+    bool has_failed;
+    char failure[MPI_MAX_ERROR_STRING]; /* the first one */
     double seconds[2];
 } runtime;
 
@@ -28,8 +29,8 @@ static bool is_finalised(void) {
 }
 
 void pl_mpi_abort(const char *reason, int exit_status) {
-    (void)fprintf(stderr, "parlab.mpi: rank %d of %d ends the job: %s\n", runtime.world.rank,
-                  runtime.world.size, reason);
+    (void)fprintf(stderr, "parlab.mpi: rank %d of %d ends the job: %s\n", runtime.rank,
+                  runtime.size, reason);
     (void)fflush(NULL);
     MPI_Abort(MPI_COMM_WORLD, exit_status);
     _Exit(exit_status);
@@ -41,18 +42,19 @@ static void end_with_process(int exit_status, void *unused) {
     (void)unused;
     if (runtime.is_forked || is_finalised())
         return;
-    if (exit_status != 0 && runtime.world.size > 1)
+    if (exit_status != 0 && runtime.size > 1)
         pl_mpi_abort("it has failed", exit_status);
-    if (pl_mpi_has_failed() && runtime.world.size > 1) /* so it cannot take leave */
-        pl_mpi_abort("MPI has failed", 1);
-    if (runtime.is_ours_everywhere)
-        pl_take_leave(&runtime.world);
     MPI_Finalize();
 }
 
-/* MPI_Finalize calls this, whoever calls that. Asking MPI at each message would take a lock. */
-static int note_end(MPI_Comm communicator, int key, void *value, void *state) {
+/* MPI_Finalize calls this, whoever calls that, while MPI still works. */
+static int end_with_mpi(MPI_Comm communicator, int key, void *value, void *state) {
     (void)communicator, (void)key, (void)value, (void)state;
+    pl_error error;
+    if (runtime.size > 1 && !pl_mpi_has_failed())
+        pl_take_leave();
+    if (runtime.size > 1 && pl_mpi_outcome(&error) != PL_OK)
+        pl_mpi_abort(error.message, 1);
     runtime.has_ended = true;
     return MPI_SUCCESS;
 }
@@ -63,8 +65,10 @@ static void note_fork(void) {
 
 static void remember_failure(MPI_Comm *communicator, int *code, ...) {
     (void)communicator;
-    if (runtime.failure == MPI_SUCCESS)
-        runtime.failure = *code;
+    char reason[MPI_MAX_ERROR_STRING];
+    int length;
+    MPI_Error_string(*code, reason, &length);
+    pl_mpi_note_failure(reason);
 }
 
 /* Open MPI takes over the signals of a crash, and an OpenCL driver that it probes may take Ctrl-C
@@ -80,17 +84,6 @@ static pl_status initialise(pl_error *error) {
     if (code != MPI_SUCCESS || on_exit(end_with_process, NULL) != 0)
         return pl_fail(error, PL_SYSTEM, "MPI cannot start");
     return PL_OK;
-}
-
-/* The group takes over `users`, and its handler of failures. */
-static pl_group to_group(MPI_Comm users) {
-    pl_group group = {users, MPI_COMM_NULL, .next_ticket = PL_FIRST_TICKET};
-    if (users == MPI_COMM_NULL)
-        return group;
-    MPI_Comm_dup(users, &group.internal);
-    MPI_Comm_rank(users, &group.rank);
-    MPI_Comm_size(users, &group.size);
-    return group;
 }
 
 static pl_status start(pl_error *error) {
@@ -114,11 +107,13 @@ static pl_status start(pl_error *error) {
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest_tag, &has_attribute);
     runtime.largest_tag = *largest_tag;
     int key;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, note_end, &key, NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_with_mpi, &key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    runtime.world = to_group(users);
-    MPI_Allreduce(MPI_IN_PLACE, &by_host, 1, MPI_INT, MPI_LOR, runtime.world.internal);
-    runtime.is_ours_everywhere = !by_host;
+    MPI_Comm_rank(users, &runtime.rank);
+    MPI_Comm_size(users, &runtime.size);
+    runtime.world = pl_new_group(users);
+    if (runtime.world != NULL)
+        pl_prepare_departures(runtime.world);
     runtime.thread = pthread_self();
     runtime.has_started = true;
     pthread_atfork(NULL, NULL, note_fork);
@@ -129,8 +124,8 @@ pl_status pl_mpi_start(pl_group **world, pl_error *error) {
     pthread_mutex_lock(&start_lock);
     pl_status status = runtime.has_started ? pl_mpi_check_usable(error) : start(error);
     pthread_mutex_unlock(&start_lock);
-    *world = &runtime.world;
-    return status;
+    *world = runtime.world;
+    return status == PL_OK && *world == NULL ? pl_mpi_outcome(error) : status;
 }
 
 pl_status pl_mpi_check_usable(pl_error *error) {
@@ -146,31 +141,19 @@ int pl_mpi_largest_tag(void) {
 }
 
 bool pl_mpi_has_failed(void) {
-    return runtime.failure != MPI_SUCCESS;
+    return runtime.has_failed;
+}
+
+void pl_mpi_note_failure(const char *reason) {
+    if (!runtime.has_failed)
+        (void)snprintf(runtime.failure, sizeof runtime.failure, "%s", reason);
+    runtime.has_failed = true;
 }
 
 pl_status pl_mpi_outcome(pl_error *error) {
     if (!pl_mpi_has_failed())
         return PL_OK;
-    char text[MPI_MAX_ERROR_STRING];
-    int length;
-    MPI_Error_string(runtime.failure, text, &length);
-    return pl_fail(error, PL_SYSTEM, "MPI has failed: %s", text);
-}
-
-pl_group pl_split_group(const pl_group *group, int colour, int key) {
-    MPI_Comm users = MPI_COMM_NULL;
-    double start_time = pl_uncharged_clock();
-    MPI_Comm_split(group->users, colour < 0 ? MPI_UNDEFINED : colour, key, &users);
-    pl_group part = to_group(users);
-    pl_charge(PL_COMMUNICATING, start_time);
-    return part;
-}
-
-void pl_free_group(pl_group *group) {
-    MPI_Comm_free(&group->users);
-    MPI_Comm_free(&group->internal);
-    group->size = 0;
+    return pl_fail(error, PL_SYSTEM, "MPI has failed: %s", runtime.failure);
 }
 
 double pl_uncharged_clock(void) {

@@ -2,25 +2,8 @@
 #ifndef PL_MPI_RUNTIME_H
 #define PL_MPI_RUNTIME_H
 
-#include <mpi.h>
-#include <stdbool.h>
-
 #include "base/status.h"
-
-/* Some ranks. Its communicators are parlab's alone, so a host's messages never meet ours. */
-typedef struct {
-    MPI_Comm users;    /* the envelopes of users' messages, under their tags */
-    MPI_Comm internal; /* everything else, under the tags below */
-    int rank, size;
-    int next_ticket;
-} pl_group;
-
-enum {
-    PL_COLLECTIVE_TAG, /* envelopes */
-    PL_READY_TAG,
-    PL_TRANSFER_TAG,                       /* and the next eight, for a stencil's directions */
-    PL_FIRST_TICKET = PL_TRANSFER_TAG + 9, /* from here on, the contents of envelopes */
-};
+#include "mpi/group.h"
 
 /* Starts MPI unless the host has, and gives all the job's ranks. The first call is collective.
  * What we started ends when the process exits: by MPI_Finalize, or after a failure, which a status
@@ -36,14 +19,12 @@ int pl_mpi_largest_tag(void);
 pl_status pl_mpi_outcome(pl_error *error);
 bool pl_mpi_has_failed(void);
 
+/* The same for a failure of ours, after which the ranks cannot get back in step. */
+void pl_mpi_note_failure(const char *reason);
+
 /* Writes the reason and this rank to standard error, and ends every rank. It is the one place where
  * parlab does either: ranks that wait for a failed one could not be told in any other way. */
 _Noreturn void pl_mpi_abort(const char *reason, int exit_status);
-
-/* The ranks that give the same colour, in the order of their keys. A negative colour gives a group
- * of size 0. */
-pl_group pl_split_group(const pl_group *group, int colour, int key);
-void pl_free_group(pl_group *group);
 
 typedef enum {
     PL_WAITING,       /* for another rank to reach its side of a message or a collective */

@@ -47,6 +47,22 @@ describe("parlab without MPI", function()
   end)
 end)
 
+describe("make #unsanitized", function()
+  it("takes the MPI of the mpicc on the PATH, and installs what it has built", function()
+    local dir <close> = support.folder()
+    dir("mpicc", "#!/bin/sh\necho other-cc -I/other/include -L/other/lib -lother_mpi")
+    local make = ("env -u MAKEFLAGS make BUILD=%s "):format(dir "build")
+    local on_path = ("chmod +x %s && PATH=%s:$PATH "):format(dir "mpicc", dir.path)
+    assert.equal(0, support.shell(on_path .. make .. dir "build/mpi_flags.mk").code)
+    for _, command in ipairs { on_path .. make .. "-n", make .. "-n install" } do
+      local plan = support.shell(command).out
+      assert.matches("%-isystem /other/include [^\n]*csrc/mpi/runtime.c", plan)
+      assert.matches("%-lother_mpi %-Xlinker %-rpath=/other/lib [^\n]*mpi_core.so", plan)
+    end
+    assert.is_nil(support.shell(on_path .. make .. "-n MPI_PACKAGE=mpi-c").out:find("other_mpi"))
+  end)
+end)
+
 describe("a job", function()
   local it = mpi.is_expected and it or pending
 
@@ -93,7 +109,19 @@ describe("a job", function()
 
   it("tells the others of a rank that has left before a collective", function()
     local run = abort(3, "if world.rank ~= 1 then world:barrier() end")
-    ends_by_failure(run, "rank 0 calls world:barrier, but rank 1 calls exit")
+    ends_by_failure(run, "world:barrier: rank 1 has ended")
+  end)
+
+  it("is refused if the launcher's processes are each a job of one rank", function()
+    local dir <close> = support.folder()
+    local function world_under(variables)
+      return support.lua("print(require('parlab.mpi').world())", mpi.prefix(dir) .. variables)
+    end
+    ends_by_failure(
+      world_under "env SLURM_STEP_NUM_TASKS=4",
+      "mpi.world: the launcher started 4 processes (SLURM_STEP_NUM_TASKS), but MPI made each a job"
+    )
+    assert.equal("rank 0 of 1\n", world_under("env SLURM_STEP_NUM_TASKS=4 mpirun -n 1").out)
   end)
 
   it("keeps a rank's exit status", function()
@@ -102,8 +130,7 @@ describe("a job", function()
   end)
 
   it("does not hang on a message that nobody receives", function()
-    local run =
-      abort(2, "if world.rank == 0 then world:isend(pl.zeros(1e5), 1) else world:recv(0, 5) end")
+    local run = abort(2, "if world.rank == 0 then world:isend(pl.zeros(1e5), 1) end")
     ends_by_failure(run, "rank 0 of 2 ends the job: it stopped with a message still on its way")
   end)
 
@@ -157,6 +184,16 @@ describe("a job", function()
       ("%s ./host %s %s"):format(mpi.mpirun(dir, 2), support.quote(during), support.quote(after))
     )
     assert.same({ "22", "", 0 }, { run.out, run.err, run.code })
+  end)
+
+  it("tells the others of a rank whose host has ended MPI #unsanitized", function()
+    local dir <close> = support.folder()
+    compile(dir, "spec/mpi/host.c", "lua5.4 mpi-c")
+    local during = [[local world = require("parlab.mpi").world()
+      if world.rank == 0 then print(select(2, pcall(world.recv, world, 1))) end]]
+    local run = support.shell(("%s ./host %s ''"):format(mpi.mpirun(dir, 2), support.quote(during)))
+    local message = "world:recv: rank 1 has ended without sending the message\n"
+    assert.same({ message:rep(2), "", 0 }, { run.out, run.err, run.code })
   end)
 
   it("outlives the state that started it, and is closed to a forked child #unsanitized", function()

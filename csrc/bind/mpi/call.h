@@ -28,9 +28,12 @@ void pl_raise_on_mpi_failure(pl_args args);
 
 int pl_check_rank(pl_args args, int index, const char *name, const pl_group *group);
 
-/* Waits until all ranks have come with this purpose (see pl_meeting), and returns whether any gave
- * the flag. */
-bool pl_meet(pl_args args, const pl_group *group, const char *purpose, bool flag);
+/* Waits until all ranks have come with this purpose (see mpi/meeting.h), and returns whether any
+ * gave the flag. */
+bool pl_meet(pl_args args, pl_group *group, const char *purpose, bool flag);
+
+/* Ctrl-C has come in a collective. The others may go on into it, so MPI counts as failed. */
+_Noreturn void pl_raise_interrupted_collective(pl_args args);
 
 /* Lets this state's pending requests go on. */
 void pl_serve_requests(pl_args args);
@@ -40,6 +43,7 @@ bool pl_has_pending_requests(lua_State *L, const pl_group *group);
 void pl_push_pending_ring(lua_State *L);
 void pl_push_request_metatable(lua_State *L);
 
-extern const luaL_Reg pl_message_functions[], pl_collective_functions[], pl_spread_functions[];
+extern const luaL_Reg pl_message_functions[], pl_request_functions[], pl_collective_functions[],
+    pl_spread_functions[];
 
 #endif

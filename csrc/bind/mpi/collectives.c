@@ -1,27 +1,29 @@
 /* The collectives that MPI carries out itself. Those on lists of values are built from messages, in
  * lua/parlab/mpi/collectives.lua. */
 #include "bind/array.h"
+#include "bind/interrupt.h"
 #include "bind/mpi/call.h"
 #include "bind/mpi/values.h"
 #include "bind/results.h"
 #include "mpi/collective.h"
+#include "mpi/meeting.h"
 
-/* The userdata is pinned until the meeting ends, since MPI writes to it even after an error here.
- */
-bool pl_meet(pl_args args, const pl_group *group, const char *purpose, bool flag) {
-    lua_State *L = args.L;
-    pl_meeting *meeting = lua_newuserdatauv(L, sizeof *meeting, 0);
-    int reference = luaL_ref(L, LUA_REGISTRYINDEX);
+void pl_raise_interrupted_collective(pl_args args) {
+    pl_mpi_note_failure("a collective was interrupted");
+    pl_raise_interrupted(args);
+}
+
+bool pl_meet(pl_args args, pl_group *group, const char *purpose, bool flag) {
+    pl_watch watch;
+    pl_watch_for_interrupt(args.L, &watch);
     double start = pl_uncharged_clock();
-    pl_open_meeting(meeting, group, purpose, flag);
-    do
-        pl_serve_requests(args);
-    while (!pl_have_all_come(meeting));
+    pl_open_meeting(group, purpose, flag);
+    for (pl_serve_requests(args); !pl_have_all_come(group); pl_serve_requests(args))
+        if (pl_was_interrupted(&watch))
+            pl_raise_interrupted_collective(args);
     pl_charge(PL_WAITING, start);
     pl_error error;
-    pl_status status = pl_close_meeting(meeting, group, purpose, &flag, &error);
-    luaL_unref(L, LUA_REGISTRYINDEX, reference);
-    pl_raise_on_failure(args, status, &error);
+    pl_raise_on_failure(args, pl_close_meeting(group, purpose, &flag, &error), &error);
     return flag;
 }
 
@@ -29,7 +31,7 @@ bool pl_meet(pl_args args, const pl_group *group, const char *purpose, bool flag
 static int meet(lua_State *L) {
     pl_args args = pl_begin_call(L);
     lua_settop(L, 4);
-    const pl_group *group = pl_check_group(args);
+    pl_group *group = pl_check_group(args);
     const char *purpose = lua_pushfstring(L, "%s%s", args.function, luaL_optstring(L, 3, ""));
     if (!lua_isnil(L, 4))
         purpose =
@@ -43,7 +45,7 @@ static int broadcast(lua_State *L) {
     enum { VALUE = 3, ROOT, INTO };
     pl_args args = pl_begin_call(L);
     lua_settop(L, INTO);
-    const pl_group *group = pl_check_group(args);
+    pl_group *group = pl_check_group(args);
     int root = pl_check_rank(args, ROOT, "root", group);
     if (!lua_isnil(L, INTO))
         pl_check_array(args, INTO, "into");
@@ -58,12 +60,14 @@ static int broadcast(lua_State *L) {
     pl_raise_on_mpi_failure(args);
 
     parlab_array contents = pl_contents_of(&envelope);
+    group->is_midway = true;
     void *room =
         group->rank == root ? packed.contents.data : pl_push_room_for(args, &envelope, INTO);
     if (contents.data == NULL)
         pl_broadcast(group, root, room, pl_array_bytes(&contents));
     else if (group->rank != root)
         pl_unwrap(&envelope, room);
+    group->is_midway = false;
     pl_raise_on_mpi_failure(args);
     if (group->rank == root)
         lua_pushvalue(L, VALUE);
@@ -78,8 +82,8 @@ static bool gets_result(const pl_group *group, pl_combining how) {
     return how.reach != PL_TO_ROOT || group->rank == how.root;
 }
 
-static bool meet_to_combine(pl_args args, const pl_group *group, pl_combining how,
-                            const char *operands, bool is_float) {
+static bool meet_to_combine(pl_args args, pl_group *group, pl_combining how, const char *operands,
+                            bool is_float) {
     if (is_float && how.operation >= PL_AND)
         pl_raise(args, "\"%s\" is for integers and booleans", pl_operator_names[how.operation]);
     const char *purpose = lua_pushfstring(args.L, "%s \"%s\" on %s", args.function,
@@ -89,7 +93,7 @@ static bool meet_to_combine(pl_args args, const pl_group *group, pl_combining ho
     return pl_meet(args, group, purpose, is_float);
 }
 
-static void combine_arrays(pl_args args, const pl_group *group, pl_combining how) {
+static void combine_arrays(pl_args args, pl_group *group, pl_combining how) {
     lua_State *L = args.L;
     const parlab_array *own = pl_check_array(args, OPERAND, "the value");
     const parlab_array *out = lua_isnil(L, OUT) ? NULL : pl_check_array(args, OUT, "out");
@@ -97,17 +101,19 @@ static void combine_arrays(pl_args args, const pl_group *group, pl_combining how
     pl_describe_layout(own, wanted);
     if (out != NULL && !pl_same_layout(own, out))
         pl_raise(args, "out must be an %s, got an %s", wanted, pl_describe_layout(out, given));
-    meet_to_combine(args, group, how, lua_pushfstring(L, "an %s", wanted),
-                    pl_dtype_is_float(own->dtype));
     if (out != NULL)
         lua_pushvalue(L, OUT);
     else if (gets_result(group, how))
         out = pl_push_array(args, *own);
+    int result = lua_gettop(L);
+    meet_to_combine(args, group, how, lua_pushfstring(L, "an %s", wanted),
+                    pl_dtype_is_float(own->dtype));
+    lua_settop(L, result);
     pl_combine(group, how, own, out != NULL && gets_result(group, how) ? out->data : NULL);
 }
 
 /* As in Lua's arithmetic, one float among the operands makes them all floats. */
-static void combine_numbers(pl_args args, const pl_group *group, pl_combining how) {
+static void combine_numbers(pl_args args, pl_group *group, pl_combining how) {
     lua_State *L = args.L;
     bool is_float = meet_to_combine(args, group, how, "a number", !lua_isinteger(L, OPERAND));
     pl_scalar own = is_float ? (pl_scalar){.real = lua_tonumber(L, OPERAND)}
@@ -116,7 +122,7 @@ static void combine_numbers(pl_args args, const pl_group *group, pl_combining ho
                    pl_combine_scalar(group, how, is_float, own));
 }
 
-static void combine_booleans(pl_args args, const pl_group *group, pl_combining how) {
+static void combine_booleans(pl_args args, pl_group *group, pl_combining how) {
     meet_to_combine(args, group, how, "a boolean", false);
     pl_scalar own = {.integer = lua_toboolean(args.L, OPERAND)};
     lua_pushboolean(args.L, pl_combine_scalar(group, how, false, own).integer != 0);
@@ -127,7 +133,7 @@ static int combine(lua_State *L) {
     static const char *const reaches[] = {"root", "all", "prefix", NULL};
     pl_args args = pl_begin_call(L);
     lua_settop(L, OUT);
-    const pl_group *group = pl_check_group(args);
+    pl_group *group = pl_check_group(args);
     pl_combining how = {
         (pl_operator)pl_check_choice(args, OPERATION, "operation", pl_operator_names),
         (pl_reach)luaL_checkoption(L, REACH, NULL, reaches),

@@ -8,12 +8,13 @@
 #include "bind/modules.h"
 #include "bind/mpi/call.h"
 #include "bind/team.h"
+#include "mpi/departure.h"
 
 #define GROUP_METATABLE "parlab.mpi.group"
 
 typedef struct {
-    pl_group *group; /* the world's, which all states share, or `own` */
-    pl_group own;
+    pl_group *group; /* NULL once it is freed */
+    bool is_world;   /* which all states share */
 } handle;
 
 void *pl_test_userdata(lua_State *L, int index, int upvalue) {
@@ -41,6 +42,8 @@ pl_args pl_begin_call(lua_State *L) {
     pl_error error;
     pl_raise_on_failure(args, pl_mpi_check_usable(&error), &error);
     pl_raise_on_mpi_failure(args);
+    if (pl_has_announced_end())
+        pl_raise(args, "this rank has ended: a state closed long before its messages arrived");
     return args;
 }
 
@@ -51,7 +54,7 @@ pl_group *pl_check_group(pl_args args) {
     const handle *self = pl_test_userdata(args.L, -1, PL_GROUP_METATABLE);
     if (self == NULL)
         pl_raise(args, "call it on a communicator, with a colon");
-    if (self->group->size == 0)
+    if (self->group == NULL)
         pl_raise(args, "this communicator has been freed");
     lua_replace(args.L, PL_SELF_INDEX);
     return self->group;
@@ -63,7 +66,7 @@ int pl_check_rank(pl_args args, int index, const char *name, const pl_group *gro
 
 static handle *push_handle(lua_State *L) {
     handle *self = lua_newuserdatauv(L, sizeof *self, 0);
-    *self = (handle){.group = &self->own};
+    *self = (handle){0};
     luaL_setmetatable(L, GROUP_METATABLE);
     return self;
 }
@@ -77,6 +80,7 @@ static int push_rank_and_size(lua_State *L, const pl_group *group) {
 static int start(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, PL_NAME_INDEX)};
     handle *self = push_handle(L);
+    self->is_world = true;
     pl_error error;
     pl_raise_on_failure(args, pl_mpi_start(&self->group, &error), &error);
     return push_rank_and_size(L, self->group);
@@ -84,31 +88,33 @@ static int start(lua_State *L) {
 
 static int split(lua_State *L) {
     pl_args args = pl_begin_call(L);
-    const pl_group *group = pl_check_group(args);
+    pl_group *group = pl_check_group(args);
     int colour = lua_isnoneornil(L, 3) ? -1 : (int)pl_check_integer(args, 3, "color", 0, INT_MAX);
     int key = lua_isnoneornil(L, 4) ? 0 : (int)pl_check_integer(args, 4, "key", INT_MIN, INT_MAX);
     handle *part = push_handle(L);
     pl_meet(args, group, args.function, false);
-    part->own = pl_split_group(group, colour, key);
+    part->group = pl_split_group(group, colour, key);
     pl_raise_on_mpi_failure(args);
-    return part->own.size == 0 ? 0 : push_rank_and_size(L, part->group);
+    return part->group == NULL ? 0 : push_rank_and_size(L, part->group);
 }
 
 /* The collector cannot do this: it runs at another time on each rank. */
 static int free_group(lua_State *L) {
     pl_args args = pl_begin_call(L);
     pl_group *group = pl_check_group(args);
-    if (group != &((handle *)lua_touserdata(L, PL_SELF_INDEX))->own)
+    handle *self = lua_touserdata(L, PL_SELF_INDEX);
+    if (self->is_world)
         pl_raise(args, "the world cannot be freed");
     if (pl_has_pending_requests(L, group))
         pl_raise(args, "wait for this communicator's requests first");
+    self->group = NULL;
     pl_free_group(group);
     return 0;
 }
 
 static int is_freed(lua_State *L) {
     const handle *self = luaL_checkudata(L, 1, GROUP_METATABLE);
-    lua_pushboolean(L, self->group->size == 0);
+    lua_pushboolean(L, self->group == NULL);
     return 1;
 }
 
@@ -142,8 +148,8 @@ int luaopen_parlab_mpi_core(lua_State *L) {
     luaL_checkversion(L);
     pl_end_threads_on_close(L);
     lua_newtable(L);
-    const luaL_Reg *const parts[] = {functions, pl_message_functions, pl_collective_functions,
-                                     pl_spread_functions};
+    const luaL_Reg *const parts[] = {functions, pl_message_functions, pl_request_functions,
+                                     pl_collective_functions, pl_spread_functions};
     for (size_t i = 0; i < PL_COUNT(parts); i++) {
         luaL_newmetatable(L, GROUP_METATABLE);
         luaL_newmetatable(L, PARLAB_ARRAY_METATABLE);

@@ -103,16 +103,18 @@ static int new_part(lua_State *L) {
 /* respread(fn, communicator, from, to), after a meeting. */
 static int respread(lua_State *L) {
     pl_args args = pl_begin_call(L);
-    const pl_group *group = pl_check_group(args);
+    pl_group *group = pl_check_group(args);
+    group->is_midway = true;
     pl_spread from = check_spread(args, 3, group), to = check_spread(args, 4, group);
     pl_error error;
     pl_raise_on_failure(args, pl_respread(group, &from, &to, &error), &error);
+    group->is_midway = false;
     pl_raise_on_mpi_failure(args);
     return 0;
 }
 
 /* All take (fn, communicator, name, a, b, out, options). */
-enum { NAME = 3, FIRST_INPUT, OUT = FIRST_INPUT + PL_MOST_INPUTS, OPTIONS };
+enum { NAME = 3, FIRST_INPUT, OUT = FIRST_INPUT + PL_MOST_INPUTS, OPTIONS, DETAILS };
 
 static const pl_kernel *check_kernel(lua_State *L, pl_spread_kernel **run) {
     const char *name = luaL_checkstring(L, NAME);
@@ -165,12 +167,14 @@ static void read_options(pl_args args, pl_spread_job *job, const pl_team *team) 
         job->halo = pl_check_integer(args, -1, "halo", 1, PL_MOST_STEPS_PER_PASS);
 }
 
-/* After a meeting. It gives the kernel's number, or nil and a message. */
+/* It meets with these details once the arguments are checked, and gives the kernel's number, or nil
+ * and a message. */
 static int run_kernel(lua_State *L) {
     pl_args args = pl_begin_call(L);
-    lua_settop(L, OPTIONS);
+    lua_settop(L, DETAILS);
+    pl_group *group = pl_check_group(args);
     pl_spread_kernel *run;
-    pl_spread_job job = {pl_check_group(args), .kernel = check_kernel(L, &run)};
+    pl_spread_job job = {group, .kernel = check_kernel(L, &run)};
     for (int i = 0; job.kernel->inputs[i]; i++) {
         job.in[i] = check_spread(args, FIRST_INPUT + i, job.group);
         job.local.in[i] = &job.in[i].part;
@@ -181,8 +185,11 @@ static int run_kernel(lua_State *L) {
     }
     pl_team team = read_team(args);
     read_options(args, &job, &team);
+    pl_meet(args, group, lua_pushfstring(L, "%s%s", args.function, luaL_checkstring(L, DETAILS)),
+            false);
     pl_error error;
     pl_status status = run(&job, &error);
+    group->is_midway = status != PL_OK && !job.is_refused;
     pl_raise_on_mpi_failure(args);
     if (job.is_refused)
         return pl_push_failure(L, &error);

@@ -162,9 +162,10 @@ function native.check_inputs(fn, world, name, a, b) end
 ---@param b? parlab.DistributedArray
 ---@param out? parlab.DistributedArray
 ---@param options table
+---@param details string as for `meet`
 ---@return number? result
 ---@return string? message
-function native.run_kernel(fn, world, name, a, b, out, options) end
+function native.run_kernel(fn, world, name, a, b, out, options, details) end
 
 ---Raises if the result is wrong.
 ---@param fn string

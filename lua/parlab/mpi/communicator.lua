@@ -118,8 +118,11 @@ function Communicator:sendrecv(value, to, from, tag, into)
     check.fail(fn, "into must be another array than the value")
   end
   local receiving = native.irecv(fn, self, into, from, tag or 0)
-  local sent, problem = pcall(native.send, fn, self, value, to, tag)
-  if not sent then
+  local succeeded, problem = pcall(native.send, fn, self, value, to, tag)
+  if succeeded then
+    succeeded, problem = pcall(native.wait, fn, receiving)
+  end
+  if not succeeded then
     native.cancel(fn, receiving)
     error(problem, 0)
   end

@@ -25,6 +25,28 @@ function mpi.available()
   return nil, reason and "MPI cannot be loaded: " .. reason or NOT_BUILT
 end
 
+-- A launcher's own variable comes before Slurm's, since mpirun starts its helpers through srun.
+local LAUNCHED_RANKS = { "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS" }
+
+---Under a launcher that it does not understand, MPI makes each process a job of its own.
+---@param size integer
+local function check_launcher(size)
+  if size > 1 or not os then
+    return
+  end
+  for _, name in ipairs(LAUNCHED_RANKS) do
+    local launched = tonumber(os.getenv(name) or "")
+    if launched and launched > 1 then
+      local template = "the launcher started %s processes (%s), but MPI made each a job of one "
+        .. "rank. Use the mpirun of parlab's MPI, or srun with --mpi=pmix (Open MPI) or "
+        .. "--mpi=pmi2 (MPICH)"
+      check.fail("mpi.world", template:format(launched, name))
+    elseif launched then
+      return
+    end
+  end
+end
+
 ---@type parlab.Communicator?
 local world
 
@@ -41,8 +63,12 @@ function mpi.world()
     check.fail("mpi.world", "the workers of a parallel call cannot use MPI")
   elseif not world then
     local available, message = mpi.available()
-    world = available and require("parlab.mpi.communicator").world("mpi.world")
-      or check.fail("mpi.world", message --[[@as string]])
+    if not available then
+      check.fail("mpi.world", message --[[@as string]])
+    end
+    local started = require("parlab.mpi.communicator").world("mpi.world")
+    check_launcher(started.size)
+    world = started
   end
   return world
 end

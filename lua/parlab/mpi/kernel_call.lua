@@ -97,8 +97,8 @@ function kernel_call.run(name, options, a, b)
     or kernel.result == "in_place" and a
     or nil
   b = b and align(fn, a, b)
-  native.meet(fn, world, describe_call(kernel, a, b, options))
-  local number, message = native.run_kernel(fn, world, name, a, b, out, options)
+  local details = describe_call(kernel, a, b, options)
+  local number, message = native.run_kernel(fn, world, name, a, b, out, options, details)
   if not number then
     return nil, message
   end

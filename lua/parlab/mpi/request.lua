@@ -20,7 +20,8 @@ function Request:wait()
   return native.wait("request:wait", self)
 end
 
----Whether it has finished, and if so what `wait` gives. It never blocks.
+---Whether it has finished, and if so what `wait` gives. It never blocks. Like `wait`, it raises if
+---the other rank has ended without its side of the message.
 ---```lua
 ---local world = require("parlab.mpi").world()
 ---local request = world:irecv(world.rank)

@@ -136,6 +136,44 @@ check("scatter, gather and all-to-all take values of any size", function(world)
   assert.is_true(stray:cancel(), "a user's receive took a collective's message")
 end)
 
+check("all ranks get the same zero and the same NaN, wherever the other one is", function(world)
+  local function bits(x)
+    return string.pack("d", x)
+  end
+  local nan = string.unpack("d", string.pack("i8", 0x7FF8 << 48))
+  local function check_all(operation, odd_one, others, odd_rank)
+    local own = world.rank == odd_rank and odd_one or others
+    local expected = bits(odd_one ~= odd_one and nan or odd_one)
+    assert.equal(expected, bits(world:allreduce(own, operation)))
+    local at_root, so_far = world:reduce(own, operation), world:scan(own, operation)
+    assert.is_true(world.rank > 0 or bits(at_root) == expected)
+    assert.is_true(world.rank < odd_rank or bits(so_far) == expected)
+    for _, dtype in ipairs { "f64", "f32" } do
+      local many = pl.zeros(3000, dtype)
+      many[1], many[3000] = own, own
+      many = world:allreduce(many, operation)
+      assert.same({ expected, expected }, { bits(many[1]), bits(many[3000]) })
+    end
+    local kernel, spread = require("parlab.mpi").kernels[operation], world:zeros(world.size)
+    spread.part[1] = own
+    assert.is_true(not kernel or bits(kernel(spread)) == expected)
+  end
+  for rank = 0, world.size - 1 do
+    check_all("min", -0.0, 0.0, rank)
+    check_all("max", 0.0, -0.0, rank)
+    for _, operation in ipairs { "min", "max", "sum", "product" } do
+      check_all(operation, -nan, nan, rank)
+      check_all(operation, -nan, 1.0, rank)
+    end
+  end
+end)
+
+check("communicators can be made and freed without end", function(world)
+  for _ = 1, world.size == 2 and 1100 or 1 do -- MPICH has room for about 1,000
+    local _ <close> = world:split(0)
+  end
+end)
+
 check("split orders its ranks by their keys, and keeps their messages apart", function(world)
   local half = world:split(world.rank % 2, -world.rank)
   local members = {}
