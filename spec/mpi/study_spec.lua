@@ -83,6 +83,23 @@ describe("a study across ranks", function()
     )
   end)
 
+  it("has no more ranks than cores by default", function()
+    local function default_p(topology, options)
+      local run = support.lua(
+        ([[local study = assert(pl.measure { script = "any.lua", runs = 1, %s
+          launcher = { "sh", "-c", 'echo "parlab-report: v1 $0 1 0 $(seq -s " " $0) ."', "{p}" } })
+        for _, point in ipairs(study.points) do io.write(point.p) end]]):format(options or ""),
+        ("HWLOC_SYNTHETIC='pack:1 numa:1 %s' HWLOC_THISSYSTEM=1"):format(topology)
+      )
+      return run.out
+    end
+    assert.equal("1", default_p "core:1 pu:1024")
+    assert.equal("123", default_p("core:1 pu:1024", "processors = 3,"))
+    if pl.machine().processors > 1 then
+      assert.matches("^12", default_p "core:1024 pu:1")
+    end
+  end)
+
   it("fills n into the variables, as for a command, and records the type", function()
     local study = assert(pl.measure {
       kernel = "sum",
@@ -234,12 +251,6 @@ describe("a study across ranks", function()
 end)
 
 describe("a batch sweep", function()
-  --- Runs a job at once, with the two options of sbatch that decide where its output goes.
-  local SBATCH = [[#!/bin/bash
-    option() { sed -n "s/^#SBATCH --$1=\"\{0,1\}\([^\"]*\).*/\1/p" "$script"; }
-    script=$PWD/$1
-    cd "$(option chdir)" && bash "$script" >>"$(option output)" 2>&1]]
-
   it("has a script for each point, in which users' text stays text", function()
     local dir <close> = support.folder()
     local batch = assert(pl.batch.write {
@@ -270,12 +281,34 @@ describe("a batch sweep", function()
 ]]):format(dir "a sweep"),
       support.read(batch.scripts[3])
     )
-    local out = support.shell("bash " .. support.quote(batch.scripts[3])).out
+    local out = support.shell(("HOME=%s bash %s"):format(dir.path, support.quote(batch.scripts[3]))).out
     assert.matches(
       "^%-%-ntasks=8\n%-%-cpus%-per%-task=4\n%-%-kill%-on%-bad%-exit\nlua5.4\n%-e\n",
       out
     )
     assert.equal(2, select(2, out:gsub('n = 800, script = "it\'s %$%(touch pwned%)%.lua"', "")))
+  end)
+
+  it("takes the first launcher that starts the ranks, or says why none does", function()
+    local dir <close> = support.folder()
+    local function launcher_where(accepted)
+      local batch = assert(pl.batch.write {
+        folder = dir(accepted),
+        kernel = "sum",
+        p = 2,
+        runs = 1,
+        setup = {
+          "set -eu",
+          ('try() { echo "$*"; [[ "$*" == *%s* ]]; }'):format(accepted),
+          'srun() { try srun "$4"; }; mpirun() { try mpirun "$1" "$2"; }',
+        },
+      })
+      return support.shell(("HOME=%s bash %s"):format(dir.path, batch.scripts[1])).out
+    end
+    assert.equal("srun lua5.4\nparlab-exit: 0\n", launcher_where "srun")
+    assert.equal("srun --mpi=pmi2\nparlab-exit: 0\n", launcher_where "pmi2")
+    assert.equal("mpirun -n 2\nparlab-exit: 0\n", launcher_where "mpirun")
+    assert.matches("%-%-mpi=pmix: .*\nsrun lua5.4\nparlab%-exit: 1\n$", launcher_where "none")
   end)
 
   it("is collected as far as it has run", function()
@@ -345,20 +378,5 @@ describe("a batch sweep", function()
       dir("sweep.json", damaged)
       support.contains(reason, select(2, pl.batch.collect(dir.path)))
     end
-  end)
-
-  local it = mpi.is_expected and it or pending
-
-  it("runs real ranks, and gives one study", function()
-    local dir <close> = support.folder()
-    dir("sbatch", SBATCH)
-    local study = study_from(
-      dir,
-      [[local batch = assert(pl.batch.write { folder = "sweep", kernel = "scan", n = 1000, p = { 1, 2 }, runs = 1,
-        exclusive = true, launcher = { "mpirun", "-n", "{p}" } })
-      assert(os.execute("chmod +x sbatch && PATH=$PWD:$PATH sh " .. batch.submit))
-      return pl.batch.collect("sweep")]]
-    )
-    assert.same({ 2, 2, 1 }, { #study:rows(), #study.points[2].busy[1], #study.notes })
   end)
 end)

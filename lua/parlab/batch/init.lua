@@ -14,7 +14,8 @@ function batch.write(options)
   return require("parlab.batch.write")("pl.batch.write", options)
 end
 
----One study from the jobs of such a folder that have ended. Its notes name the others.
+---One study from the runs of such a folder that have ended. Its notes name the jobs that have not
+---finished, and those that ended early.
 ---```lua
 ---print(pl.batch.collect("sweep"))
 ---```

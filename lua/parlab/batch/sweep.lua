@@ -23,6 +23,9 @@ sweep.FILE = "sweep.json"
 -- A job writes this, and the exit status, after each run. VERSION covers that too.
 sweep.END_OF_RUN = "parlab-exit:"
 
+-- Each submission of a job adds a line to the file with this extension: Slurm's ID[;CLUSTER].
+sweep.IDS = ".ids"
+
 ---Of its script and its output, without the extension.
 ---@param point { p: integer, n: number? }
 ---@return string

@@ -6,6 +6,7 @@ local counts = require "parlab.measure.counts"
 local files = require "parlab.formats.files"
 local ranks = require "parlab.measure.ranks"
 local record = require "parlab.study.record"
+local scripts = require "parlab.batch.scripts"
 local sweep = require "parlab.batch.sweep"
 local text = require "parlab.text"
 
@@ -24,7 +25,7 @@ local check = core.check
 ---@field threads? integer in each rank; default: 1
 ---@field slurm? table<string, string|number|boolean> sbatch's options, such as time = "0:10:00"
 ---@field setup? string[] lines for the shell before the runs, such as "module load openmpi"
----@field launcher? string[] default: srun
+---@field launcher? string[] default: srun, with the --mpi that suits; or else mpirun
 ---@field interpreter? string[] default: lua5.4
 ---@field env? table<string, string|number|false> variables to set
 
@@ -34,19 +35,14 @@ local check = core.check
 ---@field scripts string[] one for each point
 ---@field submit string the script that submits them all
 
----@param word string
----@return string
-local function quote(word)
-  return word:find("^[%w_./=:,+@%%-]+$") and word or "'" .. word:gsub("'", [['\'']]) .. "'"
-end
-
 local metatable = { __name = "parlab.batch" }
 
 ---@param self parlab.Batch
 ---@return string
 function metatable.__tostring(self)
   local jobs = text.plural(#self.scripts, "job")
-  return text.printable(("Wrote %s. To submit them: sh %s"):format(jobs, quote(self.submit)))
+  local submit = scripts.quote(self.submit)
+  return text.printable(("Wrote %s. To submit them: sh %s"):format(jobs, submit))
 end
 
 local OPTIONS = { "folder", "p", "n", "scaling", "name", "runs", "slurm", "setup" }
@@ -54,7 +50,6 @@ for _, name in ipairs(ranks.OPTIONS) do
   OPTIONS[#OPTIONS + 1] = name ~= "timeout" and name or nil
 end
 
-local SRUN = { "srun", "--ntasks={p}", "--cpus-per-task={threads}", "--kill-on-bad-exit" }
 local OURS = { ntasks = "p", ["cpus-per-task"] = "threads", chdir = "folder", output = "folder" }
 
 ---sbatch reads quotes and backslashes in its own way, so text with them is refused.
@@ -94,42 +89,6 @@ local function users_directives(fn, given)
   return lines
 end
 
----@class parlab.BatchPlan
----@field directives string[] that all jobs have
----@field prologue string[]
----@field workload parlab.Workload
----@field launcher parlab.Launcher
----@field runs integer
-
----@param plan parlab.BatchPlan
----@param point { p: integer, n: number? }
----@return string
-local function job_script(plan, point)
-  local name = sweep.job_name(point)
-  local words, settings = plan.launcher:command(point.p, ranks.task(plan.workload, point.n))
-  if settings[1] then
-    words = table.move(words, 1, #words, #settings + 2, { "env", table.unpack(settings) })
-  end
-  for i, word in ipairs(words) do
-    words[i] = quote(word)
-  end
-  return table.concat({
-    "#!/bin/bash -l",
-    "#SBATCH --job-name=parlab-" .. name,
-    "#SBATCH --ntasks=" .. text.count(point.p),
-    "#SBATCH --cpus-per-task=" .. text.count(plan.launcher.threads),
-    "#SBATCH --output=" .. name .. ".out",
-    "#SBATCH --open-mode=append",
-    table.concat(plan.directives, "\n"),
-    table.concat(plan.prologue, "\n"),
-    ("for _ in {1..%d}; do"):format(plan.runs),
-    "  status=0",
-    ("  %s || status=$?"):format(table.concat(words, " ")), -- `setup` may have set -e
-    ('  echo "%s $status"'):format(sweep.END_OF_RUN),
-    "done\n",
-  }, "\n")
-end
-
 ---@param arguments string[]
 ---@return string? output
 ---@return string? message
@@ -149,17 +108,17 @@ end
 ---@return string? message
 local function write_files(folder, plan, planned)
   local batch = { folder = folder, scripts = {}, submit = folder .. "/submit.sh" }
-  local submit = { "#!/bin/sh", "set -e", 'CDPATH= cd -- "$(dirname -- "$0")"' }
+  local names = {}
   local written, message = run { "mkdir", "-p", "--", folder } ---@type any, string?
   for i, point in ipairs(planned.points) do
-    local file = sweep.job_name(point) .. ".sbatch"
-    batch.scripts[i], submit[#submit + 1] = folder .. "/" .. file, 'sbatch "$@" ' .. file
+    names[i] = sweep.job_name(point)
+    batch.scripts[i] = ("%s/%s.sbatch"):format(folder, names[i])
     if written then
-      written, message = core.text.write_file(batch.scripts[i], job_script(plan, point))
+      written, message = core.text.write_file(batch.scripts[i], scripts.job(plan, point))
     end
   end
   if written then
-    written, message = core.text.write_file(batch.submit, table.concat(submit, "\n") .. "\n")
+    written, message = core.text.write_file(batch.submit, scripts.submit(names))
   end
   if written then
     written, message = sweep.write(folder, planned)
@@ -174,7 +133,7 @@ end
 return function(fn, options)
   options = check.options(fn, options, OPTIONS)
   local folder = check.string(fn, "folder", options.folder)
-  local workload, launcher = ranks.workload(fn, options, SRUN)
+  local workload, launcher = ranks.workload(fn, options, scripts.SRUN)
   local scaling = counts.scaling(fn, options)
   local ps = counts.list(fn, "p", options.p, record.check_p)
   local planned = {
@@ -192,13 +151,17 @@ return function(fn, options)
   if not here then
     return nil, message
   end
-  local plan = { workload = workload, launcher = launcher, runs = planned.runs }
-  plan.directives = users_directives(fn, options.slurm or {})
   local absolute = folder:find("^/") and folder or here .. "/" .. folder
+  local plan = {
+    directives = users_directives(fn, options.slurm or {}),
+    directory = here,
+    setup = check_list(fn, "setup", options.setup or {}, check.string),
+    workload = workload,
+    launcher = launcher,
+    chooses_launcher = options.launcher == nil,
+    runs = planned.runs,
+  }
   table.insert(plan.directives, 1, directive(fn, "the folder's path", "chdir", absolute))
-  -- The script and Lua's paths may be relative to where the sweep was written.
-  plan.prologue = check_list(fn, "setup", options.setup or {}, check.string)
-  table.insert(plan.prologue, 1, ("cd %s || exit"):format(quote(here)))
 
   if files.read(folder .. "/" .. sweep.FILE) then
     return nil, text.printable(folder) .. " holds a sweep already, whose results would be mixed in"

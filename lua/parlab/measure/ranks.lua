@@ -2,6 +2,7 @@
 -- the ranks time themselves, so the launcher's start-up does not count.
 local KERNELS = require "parlab.mpi.kernel_table"
 local core = require "parlab.core"
+local counts = require "parlab.measure.counts"
 local launch = require "parlab.mpi.launch"
 local record = require "parlab.study.record"
 
@@ -136,6 +137,15 @@ function ranks.to_run(report, p)
   return { time = math.max(report[2], 1e-9), serial = 0, overhead = report[3], busy = busy }
 end
 
+---mpirun has a slot for each core, and refuses more ranks, even if there are hardware threads.
+---@param threads integer in each rank
+---@return integer[]
+local function default_p(threads)
+  local machine = core.machine.describe()
+  local fitting = math.max(1, machine.processors // threads)
+  return counts.default(math.min(fitting, machine.cores or fitting))
+end
+
 ---@param fn string
 ---@param options table
 ---@param default_launcher? string[]
@@ -151,6 +161,9 @@ function ranks.workload(fn, options, default_launcher)
   local workload = (options.kernel and kernel_workload or script_workload)(fn, options)
   workload.description.backend, workload.description.threads = "mpi", threads
   workload.threads, workload.note = threads, ranks.NOTE
+  if options.processors == nil then
+    workload.default_p = default_p(threads)
+  end
 
   function workload.run(trial)
     local report, message, severity = launcher:run(trial.p, ranks.task(workload, trial.n))

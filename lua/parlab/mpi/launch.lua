@@ -13,9 +13,10 @@ local check = core.check
 
 ---What each rank is to do; lua/parlab/mpi/trial.lua does it.
 ---@class parlab.RankTask
----@field kernel? string one of this, `script` and `pingpong`
+---@field kernel? string one of this, `script`, `pingpong` and `size`
 ---@field script? string
 ---@field pingpong? boolean
+---@field size? integer only start, and fail unless the job has so many ranks
 ---@field n? number
 ---@field threads? integer
 ---@field dtype? parlab.Dtype
@@ -37,11 +38,15 @@ launch.MARK = MARK .. VERSION
 ---mpirun binds a rank to one core, where its threads would take turns.
 ---@param threads integer
 ---@return string[]
+function launch.mpirun(threads)
+  return threads > 1 and { "mpirun", "-n", "{p}", "--bind-to", "none" } or { "mpirun", "-n", "{p}" }
+end
+
+---@param threads integer
+---@return string[]
 local function default_launcher(threads)
   local words = text.words(os and os.getenv("PARLAB_LAUNCHER") or "")
-  return #words > 0 and words
-    or threads > 1 and { "mpirun", "-n", "{p}", "--bind-to", "none" }
-    or { "mpirun", "-n", "{p}" }
+  return #words > 0 and words or launch.mpirun(threads)
 end
 
 ---@param task parlab.RankTask
@@ -88,21 +93,39 @@ function launch.launcher(fn, options, threads, default)
   }, { __index = Launcher })
 end
 
+---@param word string
+---@param p integer
+---@param n? number
+---@return string
+function Launcher:fill(word, p, n)
+  local values = { ["{p}"] = text.count(p), ["{threads}"] = text.count(self.threads) }
+  values["{n}"] = n and text.count(n)
+  return (word:gsub("%$?{%a+}", values))
+end
+
+---The words that start p ranks.
+---@param p integer
+---@param n? number
+---@param words? string[] in place of the launcher's own
+---@return string[]
+function Launcher:start(p, n, words)
+  local filled = {}
+  for i, word in ipairs(words or self.words) do
+    filled[i] = self:fill(word, p, n)
+  end
+  return filled
+end
+
+---What each of them runs.
 ---@param p integer
 ---@param task parlab.RankTask
 ---@return string[] arguments
----@return string[] settings NAME=VALUE
-function Launcher:command(p, task)
-  local values = { ["{p}"] = text.count(p), ["{threads}"] = text.count(self.threads) }
-  values["{n}"] = task.n and text.count(task.n)
-  local arguments, settings = {}, {}
-  for i, word in ipairs(self.words) do
-    arguments[i] = word:gsub("%$?{%a+}", values)
-  end
-  table.move(self.interpreter, 1, #self.interpreter, #arguments + 1, arguments)
+---@return string[] settings NAME=VALUE, for the launcher
+function Launcher:program(p, task)
+  local arguments, settings = { table.unpack(self.interpreter) }, {}
   table.move({ "-e", to_source(task) }, 1, 2, #arguments + 1, arguments)
   for name, value in pairs(self.variables) do
-    settings[#settings + 1] = name .. "=" .. value:gsub("%$?{%a+}", values)
+    settings[#settings + 1] = name .. "=" .. self:fill(value, p, task.n)
   end
   table.sort(settings)
   return arguments, settings
@@ -156,7 +179,8 @@ end
 ---@return string? message
 ---@return parlab.Severity?
 function Launcher:run(p, task)
-  local arguments, settings = self:command(p, task)
+  local arguments, program, settings = self:start(p, task.n), self:program(p, task)
+  table.move(program, 1, #program, #arguments + 1, arguments)
   local outcome, message =
     core.process.run(arguments, settings, { timeout = self.timeout, capture = true })
   if not outcome then

@@ -105,6 +105,11 @@ end
 
 ---@param task parlab.RankTask
 return function(task)
+  if task.size then
+    local size = mpi.world().size
+    assert(size == task.size, ("the job has %d ranks, not %d"):format(size, task.size))
+    return
+  end
   mpi.run(function(world)
     local measure = task.kernel and time_kernel or task.script and time_script or time_messages
     local words = { launch.MARK, world.size }
