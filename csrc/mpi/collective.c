@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/common.h"
+#include "kernels/reduce/reduce.h"
 
 const char *const pl_operator_names[] = {"sum", "product", "min", "max", "and", "or", NULL};
 
@@ -24,8 +25,7 @@ void pl_broadcast(const pl_group *group, int root, void *data, size_t bytes) {
 }
 
 /* MPI's own minimum and maximum may drop a NaN, and Open MPI's sum of bytes saturates in some lanes
- * of a vector and wraps around in the others. Each rank may see the operands in another order, so
- * the two zeros must not tie. */
+ * of a vector and wraps around in the others. */
 #define OPERATOR(name, T, result)                                                                  \
     static void name(void *from, void *into, int *count, MPI_Datatype *type) {                     \
         (void)type;                                                                                \
@@ -34,12 +34,25 @@ void pl_broadcast(const pl_group *group, int root, void *data, size_t bytes) {
             ((T *)into)[i] = (T)(result);                                                          \
         }                                                                                          \
     }
-#define LEAST(a, b) (isnan(a) || (a) < (b) || ((a) == (b) && signbit(a)) ? (a) : (b))
-#define GREATEST(a, b) (isnan(a) || (a) > (b) || ((a) == (b) && !signbit(a)) ? (a) : (b))
-OPERATOR(least_f64, double, LEAST(a, b))
-OPERATOR(least_f32, float, LEAST(a, b))
-OPERATOR(greatest_f64, double, GREATEST(a, b))
-OPERATOR(greatest_f32, float, GREATEST(a, b))
+
+/* Ranks may see the operands in different orders, so the minimum is taken in both. They differ only
+ * for a NaN and for zeros of unlike signs, where the OR of their bits is NaN and -0. */
+#define LESSER(name, T, BITS)                                                                      \
+    static inline T name(T a, T b) {                                                               \
+        union {                                                                                    \
+            T value;                                                                               \
+            BITS bits;                                                                             \
+        } one = {a < b ? a : b}, other = {b < a ? b : a};                                          \
+        one.bits |= other.bits;                                                                    \
+        return one.value;                                                                          \
+    }
+LESSER(lesser_f64, double, uint64_t)
+LESSER(lesser_f32, float, uint32_t)
+
+OPERATOR(least_f64, double, lesser_f64(a, b))
+OPERATOR(least_f32, float, lesser_f32(a, b))
+OPERATOR(greatest_f64, double, -lesser_f64(-a, -b))
+OPERATOR(greatest_f32, float, -lesser_f32(-a, -b))
 OPERATOR(add_u8, uint8_t, a + b)
 
 static MPI_User_function *const own_operators[PL_DTYPE_COUNT][PL_OR + 1] = {
@@ -48,15 +61,21 @@ static MPI_User_function *const own_operators[PL_DTYPE_COUNT][PL_OR + 1] = {
     [PARLAB_U8] = {[PL_ADD] = add_u8},
 };
 
-/* Which of two NaNs an operation keeps depends on their order, and `print` shows the sign. */
-#define UNIFY_NANS(name, T)                                                                        \
-    static void name(void *data, int64_t count) {                                                  \
-        for (int64_t i = 0; i < count; i++)                                                        \
-            if (isnan(((T *)data)[i]))                                                             \
-                ((T *)data)[i] = NAN;                                                              \
+/* Which of two NaNs an operation keeps depends on their order, and `print` shows the sign. The
+ * tuned sum is the quickest way to learn that there is none. */
+static void unify_nans(const parlab_array *array) {
+    pl_range all = {0, array->length};
+    if (all.end > 1 && !isnan(PL_FOR_CHOSEN_ISA(pl_reduce_tuned)(PL_SUM, array, array, all).real))
+        return;
+    double *doubles = array->data;
+    float *floats = array->data;
+    for (int64_t i = 0; i < array->length; i++) {
+        if (array->dtype == PARLAB_F64 && isnan(doubles[i]))
+            doubles[i] = NAN;
+        else if (array->dtype == PARLAB_F32 && isnan(floats[i]))
+            floats[i] = NAN;
     }
-UNIFY_NANS(unify_nans_f64, double)
-UNIFY_NANS(unify_nans_f32, float)
+}
 
 static void combine_piece(const pl_group *group, pl_combining how, const void *own, void *result,
                           int count, MPI_Datatype type, MPI_Op operation) {
@@ -87,10 +106,10 @@ void pl_combine(const pl_group *group, pl_combining how, const parlab_array *own
                       operation);
     if (own_operator != NULL)
         MPI_Op_free(&operation);
-    if (result != NULL && own->dtype == PARLAB_F64)
-        unify_nans_f64(result, own->length);
-    else if (result != NULL && own->dtype == PARLAB_F32)
-        unify_nans_f32(result, own->length);
+    parlab_array combined = *own;
+    combined.data = result;
+    if (result != NULL && pl_dtype_is_float(own->dtype))
+        unify_nans(&combined);
     pl_charge(PL_COMMUNICATING, start);
 }
 

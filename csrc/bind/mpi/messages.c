@@ -70,19 +70,24 @@ static bool block_on(pl_message *message, const pl_watch *watch) {
  * the wait ends without it. */
 static int send_value(lua_State *L) {
     pl_args args = pl_begin_call(L);
-    pl_watch watch;
-    pl_watch_for_interrupt(L, &watch);
     posting send;
     check_send(args, &send);
     pl_request *self = pl_spare_request(L);
-    if (!pl_has_no_requests(L))
-        return pl_finish_request(args, post_send(args, &send), &watch, false);
-    pl_post_send(&self->message, send.group, send.address, send.packed.kind, &send.packed.contents);
-    block_on(&self->message, &watch);
-    pl_raise_on_mpi_failure(args);
-    if (self->message.stage == PL_DELIVERED)
-        return 0;
-    pl_push_spare_as_pending(L, lua_gettop(L));
+    bool is_alone = pl_has_no_requests(L);
+    if (is_alone)
+        pl_post_send(&self->message, send.group, send.address, send.packed.kind,
+                     &send.packed.contents);
+    else
+        self = post_send(args, &send);
+    pl_watch watch; /* only now, so that it adds nothing to the latency */
+    pl_watch_for_interrupt(L, &watch);
+    if (is_alone) {
+        block_on(&self->message, &watch);
+        pl_raise_on_mpi_failure(args);
+        if (self->message.stage == PL_DELIVERED)
+            return 0;
+        pl_push_spare_as_pending(L, lua_gettop(L));
+    }
     return pl_finish_request(args, self, &watch, false);
 }
 
