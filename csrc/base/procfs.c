@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -33,4 +34,19 @@ double pl_procfs_number(const char *path, const char *key) {
     char *end;
     long long number = strtoll(digits, &end, 10);
     return end == digits ? NAN : (double)number;
+}
+
+DIR *pl_procfs_threads(pid_t process) {
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/%d/task", (int)process);
+    return opendir(path);
+}
+
+pid_t pl_procfs_next_id(DIR *folder) {
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (id > 0)
+            return id;
+    }
+    return 0;
 }

@@ -21,6 +21,7 @@ static const struct {
     {"scenario", pl_open_scenario},   {"schedule", pl_open_schedule},
     {"shuffle", pl_open_shuffle},     {"stats", pl_open_stats},
     {"text", pl_open_text},           {"trials", pl_open_trials},
+    {"load", pl_open_load},           {"signals", pl_open_signals},
 };
 
 int luaopen_parlab_core(lua_State *L) {

@@ -85,7 +85,7 @@ static bool run_command(pl_action *base, int worker) {
     action *self = (action *)base;
     self->status = pl_run_command(&self->command, &self->outcome, &self->error);
     return self->status == PL_OK && self->outcome.exit_code == 0 && self->outcome.signal == 0 &&
-           !self->outcome.timed_out;
+           !self->outcome.timed_out && self->outcome.abandoned[0] == '\0';
 }
 
 /* command(fn, arguments, settings, { timeout, capture }) */

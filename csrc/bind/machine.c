@@ -68,7 +68,7 @@ static int wall_clock(lua_State *L) {
 }
 
 static int cpu_clock(lua_State *L) {
-    lua_pushnumber(L, pl_cpu_clock());
+    lua_pushnumber(L, pl_family_cpu_clock());
     return 1;
 }
 

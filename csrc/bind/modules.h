@@ -29,6 +29,7 @@ void pl_open_grid(lua_State *L);
 void pl_open_kernels(lua_State *L);
 void pl_open_laws(lua_State *L);
 void pl_add_gpu_laws(lua_State *L); /* to the table at the top */
+void pl_open_load(lua_State *L);
 void pl_open_loop(lua_State *L);
 void pl_open_machine(lua_State *L);
 void pl_open_models(lua_State *L);
@@ -40,6 +41,7 @@ void pl_open_process(lua_State *L);
 void pl_open_scenario(lua_State *L);
 void pl_open_schedule(lua_State *L);
 void pl_open_shuffle(lua_State *L);
+void pl_open_signals(lua_State *L);
 void pl_open_stats(lua_State *L);
 void pl_open_text(lua_State *L);
 void pl_open_trials(lua_State *L);

@@ -62,10 +62,20 @@ pl_command pl_check_command(pl_args args, int first, size_t error_bytes) {
     };
     command.output = push_tail(args.L, capture ? CAPTURED_BYTES : 0);
     command.errors = push_tail(args.L, capture ? CAPTURED_BYTES : error_bytes);
+    if (pl_flag_option(args, how, "whole_tree"))
+        command.waits =
+            memset(lua_newuserdatauv(args.L, sizeof(pl_wait_log), 0), 0, sizeof(pl_wait_log));
     command.arguments = to_strings(args, first, 0);
     command.environment = to_environment(args, first + 1);
     luaL_argcheck(args.L, command.arguments[0] != NULL, first, "no program");
     return command;
+}
+
+void pl_push_waits(lua_State *L, pl_waits waits) {
+    lua_createtable(L, 0, 3);
+    pl_set_number(L, "ran", waits.ran);
+    pl_set_number(L, "waited", waits.waited);
+    pl_set_number(L, "turns", waits.turns);
 }
 
 void pl_push_outcome(lua_State *L, const pl_command *command, const pl_outcome *outcome) {
@@ -77,11 +87,17 @@ void pl_push_outcome(lua_State *L, const pl_command *command, const pl_outcome *
     pl_set_string(L, "signal", outcome->signal ? strsignal(outcome->signal) : NULL);
     pl_set_flag(L, "timed_out", outcome->timed_out);
     pl_set_flag(L, "unobserved", outcome->unobserved);
+    pl_set_string(L, "abandoned", outcome->abandoned[0] ? outcome->abandoned : NULL);
+    if (command->waits != NULL) {
+        pl_set_integer(L, "copies", outcome->copies);
+        pl_push_waits(L, command->waits->total);
+        lua_setfield(L, -2, "waits");
+    }
     set_tail(L, "output", command->output);
     set_tail(L, "errors", command->errors);
 }
 
-/* run(arguments, settings, { confine, timeout, capture }) */
+/* run(arguments, settings, { confine, timeout, capture, whole_tree }) */
 static int run(lua_State *L) {
     enum { ERROR_BYTES = 1 << 14 };
     pl_args args = {L, "pl.measure"};

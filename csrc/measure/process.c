@@ -8,12 +8,14 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/common.h"
 #include "base/procfs.h"
 #include "base/topology.h"
 #include "measure/spawn.h"
@@ -26,12 +28,22 @@ static const double TICK = 0.02, GRACE = 0.5;
 /* If a tick takes this long, we were suspended, as by Ctrl-Z. */
 static const double LONGEST_ABSENCE = 1;
 
+/* What a program leaves in the background is waited for until it has used less than WORKING seconds
+ * of processor time in PATIENCE seconds. Then it is a server, which would never end. */
+static const double PATIENCE = 3, WORKING = 0.05;
+
+/* Inspecting the tree may take this share of a processor. */
+static const double INSPECTION_SHARE = 0.005;
+
 typedef struct {
     pl_command *command;
     pl_watchdog watchdog;
-    pid_t pid;
+    pl_tree tree;
     struct pollfd watched[WATCHED]; /* poll passes over a negative descriptor */
     double start, seen_memory;
+    double last_look, next_tick, next_inspection, deadline;
+    int next_signal;
+    bool stopped;
 } child;
 
 static void close_if_open(int *fd) {
@@ -67,10 +79,15 @@ static int spawn_confined(child *self, const int streams[3]) {
     self->start = pl_clock();
     int failure = program == NULL ? ENOENT
                                   : pl_spawn(program, command->arguments, command->environment,
-                                             streams, &self->pid);
+                                             streams, &self->tree.leader);
     if (command->confine > 0)
         pl_unbind_thread(&unconfined);
     return failure;
+}
+
+static void watch_exit(child *self, pid_t process) {
+    close_if_open(&self->watched[EXIT].fd);
+    self->watched[EXIT].fd = (int)syscall(SYS_pidfd_open, process, 0);
 }
 
 static int launch(child *self) {
@@ -84,8 +101,11 @@ static int launch(child *self) {
     close_if_open(&streams[2]);
     if (failure != 0)
         return failure;
-    pl_guard_session(&self->watchdog, self->pid);
-    self->watched[EXIT].fd = (int)syscall(SYS_pidfd_open, self->pid, 0);
+    pl_guard_session(&self->watchdog, self->tree.leader);
+    watch_exit(self, self->tree.leader);
+    self->last_look = self->start;
+    self->next_tick = self->next_inspection = self->start + TICK;
+    self->deadline = self->start + self->command->timeout;
     return 0;
 }
 
@@ -116,70 +136,138 @@ static double peak_memory(pid_t pid) {
     return 1024 * pl_procfs_number(path, "VmHWM:");
 }
 
-static double seconds(struct timeval time) {
-    return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
+static bool is_full(const struct pollfd *stream) {
+    int bytes = 0;
+    return stream->fd >= 0 && ioctl(stream->fd, FIONREAD, &bytes) == 0 &&
+           bytes + PIPE_BUF >= fcntl(stream->fd, F_GETPIPE_SZ);
 }
 
-/* Returns 0 while the child runs, its id once it has ended, or -1. */
-static pid_t reap(const child *self, pl_outcome *outcome) {
+static void inspect(child *self, pl_outcome *outcome) {
+    double cpu_before = pl_read_clock(CLOCK_THREAD_CPUTIME_ID);
+    int copies = pl_inspect_tree(&self->tree, self->command->waits);
+    outcome->copies = (int)pl_max(outcome->copies, copies);
+    double cost = pl_read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+    self->next_inspection = pl_clock() + fmax(TICK, cost / INSPECTION_SHARE);
+}
+
+/* Sleeps for a tick at most, and serves the time-out, the stop and the streams. */
+static void tend(child *self, pl_outcome *outcome) {
+    double now = pl_clock();
+    self->stopped = self->stopped || pl_stop_requested(&self->command->stop);
+    if (now >= self->deadline || (self->stopped && self->next_signal == SIGTERM)) {
+        outcome->timed_out = !self->stopped;
+        pl_signal_session(self->tree.leader, self->next_signal);
+        self->next_signal = SIGKILL;
+        self->deadline = now + GRACE;
+    }
+    if (now >= self->next_tick) {
+        self->seen_memory = fmax(self->seen_memory, peak_memory(self->tree.leader));
+        self->next_tick = now + TICK;
+    }
+    if (self->command->waits != NULL && now >= self->next_inspection)
+        inspect(self, outcome);
+    /* Before Linux 5.3 nothing announces an exit, and it has to be looked for. */
+    double wait = self->watched[EXIT].fd < 0 ? 2e-4 : fmin(TICK, self->deadline - now);
+    int ready = ppoll(self->watched, WATCHED, &(struct timespec){0, (long)(wait * 1e9)}, NULL);
+    /* A program cannot go on while a pipe to us is full. */
+    if (pl_clock() - self->last_look > LONGEST_ABSENCE)
+        outcome->unobserved |= is_full(&self->watched[OUTPUT]) || is_full(&self->watched[ERRORS]);
+    if (ready > 0)
+        read_streams(self);
+}
+
+static void end_the_clock(const child *self, pl_outcome *outcome, double end) {
+    outcome->time = end - self->start;
+    outcome->unobserved |= end - self->last_look > LONGEST_ABSENCE;
+}
+
+/* Linux starts a child's peak at its parent's, so a figure below ours says nothing. */
+static void add_peak(const child *self, pl_outcome *outcome, double reported) {
+    double peak = reported > 1.05 * peak_memory(getpid()) ? reported : self->seen_memory;
+    outcome->memory = fmax(outcome->memory, peak);
+}
+
+/* Returns 0 or an errno value. */
+static int await_leader(child *self, pl_outcome *outcome) {
+    pid_t leader = self->tree.leader;
+    for (;;) {
+        double now = pl_clock();
+        siginfo_t ended = {0};
+        if (waitid(P_PID, (id_t)leader, &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
+            return errno;
+        if (ended.si_pid != 0)
+            break;
+        self->last_look = now;
+        tend(self, outcome);
+    }
+    end_the_clock(self, outcome, pl_clock());
+    if (self->command->waits != NULL) /* its figures last until it is collected */
+        pl_log_waits(self->command->waits, leader);
     int status;
     struct rusage usage;
-    pid_t ended = wait4(self->pid, &status, WNOHANG, &usage);
-    if (ended <= 0)
-        return ended;
-    outcome->time = pl_clock() - self->start;
-    outcome->cpu = seconds(usage.ru_utime) + seconds(usage.ru_stime);
+    if (wait4(leader, &status, WNOHANG, &usage) != leader)
+        return errno;
+    outcome->cpu = pl_cpu_seconds(&usage);
     outcome->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    /* Linux starts a child's peak at its parent's, so a figure below ours says nothing. */
-    double reported = 1024 * (double)usage.ru_maxrss;
-    outcome->memory = reported > 1.05 * peak_memory(getpid()) ? reported : self->seen_memory;
-    return ended;
+    add_peak(self, outcome, 1024 * (double)usage.ru_maxrss);
+    return 0;
+}
+
+static bool has_failed(const child *self, const pl_outcome *outcome) {
+    return self->stopped || outcome->timed_out || outcome->exit_code != 0 || outcome->signal != 0;
+}
+
+static void await_background(child *self, pl_outcome *outcome) {
+    pl_survivors left = pl_find_survivors(&self->tree);
+    double last_work = self->start + outcome->time, cpu_then = self->tree.cpu + left.cpu;
+    while (left.any != 0 && !has_failed(self, outcome)) {
+        self->last_look = pl_clock();
+        if (self->last_look - last_work > PATIENCE) {
+            memcpy(outcome->abandoned, left.in_session, sizeof left.in_session);
+            outcome->cpu += left.cpu;
+            return;
+        }
+        pid_t watched = left.any;
+        watch_exit(self, watched);
+        tend(self, outcome);
+        double now = pl_clock();
+        left = pl_find_survivors(&self->tree);
+        double cpu = self->tree.cpu + left.cpu;
+        if (left.any != watched || left.waits_for_disk || cpu > cpu_then + WORKING) {
+            end_the_clock(self, outcome, now);
+            last_work = now;
+            cpu_then = cpu;
+        }
+    }
 }
 
 static pl_status await(child *self, pl_outcome *outcome, pl_error *error) {
-    double deadline = self->start + self->command->timeout, next_look = self->start + TICK;
-    int next_signal = SIGTERM;
-    bool stopped = false;
-    pid_t ended;
-    double now = self->start;
-    while ((ended = reap(self, outcome)) == 0) {
-        now = pl_clock();
-        stopped = stopped || pl_stop_requested(&self->command->stop);
-        if (now >= deadline || (stopped && next_signal == SIGTERM)) {
-            outcome->timed_out = !stopped;
-            pl_signal_session(self->pid, next_signal);
-            next_signal = SIGKILL;
-            deadline = now + GRACE;
-        }
-        if (now >= next_look) {
-            self->seen_memory = fmax(self->seen_memory, peak_memory(self->pid));
-            next_look = now + TICK;
-        }
-        /* Before Linux 5.3 nothing announces the exit, and it has to be looked for. */
-        double wait = self->watched[EXIT].fd < 0 ? 2e-4 : fmin(TICK, deadline - now);
-        if (ppoll(self->watched, WATCHED, &(struct timespec){0, (long)(wait * 1e9)}, NULL) > 0)
-            read_streams(self);
-    }
-    outcome->unobserved = pl_clock() - now > LONGEST_ABSENCE;
-    if (ended < 0)
-        return pl_fail_system(error, errno, "cannot wait for %s (is SIGCHLD ignored?)",
+    int failure = await_leader(self, outcome);
+    if (failure != 0)
+        return pl_fail_system(error, failure, "cannot wait for %s (is SIGCHLD ignored?)",
                               self->command->arguments[0]);
-    return stopped ? pl_fail(error, PL_STOPPED, "interrupted") : PL_OK;
+    await_background(self, outcome);
+    outcome->cpu += self->tree.cpu;
+    add_peak(self, outcome, self->tree.memory);
+    return self->stopped ? pl_fail(error, PL_STOPPED, "interrupted") : PL_OK;
 }
 
 pl_status pl_run_command(pl_command *command, pl_outcome *outcome, pl_error *error) {
-    child self = {command, .watched = {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {-1, POLLIN, 0}}};
+    child self = {command, .watched = {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {-1, POLLIN, 0}},
+                  .next_signal = SIGTERM};
     *outcome = (pl_outcome){0};
     int failure = pl_start_watchdog(&self.watchdog);
     if (failure != 0)
         return pl_fail_system(error, failure, "cannot start /bin/sh to watch over the command");
+    pl_open_tree(&self.tree, command->waits != NULL);
     failure = launch(&self);
     pl_status status = failure != 0
                            ? pl_fail_system(error, failure, "cannot run %s", command->arguments[0])
                            : await(&self, outcome, error);
     if (failure == 0)
-        pl_signal_session(self.pid, SIGKILL);
+        pl_signal_session(self.tree.leader, SIGKILL);
+    pl_close_tree(&self.tree);
     pl_dismiss_watchdog(&self.watchdog);
     /* What the pipes still hold; not for ever, in case a daemon goes on writing to them. */
     double deadline = pl_clock() + GRACE;

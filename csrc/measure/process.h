@@ -1,12 +1,14 @@
 /* One timed run of an outside program.
  *
- * The program gets a session of its own, and nothing of that session outlives the run: not
- * after a time-out, not after Ctrl-C, and not if this process is killed. */
+ * The run lasts until the program and all that it started have ended. The program gets a session
+ * of its own, and nothing of that session outlives the run: not after a time-out, not after Ctrl-C,
+ * and not if this process is killed. */
 #ifndef PL_MEASURE_PROCESS_H
 #define PL_MEASURE_PROCESS_H
 
 #include "base/status.h"
 #include "base/stop.h"
+#include "measure/tree.h"
 
 /* The end of a stream. Without room, the stream is thrown away. */
 typedef struct {
@@ -21,14 +23,19 @@ typedef struct {
     double timeout;           /* seconds; may be infinite */
     pl_stop stop;
     pl_tail output, errors;
+    pl_wait_log *waits; /* with one, the whole tree's waits and CPU time are measured */
 } pl_command;
 
 typedef struct {
-    double time, cpu; /* seconds; `cpu` counts the children that the program waited for */
+    double time, cpu; /* seconds */
     double memory;    /* peak resident bytes of its largest process; 0 if too brief to tell */
     int exit_code, signal;
     bool timed_out;
-    bool unobserved; /* it ended while this process was suspended, so `time` is too long */
+    bool unobserved; /* this process was suspended when it was needed, so `time` is too long */
+    int copies; /* the most copies of one program that were seen working with several threads each
+                 */
+    /* A process that the program left asleep in the background, and that had to be killed. */
+    char abandoned[PL_PROCESS_NAME_BYTES];
 } pl_outcome;
 
 /* PL_SYSTEM if the program could not be started. How it ended is in the outcome. */

@@ -1,17 +1,17 @@
 #include "measure/spawn.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "base/procfs.h"
 
 const char *pl_find_program(const char *name, char *const *environment, char path[PATH_MAX]) {
     if (strchr(name, '/') != NULL)
@@ -73,9 +73,8 @@ void pl_signal_session(pid_t session, int signal) {
     DIR *processes = opendir("/proc");
     if (processes == NULL)
         return;
-    for (const struct dirent *entry; (entry = readdir(processes)) != NULL;) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        pid_t group = pid > 0 && getsid(pid) == session ? getpgid(pid) : session;
+    for (pid_t pid; (pid = pl_procfs_next_id(processes)) != 0;) {
+        pid_t group = getsid(pid) == session ? getpgid(pid) : session;
         if (group > 1 && group != session)
             kill(-group, signal);
     }

@@ -48,7 +48,34 @@ end
 ---@return parlab.Study? study nil if no run succeeded
 ---@return string? message
 function pl.measure(options)
-  return require("parlab.measure")(options)
+  return require("parlab.measure").study(options)
+end
+
+---Several workloads in one sweep, run by run in turn, so that a drifting or shared machine treats
+---them alike. Each entry has a workload's options of `pl.measure`, on top of the shared ones.
+---```lua
+---local old, new = { command = { "true" } }, { command = { "sleep", "0.01" } }
+---local studies = assert(pl.interleave({ old, new }, { p = 1, runs = 5 }))
+---print(pl.compare(studies[1], studies[2]))
+---```
+---@param workloads parlab.MeasureOptions[]
+---@param options? parlab.MeasureOptions shared ones, among them all that set the number of runs
+---@return parlab.Study[]? studies nil if some workload has no run that succeeded
+---@return string? message
+function pl.interleave(workloads, options)
+  return require("parlab.measure").interleaved(workloads, options)
+end
+
+---One study from several of the same workload. Runs at the same point are pooled.
+---```lua
+---local small = pl.study { p = { 1, 2 }, time = { 100, 55 } }
+---local large = pl.study { p = { 2, 4, 8 }, time = { 57, 32.5, 21.3 } }
+---print(pl.merge(small, large):rows()[2].time) --> 56.0
+---```
+---@param ... parlab.Study|parlab.Study[] the studies, or one list of them
+---@return parlab.Study
+function pl.merge(...)
+  return require("parlab.study.merge").studies(...)
 end
 
 ---A study from timings that are typed in.

@@ -1,11 +1,23 @@
 -- parlab compare: tells a real change between two studies from noise.
 local console = require "parlab.cli.console"
 local input = require "parlab.cli.input"
+local measure = require "parlab.measure"
+local measuring = require "parlab.cli.measuring"
+local new_plan = require "parlab.measure.plan"
 local pl = require "parlab"
+local rehearsal = require "parlab.cli.rehearsal"
+local rescue = require "parlab.cli.rescue"
 local results = require "parlab.cli.results"
+local text = require "parlab.text"
 local values = require "parlab.cli.values"
 
 local compare = {}
+
+local FN = "pl.interleave"
+local MEASURING = text.words(
+  "runs min_runs max_runs warmup precision budget timeout processors ignore_load p_counts confine "
+    .. "time_from prepare env"
+)
 
 ---@param command table
 function compare.declare(command)
@@ -14,7 +26,10 @@ function compare.declare(command)
     :description(
       "Tells a real change between two studies from noise. --min-efficiency applies to the new one."
     )
-    :usage("Usage: parlab compare [options] OLD NEW")
+    :usage(
+      "Usage: parlab compare [options] OLD NEW\n"
+        .. "       parlab compare [options] --measure 'OLD COMMAND' 'NEW COMMAND'"
+    )
     :epilog("Example: parlab compare main.json branch.json --fail-if-slower")
   command
     :argument("files", "Two files that `parlab analyze` reads; or one, with --series twice.")
@@ -30,16 +45,67 @@ function compare.declare(command)
   )
   results.declare_output(command)
   input.declare(command)
+  command:group(
+    "Measuring two commands, where -p and -n are lists as for `parlab scale`",
+    command:flag("--measure", "OLD and NEW are shell commands, to be run in turn."),
+    command:option("--save", "Save the old study; again, the new."):argname("FILE"):count("*"),
+    table.unpack(measuring.declare_some(command, MEASURING))
+  )
+end
+
+---@param arguments table
+---@return parlab.Study[]
+local function load_both(arguments)
+  for _, name in ipairs { "save", table.unpack(MEASURING) } do
+    local given = arguments[name]
+    if given and (type(given) ~= "table" or given[1]) then
+      console.misuse(("--%s goes with --measure"):format((name:gsub("_", "-"))))
+    end
+  end
+  if #arguments.files * math.max(1, #arguments.series) ~= 2 then
+    console.misuse("compare takes two files, or one file and two series. See --help.")
+  end
+  return input.load_all(arguments.files, arguments)
+end
+
+---@param arguments table
+---@return parlab.Study[]
+---@return boolean saved
+local function measure_both(arguments)
+  if #arguments.files ~= 2 then
+    console.misuse("--measure takes two commands, each in quotes. See --help.")
+  elseif #arguments.save ~= 0 and #arguments.save ~= 2 then
+    console.misuse("give --save twice: for the old study, and for the new")
+  end
+  local plans = {}
+  for i, line in ipairs(arguments.files) do
+    local options = measuring.options(arguments)
+    options.command, options.shell = line, true
+    options.save = measuring.files_among { arguments.save[i] }
+    plans[i] = console.check(new_plan(FN, options))
+    rehearsal.check(plans[i], arguments)
+  end
+  local studies, saved = console.check(measure.run(FN, plans)), true
+  for i, path in ipairs(arguments.save) do
+    saved = rescue.study(studies[i], { path }) and saved
+  end
+  if studies[1].interrupted then
+    console.fail("interrupted")
+  end
+  return studies, saved
 end
 
 ---@param arguments table
 ---@return integer?
 function compare.run(arguments)
   results.check(arguments)
-  if #arguments.files * math.max(1, #arguments.series) ~= 2 then
-    console.misuse("compare takes two files, or one file and two series. See --help.")
+  local studies, saved = nil, true
+  if arguments.measure then
+    studies, saved = measure_both(arguments)
+  else
+    studies = load_both(arguments)
   end
-  local old, new = table.unpack(input.load_all(arguments.files, arguments))
+  local old, new = studies[1], studies[2]
   local comparison = pl.compare(old, new, { threshold = arguments.threshold })
   for i, study in ipairs { old, new } do
     for _, note in ipairs(study.notes) do
@@ -66,7 +132,7 @@ function compare.run(arguments)
   elseif refused then
     console.warn("the new study is slower")
   end
-  return written and efficient and not refused and 0 or 1
+  return saved and written and efficient and not refused and 0 or 1
 end
 
 return compare

@@ -1,5 +1,6 @@
 -- The `parlab` command: parses the arguments, runs one subcommand, and returns the exit status.
 local console = require "parlab.cli.console"
+local core = require "parlab.core"
 local is_interrupt = require "parlab.measure.interrupt"
 local pl = require "parlab"
 
@@ -68,6 +69,8 @@ local function run(words)
     local hint = lacks_dashes and "A command's own options go after --. " or ""
     console.misuse(arguments .. "\n" .. hint .. "See --help.")
   end
+  -- At the prompt, an interrupt only ends the present line.
+  local _ <close> = arguments.subcommand ~= "repl" and core.signals.interrupt_on_ending()
   return require("parlab.cli." .. arguments.subcommand).run(arguments) or 0
 end
 

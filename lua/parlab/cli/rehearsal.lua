@@ -2,14 +2,13 @@
 -- to a study with those points and ideal times, so the rules are those that the real study meets.
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
-local counts = require "parlab.measure.counts"
 local curves = require "parlab.report.curves"
 local drawings = require "parlab.report.drawings"
 local kernel = require "parlab.measure.kernel"
 local named_files = require "parlab.cli.named_files"
+local new_trial = require "parlab.measure.trial"
 local outputs = require "parlab.cli.outputs"
 local ranks = require "parlab.measure.ranks"
-local record = require "parlab.study.record"
 local results = require "parlab.cli.results"
 local studies = require "parlab.study"
 local text = require "parlab.text"
@@ -28,59 +27,32 @@ local PLOT_NEEDS = {
 }
 
 ---@param options parlab.MeasureOptions
----@return parlab.Workload
-local function workload_of(options)
-  if options.command then
-    return require("parlab.measure.command").workload(FN, options)
-  elseif ranks.are_wanted(options) then
-    return (ranks.workload(FN, options))
-  elseif options.backend == "opencl" then
-    return require("parlab.measure.device")(FN, options)
-  end
-  return kernel.workload(FN, options)
-end
-
----The points that the sweep will have, without their runs.
----@param options parlab.MeasureOptions
----@return parlab.Point[]
-local function plan_points(options)
-  local workload = workload_of(options)
-  local given = options.processors or workload.processors or core.machine.describe().processors
-  local processors = core.check.number(FN, "processors", given, "count")
-  processors = math.max(1, processors // (workload.threads or 1))
-  local wanted = options.p or workload.default_p or counts.default(processors)
-  local ps = counts.list(FN, "p", wanted, record.check_p)
-  local weak = counts.scaling(FN, options) == "weak"
-  local points = counts.points(FN, ps, options.n or workload.default_n, weak, workload)
-  ---@cast points parlab.Point[]
-  for _, point in ipairs(points) do
-    point.oversubscribed = point.p > processors
-  end
-  return points
-end
-
----@param options parlab.MeasureOptions
 ---@return parlab.Work?
 local function work_of(options)
   if not options.kernel or ranks.are_wanted(options) then
     return nil
   end
   local tiny = kernel.workload(FN, { kernel = options.kernel, dtype = options.dtype })
-  local run = tiny.run { p = 1, n = TINY_N, runs = {}, failures = 0 }
+  local run = tiny.run(new_trial(tiny, { p = 1, n = TINY_N }), function() end)
   return run and run.work
 end
 
----@param options parlab.MeasureOptions
----@param points parlab.Point[]
+---@param plan parlab.MeasurePlan
 ---@param work? parlab.Work
 ---@return parlab.Study
-local function ideal_study(options, points, work)
-  local scaling = counts.scaling(FN, options)
+local function ideal_study(plan, work)
+  local options, scaling, points = plan.options, plan.header.scaling, {}
   local has_cpu_times = not options.time_from and options.backend ~= "opencl"
-  for _, point in ipairs(points) do
+  for i, point in ipairs(plan.points) do
     local time = scaling == "weak" and 1 or 1 / point.p
-    point.samples, point.work = { time }, work
-    point.cpu = has_cpu_times and { point.p * time } or nil
+    points[i] = {
+      p = point.p,
+      n = point.n,
+      oversubscribed = point.oversubscribed,
+      samples = { time },
+      work = work,
+      cpu = has_cpu_times and { point.p * time } or nil,
+    }
   end
   local machine = options.machine or core.machine.describe()
   if options.probe then
@@ -107,13 +79,13 @@ local function check_size(study, size)
   end
 end
 
----@param arguments table
+---@param options parlab.MeasureOptions
 ---@return string[] words of everything that the sweep starts
-local function started_words(arguments)
+local function started_words(options)
   local words = {}
   for _, name in ipairs { "command", "env", "launcher", "prepare", "baseline" } do
-    local given = arguments[name]
-    for _, word in ipairs(type(given) == "table" and given or { given }) do
+    local given = options[name]
+    for _, word in pairs(type(given) == "table" and given or { given }) do
       table.insert(words, word)
     end
   end
@@ -122,17 +94,17 @@ end
 
 ---Ends the command if the study could not give what the arguments ask for, or if an output is a
 ---file that the measured command names.
----@param options parlab.MeasureOptions
+---@param plan parlab.MeasurePlan
 ---@param arguments table which have passed `results.check`
-function rehearsal.check(options, arguments)
-  local points = plan_points(options)
+function rehearsal.check(plan, arguments)
+  local options, points = plan.options, plan.points
   local written = outputs.add_options({}, arguments, { "save", "report" })
   if written[1] then
-    outputs.check_distinct(named_files(started_words(arguments), points, written), written)
+    outputs.check_distinct(named_files(started_words(options), points, written), written)
   end
 
   local needs_work = arguments.on or arguments.plot == "roofline"
-  local study = ideal_study(options, points, needs_work and work_of(options) or nil)
+  local study = ideal_study(plan, needs_work and work_of(options) or nil)
   if arguments.size then
     check_size(study, arguments.size)
   end

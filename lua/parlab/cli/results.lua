@@ -189,6 +189,11 @@ function results.efficiency_failure(study, least)
       return ("there is no timing at p = %d to hold against --min-efficiency"):format(point.p)
     end
   end
+  for _, one in ipairs(series.all(study)) do
+    if one.disturbed then
+      return "--min-efficiency cannot be judged, since other programs kept the machine busy"
+    end
+  end
   local worst, counts_seen = nil, {}
   for _, row in ipairs(study:rows()) do
     if not row.oversubscribed then

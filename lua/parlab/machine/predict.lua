@@ -65,6 +65,8 @@ return function(machine, study, p, options)
   local work = roofline.work_of(FN, point)
   if row.p ~= 1 then
     check.fail(FN, "the study needs a run at p = 1")
+  elseif row.disturbed then
+    check.fail(FN, "the machine was busy during the study's runs at p = 1: measure them again")
   elseif study.scaling == "weak" then
     check.fail(FN, "it predicts one problem size, but this is a study of weak scaling")
   end

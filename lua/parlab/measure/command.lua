@@ -1,6 +1,7 @@
 -- An outside program as a workload.
 local check_list = require "parlab.check_list"
 local core = require "parlab.core"
+local launchers = require "parlab.measure.launchers"
 local quantity = require "parlab.formats.quantity"
 local record = require "parlab.study.record"
 local text = require "parlab.text"
@@ -9,10 +10,10 @@ local check = core.check
 
 local command = {}
 
-command.OPTIONS = { "shell", "env", "confine", "prepare", "timeout", "time_from", "baseline" }
+command.OPTIONS =
+  { "shell", "env", "confine", "prepare", "timeout", "time_from", "baseline", "p_counts" }
 
 local THREAD_VARIABLES = {
-  "PARLAB_P",
   "OMP_NUM_THREADS",
   "OPENBLAS_NUM_THREADS",
   "MKL_NUM_THREADS",
@@ -73,13 +74,37 @@ end
 
 ---@param fn string
 ---@param given any
+---@param p_counts parlab.Counted
 ---@return table<string, string> variables
-local function check_environment(fn, given)
-  local variables = {}
+local function check_environment(fn, given, p_counts)
+  local variables = { PARLAB_P = "{p}" }
   for _, name in ipairs(THREAD_VARIABLES) do
-    variables[name] = "{p}"
+    variables[name] = p_counts == "threads" and "{p}" or "1"
   end
   return command.check_variables(fn, given, variables)
+end
+
+---A variable may hold a secret, so a study keeps only the names and a hash (FNV-1a) of the values.
+---That is enough to tell two workloads apart.
+---@param env? table<string, string|number|false> already checked
+---@return string[]? names
+---@return string? hash
+local function describe_environment(env)
+  if not env or not next(env) then
+    return nil
+  end
+  local names, hash = {}, 0xcbf29ce484222325
+  for name in pairs(env) do
+    table.insert(names, name)
+  end
+  table.sort(names)
+  for _, name in ipairs(names) do
+    local setting = name .. "=" .. text.scalar(env[name]) .. "\0"
+    for i = 1, #setting do
+      hash = (hash ~ setting:byte(i)) * 0x100000001b3
+    end
+  end
+  return names, ("%08x"):format(hash >> 32)
 end
 
 ---The shell's own ${p} and ${n} are left alone.
@@ -94,13 +119,32 @@ end
 ---@param outcome parlab.ProcessOutcome
 ---@param timeout? number
 ---@return string?
+local function describe_failure(outcome, timeout)
+  if outcome.timed_out then
+    return "timed out after " .. text.seconds(timeout or 0)
+  elseif outcome.signal then
+    return "killed by a signal: " .. outcome.signal
+  elseif outcome.exit_code ~= 0 then
+    return "exit status " .. outcome.exit_code
+  elseif outcome.abandoned then
+    local template = "it left %s asleep in the background. If that is part of the work, `wait` for "
+      .. "it; if it is a server, `kill` it, or start it with setsid"
+    return template:format(text.printable(outcome.abandoned))
+  elseif outcome.unobserved then
+    return "parlab was suspended, and could not time it"
+  end
+end
+
+---@param outcome parlab.ProcessOutcome
+---@param timeout? number
+---@return string?
 function command.failure_of(outcome, timeout)
-  local how = outcome.timed_out and "timed out after " .. text.seconds(timeout or 0)
-    or outcome.signal and "killed by a signal: " .. outcome.signal
-    or outcome.exit_code ~= 0 and "exit status " .. outcome.exit_code
-    or outcome.unobserved and "it ended while parlab was suspended"
+  local how = describe_failure(outcome, timeout)
   local ending = text.valid_utf8(outcome.errors:sub(-KEPT_ERROR_BYTES)):match("^(.*%S)")
-  return how and how .. (ending and "\n" .. ending or "") or nil
+  if how and ending then
+    return how .. "\n" .. ending
+  end
+  return how
 end
 
 ---What follows the last such label; or else, if it is a pattern, what its last match captured.
@@ -149,81 +193,118 @@ local function reported_time(outcome, time_from)
   return seconds
 end
 
----@param fn string
----@param options parlab.MeasureOptions
----@param words string[][] every text that is substituted into
-local function check_placeholders(fn, options, words)
-  for _, list in pairs(options.n == nil and words or {}) do
-    for _, word in pairs(list) do
-      if (" " .. word):find("[^$]{n}") then
-        check.fail(fn, "the command has {n}, but no n was given")
-      end
+---@param list table<any, string>
+---@param name "p"|"n"
+---@return boolean
+local function has_placeholder(list, name)
+  for _, word in pairs(list) do
+    if (" " .. word):find("[^$]{" .. name .. "}") then
+      return true
     end
   end
+  return false
+end
+
+---@param fn string
+---@param options parlab.MeasureOptions
+---@return { command: string[], baseline: string[]?, prepare: string[]? }
+local function check_commands(fn, options)
+  local shell, words = check.flag(fn, "shell", options.shell), {}
+  words.command = command.check_words(fn, "command", options.command, shell)
+  if options.baseline ~= nil then
+    words.baseline = command.check_words(fn, "baseline", options.baseline, shell)
+  end
+  if options.prepare ~= nil and type(options.prepare) ~= "function" then
+    words.prepare = command.check_words(fn, "prepare", options.prepare, shell)
+  end
+  local variables = command.check_variables(fn, options.env, {})
+  for _, list in pairs { variables, words.command, words.baseline, words.prepare } do
+    if options.n == nil and has_placeholder(list, "n") then
+      check.fail(fn, "the command has {n}, but no n was given")
+    end
+  end
+  return words
+end
+
+---@param template string[]
+---@param variables table<string, string>
+---@param trial parlab.Trial
+---@param how table as for `process.run`
+---@return parlab.ProcessOutcome?
+---@return string? reason
+---@return parlab.Severity?
+local function execute(template, variables, trial, how)
+  local arguments, settings = {}, { trial.n and "PARLAB_N=" .. text.count(trial.n) }
+  for i, word in ipairs(template) do
+    arguments[i] = substitute(word, trial)
+  end
+  for name, value in pairs(variables) do
+    table.insert(settings, name .. "=" .. substitute(value, trial))
+  end
+  local outcome, message = core.process.run(arguments, settings, how)
+  if not outcome then
+    -- A program whose name depends on the point may well exist at the others.
+    return nil, message, arguments[1] == template[1] and "fatal" or "point"
+  end
+  if how.capture then
+    outcome.abandoned = nil -- the program states its time, so what it left behind does not matter
+  end
+  local failure = command.failure_of(outcome, how.timeout)
+  if failure then
+    return nil, failure, (outcome.timed_out or outcome.abandoned) and "point" or "run"
+  end
+  return outcome
+end
+
+---@param outcome parlab.ProcessOutcome
+---@param time_from? string|function
+---@return parlab.Run?
+---@return string? reason
+local function to_run(outcome, time_from)
+  local run = { time = outcome.time, memory = outcome.memory, waits = outcome.waits }
+  if not time_from then
+    run.cpu = outcome.cpu
+    return run
+  end
+  -- The CPU time is the whole program's, and cannot be held against the time of a part.
+  local seconds, problem = core.text.in_c_locale(reported_time, outcome, time_from)
+  run.time = seconds
+  return seconds and run, problem
+end
+
+---@param given any
+---@param list string[]
+---@return string
+local function title(given, list)
+  return type(given) == "string" and given or table.concat(list, " ")
 end
 
 ---@param fn string
 ---@param options parlab.MeasureOptions
 ---@return parlab.Workload
 function command.workload(fn, options)
-  local shell, confine =
-    check.flag(fn, "shell", options.shell), check.flag(fn, "confine", options.confine)
+  local words, confine = check_commands(fn, options), check.flag(fn, "confine", options.confine)
   local prepare, time_from, timeout = options.prepare, options.time_from, options.timeout
-  local variables = check_environment(fn, options.env)
-  local words = {
-    command = command.check_words(fn, "command", options.command, shell),
-    baseline = options.baseline ~= nil
-        and command.check_words(fn, "baseline", options.baseline, shell)
-      or nil,
-    prepare = prepare ~= nil
-        and type(prepare) ~= "function"
-        and command.check_words(fn, "prepare", prepare, shell)
-      or nil,
-    variables = variables,
-  }
-  check_placeholders(fn, options, words)
   if time_from ~= nil and type(time_from) ~= "function" then
     check.string(fn, "time_from", time_from)
   end
-
-  ---@param template string[]
-  ---@param trial parlab.Trial
-  ---@param how table
-  ---@return parlab.ProcessOutcome?
-  ---@return string? reason
-  ---@return parlab.Severity?
-  local function execute(template, trial, how)
-    local arguments, settings = {}, { trial.n and "PARLAB_N=" .. text.count(trial.n) }
-    for i, word in ipairs(template) do
-      arguments[i] = substitute(word, trial)
-    end
-    for name, value in pairs(variables) do
-      settings[#settings + 1] = name .. "=" .. substitute(value, trial)
-    end
-    local outcome, message = core.process.run(arguments, settings, how)
-    if not outcome then
-      -- A program whose name depends on the point may well exist at the others.
-      return nil, message, arguments[1] == template[1] and "fatal" or "point"
-    end
-    local failure = command.failure_of(outcome, timeout)
-    return not failure and outcome or nil, failure, outcome.timed_out and "point" or "run"
-  end
-
-  ---@param given any
-  ---@param list string[]
-  ---@return string
-  local function title(given, list)
-    return type(given) == "string" and given or table.concat(list, " ")
-  end
+  local p_counts = options.p_counts or launchers.p_counts(words.command, options.env)
+  local description = {
+    command = words.command,
+    prepare = words.prepare,
+    baseline = words.baseline,
+    confine = confine or nil,
+    time_from = type(time_from) == "string" and time_from or nil,
+    p_counts = check.choice(fn, "p_counts", p_counts, { "threads", "processes" }),
+  }
+  description.env, description.env_hash = describe_environment(options.env)
+  local variables = check_environment(fn, options.env, p_counts)
+  local may_hide_launcher = not options.p_counts and has_placeholder(words.command, "p")
 
   local workload = {
     name = title(options.command, words.command),
-    description = {
-      command = words.command,
-      prepare = words.prepare,
-      confine = confine or nil,
-      time_from = type(time_from) == "string" and time_from or nil,
-    },
+    description = description,
+    confines = confine,
     work_exponent = 1,
     check_size = record.check_size,
     baseline = function()
@@ -231,28 +312,44 @@ function command.workload(fn, options)
     end,
   }
 
-  function workload.run(trial)
+  ---A script may start p processes without any sign of it in the command.
+  ---@param outcome parlab.ProcessOutcome
+  ---@param trial parlab.Trial
+  ---@return boolean
+  local function turned_out_processes(outcome, trial)
+    return may_hide_launcher
+      and description.p_counts == "threads"
+      and trial.p > 1
+      and outcome.copies == trial.p
+  end
+
+  function workload.run(trial, start_timing)
     if type(prepare) == "function" then
       prepare(trial.p, trial.n)
     elseif prepare then
-      local prepared, reason, severity = execute(words.prepare, trial, { timeout = timeout })
+      local prepared, reason, severity =
+        execute(words.prepare, variables, trial, { timeout = timeout })
       if not prepared then
         return nil, "the prepare step failed: " .. reason, severity
       end
     end
-    local outcome, reason, severity = execute(
-      trial.baseline and words.baseline or words.command,
-      trial,
-      { timeout = timeout, confine = confine and trial.p or nil, capture = time_from ~= nil }
-    )
+    start_timing()
+    local template = trial.baseline and words.baseline or words.command
+    local outcome, reason, severity = execute(template, variables, trial, {
+      timeout = timeout,
+      confine = confine and trial.p or nil,
+      capture = time_from ~= nil,
+      whole_tree = true,
+    })
     if not outcome then
       return nil, reason, severity
-    elseif not time_from then
-      return { time = outcome.time, cpu = outcome.cpu, memory = outcome.memory }
+    elseif turned_out_processes(outcome, trial) then
+      description.p_counts = "processes"
+      variables = check_environment(fn, options.env, "processes")
+      return nil, nil, "start_over"
     end
-    -- The CPU time is the whole program's, and cannot be held against the time of a part.
-    local seconds, problem = core.text.in_c_locale(reported_time, outcome, time_from)
-    return seconds and { time = seconds, memory = outcome.memory }, problem, "run"
+    local run, problem = to_run(outcome, time_from)
+    return run, problem, "run"
   end
 
   return workload

@@ -32,15 +32,17 @@ function lua_function.workload(fn, options)
     end,
   }
 
-  function workload.run(trial)
+  function workload.run(trial, start_timing)
     local body = trial.baseline and options.baseline or options.fn --[[@as function]]
     local prepared = prepare and prepare(trial.p, trial.n)
+    start_timing()
     core.trials.record(math.tointeger(trial.p) or 1)
     local cpu_start, start = machine.cpu_clock(), machine.clock()
     local returned, result, reason, code =
       pcall(body --[[@as function]], trial.p, trial.n, prepared)
     local time, cpu = machine.clock() - start, machine.cpu_clock() - cpu_start
     local run = core.trials.add_recording { time = math.max(time, 1e-9), cpu = cpu }
+    run.timed = run.time
     if not returned then
       return nil, is_interrupt(result) and error(result, 0) or tostring(result), "run"
     elseif result or type(reason) ~= "string" then

@@ -1,17 +1,22 @@
--- pl.measure: from options to a workload and a sweep, and from the sweep's runs to a study.
+-- pl.measure: from a plan to the trials of a sweep, and from their runs to a study.
+local check_list = require "parlab.check_list"
 local core = require "parlab.core"
-local counts = require "parlab.measure.counts"
+local fields = require "parlab.check_fields"
 local is_interrupt = require "parlab.measure.interrupt"
+local merge = require "parlab.study.merge"
+local new_checkpoints = require "parlab.measure.checkpoints"
+local new_plan = require "parlab.measure.plan"
 local new_progress = require "parlab.measure.progress"
-local profile = require "parlab.machine.profile"
-local ranks = require "parlab.measure.ranks"
-local record = require "parlab.study.record"
-local study = require "parlab.study"
+local new_trial = require "parlab.measure.trial"
+local resume = require "parlab.measure.resume"
+local studies = require "parlab.study"
 local sweep = require "parlab.measure.sweep"
 local text = require "parlab.text"
 
 local check = core.check
-local FN = "pl.measure"
+
+local measure = {}
+
 local PROBE_SECONDS = 5
 
 ---docs/measuring.md explains these. A kernel also takes its own options, such as `steps`.
@@ -30,12 +35,16 @@ local PROBE_SECONDS = 5
 ---@field precision? number half the median's 95% interval, as a fraction of it; default: 0.02
 ---@field budget? number seconds for the whole sweep; default: 10
 ---@field processors? integer more workers than this are oversubscribed; default: the usable ones
----@field progress? boolean false for no bar, even on a terminal
+---@field ignore_load? boolean count the runs that other programs disturb like any others
+---@field progress? boolean false for no bar on a terminal; true for a line now and then elsewhere
+---@field save? string|string[] files that get the study as the runs end
+---@field resume? parlab.Study|string a sweep to continue, or its file; it supplies absent options
 ---@field timeout? number seconds for one run of a kernel or a command
 ---@field prepare? string[]|string|function runs before each run, and is not timed
 ---@field baseline? string[]|string|function the sequential program
 ---@field shell? boolean commands may be strings for /bin/sh
 ---@field env? table<string, string|number|false> variables to set for a command
+---@field p_counts? "threads"|"processes" in a command; default: judged by the command
 ---@field confine? boolean let a command use only p processors
 ---@field time_from? string|fun(output: string, errors: string): number? the text before the
 ---time in the output, a pattern that captures it, or a function that finds it
@@ -53,263 +62,251 @@ local PROBE_SECONDS = 5
 ---@field probe? boolean measure the machine's limits too, for a kernel's roofline
 ---@field machine? parlab.Machine this machine's profile, in place of `probe`
 
-local KINDS = { "kernel", "command", "fn" }
-local SWEEP_OPTIONS = {
-  "kernel",
-  "command",
-  "fn",
-  "p",
-  "n",
-  "scaling",
-  "name",
-  "runs",
-  "min_runs",
-  "max_runs",
-  "warmup",
-  "precision",
-  "budget",
-  "processors",
-  "progress",
-}
+local OWN_LOAD = "Other processes worked only while the program ran, so they are taken to work for "
+  .. "it, as a server does. Their CPU time is not counted."
 
----@param options any
----@return parlab.Workload
-local function check_workload(options)
-  if ranks.are_wanted(options) then
-    local known = table.move(ranks.OPTIONS, 1, #ranks.OPTIONS, #SWEEP_OPTIONS + 1, {})
-    check.options(FN, options, table.move(SWEEP_OPTIONS, 1, #SWEEP_OPTIONS, 1, known))
-    return (ranks.workload(FN, options))
-  end
-  local known, owners, given = { table.unpack(SWEEP_OPTIONS) }, {}, {}
-  for _, kind in ipairs(KINDS) do
-    for _, name in ipairs(require("parlab.measure." .. kind).OPTIONS) do
-      known[#known + 1] = not owners[name] and name or nil
-      owners[name] = owners[name] or {}
-      owners[name][kind] = true
+---A baseline for each series, where the workload has one.
+---@param plan parlab.MeasurePlan
+---@return { p: integer, n: number?, baseline: string }[]
+local function baseline_points(plan)
+  local sizes, fewest = {}, {}
+  for _, point in ipairs(plan.points) do
+    local size = plan.header.scaling == "strong" and point.n or 0
+    if not fewest[size] then
+      table.insert(sizes, size)
+    end
+    if not fewest[size] or point.p < fewest[size].p then
+      fewest[size] = point
     end
   end
-  options = check.options(FN, options, known)
-  for _, kind in ipairs(KINDS) do
-    given[#given + 1] = options[kind] ~= nil and kind or nil
-  end
-  if #given ~= 1 then
-    check.fail(FN, "give exactly one of kernel, command, fn and script")
-  end
-  for name in pairs(options) do
-    if owners[name] and not owners[name][given[1]] then
-      check.fail(FN, ("the option %s does not go with %s"):format(name, given[1]))
+  local points = {}
+  for _, size in ipairs(sizes) do
+    local name = plan.workload.baseline(fewest[size].n, fewest[size].p == 1)
+    if name then
+      table.insert(points, { p = 1, n = fewest[size].n, baseline = name })
     end
   end
-  if options.timeout ~= nil then
-    check.number(FN, "timeout", options.timeout, "positive_or_huge")
-  end
-  if options.backend == "opencl" then
-    return require("parlab.measure.device")(FN, options)
-  end
-  return require("parlab.measure." .. given[1]).workload(FN, options)
+  return points
 end
 
----@param options table
----@param name string
----@param domain string
----@param default? number
----@return any
-local function number_option(options, name, domain, default)
-  return options[name] == nil and default
-    or check.number(FN, name, options[name], domain --[[@as any]])
+---@param plan parlab.MeasurePlan
+---@param trials parlab.Trial[] gets one for each of the plan's points, and then the baselines
+local function add_trials(plan, trials)
+  local earlier_times = resume.earlier_times(plan.earlier)
+  for _, point in ipairs(plan.points) do
+    table.insert(trials, new_trial(plan.workload, point, earlier_times(point)))
+  end
+  for _, point in ipairs(baseline_points(plan)) do
+    table.insert(trials, new_trial(plan.workload, point, earlier_times(point)))
+  end
 end
 
----What the caller sets is kept to exactly; the defaults give way to it.
----@param options parlab.MeasureOptions
----@return parlab.Schedule
-local function check_schedule(options)
-  if options.runs ~= nil and (options.min_runs or options.max_runs or options.budget) then
-    check.fail(
-      FN,
-      "the option runs fixes the number of runs, so give no budget and no bounds on them"
+---@param found table
+---@param trial parlab.Trial
+---@param point parlab.Point
+local function add_baseline(found, trial, point)
+  if #point.samples > 0 then
+    table.insert(
+      found.baselines,
+      { n = trial.n, name = trial.baseline, samples = point.samples, disturbed = point.disturbed }
     )
   end
-  local runs = options.runs ~= nil and check.number(FN, "runs", options.runs, "count") or nil
-  local least = number_option(options, "min_runs", "count", runs or options.budget and 1 or 3)
-  local most = number_option(options, "max_runs", "count", runs or math.max(200, least))
-  if options.min_runs and least > most then
-    check.fail(FN, "the option min_runs is above the option max_runs")
+  if trial.failure then
+    local runs, reason = text.plural(trial.failures, "run"), trial.failure:gsub("%s+", " ")
+    table.insert(found.notes, ("%s of the baseline failed: %s"):format(runs, reason))
   end
-  local budget = number_option(options, "budget", "positive_or_huge", 10)
-  return {
-    warmup = number_option(options, "warmup", "count_from_0", 1),
-    warmup_budget = (options.warmup or runs) and math.huge or budget / 3,
-    min_runs = math.min(least, most),
-    max_runs = most,
-    budget = budget,
-    precision = number_option(options, "precision", "efficiency", 0.02),
-  }
 end
 
+---The record of the runs so far, with those of the sweep that is resumed.
+---@param plan parlab.MeasurePlan
 ---@param trials parlab.Trial[]
----@param workload parlab.Workload
----@param weak boolean
-local function add_baselines(trials, workload, weak)
-  local sizes, fewest = {}, {}
-  for _, trial in ipairs(trials) do
-    local series = not weak and trial.n or 0
-    sizes[#sizes + 1] = not fewest[series] and series or nil
-    fewest[series] = fewest[series] and fewest[series].p < trial.p and fewest[series] or trial
+---@param is_finished boolean
+---@return parlab.Record
+local function to_record(plan, trials, is_finished)
+  local workload, most = plan.workload, plan.schedule.max_runs
+  local found = { points = {}, baselines = {}, notes = { workload.note } }
+  for name, value in pairs(plan.header) do
+    found[name] = value
   end
-  for _, series in ipairs(sizes) do
-    local n = fewest[series].n
-    local name = workload.baseline(n, fewest[series].p == 1)
-    trials[#trials + 1] = name and { p = 1, n = n, baseline = name, runs = {}, failures = 0 }
-  end
-end
-
----@param trial parlab.Trial
----@param processors integer
----@return parlab.Point
-local function to_point(trial, processors)
-  local first = trial.runs[1] or {}
-  local point = {
-    p = trial.p,
-    n = trial.n,
-    samples = sweep.times(trial),
-    failures = trial.failures > 0 and trial.failures or nil,
-    failure = trial.failure,
-    oversubscribed = trial.p > processors,
-    memory_bound = first.memory_bound,
-    work = first.work,
-  }
-  for _, field in ipairs { "cpu", "memory", "serial", "overhead", "busy" } do
-    local values = {}
-    for _, run in ipairs(trial.runs) do
-      values[#values + 1] = run[field]
+  found.interrupted = not is_finished
+  if workload.conclude then
+    local counted = {}
+    for i, trial in ipairs(trials) do
+      counted[i] = { p = trial.p, n = trial.n, runs = (trial:split(most)) }
     end
-    point[field] = values[1] and #values == #trial.runs and values or nil
+    workload.conclude(found, counted)
   end
-  return point
-end
-
----Sorts the trials into the record's points, baselines and notes.
----@param found table
----@param trials parlab.Trial[]
----@param processors integer
----@return string? failure if no point has a sample
-local function collect(found, trials, processors)
-  local timed, failure = false, nil
-  for _, trial in ipairs(trials) do
-    if not trial.baseline then
-      table.insert(found.points, to_point(trial, processors))
-      timed = timed or #trial.runs > 0
-      failure = failure or trial.failure and ("at p = %d: %s"):format(trial.p, trial.failure)
-    elseif #trial.runs > 0 then
-      table.insert(
-        found.baselines,
-        { n = trial.n, name = trial.baseline, samples = sweep.times(trial) }
-      )
-    end
-    if trial.baseline and trial.failure then
-      table.insert(
-        found.notes,
-        ("%s of the baseline failed: %s"):format(
-          text.plural(trial.failures, "run"),
-          (trial.failure:gsub("%s+", " "))
-        )
-      )
+  local has_own_load = false
+  for i, trial in ipairs(trials) do
+    local point = trial:to_point(most)
+    has_own_load = has_own_load or trial.has_own_load or false
+    if trial.baseline then
+      add_baseline(found, trial, point)
+    else
+      point.oversubscribed = plan.points[i].oversubscribed
+      table.insert(found.points, point)
     end
   end
-  return not timed
-      and (failure and "every run failed; " .. failure or "interrupted before any run had ended")
-    or nil
+  if has_own_load then
+    table.insert(found.notes, OWN_LOAD)
+  end
+  return plan.earlier and merge.records(plan.earlier, found) or found
 end
 
----@param options parlab.MeasureOptions
----@return parlab.MachineData?
-local function check_profile(options)
-  if check.flag(FN, "probe", options.probe) and options.machine ~= nil then
-    check.fail(FN, "give either the option probe or the option machine")
-  elseif options.machine == nil then
-    return nil
+---@param found parlab.Record
+---@return string? reason why it is no study
+local function lack_of_samples(found)
+  local failure
+  for _, point in ipairs(found.points) do
+    if #point.samples > 0 then
+      return nil
+    elseif point.failure and not failure then
+      failure = ("every run failed; at p = %d: %s"):format(point.p, point.failure)
+    end
   end
-  local given, here = profile.require_rates(FN, options.machine), core.machine.describe()
-  if given.cpu and given.cpu ~= here.cpu or given.processors > (here.threads or math.huge) then
-    check.fail(FN, "the option machine must be a profile of this machine, which the study runs on")
-  end
-  given.cpu = here.cpu
-  return given
+  return failure or "interrupted before any run had ended"
 end
 
 ---The timings are kept, whatever becomes of the probe.
 ---@param found table
----@param workload parlab.Workload
-local function add_profile(found, workload)
-  local probe = workload.probe or require "parlab.machine.probe"
-  local finished, probed, message = pcall(probe, PROBE_SECONDS)
-  if not finished and not is_interrupt(probed) then
-    error(probed, 0)
+---@param plan parlab.MeasurePlan
+local function add_profile(found, plan)
+  local options, work = plan.options, found.points[1].work
+  if (options.probe or options.machine) and work and work.flops + work.bytes == 0 then
+    local note = "This kernel does no flops and moves no bytes, so it has no roofline."
+    table.insert(found.notes, note)
+  elseif options.probe and not found.interrupted then
+    local probe = plan.workload.probe or require "parlab.machine.probe"
+    local finished, probed, message = pcall(probe, PROBE_SECONDS)
+    if not finished and not is_interrupt(probed) then
+      error(probed, 0)
+    end
+    found.machine, found.interrupted = finished and probed or found.machine, not finished
+    table.insert(found.notes, message)
   end
-  found.machine, found.interrupted = finished and probed or found.machine, not finished
-  table.insert(found.notes, message)
+end
+
+---The trials of all the plans, with those at the same place in each side by side.
+---@param lists parlab.Trial[][]
+---@return parlab.Trial[]
+local function interleave(lists)
+  local all, longest = {}, 0
+  for _, trials in ipairs(lists) do
+    longest = math.max(longest, #trials)
+  end
+  for place = 1, longest do
+    for _, trials in ipairs(lists) do
+      all[#all + 1] = trials[place]
+    end
+  end
+  return all
+end
+
+---Runs the plans in one sweep, on the schedule of the first.
+---@param fn string
+---@param plans parlab.MeasurePlan[]
+---@return parlab.Study[]?
+---@return string? message why there are none, or why one could not be saved
+function measure.run(fn, plans)
+  local trials, checkpoints = {}, {}
+  for i, plan in ipairs(plans) do
+    local problem
+    trials[i], checkpoints[i], problem = {}, new_checkpoints(fn, plan.options.save)
+    if problem then
+      return nil, problem
+    end
+  end
+  local function save_so_far()
+    for i, plan in ipairs(plans) do
+      checkpoints[i]:offer(function()
+        local found = to_record(plan, trials[i], false)
+        return not lack_of_samples(found) and studies.from_record(fn, found) or nil
+      end)
+    end
+  end
+
+  local is_finished, problem = pcall(function()
+    local progress <close> = new_progress(plans[1].options.progress)
+    for i, plan in ipairs(plans) do
+      add_trials(plan, trials[i])
+    end
+    return sweep(interleave(trials), plans[1].schedule, {
+      before_run = function(trial, seconds_left)
+        progress:show(trial, seconds_left)
+      end,
+      after_run = save_so_far,
+    })
+  end)
+  if not is_finished and not is_interrupt(problem) then
+    error(problem, 0)
+  elseif is_finished and problem then
+    return nil, problem
+  end
+
+  local measured, unsaved = {}, nil
+  for i, plan in ipairs(plans) do
+    local found = to_record(plan, trials[i], is_finished)
+    local lack = lack_of_samples(found)
+    if lack then
+      return nil, #plans > 1 and ("%s: %s"):format(text.printable(plan.header.name), lack) or lack
+    end
+    add_profile(found, plan)
+    measured[i] = studies.from_record(fn, found)
+    unsaved = checkpoints[i]:finish(measured[i]) or unsaved
+  end
+  return measured, unsaved
 end
 
 ---@param options parlab.MeasureOptions
 ---@return parlab.Study?
 ---@return string? message
-return function(options)
-  local workload, schedule = check_workload(options), check_schedule(options)
-  local machine = core.machine.describe()
-  local given_profile = check_profile(options)
-  local processors =
-    number_option(options, "processors", "count", workload.processors or machine.processors)
-  if processors > machine.processors then
-    machine.cores = nil -- the work runs elsewhere, so a knee at our core count would be chance
+function measure.study(options)
+  local fn = "pl.measure"
+  local plan, problem = new_plan(fn, options)
+  if not plan then
+    return nil, problem
   end
-  if workload.threads and workload.threads > 1 then
-    processors, machine.cores = math.max(1, processors // workload.threads), nil
+  local measured, message = measure.run(fn, { plan })
+  if measured and not message then
+    return measured[1]
   end
-  local found = {
-    name = check.string(FN, "name", options.name or workload.name),
-    scaling = counts.scaling(FN, options),
-    machine = given_profile or machine,
-    workload = workload.description,
-    points = {},
-    baselines = {},
-    notes = { workload.note },
-    created = os and os.date("!%Y-%m-%dT%H:%M:%SZ"),
-  }
-  local weak, trials = found.scaling == "weak", {}
-  local wanted = options.p or workload.default_p or counts.default(processors)
-  local ps = counts.list(FN, "p", wanted, record.check_p)
-  for i, point in ipairs(counts.points(FN, ps, options.n or workload.default_n, weak, workload)) do
-    trials[i] = { p = point.p, n = point.n, runs = {}, failures = 0 }
-  end
-
-  local finished, problem = pcall(function()
-    local progress <close> =
-      new_progress(options.progress == nil or check.flag(FN, "progress", options.progress))
-    add_baselines(trials, workload, weak)
-    return sweep.run(workload, trials, schedule, function(...)
-      progress:show(...)
-    end)
-  end)
-  if not finished and not is_interrupt(problem) then
-    error(problem, 0)
-  end
-  found.interrupted = not finished
-  if workload.conclude then
-    workload.conclude(found, trials)
-  end
-  ---@type any
-  local failure = finished and problem or collect(found, trials, processors)
-  if failure then
-    return nil, tostring(failure)
-  end
-  local work = found.points[1].work
-  if (options.probe or given_profile) and work and work.flops + work.bytes == 0 then
-    table.insert(
-      found.notes,
-      "This kernel does no flops and moves no bytes, so it has no roofline."
-    )
-  elseif options.probe and not found.interrupted then
-    add_profile(found, workload)
-  end
-  return (study.from_record(FN, found))
+  return measured and measured[1], message
 end
+
+local SHARED_ONLY =
+  { "runs", "min_runs", "max_runs", "warmup", "precision", "budget", "ignore_load", "progress" }
+
+---@param workloads any
+---@param shared any
+---@return parlab.Study[]?
+---@return string? message
+function measure.interleaved(workloads, shared)
+  local fn, plans = "pl.interleave", {}
+  shared = fields.optional(fields.table)(fn, "options", shared) or {}
+  if shared.save ~= nil or shared.resume ~= nil then
+    check.fail(fn, "each workload has a study of its own, so give save and resume with it")
+  end
+  for i, own in ipairs(check_list(fn, "workloads", workloads, fields.table)) do
+    local options, problem = {}, nil
+    for _, source in ipairs { shared, own } do
+      for name, value in pairs(source) do
+        options[name] = value
+      end
+    end
+    for _, name in ipairs(SHARED_ONLY) do
+      if own[name] ~= nil then
+        check.fail(fn, ("the option %s is for all the workloads together"):format(name))
+      end
+    end
+    plans[i], problem = new_plan(fn, options)
+    if problem then
+      return nil, problem
+    end
+  end
+  if #plans == 0 then
+    check.fail(fn, "there are no workloads")
+  end
+  return measure.run(fn, plans)
+end
+
+return measure

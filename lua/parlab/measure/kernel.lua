@@ -193,9 +193,8 @@ function kernel.workload(fn, options)
   end
 
   function workload.run(trial)
-    local n, repeats =
-      trial.n, --[[@as number]]
-      repeats_of[trial]
+    local n = trial.n --[[@as number]]
+    local repeats = repeats_of[trial]
     local run, message = time(
       n,
       trial.baseline and { p = 1, backend = "serial", variant = kept[n].baseline }
@@ -213,6 +212,7 @@ function kernel.workload(fn, options)
     if settings.backend == "serial" then
       run.busy, run.serial, run.overhead = nil, nil, nil -- the workers took turns, and none waited
     end
+    run.timed = repeats and repeats * run.time
     repeats_of[trial] = math.ceil(BATCH_SECONDS / run.time)
     return run
   end

@@ -1,51 +1,74 @@
--- A progress bar on standard error, which is erased when its variable goes out of scope.
+-- A sweep's progress on standard error: a bar on a terminal, which is erased when its variable goes
+-- out of scope, or else a line now and then.
 local core = require "parlab.core"
 local text = require "parlab.text"
 
 local clock = core.machine.clock
 local WIDTH, SECONDS_BETWEEN_DRAWINGS, ERASE = 24, 0.1, "\r\27[K"
 
+-- A log's lines come further apart as the sweep goes on.
+local SHORTEST_SILENCE, LONGEST_SILENCE = 10, 300
+
 ---@class parlab.Progress
+---@field style? "bar"|"lines"
 ---@field start number
----@field drawn? number when it was last drawn
----@field visible boolean
+---@field next number when it is next shown
+---@field runs integer that have started
+---@field is_drawn? boolean
 local Progress = {}
 Progress.__index = Progress
+
+---@param trial parlab.Trial
+---@return string
+local function name_point(trial)
+  local name = trial.baseline and "baseline" or "p = " .. trial.p
+  return trial.n and name .. ", n = " .. text.count(trial.n) or name
+end
 
 ---@param trial parlab.Trial
 ---@param seconds_left? number
 function Progress:show(trial, seconds_left)
   local now = clock()
-  if not self.visible or self.drawn and now - self.drawn < SECONDS_BETWEEN_DRAWINGS then
+  self.runs = self.runs + 1
+  if not self.style or now < self.next then
     return
   end
-  self.drawn = now
   local spent, left = now - self.start, math.max(0, seconds_left or math.huge)
+  local outlook = "first round"
+  if seconds_left then
+    outlook = text.format("about %.0f s left", math.max(1, left))
+  end
+  if self.style == "lines" then
+    self.next = now + math.min(LONGEST_SILENCE, math.max(SHORTEST_SILENCE, spent / 2))
+    local template = "parlab: run %d starts after %.0f s, at %s; %s\n"
+    -- A reader that has gone must not end the sweep.
+    local _ <close> = core.text.hold_write_signals()
+    io.stderr:write(text.format(template, self.runs, spent, name_point(trial), outlook))
+    return
+  end
+  self.next, self.is_drawn = now + SECONDS_BETWEEN_DRAWINGS, true
   local filled = math.floor(WIDTH * spent / (spent + left + 1e-9))
-  io.stderr:write(
-    ERASE,
-    ("█"):rep(filled),
-    ("░"):rep(WIDTH - filled),
-    "  ",
-    seconds_left and text.format("about %.0f s left", math.max(1, left)) or "first round",
-    "  ",
-    trial.baseline and "baseline" or "p = " .. trial.p,
-    trial.n and ", n = " .. text.count(trial.n) or ""
-  )
+  local bar = ("█"):rep(filled) .. ("░"):rep(WIDTH - filled)
+  io.stderr:write(ERASE, bar, "  ", outlook, "  ", name_point(trial))
 end
 
 function Progress:__close()
-  if self.drawn then
+  if self.is_drawn then
     io.stderr:write(ERASE)
   end
 end
 
----@param wanted boolean it is still only drawn on a terminal
+---@param wanted? boolean by default, only a terminal gets it
 ---@return parlab.Progress
 return function(wanted)
-  local visible = wanted
-    and io ~= nil
-    and core.machine.is_terminal(io.stderr)
-    and not (os and os.getenv("TERM") == "dumb")
-  return setmetatable({ start = clock(), visible = visible }, Progress)
+  local now = clock()
+  local progress = setmetatable({ start = now, next = now, runs = 0 }, Progress)
+  if wanted == false or not io then
+    return progress
+  elseif core.machine.is_terminal(io.stderr) and not (os and os.getenv("TERM") == "dumb") then
+    progress.style = "bar"
+  elseif wanted then
+    progress.style, progress.next = "lines", now + SHORTEST_SILENCE
+  end
+  return progress
 end

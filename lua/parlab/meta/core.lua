@@ -13,6 +13,7 @@
 ---@field grid parlab.core.grid
 ---@field kernels parlab.core.kernels
 ---@field laws parlab.core.laws
+---@field load parlab.core.load
 ---@field loop parlab.core.loop
 ---@field machine parlab.core.machine
 ---@field models parlab.core.models
@@ -24,6 +25,7 @@
 ---@field scenario parlab.core.scenario
 ---@field schedule parlab.core.schedule
 ---@field shuffle parlab.core.shuffle
+---@field signals parlab.core.signals
 ---@field stats parlab.core.stats
 ---@field text parlab.core.text
 ---@field trials parlab.core.trials

@@ -15,7 +15,7 @@ function machine.describe() end
 ---@return number
 function machine.clock() end
 
----Processor seconds used by all the threads of this process.
+---Processor seconds used by all the threads of this process, and by the children it waited for.
 ---@return number
 function machine.cpu_clock() end
 

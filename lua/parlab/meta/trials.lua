@@ -49,7 +49,10 @@ function trials.add_recording(run) end
 ---@field exit_code integer
 ---@field signal? string the name of the signal that ended it
 ---@field timed_out boolean
----@field unobserved boolean it ended while this process was suspended
+---@field unobserved boolean this process was suspended when it ended, or while it wrote
+---@field abandoned? string the name of a process that it left asleep in the background
+---@field waits? parlab.Waits with `whole_tree`
+---@field copies? integer likewise, of one program that worked at once with several threads each
 ---@field output string its end, if captured
 ---@field errors string its end
 
@@ -58,7 +61,7 @@ local process = {}
 
 ---@param arguments string[]
 ---@param settings string[] NAME=VALUE, on top of this process's environment
----@param how? { confine: integer?, timeout: number?, capture: boolean? }
+---@param how? { confine: integer?, timeout: number?, capture: boolean?, whole_tree: boolean? }
 ---@return parlab.ProcessOutcome?
 ---@return string? message why it could not be started
 function process.run(arguments, settings, how) end

@@ -11,7 +11,7 @@ local facts = {}
 ---The parts of p times the time, in the order in which they are shown.
 facts.LOSSES = { "useful", "inflation", "serial", "imbalance", "overhead", "idle" }
 
-local OVERSUBSCRIBED, OUTLIERS, FAILED = "*", "~", "!"
+local OVERSUBSCRIBED, DISTURBED, OUTLIERS, FAILED = "*", "#", "~", "!"
 
 ---@param entries parlab.Entry[]
 ---@return boolean
@@ -82,6 +82,7 @@ end
 ---@return string
 function facts.marks(entry)
   return (entry.point.oversubscribed and OVERSUBSCRIBED or "")
+    .. (entry.point.disturbed and DISTURBED or "")
     .. (entry.row and #entry.row.outliers > 0 and OUTLIERS or "")
     .. ((entry.point.failures or 0) > 0 and FAILED or "")
 end
@@ -293,44 +294,60 @@ end
 ---@param entries parlab.Entry[]
 ---@return parlab.Footnote[]
 function facts.footnotes(entries)
-  local crowded, outliers, failures, last, notes = false, 0, 0, nil, {}
+  local crowded, disturbed, outliers, failures, last_failed = false, false, 0, 0, nil
   for _, entry in ipairs(entries) do
     crowded = crowded or entry.point.oversubscribed or false
+    disturbed = disturbed or entry.point.disturbed or false
     outliers = outliers + (entry.row and #entry.row.outliers or 0)
     failures = failures + (entry.point.failures or 0)
-    last = entry.point.failure and entry.point or last
+    if entry.point.failure then
+      last_failed = entry.point
+    end
   end
-  notes[1] = crowded
-      and {
-        mark = OVERSUBSCRIBED,
-        text = "More workers than usable processors: left out of fits.",
-      }
-    or nil
-  notes[#notes + 1] = outliers > 0
-      and {
-        mark = OUTLIERS,
-        text = text.plural(outliers, "outlier") .. ", which the median resists.",
-      }
-    or nil
-  notes[#notes + 1] = failures > 0
-      and {
-        mark = FAILED,
-        output = last and ending(last.failure),
-        text = text.plural(failures, "run")
-          .. " failed and gave no timing"
-          .. (last and ("; at p = %d:"):format(last.p) or "."),
-      }
-    or nil
+  local notes = {}
+  local function add(mark, words, output)
+    table.insert(notes, { mark = mark, text = words, output = output })
+  end
+  if crowded then
+    add(OVERSUBSCRIBED, "More workers than usable processors: left out of fits.")
+  end
+  if disturbed then
+    add(DISTURBED, "Other programs kept the machine busy: this time is too long.")
+  end
+  if outliers > 0 then
+    add(OUTLIERS, text.plural(outliers, "outlier") .. ", which the median resists.")
+  end
+  local failed = text.plural(failures, "run") .. " failed and gave no timing"
+  if failures > 0 and last_failed then
+    add(FAILED, ("%s; at p = %d:"):format(failed, last_failed.p), ending(last_failed.failure))
+  elseif failures > 0 then
+    add(FAILED, failed .. ".")
+  end
   return notes
 end
+
+local P_COUNTS = {
+  threads = "p is taken to count threads: OMP_NUM_THREADS and its kin are p.",
+  processes = "p is taken to count processes, of one thread each.",
+}
 
 ---What a reader should know before trusting the figures.
 ---@param study parlab.Study
 ---@return string[]
 function facts.notes(study)
-  local notes = { study.interrupted and "Interrupted: these are the runs that had ended." or nil }
+  local notes, set_aside = {}, 0
+  if study.interrupted then
+    table.insert(notes, "Interrupted: these are the runs that had ended.")
+  end
+  table.insert(notes, P_COUNTS[study.workload and study.workload.p_counts])
+  for _, point in ipairs(study.points) do
+    set_aside = set_aside + (point.set_aside and #point.set_aside.samples or 0)
+  end
+  if set_aside > 0 then
+    table.insert(notes, ("Left out: %s."):format(text.plural(set_aside, "disturbed run")))
+  end
   for _, note in ipairs(study.notes) do
-    notes[#notes + 1] = text.printable(note)
+    table.insert(notes, text.printable(note))
   end
   return notes
 end

@@ -101,9 +101,12 @@ local function caveats(one, rows, finding)
   end
   local running = rows[1].p == 1 and rows[1].cpu and rows[1].cpu / rows[1].time
   if running and running < RUNNING_FREELY then
-    said[#said + 1] = (" Beware: at p = 1 it ran for only %s of its time."):format(
-      text.percent(running)
-    ) .. " Either it waits for something, or other programs kept the machine busy."
+    local is_load_known = one.point_of[rows[1]].waited ~= nil
+    said[#said + 1] = (" Beware: at p = 1 it ran for only %s of its time. %s"):format(
+      text.percent(running),
+      is_load_known and "It waits for something other than a processor."
+        or "Either it waits for something, or other programs kept the machine busy."
+    )
   end
   if #rows == 2 and finding ~= "two_points" then
     said[#said + 1] = " Two points tell little about larger p."
@@ -161,6 +164,61 @@ local function judge_schedules(workload, finding)
     or "dependencies"
 end
 
+---@param point parlab.Point
+---@return string
+local function describe_disturbance(point)
+  if not (point.waited and point.others and point.stolen) then
+    return ""
+  end
+  local function rate(list)
+    return core.stats.summarize(list).median / core.stats.summarize(point.samples).median
+  end
+  local waiting, others, stolen = rate(point.waited), rate(point.others), rate(point.stolen)
+  if stolen > math.min(waiting, others) then
+    local template = "At p = %d the hypervisor took %s of a processor from it."
+    return template:format(point.p, text.percent(stolen))
+  end
+  local template = "At p = %d they kept %.1f processors busy, and on average %.1f of its threads "
+    .. "waited for one."
+  return text.format(template, point.p, others, waiting)
+end
+
+---@param one parlab.Series
+---@return table<string, string> figures
+local function disturbance_figures(one)
+  local counts, last = {}, nil
+  for _, row in ipairs(one.usable) do
+    if row.disturbed then
+      table.insert(counts, text.count(row.p))
+      last = one.point_of[row]
+    end
+  end
+  if not last then
+    return { where = "of the baseline", disturbance = "" }
+  end
+  return { where = "at p = " .. text.list(counts), disturbance = describe_disturbance(last) }
+end
+
+---@param finding string
+---@param words parlab.FindingText
+---@param values table<string, string>
+---@param further_evidence string
+---@return parlab.Diagnosis
+local function put_in_words(finding, words, values, further_evidence)
+  ---@param template string
+  ---@return string
+  local function fill(template)
+    return (template:gsub("{([%l_]+)}", values):gsub(" +$", ""))
+  end
+  return setmetatable({
+    cause = words.cause,
+    finding = finding,
+    headline = fill(words.headline),
+    evidence = fill(words.evidence) .. further_evidence,
+    advice = fill(words.advice),
+  }, metatable)
+end
+
 ---@param study parlab.Study
 ---@param options? parlab.DiagnoseOptions
 ---@return parlab.Diagnosis
@@ -175,6 +233,11 @@ return function(study, options)
     memory_bound = memory_bound,
   }, rows[#rows].losses)
 
+  if one.disturbed then
+    local values = disturbance_figures(one)
+    return put_in_words("busy_machine", findings.busy_machine, values, name_size(study, one))
+  end
+
   local values = figures(rows[1], rows[from], rows[#rows])
   values.traffic = traffic
   local workload = study.workload or {}
@@ -186,16 +249,5 @@ return function(study, options)
   local words = workload.backend == "mpi" and findings[finding].ranks
     or one.reference.weak and findings[finding].weak
     or findings[finding]
-  ---@param template string
-  ---@return string
-  local function fill(template)
-    return (template:gsub("{([%l_]+)}", values):gsub(" +$", ""))
-  end
-  return setmetatable({
-    cause = words.cause,
-    finding = finding,
-    headline = fill(words.headline),
-    evidence = fill(words.evidence) .. name_size(study, one) .. caveats(one, rows, finding),
-    advice = fill(words.advice),
-  }, metatable)
+  return put_in_words(finding, words, values, name_size(study, one) .. caveats(one, rows, finding))
 end

@@ -18,6 +18,12 @@ local SPREAD_LESS = "Look for locks, communication and synchronisation; give eac
 
 ---@type table<string, parlab.FindingText>
 return {
+  busy_machine = {
+    cause = "unknown",
+    headline = "The machine was busy, so the timings say little about the program.",
+    evidence = "Other programs disturbed too many runs {where}. {disturbance}",
+    advice = "Stop them, and measure again or resume the saved sweep.",
+  },
   one_point = {
     cause = "unknown",
     headline = "One processor count says nothing about scaling.",

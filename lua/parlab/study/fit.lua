@@ -21,6 +21,7 @@ local FN, SIZED = "study:fit", "sized"
 ---@field names string[] of the parameters, in order
 ---@field residuals { p: integer, n: number?, time: number, fitted: number, error: number }[]
 ---@field rms number of the residuals' relative errors
+---@field disturbed boolean other programs disturbed timings that it rests on
 ---@field scenario? parlab.Scenario for the model "sized"
 
 local metatable = { __name = "parlab.fit" }
@@ -50,6 +51,7 @@ function metatable.__tostring(self)
       100 * worst.error,
       worst.p
     ) or "No point is left over to check the fit.",
+    self.disturbed and "This is a guess: other programs kept the machine busy." or nil,
   }, "\n")
 end
 
@@ -85,7 +87,9 @@ local function build(name, formula, estimates, rows, span, model_time)
     fit.parameters[estimate.name], fit.errors[estimate.name] = estimate.value, estimate.error
   end
   local squares = 0
+  fit.disturbed = false
   for i, row in ipairs(rows) do
+    fit.disturbed = fit.disturbed or row.disturbed
     local fitted = time(row.p, row.n)
     fit.residuals[i] =
       { p = row.p, n = row.n, time = row.time, fitted = fitted, error = fitted / row.time - 1 }

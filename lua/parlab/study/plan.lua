@@ -23,6 +23,7 @@ local FN, DEFAULT_EFFICIENCY, DEFAULT_REACH, LARGEST_P = "study:plan", 0.7, 16, 
 ---@field efficiency number
 ---@field deadline? number
 ---@field max_p integer
+---@field disturbed boolean the machine was busy, so every choice is a guess and none is safe
 
 local metatable = { __name = "parlab.plan" }
 
@@ -48,6 +49,11 @@ function metatable.__tostring(self)
         text.percent(at.efficiency),
         at.guess and "?" or nil,
       }
+  end
+  if self.disturbed then
+    return text.columns(cells, { true })
+      .. "\n"
+      .. text.wrap("? marks a guess: the machine was busy. Measure again when it is quiet.")
   end
   return text.columns(cells, { true })
     .. "\n"
@@ -87,6 +93,10 @@ return function(study, options)
   local plan = {}
   for choice, p in pairs(core.forecast.plan(timings, one.reference, goals)) do
     plan[choice] = choice == "next" and p or predict.series(one, p)
+  end
+  plan.disturbed = one.disturbed
+  if one.disturbed then
+    plan.safe = nil
   end
   plan.efficiency, plan.deadline, plan.max_p = goals.efficiency, goals.deadline, goals.max_p
   return setmetatable(plan, metatable) --[[@as parlab.Plan]]

@@ -35,6 +35,7 @@ function metatable.__tostring(self)
 end
 
 local REASONS = {
+  busy_machine = "The machine was busy: other programs disturbed the timings.",
   single_point = "One processor count says nothing about scaling.",
   few_points = "Fewer than four points cannot show how the scaling bends.",
   below_range = "It lies below the fewest processors that were measured.",
@@ -46,11 +47,28 @@ local REASONS = {
 
 local predict = {}
 
+---The time on p processors if every disturbed run had been as fast as its CPU time allows, and the
+---program scaled perfectly.
+---@param one parlab.Series
+---@param p integer
+---@return number
+local function best_case(one, p)
+  local least_work = math.huge
+  for _, row in ipairs(one.rows) do
+    local work = row.disturbed and row.cpu and row.cpu > 0 and row.cpu or row.cost
+    least_work = math.min(least_work, one.reference.weak and work / row.p * p or work)
+  end
+  return least_work / p
+end
+
 ---@param one parlab.Series
 ---@param p integer
 ---@return parlab.Prediction
 function predict.series(one, p)
   local found = core.forecast.predict(series.timings(one), p)
+  if one.disturbed then
+    found.doubt, found.low = "busy_machine", math.min(found.low, best_case(one, p))
+  end
   local metrics = core.stats.metrics(one.reference, p, found.time)
   return setmetatable({
     p = p,

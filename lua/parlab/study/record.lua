@@ -14,11 +14,23 @@ local profile = require "parlab.machine.profile"
 ---@field serial? number[] seconds outside parallel regions
 ---@field overhead? number[] seconds in parallel regions beyond their busiest worker
 ---@field busy? number[][] seconds that each worker spent working
+---@field waited? number[] seconds that its threads together waited for a processor
+---@field others? number[] processor seconds that other processes used meanwhile
+---@field stolen? number[] seconds that a hypervisor took from it
+---@field disturbed? boolean too few runs were undisturbed, so the samples include disturbed ones
+---@field set_aside? parlab.SetAside runs that do not count, since they were disturbed
 ---@field failures? integer runs that failed, and so gave no sample
 ---@field failure? string why the last of them failed
 ---@field oversubscribed? boolean p is above the processors that were usable
 ---@field memory_bound? boolean the work does little arithmetic on data that no cache holds
 ---@field work? parlab.Work
+
+---The lists are as in a point.
+---@class parlab.SetAside
+---@field samples number[]
+---@field waited? number[]
+---@field others? number[]
+---@field stolen? number[]
 
 ---What one run of a kernel does.
 ---@class parlab.Work
@@ -33,6 +45,7 @@ local profile = require "parlab.machine.profile"
 ---@field n? number
 ---@field name? string
 ---@field samples number[]
+---@field disturbed? boolean as in a point
 
 ---@class parlab.Record
 ---@field name? string
@@ -42,9 +55,10 @@ local profile = require "parlab.machine.profile"
 ---@field notes string[] what a reader should know about where the numbers came from
 ---@field machine? parlab.MachineData
 ---@field workload? table<string, string|number|boolean|string[]> what ran, and with which options
+---@field sweep? table<string, number|string> the options of the sweep, for resuming it
 ---@field device? parlab.DeviceRecord the OpenCL device that it ran on, against the CPU
 ---@field created? string when it was measured, in ISO 8601
----@field interrupted? boolean Ctrl-C ended the measuring early
+---@field interrupted? boolean the measuring was stopped before its end
 
 local record = {}
 
@@ -55,6 +69,7 @@ record.FIELDS = {
   "created",
   "interrupted",
   "workload",
+  "sweep",
   "machine",
   "device",
   "notes",
@@ -65,6 +80,7 @@ record.POINT_FIELDS = {
   "p",
   "n",
   "oversubscribed",
+  "disturbed",
   "memory_bound",
   "work",
   "failures",
@@ -75,7 +91,15 @@ record.POINT_FIELDS = {
   "serial",
   "overhead",
   "busy",
+  "waited",
+  "others",
+  "stolen",
+  "set_aside",
 }
+
+---The lists of a point that run parallel to its samples, and those that a run set aside keeps.
+record.PER_SAMPLE = { "cpu", "memory", "serial", "overhead", "busy", "waited", "others", "stolen" }
+record.DISTURBANCE = { "waited", "others", "stolen" }
 
 -- Beyond these, products and ratios of times could leave the range of a double.
 record.SHORTEST_TIME, record.LONGEST_TIME = 1e-100, 1e100
@@ -155,13 +179,26 @@ local check_workload = fields.object {
   span = fields.optional(check_amount),
 }
 
-local PER_SAMPLE = {
-  cpu = check_amount,
-  memory = check_amount,
-  serial = check_amount,
-  overhead = check_amount,
-  busy = check_amounts,
-}
+---A copy of the samples, and of these lists beside them.
+---@param fn string
+---@param name string
+---@param given any
+---@param lists string[]
+---@return table
+local function check_runs(fn, name, given, lists)
+  fields.table(fn, name, given)
+  local runs = { samples = check_list(fn, name .. ".samples", given.samples, record.check_time) }
+  for _, field in ipairs(lists) do
+    if given[field] ~= nil then
+      local check_item = field == "busy" and check_amounts or check_amount
+      runs[field] = check_list(fn, name .. "." .. field, given[field], check_item)
+      if #runs[field] ~= #runs.samples then
+        check.fail(fn, ("%s.%s must have one entry for each sample"):format(name, field))
+      end
+    end
+  end
+  return runs
+end
 
 ---@param fn string
 ---@param name string
@@ -177,31 +214,28 @@ local function check_work(fn, name, given)
   return work
 end
 
+local optional_size = fields.optional(record.check_size)
+local optional_count = fields.optional(fields.number "count_from_0")
+local optional_text = fields.optional(fields.text)
+local optional_work = fields.optional(check_work)
+
 ---@param fn string
 ---@param name string
 ---@param given any
 ---@return parlab.Point
 local function check_point(fn, name, given)
-  fields.table(fn, name, given)
-  local point = {
-    p = check.number(fn, name .. ".p", given.p, "count"),
-    n = given.n ~= nil and record.check_size(fn, name .. ".n", given.n) or nil,
-    samples = check_list(fn, name .. ".samples", given.samples, record.check_time),
-    failures = given.failures ~= nil
-        and check.number(fn, name .. ".failures", given.failures, "count_from_0")
-      or nil,
-    failure = given.failure ~= nil and fields.text(fn, name .. ".failure", given.failure) or nil,
-    oversubscribed = check.flag(fn, name .. ".oversubscribed", given.oversubscribed) or nil,
-    memory_bound = check.flag(fn, name .. ".memory_bound", given.memory_bound) or nil,
-    work = given.work ~= nil and check_work(fn, name .. ".work", given.work) or nil,
-  }
-  for field, check_item in pairs(PER_SAMPLE) do
-    if given[field] ~= nil then
-      point[field] = check_list(fn, name .. "." .. field, given[field], check_item)
-      if #point[field] ~= #point.samples then
-        check.fail(fn, ("%s.%s must have one entry for each sample"):format(name, field))
-      end
-    end
+  local p = check.number(fn, name .. ".p", fields.table(fn, name, given).p, "count")
+  local point = check_runs(fn, name, given, record.PER_SAMPLE)
+  point.p = p
+  point.n = optional_size(fn, name .. ".n", given.n)
+  point.failures = optional_count(fn, name .. ".failures", given.failures)
+  point.failure = optional_text(fn, name .. ".failure", given.failure)
+  point.work = optional_work(fn, name .. ".work", given.work)
+  for _, flag in ipairs { "oversubscribed", "disturbed", "memory_bound" } do
+    point[flag] = check.flag(fn, name .. "." .. flag, given[flag]) or nil
+  end
+  if given.set_aside ~= nil then
+    point.set_aside = check_runs(fn, name .. ".set_aside", given.set_aside, record.DISTURBANCE)
   end
   return point
 end
@@ -220,6 +254,7 @@ local function check_baseline(fn, name, given)
     n = given.n ~= nil and record.check_size(fn, name .. ".n", given.n) or nil,
     name = given.name ~= nil and fields.text(fn, name .. ".name", given.name) or nil,
     samples = samples,
+    disturbed = check.flag(fn, name .. ".disturbed", given.disturbed) or nil,
   }
 end
 
@@ -251,23 +286,21 @@ function record.sort_points(points)
   end)
 end
 
----Sorts the points, and refuses a set that is no study.
+---Sorts the points, and refuses sizes that no study can have.
 ---@param fn string
----@param points parlab.Point[]
-local function order_points(fn, points)
+---@param points { p: integer, n: number? }[]
+---@param scaling? string
+function record.check_sizes(fn, points, scaling)
   record.sort_points(points)
-  local timed = false
-  for i, point in ipairs(points) do
-    local previous = points[i - 1]
-    if previous and (previous.n == nil) ~= (point.n == nil) then
+  for i = 2, #points do
+    local point, previous = points[i], points[i - 1]
+    if (previous.n == nil) ~= (point.n == nil) then
       check.fail(fn, "either every point has a problem size n, or none has")
-    elseif previous and previous.p == point.p and previous.n == point.n then
+    elseif previous.p == point.p and previous.n == point.n then
       check.fail(fn, ("there are two points for p = %d and the same n"):format(point.p))
+    elseif previous.p == point.p and scaling == "weak" then
+      check.fail(fn, ("weak scaling has one n for each p, but p = %d has several"):format(point.p))
     end
-    timed = timed or #point.samples > 0
-  end
-  if not timed then
-    check.fail(fn, "a study needs at least one timing")
   end
 end
 
@@ -286,15 +319,13 @@ end
 
 ---@param fn string
 ---@param points parlab.Point[]
-local function check_one_size_per_p(fn, points)
-  for i = 2, #points do
-    if points[i].p == points[i - 1].p then
-      check.fail(
-        fn,
-        ("weak scaling has one n for each p, but p = %d has several"):format(points[i].p)
-      )
+local function check_some_timing(fn, points)
+  for _, point in ipairs(points) do
+    if #point.samples > 0 then
+      return
     end
   end
+  check.fail(fn, "a study needs at least one timing")
 end
 
 ---A checked and ordered copy of `given`. Without `scaling`, it is weak if n rises with p.
@@ -304,14 +335,15 @@ end
 function record.check(fn, given)
   check_plain(fn, "machine", given.machine, 1)
   check_plain(fn, "workload", given.workload, 1)
+  check_plain(fn, "sweep", given.sweep, 1)
   local points = check_list(fn, "points", given.points, check_point)
-  order_points(fn, points)
+  record.check_sizes(fn, points, given.scaling)
+  check_some_timing(fn, points)
   local scaling = given.scaling
   if scaling == nil then
     scaling = record.default_scaling(points)
-  elseif check.choice(fn, "scaling", scaling, { "strong", "weak" }) == "weak" then
-    check_one_size_per_p(fn, points)
   end
+  check.choice(fn, "scaling", scaling, { "strong", "weak" })
   return {
     name = given.name ~= nil and fields.text(fn, "name", given.name) or nil,
     scaling = scaling,
@@ -321,6 +353,7 @@ function record.check(fn, given)
     machine = given.machine ~= nil and check_machine(fn, given.machine) or nil,
     device = given.device ~= nil and require("parlab.study.offload").check(fn, given.device) or nil,
     workload = given.workload ~= nil and check_workload(fn, "workload", given.workload) or nil,
+    sweep = given.sweep ~= nil and fields.table(fn, "sweep", given.sweep) or nil,
     created = given.created ~= nil and fields.text(fn, "created", given.created) or nil,
     interrupted = check.flag(fn, "interrupted", given.interrupted) or nil,
   }

@@ -20,6 +20,8 @@ local check, stats = core.check, core.stats
 ---@field outliers integer[] positions in `samples`; they still count towards the median
 ---@field failures integer
 ---@field oversubscribed boolean
+---@field disturbed boolean other programs disturbed nearly all its runs
+---@field set_aside integer disturbed runs, which do not count
 ---@field cpu? number median processor seconds
 ---@field memory? number the largest peak of any run, in bytes
 ---@field losses? parlab.Losses where the processor time went, if that was measured
@@ -30,6 +32,7 @@ local check, stats = core.check, core.stats
 ---@field reference parlab.Reference
 ---@field baseline? parlab.Baseline
 ---@field shortest? number a time that no p can beat
+---@field disturbed boolean the baseline or a usable row is
 ---@field rows parlab.Row[] by rising p
 ---@field usable parlab.Row[] the rows that fits may use: those that are not oversubscribed
 ---@field point_of table<parlab.Row, parlab.Point>
@@ -58,6 +61,8 @@ local function summarize(point)
     outliers = outliers,
     failures = point.failures or 0,
     oversubscribed = point.oversubscribed or false,
+    disturbed = point.disturbed or false,
+    set_aside = point.set_aside and #point.set_aside.samples or 0,
     cpu = point.cpu and stats.summarize(point.cpu).median,
     memory = memory > 0 and memory or nil,
   }
@@ -69,11 +74,13 @@ end
 ---@return parlab.Series
 local function build(points, weak, baseline)
   local rows, usable, point_of = {}, {}, {}
+  local disturbed = baseline and baseline.disturbed or false
   for i, point in ipairs(points) do
     rows[i] = summarize(point)
     point_of[rows[i]] = point
     if not point.oversubscribed then
       usable[#usable + 1] = rows[i]
+      disturbed = disturbed or rows[i].disturbed
     end
   end
   local reference = {
@@ -92,6 +99,7 @@ local function build(points, weak, baseline)
     n = not weak and points[1].n or nil,
     reference = reference,
     baseline = baseline,
+    disturbed = disturbed,
     rows = rows,
     usable = usable,
     point_of = point_of,
@@ -173,11 +181,20 @@ function series.select(fn, study, n)
 end
 
 ---What fits may use, as C takes it. If every point is oversubscribed, that is the first alone.
+---Disturbed rows are left out, if a curve remains without them.
 ---@param one parlab.Series
 ---@return parlab.Timings
 ---@return parlab.Row[]
 function series.timings(one)
-  local rows = #one.usable > 0 and one.usable or { one.rows[1] }
+  local rows = {}
+  for _, row in ipairs(one.usable) do
+    if not row.disturbed then
+      table.insert(rows, row)
+    end
+  end
+  if #rows < 2 then
+    rows = #one.usable > 0 and one.usable or { one.rows[1] }
+  end
   local timings =
     { p = {}, time = {}, error = {}, weak = one.reference.weak, shortest = one.shortest }
   for i, row in ipairs(rows) do

@@ -1,0 +1,163 @@
+-- Continuing a sweep: what its study must remember, and the options that follow from that.
+local check = require("parlab.core").check
+local merge = require "parlab.study.merge"
+local record = require "parlab.study.record"
+local studies = require "parlab.study"
+local text = require "parlab.text"
+
+local resume = {}
+
+local RUN_BOUNDS = { "min_runs", "max_runs", "budget" }
+local SETTINGS = { "runs", "warmup", "precision", "timeout", "processors", "ignore_load" }
+table.move(RUN_BOUNDS, 1, #RUN_BOUNDS, #SETTINGS + 1, SETTINGS)
+
+-- JSON has no infinity.
+local LARGEST = 1e15
+
+-- A workload's description has these beside its options.
+local NO_OPTIONS = { env = true, env_hash = true, fn = true }
+
+---@param options parlab.MeasureOptions
+---@return table settings for the study's `sweep`
+function resume.settings(options)
+  local settings = {}
+  for _, name in ipairs(SETTINGS) do
+    local value = options[name]
+    settings[name] = type(value) == "number" and math.min(value, LARGEST) or value
+  end
+  -- From one n, weak scaling finds the size for any p that is added later.
+  if options.scaling == "weak" and type(options.n) ~= "table" and tonumber(options.n) then
+    settings.n = options.n
+  end
+  return settings
+end
+
+---@param fn string
+---@param given any a study, or the path of one
+---@return parlab.Study?
+---@return string? message
+function resume.read(fn, given)
+  if type(given) == "string" then
+    local loaded, problem = require("parlab.formats.load").file(given)
+    if not loaded then
+      return nil, problem
+    end
+    given = loaded
+  end
+  return studies.check(fn, "the option resume", given)
+end
+
+---@param points parlab.Point[]
+---@param field "p"|"n"
+---@return number[]? values in the order of the points, without repeats
+local function distinct(points, field)
+  local values, seen = {}, {}
+  for _, point in ipairs(points) do
+    local value = point[field]
+    if value and not seen[value] then
+      seen[value] = true
+      table.insert(values, value)
+    end
+  end
+  return values[1] and values
+end
+
+---@param options table
+---@return string?
+local function kind_of(options)
+  for _, kind in ipairs { "command", "kernel", "script", "fn" } do
+    if options[kind] ~= nil then
+      return kind
+    end
+  end
+end
+
+---@param fn string
+---@param options table
+---@param workload table of the earlier study
+local function add_workload(fn, options, workload)
+  local kind, earlier_kind = kind_of(options), kind_of(workload)
+  if not earlier_kind then
+    check.fail(fn, "the study to resume does not say what was measured")
+  elseif kind ~= earlier_kind and (kind or earlier_kind == "fn") then
+    check.fail(fn, ("the study to resume needs its %s"):format(earlier_kind))
+  elseif type(workload.env) == "table" and options.env == nil then
+    local template = "a study does not keep the values of variables, so give the option env for %s"
+    check.fail(fn, template:format(text.printable(merge.describe(workload.env))))
+  end
+  for name, value in pairs(workload) do
+    if options[name] == nil and not NO_OPTIONS[name] then
+      options[name] = value
+    end
+  end
+end
+
+---The options, and for those that are absent, what the earlier sweep had.
+---@param fn string
+---@param given table
+---@param earlier parlab.Study
+---@return parlab.MeasureOptions
+function resume.complete(fn, given, earlier)
+  local options, settings = {}, earlier.sweep or {}
+  for name, value in pairs(given) do
+    options[name] = value
+  end
+  add_workload(fn, options, earlier.workload or {})
+  local replaced = { runs = given.min_runs or given.max_runs or given.budget }
+  for _, name in ipairs(RUN_BOUNDS) do
+    replaced[name] = given.runs
+  end
+  for _, name in ipairs(SETTINGS) do
+    if options[name] == nil and not replaced[name] then
+      options[name] = settings[name]
+    end
+  end
+  options.name = given.name or earlier.name
+  options.scaling = given.scaling or earlier.scaling
+  options.p = given.p or distinct(earlier.points, "p")
+  options.n = given.n or settings.n or distinct(earlier.points, "n")
+  return options
+end
+
+---@param fn string
+---@param earlier parlab.Study
+---@param header table of the new study
+---@param points { p: integer, n: number? }[]
+---@return { p: integer, n: number? }[] points of both
+function resume.join_points(fn, earlier, header, points)
+  local difference = merge.difference(earlier, header)
+  if difference then
+    check.fail(fn, "this is not the sweep that was saved: " .. difference)
+  end
+  local add, joined = record.collector()
+  for _, list in ipairs { earlier.points, points } do
+    for _, point in ipairs(list) do
+      add(point.p, point.n)
+    end
+  end
+  record.check_sizes(fn, joined, header.scaling)
+  return joined
+end
+
+---@param earlier? parlab.Study
+---@return fun(point: table): number[]? times of its runs that still count at a planned point
+function resume.earlier_times(earlier)
+  local points, baselines = {}, {}
+  for _, point in ipairs(earlier and earlier.points or {}) do
+    points[merge.position(point)] = point
+  end
+  for _, baseline in ipairs(earlier and earlier.baselines or {}) do
+    baselines[baseline.n or 0] = baseline
+  end
+  return function(point)
+    local other = points[merge.position(point)]
+    if point.baseline then
+      other = baselines[point.n or 0]
+    end
+    if other and not other.disturbed and (point.oversubscribed or not other.oversubscribed) then
+      return other.samples
+    end
+  end
+end
+
+return resume

@@ -1,0 +1,271 @@
+-- pl.merge: one study from several of the same workload.
+local core = require "parlab.core"
+local rates = require "parlab.study.rates"
+local record = require "parlab.study.record"
+local studies = require "parlab.study"
+local text = require "parlab.text"
+
+local check = core.check
+
+local merge = {}
+
+local FN = "pl.merge"
+
+---@param value any of a workload
+---@return string
+function merge.describe(value)
+  if value == nil then
+    return "not set"
+  elseif type(value) ~= "table" then
+    return text.scalar(value)
+  end
+  local words = {}
+  for i, word in ipairs(value) do
+    words[i] = text.scalar(word)
+  end
+  return table.concat(words, " ")
+end
+
+---@param a any
+---@param b any
+---@return boolean
+local function is_same(a, b)
+  if type(a) ~= "table" or type(b) ~= "table" then
+    return a == b
+  end
+  for i = 1, math.max(#a, #b) do
+    if a[i] ~= b[i] then
+      return false
+    end
+  end
+  return true
+end
+
+---@param a table
+---@param b table
+---@return string?
+local function workload_difference(a, b)
+  local names = {}
+  for _, workload in ipairs { a, b } do
+    for name in pairs(workload) do
+      table.insert(names, tostring(name))
+    end
+  end
+  table.sort(names)
+  for _, name in ipairs(names) do
+    local first, second = a[name], b[name]
+    if name == "p_counts" then
+      first, second = first or "threads", second or "threads"
+    end
+    if name == "env_hash" and first ~= second then
+      return "their variables have different values"
+    elseif not is_same(first, second) then
+      local template = "%s is %s in one, and %s in the other"
+      return text.printable(template:format(name, merge.describe(first), merge.describe(second)))
+    end
+  end
+end
+
+---Why two studies are not of one workload on one kind of machine, as far as they say.
+---@param a table
+---@param b table
+---@return string?
+function merge.difference(a, b)
+  local cpu_a, cpu_b = (a.machine or {}).cpu, (b.machine or {}).cpu
+  local difference = a.workload and b.workload and workload_difference(a.workload, b.workload)
+  if difference then
+    return difference
+  elseif a.scaling ~= b.scaling then
+    return "one is strong scaling, and the other weak"
+  elseif cpu_a and cpu_b and cpu_a ~= cpu_b and not (a.device or b.device) then
+    return text.printable(("one ran on %s, and the other on %s"):format(cpu_a, cpu_b))
+  end
+end
+
+---@param a any[]
+---@param b any[]
+---@return any[]
+local function concatenate(a, b)
+  return table.move(b, 1, #b, #a + 1, table.move(a, 1, #a, 1, {}))
+end
+
+---The samples of both, and each of these lists that both have.
+---@param a? table
+---@param b? table
+---@param names string[]
+---@return table?
+local function pool(a, b, names)
+  if not (a and a.samples[1]) then
+    a, b = b, nil
+  end
+  if not (a and a.samples[1]) then
+    return nil
+  end
+  local is_alone = not (b and b.samples[1])
+  local pooled = { samples = concatenate(a.samples, b and b.samples or {}) }
+  for _, name in ipairs(names) do
+    if a[name] and (is_alone or b[name]) then
+      pooled[name] = concatenate(a[name], is_alone and {} or b[name])
+    end
+  end
+  return pooled
+end
+
+---How far a point's samples can be trusted. Only equals are pooled.
+---@param point table
+---@return integer
+local function quality(point)
+  if #point.samples == 0 then
+    return 0
+  end
+  return (point.oversubscribed and 1 or 3) + (point.disturbed and 0 or 1)
+end
+
+---A resumed study holds the runs of the one before it, which must not count twice.
+---@param a table
+---@param b table
+---@return boolean
+local function continues(a, b)
+  local are_measured = a.waited ~= nil and b.waited ~= nil
+  return (are_measured or #b.samples > 2)
+    and is_same(b.samples, table.move(a.samples, 1, #b.samples, 1, {}))
+end
+
+---@param a parlab.Point
+---@param b parlab.Point
+---@return parlab.Point
+local function merge_points(a, b)
+  if continues(a, b) then
+    return a
+  elseif continues(b, a) then
+    return b
+  end
+  local best, rest = a, b
+  if quality(b) > quality(a) then
+    best, rest = b, a
+  end
+  local are_equal = quality(a) == quality(b)
+  local point = pool(best, are_equal and rest or nil, record.PER_SAMPLE) or { samples = {} }
+  for _, name in ipairs { "p", "n", "oversubscribed", "disturbed", "memory_bound", "work" } do
+    point[name] = best[name]
+  end
+  point.set_aside = pool(a.set_aside, b.set_aside, record.DISTURBANCE)
+  if not are_equal then
+    point.set_aside = pool(point.set_aside, rest, record.DISTURBANCE)
+  end
+  if a.failures or b.failures then
+    point.failures, point.failure = (a.failures or 0) + (b.failures or 0), b.failure or a.failure
+  end
+  return point
+end
+
+---@param a parlab.Baseline
+---@param b parlab.Baseline
+---@return parlab.Baseline
+local function merge_baselines(a, b)
+  if continues(a, b) or quality(a) > quality(b) then
+    return a
+  elseif continues(b, a) or quality(b) > quality(a) then
+    return b
+  elseif a.name ~= b.name then -- a baseline is the fastest sequential program
+    local summarize = core.stats.summarize
+    return summarize(a.samples).median <= summarize(b.samples).median and a or b
+  end
+  local samples = concatenate(a.samples, b.samples)
+  return { n = a.n, name = a.name, samples = samples, disturbed = a.disturbed }
+end
+
+---@generic T
+---@param a T[]
+---@param b T[]
+---@param key_of fun(item: T): any
+---@param combine fun(first: T, second: T): T
+---@return T[]
+local function join(a, b, key_of, combine)
+  local joined, place_of = {}, {}
+  for _, item in ipairs(concatenate(a, b)) do
+    local key = key_of(item)
+    local place = place_of[key] or #joined + 1
+    place_of[key] = place
+    joined[place] = joined[place] and combine(joined[place], item) or item
+  end
+  return joined
+end
+
+---@param item { p: integer?, n: number?, group: integer? }
+---@return string
+function merge.position(item)
+  return ("%s %a %s"):format(item.p, item.n or 0, item.group)
+end
+
+---@generic T
+---@param item T
+---@return T
+local function first(item)
+  return item
+end
+
+---The one with measured rates, or else the one with more processors.
+---@param a? parlab.MachineData
+---@param b? parlab.MachineData
+---@return parlab.MachineData?
+local function choose_machine(a, b)
+  if not (a and b) then
+    return a or b
+  elseif (a.peak ~= nil) ~= (b.peak ~= nil) then
+    return a.peak and a or b
+  end
+  return (a.processors or 0) > (b.processors or 0) and a or b
+end
+
+---Joins two records without checking them. Where only one can have its way, it is `b`, the later.
+---@param a parlab.Record
+---@param b parlab.Record
+---@return parlab.Record
+function merge.records(a, b)
+  local position, device = merge.position, b.device or a.device
+  if a.device and b.device then
+    device = { name = b.device.name, rows = join(b.device.rows, a.device.rows, position, first) }
+  end
+  return {
+    name = b.name or a.name,
+    scaling = b.scaling,
+    points = join(a.points, b.points, position, merge_points),
+    baselines = join(a.baselines, b.baselines, position, merge_baselines),
+    notes = join(a.notes, b.notes, first, first),
+    machine = choose_machine(a.machine, b.machine),
+    workload = b.workload or a.workload,
+    sweep = b.sweep or a.sweep,
+    device = device,
+    created = a.created or b.created,
+    interrupted = b.interrupted,
+  }
+end
+
+---@param ... any studies, or one list of them
+---@return parlab.Study
+function merge.studies(...)
+  local given = { ... }
+  if select("#", ...) == 1 and type(given[1]) == "table" and not studies.is(given[1]) then
+    given = given[1]
+  end
+  local list = studies.check_all(FN, given)
+  local merged = list[1] ---@type parlab.Record
+  for i = 2, #list do
+    local difference = merge.difference(merged, list[i])
+    local origin = rates.origin(list[i])
+    if origin ~= rates.origin(merged) then
+      difference = ("one gives %ss, and the other %ss"):format(rates.origin(merged), origin)
+    elseif origin == "speedup" then
+      difference = "speedups may be against different times"
+    end
+    if difference then
+      check.fail(FN, ("study %d does not go with those before it: %s"):format(i, difference))
+    end
+    merged = merge.records(merged, list[i])
+    merged.name = list[1].name or merged.name
+  end
+  return studies.from_record(FN, merged)
+end
+
+return merge
