@@ -45,18 +45,21 @@ local function random_study()
         point.serial, point.overhead = list_of(runs, time), list_of(runs, time)
         point.busy = list_of(runs, function() return list_of(p, time) end)
       end
-      if runs > 0 then
-        point.disturbed = sometimes(list_of(runs, function() return math.random(2) == 1 end))
-      end
+      point.disturbed, point.waited = sometimes(true), runs > 0 and list_of(runs, time) or nil
+      point.set_aside = sometimes { samples = list_of(2, time), others = list_of(2, time) }
       table.insert(fields.points, point)
     end
-    fields.baselines[#fields.baselines + 1] =
-      sometimes { n = n or nil, name = sometimes "a loop", samples = list_of(2, time) }
+    fields.baselines[#fields.baselines + 1] = sometimes {
+      n = n or nil,
+      name = sometimes "a loop",
+      samples = list_of(2, time),
+      disturbed = sometimes(true),
+    }
   end
   fields.notes = sometimes { "A note; with <b>, and a\ttab." }
   fields.machine = sometimes { cores = 2, processors = 4, cpu = "Chip™" }
   fields.workload = sometimes { command = { "a", "b c" }, backend = "mpi" }
-  fields.interrupted = sometimes(true)
+  fields.interrupted, fields.sweep = sometimes(true), sometimes { runs = 3 }
   return from_fields(fields)
 end
 
@@ -78,6 +81,12 @@ for _, extension in ipairs { "csv", "md", "txt" } do
     it("keeps a graph's span", function()
       local study = again(sweep { p = { 1, 2, 4 } })
       assert.same({ 3, "dependencies" }, { study:predict(64).time, study:diagnose().finding })
+    end)
+
+    it("keeps that the machine was busy", function()
+      local busy = pl.study { p = { 1, 2 }, time = { 8, 8 } }
+      busy.points[2].disturbed = true
+      assert.equal("busy_machine", again(busy):diagnose().finding)
     end)
 
     it("keeps that the times were throughputs", function()

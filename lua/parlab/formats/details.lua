@@ -122,14 +122,13 @@ local function restore_point(point, saved)
     point[field] = point[field] or value
   end
   local runs = match_runs(point.samples, saved.runs)
-  for field, example in pairs(saved.runs[1] or {}) do
-    -- A run that was added by hand has no flag set, and leaves a list of figures incomplete.
-    local values, is_complete = {}, true
-    for i, run in ipairs(runs) do
-      values[i] = run[field] or false
-      is_complete = is_complete and (values[i] or type(example) == "boolean")
+  for _, field in ipairs(record.PER_SAMPLE) do
+    local values = {}
+    for _, run in ipairs(runs) do
+      values[#values + 1] = run[field]
     end
-    if is_complete and not point[field] then
+    -- A run that was added by hand leaves the list incomplete.
+    if values[1] and #values == #runs and not point[field] then
       point[field] = values
     end
   end

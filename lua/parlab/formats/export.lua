@@ -55,6 +55,9 @@ local function run_details(point, run)
       piece[field] = details.is_per_run(value) and { value[run] } or value
     end
   end
+  if run < #point.samples then
+    piece.set_aside = nil -- it is too long to repeat
+  end
   if not next(piece) then
     return nil
   end
@@ -98,6 +101,7 @@ local function runs_of(study)
         run = run,
         time = time,
         baseline = true,
+        disturbed = one.baseline.disturbed,
         piece = { baselines = run_details(one.baseline, run) },
       }
     end
@@ -115,7 +119,7 @@ local function runs_of(study)
           cpu_seconds = point.cpu and point.cpu[run],
           peak_memory = point.memory and point.memory[run],
           oversubscribed = point.oversubscribed,
-          disturbed = point.disturbed and point.disturbed[run],
+          disturbed = point.disturbed,
           piece = { points = run_details(point, run) },
         }
       end

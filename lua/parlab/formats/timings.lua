@@ -32,7 +32,7 @@ end
 ---Adds the latest run's entry to a list of the point, which is dropped if any run lacks one.
 ---@param point table
 ---@param field string
----@param value? number|boolean
+---@param value? number
 local function add_to_list(point, field, value)
   if value == nil then
     point[field] = nil
@@ -51,7 +51,7 @@ local function to_amount(cell)
 end
 
 ---A sequential run is the point at p = 1, unless there is one already.
----@param sequential { n: number?, samples: number[], apart: boolean }[]
+---@param sequential { n: number?, samples: number[], apart: boolean, disturbed: boolean }[]
 ---@param add function
 ---@return parlab.Baseline[]
 local function place_sequential(sequential, add)
@@ -59,9 +59,9 @@ local function place_sequential(sequential, add)
   for _, runs in ipairs(sequential) do
     local point = not runs.apart and add(1, runs.n)
     if point and #point.samples == 0 then
-      point.samples = runs.samples
+      point.samples, point.disturbed = runs.samples, runs.disturbed
     else
-      baselines[#baselines + 1] = { n = runs.n, samples = runs.samples }
+      baselines[#baselines + 1] = { n = runs.n, samples = runs.samples, disturbed = runs.disturbed }
     end
   end
   return baselines
@@ -121,13 +121,15 @@ local function collect(found, roles, rows, options)
         sequential_at[n or 0] = { n = n, samples = {}, apart = apart }
         sequential[#sequential + 1] = sequential_at[n or 0]
       end
-      table.insert(sequential_at[n or 0].samples, read_time(row))
+      local runs = sequential_at[n or 0]
+      table.insert(runs.samples, read_time(row))
+      runs.disturbed = runs.disturbed or is_true(disturbed[row])
     else
       local point = add(read_p(row), read_n and read_n(row), read_time(row))
       point.oversubscribed = point.oversubscribed or is_true(crowded[row])
+      point.disturbed = point.disturbed or is_true(disturbed[row])
       add_to_list(point, "cpu", to_amount(cpus[row]))
       add_to_list(point, "memory", to_amount(memories[row]))
-      add_to_list(point, "disturbed", disturbed[row] and is_true(disturbed[row]))
     end
   end
   return points, place_sequential(sequential, add)
