@@ -174,6 +174,29 @@ describe("the sweep of a task graph", function()
     support.contains("span", tostring(sweep:fit()))
   end)
 
+  it("goes down to the span on the fastest of unequal workers", function()
+    local unequal = pl.dag.fork_join({ n = 8 }):sweep { speeds = { 1, 2, 2, 2 } }
+    assert.equal(3 / 2, unequal:fit({ model = "power" }):time(4096))
+    assert.equal(3 / 2, unequal:predict(4096).low)
+  end)
+
+  it("plots nothing beyond the span", function()
+    local curves, plots = require "parlab.report.curves", require "parlab.report.plots"
+    local list = curves.of { sweep }
+    curves.add_forecasts(list, 64)
+    local function extreme(plot, pick)
+      local found = plot.lines[1].points[1].y
+      for _, line in ipairs(plot.lines) do
+        for _, point in ipairs(line.points) do
+          found = pick(found, point.y, point.low or point.y, point.high or point.y)
+        end
+      end
+      return found
+    end
+    assert.equal(3, extreme(plots.time(list), math.min))
+    support.close(10 / 3, extreme(plots.speedup(list), math.max))
+  end)
+
   it("has no scenario below the span", function()
     local sized = pl.study {
       p = { 1, 2, 4, 1, 2, 4 },

@@ -18,6 +18,20 @@ local new_saturation, new_what_if = result.kind("saturation"), result.kind("what
 ---@class parlab.SweepOptions: parlab.ScheduleOptions
 ---@field p? integer|integer[]|string default: doublings up to twice the average parallelism
 
+---@param speeds? number[] already checked
+---@param workers integer
+---@return number
+local function fastest_speed(speeds, workers)
+  if not speeds then
+    return 1
+  end
+  local fastest = 0
+  for worker = 1, workers do
+    fastest = math.max(fastest, speeds[worker])
+  end
+  return fastest
+end
+
 ---@param graph parlab.Graph
 ---@param options? parlab.SweepOptions
 ---@return parlab.Study
@@ -34,6 +48,7 @@ function questions.sweep(graph, options)
     end
     add(row.p, nil, row.makespan)
   end
+  local unequal = schedule.unequal_workers(graph, options.speeds)
   local notes = tasks.notes(graph)
   notes[#notes + 1] = "These are the makespans of schedules, not measurements."
     .. (graph.unit and "" or " One unit of cost is shown as a second.")
@@ -51,7 +66,8 @@ function questions.sweep(graph, options)
       tasks = #graph.names,
       span = graph:span(),
       communication = graph.communication and true,
-      unequal_workers = schedule.unequal_workers(graph, options.speeds) and true,
+      unequal_workers = unequal and true,
+      fastest_speed = unequal and fastest_speed(options.speeds, unequal),
     },
     notes = notes,
   })

@@ -97,6 +97,18 @@ function curves.counts(list, ahead)
   return counts
 end
 
+---The ideal speedup: p, as far as the span of a lone graph allows.
+---@param list parlab.Curve[]
+---@param p number
+---@return number
+function curves.ideal_speedup(list, p)
+  local first, span = list[1].rows[1], list[1].shortest
+  if #list > 1 or not span then
+    return p
+  end
+  return math.min(p, first.speedup * first.time / span)
+end
+
 ---The largest p that a forecast can build on.
 ---@param curve parlab.Curve
 ---@return integer

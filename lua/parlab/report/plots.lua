@@ -121,7 +121,8 @@ function plots.time(list)
     include = { not log and 0 or nil },
   }
   local function ideal(p)
-    return first.time * first.efficiency * (weak and 1 or first.p / p)
+    local time = first.time * first.efficiency * (weak and 1 or first.p / p)
+    return math.max(time, list[1].shortest or 0)
   end
   return over_p(list, {
     title = "Time",
@@ -163,7 +164,7 @@ function plots.speedup(list)
     x,
     y,
     function(p)
-      return p
+      return curves.ideal_speedup(list, p)
     end
   )
 end
@@ -181,8 +182,8 @@ function plots.efficiency(list)
     },
     processors(list, false),
     y,
-    function()
-      return 1
+    function(p)
+      return curves.ideal_speedup(list, p) / p
     end
   )
 end

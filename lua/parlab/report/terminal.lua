@@ -135,16 +135,16 @@ local function remarks(study, own, entries)
 end
 
 ---A few points read better as bars than as a curve.
----@param rows parlab.Row[]
+---@param list parlab.Curve[] of one curve
 ---@param origin string
 ---@return string
-local function speedup_bars(rows, origin)
-  local full, cells = 0, {}
+local function speedup_bars(list, origin)
+  local rows, full, cells = list[1].rows, 0, {}
   for _, row in ipairs(rows) do
     full = math.max(full, row.p, row.speedup)
   end
   for i, row in ipairs(rows) do
-    local bar = sketch.bar(row.speedup, row.p, full, BAR_WIDTH)
+    local bar = sketch.bar(row.speedup, curves.ideal_speedup(list, row.p), full, BAR_WIDTH)
     cells[i] = { text.count(row.p), bar .. " " .. text.number(row.speedup) }
   end
   return ("Speedup (█ %s, · ideal)\n"):format(origin) .. text.columns(cells, { [2] = true })
@@ -157,7 +157,7 @@ local function speedup_plot(list)
   if #counts == 1 then
     return nil
   elseif #list == 1 and #counts <= MOST_BARS and counts[#counts] <= 16 * counts[1] then
-    return speedup_bars(list[1].rows, origin)
+    return speedup_bars(list, origin)
   end
   local plot = plots.speedup(list)
   local marks = #list == 1 and "● " .. origin or "A to " .. LETTERS[#list]

@@ -177,6 +177,7 @@ local check_workload = fields.object {
   tasks = fields.optional(record.check_p),
   work = fields.optional(check_amount),
   span = fields.optional(check_amount),
+  fastest_speed = fields.optional(fields.number "positive"),
 }
 
 ---A copy of the samples, and of these lists beside them.

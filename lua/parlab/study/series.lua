@@ -106,15 +106,16 @@ local function build(points, weak, baseline)
   }
 end
 
----The span, if these are the schedules of a task graph on equal workers.
+---The span on the fastest worker, if these are the schedules of a task graph.
 ---@param workload table
 ---@param rows parlab.Row[]
 ---@return number?
 local function shortest_time(workload, rows)
-  local span = workload.tasks and not workload.unequal_workers and workload.span or nil
-  if type(span) ~= "number" or span <= 0 then
+  local speed = not workload.unequal_workers and 1 or workload.fastest_speed
+  if not (workload.tasks and workload.span and speed) or workload.span == 0 then
     return nil
   end
+  local span = workload.span / speed
   -- A makespan adds the same costs in another order, so it may round lower.
   for _, row in ipairs(rows) do
     span = math.min(span, row.time)
