@@ -71,8 +71,15 @@ static int others(lua_State *L) {
 static int judge(lua_State *L) {
     static const char *const disturbers[] = {NULL, "processes", "hypervisor"};
     pl_usage usage = check_usage(L);
-    pl_run_waits run = {field(L, 3, "p"),   field(L, 3, "time"),   field(L, 3, "cpu"),
-                        field(L, 3, "ran"), field(L, 3, "waited"), field(L, 3, "turns")};
+    pl_run_waits run = {
+        .p = field(L, 3, "p"),
+        .time = field(L, 3, "time"),
+        .elapsed = field(L, 3, "elapsed"),
+        .cpu = field(L, 3, "cpu"),
+        .ran = field(L, 3, "ran"),
+        .waited = field(L, 3, "waited"),
+        .turns = field(L, 3, "turns"),
+    };
     pl_disturbance found =
         pl_judge_disturbance(&run, &usage, luaL_optnumber(L, 4, pl_others_load(&usage)));
     lua_createtable(L, 0, 4);

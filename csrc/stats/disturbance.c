@@ -42,12 +42,12 @@ pl_disturbance pl_judge_disturbance(const pl_run_waits *run, const pl_usage *usa
         .others = others * run->time,
         .stolen = stolen > 0 ? run->cpu * stolen / fmax(stolen, fmax(usage->busy, usage->own)) : 0,
     };
-    double wanted = fmax(run->p, (run->cpu + found.waited) / run->time);
+    double wanted = fmax(run->p, (run->cpu + found.waited) / run->elapsed);
     bool is_crowded = wanted + others > usage->processors;
     /* Where there is room for all, many short waits are only the cost of waking up. */
     double waking = WAKING * (is_crowded ? fmin(run->turns, 10) : run->turns);
     double lost = fmin(found.waited - waking, found.others);
-    if (found.stolen > NOTABLE_SHARE * fmax(run->time, run->cpu))
+    if (found.stolen > NOTABLE_SHARE * fmax(run->elapsed, run->cpu))
         found.by = PL_HYPERVISOR;
     else if (lost > tolerated_processors(run->p) * run->time)
         found.by = PL_OTHER_PROCESSES;

@@ -13,7 +13,8 @@ typedef struct {
 } pl_usage;
 
 typedef struct {
-    double p, time, cpu;
+    double p, time;
+    double elapsed, cpu; /* of all that ran, of which `time` may be a part */
     double ran, waited, turns; /* of the threads that were seen; `ran` may be less than `cpu` */
 } pl_run_waits;
 

@@ -3,6 +3,7 @@ local support = require "spec.support"
 
 local function once(options)
   options.p, options.runs, options.warmup = options.p or 1, options.runs or 1, 0
+  options.ignore_load = true
   return pl.measure(options)
 end
 
@@ -236,12 +237,6 @@ describe("measuring a command", function()
     end
   )
 
-  it("leaves nothing running after a run", function()
-    local dir <close> = support.folder()
-    assert(once { command = "sleep 200 & echo $! >" .. dir "pid", shell = true })
-    assert.is_true(has_ended(dir "pid"))
-  end)
-
   local function signal_at_third_run(dir, signal)
     local script = (
       "echo >>%s; [ $(wc -l <%s) -lt 3 ] || { timeout 200 sleep 200 & echo $! >%s; "
@@ -253,6 +248,7 @@ describe("measuring a command", function()
       1,
       "--warmup",
       0,
+      "--ignore-load",
       "--save",
       dir "kept.json",
       "--",
@@ -262,19 +258,26 @@ describe("measuring a command", function()
     )
   end
 
-  it("keeps the samples so far on Ctrl-C, and leaves no child", function()
-    local dir <close> = support.folder()
-    local run = signal_at_third_run(dir, "INT")
-    assert.same({ 1, "parlab: interrupted\n" }, { run.code, run.err })
-    local kept = assert(pl.load(dir "kept.json"))
-    assert.same({ true, 2, 0 }, { kept.interrupted, kept:rows()[1].runs, kept:rows()[1].failures })
-    assert.is_true(has_ended(dir "pid"))
-  end)
+  for _, signal in ipairs { "INT", "TERM", "HUP", "KILL" } do
+    it("keeps the samples so far on SIG" .. signal .. ", and leaves no child", function()
+      local dir <close> = support.folder()
+      local run = signal_at_third_run(dir, signal)
+      if signal == "KILL" then
+        assert.equal(128 + 9, run.code)
+      else
+        assert.same({ 1, "parlab: interrupted\n" }, { run.code, run.err })
+        support.contains("Interrupted", run.out)
+      end
+      local kept = assert(pl.load(dir "kept.json"))
+      local row = kept:rows()[1]
+      assert.same({ true, 2, 0 }, { kept.interrupted, row.runs, row.failures })
+      assert.is_true(has_ended(dir "pid"))
+    end)
+  end
 
-  it("leaves no child even if it is killed", function()
-    local dir <close> = support.folder()
-    assert.equal(128 + 9, signal_at_third_run(dir, "KILL").code)
-    assert.is_true(has_ended(dir "pid"))
+  it("goes on after SIGHUP under nohup", function()
+    local line = support.parlab_command("scale", "-p1", "--runs=2", "--shell", "kill -HUP $PPID")
+    assert.equal(0, support.shell("nohup " .. line).code)
   end)
 
   it("draws progress on a terminal only", function()

@@ -8,12 +8,14 @@ local function trace(options)
   local calls = {}
   options.fn = function(p, n) calls[#calls + 1] = n and p .. ":" .. n or p end
   options.warmup, options.runs = options.warmup or 0, options.runs or 1
+  options.ignore_load = true
   return assert(pl.measure(options)), table.concat(calls, " ")
 end
 
 --- A command's reported time stands in for the clock, so that the schedule is exact.
 local function runs_taken(times, options)
   local count = 0
+  options.ignore_load = true
   options.command, options.p, options.warmup = { "true" }, 1, 0
   function options.time_from()
     count = count + 1
@@ -70,6 +72,22 @@ describe("a sweep", function()
   it("stops when the budget is spent", function()
     assert.equal(1, runs_taken(function(run) return run end, { budget = 1e-6 }).runs)
     assert.equal(4, runs_taken(function(run) return run end, { budget = 1e-6, min_runs = 4 }).runs)
+  end)
+
+  it("summarises a number of samples that is linear in the runs", function()
+    local stats, summarized = require("parlab.core").stats, 0
+    local summarize = stats.summarize
+    finally(function() stats.summarize = summarize end)
+    function stats.summarize(samples)
+      summarized = summarized + #samples
+      return summarize(samples)
+    end
+    local endless = { max_runs = 3000, precision = 1e-9, budget = 1e9 }
+    for _, options in ipairs { { runs = 3000 }, endless } do
+      options.p, options.fn, summarized = 1, function() end, 0
+      assert.equal(3000, #assert(pl.measure(options)).points[1].samples)
+      assert.is_true(summarized < 30 * 3000)
+    end
   end)
 
   it("keeps an outlier, and flags it", function()
@@ -151,6 +169,7 @@ describe("measuring a function", function()
     local study = assert(pl.measure {
       p = 1,
       runs = 5,
+      ignore_load = true,
       fn = function()
         calls = calls + 1
         return os.execute(calls < 3 and "true" or "exit 130")
@@ -198,6 +217,7 @@ describe("measuring a kernel", function()
         p = { 1, 2 },
         runs = 3,
         processors = 2,
+        ignore_load = true,
       })
       assert.same(
         { kernel, 2, 2 },

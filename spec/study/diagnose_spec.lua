@@ -127,6 +127,7 @@ describe("a diagnosis from measured losses", function()
           p = { 1, 2 },
           runs = 9,
           pin = true,
+          ignore_load = true,
           [fault] = 0.9,
         }):diagnose()
         if found.cause == cause then

@@ -70,7 +70,6 @@ end
 
 ---@param arguments table
 ---@return parlab.Study[]
----@return boolean saved
 local function measure_both(arguments)
   if #arguments.files ~= 2 then
     console.misuse("--measure takes two commands, each in quotes. See --help.")
@@ -85,29 +84,15 @@ local function measure_both(arguments)
     plans[i] = console.check(new_plan(FN, options))
     rehearsal.check(plans[i], arguments)
   end
-  local studies, saved = console.check(measure.run(FN, plans)), true
-  for i, path in ipairs(arguments.save) do
-    saved = rescue.study(studies[i], { path }) and saved
-  end
-  if studies[1].interrupted then
-    console.fail("interrupted")
-  end
-  return studies, saved
+  return console.check(measure.run(FN, plans))
 end
 
+---Prints the comparison, and writes its report.
+---@param comparison parlab.Comparison
 ---@param arguments table
----@return integer?
-function compare.run(arguments)
-  results.check(arguments)
-  local studies, saved = nil, true
-  if arguments.measure then
-    studies, saved = measure_both(arguments)
-  else
-    studies = load_both(arguments)
-  end
-  local old, new = studies[1], studies[2]
-  local comparison = pl.compare(old, new, { threshold = arguments.threshold })
-  for i, study in ipairs { old, new } do
+---@return boolean written
+local function present(comparison, arguments)
+  for i, study in ipairs(comparison.studies) do
     for _, note in ipairs(study.notes) do
       console.warn((i == 1 and "old: " or "new: ") .. note)
     end
@@ -124,7 +109,32 @@ function compare.run(arguments)
   else
     console.print(tostring(comparison))
   end
-  local written = results.write_report(comparison, arguments)
+  return results.write_report(comparison, arguments)
+end
+
+---Whatever fails, the samples of both studies are in some file afterwards.
+---@param comparison parlab.Comparison
+---@param arguments table
+---@return boolean succeeded
+local function deliver_measured(comparison, arguments)
+  local old, new = table.unpack(comparison.studies)
+  return rescue.study(old, { arguments.save[1] }, function()
+    return rescue.study(new, { arguments.save[2] }, function()
+      return present(comparison, arguments)
+    end)
+  end)
+end
+
+---@param arguments table
+---@return integer?
+function compare.run(arguments)
+  results.check(arguments)
+  local old, new = table.unpack((arguments.measure and measure_both or load_both)(arguments))
+  local comparison = pl.compare(old, new, { threshold = arguments.threshold })
+  local delivered = (arguments.measure and deliver_measured or present)(comparison, arguments)
+  if arguments.measure and new.interrupted then
+    console.fail("interrupted")
+  end
   local efficient = results.holds_efficiency(new, arguments.min_efficiency)
   local refused = arguments.fail_if_slower and not comparison.passed
   if refused and comparison.verdict == "unknown" then
@@ -132,7 +142,7 @@ function compare.run(arguments)
   elseif refused then
     console.warn("the new study is slower")
   end
-  return saved and written and efficient and not refused and 0 or 1
+  return delivered and efficient and not refused and 0 or 1
 end
 
 return compare

@@ -49,18 +49,19 @@ end
 ---@param p integer
 ---@return parlab.RunWaits
 function Meter:waits_of(run, waits, after, p)
-  local elapsed = after.time - self.before.time
-  local found = { p = p, time = math.max(elapsed, run.time), cpu = after.own - self.before.own }
+  local elapsed = math.max(after.time - self.before.time, run.time)
+  local found = { p = p, time = elapsed, elapsed = elapsed, cpu = after.own - self.before.own }
   for name, total in pairs(waits) do
     found[name] = total - self.waits_before[name]
   end
   if run.waits then
-    found.cpu = math.max(0, found.cpu - found.ran)
+    -- Where a program times a part of itself, all its waiting may have been in that part.
+    found.time, found.cpu = run.time, math.max(0, found.cpu - found.ran)
     found.ran, found.waited, found.turns = run.waits.ran, run.waits.waited, run.waits.turns
   elseif run.timed then
     -- All the time outside the timing may have been a wait.
     found.waited = math.max(0, found.waited - math.max(0, elapsed - run.timed))
-    found.time, found.cpu = run.timed, math.min(found.cpu, p * run.timed)
+    found.time, found.elapsed, found.cpu = run.timed, run.timed, math.min(found.cpu, p * run.timed)
   end
   return found
 end
@@ -99,7 +100,7 @@ function Meter:stop(run, p)
   local waits = self:waits_of(run, own_waits, after, p)
   local from, to = self:window(after, waits)
   local found = load.judge(from, to, waits)
-  -- A sample may be the mean of a batch of calls, or the time of a part of the program.
+  -- A sample may be the mean of a batch of calls.
   local share = run.time / waits.time
   run.waited, run.others = share * found.waited, share * found.others
   run.stolen, run.waits = share * found.stolen, nil

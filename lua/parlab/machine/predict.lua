@@ -17,19 +17,21 @@ local check, FN = core.check, "machine:predict"
 ---@field efficiency number
 ---@field limit number the least time that the roofline allows
 ---@field bound string what sets that limit: "arithmetic", "memory", "L1" and so on
+---@field guess boolean other programs disturbed the study's run, or the probe of a profile
 
 local metatable = { __name = "parlab.machine_prediction" }
 
 ---@param self parlab.MachinePrediction
 ---@return string
 function metatable.__tostring(self)
-  return ("p = %d: %s, speedup %s, efficiency %s; %s allows %s"):format(
+  return ("p = %d: %s, speedup %s, efficiency %s; %s allows %s%s"):format(
     self.p,
     text.seconds(self.time),
     text.number(self.speedup),
     text.percent(self.efficiency),
     self.bound,
-    text.seconds(self.limit)
+    text.seconds(self.limit),
+    self.guess and "\nThis is a guess. The machine was busy during the measuring." or ""
   )
 end
 
@@ -65,8 +67,6 @@ return function(machine, study, p, options)
   local work = roofline.work_of(FN, point)
   if row.p ~= 1 then
     check.fail(FN, "the study needs a run at p = 1")
-  elseif row.disturbed then
-    check.fail(FN, "the machine was busy during the study's runs at p = 1: measure them again")
   elseif study.scaling == "weak" then
     check.fail(FN, "it predicts one problem size, but this is a study of weak scaling")
   end
@@ -90,5 +90,6 @@ return function(machine, study, p, options)
     efficiency = time_on(alone) / time / p,
     limit = limit,
     bound = bound,
+    guess = row.disturbed or source.disturbed or target.disturbed or false,
   }, metatable)
 end

@@ -1,5 +1,6 @@
 -- Measures this machine's rates and costs. The probes take turns, and each gives its median.
 local core = require "parlab.core"
+local new_meter = require "parlab.machine.meter"
 local rates = require "parlab.machine.rates"
 
 local ROUNDS = 5
@@ -20,6 +21,8 @@ local FLOPS_PER_CYCLE = 4
 ---@field name string of the probe
 ---@field p integer
 ---@field bytes? integer
+---@field clean number[] its samples that no other program disturbed
+---@field disturbed number[]
 
 ---Doublings up to the processors, and the cores.
 ---@param machine parlab.MachineData
@@ -65,7 +68,9 @@ end
 local function plan(machine)
   local steps = {}
   local function add(owner, field, name, p, bytes)
-    steps[#steps + 1] = { owner = owner, field = field, name = name, p = p, bytes = bytes }
+    local step = { owner = owner, field = field, name = name, p = p, bytes = bytes }
+    step.clean, step.disturbed = {}, {}
+    table.insert(steps, step)
   end
   add(machine, "clock", "clock", 1)
   add(machine, "thread_creation", "thread", 1)
@@ -98,31 +103,74 @@ local function plan(machine)
   return steps
 end
 
+---@param steps parlab.ProbeStep[]
+---@param seconds number for each
+---@param meter parlab.Meter
+---@return string? problem
+local function sample_each(steps, seconds, meter)
+  for _, step in ipairs(steps) do
+    meter:start()
+    local sample, message =
+      core.probe.sample(step.name, { p = step.p, bytes = step.bytes, seconds = seconds })
+    if not sample then
+      return message
+    end
+    table.insert(meter:stop({ time = seconds }, step.p) and step.disturbed or step.clean, sample)
+  end
+end
+
+---@param steps parlab.ProbeStep[]
+---@return parlab.ProbeStep[]
+local function without_clean_sample(steps)
+  local lacking = {}
+  for _, step in ipairs(steps) do
+    if #step.clean == 0 then
+      table.insert(lacking, step)
+    end
+  end
+  return lacking
+end
+
+---@param steps parlab.ProbeStep[]
+---@param budget number seconds
+---@return string? problem
+local function sample_in_rounds(steps, budget)
+  local start, meter = core.machine.clock(), new_meter()
+  local seconds = math.min(0.2, TIMED_SHARE * budget / ROUNDS / #steps)
+  for round = 1, ROUNDS do
+    local problem = sample_each(steps, seconds, meter)
+    if problem then
+      return problem
+    elseif (core.machine.clock() - start) * (round + 1) / round > budget then
+      break
+    end
+  end
+  -- One more try comes whatever the budget, lest a moment's load spoil the profile.
+  repeat
+    local lacking = without_clean_sample(steps)
+    local problem = sample_each(lacking, seconds, meter)
+    if problem then
+      return problem
+    end
+  until #lacking == 0 or core.machine.clock() - start > budget
+end
+
 ---@param budget number seconds
 ---@return parlab.MachineData?
 ---@return string? message
 return function(budget)
-  local machine, start = core.machine.describe(), core.machine.clock()
-  local steps, samples = plan(machine), {}
-  local seconds = math.min(0.2, TIMED_SHARE * budget / ROUNDS / #steps)
-  for round = 1, ROUNDS do
-    for i, step in ipairs(steps) do
-      local sample, message =
-        core.probe.sample(step.name, { p = step.p, bytes = step.bytes, seconds = seconds })
-      if not sample then
-        return nil, "cannot probe this machine: " .. message
-      end
-      samples[i] = samples[i] or {}
-      samples[i][round] = sample
-    end
-    if (core.machine.clock() - start) * (round + 1) / round > budget then
-      break
-    end
+  local machine = core.machine.describe()
+  local steps = plan(machine)
+  local problem = sample_in_rounds(steps, budget)
+  if problem then
+    return nil, "cannot probe this machine: " .. problem
   end
-  for i, step in ipairs(steps) do
+  machine.disturbed = #without_clean_sample(steps) > 0 or nil
+  for _, step in ipairs(steps) do
+    local samples = step.clean[1] and step.clean or step.disturbed
+    local summary = core.stats.summarize(samples)
     -- The clock varies, and a limit needs its highest.
-    step.owner[step.field] = step.name == "clock" and math.max(table.unpack(samples[i]))
-      or core.stats.summarize(samples[i]).median
+    step.owner[step.field] = step.name == "clock" and summary.high or summary.median
   end
   local whole = machine.teams[#machine.teams]
   machine.peak, machine.bandwidth = whole.peak, whole.bandwidth

@@ -39,6 +39,7 @@ local check_list = require "parlab.check_list"
 ---@field latency? number seconds for a load from memory
 ---@field thread_creation? number seconds to start and join a thread
 ---@field teams? parlab.Team[] by rising p
+---@field disturbed? boolean other programs kept the machine busy during the probe
 
 local profile = {}
 
@@ -145,6 +146,7 @@ local check_fields, FIELDS = object {
   { "memory", count },
   { "isa", check.string },
   { "system", check.string },
+  { "disturbed", check.flag },
   { "peak", flop_rate },
   { "peak_f32", flop_rate },
   { "theoretical_peak", flop_rate },

@@ -86,7 +86,7 @@ local function starts_p_processes(tokens)
     local name = token:match("[^/]*$"):match("^[^.]*") -- /usr/bin/mpiexec.hydra is mpiexec
     if COUNT_OPTIONS[name] then
       options = COUNT_OPTIONS[name]
-    elseif token:find("^%.?%.?/") and i ~= value_at then
+    elseif token == "--" or token:find("^%.?%.?/") and i ~= value_at then
       options = nil -- this is the program that is started, and its own options follow
     elseif options then
       local value = option_value(options, tokens, i)
@@ -94,7 +94,7 @@ local function starts_p_processes(tokens)
         return true
       end
       if value and (token == "-n" or token == "-np") then
-        options = nil -- the number of ranks is fixed
+        options = nil -- the number of processes is fixed
       end
     end
     value_at = token:find("^%-") and i + 1 or nil

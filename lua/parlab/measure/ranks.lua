@@ -134,7 +134,8 @@ function ranks.to_run(report, p)
     end
   end
   local busy = table.move(report, 4, #report, 1, {})
-  return { time = math.max(report[2], 1e-9), serial = 0, overhead = report[3], busy = busy }
+  local time = math.max(report[2], 1e-9)
+  return { time = time, serial = 0, overhead = report[3], busy = busy, waits = report.waits }
 end
 
 ---mpirun has a slot for each core, and refuses more ranks, even if there are hardware threads.

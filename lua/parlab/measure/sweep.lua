@@ -79,10 +79,11 @@ local function runs_needed(trial, schedule)
     local summary = core.stats.summarize(trial.times)
     local excess = (summary.high - summary.low) / 2 / (schedule.precision * summary.median)
     needed = math.ceil(count * excess ^ 2)
-    trial.needed = {
-      runs = needed,
-      until_count = math.min(GROWTH_BETWEEN_ESTIMATES * count, math.max(needed, count + 1)),
-    }
+    local next_count = GROWTH_BETWEEN_ESTIMATES * count
+    if needed > count then
+      next_count = math.min(next_count, needed)
+    end
+    trial.needed = { runs = needed, until_count = next_count }
   end
   return math.max(needed, schedule.min_runs)
 end
@@ -193,7 +194,7 @@ function Sweep:run_once(trial, is_kept)
   if not run then
     return fatal
   end
-  local disturber = meter:stop(run, trial.p)
+  local disturber = meter:stop(run, trial.p * (trial.workload.threads or 1))
   run.disturber = not self.schedule.ignore_load and disturber or nil
   local needs_pause = run.disturber == "processes" and trial.quiet_pauses < QUIET_PAUSES
   if is_kept then

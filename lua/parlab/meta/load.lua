@@ -18,6 +18,7 @@
 ---@class parlab.RunWaits: parlab.Waits
 ---@field p integer
 ---@field time number
+---@field elapsed number of all that ran, of which `time` may be a part
 ---@field cpu number
 
 ---@class parlab.Disturbance

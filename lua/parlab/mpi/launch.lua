@@ -33,7 +33,7 @@ local MARK, VERSION = "parlab-report: v", 1
 launch.MARK = MARK .. VERSION
 
 ---The number of ranks, and then what lua/parlab/mpi/trial.lua has measured.
----@alias parlab.RankReport { version: number, [integer]: number }
+---@alias parlab.RankReport { version: number, waits: parlab.Waits?, [integer]: number }
 
 ---mpirun binds a rank to one core, where its threads would take turns.
 ---@param threads integer
@@ -181,16 +181,20 @@ end
 function Launcher:run(p, task)
   local arguments, program, settings = self:start(p, task.n), self:program(p, task)
   table.move(program, 1, #program, #arguments + 1, arguments)
-  local outcome, message =
-    core.process.run(arguments, settings, { timeout = self.timeout, capture = true })
+  local how = { timeout = self.timeout, capture = true, whole_tree = true }
+  local outcome, message = core.process.run(arguments, settings, how)
   if not outcome then
     return nil, message, "fatal"
   end
+  outcome.abandoned = nil -- the ranks time themselves
   local failure = command.failure_of(outcome, self.timeout)
   if failure then
     return nil, failure, outcome.timed_out and "point" or "run"
   end
   local report, problem = launch.last_report(outcome.output, p)
+  if report then
+    report.waits = outcome.waits
+  end
   return report, problem, "point"
 end
 

@@ -197,7 +197,10 @@ end
 function facts.losses(entries)
   local known, columns = {}, {}
   for _, entry in ipairs(entries) do
-    known[#known + 1] = entry.row and entry.row.losses and entry.row.p > 1 and entry or nil
+    local row = entry.row
+    if row and row.losses and row.p > 1 and not row.disturbed then
+      table.insert(known, entry)
+    end
   end
   if #known == 0 then
     return nil

@@ -43,7 +43,7 @@ local function trace(curve, rows, read, format)
         y = y,
         low = low,
         high = high,
-        hollow = row.oversubscribed,
+        hollow = row.oversubscribed or row.disturbed,
         tip = ("%s, p = %d: %s"):format(curve.label, row.p, format(y)),
       }
   end
@@ -78,13 +78,19 @@ local function over_p(list, quantity, x, y, ideal)
       lines[#lines + 1], label = { kind = "band", colour = i, label = label, points = points }, nil
     end
   end
+  local disturbed = false
   for i, curve in ipairs(shown) do
     local points = trace(curve, curve.rows, quantity.read, quantity.format)
     lines[#lines + 1] = points[1] and { colour = i, label = curve.label, points = points }
     crowded = crowded or #curve.usable < #curve.rows
+    disturbed = disturbed or curve.disturbed
   end
   notes[1] = #shown < #list and ("Showing %d of %d series."):format(#shown, #list) or nil
-  notes[#notes + 1] = crowded and "Hollow: oversubscribed." or nil
+  if disturbed then
+    table.insert(notes, crowded and "Hollow: oversubscribed or disturbed." or "Hollow: disturbed.")
+  elseif crowded then
+    table.insert(notes, "Hollow: oversubscribed.")
+  end
   return {
     title = quantity.title,
     x = x,
@@ -221,7 +227,7 @@ function plots.losses(list)
   local known, present = {}, {}
   for _, curve in ipairs(list) do
     for _, row in ipairs(curve.rows) do
-      if row.losses and row.p > 1 then
+      if row.losses and row.p > 1 and not row.disturbed then
         local label = (#list > 1 and curve.label .. ", " or "") .. "p = " .. row.p
         known[#known + 1] = { label = label, losses = row.losses }
         for name in pairs(row.losses) do

@@ -36,7 +36,7 @@ function report.table(rows)
       row.flops > 0 and text.rate(row.rate, "flop/s") or "-",
       text.rate(row.bandwidth, "B/s"),
       row.bound,
-      text.percent(row.share),
+      text.percent(row.share) .. (row.disturbed and " (busy machine)" or ""),
     }
   end
   for _, row in ipairs(sized and {} or cells) do

@@ -101,6 +101,9 @@ function setup.machine(machine)
       terms[#terms + 1] = value and { field[2], text.printable(value) } or nil
     end
   end
+  if machine.disturbed then
+    table.insert(terms, { "beware", "it was busy during the probe, so its rates are too low" })
+  end
   return terms
 end
 

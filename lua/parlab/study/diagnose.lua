@@ -142,7 +142,7 @@ local CROWDED_MEMORY = 0.6
 ---@return string evidence
 local function judge_memory(study, one, row)
   local limits = roofline.row(study, one, row)
-  if not limits then
+  if not limits or limits.disturbed then
     return one.point_of[row].memory_bound, "It does little arithmetic for each byte that it moves."
   end
   return limits.bound == "memory" and limits.share >= CROWDED_MEMORY,

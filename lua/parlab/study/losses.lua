@@ -36,7 +36,7 @@ end
 ---@param point parlab.Point
 ---@return table<string, number>? shares `work`, and the kinds of idling
 local function activity(row, point)
-  if row.oversubscribed or row.disturbed then
+  if row.oversubscribed then
     return nil
   elseif point.busy and point.serial and point.overhead then
     return team_activity(row, point)

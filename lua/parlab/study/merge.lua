@@ -121,25 +121,10 @@ local function quality(point)
   return (point.oversubscribed and 1 or 3) + (point.disturbed and 0 or 1)
 end
 
----A resumed study holds the runs of the one before it, which must not count twice.
----@param a table
----@param b table
----@return boolean
-local function continues(a, b)
-  local are_measured = a.waited ~= nil and b.waited ~= nil
-  return (are_measured or #b.samples > 2)
-    and is_same(b.samples, table.move(a.samples, 1, #b.samples, 1, {}))
-end
-
 ---@param a parlab.Point
 ---@param b parlab.Point
 ---@return parlab.Point
 local function merge_points(a, b)
-  if continues(a, b) then
-    return a
-  elseif continues(b, a) then
-    return b
-  end
   local best, rest = a, b
   if quality(b) > quality(a) then
     best, rest = b, a
@@ -163,9 +148,9 @@ end
 ---@param b parlab.Baseline
 ---@return parlab.Baseline
 local function merge_baselines(a, b)
-  if continues(a, b) or quality(a) > quality(b) then
+  if quality(a) > quality(b) then
     return a
-  elseif continues(b, a) or quality(b) > quality(a) then
+  elseif quality(b) > quality(a) then
     return b
   elseif a.name ~= b.name then -- a baseline is the fastest sequential program
     local summarize = core.stats.summarize
@@ -218,11 +203,38 @@ local function choose_machine(a, b)
   return (a.processors or 0) > (b.processors or 0) and a or b
 end
 
+---Whether `a` starts with the runs of `b`. A few typed times may be equal by chance.
+---@param a table
+---@param b table
+---@return boolean
+local function continues(a, b)
+  for _, name in ipairs { "samples", "waited" } do
+    if b[name] and not is_same(b[name], table.move(a[name] or {}, 1, #b[name], 1, {})) then
+      return false
+    end
+  end
+  return b.waited ~= nil or #b.samples > 2
+end
+
+---A resumed study holds the runs of the one before it, which must not count twice.
+---@param combine function
+---@return function
+local function without_repeats(combine)
+  return function(a, b)
+    return continues(a, b) and a or continues(b, a) and b or combine(a, b)
+  end
+end
+
 ---Joins two records without checking them. Where only one can have its way, it is `b`, the later.
 ---@param a parlab.Record
 ---@param b parlab.Record
+---@param may_overlap? boolean one may hold runs of the other
 ---@return parlab.Record
-function merge.records(a, b)
+function merge.records(a, b, may_overlap)
+  local for_points, for_baselines = merge_points, merge_baselines
+  if may_overlap then
+    for_points, for_baselines = without_repeats(merge_points), without_repeats(merge_baselines)
+  end
   local position, device = merge.position, b.device or a.device
   if a.device and b.device then
     device = { name = b.device.name, rows = join(b.device.rows, a.device.rows, position, first) }
@@ -230,8 +242,8 @@ function merge.records(a, b)
   return {
     name = b.name or a.name,
     scaling = b.scaling,
-    points = join(a.points, b.points, position, merge_points),
-    baselines = join(a.baselines, b.baselines, position, merge_baselines),
+    points = join(a.points, b.points, position, for_points),
+    baselines = join(a.baselines, b.baselines, position, for_baselines),
     notes = join(a.notes, b.notes, first, first),
     machine = choose_machine(a.machine, b.machine),
     workload = b.workload or a.workload,
@@ -262,7 +274,7 @@ function merge.studies(...)
     if difference then
       check.fail(FN, ("study %d does not go with those before it: %s"):format(i, difference))
     end
-    merged = merge.records(merged, list[i])
+    merged = merge.records(merged, list[i], true)
     merged.name = list[1].name or merged.name
   end
   return studies.from_record(FN, merged)

@@ -13,6 +13,7 @@ local roofline = {}
 ---@field p integer
 ---@field n? number
 ---@field oversubscribed boolean
+---@field disturbed boolean the machine was busy during its runs, or during the probe
 ---@field flops number
 ---@field bytes number
 ---@field intensity? number flops for each byte, if there are bytes
@@ -70,6 +71,7 @@ function roofline.row(study, one, row, machine)
     p = row.p,
     n = row.n,
     oversubscribed = row.oversubscribed,
+    disturbed = row.disturbed or machine.disturbed or false,
     flops = work.flops,
     bytes = work.bytes,
     intensity = work.bytes > 0 and work.flops / work.bytes or nil,
