@@ -69,8 +69,8 @@ local function run(words)
     local hint = lacks_dashes and "A command's own options go after --. " or ""
     console.misuse(arguments .. "\n" .. hint .. "See --help.")
   end
-  -- At the prompt, an interrupt only ends the present line.
-  local _ <close> = arguments.subcommand ~= "repl" and core.signals.interrupt_on_ending()
+  -- At the prompt, an interrupt would only end the present line.
+  local _ <close> = arguments.subcommand ~= "repl" and core.signals.interrupt_on_ending() or nil
   return require("parlab.cli." .. arguments.subcommand).run(arguments) or 0
 end
 

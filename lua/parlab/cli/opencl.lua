@@ -1,5 +1,6 @@
 -- parlab opencl: lists the OpenCL devices, or checks and benchmarks one.
 local console = require "parlab.cli.console"
+local outputs = require "parlab.cli.outputs"
 local pl = require "parlab"
 local text = require "parlab.text"
 local values = require "parlab.cli.values"
@@ -159,6 +160,7 @@ end
 ---@param arguments table
 ---@return integer?
 function opencl.run(arguments)
+  outputs.check({}, {})
   local show = arguments.json and function(_) end or console.print
   local document
   if

@@ -25,8 +25,8 @@ function Checkpoints:offer(snapshot)
     return
   end
   local study, _ <close> = snapshot(), core.text.hold_write_signals()
-  for _, path in ipairs(study and self.paths or {}) do
-    if core.text.file_identity(path) then
+  for _, path in ipairs(self.paths) do
+    if study and core.text.file_identity(path) then
       study:save(path)
     end
   end
@@ -57,5 +57,5 @@ return function(fn, given)
       return nil, problem
     end
   end
-  return setmetatable({ paths = paths, start = clock(), spent = 0 }, Checkpoints)
+  return (setmetatable({ paths = paths, start = clock(), spent = 0 }, Checkpoints))
 end

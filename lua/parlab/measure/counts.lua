@@ -3,6 +3,12 @@ local check_list = require "parlab.check_list"
 local check = require("parlab.core").check
 local record = require "parlab.study.record"
 
+---@class parlab.PlannedPoint
+---@field p integer
+---@field n? number
+---@field oversubscribed? boolean
+---@field baseline? string its name, if this is the sequential program
+
 local counts = {}
 
 local MOST_POINTS = 10000
@@ -114,7 +120,7 @@ end
 ---@param n any
 ---@param weak boolean
 ---@param workload parlab.Workload
----@return { p: integer, n: number? }[] points without repeats
+---@return parlab.PlannedPoint[] points without repeats
 function counts.points(fn, ps, n, weak, workload)
   local sizes = n == nil and {}
     or weak and weak_sizes(fn, ps, n, workload)

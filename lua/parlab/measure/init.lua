@@ -67,7 +67,7 @@ local OWN_LOAD = "Other processes worked only while the program ran, so they are
 
 ---A baseline for each series, where the workload has one.
 ---@param plan parlab.MeasurePlan
----@return { p: integer, n: number?, baseline: string }[]
+---@return parlab.PlannedPoint[]
 local function baseline_points(plan)
   local sizes, fewest = {}, {}
   for _, point in ipairs(plan.points) do
@@ -287,7 +287,7 @@ function measure.interleaved(workloads, shared)
     check.fail(fn, "each workload has a study of its own, so give save and resume with it")
   end
   for i, own in ipairs(check_list(fn, "workloads", workloads, fields.table)) do
-    local options, problem = {}, nil
+    local options = {}
     for _, source in ipairs { shared, own } do
       for name, value in pairs(source) do
         options[name] = value
@@ -298,10 +298,11 @@ function measure.interleaved(workloads, shared)
         check.fail(fn, ("the option %s is for all the workloads together"):format(name))
       end
     end
-    plans[i], problem = new_plan(fn, options)
-    if problem then
+    local plan, problem = new_plan(fn, options)
+    if not plan then
       return nil, problem
     end
+    plans[i] = plan
   end
   if #plans == 0 then
     check.fail(fn, "there are no workloads")

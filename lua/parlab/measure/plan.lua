@@ -13,7 +13,7 @@ local check = core.check
 ---@field options parlab.MeasureOptions with those that a resumed sweep supplies
 ---@field workload parlab.Workload
 ---@field schedule parlab.Schedule
----@field points { p: integer, n: number?, oversubscribed: boolean }[]
+---@field points parlab.PlannedPoint[]
 ---@field header table the fields of the study that are known beforehand
 ---@field earlier? parlab.Study the sweep that is resumed
 

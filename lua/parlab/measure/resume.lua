@@ -122,8 +122,8 @@ end
 ---@param fn string
 ---@param earlier parlab.Study
 ---@param header table of the new study
----@param points { p: integer, n: number? }[]
----@return { p: integer, n: number? }[] points of both
+---@param points parlab.PlannedPoint[]
+---@return parlab.PlannedPoint[] points of both
 function resume.join_points(fn, earlier, header, points)
   local difference = merge.difference(earlier, header)
   if difference then
@@ -140,7 +140,7 @@ function resume.join_points(fn, earlier, header, points)
 end
 
 ---@param earlier? parlab.Study
----@return fun(point: table): number[]? times of its runs that still count at a planned point
+---@return fun(point: parlab.PlannedPoint): number[]? times of its runs that still count at a planned point
 function resume.earlier_times(earlier)
   local points, baselines = {}, {}
   for _, point in ipairs(earlier and earlier.points or {}) do

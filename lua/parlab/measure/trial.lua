@@ -130,7 +130,7 @@ function Trial:to_point(most)
 end
 
 ---@param workload parlab.Workload
----@param point { p: integer, n: number?, baseline: string? }
+---@param point parlab.PlannedPoint
 ---@param earlier? number[] undisturbed times from the sweep that is resumed
 ---@return parlab.Trial
 return function(workload, point, earlier)

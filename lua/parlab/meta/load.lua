@@ -63,5 +63,5 @@ function load.pause(seconds) end
 local signals = {}
 
 ---Until the result is closed, SIGTERM and SIGHUP interrupt Lua as Ctrl-C does.
----@return userdata
+---@return any
 function signals.interrupt_on_ending() end

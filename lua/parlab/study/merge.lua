@@ -95,18 +95,19 @@ end
 ---@param names string[]
 ---@return table?
 local function pool(a, b, names)
-  if not (a and a.samples[1]) then
-    a, b = b, nil
+  local parts = {}
+  for _, runs in ipairs { a or { samples = {} }, b } do
+    if runs.samples[1] then
+      table.insert(parts, runs)
+    end
   end
-  if not (a and a.samples[1]) then
+  if #parts == 0 then
     return nil
   end
-  local is_alone = not (b and b.samples[1])
-  local pooled = { samples = concatenate(a.samples, b and b.samples or {}) }
-  for _, name in ipairs(names) do
-    if a[name] and (is_alone or b[name]) then
-      pooled[name] = concatenate(a[name], is_alone and {} or b[name])
-    end
+  local pooled = {}
+  for _, name in ipairs { "samples", table.unpack(names) } do
+    local first, second = parts[1][name], parts[2] == nil and {} or parts[2][name]
+    pooled[name] = first and second and concatenate(first, second)
   end
   return pooled
 end
