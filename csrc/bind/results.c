@@ -69,6 +69,14 @@ void pl_set_metafield(lua_State *L, const char *field) {
     lua_setmetatable(L, -2);
 }
 
+void pl_empty_table(lua_State *L, int index) {
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+        lua_pushvalue(L, -2);
+        lua_pushnil(L);
+        lua_rawset(L, index);
+    }
+}
+
 void pl_set_count(lua_State *L, const char *key, double value) {
     pl_push_count(L, value);
     lua_setfield(L, -2, key);

@@ -20,6 +20,9 @@ void pl_set_numbers(lua_State *L, const char *key, const double *values, size_t 
 /* Pops a value into the metatable of the value below it, which gets one if need be. */
 void pl_set_metafield(lua_State *L, const char *field);
 
+/* At a positive index. It neither allocates nor raises. */
+void pl_empty_table(lua_State *L, int index);
+
 /* Pushes a whole number as a Lua integer, so that it prints without ".0"; others as floats. */
 void pl_push_count(lua_State *L, double value);
 void pl_set_count(lua_State *L, const char *key, double value);

@@ -153,7 +153,7 @@ describe("a worker gets", function()
   it("a sandbox's _ENV as data", function()
     assert.equal(5, in_worker(load("return x", "=x", "t", { x = 5 })))
     local inheriting = setmetatable({ x = 5 }, { __index = _G })
-    refused("the global 'x' exists only in the caller", load("return x", "=x", "t", inheriting))
+    assert.equal(5, in_worker(load("return math.abs(-x)", "=x", "t", inheriting)))
   end)
 end)
 
@@ -199,7 +199,7 @@ describe("a parallel call refuses, by name,", function()
     end))
   end)
 
-  it("a change to a captured table by a function that returns nothing", function()
+  it("a change to a captured table, whatever the function returns", function()
     local results, nested = { 0 }, { {} }
     support.contains(
       "changed the captured table 'results'",
@@ -210,13 +210,10 @@ describe("a parallel call refuses, by name,", function()
     refused("a table inside a captured variable", function()
       nested[1].x = 1
     end)
-    assert.equal(
-      1,
-      in_worker(function()
-        results[1] = 1
-        return results[1]
-      end)
-    )
+    refused("changed the captured table 'results'", function()
+      results[1] = 1
+      return results[1]
+    end)
     assert.is_true(pl.parallel.loop(4, function(i)
       results[i] = i
     end, { scratch = true }))
@@ -253,20 +250,6 @@ describe("a parallel call refuses, by name,", function()
     assert.same(
       { "function", true },
       in_worker(load "return { type(next), collectgarbage 'isrunning' }")
-    )
-  end)
-
-  it("the caller's globals, also in a nested call, but not names that nobody has", function()
-    local run = support.lua [[
-      LIMIT = 5
-      local function try(body) print(select(2, pcall(pl.parallel.map, 1, body))) end
-      try(function() return LIMIT end)
-      try(function() return pl.parallel.map(1, function() return _G.LIMIT end) end)
-      try(function() RESULT = 1 end)
-      print(pl.parallel.map(1, function() return jit or unpack or "neither" end)[1])]]
-    assert.matches(
-      "^[^\n]*global 'LIMIT' exists only in the caller.*global 'LIMIT'.*assigns to the global 'RESULT'.*\nneither\n$",
-      run.out
     )
   end)
 end)

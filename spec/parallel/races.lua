@@ -174,6 +174,32 @@ races["a spawned task shares the caller's arrays"] = function(p)
   assert(table.concat(visits:totable()) == ("1.0"):rep(50))
 end
 
+races["workers fetch globals and modules side by side"] = function(p)
+  local globals = _G
+  for i = 1, 40 do
+    globals["RACE_" .. i] = { i }
+    package.preload["race_" .. i] = function()
+      return { value = i }
+    end
+  end
+  local function total()
+    local sum = 0
+    for i = 1, 40 do
+      sum = sum + _G["RACE_" .. i][1] + require("race_" .. i).value
+    end
+    return sum
+  end
+  local sums = parallel.spmd(function()
+    assert(os.execute("true") and io.popen("true"):close())
+    return parallel.reduce(2, math.min, { map = total, p = 2 })
+  end, { p = p })
+  for i = 1, 40 do
+    globals["RACE_" .. i] = nil
+    package.preload["race_" .. i], package.loaded["race_" .. i] = nil, nil
+  end
+  assert(math.min(table.unpack(sums)) == 1640 and math.max(table.unpack(sums)) == 1640)
+end
+
 races["Lua tasks pass results along their edges"] = function(p)
   local g, n = pl.dag.new(), 12
   local function count_paths(results)

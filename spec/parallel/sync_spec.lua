@@ -87,14 +87,14 @@ describe("locks and channels", function()
     assert.equal(1, channel:receive()[1])
   end)
 
-  it("are of no use to a module that keeps them past their call, nor are arrays", function()
+  it("are of no use to a worker that keeps them past their call, nor are arrays", function()
     local lock, a, one = parallel.lock(), pl.zeros(3), { p = 1 }
     parallel.spmd(function()
-      package.loaded.kept = { lock, a }
+      debug.getregistry().kept = { lock, a }
     end, one)
     local found = parallel.spmd(function()
-      local kept = package.loaded.kept
-      package.loaded.kept = nil
+      local kept = debug.getregistry().kept
+      debug.getregistry().kept = nil
       return { #kept[2], select(2, pcall(kept[1].acquire, kept[1])) }
     end, one)
     assert.same(

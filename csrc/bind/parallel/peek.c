@@ -14,13 +14,13 @@ static bool find(lua_State *L, int table, const char *key) {
 }
 
 static int enter(pl_region *region) {
-    pthread_mutex_lock(&region->lock);
+    pthread_mutex_lock(&region->caller_lock);
     return lua_gettop(region->args.L);
 }
 
 static void leave(pl_region *region, int top) {
     lua_settop(region->args.L, top);
-    pthread_mutex_unlock(&region->lock);
+    pthread_mutex_unlock(&region->caller_lock);
 }
 
 bool pl_caller_has(pl_region *region, const char *module, const char *key) {
@@ -31,31 +31,6 @@ bool pl_caller_has(pl_region *region, const char *module, const char *key) {
         has = lua_getmetatable(L, -1); /* which may supply it */
     leave(region, top);
     return has;
-}
-
-static const char *name_of_module(lua_State *L, int value) {
-    if (!(lua_istable(L, value) || lua_isfunction(L, value)) ||
-        !find(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE))
-        return NULL;
-    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
-        if (lua_type(L, -2) == LUA_TSTRING && lua_rawequal(L, -1, value))
-            return lua_tostring(L, -2);
-    return NULL;
-}
-
-bool pl_find_callers_global(pl_region *region, const char *name, const char **module) {
-    bool found = false;
-    for (; region != NULL && !found; region = region->parent) {
-        lua_State *L = region->args.L;
-        int top = enter(region);
-        for (lua_pushnil(L); !found && lua_next(L, region->loans); lua_settop(L, top + 1))
-            if (lua_isboolean(L, -1) && find(L, -2, name)) {
-                found = true;
-                *module = name_of_module(L, lua_gettop(L));
-            }
-        leave(region, top);
-    }
-    return found;
 }
 
 static int write_bytecode(lua_State *L, const void *bytes, size_t size, void *context) {

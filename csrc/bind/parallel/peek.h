@@ -1,5 +1,5 @@
 /* What a worker may find out about the state that called it. That state stands still during the
- * call, so a worker reads it under the region's lock, in ways that neither allocate nor raise.
+ * call, so a worker reads it under a lock, in ways that neither allocate nor raise.
  * Asking only when there is need keeps a call cheap. */
 #ifndef PL_BIND_PARALLEL_PEEK_H
 #define PL_BIND_PARALLEL_PEEK_H
@@ -8,10 +8,6 @@
 
 /* Whether the caller has loaded this module; and with a `key`, whether that holds it. */
 bool pl_caller_has(pl_region *region, const char *module, const char *key);
-
-/* Whether the copied functions had this global where they came from. If it held a module,
- * `*module` is that one's name, which lasts as long as the call; else NULL. */
-bool pl_find_callers_global(pl_region *region, const char *name, const char **module);
 
 typedef struct {
     bool exists, has_upvalues; /* beyond _ENV */

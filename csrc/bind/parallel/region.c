@@ -1,26 +1,36 @@
 #include "bind/parallel/region.h"
 
-#include <lualib.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/topology.h"
 #include "bind/parallel/environment.h"
+#include "bind/parallel/fetch.h"
+#include "bind/parallel/mirror.h"
+#include "bind/parallel/settings.h"
 #include "bind/parallel/sync.h"
+#include "bind/parcel/changes.h"
 #include "bind/parcel/loans.h"
+#include "bind/parcel/reload.h"
 #include "team/team.h"
 
 #define METATABLE "parlab.core.region"
 
-enum { MOST_DEPTH = 200 };
+enum { MOST_DEPTH = 200, NANOSECONDS_BETWEEN_LOOKS = 20000000 };
 
-/* The job starts with these fields of the caller's `package`. */
-static const char *const search_paths[] = {"path", "cpath"};
-
-static char loans_key; /* its address is the key of a worker's loans in its registry */
+/* Their addresses are keys in a worker's registry. */
+static char loans_key, made_key, unfilled_key, refusal_key;
 
 static pl_region *enclosing_region(lua_State *L) {
     const pl_state *state = pl_state_of(L);
     return state != NULL ? state->region : NULL;
+}
+
+pl_region *pl_check_region(lua_State *L) {
+    pl_region *region = enclosing_region(L);
+    if (region == NULL)
+        luaL_error(L, "the parallel call has ended");
+    return region;
 }
 
 int pl_default_workers(lua_State *L) {
@@ -36,11 +46,14 @@ static void reset(pl_state *state) {
     if (state->L == NULL)
         return;
     lua_sethook(state->L, NULL, 0, 0);
-    if (state->has_begun) {
+    lua_settop(state->L, 0);
+    if (lua_rawgetp(state->L, LUA_REGISTRYINDEX, &loans_key) == LUA_TTABLE) {
         pl_empty_views(state->L, PL_LOANS);
-        pl_forget_callers_globals(state->L);
-        lua_pushnil(state->L);
+        pl_empty_mirrors(state->L);
+        lua_pushboolean(state->L, false);
         lua_rawsetp(state->L, LUA_REGISTRYINDEX, &loans_key);
+        lua_pushboolean(state->L, false);
+        lua_rawsetp(state->L, LUA_REGISTRYINDEX, &made_key);
     }
     lua_settop(state->L, 0);
     if (!lua_gc(state->L, LUA_GCISRUNNING))
@@ -73,11 +86,26 @@ static bool is_interrupted(const pl_region *self) {
     return self->parent ? self->parent->group.cancelled : pl_was_interrupted(&self->watch);
 }
 
+bool pl_was_stopped_by_user(const pl_region *region) {
+    while (region->parent != NULL)
+        region = region->parent;
+    return pl_was_interrupted(&region->watch);
+}
+
+/* After Ctrl-C. Returns whether any is left. */
+static bool end_commands(const pl_region *self) {
+    bool any_left = false;
+    for (int i = 0; pl_was_stopped_by_user(self) && i < self->group.p; i++)
+        any_left |= pl_end_children(&self->states[i]->children);
+    return any_left;
+}
+
 /* It cancels again and again, for a worker may have been making its state the last time. */
 static void look(pl_watched *watched) {
     pl_region *self = (pl_region *)watched;
     if (self->group.cancelled || self->group.monitor->deadlocked || is_interrupted(self))
         cancel(self);
+    end_commands(self);
 }
 
 static pl_region *push_region(pl_args args, int p) {
@@ -100,6 +128,8 @@ static pl_region *push_region(pl_args args, int p) {
                         .breadth = breadth,
                         .monitor = PL_MONITOR_INITIALIZER,
                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .caller_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                        .job.first_item = INT64_MAX,
                         .pool = pool};
     luaL_newmetatable(L, METATABLE);
     luaL_setfuncs(L, closers, 0);
@@ -120,27 +150,28 @@ pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job)
             pl_raise(args, "not enough memory");
         state->region = self;
         state->member = (pl_member){&self->group, .index = self->group.p};
-        state->has_begun = false;
+        state->has_begun = state->has_refused = state->has_changed_items = false;
         self->states[self->group.p++] = state;
     }
     pl_watch_for_interrupt(L, &self->watch);
+    self->fetcher = pl_push_fetcher(L);
     lua_newtable(L);
     self->loans = lua_gettop(L);
     *job = pl_start_parcel(args, self->loans, PL_LEND);
-    int top = lua_gettop(L);
-    for (size_t i = 0; i < PL_COUNT(search_paths); i++, lua_settop(L, top)) {
-        luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-        if (lua_getfield(L, -1, LUA_LOADLIBNAME) == LUA_TTABLE)
-            lua_getfield(L, -1, search_paths[i]);
-        pl_pack(job, -1, "the search path");
-    }
+    self->numbers = job->numbers;
+    self->queue = job->queue;
+    pl_pack_settings(job);
     return self;
 }
 
+void pl_pack_items(pl_region *region, pl_packer *job, int list, int64_t count) {
+    region->job.first_item = job->trailer.values;
+    pl_pack_list(job, list, count, "the list");
+}
+
 /* Pushes the next key of the loans, and returns the lock or such that it leads to. */
-static pl_sync *next_lent_sync(const pl_region *self) {
-    lua_State *L = self->args.L;
-    while (lua_next(L, self->loans)) {
+static pl_sync *next_lent_sync(lua_State *L, int loans) {
+    while (lua_next(L, loans)) {
         const pl_sync_handle *handle = pl_test_sync(L, -1);
         lua_pop(L, 1);
         if (handle != NULL)
@@ -149,62 +180,113 @@ static pl_sync *next_lent_sync(const pl_region *self) {
     return NULL;
 }
 
+void pl_refuse_lent_sync(pl_args args, int loans) {
+    lua_pushnil(args.L);
+    if (next_lent_sync(args.L, loans) != NULL)
+        pl_raise(args, "tasks pass values along their edges, and cannot capture a lock, "
+                       "a semaphore, a condition or a channel");
+}
+
 pl_status pl_start_region(pl_region *region, pl_packer *job, pl_error *error) {
-    lua_State *L = region->args.L;
-    region->job = pl_finish_parcel(job);
-    luaL_checkstack(L, LUA_MINSTACK, NULL); /* for the workers' peeks */
-    if (!region->shares_sync && (lua_pushnil(L), next_lent_sync(region)))
-        pl_raise(region->args, "tasks pass values along their edges, and cannot capture a lock, "
-                               "a semaphore, a condition or a channel");
+    region->job.parcel = pl_seal_parcel(job);
+    region->objects = job->trailer.objects;
+    luaL_checkstack(region->args.L, LUA_MINSTACK, NULL); /* for the workers' peeks */
+    if (!region->shares_sync)
+        pl_refuse_lent_sync(region->args, region->loans);
     int failure = pl_start_watching(&region->watched);
     return failure ? pl_fail_system(error, failure, "cannot start a thread") : PL_OK;
 }
 
 void pl_stop_region(pl_region *region) {
     pl_stop_watching(&region->watched);
+    while (end_commands(region)) /* whose pipes were left open */
+        nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_BETWEEN_LOOKS}, NULL);
     lua_pushnil(region->args.L);
-    for (pl_sync *sync; (sync = next_lent_sync(region)) != NULL;)
+    for (pl_sync *sync; (sync = next_lent_sync(region->args.L, region->loans)) != NULL;)
         pl_forfeit_lock(&region->group, sync);
+}
+
+static void furnish(lua_State *L) {
+    pl_furnish_worker(L);
+    pl_keep_default_settings(L);
+    lua_newtable(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &unfilled_key);
+    pl_state_of(L)->is_furnished = true;
 }
 
 /* Leaves the tables that a worker's function finds on its stack. */
 static int begin(lua_State *L) {
+    enum { FIRST_ROOM = 8 };
     pl_state *state = pl_state_of(L);
+    const pl_region *region = state->region;
     if (!state->is_furnished)
-        pl_furnish_worker(L);
-    state->is_furnished = true;
-    pl_restore_globals(L);
-    for (int slot = PL_LOANS; slot <= PL_KEPT; slot++)
-        lua_newtable(L);
+        furnish(L);
+    lua_newtable(L);
+    lua_createtable(L, FIRST_ROOM, FIRST_ROOM / 2);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &unfilled_key);
+    lua_newtable(L);
+    lua_pushvalue(L, PL_MADE);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &made_key);
     lua_pushvalue(L, PL_LOANS);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &loans_key);
-    state->job = pl_open_parcel((pl_args){L, state->region->args.function}, state->region->job,
-                                PL_LOANS, PL_MADE);
-    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-    bool has_package = lua_getfield(L, -1, LUA_LOADLIBNAME) == LUA_TTABLE;
-    for (size_t i = 0; has_package && i < PL_COUNT(search_paths); i++) {
-        pl_unpack(&state->job, (int64_t)i);
-        lua_setfield(L, -2, search_paths[i]);
-    }
-    lua_settop(L, PL_KEPT);
+    state->job =
+        pl_open_parcel((pl_args){L, region->args.function}, region->job.parcel, PL_LOANS, PL_MADE);
+    state->job.whole = &region->job;
+    state->job.unfilled = PL_UNFILLED;
+    state->job.bottom = state->job.top = 0;
+    pl_apply_search_paths(&state->job);
+    pl_reload_modules(&state->job);
+    pl_apply_other_settings(&state->job);
     return PL_KEPT;
 }
 
-int pl_push_worker_loans(pl_args args) {
-    if (lua_rawgetp(args.L, LUA_REGISTRYINDEX, &loans_key) != LUA_TTABLE)
+/* It may interrupt the worker's own unpacking, and so has a stack of its own. */
+pl_unpacker pl_push_worker_job(pl_args args) {
+    lua_State *L = args.L;
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &loans_key) != LUA_TTABLE)
         pl_raise(args, "this is no worker of a parallel call");
-    return lua_gettop(args.L);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &made_key);
+    lua_newtable(L);
+    pl_unpacker job = pl_state_of(L)->job;
+    job.args = args;
+    job.unfilled = lua_gettop(L);
+    job.made = job.unfilled - 1;
+    job.loans = job.unfilled - 2;
+    job.top = 0;
+    return job;
 }
 
 void pl_push_job_value(pl_state *state, int64_t position) {
-    pl_unpack(&state->job, position + (int64_t)PL_COUNT(search_paths));
+    pl_unpack(&state->job, position + PL_SETTINGS);
+}
+
+int pl_refuse_in_worker(lua_State *L) {
+    pl_state *state = pl_state_of(L);
+    if (!state->has_refused) {
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &refusal_key);
+        state->has_refused = true;
+    }
+    return lua_error(L);
+}
+
+pl_unpacker pl_open_reply(const pl_region *region, pl_parcel reply) {
+    lua_newtable(region->args.L);
+    pl_unpacker self =
+        pl_open_parcel(region->args, reply, region->loans, lua_gettop(region->args.L));
+    self.originals = region->queue;
+    self.stride = PL_QUEUE_STRIDE;
+    return self;
 }
 
 static int add_traceback(lua_State *L) {
     pl_state *state = pl_state_of(L);
     lua_Debug frame;
     if (lua_type(L, 1) != LUA_TSTRING) {
-        state->result = pl_push_parcel((pl_args){L, state->region->args.function}, 1, "the error");
+        pl_unpacker job = pl_push_worker_job((pl_args){L, state->region->args.function});
+        pl_packer error = pl_start_reply(&job, PL_GIVE_BACK);
+        pl_pack(&error, 1, "the error");
+        state->result = pl_finish_parcel(&error);
     } else if (lua_getstack(L, 2, &frame)) {
         luaL_traceback(L, L, NULL, 1);
         const char *frames = strchr(lua_tostring(L, -1), '\n'), *ours = strrchr(frames, '\n');
@@ -270,31 +352,45 @@ void pl_raise_region_failure(pl_region *region) {
     lua_State *L = region->args.L;
     if (is_interrupted(region))
         pl_raise_interrupted(region->args);
+    if (region->meddling_module[0] != '\0')
+        pl_raise(region->args,
+                 "loading the module '%s' changed what the workers had copies of; require it "
+                 "before the call",
+                 region->meddling_module);
     if (region->failed != NULL) {
-        if (pl_worker_error(region->failed) != NULL)
+        if (pl_worker_error(region->failed) != NULL) {
             lua_pushstring(L, pl_worker_error(region->failed));
-        else
-            pl_unpack_one(region->args, region->failed->result, 0);
+        } else {
+            pl_unpacker error = pl_open_reply(region, region->failed->result);
+            pl_unpack(&error, 0);
+        }
         lua_error(L);
     }
     if (region->group.monitor->deadlocked)
         pl_raise(region->args, "%s", region->group.monitor->deadlock.message);
 }
 
-void pl_check_own_copies(pl_state *state, bool tables) {
-    pl_refuse_replaced_globals(state->L);
-    pl_refuse_changes(&state->job, tables);
+void pl_check_own_copies(pl_state *state, int lost) {
+    if (state->has_refused) {
+        lua_rawgetp(state->L, LUA_REGISTRYINDEX, &refusal_key);
+        lua_error(state->L);
+    }
+    if (state->region->scratch)
+        return;
+    state->checked = state->region->job.latest;
+    pl_refuse_changed_mirrors(state->L);
+    state->has_changed_items = pl_refuse_changes(&state->job, lost);
 }
 
 static int refuse_changes(lua_State *L) {
-    pl_check_own_copies(pl_state_of(L), *(const bool *)lua_touserdata(L, PL_CONTEXT));
+    pl_check_own_copies(pl_state_of(L), 0);
     return 0;
 }
 
-void pl_check_copies(pl_region *region, bool tables) {
+void pl_check_copies(pl_region *region) {
     for (int i = 0; i < region->group.p && region->failed == NULL; i++) {
         pl_state *state = region->states[i];
-        if (state->has_begun && !pl_call_worker(state, refuse_changes, &tables))
+        if (state->has_begun && !pl_call_worker(state, refuse_changes, NULL))
             region->failed = state;
     }
     pl_raise_region_failure(region);

@@ -1,9 +1,11 @@
 #include "bind/parallel/state.h"
 
-#include <lualib.h>
+#include <lauxlib.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "bind/parcel/reload.h"
 #include "bind/team.h"
 
 struct pl_pool {
@@ -15,10 +17,13 @@ static char pool_key; /* its address is a key in the registry */
 
 /* The host's allocator need not be safe for threads, so workers have their own. */
 static void *allocate(void *context, void *block, size_t old_size, size_t size) {
-    (void)old_size;
+    const pl_state *state = context;
+    if (block == NULL && old_size == LUA_TUSERDATA && state->loading > 0) {
+        block = malloc(size);
+        return block != NULL ? memset(block, PL_UNWRITTEN, size) : NULL;
+    }
     if (size > 0)
         return realloc(block, size);
-    const pl_state *state = context;
     while (state->being_hooked)
         sched_yield();
     free(block);
@@ -93,8 +98,9 @@ bool pl_is_cancelling_hook(lua_Hook hook) {
     return hook == raise_if_cancelled;
 }
 
-/* The upvalue is coroutine.create, or coroutine.wrap, whose result holds the coroutine. */
-static int create_with_hook(lua_State *L) {
+/* Another thread cannot safely set a hook on a coroutine, whose frames are reused in more ways. The
+ * result of coroutine.wrap holds the coroutine. */
+int pl_create_interruptible_coroutine(lua_State *L) {
     enum { INSTRUCTIONS_BETWEEN_LOOKS = 10000 };
     luaL_checktype(L, 1, LUA_TFUNCTION);
     lua_pushvalue(L, lua_upvalueindex(1));
@@ -106,18 +112,4 @@ static int create_with_hook(lua_State *L) {
                     INSTRUCTIONS_BETWEEN_LOOKS);
     lua_settop(L, made);
     return 1;
-}
-
-/* Another thread cannot safely set a hook on a coroutine, whose frames are reused in more ways. */
-void pl_make_coroutines_interruptible(lua_State *L) {
-    static const char *const makers[] = {"create", "wrap"};
-    int top = lua_gettop(L);
-    bool has_library = lua_getglobal(L, LUA_COLIBNAME) == LUA_TTABLE;
-    for (size_t i = 0; has_library && i < PL_COUNT(makers); i++) {
-        if (lua_getfield(L, top + 1, makers[i]) == LUA_TNIL)
-            continue;
-        lua_pushcclosure(L, create_with_hook, 1);
-        lua_setfield(L, top + 1, makers[i]);
-    }
-    lua_settop(L, top);
 }

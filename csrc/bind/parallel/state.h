@@ -5,18 +5,23 @@
 #include <stdalign.h>
 
 #include "base/common.h"
+#include "bind/parallel/children.h"
 #include "bind/parcel/parcel.h"
 #include "team/monitor.h"
 
 typedef struct pl_state {
     alignas(2 * PL_CACHE_LINE) lua_State *L; /* NULL until its worker first needs it */
     atomic_bool being_hooked;
-    bool is_furnished;
+    bool is_furnished, has_string_events;
+    int loading; /* how many modules it is in the middle of */
+    pl_child *children;
 
     /* For the present call. */
     struct pl_region *region;
     pl_member member;
-    bool has_begun;
+    bool has_begun, has_refused;
+    bool has_changed_items;
+    const pl_supplement *checked; /* the job's last when it looked for changes */
     pl_unpacker job;
     pl_parcel result; /* or the error, if that is no string */
 
@@ -41,7 +46,8 @@ pl_state *pl_state_of(lua_State *L);
 void pl_interrupt_state(pl_state *state);
 bool pl_is_cancelling_hook(lua_Hook hook);
 
-/* Makes the coroutines that this state creates look for the cancellation of its call. */
-void pl_make_coroutines_interruptible(lua_State *L);
+/* As its upvalue, coroutine.create or coroutine.wrap, but the coroutine looks for the cancellation
+ * of the call. */
+int pl_create_interruptible_coroutine(lua_State *L);
 
 #endif

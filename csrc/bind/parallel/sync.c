@@ -149,7 +149,7 @@ static int receive(lua_State *L) {
     pl_sync *channel = check_sync(args, 1, PL_CHANNEL);
     pl_message **message = push_transit(L);
     if (perform(args, pl_receive, channel, message))
-        pl_unpack_one(args, (pl_parcel){(*message)->bytes, (*message)->size}, 0);
+        pl_unpack_one(args, (pl_parcel){(*message)->bytes, (*message)->size});
     else
         lua_pushnil(L);
     return 1;

@@ -3,6 +3,7 @@
 #include "bind/parallel/tasks.h"
 
 #include "bind/array.h"
+#include "bind/parcel/changes.h"
 #include "bind/parcel/loans.h"
 #include "bind/results.h"
 
@@ -17,12 +18,11 @@ static void push_download(pl_args args, const pl_call *call) {
         pl_raise(args, "%s", error.message);
 }
 
+/* Of a task that is no function. */
 static void push_input(pl_state *state, const pl_bound_action *parent) {
     lua_State *L = state->L;
     pl_action_kind kind = parent ? parent->kind : PL_NOTHING;
-    if (kind == PL_LUA)
-        pl_unpack_one(state->job.args, parent->result, PL_LOANS);
-    else if (kind == PL_KERNEL && parent->call.download_out != NULL)
+    if (kind == PL_KERNEL && parent->call.download_out != NULL)
         push_download(state->job.args, &parent->call);
     else if (kind == PL_KERNEL && parent->call.out)
         pl_push_loan(L, PL_LOANS, PL_LENT_ARRAY, parent->call.job.out);
@@ -34,46 +34,77 @@ static void push_input(pl_state *state, const pl_bound_action *parent) {
         lua_pushnil(L);
 }
 
-static void keep_result(pl_state *state, pl_bound_action *self) {
+/* Pushes the parents' results by their names, and a list of what was made for each. */
+static void push_inputs(pl_state *state, const pl_bound_action *self) {
+    lua_State *L = state->L;
+    const pl_graph *graph = self->all->execution->graph;
+    lua_newtable(L);
+    lua_newtable(L);
+    int inputs = lua_gettop(L) - 1, made = inputs + 1;
+    PL_EACH_LINK (link, graph->previous, self->task) {
+        pl_task task = graph->previous.task[link];
+        const pl_bound_action *parent = action_of(self->all->execution, task);
+        pl_push_job_value(state, task);
+        if (parent != NULL && parent->kind == PL_LUA) {
+            pl_unpack_reply(&state->job, parent->result);
+            lua_insert(L, -2);
+            lua_rawseti(L, made, task + 1);
+        } else {
+            push_input(state, parent);
+        }
+        lua_rawset(L, inputs);
+    }
+}
+
+/* `made` is that list, and `returned` has what went into the task's result as its keys. */
+static void check_inputs(pl_state *state, const pl_bound_action *self, int made, int returned) {
+    lua_State *L = state->L;
+    for (lua_pushnil(L); lua_next(L, made); lua_pop(L, 1)) {
+        pl_task task = (pl_task)lua_tointeger(L, -2) - 1;
+        pl_parcel result = action_of(self->all->execution, task)->result;
+        pl_unpacker input = pl_open_parcel(state->job.args, result, PL_LOANS, lua_gettop(L));
+        pl_refuse_changed_input(&input, returned);
+    }
+}
+
+/* Of the value at the top. Returns the stack index of a table whose keys are all that it holds. */
+static int keep_result(pl_state *state, pl_bound_action *self) {
     int value = lua_gettop(state->L);
-    pl_packer packer = pl_start_parcel(state->job.args, PL_LOANS, PL_PASS_ON);
+    pl_packer packer = pl_start_reply(&state->job, PL_PASS_ON);
     pl_pack(&packer, value, "the result");
-    pl_parcel result = pl_finish_parcel(&packer);
+    pl_parcel result = pl_seal_parcel(&packer);
+    lua_pushvalue(state->L, packer.records.slot);
     lua_rawseti(state->L, PL_KEPT, self->task + 1);
     self->result = result;
+    return packer.numbers;
 }
 
 static int call_function(lua_State *L) {
+    enum { INPUTS = PL_CONTEXT + 1, MADE, RESULT, MESSAGE };
     pl_state *state = pl_state_of(L);
     pl_bound_action *self = lua_touserdata(L, PL_CONTEXT);
-    const pl_graph *graph = self->all->execution->graph;
-    pl_push_job_value(state, (int64_t)graph->tasks + self->task);
-    lua_newtable(L);
-    PL_EACH_LINK (link, graph->previous, self->task) {
-        pl_push_job_value(state, graph->previous.task[link]);
-        push_input(state, action_of(self->all->execution, graph->previous.task[link]));
-        lua_rawset(L, -3);
-    }
+    push_inputs(state, self);
+    pl_push_job_value(state, (int64_t)self->all->execution->graph->tasks + self->task);
+    lua_pushvalue(L, INPUTS);
     pl_push_job_value(state, self->task);
-    lua_call(L, 2, LUA_MULTRET);
-    if (lua_gettop(L) == PL_CONTEXT)
-        self->all->any_silent = true;
-    if (lua_gettop(L) > PL_CONTEXT + 1 && lua_isnil(L, PL_CONTEXT + 1) &&
-        lua_type(L, PL_CONTEXT + 2) == LUA_TSTRING) { /* nil and a message */
-        lua_settop(L, PL_CONTEXT + 2);
+    lua_call(L, 2, 2);
+    if (lua_isnil(L, RESULT) && !lua_isnil(L, MESSAGE))
         lua_error(L);
-    }
-    lua_settop(L, PL_CONTEXT + 1);
-    keep_result(state, self);
+    lua_settop(L, RESULT);
+    int returned = keep_result(state, self);
+    if (!state->region->scratch)
+        check_inputs(state, self, MADE, returned);
     return 0;
 }
 
 static int keep_failure(lua_State *L) {
     pl_state *state = pl_state_of(L);
+    pl_bound_action *self = lua_touserdata(L, PL_CONTEXT);
+    self->result = (pl_parcel){0};
     if (lua_type(L, PL_CONTEXT + 1) != LUA_TSTRING)
-        pl_unpack_one(state->job.args, state->result, 0);
+        pl_unpack_reply(&state->job, state->result);
     luaL_tolstring(L, -1, NULL);
-    keep_result(state, lua_touserdata(L, PL_CONTEXT));
+    keep_result(state, self);
     return 0;
 }
 
@@ -112,10 +143,13 @@ static void store_results(const pl_lua_tasks *self, int into) {
         const pl_bound_action *action = action_of(self->execution, t);
         if (action == NULL || action->kind != PL_LUA)
             continue;
-        if (action->result.bytes != NULL)
-            pl_unpack_one(args, action->result, self->region->loans);
-        else
+        if (action->result.bytes != NULL) {
+            pl_unpacker result = pl_open_reply(self->region, action->result);
+            pl_unpack(&result, 0);
+            lua_remove(args.L, -2);
+        } else {
             lua_pushliteral(args.L, "not enough memory");
+        }
         lua_rawseti(args.L, into, t + 1);
     }
 }
@@ -124,7 +158,8 @@ pl_status pl_execute_with_lua(pl_args args, int actions, pl_execution *execution
                               const pl_team *team, pl_error *error) {
     int names = actions + 1, functions = actions + 2, scratch = actions + 3;
     pl_packer job;
-    pl_lua_tasks self = {execution, pl_open_region(args, team->p, false, &job), false};
+    pl_lua_tasks self = {execution, pl_open_region(args, team->p, false, &job)};
+    self.region->scratch = lua_toboolean(args.L, scratch);
     join_actions(&self, actions);
     pl_pack_list(&job, names, execution->graph->tasks, "the names");
     pl_pack_list(&job, functions, execution->graph->tasks, "the function");
@@ -139,8 +174,8 @@ pl_status pl_execute_with_lua(pl_args args, int actions, pl_execution *execution
     bool all_succeeded = true;
     for (pl_task t = 0; t < execution->graph->tasks; t++)
         all_succeeded = all_succeeded && execution->fates[t] == PL_SUCCEEDED;
-    if (all_succeeded && !lua_toboolean(args.L, scratch))
-        pl_check_copies(self.region, self.any_silent);
+    if (all_succeeded)
+        pl_check_copies(self.region);
     store_results(&self, functions);
     return PL_OK;
 }

@@ -8,7 +8,6 @@
 typedef struct pl_lua_tasks {
     pl_execution *execution;
     pl_region *region;
-    atomic_bool any_silent; /* whether a function returned nothing */
 } pl_lua_tasks;
 
 bool pl_run_lua_task(pl_action *action, int worker);

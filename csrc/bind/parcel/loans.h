@@ -1,7 +1,6 @@
 /* What the states of one parallel call share without a copy. Each has a table of loans that leads
  * from an address to its own value for it, and back. The lender has the real thing; a borrower
- * has a view, which is emptied when the call ends. A metatable is copied, but is listed too, so
- * that an object which a worker returns gets the caller's own. */
+ * has a view, which is emptied when the call ends. */
 #ifndef PL_BIND_PARCEL_LOANS_H
 #define PL_BIND_PARCEL_LOANS_H
 
@@ -9,7 +8,7 @@
 
 #include <lua.h>
 
-typedef enum { PL_LISTED, PL_LENT_ARRAY, PL_LENT_SYNC } pl_loan_kind;
+typedef enum { PL_LENT_ARRAY, PL_LENT_SYNC, PL_LENT_FILE } pl_loan_kind;
 
 /* Lists the value at `index`. */
 void pl_add_loan(lua_State *L, int loans, const void *address, int index);
@@ -19,6 +18,8 @@ const void *pl_find_loan(lua_State *L, int loans, int index);
 
 /* Pushes this state's value for the address; a new view if it has none. */
 void pl_push_loan(lua_State *L, int loans, pl_loan_kind kind, const void *address);
+
+void pl_push_closed_file(lua_State *L);
 
 /* Neither allocates nor raises. */
 void pl_empty_views(lua_State *L, int loans);

@@ -11,11 +11,16 @@ static int encode(lua_State *L) {
     return 1;
 }
 
-/* decode(fn, string) */
+/* decode(fn, string, the captured objects that it refers to) */
 static int decode(lua_State *L) {
     pl_parcel parcel;
     parcel.bytes = luaL_checklstring(L, 2, &parcel.size);
-    pl_unpack_one((pl_args){L, luaL_checkstring(L, 1)}, parcel, 0);
+    lua_settop(L, 3);
+    lua_newtable(L);
+    pl_unpacker unpacker = pl_open_parcel((pl_args){L, luaL_checkstring(L, 1)}, parcel, 0, 4);
+    unpacker.originals = lua_istable(L, 3) ? 3 : 0;
+    unpacker.stride = 1;
+    pl_unpack(&unpacker, 0);
     return 1;
 }
 

@@ -1,16 +1,15 @@
-/* An object gets its number when it is first met, and its record when its turn comes. The queue
- * has three entries for each: the value, its pl_record_kind, and the words for its source. */
+/* Writing a parcel. queue.c decides what becomes of each value. */
 #include <string.h>
 
 #include "base/array.h"
-#include "bind/parallel/environment.h"
-#include "bind/parallel/sync.h"
-#include "bind/parcel/format.h"
-#include "bind/parcel/loans.h"
-#include "bind/parcel/parcel.h"
-#include "bind/parcel/paths.h"
+#include "bind/parcel/changes.h"
+#include "bind/parcel/lpeg.h"
+#include "bind/parcel/owners.h"
+#include "bind/parcel/queue.h"
+#include "bind/parcel/read.h"
+#include "bind/parcel/reload.h"
 
-enum { SLOTS = 6, FIRST_ROOM = 480 };
+enum { SLOTS = 6 + PL_VERDICT_SLOTS, FIRST_ROOM = 480, FIRST_OBJECTS = 8 };
 
 static void append(pl_packer *self, pl_growing *to, const void *bytes, size_t size) {
     if (size > to->room - to->size) {
@@ -26,134 +25,6 @@ static void append(pl_packer *self, pl_growing *to, const void *bytes, size_t si
     to->size += size;
 }
 
-/* `key` is the stack index of the value's key in a table, or 0. */
-static _Noreturn void refuse(pl_packer *self, int index, int key, const char *why) {
-    lua_State *L = self->args.L;
-    const char *type = luaL_getmetafield(L, index, "__name") == LUA_TSTRING ? lua_tostring(L, -1)
-                       : lua_iscfunction(L, index)                          ? "C function"
-                       : lua_isthread(L, index)                             ? "coroutine"
-                                                : luaL_typename(L, index);
-    const char *place =
-        key ? lua_pushfstring(L, " at the key %s", pl_push_description(L, key)) : "";
-    pl_raise(self->args, "cannot copy %s: it holds a %s%s, %s", lua_tostring(L, self->source), type,
-             place, why);
-}
-
-/* Pops the object's identity and, above that, what its record is made from. */
-static int64_t enqueue(pl_packer *self, pl_record_kind kind) {
-    lua_State *L = self->args.L;
-    int64_t number = ++self->objects;
-    lua_rawseti(L, self->queue, 3 * number - 2);
-    lua_pushinteger(L, kind);
-    lua_rawseti(L, self->queue, 3 * number - 1);
-    lua_pushvalue(L, self->source);
-    lua_rawseti(L, self->queue, 3 * number);
-    lua_pushinteger(L, number);
-    lua_rawset(L, self->numbers);
-    return number;
-}
-
-static int64_t number_of(pl_packer *self, int index) {
-    lua_State *L = self->args.L;
-    lua_pushvalue(L, index);
-    lua_rawget(L, self->numbers);
-    int64_t number = lua_tointeger(L, -1);
-    lua_pop(L, 1);
-    return number;
-}
-
-static pl_record_kind kind_of(pl_packer *self, int index, int key) {
-    lua_State *L = self->args.L;
-    if (lua_type(L, index) == LUA_TSTRING)
-        return PL_STRING;
-    if (luaL_testudata(L, index, PARLAB_ARRAY_METATABLE))
-        return PL_ARRAY;
-    if (pl_test_sync(L, index))
-        refuse(self, index, key, "which is shared only by capturing it");
-    if (lua_istable(L, index) && luaL_getmetafield(L, index, "__gc") != LUA_TNIL)
-        refuse(self, index, key, "whose __gc would run for each copy");
-    if (!lua_istable(L, index) && (!lua_isfunction(L, index) || lua_iscfunction(L, index)))
-        refuse(self, index, key, "which exists only in this Lua state");
-    return lua_istable(L, index) ? PL_TABLE : PL_FUNCTION;
-}
-
-static pl_value as_object(pl_packer *self, int index, int key) {
-    lua_State *L = self->args.L;
-    int64_t number = number_of(self, index);
-    if (number == 0) {
-        lua_pushvalue(L, index);
-        if ((lua_istable(L, index) || lua_isfunction(L, index)) &&
-            pl_push_module_path(L, index, self->modules)) {
-            number = enqueue(self, PL_MODULE);
-        } else {
-            pl_record_kind kind = kind_of(self, index, key);
-            lua_pushvalue(L, index);
-            number = enqueue(self, kind);
-        }
-    }
-    return (pl_value){PL_IS_OBJECT, .integer = number};
-}
-
-bool pl_is_cache(lua_State *L, int index) {
-    if (!lua_isuserdata(L, index) || luaL_getmetafield(L, index, PL_CACHE_FIELD) == LUA_TNIL)
-        return false;
-    lua_pop(L, 1);
-    return true;
-}
-
-static pl_value as_globals(pl_packer *self, int index) {
-    if (self->sharing == PL_LEND)
-        pl_note_environment(self->args.L, self->loans, index);
-    return (pl_value){.tag = PL_IS_GLOBALS};
-}
-
-static pl_value as_reference(pl_packer *self, int index, int key) {
-    lua_State *L = self->args.L;
-    if (lua_istable(L, index) && pl_is_globals(L, index))
-        return as_globals(self, index);
-    const void *address = self->sharing > PL_LEND ? pl_find_loan(L, self->loans, index) : NULL;
-    if (address != NULL && lua_istable(L, index))
-        return self->sharing == PL_GIVE_BACK
-                   ? (pl_value){PL_IS_LOAN + PL_LISTED, .address = address}
-                   : as_object(self, index, key);
-    if (pl_is_cache(L, index))
-        return (pl_value){.tag = PL_IS_NIL};
-    const pl_sync_handle *handle = pl_test_sync(L, index);
-    if (self->sharing == PL_LEND && lua_isuserdata(L, index)) {
-        address = handle ? handle->sync : luaL_testudata(L, index, PARLAB_ARRAY_METATABLE);
-        if (address != NULL)
-            pl_add_loan(L, self->loans, address, index);
-    }
-    if (address == NULL)
-        return as_object(self, index, key);
-    return (pl_value){PL_IS_LOAN + (handle ? PL_LENT_SYNC : PL_LENT_ARRAY), .address = address};
-}
-
-static pl_value as_value(pl_packer *self, int index, int key) {
-    lua_State *L = self->args.L;
-    pl_value value = {.tag = PL_IS_NIL};
-    size_t length;
-    switch (lua_type(L, index)) {
-    case LUA_TNIL:
-        return value;
-    case LUA_TBOOLEAN:
-        return (pl_value){PL_IS_FLAG, .integer = lua_toboolean(L, index)};
-    case LUA_TNUMBER:
-        return lua_isinteger(L, index)
-                   ? (pl_value){PL_IS_INTEGER, .integer = lua_tointeger(L, index)}
-                   : (pl_value){PL_IS_FLOAT, .real = lua_tonumber(L, index)};
-    case LUA_TSTRING:
-        lua_tolstring(L, index, &length);
-        if (length > sizeof value.text)
-            return as_object(self, lua_absindex(L, index), key);
-        value.tag = (uint8_t)(PL_IS_SHORT_STRING + length);
-        memcpy(value.text, lua_tostring(L, index), length);
-        return value;
-    default:
-        return as_reference(self, lua_absindex(L, index), key);
-    }
-}
-
 static void write_value(pl_packer *self, pl_value value) {
     append(self, &self->records, &value, sizeof value);
 }
@@ -163,20 +34,18 @@ static void write_items(pl_packer *self, int list, int64_t count) {
     for (int64_t i = 1; i <= count; i++) {
         lua_pushinteger(L, i);
         lua_rawgeti(L, list, i);
-        write_value(self, as_value(self, -1, lua_gettop(L) - 1));
+        write_value(self, pl_as_value(self, -1, lua_gettop(L) - 1));
         lua_pop(L, 2);
     }
 }
 
 static void write_table(pl_packer *self, int table, pl_record *record) {
     lua_State *L = self->args.L;
+    if (self->sharing == PL_LEND && luaL_callmeta(L, table, PL_COMPLETE_EVENT))
+        lua_pop(L, 1);
     if (!lua_getmetatable(L, table))
         lua_pushnil(L);
-    const void *listed = self->sharing == PL_LEND ? lua_topointer(L, -1) : NULL;
-    if (listed != NULL)
-        pl_add_loan(L, self->loans, listed, -1);
-    write_value(self, as_value(self, -1, 0));
-    write_value(self, (pl_value){PL_IS_LOAN, .address = listed});
+    write_value(self, pl_as_metatable(self));
     /* The length of a table with holes can be far more than its entries. */
     while (lua_rawgeti(L, table, record->size + 1) != LUA_TNIL) {
         lua_pop(L, 1);
@@ -187,8 +56,8 @@ static void write_table(pl_packer *self, int table, pl_record *record) {
         lua_Integer position = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
         if ((position >= 1 && position <= record->size) || pl_is_cache(L, -1))
             continue;
-        write_value(self, as_value(self, -2, 0));
-        write_value(self, as_value(self, -1, lua_gettop(L) - 1));
+        write_value(self, pl_as_value(self, -2, 0));
+        write_value(self, pl_as_value(self, -1, lua_gettop(L) - 1));
         record->count++;
     }
 }
@@ -199,24 +68,11 @@ static int write_bytecode(lua_State *L, const void *bytes, size_t size, void *pa
     return 0;
 }
 
-/* Test frameworks and hosts give code an _ENV that falls back on the globals. */
 static void write_function(pl_packer *self, int function, pl_record *record) {
     lua_State *L = self->args.L;
     for (const char *name; (name = lua_getupvalue(L, function, (int)record->count + 1));) {
-        if (strcmp(name, "_ENV") == 0 && luaL_getmetafield(L, -1, "__index") != LUA_TNIL) {
-            as_globals(self, function + 1);
-            lua_pushglobaltable(L);
-        }
-        int value = lua_gettop(L);
-        lua_pushlightuserdata(L, lua_upvalueid(L, function, (int)++record->count));
-        int64_t number = number_of(self, -1);
-        if (number == 0) {
-            lua_pushfstring(L, "the captured variable '%s'", name);
-            lua_replace(L, self->source);
-            lua_pushvalue(L, value);
-            number = enqueue(self, PL_UPVALUE);
-        }
-        write_value(self, (pl_value){PL_IS_OBJECT, .integer = number});
+        write_value(
+            self, pl_number_upvalue(self, lua_upvalueid(L, function, (int)++record->count), name));
         lua_settop(L, function);
     }
     size_t before = self->records.size;
@@ -224,40 +80,126 @@ static void write_function(pl_packer *self, int function, pl_record *record) {
     record->size = (int64_t)(self->records.size - before);
 }
 
+/* Whether a worker's table goes back with its contents, and not as the caller's own. */
+static bool needs_copy(pl_packer *self, int64_t original) {
+    pl_cursor at;
+    pl_record record = pl_read_record(self->job, original, &at);
+    if (record.kind != PL_TABLE || record.path != 0 || lua_isnil(self->args.L, self->source))
+        return false;
+    if (self->sharing != PL_GIVE_BACK && pl_belongs_to_items(self->job, original))
+        return true;
+    return !pl_is_intact(self->job, original, self->verdicts);
+}
+
+static void write_original(pl_packer *self, int object, pl_record *record) {
+    lua_State *L = self->args.L;
+    int64_t original = pl_number_in_job(self->job, object);
+    if (needs_copy(self, original)) {
+        if (self->sharing != PL_COPY)
+            pl_note_returned(self->job, original);
+        record->kind = PL_TABLE;
+        write_table(self, object, record);
+        return;
+    }
+    if (self->sharing == PL_COPY) {
+        original = (int64_t)lua_rawlen(L, self->kept) + 1;
+        lua_pushvalue(L, object);
+        lua_rawseti(L, self->kept, original);
+    }
+    write_value(self, (pl_value){PL_IS_INTEGER, .integer = original});
+}
+
+static void write_foreign(pl_packer *self, int object, pl_record *record) {
+    lua_State *L = self->args.L;
+    bool has_equal = self->module != 0 && pl_may_have_equal(L, object);
+    record->type = has_equal || lua_isfunction(L, object) ? lua_type(L, object) : LUA_TNONE;
+    pl_value words = pl_as_value(self, self->source, 0);
+    if (record->type == LUA_TUSERDATA) {
+        record->size = (int64_t)lua_rawlen(L, object);
+        pl_name_module_as_source(self);
+        lua_getiuservalue(L, object, 1);
+    } else {
+        lua_pushinteger(L, (lua_Integer)(intptr_t)lua_tocfunction(L, object));
+    }
+    write_value(self, pl_as_value(self, -1, 0));
+    write_value(self, words);
+    append(self, &self->records, lua_touserdata(L, object), (size_t)record->size);
+}
+
+static void write_string(pl_packer *self, int string, pl_record *record) {
+    record->size = (int64_t)lua_rawlen(self->args.L, string);
+    append(self, &self->records, lua_tostring(self->args.L, string), (size_t)record->size);
+}
+
+static void write_contents(pl_packer *self, int64_t number, pl_record *record) {
+    lua_State *L = self->args.L;
+    int object = lua_gettop(L);
+    const parlab_array *array;
+    switch (record->kind) {
+    case PL_TABLE:
+        write_table(self, object, record);
+        break;
+    case PL_FUNCTION:
+        write_function(self, object, record);
+        break;
+    case PL_UPVALUE:
+        write_value(self, pl_as_value(self, object, 0));
+        break;
+    case PL_ORIGINAL:
+        write_original(self, object, record);
+        break;
+    case PL_ARRAY:
+        array = lua_touserdata(L, object);
+        append(self, &self->records, array, sizeof *array);
+        append(self, &self->records, array->data, pl_array_bytes(array));
+        break;
+    case PL_PATTERN:
+        record->size = (int64_t)lua_rawlen(L, object);
+        pl_push_lpeg_constants(L, object);
+        write_value(self, pl_as_value(self, -1, 0));
+        append(self, &self->records, lua_touserdata(L, object), (size_t)record->size);
+        break;
+    case PL_OPERATOR:
+        append(self, &self->records, &(lua_CFunction){lua_tocfunction(L, object)},
+               sizeof(lua_CFunction));
+        break;
+    case PL_FOREIGN:
+        write_foreign(self, object, record);
+        break;
+    case PL_RELOAD:
+        write_value(self, (pl_value){PL_IS_OBJECT, .integer = self->module});
+        write_value(self, (pl_value){PL_IS_OBJECT, .integer = self->trailer.last_reload});
+        self->trailer.last_reload = number;
+        break;
+    case PL_C_FUNCTION: /* its source is its address, which means nothing to another process */
+        write_value(self, self->sharing == PL_LEND ? pl_as_value(self, self->source, 0)
+                                                   : (pl_value){.tag = PL_IS_NIL});
+        write_string(self, object, record);
+        break;
+    case PL_ENVIRONMENT:
+        break;
+    default:
+        write_string(self, object, record);
+    }
+}
+
 static void write_record(pl_packer *self, int64_t number) {
     lua_State *L = self->args.L;
-    lua_rawgeti(L, self->queue, 3 * number);
-    lua_replace(L, self->source);
-    lua_rawgeti(L, self->queue, 3 * number - 1);
-    lua_rawgeti(L, self->queue, 3 * number - 2);
-    int object = lua_gettop(L);
-    pl_record record = {.kind = lua_tointeger(L, -2)};
+    int top = lua_gettop(L);
+    pl_record record = pl_take_turn(self, number);
     int64_t offset = (int64_t)self->records.size;
     append(self, &self->directory, &offset, sizeof offset);
     append(self, &self->records, &record, sizeof record);
-    if (record.kind == PL_TABLE) {
-        write_table(self, object, &record);
-    } else if (record.kind == PL_FUNCTION) {
-        write_function(self, object, &record);
-    } else if (record.kind == PL_UPVALUE) {
-        write_value(self, as_value(self, object, 0));
-    } else if (record.kind == PL_ARRAY) {
-        const parlab_array *array = lua_touserdata(L, object);
-        append(self, &self->records, array, sizeof *array);
-        append(self, &self->records, array->data, pl_array_bytes(array));
-    } else {
-        record.size = (int64_t)lua_rawlen(L, object);
-        append(self, &self->records, lua_tostring(L, object), (size_t)record.size);
-    }
+    write_contents(self, number, &record);
     memcpy(self->records.bytes + offset, &record, sizeof record);
-    lua_settop(L, object - 2);
+    lua_settop(L, top);
 }
 
 pl_packer pl_start_parcel(pl_args args, int loans, pl_sharing sharing) {
-    int top = lua_gettop(args.L);
-    luaL_checkstack(args.L, SLOTS + LUA_MINSTACK, NULL);
-    lua_newtable(args.L);
-    lua_newtable(args.L);
+    int top = lua_gettop(args.L), expected = sharing == PL_LEND ? FIRST_OBJECTS : 0;
+    luaL_checkstack(args.L, SLOTS + 2 * LUA_MINSTACK, NULL);
+    lua_createtable(args.L, 0, expected);
+    lua_createtable(args.L, PL_QUEUE_STRIDE * expected, 0);
     lua_settop(args.L, top + SLOTS);
     return (pl_packer){args,
                        loans,
@@ -267,7 +209,14 @@ pl_packer pl_start_parcel(pl_args args, int loans, pl_sharing sharing) {
                        .records.slot = top + 3,
                        .directory.slot = top + 4,
                        .source = top + 5,
-                       .modules = top + 6};
+                       .paths = top + 6,
+                       .verdicts = top + 7};
+}
+
+pl_packer pl_start_reply(pl_unpacker *job, pl_sharing sharing) {
+    pl_packer self = pl_start_parcel(job->args, job->loans, sharing);
+    self.job = job;
+    return self;
 }
 
 static void name_source(pl_packer *self, const char *what) {
@@ -276,26 +225,34 @@ static void name_source(pl_packer *self, const char *what) {
 }
 
 void pl_pack(pl_packer *packer, int index, const char *what) {
-    name_source(packer, what);
-    write_value(packer, as_value(packer, index, 0));
-    packer->values++;
+    pl_value value;
+    if (!pl_to_plain_value(packer->args.L, index, &value)) {
+        name_source(packer, what);
+        value = pl_as_value(packer, index, 0);
+    }
+    write_value(packer, value);
+    packer->trailer.values++;
 }
 
 void pl_pack_list(pl_packer *packer, int index, int64_t count, const char *what) {
     name_source(packer, what);
     write_items(packer, index, count);
-    packer->values += count;
+    packer->trailer.values += count;
+}
+
+pl_parcel pl_seal_parcel(pl_packer *packer) {
+    for (int64_t number = packer->before + 1; number <= packer->trailer.objects; number++)
+        write_record(packer, number);
+    append(packer, &packer->records, packer->directory.bytes, packer->directory.size);
+    append(packer, &packer->records, &packer->trailer, sizeof packer->trailer);
+    return (pl_parcel){packer->records.bytes, packer->records.size};
 }
 
 pl_parcel pl_finish_parcel(pl_packer *packer) {
-    for (int64_t number = 1; number <= packer->objects; number++)
-        write_record(packer, number);
-    pl_trailer trailer = {packer->values, packer->objects};
-    append(packer, &packer->records, packer->directory.bytes, packer->directory.size);
-    append(packer, &packer->records, &trailer, sizeof trailer);
+    pl_parcel parcel = pl_seal_parcel(packer);
     lua_copy(packer->args.L, packer->records.slot, packer->numbers);
     lua_settop(packer->args.L, packer->numbers);
-    return (pl_parcel){packer->records.bytes, packer->records.size};
+    return parcel;
 }
 
 pl_parcel pl_push_parcel(pl_args args, int index, const char *what) {

@@ -1,83 +1,136 @@
-/* A table or a function is made empty when it is first met, and waits on a stack to be filled. That
- * stack lies in `made`, after the objects. */
+/* A table or a function is made empty when it is first met, and waits on a stack to be filled. */
 #include <string.h>
 
 #include "base/array.h"
 #include "bind/array.h"
 #include "bind/parallel/environment.h"
+#include "bind/parallel/mirror.h"
 #include "bind/parcel/loans.h"
+#include "bind/parcel/lpeg.h"
 #include "bind/parcel/paths.h"
 #include "bind/parcel/read.h"
+#include "bind/parcel/reload.h"
 
-static void require(const pl_unpacker *self, bool sound) {
-    if (!sound)
-        pl_raise(self->args, "the message is damaged, or was not made by this parlab");
-}
+// NOLINTBEGIN(misc-no-recursion): a reply leads to the job, and an object to a string, but no
+// further
 
-static const char *take(const pl_unpacker *self, int64_t *at, int64_t size) {
-    require(self, *at >= 0 && size >= 0 && size <= (int64_t)self->parcel.size - *at);
-    *at += size;
-    return self->parcel.bytes + *at - size;
-}
-
-#define READ(self, at, into) memcpy(&(into), take(self, at, sizeof(into)), sizeof(into))
-
-pl_value pl_read_value(const pl_unpacker *self, int64_t *at) {
-    pl_value value;
-    READ(self, at, value);
-    return value;
-}
-
-pl_record pl_read_record(const pl_unpacker *self, int64_t number, int64_t *at) {
-    require(self, number >= 1 && number <= self->objects);
-    int64_t entry = (int64_t)(self->parcel.size - sizeof(pl_trailer)) -
-                    (self->objects - number + 1) * (int64_t)sizeof entry;
-    READ(self, &entry, *at);
-    pl_record record;
-    READ(self, at, record);
-    require(self, (uint64_t)record.size <= self->parcel.size &&
-                      (uint64_t)record.count <= self->parcel.size);
-    return record;
-}
-
-static void push_array(pl_unpacker *self, int64_t at) {
+static void push_array(pl_unpacker *self, pl_cursor at) {
     parlab_array layout;
-    READ(self, &at, layout);
-    require(self, (unsigned)layout.dtype < PL_DTYPE_COUNT && layout.rows >= 0 && layout.cols >= 0);
+    memcpy(&layout, pl_read_bytes(self, &at, sizeof layout), sizeof layout);
+    pl_require_sound(self, (unsigned)layout.dtype < PL_DTYPE_COUNT && layout.rows >= 0 &&
+                               layout.cols >= 0);
     layout = layout.rank == 1 ? pl_vector_layout(layout.dtype, layout.cols)
                               : pl_matrix_layout(layout.dtype, layout.rows, layout.cols);
-    require(self, (uint64_t)layout.length <= self->parcel.size);
+    pl_require_sound(self, (uint64_t)layout.length <= self->parcel.size);
     size_t bytes = pl_array_bytes(&layout);
-    const char *elements = take(self, &at, (int64_t)bytes);
+    const char *elements = pl_read_bytes(self, &at, (int64_t)bytes);
     memcpy(pl_push_array(self->args, layout)->data, elements, bytes);
+}
+
+static pl_path read_path(const pl_unpacker *self, pl_record record, pl_cursor at) {
+    const char *keys = pl_read_bytes(self, &at, record.size);
+    pl_require_sound(self, record.size > 0 && keys[record.size - 1] == '\0');
+    return (pl_path){keys, (size_t)record.size};
+}
+
+static void push_c_function(pl_unpacker *self, pl_record record, pl_cursor at) {
+    pl_value address = pl_read_value(self, &at);
+    pl_path path = read_path(self, record, at);
+    pl_follow_path(self->args, path);
+    if (address.tag != PL_IS_NIL &&
+        address.integer != (int64_t)(intptr_t)lua_tocfunction(self->args.L, -1))
+        pl_raise(self->args, "a C function of '%s' goes by its name, but a fresh '%s' has another",
+                 path.keys, path.keys);
+}
+
+static void push_operator(pl_unpacker *self, pl_cursor at) {
+    lua_CFunction function;
+    pl_require_sound(self, self->whole != NULL);
+    memcpy(&function, pl_read_bytes(self, &at, sizeof function), sizeof function);
+    pl_push_lpeg_operator(self->args, function);
+}
+
+static void push_original(pl_unpacker *self, pl_cursor at) {
+    int64_t number = pl_read_value(self, &at).integer;
+    if (self->job != NULL) {
+        pl_unpack_late(self->job, (pl_value){PL_IS_OBJECT, .integer = number});
+        return;
+    }
+    pl_require_sound(self, self->originals != 0 && number >= 1 && number <= INT64_MAX / 4);
+    lua_rawgeti(self->args.L, self->originals, (number - 1) * self->stride + 1);
+}
+
+static void push_function(pl_unpacker *self, pl_record record, pl_cursor at) {
+    pl_read_bytes(self, &at, record.count * (int64_t)sizeof(pl_value));
+    const char *bytecode = pl_read_bytes(self, &at, record.size);
+    if (luaL_loadbufferx(self->args.L, bytecode, (size_t)record.size, "=copy", "b") != LUA_OK)
+        lua_error(self->args.L);
+}
+
+void pl_set_object(pl_unpacker *self, int64_t number, pl_record record) {
+    lua_State *L = self->args.L;
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, self->made, number);
+    if (self->whole == NULL || record.kind < PL_TABLE)
+        return;
+    lua_pushvalue(L, -1);
+    lua_pushinteger(L, number);
+    lua_rawset(L, self->made);
+    if (record.path != 0) {
+        pl_push_value(self, (pl_value){PL_IS_OBJECT, .integer = record.path});
+        pl_add_alias(L, -2);
+    }
 }
 
 static void make_object(pl_unpacker *self, int64_t number) {
     lua_State *L = self->args.L;
-    int64_t at;
+    pl_cursor at;
     pl_record record = pl_read_record(self, number, &at);
-    size_t size = (size_t)record.size;
-    if (record.kind == PL_STRING) {
-        lua_pushlstring(L, take(self, &at, record.size), size);
-    } else if (record.kind == PL_MODULE) {
-        const char *path = take(self, &at, record.size);
-        require(self, size > 0 && path[size - 1] == '\0');
-        pl_follow_path(self->args, path, size);
-    } else if (record.kind == PL_ARRAY) {
+    switch (record.kind) {
+    case PL_STRING:
+        lua_pushlstring(L, pl_read_bytes(self, &at, record.size), (size_t)record.size);
+        break;
+    case PL_NAMED:
+        pl_push_named(self->args, read_path(self, record, at));
+        break;
+    case PL_C_FUNCTION:
+        push_c_function(self, record, at);
+        break;
+    case PL_ARRAY:
         push_array(self, at);
-    } else if (record.kind == PL_TABLE) {
+        break;
+    case PL_TABLE:
         lua_createtable(L, (int)record.size, (int)record.count);
-    } else {
-        require(self, record.kind == PL_FUNCTION);
-        take(self, &at, record.count * (int64_t)sizeof(pl_value));
-        if (luaL_loadbufferx(L, take(self, &at, record.size), size, "=copy", "b") != LUA_OK)
-            lua_error(L);
+        break;
+    case PL_FUNCTION:
+        push_function(self, record, at);
+        break;
+    case PL_ORIGINAL:
+        push_original(self, at);
+        break;
+    case PL_PATTERN:
+        pl_require_sound(self, self->whole != NULL);
+        pl_read_value(self, &at);
+        pl_push_lpeg_pattern(self->args, pl_read_bytes(self, &at, record.size),
+                             (size_t)record.size);
+        break;
+    case PL_OPERATOR:
+        push_operator(self, at);
+        break;
+    case PL_ENVIRONMENT:
+        pl_require_sound(self, self->whole != NULL);
+        pl_push_environment_mirror(L, number);
+        break;
+    default:
+        pl_require_sound(self, record.kind == PL_FOREIGN && self->whole != NULL);
+        pl_read_value(self, &at);
+        pl_push_value(self, pl_read_value(self, &at));
+        pl_make_stand_in(L, record.type == LUA_TFUNCTION);
     }
-    lua_pushvalue(L, -1);
-    lua_rawseti(L, self->made, number);
-    if (record.kind == PL_TABLE || record.kind == PL_FUNCTION) {
+    pl_set_object(self, number, record);
+    if (record.kind == PL_TABLE || record.kind == PL_FUNCTION || record.kind == PL_PATTERN) {
         lua_pushinteger(L, number);
-        lua_rawseti(L, self->made, self->objects + ++self->unfilled);
+        lua_rawseti(L, self->unfilled, ++self->top);
     }
 }
 
@@ -106,9 +159,9 @@ void pl_push_value(pl_unpacker *self, pl_value value) {
         }
         return;
     default:
-        require(self, value.tag < PL_IS_SHORT_STRING
-                          ? self->loans != 0
-                          : value.tag <= PL_IS_SHORT_STRING + sizeof value.text);
+        pl_require_sound(self, value.tag < PL_IS_SHORT_STRING
+                                   ? self->loans != 0
+                                   : value.tag <= PL_IS_SHORT_STRING + sizeof value.text);
         if (value.tag < PL_IS_SHORT_STRING)
             pl_push_loan(L, self->loans, value.tag - PL_IS_LOAN, value.address);
         else
@@ -116,13 +169,10 @@ void pl_push_value(pl_unpacker *self, pl_value value) {
     }
 }
 
-static void fill_table(pl_unpacker *self, pl_record record, int64_t at) {
+static void fill_table(pl_unpacker *self, pl_record record, pl_cursor at) {
     lua_State *L = self->args.L;
     pl_push_value(self, pl_read_value(self, &at));
-    require(self, lua_isnil(L, -1) || lua_istable(L, -1));
-    const void *listed = pl_read_value(self, &at).address;
-    if (listed != NULL && self->loans)
-        pl_add_loan(L, self->loans, listed, -1);
+    pl_require_sound(self, lua_isnil(L, -1) || lua_istable(L, -1));
     lua_setmetatable(L, -2);
     for (int64_t i = 1; i <= record.size; i++) {
         pl_push_value(self, pl_read_value(self, &at));
@@ -135,13 +185,14 @@ static void fill_table(pl_unpacker *self, pl_record record, int64_t at) {
     }
 }
 
-static void fill_function(pl_unpacker *self, pl_record record, int64_t at) {
+static void fill_function(pl_unpacker *self, pl_record record, pl_cursor at) {
     lua_State *L = self->args.L;
     int function = lua_gettop(L);
     for (int i = 1; i <= record.count; i++) {
-        int64_t number = pl_read_value(self, &at).integer, value;
-        require(self, pl_read_record(self, number, &value).kind == PL_UPVALUE &&
-                          lua_upvalueid(L, function, i) != NULL);
+        int64_t number = pl_read_value(self, &at).integer;
+        pl_cursor value;
+        pl_require_sound(self, pl_read_record(self, number, &value).kind == PL_UPVALUE &&
+                                   lua_upvalueid(L, function, i) != NULL);
         if (lua_rawgeti(L, self->made, number) != LUA_TNIL) {
             lua_rawgeti(L, self->made, -number);
             lua_upvaluejoin(L, function, i, -2, (int)lua_tointeger(L, -1));
@@ -157,37 +208,60 @@ static void fill_function(pl_unpacker *self, pl_record record, int64_t at) {
     }
 }
 
-pl_unpacker pl_open_parcel(pl_args args, pl_parcel parcel, int loans, int made) {
-    pl_unpacker self = {args, parcel, loans, made, 0, 0, 0};
-    pl_trailer trailer;
-    int64_t at = (int64_t)parcel.size - (int64_t)sizeof trailer;
-    READ(&self, &at, trailer);
-    require(&self,
-            (uint64_t)trailer.values <= parcel.size && (uint64_t)trailer.objects <= parcel.size);
-    self.values = trailer.values;
-    self.objects = trailer.objects;
-    return self;
+void pl_fill_object(pl_unpacker *self, int64_t number) {
+    lua_State *L = self->args.L;
+    pl_cursor at;
+    pl_record record = pl_read_record(self, number, &at);
+    lua_rawgeti(L, self->made, number);
+    if (record.kind == PL_TABLE) {
+        fill_table(self, record, at);
+    } else if (record.kind == PL_FUNCTION) {
+        fill_function(self, record, at);
+    } else if (lua_type(L, -1) == LUA_TUSERDATA) {
+        pl_push_value(self, pl_read_value(self, &at));
+        lua_setiuservalue(L, -2, 1);
+    }
+    lua_pop(L, 1);
 }
 
-void pl_unpack(pl_unpacker *unpacker, int64_t position) {
-    lua_State *L = unpacker->args.L;
-    require(unpacker, position >= 0 && position < unpacker->values);
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
-    int64_t at = position * (int64_t)sizeof(pl_value);
-    pl_push_value(unpacker, pl_read_value(unpacker, &at));
-    while (unpacker->unfilled > 0) {
-        lua_rawgeti(L, unpacker->made, unpacker->objects + unpacker->unfilled--);
+void pl_fill_objects(pl_unpacker *self) {
+    lua_State *L = self->args.L;
+    while (self->top > self->bottom) {
+        lua_rawgeti(L, self->unfilled, self->top--);
         int64_t number = lua_tointeger(L, -1);
-        pl_record record = pl_read_record(unpacker, number, &at);
-        lua_rawgeti(L, unpacker->made, number);
-        (record.kind == PL_TABLE ? fill_table : fill_function)(unpacker, record, at);
-        lua_pop(L, 2);
+        lua_pop(L, 1);
+        pl_fill_object(self, number);
     }
 }
 
-void pl_unpack_one(pl_args args, pl_parcel parcel, int loans) {
+void pl_unpack_late(pl_unpacker *job, pl_value value) {
+    luaL_checkstack(job->args.L, LUA_MINSTACK, NULL);
+    pl_reload_late_modules(job);
+    pl_push_value(job, value);
+    pl_fill_objects(job);
+}
+
+// NOLINTEND(misc-no-recursion)
+
+void pl_unpack(pl_unpacker *unpacker, int64_t position) {
+    pl_require_sound(unpacker, position >= 0 && position < unpacker->trailer.values);
+    luaL_checkstack(unpacker->args.L, LUA_MINSTACK, NULL);
+    pl_cursor at = pl_cursor_at(unpacker, unpacker->parcel, position * (int64_t)sizeof(pl_value));
+    pl_push_value(unpacker, pl_read_value(unpacker, &at));
+    pl_fill_objects(unpacker);
+}
+
+void pl_unpack_one(pl_args args, pl_parcel parcel) {
     lua_newtable(args.L);
-    pl_unpacker unpacker = pl_open_parcel(args, parcel, loans, lua_gettop(args.L));
+    pl_unpacker unpacker = pl_open_parcel(args, parcel, 0, lua_gettop(args.L));
     pl_unpack(&unpacker, 0);
     lua_remove(args.L, -2);
+}
+
+pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_parcel parcel) {
+    lua_newtable(job->args.L);
+    pl_unpacker reply = pl_open_parcel(job->args, parcel, job->loans, lua_gettop(job->args.L));
+    reply.job = job;
+    pl_unpack(&reply, 0);
+    return reply;
 }

@@ -251,6 +251,14 @@ function metatable.__tostring(self)
   )
 end
 
+---Before a worker gets a copy.
+---@param self parlab.Graph
+function metatable.__parlab_complete(self)
+  if self.names then
+    tasks.complete(self)
+  end
+end
+
 ---A graph that takes over the lists, whose names and costs are already checked.
 ---@param listing table a parlab.GraphListing, of which any list may be missing
 ---@return parlab.Graph

@@ -29,6 +29,14 @@ function result.kind(kind, methods)
     return rawget(self, key)
   end
 
+  -- Before a worker gets a copy.
+  function metatable.__parlab_complete(self)
+    for key in pairs(makers_of[self] or {}) do
+      self[key] = self[key]
+    end
+    makers_of[self] = nil
+  end
+
   -- In a large graph, a field that has a maker is made when it is first read.
   local function new(object, tasks, makers)
     makers_of[object] = tasks and tasks > MOST_EAGER_TASKS and makers or nil

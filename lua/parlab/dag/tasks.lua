@@ -183,6 +183,15 @@ function tasks.compile(fn, self)
   return compiled or check.fail(fn, problem --[[@as string]])
 end
 
+---Does now what a question would do first, so that asking one changes nothing.
+---@param self parlab.Tasks
+function tasks.complete(self)
+  tasks.numbers(self)
+  if self.pending[1] then
+    link_pending(self)
+  end
+end
+
 ---What every result should say about its costs.
 ---@param self parlab.Tasks
 ---@return string[] notes

@@ -6,10 +6,14 @@ local splits = require "parlab.mapreduce.splits"
 
 local check, parcel, shuffle = core.check, core.parcel, core.shuffle
 
+---What a map task emitted for one partition, as bytes. If that refers to captured objects, such as
+---a class, they travel beside the bytes, and so keep their identity.
+---@alias parlab.Piece string|{ bytes: string, captured: any[] }
+
 ---@class parlab.TaskOutput
 ---@field failure? string if every attempt failed
 ---@field retries integer
----@field pieces? table<integer, string> of a map task, by partition; absent where it has no keys
+---@field pieces? table<integer, parlab.Piece> of a map task, by partition, where it has keys
 ---@field keys? parlab.Key[] of a reduce task, sorted
 ---@field values? any[]
 
@@ -56,6 +60,39 @@ local function partition_of(job, key)
     or check.expected(job.fn, "what partition returns", number, "from 1 to " .. job.partitions)
 end
 
+---A function fails by an error, or by returning nil and a message.
+---@param result any
+---@param problem any
+---@return any result
+local function unless_failed(result, problem)
+  if result == nil and problem ~= nil then
+    error(problem, 0)
+  end
+  return result
+end
+
+---@param job parlab.Job
+---@param groups table
+---@return parlab.Piece
+local function encode(job, groups)
+  local captured = {}
+  local bytes = core.parallel.encode(job.fn, groups, "what was emitted", captured)
+  if #captured == 0 then
+    return bytes
+  end
+  return { bytes = bytes, captured = captured }
+end
+
+---@param job parlab.Job
+---@param piece parlab.Piece
+---@return table
+local function decode(job, piece)
+  if type(piece) == "string" then
+    return parcel.decode(job.fn, piece)
+  end
+  return parcel.decode(job.fn, piece.bytes, piece.captured)
+end
+
 ---@param job parlab.Job
 ---@param split parlab.Split
 ---@return table
@@ -78,23 +115,23 @@ local function map_split(job, split)
     local number = partition_of(job, key)
     pieces[number] = pieces[number] or {}
     if job.combine then
-      values = job.combine(key, values)
+      values = unless_failed(job.combine(key, values))
     end
     pieces[number][key] = values
   end
   for number, piece in pairs(pieces) do
-    pieces[number] = parcel.encode(job.fn, piece, "what was emitted")
+    pieces[number] = encode(job, piece)
   end
   return { pieces = pieces }
 end
 
 ---@param job parlab.Job
----@param pieces string[]
+---@param pieces parlab.Piece[]
 ---@return table
 local function reduce_pieces(job, pieces)
   local groups, keys, results = {}, {}, {}
   for _, piece in ipairs(pieces) do
-    for key, more in pairs(parcel.decode(job.fn, piece)) do
+    for key, more in pairs(decode(job, piece)) do
       local values = groups[key] or {}
       groups[key] = values
       if job.combine then
@@ -107,7 +144,7 @@ local function reduce_pieces(job, pieces)
   for _, key in ipairs(shuffle.sorted_keys(job.fn, groups)) do
     local result = groups[key]
     if job.reduce then
-      result = job.reduce(key, result)
+      result = unless_failed(job.reduce(key, result))
     end
     if result ~= nil then
       keys[#keys + 1], results[#keys + 1] = key, result
@@ -125,7 +162,7 @@ end
 
 ---@param job parlab.Job
 ---@param number integer of the partition
----@param pieces string[] in the order of their splits
+---@param pieces parlab.Piece[] in the order of their splits
 ---@return parlab.TaskOutput
 function phases.reduce(job, number, pieces)
   return attempt(job, "the reduce of partition " .. number, reduce_pieces, pieces)

@@ -55,7 +55,7 @@ end
 ---@param world parlab.Communicator
 ---@param job parlab.Job
 ---@param mapped parlab.TaskOutput[] this rank's
----@return { number: integer, [integer]: string }[] partitions this rank's, with their pieces
+---@return { number: integer, [integer]: parlab.Piece }[] partitions this rank's
 local function shuffle(fn, world, job, mapped)
   local outgoing, partitions = table_for_each(world), {}
   for number = 1, job.partitions do

@@ -141,18 +141,24 @@ local function read_lines(split)
   return text:find("^[^\n]", -1) and text .. "\n" or text
 end
 
----Calls `map(item, emit, source)` for each item in turn.
+---Calls `map(item, emit, source)` for each item in turn, and raises if it gives nil and a message.
 ---@param split parlab.Split
 ---@param map function
 ---@param emit parlab.Emit
 function splits.each(split, map, emit)
   for i, key in ipairs(split.keys or {}) do
-    map(split.items[i], emit, key)
+    local result, problem = map(split.items[i], emit, key)
+    if result == nil and problem ~= nil then
+      error(problem, 0)
+    end
   end
   local text, start = split.path and read_lines(split) or "", 1
   while start <= #text do
     local stop = text:find("\n", start, true)
-    map(text:sub(start, stop - 1), emit, split.path)
+    local result, problem = map(text:sub(start, stop - 1), emit, split.path)
+    if result == nil and problem ~= nil then
+      error(problem, 0)
+    end
     start = stop + 1
   end
 end

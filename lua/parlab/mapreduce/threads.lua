@@ -16,7 +16,7 @@ return function(fn, inputs, team, task)
     local output = atomic.get(failed, 1) == 0 and task(input) or {}
     atomic.max(failed, 1, output.failure and 1 or 0)
     return output
-  end, team, "always")
+  end, team)
   for _, output in ipairs(outputs or {}) do
     message = message or output.failure
   end

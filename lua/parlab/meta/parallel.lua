@@ -13,8 +13,9 @@ function parcel.encode(fn, value, what) end
 ---It may load bytecode, so the string must come from a source that is trusted.
 ---@param fn string
 ---@param bytes string
+---@param captured? any[] from `parallel.encode`
 ---@return any
-function parcel.decode(fn, bytes) end
+function parcel.decode(fn, bytes, captured) end
 
 ---@class parlab.core.shuffle
 local shuffle = {}
@@ -30,9 +31,6 @@ function shuffle.hash(key, count) end
 ---@return parlab.Key[]
 function shuffle.sorted_keys(fn, map) end
 
----When a call refuses a change to a table. By default, if no function returned anything.
----@alias parlab.Strictness "none_returns"|"one_returns_nothing"|"always"
-
 ---@class parlab.core.parallel
 ---@field most_workers integer
 local parallel = {}
@@ -44,10 +42,25 @@ local parallel = {}
 ---@param partition? userdata
 ---@param items? table|parlab.Array
 ---@param combine? function
----@param strictness? parlab.Strictness
----@return table? results by worker, by item, or by the first item of their range
----@return string? message
-function parallel.run(fn, pattern, options, body, partition, items, combine, strictness) end
+---@param lost? table<table, true> gets the changed items that were not returned, which then pass
+---@return table? results by worker, by item, or in a table by the first item of their range
+---@return any problem why no thread started, or what the first call that failed gave after nil
+---@return integer? failed the index of that call
+function parallel.run(fn, pattern, options, body, partition, items, combine, lost) end
+
+---In a worker: one of the items that `run` was given.
+---@param fn string
+---@param index integer
+---@return any
+function parallel.item(fn, index) end
+
+---In a worker: as `parcel.encode`, but what the call captured is not copied.
+---@param fn string
+---@param value any
+---@param what string for the message if it cannot be copied
+---@param captured any[] gets that
+---@return string
+function parallel.encode(fn, value, what, captured) end
 
 ---@return integer
 function parallel.default_p() end

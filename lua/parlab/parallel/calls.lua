@@ -64,6 +64,35 @@ local function partition(fn, count, options, default)
   return require("parlab.partition.loop").for_run(fn, options, count, p, default)
 end
 
+---The message for a function that returned nil and `problem`. One that is no string stays as it is.
+---@param noun string
+---@param index integer
+---@param problem any
+---@return any
+function calls.describe_failure(noun, index, problem)
+  if type(problem) ~= "string" then
+    return problem
+  end
+  return ("%s %d failed: %s"):format(noun, index, problem)
+end
+
+---What a call returns, from what `run` does.
+---@param noun string for what the results are listed by
+---@param results? any[]
+---@param problem any
+---@param failed? integer
+---@return any[]? results
+---@return any message
+---@return any[]? partial
+local function outcome(noun, results, problem, failed)
+  if failed then
+    return nil, calls.describe_failure(noun, failed, problem), results
+  elseif not results then
+    return nil, problem
+  end
+  return results
+end
+
 ---@param n integer
 ---@param body function
 ---@param options? parlab.ParallelOptions
@@ -74,26 +103,39 @@ function calls.loop(n, body, options)
   n, options = check.number(fn, "n", n, "count_from_0"), check.options(fn, options, OPTIONS)
   calls.check_function(fn, "body", body)
   local ranges = partition(fn, n, options, "block")
-  local done, message = run(fn, "loop", options, body, ranges, nil, nil, "always")
+  local done, message = outcome("the range from", run(fn, "loop", options, body, ranges))
   if not done then
     return nil, message
   end
   return true
 end
 
+---`map`, with the failure as `core.parallel.run` gives it.
 ---@param fn string
 ---@param items parlab.Items
 ---@param body function
 ---@param options? parlab.ParallelOptions
----@param strictness? parlab.Strictness
----@return any[]?
----@return string? message
-function calls.map(fn, items, body, options, strictness)
+---@param lost? table<table, true> gets the changed items that were not returned, which then pass
+---@return any[]? results
+---@return any problem
+---@return integer? failed
+function calls.each(fn, items, body, options, lost)
   local count, source = check_items(fn, items)
   calls.check_function(fn, "body", body)
   options = check.options(fn, options, OPTIONS)
   local ranges = partition(fn, count, options, "dynamic")
-  return run(fn, "map", options, body, ranges, source, nil, strictness)
+  return run(fn, "map", options, body, ranges, source, nil, lost)
+end
+
+---@param fn string
+---@param items parlab.Items
+---@param body function
+---@param options? parlab.ParallelOptions
+---@return any[]?
+---@return string? message
+---@return any[]? partial
+function calls.map(fn, items, body, options)
+  return outcome("item", calls.each(fn, items, body, options))
 end
 
 ---@param items parlab.Items
@@ -110,8 +152,9 @@ function calls.reduce(items, combine, options)
   if count == 0 and options.initial == nil then
     check.fail(fn, "there are no items, so give the option initial")
   end
+  local ranges = partition(fn, count, options, "block")
   local partials, message =
-    run(fn, "reduce", options, map, partition(fn, count, options, "block"), source, combine)
+    outcome("item", run(fn, "reduce", options, map, ranges, source, combine))
   if not partials then
     return nil, message
   end
@@ -120,12 +163,15 @@ function calls.reduce(items, combine, options)
     firsts[#firsts + 1] = first
   end
   table.sort(firsts)
-  local result = options.initial
-  for _, first in ipairs(firsts) do
-    if result == nil then
-      result = partials[first]
+  local result, problem = options.initial, nil
+  for i, first in ipairs(firsts) do
+    if i == 1 and result == nil then
+      result = partials[first][1]
     else
-      result = combine(result, partials[first])
+      result, problem = combine(result, partials[first][1])
+    end
+    if result == nil and problem ~= nil then
+      return nil, calls.describe_failure("item", first, problem)
     end
   end
   return result
@@ -141,22 +187,26 @@ end
 ---@param options? parlab.ParallelOptions
 ---@return any[]?
 ---@return string? message
+---@return any[]? partial
 function calls.fork(functions, options)
   local fn = "pl.parallel.fork"
   for i = 1, calls.check_list(fn, "functions", functions) do
     calls.check_function(fn, ("functions[%d]"):format(i), functions[i])
   end
-  return calls.map(fn, functions, call, options, "one_returns_nothing")
+  return outcome("function", calls.each(fn, functions, call, options))
 end
 
 ---@param fn string
 ---@param body function
 ---@param options? parlab.TeamOptions
+---@param items? any[] for `core.parallel.item`
 ---@return any[]?
 ---@return string? message
-function calls.spmd(fn, body, options)
+---@return any[]? partial
+function calls.spmd(fn, body, options, items)
   calls.check_function(fn, "body", body)
-  return run(fn, "spmd", check.options(fn, options, TEAM_OPTIONS), body)
+  options = check.options(fn, options, TEAM_OPTIONS)
+  return outcome("worker", run(fn, "spmd", options, body, nil, items))
 end
 
 return calls

@@ -21,34 +21,91 @@ local DEEPEST = 50000 -- well within Lua's stack
 ---@field answer any
 
 ---@param options parlab.DivideOptions
----@return fun(problem: any): any[]|false split
----@return fun(problem: any): any conquer
+---@return fun(problem: any): any[]|false|nil, any split false for a leaf, or nil and a message
+---@return fun(problem: any): any, any conquer
 local function steps(options)
   local given_split = calls.check_function(FN, "split", options.split)
   local solve = calls.check_function(FN, "solve", options.solve)
   local combine = calls.check_function(FN, "combine", options.combine)
   local function split(problem)
-    local parts = given_split(problem)
-    return parts and calls.check_list(FN, "what split returns", parts) and parts or false
+    local parts, message = given_split(problem)
+    if parts == nil and message ~= nil then
+      return nil, message
+    elseif not parts then
+      return false
+    end
+    calls.check_list(FN, "what split returns", parts)
+    return parts
   end
   ---@param problem any
   ---@param depth? integer
-  ---@return any
+  ---@return any answer
+  ---@return any message
   local function conquer(problem, depth)
     depth = depth or 1
     if depth > DEEPEST then
       check.fail(FN, ("split is still splitting %d levels down"):format(DEEPEST))
     end
-    local parts, answers = split(problem), {}
-    if not parts then
+    local parts, message = split(problem)
+    if parts == nil then
+      return nil, message
+    elseif not parts then
       return solve(problem)
     end
+    local answers = {}
     for i, part in ipairs(parts) do
-      answers[i] = conquer(part, depth + 1)
+      answers[i], message = conquer(part, depth + 1)
+      if answers[i] == nil and message ~= nil then
+        return nil, message
+      end
     end
     return combine(answers, problem)
   end
   return split, conquer
+end
+
+---Workers may use up the problems and answers that they made, but not the caller's own.
+---@param problem any
+---@return fun(lost: table<table, true>) refuse_lost
+local function guard(problem)
+  local is_callers ---@type table<table, true>?
+  local function list_tables()
+    local found, queue = {}, { problem }
+    for _, value in ipairs(queue) do
+      if type(value) == "table" and not found[value] then
+        found[value] = true
+        for key, inner in next, value do
+          queue[#queue + 1] = type(key) == "table" and key or nil
+          queue[#queue + 1] = type(inner) == "table" and inner or nil
+        end
+      end
+    end
+    return found
+  end
+  return function(lost)
+    for changed in pairs(lost) do
+      is_callers = is_callers or list_tables()
+      if is_callers[changed] then
+        check.fail(
+          FN,
+          "a worker changed a part of the problem that it did not return, but has only a copy; "
+            .. "scratch = true allows it"
+        )
+      end
+    end
+  end
+end
+
+---Makes a problem what `split` has made of its copy, as if that had run here.
+---@param problem table
+---@param changed table
+local function update(problem, changed)
+  for key in next, problem do
+    rawset(problem, key, nil)
+  end
+  for key, value in next, changed do
+    rawset(problem, key, value)
+  end
 end
 
 ---@param problem any
@@ -61,14 +118,21 @@ return function(problem, options)
   local solve, combine = options.solve, options.combine
   local team, failure =
     { p = calls.workers(FN, options), scratch = options.scratch, chunk = 1 }, nil
+  local refuse_lost = guard(problem)
   local function each(list, body)
-    local results, message = calls.map(FN, list, body, team)
+    local lost = {}
+    local results, message = calls.each(FN, list, body, team, lost)
+    refuse_lost(lost)
     failure = failure or message
-    return results or {}
+    return not failure and results or {}
   end
   -- The problem comes back too, for `split` may have left something in it for `combine`.
   local function split_node(node)
-    return { parts = split(node.problem), problem = node.problem }
+    local parts, message = split(node.problem)
+    if parts == nil then
+      return nil, message
+    end
+    return { parts = parts, problem = node.problem }
   end
 
   local root = { problem = problem } ---@type parlab.DivideNode
@@ -77,7 +141,14 @@ return function(problem, options)
     local level, below = {}, {}
     for i, outcome in ipairs(each(open, split_node)) do
       local parts = outcome.parts
-      open[i].problem, open[i].parts = outcome.problem, parts and {}
+      local is_changed = type(outcome.problem) == "table"
+        and not rawequal(outcome.problem, open[i].problem)
+      if is_changed and not options.scratch then
+        update(open[i].problem, outcome.problem)
+      else
+        open[i].problem = outcome.problem
+      end
+      open[i].parts = parts and {}
       table.insert(parts and level or leaves, open[i])
       for k, part in ipairs(parts or {}) do
         open[i].parts[k] = { problem = part }

@@ -8,25 +8,28 @@ local check, FN = core.check, "pl.parallel.farm"
 ---@class parlab.FarmOptions: parlab.TeamOptions
 ---@field mode? "pull"|"push" default: pull
 
+---What one worker's tasks gave, by their numbers.
+---@alias parlab.FarmPart { results: table<integer, any>, problems: table<integer, any> }
+
 local ISSUED, FINISHED = 1, 2
 
----A message is a task's number and, unless it is one of the first, the task. A worker returns its
----results only if `work` gave any, so that changes to tables are judged as they are in `map`.
----@param tasks any[]
+---A message is a task's number and, unless it is one of the first, the task.
+---@param count integer of the first tasks, which are the call's items
 ---@param work function
 ---@param queues parlab.Channel[] one for all, or one for each worker
 ---@param logs parlab.Channel gets each worker's number, and what each of its tasks spawned
----@return fun(worker: integer): table<integer, any>?
-local function worker_of(tasks, work, queues, logs)
-  local counters, atomic = core.arrays.array({ #tasks, 0 }, "i64"), core.atomic
+---@return fun(worker: integer): parlab.FarmPart
+local function worker_of(count, work, queues, logs)
+  local counters, atomic = core.arrays.array({ count, 0 }, "i64"), core.atomic
   local function queue_of(number)
     return queues[(number - 1) % #queues + 1]
   end
-  for number = 1, #tasks do
+  for number = 1, count do
     queue_of(number):send { number }
   end
   return function(worker)
-    local queue, spawned_by, spawned, results = queue_of(worker), {}, {}, nil
+    local queue, spawned_by, spawned = queue_of(worker), {}, {}
+    local part = { results = {}, problems = {} }
     local home = ("%p"):format(spawned_by) -- a copy of `spawn` has a copy of that, elsewhere
     local function spawn(task)
       if ("%p"):format(spawned_by) ~= home then
@@ -37,20 +40,21 @@ local function worker_of(tasks, work, queues, logs)
       queue_of(number):send { number, parcel }
       table.insert(spawned, number)
     end
-    local function keep(number, ...)
-      if select("#", ...) > 0 then
-        results = results or {}
-        results[number] = ...
-      end
-    end
     for message in queue.receive, queue do
-      local number, task = message[1], tasks[message[1]]
+      local number = message[1]
+      local task
       if message[2] then
         task = core.parallel.take_over(FN, message[2])
+      else
+        task = core.parallel.item(FN, number)
       end
       spawned = {}
       spawned_by[number] = spawned
-      keep(number, work(task, spawn))
+      local result, problem = work(task, spawn)
+      part.results[number] = result
+      if result == nil then
+        part.problems[number] = problem
+      end
       if atomic.add(counters, FINISHED, 1) + 1 == atomic.get(counters, ISSUED) then
         for _, each in ipairs(queues) do
           each:close()
@@ -58,17 +62,16 @@ local function worker_of(tasks, work, queues, logs)
       end
     end
     logs:send { worker = worker, spawned_by = spawned_by }
-    if results then
-      return results
-    end
+    return part
   end
 end
 
 ---@param count integer of the first tasks
 ---@param logs parlab.Channel
----@param parts table<integer, table<integer, any>> results by worker, and by the task's number
----@return any[] results in breadth-first order
----@return integer[] workers
+---@param parts parlab.FarmPart[]
+---@return any[]? results in breadth-first order
+---@return any workers or the message
+---@return any[]? partial
 local function gather(count, logs, parts)
   local log_of, order, results, workers = {}, {}, {}, {}
   for log in logs.receive, logs:close() do
@@ -79,10 +82,18 @@ local function gather(count, logs, parts)
   for number = 1, count do
     order[number] = number
   end
+  local message
   for i, number in ipairs(order) do
     local worker, spawned = log_of[number].worker, log_of[number].spawned_by[number]
-    results[i], workers[i] = parts[worker] and parts[worker][number], worker
+    results[i], workers[i] = parts[worker].results[number], worker
+    local problem = parts[worker].problems[number]
+    if message == nil and problem ~= nil then
+      message = calls.describe_failure("task", i, problem)
+    end
     table.move(spawned, 1, #spawned, #order + 1, order)
+  end
+  if message ~= nil then
+    return nil, message, results
   end
   return results, workers
 end
@@ -92,6 +103,7 @@ end
 ---@param options? parlab.FarmOptions
 ---@return any[]? results
 ---@return integer[]|string workers
+---@return any[]? partial
 return function(tasks, work, options)
   local count = calls.check_list(FN, "tasks", tasks)
   calls.check_function(FN, "work", work)
@@ -106,7 +118,7 @@ return function(tasks, work, options)
       queues[i]:close()
     end
   end
-  local parts, message = calls.spmd(FN, worker_of(tasks, work, queues, logs), team)
+  local parts, message = calls.spmd(FN, worker_of(count, work, queues, logs), team, tasks)
   if not parts then
     return nil, message --[[@as string]]
   end

@@ -3,7 +3,7 @@ local core = require "parlab.core"
 
 ---@class parlab.TeamOptions
 ---@field p? integer default: the usable processors; in a worker, its share of them
----@field scratch? boolean workers may change their copies of captured variables and tables
+---@field scratch? boolean workers may change their copies of variables, tables and modules
 ---@field profile? table to fill with the workers' times
 
 ---@class parlab.ParallelOptions: parlab.TeamOptions
@@ -15,7 +15,7 @@ local core = require "parlab.core"
 ---A list, an array, or n for the numbers from 1 to n.
 ---@alias parlab.Items any[]|parlab.Array|integer
 
----Your own Lua functions on native threads. What they capture is copied, but arrays are shared.
+---Your own Lua functions on native threads. What they read is copied, but arrays are shared.
 local parallel = {
   atomic = core.atomic,
   barrier = core.parallel.barrier,
@@ -37,7 +37,7 @@ local parallel = {
 ---@param n integer
 ---@param body fun(first: integer, last: integer)
 ---@param options? parlab.ParallelOptions
----@return true? done nil if the threads could not start
+---@return true? done nil if `body` returned nil and a message, or no thread started
 ---@return string? message
 function parallel.loop(n, body, options)
   return require("parlab.parallel.calls").loop(n, body, options)
@@ -50,8 +50,9 @@ end
 ---@param items parlab.Items
 ---@param body fun(item: any): any
 ---@param options? parlab.ParallelOptions
----@return any[]? results nil if the threads could not start
+---@return any[]? results nil if a function returned nil and a message, or no thread started
 ---@return string? message
+---@return any[]? partial the results of the others
 function parallel.map(items, body, options)
   return require("parlab.parallel.calls").map("pl.parallel.map", items, body, options)
 end
@@ -69,7 +70,7 @@ end
 ---@param combine fun(left: any, right: any): any
 ---@param options? parlab.ReduceOptions
 ---@return any result
----@return string? message if the threads could not start
+---@return string? message if a function returned nil and a message, or no thread started
 function parallel.reduce(items, combine, options)
   return require("parlab.parallel.calls").reduce(items, combine, options)
 end
@@ -83,8 +84,9 @@ end
 ---```
 ---@param functions function[]
 ---@param options? parlab.ParallelOptions
----@return any[]? results nil if the threads could not start
+---@return any[]? results nil if a function returned nil and a message, or no thread started
 ---@return string? message
+---@return any[]? partial the results of the others
 function parallel.fork(functions, options)
   return require("parlab.parallel.calls").fork(functions, options)
 end
@@ -101,8 +103,9 @@ end
 ---```
 ---@param body fun(worker: integer, p: integer): any
 ---@param options? parlab.TeamOptions
----@return any[]? results nil if the threads could not start
+---@return any[]? results nil if a function returned nil and a message, or no thread started
 ---@return string? message
+---@return any[]? partial the results of the others
 function parallel.spmd(body, options)
   return require("parlab.parallel.calls").spmd("pl.parallel.spmd", body, options)
 end
@@ -119,7 +122,7 @@ end
 ---@param problem any
 ---@param options parlab.DivideOptions
 ---@return any answer
----@return string? message if the threads could not start
+---@return string? message if a function returned nil and a message, or no thread started
 function parallel.divide(problem, options)
   return require("parlab.parallel.divide")(problem, options)
 end
@@ -136,8 +139,9 @@ end
 ---@param tasks any[]
 ---@param work fun(task: any, spawn: fun(task: any)): any
 ---@param options? parlab.FarmOptions
----@return any[]? results nil if the threads could not start
+---@return any[]? results nil if `work` returned nil and a message, or no thread started
 ---@return integer[]|string workers who did each; or the message
+---@return any[]? partial the results of the others
 function parallel.farm(tasks, work, options)
   return require("parlab.parallel.farm")(tasks, work, options)
 end
