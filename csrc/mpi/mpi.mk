@@ -40,7 +40,8 @@ $(MPI_OBJECTS): LANGUAGE += $(MPI_INCLUDES)
 $(MPI_OBJECTS) $(BUILD)/lib/mpi_peer.so: $(MPI_RECORD)
 $(MPI_RECORD): FORCE
 	@mkdir -p $(@D)
-	@flags=$$(printf '%s ?= %s\n' MPI_CFLAGS '$(strip $(MPI_CFLAGS))' MPI_LIBS '$(strip $(MPI_LIBS))'); \
+	@flags=$$(printf '%s ?= %s\n' MPI_CFLAGS '$(strip $(MPI_CFLAGS))' \
+		MPI_LIBS '$(strip $(MPI_LIBS))'); \
 		[ "$$flags" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$flags" >$@
 FORCE:
 

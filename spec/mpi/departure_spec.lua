@@ -6,7 +6,8 @@ local it = mpi.is_expected and it or pending
 
 local FAILS = [[local function fails(message, f, ...)
     local succeeded, problem = pcall(f, ...)
-    assert(not succeeded and problem:find(message, 1, true), message .. ", not " .. tostring(problem))
+    assert(not succeeded, "expected the error: " .. message)
+    assert(problem:find(message, 1, true), problem)
   end
   ]]
 
@@ -20,7 +21,8 @@ describe("a rank that has ended", function()
     it("by " .. way .. " fails each kind of wait for it", function()
       passes(7, ([[
         local reversed = world:split(0, -world.rank)
-        local unsent, unreceived = "rank 0 has ended without sending", "rank 0 has ended without receiving"
+        local unsent = "rank 0 has ended without sending"
+        local unreceived = "rank 0 has ended without receiving"
         local waits = {
           function() fails("world:recv: " .. unsent, world.recv, world, 0) end,
           function() fails("world:send: " .. unreceived, world.send, world, pl.zeros(1e6), 0) end,

@@ -70,7 +70,7 @@ function mpi.world()
     check_launcher(started.size)
     world = started
   end
-  return world
+  return world --[[@as parlab.Communicator]]
 end
 
 ---Calls `main` with the world, and returns its results. An error in it ends the whole job, with
