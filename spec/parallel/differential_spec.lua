@@ -35,6 +35,35 @@ describe("every pattern, against plain Lua,", function()
   end
 end)
 
+describe("what a worker read in one call", function()
+  it("is read anew in the next if the caller has changed it, or the worker has", function()
+    local run = support.lua [[
+      local function read()
+        return math.abs(-1) .. math.pi // 1 .. tostring(LATER) .. ("a"):rep(2)
+      end
+      local function spoil() read() tostring = type end
+      local function show() print(pl.parallel.map(1, read)[1] == read()) end
+      for _, change in ipairs {
+        function() end,
+        function() math.abs = math.floor end,
+        function() math.pi = 4 end,
+        function() math.pi = 4.0 end,
+        function() setmetatable(_G, { __index = { LATER = 1 } }) end,
+        function() setmetatable(_G, nil).LATER = 2 end,
+        function() LATER = 3 end,
+        function() string.rep = string.sub end,
+        function() math = setmetatable({ pi = 5 }, { __index = math }) end,
+        function() pcall(pl.parallel.map, 1, spoil) end,
+        function() pl.parallel.map(1, spoil, { scratch = true }) end,
+      } do
+        show()
+        change()
+        show()
+      end]]
+    assert.same({ out = ("true\n"):rep(22), err = "", code = 0 }, run)
+  end)
+end)
+
 describe("scratch", function()
   it("lets a worker change all its copies, for that call alone", function()
     local run = support.lua [[

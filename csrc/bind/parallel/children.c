@@ -66,12 +66,12 @@ int pl_await_child(pl_child **list, pl_child *child) {
 /* 0 if the process has gone. Its name, in parentheses, may hold any character. */
 static pid_t parent_of(pid_t pid) {
     char text[256];
-    snprintf(text, sizeof text, "/proc/%d/stat", (int)pid);
+    (void)snprintf(text, sizeof text, "/proc/%d/stat", (int)pid);
     FILE *file = fopen(text, "re");
     if (file == NULL)
         return 0;
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
+    (void)fclose(file);
     const char *rest = strrchr(text, ')');
     if (rest == NULL || strlen(rest) < sizeof ") S ")
         return 0;

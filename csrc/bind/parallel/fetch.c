@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bind/parallel/environment.h"
+#include "bind/parallel/lasting.h"
 #include "bind/parallel/loading.h"
 #include "bind/parallel/mirror.h"
 #include "bind/parcel/read.h"
@@ -25,7 +26,7 @@ typedef struct {
     pl_value key;
     bool is_lenient;
 
-    bool has_stopped_collector, is_copying, lacks_table;
+    bool has_stopped_collector, is_copying, lacks_table, is_lasting;
     pl_value value;
     size_t path_size; /* if not 0, the answer is the worker's own value there */
     char path[MOST_PATH];
@@ -82,12 +83,13 @@ static void push_table(lua_State *L, request *self) {
     }
 }
 
-static void push_field(lua_State *L, request *self) {
+/* Returns whether a raw lookup gave it. */
+static bool push_field(lua_State *L, request *self) {
     int table = lua_gettop(L);
     bool runs_code = lua_getmetatable(L, table) && lua_getfield(L, -1, "__index") != LUA_TNIL;
     if (!runs_code && self->name != NULL && strlen(self->name) == self->name_length) {
         lua_getfield(L, table, self->name);
-        return;
+        return true;
     }
     stop_collector(L, self);
     if (self->name != NULL)
@@ -95,6 +97,7 @@ static void push_field(lua_State *L, request *self) {
     else
         pl_push_value(&(pl_unpacker){.args.L = L}, self->key);
     lua_gettable(L, table);
+    return false;
 }
 
 static void push_keys(lua_State *L, request *self) {
@@ -171,6 +174,24 @@ static void answer_by_supplement(lua_State *L, request *self) {
     memcpy(&self->value, parcel.bytes, sizeof self->value);
 }
 
+/* A global that holds a number is likely to have another by the next call. */
+static bool make_lasting(lua_State *L, request *self, int table) {
+    const char *library = self->table_path.keys;
+    if (library == NULL || self->region->parent != NULL || self->is_lenient)
+        return false;
+    bool is_constant = self->value.tag == PL_IS_NIL ||
+                       (self->value.tag != PL_IS_OBJECT && strcmp(library, LUA_GNAME) != 0);
+    if (self->path_size == 0 && !is_constant)
+        return false;
+    if (pl_is_lasting_field(L, table, self->name))
+        return true;
+    if (!pl_has_room_for_lasting_field(L))
+        return false;
+    stop_collector(L, self);
+    pl_add_lasting_field(L, table, self->name);
+    return true;
+}
+
 static int serve(lua_State *L) {
     request *self = lua_touserdata(L, REQUEST);
     if (self->region->parent != NULL || self->subject == MODULE)
@@ -183,11 +204,15 @@ static int serve(lua_State *L) {
     self->lacks_table = !lua_istable(L, -1);
     if (self->lacks_table)
         return 0;
+    int table = lua_gettop(L);
+    bool is_raw = false;
     if (self->subject == KEYS)
         push_keys(L, self);
     else
-        push_field(L, self);
-    if (!answer_at_once(L, self))
+        is_raw = push_field(L, self);
+    if (answer_at_once(L, self))
+        self->is_lasting = is_raw && make_lasting(L, self, table);
+    else
         answer_by_supplement(L, self);
     return 0;
 }
@@ -216,7 +241,8 @@ static bool try_request(request *self, char message[MOST_MESSAGE]) {
     bool succeeded = lua_pcall(L, REQUEST, 0, 0) == LUA_OK;
     if (!succeeded) {
         bool is_text = lua_type(L, -1) == LUA_TSTRING;
-        snprintf(message, MOST_MESSAGE, "%s", is_text ? lua_tostring(L, -1) : "the caller failed");
+        (void)snprintf(message, MOST_MESSAGE, "%s",
+                       is_text ? lua_tostring(L, -1) : "the caller failed");
         lua_pop(L, 1);
         forget_numbers(caller, region->numbers, region->objects);
     }
@@ -237,7 +263,7 @@ static void make_request(lua_State *L, request *self) {
     lua_error(L);
 }
 
-static bool fetch(lua_State *L, int table, request *self) {
+static pl_fetched fetch(lua_State *L, int table, request *self) {
     if (lua_type(L, table) == LUA_TSTRING)
         self->table_path.keys = lua_tolstring(L, table, &self->table_path.size);
     else
@@ -245,7 +271,7 @@ static bool fetch(lua_State *L, int table, request *self) {
     make_request(L, self);
     pl_args args = {L, self->region->args.function};
     if (self->lacks_table)
-        return false;
+        return PL_NO_SUCH_TABLE;
     if (self->path_size != 0) {
         pl_push_named(args, (pl_path){self->path, self->path_size});
     } else if (self->value.tag < PL_IS_GLOBALS) {
@@ -257,19 +283,19 @@ static bool fetch(lua_State *L, int table, request *self) {
         lua_copy(L, -1, result);
         lua_settop(L, result);
     }
-    return true;
+    return self->is_lasting ? PL_LASTING : PL_FOR_THIS_CALL;
 }
 
-bool pl_fetch_field(lua_State *L, int table, int key, bool is_lenient) {
+pl_fetched pl_fetch_field(lua_State *L, int table, int key, bool is_lenient) {
     request self = {FIELD, .is_lenient = is_lenient};
     if (lua_type(L, key) == LUA_TSTRING)
         self.name = lua_tolstring(L, key, &self.name_length);
     else if (!pl_to_plain_value(L, key, &self.key))
-        return false;
+        return PL_NO_SUCH_TABLE;
     return fetch(L, table, &self);
 }
 
-bool pl_fetch_keys(lua_State *L, int table) {
+pl_fetched pl_fetch_keys(lua_State *L, int table) {
     return fetch(L, table, &(request){.subject = KEYS});
 }
 

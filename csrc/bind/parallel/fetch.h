@@ -12,10 +12,15 @@ lua_State *pl_push_fetcher(lua_State *L);
 /* `table` is the stack index of a path, or of the number of an object of the job, or of this. */
 enum { PL_STRING_METATABLE = 0 };
 
-/* Each returns false, and pushes nothing, if the caller has no such table. `is_lenient` gives a
- * stand-in for what cannot be copied, and no error. */
-bool pl_fetch_field(lua_State *L, int table, int key, bool is_lenient);
-bool pl_fetch_keys(lua_State *L, int table);
+typedef enum {
+    PL_NO_SUCH_TABLE, /* nothing is pushed then */
+    PL_FOR_THIS_CALL,
+    PL_LASTING, /* see lasting.h */
+} pl_fetched;
+
+/* `is_lenient` gives a stand-in for what cannot be copied, and no error. */
+pl_fetched pl_fetch_field(lua_State *L, int table, int key, bool is_lenient);
+pl_fetched pl_fetch_keys(lua_State *L, int table);
 
 /* Makes the caller require the module whose name is at `index`. */
 void pl_require_in_caller(lua_State *L, int index);

@@ -101,5 +101,5 @@ void pl_load_for_worker(lua_State *L, pl_region *region, const char *name, int q
     push_library_entries(L);
     call_require(L, region, name);
     if (hash_of_job(L, queue, region->objects) != before || has_replaced_entry(L, lua_gettop(L)))
-        snprintf(region->meddling_module, sizeof region->meddling_module, "%s", name);
+        (void)snprintf(region->meddling_module, sizeof region->meddling_module, "%s", name);
 }

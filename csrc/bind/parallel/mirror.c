@@ -7,12 +7,13 @@
 #include "bind/parcel/standard.h"
 #include "bind/results.h"
 
-/* Each mirror has a metatable of its own, with these: the fields as they were fetched; the caller's
- * table as pl_fetch_field takes it; and the worker's own table, if there is one. */
-enum { FETCHED = 1, SOURCE, OWN };
+/* Each mirror has a metatable of its own, with these: the fields as they were fetched; the keys of
+ * those that are not lasting; the caller's table as pl_fetch_field takes it; and the worker's own
+ * table, if there is one. */
+enum { FETCHED = 1, PASSING, SOURCE, OWN };
 
 /* Their addresses are keys in the registry: of what copied code gets for each own value, and of the
- * mirrors that are in use in this call. */
+ * mirrors that have fields. */
 static char reflections_key, used_key;
 
 static char absent; /* its address is the fetched value of a field that is nil */
@@ -44,8 +45,10 @@ static void fetch_field(lua_State *L, int mirror, int key, bool is_lenient) {
     }
     lua_pop(L, 1);
     lua_rawgeti(L, metatable, SOURCE);
-    /* A finalizer may run between calls. */
-    if (pl_state_of(L)->region == NULL || !pl_fetch_field(L, source, key, is_lenient)) {
+    pl_fetched outcome = PL_NO_SUCH_TABLE;
+    if (pl_state_of(L)->region != NULL) /* a finalizer may run between calls */
+        outcome = pl_fetch_field(L, source, key, is_lenient);
+    if (outcome == PL_NO_SUCH_TABLE) {
         if (lua_rawgeti(L, metatable, OWN) == LUA_TTABLE) {
             lua_pushvalue(L, key);
             lua_rawget(L, -2);
@@ -55,6 +58,13 @@ static void fetch_field(lua_State *L, int mirror, int key, bool is_lenient) {
     if (!lua_rawequal(L, key, key) || lua_isnil(L, key))
         return;
     mark_used(L, mirror);
+    if (outcome != PL_LASTING) {
+        lua_rawgeti(L, metatable, PASSING);
+        lua_pushvalue(L, key);
+        lua_pushboolean(L, true);
+        lua_rawset(L, -3);
+        lua_pop(L, 1);
+    }
     lua_pushvalue(L, key);
     if (lua_isnil(L, -2))
         lua_pushlightuserdata(L, &absent);
@@ -144,6 +154,8 @@ static void make_mirror(lua_State *L) {
     lua_rawseti(L, -2, OWN);
     lua_newtable(L);
     lua_rawseti(L, -2, FETCHED);
+    lua_newtable(L);
+    lua_rawseti(L, -2, PASSING);
     lua_pushboolean(L, false);
     lua_setfield(L, -2, "__metatable");
     lua_newtable(L);
@@ -165,7 +177,7 @@ void pl_fill_mirror(lua_State *L, int index) {
     int mirror = lua_absindex(L, index), source = lua_gettop(L) + 1, keys = source + 1;
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     push_part(L, mirror, SOURCE);
-    if (pl_fetch_keys(L, source))
+    if (pl_fetch_keys(L, source) != PL_NO_SUCH_TABLE)
         for (lua_Integer i = 1; lua_rawgeti(L, keys, i) != LUA_TNIL; i++, lua_settop(L, keys))
             fetch_field(L, mirror, keys + 1, true);
     lua_settop(L, source - 1);
@@ -239,14 +251,18 @@ static void visit_mirrors(lua_State *L, void (*visit)(lua_State *L, int mirror, 
     lua_pop(L, 1);
 }
 
+/* The one that lua_next has just given. */
+static void remove_key(lua_State *L, int table) {
+    lua_pushvalue(L, -2);
+    lua_pushnil(L);
+    lua_rawset(L, table);
+}
+
 static void forget_absent_fields(lua_State *L, int mirror, int fetched) {
     (void)mirror;
     for (lua_pushnil(L); lua_next(L, fetched); lua_pop(L, 1))
-        if (lua_touserdata(L, -1) == &absent) {
-            lua_pushvalue(L, -2);
-            lua_pushnil(L);
-            lua_rawset(L, fetched);
-        }
+        if (lua_touserdata(L, -1) == &absent)
+            remove_key(L, fetched);
 }
 
 void pl_forget_absent_fields(lua_State *L) {
@@ -292,9 +308,29 @@ static void empty_mirror(lua_State *L, int mirror, int fetched) {
     int used = mirror - 1;
     pl_empty_table(L, mirror);
     pl_empty_table(L, fetched);
+    push_part(L, mirror, PASSING);
+    pl_empty_table(L, lua_gettop(L));
     lua_pushvalue(L, mirror);
     lua_pushnil(L);
     lua_rawset(L, used);
+}
+
+static void forget_passing_fields(lua_State *L, int mirror, int fetched) {
+    if (push_part(L, mirror, SOURCE) != LUA_TSTRING) {
+        empty_mirror(L, mirror, fetched);
+        return;
+    }
+    push_part(L, mirror, PASSING);
+    int passing = lua_gettop(L);
+    for (lua_pushnil(L); lua_next(L, passing); lua_pop(L, 1)) {
+        remove_key(L, mirror);
+        remove_key(L, fetched);
+        remove_key(L, passing);
+    }
+}
+
+void pl_forget_passing_fields(lua_State *L) {
+    visit_mirrors(L, forget_passing_fields);
 }
 
 void pl_empty_mirrors(lua_State *L) {

@@ -1,6 +1,6 @@
 /* What copied code has in place of the caller's globals, of the standard libraries and of `pl`.
- * A mirror is empty when a call starts, and fetches each field when it is first read. So a worker
- * sees their present state, and pays only for what it uses. */
+ * A mirror fetches each field when it is first read in a call. So a worker sees their present
+ * state, and pays only for what it uses. */
 #ifndef PL_BIND_PARALLEL_MIRROR_H
 #define PL_BIND_PARALLEL_MIRROR_H
 
@@ -32,7 +32,9 @@ void pl_forget_absent_fields(lua_State *L);
 /* Raises if a field differs from what was fetched. */
 void pl_refuse_changed_mirrors(lua_State *L);
 
-/* It neither allocates nor raises. */
+/* Neither allocates nor raises. The first keeps the lasting fields (see lasting.h), and so is only
+ * for mirrors that have passed that check. */
+void pl_forget_passing_fields(lua_State *L);
 void pl_empty_mirrors(lua_State *L);
 
 #endif

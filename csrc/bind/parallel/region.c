@@ -6,6 +6,7 @@
 #include "base/topology.h"
 #include "bind/parallel/environment.h"
 #include "bind/parallel/fetch.h"
+#include "bind/parallel/lasting.h"
 #include "bind/parallel/mirror.h"
 #include "bind/parallel/settings.h"
 #include "bind/parallel/sync.h"
@@ -49,7 +50,10 @@ static void reset(pl_state *state) {
     lua_settop(state->L, 0);
     if (lua_rawgetp(state->L, LUA_REGISTRYINDEX, &loans_key) == LUA_TTABLE) {
         pl_empty_views(state->L, PL_LOANS);
-        pl_empty_mirrors(state->L);
+        if (state->has_sound_mirrors)
+            pl_forget_passing_fields(state->L);
+        else
+            pl_empty_mirrors(state->L);
         lua_pushboolean(state->L, false);
         lua_rawsetp(state->L, LUA_REGISTRYINDEX, &loans_key);
         lua_pushboolean(state->L, false);
@@ -150,7 +154,8 @@ pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job)
             pl_raise(args, "not enough memory");
         state->region = self;
         state->member = (pl_member){&self->group, .index = self->group.p};
-        state->has_begun = state->has_refused = state->has_changed_items = false;
+        state->has_begun = state->has_refused = false;
+        state->has_changed_items = state->has_sound_mirrors = false;
         self->states[self->group.p++] = state;
     }
     pl_watch_for_interrupt(L, &self->watch);
@@ -191,6 +196,8 @@ pl_status pl_start_region(pl_region *region, pl_packer *job, pl_error *error) {
     region->job.parcel = pl_seal_parcel(job);
     region->objects = job->trailer.objects;
     luaL_checkstack(region->args.L, LUA_MINSTACK, NULL); /* for the workers' peeks */
+    if (region->parent == NULL)
+        region->lasting_version = pl_check_lasting_fields(region->args.L, job->paths);
     if (!region->shares_sync)
         pl_refuse_lent_sync(region->args, region->loans);
     int failure = pl_start_watching(&region->watched);
@@ -221,6 +228,9 @@ static int begin(lua_State *L) {
     const pl_region *region = state->region;
     if (!state->is_furnished)
         furnish(L);
+    if (state->lasting_version != region->lasting_version)
+        pl_empty_mirrors(L);
+    state->lasting_version = region->lasting_version;
     lua_newtable(L);
     lua_createtable(L, FIRST_ROOM, FIRST_ROOM / 2);
     lua_rawgetp(L, LUA_REGISTRYINDEX, &unfilled_key);
@@ -379,6 +389,7 @@ void pl_check_own_copies(pl_state *state, int lost) {
         return;
     state->checked = state->region->job.latest;
     pl_refuse_changed_mirrors(state->L);
+    state->has_sound_mirrors = true;
     state->has_changed_items = pl_refuse_changes(&state->job, lost);
 }
 

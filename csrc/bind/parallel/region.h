@@ -18,6 +18,7 @@ typedef struct pl_region {
     bool shares_sync;   /* whether its workers run all at once, so that they may wait for another */
     bool scratch;       /* whether they may change their copies */
     pl_job_parcel job;
+    int64_t lasting_version; /* see lasting.h */
     pl_watch watch;
     pl_monitor monitor; /* unless it uses its parent's */
     pl_group group;

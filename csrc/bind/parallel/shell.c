@@ -45,7 +45,7 @@ int pl_execute_in_worker(lua_State *L) {
 
 static int close_pipe(lua_State *L) {
     piped_command *self = lua_touserdata(L, 1);
-    fclose(self->stream.f);
+    (void)fclose(self->stream.f);
     return push_ending(L, &self->child);
 }
 
@@ -59,7 +59,7 @@ static int start(piped_command *self, pl_child **children, const char *command, 
     if (self->stream.f == NULL)
         close(ends[ours]);
     else if ((failure = pl_start_child(children, &self->child, command, ends[theirs], theirs)) != 0)
-        fclose(self->stream.f);
+        (void)fclose(self->stream.f);
     close(ends[theirs]);
     return failure;
 }
@@ -71,7 +71,7 @@ int pl_popen_in_worker(lua_State *L) {
     piped_command *self = lua_newuserdatauv(L, sizeof *self, 0);
     self->stream.closef = NULL;
     luaL_setmetatable(L, LUA_FILEHANDLE);
-    fflush(NULL); /* as Lua's own does */
+    (void)fflush(NULL); /* as Lua's own does */
     errno = start(self, &pl_state_of(L)->children, command, mode);
     if (errno != 0)
         return luaL_fileresult(L, false, command);

@@ -13,14 +13,15 @@ typedef struct pl_state {
     alignas(2 * PL_CACHE_LINE) lua_State *L; /* NULL until its worker first needs it */
     atomic_bool being_hooked;
     bool is_furnished, has_string_events;
-    int loading; /* how many modules it is in the middle of */
+    int loading;             /* how many modules it is in the middle of */
+    int64_t lasting_version; /* of the fields that its mirrors keep */
     pl_child *children;
 
     /* For the present call. */
     struct pl_region *region;
     pl_member member;
     bool has_begun, has_refused;
-    bool has_changed_items;
+    bool has_changed_items, has_sound_mirrors;
     const pl_supplement *checked; /* the job's last when it looked for changes */
     pl_unpacker job;
     pl_parcel result; /* or the error, if that is no string */

@@ -1,6 +1,8 @@
 #include "bind/parcel/reload.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/common.h"
 #include "bind/parallel/region.h"
@@ -39,19 +41,23 @@ bool pl_may_have_equal(lua_State *L, int index) {
     return pl_is_c_class(L, index);
 }
 
+/* Whether the word leads into memory that this process has mapped. */
 static bool is_address(const char *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word >> 44 != 0 && word >> 48 == 0;
+    char *address;
+    memcpy((void *)&address, bytes, sizeof address);
+    unsigned char is_resident;
+    uintptr_t into_page = (uintptr_t)address % (uintptr_t)sysconf(_SC_PAGESIZE);
+    return address != NULL && mincore(address - into_page, 1, &is_resident) == 0;
 }
 
 /* Equal values still differ in their addresses and in their padding. */
 static bool has_same_bytes(const char *own, const char *callers, size_t size) {
-    enum { WORD = sizeof(uint64_t) };
+    enum { WORD = sizeof(void *) };
     for (size_t i = 0; i < size; i++) {
-        if (i % WORD == 0 && size - i >= WORD && is_address(own + i))
-            i += WORD - 1;
-        else if (own[i] != (char)PL_UNWRITTEN && own[i] != callers[i])
+        if (own[i] == callers[i] || own[i] == (char)PL_UNWRITTEN)
+            continue;
+        size_t word = i - i % WORD;
+        if (size - word < WORD || !is_address(own + word) || !is_address(callers + word))
             return false;
     }
     return true;

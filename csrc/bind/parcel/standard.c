@@ -34,7 +34,7 @@ static void add(lua_CFunction function, const char *library, const char *key) {
     if (function == NULL || count == MOST_FUNCTIONS)
         return;
     functions[count] = (pl_standard_function){function, library, ""};
-    snprintf(functions[count].key, sizeof functions[count].key, "%s", key);
+    (void)snprintf(functions[count].key, sizeof functions[count].key, "%s", key);
     count++;
 }
 
