@@ -40,7 +40,7 @@ describe("the manual #unsanitized", function()
   end
 end)
 
-describe("the tutorial #unsanitized", function()
+describe("the tutorial #unsanitized #quiet", function()
   it("has commands that work, and that print what it shows", function()
     local content = support.read("docs/tutorial.md")
     local script =
@@ -76,7 +76,8 @@ describe("the example #unsanitized", function()
     ["examples/planted_faults.lua"] = "serial.*Cause: .*imbalance.*Cause: .*lock.*Cause: ",
   }
   for _, path in ipairs(files_in("examples", "%.lua$")) do -- spec/host builds the one in C
-    it_for(path)(path .. " runs", function()
+    local needs_quiet = path:find "count_primes" or path:find "why_the_sum"
+    it_for(path)(path .. (needs_quiet and " runs #quiet" or " runs"), function()
       local run = support.shell("lua5.4 " .. path)
       assert.same({ "", 0 }, { run.err, run.code })
       assert.matches(EXPECTED[path], run.out)
