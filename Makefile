@@ -3,7 +3,7 @@
 # make test       the specs (SPEC=file for one)
 # make bench      parlab against its peers (ONLY=word for some)
 # make lint       the linters and the type checker
-# make reference  docs/reference.md, from the doc comments
+# make reference  docs/reference.md, from the doc comments and the schemas of options
 # make static     build/lib/libparlab.a, for a host that links everything
 # make install    PREFIX=dir, DESTDIR=dir
 #
@@ -158,7 +158,11 @@ test:
 specs: all
 	@$(IN_TREE) $(SPEC_ENV) $(LUA) "$$(command -v busted)" $(SPEC_FLAGS) $(SPEC)
 
+SCHEMA_MODULES = $(foreach file,$(shell grep -rl 'schema."parlab' lua),$(call module_name,$(file)))
+
 reference: all
+	@$(IN_TREE) $(LUA) -l core=parlab.core -l types=parlab.help.option_types \
+		-e 'assert(core.text.write_file("lua/parlab/meta/options.lua", types "$(SCHEMA_MODULES)"))'
 	@$(IN_TREE) $(LUA) -l core=parlab.core -l reference=parlab.help.reference \
 		-e 'assert(core.text.write_file("docs/reference.md", reference()))'
 
@@ -171,18 +175,18 @@ BEST_OPENBLAS = $(shell grep -qw avx512vl /proc/cpuinfo && echo OPENBLAS_CORETYP
 bench:
 	@.ci/packages bench
 	@$(QUIET_MAKE) all $(addprefix $(BUILD)/lib/,peers.so opencl_peers.so mpi_peer.so)
-	@$(IN_TREE) $(BEST_OPENBLAS) $(LUA) bench/run.lua $(ONLY)
+	@$(IN_TREE) $(BEST_OPENBLAS) $(LUA) spec/bench/run.lua $(ONLY)
 
 # The peers get every advantage that the compiler can give them on this machine.
-$(BUILD)/lib/peers.so: $(wildcard bench/peers*) csrc/include/parlab.h Makefile
-	$(CXX) -std=c++17 -O3 -march=native -fPIC -Icsrc/include -c bench/peers_cxx.cpp -o $(BUILD)/peers_cxx.o
-	$(COMPILE) -O3 -march=native -fopenmp $(SHARED) -O3 bench/peers.c $(BUILD)/peers_cxx.o \
+$(BUILD)/lib/peers.so: $(wildcard spec/bench/peers*) csrc/include/parlab.h Makefile
+	$(CXX) -std=c++17 -O3 -march=native -fPIC -Icsrc/include -c spec/bench/peers_cxx.cpp -o $(BUILD)/peers_cxx.o
+	$(COMPILE) -O3 -march=native -fopenmp $(SHARED) -O3 spec/bench/peers.c $(BUILD)/peers_cxx.o \
 		$$(pkg-config --cflags --libs openblas tbb libhwy-contrib) -lhwy -lstdc++ -o $@
 
-$(BUILD)/lib/opencl_peers.so: bench/opencl_peers.c csrc/include/parlab.h Makefile
+$(BUILD)/lib/opencl_peers.so: spec/bench/opencl_peers.c csrc/include/parlab.h Makefile
 	$(COMPILE) $(SHARED) $< -lclblast -lOpenCL -o $@
 
-C_FILES = $(shell find csrc bench spec examples -name '*.[ch]' -o -name '*.cpp')
+C_FILES = $(shell find csrc spec examples -name '*.[ch]' -o -name '*.cpp')
 LUALS ?= lua-language-server
 
 lint:

@@ -1,4 +1,4 @@
-local inspect = require("parlab.inspect").value
+local inspect = require("parlab.base.inspect").value
 local pl = require "parlab"
 local support = require "spec.support"
 

@@ -75,7 +75,7 @@ function SUBJECTS.graphs()
   return {
     g,
     g:analyze(),
-    g:bounds { p = 2 },
+    g:bounds(2),
     g:schedule { p = 2 },
     g:saturation(),
     g:what_if { task = "t6", p = 2 },

@@ -3,9 +3,9 @@
 #define PL_BIND_ACTION_H
 
 #include "bind/job.h"
-#include "bind/parcel/parcel.h"
 #include "dag/execute.h"
 #include "measure/process.h"
+#include "workers/parcel/parcel.h"
 
 typedef enum { PL_NOTHING, PL_KERNEL, PL_COMMAND, PL_LUA } pl_action_kind;
 
@@ -21,7 +21,7 @@ typedef struct {
             pl_outcome outcome;
         };
         struct {
-            struct pl_lua_tasks *all; /* see bind/parallel/tasks.h */
+            struct pl_lua_tasks *all; /* see workers/tasks.h */
             pl_task task;
             pl_parcel result; /* or why it failed; without bytes if memory ran out */
         };

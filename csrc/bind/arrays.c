@@ -4,8 +4,8 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/random.h"
-#include "bind/array.h"
 #include "bind/modules.h"
+#include "lua/array.h"
 
 static parlab_dtype check_dtype(pl_args args, int index) {
     if (lua_isnoneornil(args.L, index))

@@ -1,10 +1,11 @@
-/* The argument checks of bind/args.h for the Lua layer, so that both word their errors alike.
+/* The argument checks of lua/args.h for the Lua layer, so that both word their errors alike.
  * Each takes the name of the user's function first. */
 #include <string.h>
 
-#include "bind/args.h"
+#include "base/text.h"
 #include "bind/modules.h"
-#include "bind/results.h"
+#include "lua/args.h"
+#include "lua/results.h"
 
 static pl_args caller(lua_State *L) {
     return (pl_args){L, luaL_checkstring(L, 1)};
@@ -68,12 +69,37 @@ static int raise_message(lua_State *L) {
     pl_raise(caller(L), "%s", luaL_checkstring(L, 2));
 }
 
+static int latest_error(lua_State *L) {
+    lua_getfield(L, LUA_REGISTRYINDEX, PL_LATEST_ERROR);
+    return 1;
+}
+
+static int set_latest_error(lua_State *L) {
+    lua_settop(L, 1);
+    lua_setfield(L, LUA_REGISTRYINDEX, PL_LATEST_ERROR);
+    return 0;
+}
+
+/* nearest(word, known) */
+static int nearest(lua_State *L) {
+    lua_pushstring(L, pl_nearest_word(luaL_checkstring(L, 1), to_words(L, 2)));
+    return 1;
+}
+
 void pl_open_check(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"number", check_number},   {"flag", check_flag},
-        {"string", check_string},   {"choice", check_choice},
-        {"options", check_options}, {"expected", raise_expected},
-        {"fail", raise_message},    {NULL, NULL},
+        {"number", check_number},
+        {"flag", check_flag},
+        {"string", check_string},
+        {"choice", check_choice},
+        {"options", check_options},
+        {"expected", raise_expected},
+        {"fail", raise_message},
+        {"nearest", nearest},
+        {"latest_error", latest_error},
+        {"set_latest_error", set_latest_error},
+        {"note_interrupt", pl_note_interrupt},
+        {NULL, NULL},
     };
     luaL_newlib(L, functions);
 }

@@ -1,8 +1,8 @@
 /* require "parlab.core": everything that parlab does in C. */
 #include "base/common.h"
-#include "bind/args.h"
 #include "bind/modules.h"
-#include "bind/results.h"
+#include "lua/args.h"
+#include "lua/results.h"
 #include "parlab.h"
 
 static const struct {

@@ -1,9 +1,9 @@
 /* Dependence tests, on accesses that lua/parlab/partition/nest.lua has parsed. */
 #include "partition/dependence.h"
 
-#include "bind/args.h"
 #include "bind/modules.h"
-#include "bind/results.h"
+#include "lua/args.h"
+#include "lua/results.h"
 
 static int bounded_field(lua_State *L, const char *key, int least, int most) {
     return (int)pl_integer_option((pl_args){L, "dependence"}, -1, key, least, most);

@@ -36,7 +36,7 @@ static void raise_interrupted(lua_State *L, lua_Debug *where) {
     luaL_error(L, "interrupted!");
 }
 
-/* It sets a hook as the interpreter does, which is what bind/interrupt.c watches for. */
+/* It sets a hook as the interpreter does, which is what lua/interrupt.c watches for. */
 static void on_interrupt(int number) {
     (void)number;
     interrupted = 1;

@@ -4,11 +4,11 @@
 #include "bind/graph.h"
 #include "bind/modules.h"
 #include "bind/offload.h"
-#include "bind/parallel/tasks.h"
 #include "bind/process.h"
-#include "bind/results.h"
-#include "bind/team.h"
 #include "dag/schedulers.h"
+#include "lua/results.h"
+#include "lua/team.h"
+#include "workers/tasks.h"
 
 #define METATABLE "parlab.core.action"
 

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "bind/modules.h"
-#include "bind/results.h"
 #include "bind/timings.h"
+#include "lua/results.h"
 #include "stats/plan.h"
 
 static pl_tuning check_tuning(pl_args args, int index, bool weak) {

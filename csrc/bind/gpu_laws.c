@@ -1,10 +1,10 @@
 /* The GPU cost models in pl.laws. */
 #include <math.h>
 
-#include "bind/args.h"
 #include "bind/modules.h"
-#include "bind/results.h"
 #include "laws/gpu.h"
+#include "lua/args.h"
+#include "lua/results.h"
 
 /* No product of three such counts overflows. */
 enum { MOST = 1 << 20, WARP = 32, NO_DEFAULT = -1 };

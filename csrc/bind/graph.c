@@ -4,12 +4,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "bind/interrupt.h"
 #include "bind/modules.h"
-#include "bind/parcel/parcel.h"
-#include "bind/results.h"
 #include "dag/paths.h"
 #include "dag/width.h"
+#include "lua/interrupt.h"
+#include "lua/results.h"
+#include "workers/parcel/parcel.h"
 
 #define METATABLE "parlab.core.graph"
 
@@ -28,7 +28,7 @@ void pl_check_graph_status(pl_args args, pl_status status) {
     if (status == PL_STOPPED)
         pl_raise_interrupted(args);
     if (status != PL_OK)
-        pl_raise(args, "not enough memory for this graph");
+        pl_raise_kind(args, PL_OUT_OF_MEMORY, NULL, "not enough memory for this graph");
 }
 
 static void push_integers(lua_State *L, const int32_t *values, int32_t count, int offset) {

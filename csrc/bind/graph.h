@@ -2,8 +2,8 @@
 #ifndef PL_BIND_GRAPH_H
 #define PL_BIND_GRAPH_H
 
-#include "bind/args.h"
 #include "dag/problem.h"
+#include "lua/args.h"
 
 /* Each binding takes the name of the user's function, and then the graph. */
 const pl_graph *pl_check_graph(lua_State *L, pl_args *args);

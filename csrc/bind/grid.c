@@ -4,10 +4,10 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "bind/array.h"
 #include "bind/modules.h"
-#include "bind/parcel/parcel.h"
-#include "bind/results.h"
+#include "lua/array.h"
+#include "lua/results.h"
+#include "workers/parcel/parcel.h"
 
 enum { MOST_WORKERS = 1 << 24, LONGEST_SIDE = 1 << 26 };
 

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "bind/array.h"
 #include "bind/modules.h"
-#include "bind/results.h"
 #include "bind/workloads.h"
+#include "lua/array.h"
+#include "lua/results.h"
 
 #define CORE "parlab.loaded_core" /* in the registry */
 

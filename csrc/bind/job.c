@@ -3,13 +3,13 @@
 #include <string.h>
 
 #include "base/isa.h"
-#include "bind/array.h"
 #include "bind/modules.h"
 #include "bind/offload.h"
-#include "bind/results.h"
 #include "bind/settings.h"
-#include "bind/team.h"
 #include "bind/workloads.h"
+#include "lua/array.h"
+#include "lua/results.h"
+#include "lua/team.h"
 
 static const char *const team_options[] = {"p", "backend", "variant", "pin", "profile"};
 
@@ -190,6 +190,7 @@ int pl_report_failure(pl_args args, pl_status status, const pl_error *error) {
     if (status == PL_STOPPED)
         pl_raise_interrupted(args);
     if (status != PL_SYSTEM)
-        pl_raise(args, "%s", error->message);
+        pl_raise_kind(args, status == PL_NO_MEMORY ? PL_OUT_OF_MEMORY : PL_MISUSE, NULL,
+                      error->message);
     return pl_push_failure(args.L, error);
 }

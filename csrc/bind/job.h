@@ -2,9 +2,9 @@
 #ifndef PL_BIND_JOB_H
 #define PL_BIND_JOB_H
 
-#include "bind/args.h"
-#include "bind/interrupt.h"
 #include "kernels/kernel.h"
+#include "lua/args.h"
+#include "lua/interrupt.h"
 
 /* Its parts point at each other, and at values on the Lua stack. */
 typedef struct pl_call {

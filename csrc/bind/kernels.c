@@ -2,9 +2,9 @@
 #include "base/clock.h"
 #include "bind/job.h"
 #include "bind/modules.h"
-#include "bind/results.h"
-#include "bind/team.h"
 #include "bind/workloads.h"
+#include "lua/results.h"
+#include "lua/team.h"
 
 static int run_kernel(lua_State *L) {
     pl_args args = {L, lua_tostring(L, lua_upvalueindex(2))};

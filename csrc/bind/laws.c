@@ -2,11 +2,11 @@
 #include <math.h>
 
 #include "base/common.h"
-#include "bind/args.h"
 #include "bind/modules.h"
-#include "bind/results.h"
 #include "laws/hardware.h"
 #include "laws/speedup.h"
+#include "lua/args.h"
+#include "lua/results.h"
 
 enum { MOST_PARAMETERS = 5 };
 

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "bind/args.h"
 #include "bind/modules.h"
 #include "bind/process.h"
-#include "bind/results.h"
+#include "lua/args.h"
+#include "lua/results.h"
 #include "measure/load.h"
 #include "stats/disturbance.h"
 

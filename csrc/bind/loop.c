@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "bind/array.h"
 #include "bind/modules.h"
-#include "bind/parcel/parcel.h"
-#include "bind/results.h"
+#include "lua/array.h"
+#include "lua/results.h"
+#include "workers/parcel/parcel.h"
 
 #define METATABLE "parlab.loop"
 

@@ -6,10 +6,10 @@
 #include "base/isa.h"
 #include "base/memory.h"
 #include "base/topology.h"
-#include "bind/args.h"
-#include "bind/interrupt.h"
 #include "bind/modules.h"
-#include "bind/results.h"
+#include "lua/args.h"
+#include "lua/interrupt.h"
+#include "lua/results.h"
 
 static void set_if_known(lua_State *L, const char *key, lua_Integer value) {
     if (value > 0)

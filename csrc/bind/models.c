@@ -2,8 +2,8 @@
 #include "stats/models.h"
 
 #include "bind/modules.h"
-#include "bind/results.h"
 #include "bind/timings.h"
+#include "lua/results.h"
 #include "stats/sized.h"
 
 static void set_parameters(lua_State *L, const char *const *names, const double *values,

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "bind/args.h"
 #include "bind/modules.h"
-#include "bind/results.h"
 #include "laws/communication.h"
+#include "lua/args.h"
+#include "lua/results.h"
 
 enum { SELF = 2, FIRST };
 

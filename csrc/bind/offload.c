@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "bind/doom.h"
-#include "bind/team.h"
+#include "lua/team.h"
 
 static bool is_device_array(lua_State *L, int index) {
     return luaL_testudata(L, index, PL_DEVICE_ARRAY_METATABLE) != NULL;

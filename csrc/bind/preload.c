@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "bind/args.h"
 #include "bind/modules.h"
+#include "lua/args.h"
 #include "parlab.h"
 
 #ifndef PL_LUA_MODULES

@@ -3,9 +3,9 @@
 
 #include "bind/job.h"
 #include "bind/modules.h"
-#include "bind/results.h"
-#include "bind/team.h"
 #include "laws/limits.h"
+#include "lua/results.h"
+#include "lua/team.h"
 
 static const char *const names[] = {"peak",    "clock",  "reading",   "copying",
                                     "latency", "thread", "fork_join", "barrier",

@@ -6,7 +6,7 @@
 
 #include "bind/job.h"
 #include "bind/modules.h"
-#include "bind/results.h"
+#include "lua/results.h"
 
 /* The list's strings, with room for `spare` more, in a pushed userdata. */
 static char **to_strings(pl_args args, int list, size_t spare) {

@@ -2,7 +2,7 @@
 #ifndef PL_BIND_PROCESS_H
 #define PL_BIND_PROCESS_H
 
-#include "bind/args.h"
+#include "lua/args.h"
 #include "measure/process.h"
 
 /* From the words at stack index `first`, the list of NAME=VALUE after them, and then { confine,

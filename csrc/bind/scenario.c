@@ -4,9 +4,9 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "bind/args.h"
 #include "bind/modules.h"
-#include "bind/results.h"
+#include "lua/args.h"
+#include "lua/results.h"
 
 static const char *const term_names[] = {"serial", "parallel", "overhead", "memory", "p"};
 

@@ -1,10 +1,10 @@
 /* A task graph's bounds and schedules. Each takes (fn, graph, { p, speeds, seed, effort }). */
 #include "bind/graph.h"
-#include "bind/interrupt.h"
 #include "bind/modules.h"
-#include "bind/results.h"
 #include "dag/bounds.h"
 #include "dag/schedulers.h"
+#include "lua/interrupt.h"
+#include "lua/results.h"
 
 enum { OPTIONS = 3, MOST_EFFORT = 1000000 };
 

@@ -2,8 +2,8 @@
 #ifndef PL_BIND_SETTINGS_H
 #define PL_BIND_SETTINGS_H
 
-#include "bind/args.h"
 #include "kernels/kernel.h"
+#include "lua/args.h"
 
 /* Reads the value at the top as the option `key`, which the kernel must list. */
 void pl_read_setting(pl_args args, const char *key, pl_job *job);

@@ -5,8 +5,8 @@
 
 #include "base/common.h"
 #include "base/random.h"
-#include "bind/args.h"
 #include "bind/modules.h"
+#include "lua/args.h"
 
 /* hash(key, count) gives a partition from 1: FNV-1a, mixed so that its low bits are as good. */
 static int hash(lua_State *L) {

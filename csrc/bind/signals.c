@@ -25,7 +25,7 @@ static void raise_interrupted(lua_State *L, lua_Debug *where) {
     luaL_error(L, "interrupted!");
 }
 
-/* It sets a hook as the interpreter does, which is what bind/interrupt.c watches for. */
+/* It sets a hook as the interpreter does, which is what lua/interrupt.c watches for. */
 static void on_ending(int number) {
     if (first_signal == 0) {
         first_signal = pl_clock();

@@ -1,10 +1,10 @@
 /* The statistics behind a study's rows, its diagnosis and comparisons. */
 #include <math.h>
 
-#include "bind/args.h"
 #include "bind/modules.h"
-#include "bind/results.h"
 #include "bind/timings.h"
+#include "lua/args.h"
+#include "lua/results.h"
 #include "stats/compare.h"
 #include "stats/diagnosis.h"
 #include "stats/losses.h"

@@ -4,16 +4,18 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "bind/args.h"
 #include "bind/modules.h"
-#include "bind/results.h"
+#include "lua/args.h"
+#include "lua/results.h"
 
 static int in_c_locale(lua_State *L) {
     luaL_checktype(L, 1, LUA_TFUNCTION);
+    lua_pushcfunction(L, pl_note_interrupt);
+    lua_insert(L, 1);
     locale_t host_locale = pl_enter_c_locale();
-    int outcome = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    int outcome = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 1);
     pl_leave_c_locale(host_locale);
-    return outcome == LUA_OK ? lua_gettop(L) : lua_error(L);
+    return outcome == LUA_OK ? lua_gettop(L) - 1 : lua_error(L);
 }
 
 static int exact(lua_State *L) {

@@ -2,7 +2,7 @@
 #ifndef PL_BIND_TIMINGS_H
 #define PL_BIND_TIMINGS_H
 
-#include "bind/args.h"
+#include "lua/args.h"
 #include "stats/metrics.h"
 #include "stats/models.h"
 

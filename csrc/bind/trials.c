@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "bind/array.h"
 #include "bind/job.h"
 #include "bind/modules.h"
-#include "bind/results.h"
-#include "bind/team.h"
 #include "bind/workloads.h"
+#include "lua/array.h"
+#include "lua/results.h"
+#include "lua/team.h"
 
 static void set_outcome(lua_State *L, const pl_call *call, int64_t repeats) {
     double footprint = pl_footprint(call->kernel, &call->job);

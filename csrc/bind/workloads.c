@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "bind/array.h"
 #include "kernels/native.h"
+#include "lua/array.h"
 
 #define WORKLOADS "parlab.workloads" /* a list in the registry */
 

@@ -2,8 +2,8 @@
 #ifndef PL_BIND_WORKLOADS_H
 #define PL_BIND_WORKLOADS_H
 
-#include "bind/args.h"
 #include "kernels/kernel.h"
+#include "lua/args.h"
 
 /* The kernel with this number, from 1; NULL past the last. */
 const pl_kernel *pl_find_kernel(lua_State *L, lua_Integer number);

@@ -50,7 +50,7 @@ $(BUILD)/lib/parlab/mpi_core.so: $(MPI_OBJECTS) $(CORE_ARCHIVE)
 	$(CC) $(SHARED) $^ $(MPI_LIBS) -lhwloc -lm -o $@
 
 # The peer of the ping-pong benchmark.
-$(BUILD)/lib/mpi_peer.so: bench/mpi_peer.c csrc/include/parlab.h Makefile
+$(BUILD)/lib/mpi_peer.so: spec/bench/mpi_peer.c csrc/include/parlab.h Makefile
 	$(COMPILE) $(MPI_INCLUDES) $(SHARED) -O3 -march=native $< $(MPI_LIBS) -o $@
 
 -include $(MPI_OBJECTS:.o=.d)

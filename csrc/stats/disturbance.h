@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     double p, time;
-    double elapsed, cpu; /* of all that ran, of which `time` may be a part */
+    double elapsed, cpu;       /* of all that ran, of which `time` may be a part */
     double ran, waited, turns; /* of the threads that were seen; `ran` may be less than `cpu` */
 } pl_run_waits;
 

@@ -7,7 +7,7 @@
 
 enum { PL_MOST_TRENDS = 5, PL_LAWS = 4 };
 
-/* Everything that was chosen by looking at published series, so that bench/prediction.lua can
+/* Everything that was chosen by looking at published series, so that spec/bench/prediction.lua can
  * choose it again without the series that it scores. */
 typedef struct {
     const char *trends[PL_MOST_TRENDS + 1]; /* the models that continue the last points */

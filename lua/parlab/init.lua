@@ -22,7 +22,7 @@ local pl = {
 ---@return parlab.Array? array
 ---@return string? message
 function pl.load_array(path)
-  return require("parlab.formats.array_files").load(path)
+  return require("parlab.kernel.formats").load(path)
 end
 
 ---A program described by formulas for its serial work, parallel work and overhead.
@@ -36,7 +36,7 @@ end
 ---@param options parlab.ScenarioOptions
 ---@return parlab.Scenario
 function pl.scenario(options)
-  return require("parlab.scenario")(options)
+  return require("parlab.study.scenario")(options)
 end
 
 ---A study from timed runs of a kernel, a command, a Lua function or a script on MPI ranks.
@@ -98,7 +98,7 @@ end
 ---@return parlab.Study? study
 ---@return string? message
 function pl.load(path, options)
-  return require("parlab.formats.load").file(path, options)
+  return require("parlab.study.formats.load").file(path, options)
 end
 
 ---Whether the times of a new study differ from those of an old one by more than noise.
@@ -112,7 +112,7 @@ end
 ---@param options? parlab.CompareOptions
 ---@return parlab.Comparison
 function pl.compare(old, new, options)
-  return require("parlab.compare")(old, new, options)
+  return require("parlab.study.compare")(old, new, options)
 end
 
 ---Several studies in one table and one set of plots.
@@ -124,7 +124,7 @@ end
 ---@param studies parlab.Study[]
 ---@return parlab.Overlay
 function pl.overlay(studies)
-  return require("parlab.overlay")(studies)
+  return require("parlab.study.overlay")(studies)
 end
 
 ---This machine's processors, caches and memory; with `probe`, also its measured rates. With a
@@ -149,7 +149,7 @@ end
 ---@return parlab.Machine? machine
 ---@return string? message
 function pl.load_machine(path)
-  return require("parlab.machine").from_data(require("parlab.formats.machine").read(path))
+  return require("parlab.machine").from_data(require("parlab.machine.format").read(path))
 end
 
 ---Prints the signature, the meaning and an example of a function, or describes a module or an
@@ -199,8 +199,8 @@ pl.parallel = require "parlab.parallel"
 pl.network = require "parlab.network"
 
 ---Studies of MPI jobs on a batch cluster.
----@module "parlab.batch"
-pl.batch = require "parlab.batch"
+---@module "parlab.measure.batch"
+pl.batch = require "parlab.measure.batch"
 
 ---Ways to split loops and grids among workers, and tests of what may run in parallel.
 pl.partition = {}

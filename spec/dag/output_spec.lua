@@ -1,7 +1,7 @@
 local json = require "dkjson"
 local pl = require "parlab"
 local support = require "spec.support"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local contains = support.contains
 
@@ -166,7 +166,7 @@ describe("a task that is named by a path", function()
     local shown = {}
     for i, room in ipairs { 31, 24, 16, 12, 8, 6 } do
       shown[i] =
-        require("parlab.report.graph.words").task("CMakeFiles/app/src/topology.c.o", nil, room)
+        require("parlab.dag.document.words").task("CMakeFiles/app/src/topology.c.o", nil, room)
     end
     assert.same({
       "CMakeFiles/app/src/topology.c.o",

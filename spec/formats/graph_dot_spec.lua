@@ -114,7 +114,7 @@ describe("the grammar of DOT", function()
   it("says when LPeg is absent, which no other format needs", function()
     local run = support.lua [[
       package.preload.lpeg = error
-      local graph = require "parlab.formats.graph"
+      local graph = require "parlab.dag.formats"
       print(#graph.bytes("load", "a b", "file").names, graph.bytes("load", "digraph {}", "file"))]]
     assert.equal("2\tnil\tfile: reading DOT needs the Lua library LPeg\n", run.out)
   end)

@@ -1,5 +1,5 @@
 local files = require "spec.formats.graph_support"
-local graph = require "parlab.formats.graph"
+local graph = require "parlab.dag.formats"
 local samples = require "spec.formats.graph_samples"
 local support = require "spec.support"
 
@@ -38,7 +38,7 @@ describe("loading a graph", function()
 
   it("does not depend on the locale", function()
     local run = support.lua_with_decimal_comma [[
-      local graph = require "parlab.formats.graph"
+      local graph = require "parlab.dag.formats"
       local costs = graph.bytes("load", 'digraph { a [cost="1,5"] b [cost=2.5] }', "file").costs
       print(#costs[1], costs[2] == 2.5)]]
     assert.equal("2\ttrue\n", run.out)

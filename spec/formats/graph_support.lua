@@ -1,6 +1,6 @@
 local assert = require "luassert"
-local graph = require "parlab.formats.graph"
-local text = require "parlab.text"
+local graph = require "parlab.dag.formats"
+local text = require "parlab.base.text"
 
 local support = {}
 

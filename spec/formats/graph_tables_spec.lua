@@ -139,7 +139,7 @@ describe("the option costs", function()
     local dir <close> = support.folder()
     options = options or {}
     options.costs = dir("costs.csv", costs)
-    local found, message = require("parlab.formats.graph").bytes("load", content, "file", options)
+    local found, message = require("parlab.dag.formats").bytes("load", content, "file", options)
     return found or message:gsub(dir.path:gsub("%p", "%%%0") .. "/", "")
   end
 

@@ -1,5 +1,5 @@
 local files = require "spec.formats.graph_support"
-local graph = require "parlab.formats.graph"
+local graph = require "parlab.dag.formats"
 local samples = require "spec.formats.graph_samples"
 local support = require "spec.support"
 

@@ -1,5 +1,5 @@
 local files = require "spec.formats.support"
-local native = require "parlab.formats.native"
+local native = require "parlab.study.formats.native"
 local pl = require "parlab"
 local support = require "spec.support"
 

@@ -9,7 +9,7 @@ local function reloaded(study, name)
 end
 
 local function fields_of(study)
-  return require("parlab.formats.native").document(study)
+  return require("parlab.study.formats.native").document(study)
 end
 
 describe("study:save", function()

@@ -1,6 +1,6 @@
 local assert = require "luassert"
-local load = require "parlab.formats.load"
-local text = require "parlab.text"
+local load = require "parlab.study.formats.load"
+local text = require "parlab.base.text"
 
 local support = {}
 

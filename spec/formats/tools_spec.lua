@@ -174,7 +174,7 @@ end)
 
 describe("a damaged file", function()
   it("gives a study or a message, whatever the damage", function()
-    local saved = require("parlab.formats.native").write(
+    local saved = require("parlab.study.formats.native").write(
       assert(pl.measure { kernel = "sum", n = 9, p = { 1, 2 }, runs = 1 })
     )
     local samples = {
@@ -224,7 +224,7 @@ describe("a damaged file", function()
           or content
       end
       local survived, problem = xpcall(function()
-        local study, message = require("parlab.formats.load").bytes(
+        local study, message = require("parlab.study.formats.load").bytes(
           content,
           "file",
           { series = ({ "xz", "a" })[math.random(5)] }

@@ -1,6 +1,6 @@
 -- Damaged input for each parser, followed by what a user would do with the result. The tools'
 -- formats of timings and of graphs have runs of their own in spec/formats.
-local counts = require "parlab.measure.counts"
+local counts = require "parlab.base.counts"
 local lfs = require "lfs"
 local pl = require "parlab"
 local record = require "parlab.study.record"

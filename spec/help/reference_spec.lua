@@ -80,6 +80,12 @@ describe("the reference", function()
     assert(reference == support.read("docs/reference.md"), "run `make reference`")
   end)
 
+  it("has the options as their schemas state them #unsanitized", function()
+    local files = support.shell([[cd lua && grep -rl 'schema("parlab' parlab]]).out
+    local types = require "parlab.help.option_types"(files:gsub("%.lua", ""):gsub("/init", ""):gsub("/", "."))
+    assert(types == support.read("lua/parlab/meta/options.lua"), "run `make reference`")
+  end)
+
   it("links only to its own headings", function()
     local anchors = {}
     for heading in reference:gmatch("\n#+ ([^\n]+)") do

@@ -112,7 +112,7 @@ describe("what p counts", function()
     for _, line in ipairs(lines) do
       it(("is %s in %s"):format(expected, line), function()
         assert.equal(expected, launchers.p_counts { "/bin/sh", "-c", line })
-        assert.equal(expected, launchers.p_counts(require("parlab.text").words(line)))
+        assert.equal(expected, launchers.p_counts(require("parlab.base.text").words(line)))
       end)
     end
   end

@@ -1,4 +1,4 @@
--- Where the specs and the benchmarks run ranks: on this machine alone, and never as root, whom
+-- Where the specs and the marks run ranks: on this machine alone, and never as root, whom
 -- mpirun refuses. Another user may not be able to read the checkout, so the ranks get a copy.
 local NOBODY = 65534
 

@@ -1,7 +1,7 @@
 local pl = require "parlab"
 local samples = require "spec.report.samples"
 local support = require "spec.support"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local studies = samples.all()
 
@@ -104,7 +104,7 @@ describe("the verdict on offloading", function()
     local found = { { n = 1e4 }, { n = 1e6 }, pays_from = 734401, pays_from_resident = 1e4 }
     assert.matches(
       "from about n = 730000%. .* from n = 10000,",
-      require("parlab.report.offload").verdict(found)
+      require("parlab.study.document.offload").verdict(found)
     )
   end)
 end)

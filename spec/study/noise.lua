@@ -1,4 +1,4 @@
--- Simulated timings, and how often the CI gate fails on them. bench/gate.lua uses it too.
+-- Simulated timings, and how often the CI gate fails on them. spec/bench/gate.lua uses it too.
 local core = require "parlab.core"
 
 local noise = {}

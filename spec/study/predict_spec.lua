@@ -132,7 +132,7 @@ describe("study:predict", function()
     if not path then
       return pending("needs the public data")
     end
-    local scores = require("bench.prediction").shipped()
+    local scores = require("spec.bench.prediction").shipped()
     assert.same({ 27, 20 }, { scores[2].series, scores[4].series })
     for reach, limits in pairs { [2] = { 0.13, 2 }, [4] = { 0.27, 3.3 } } do
       local score = scores[reach]
@@ -181,7 +181,7 @@ describe("the sweep of a task graph", function()
   end)
 
   it("plots nothing beyond the span", function()
-    local curves, plots = require "parlab.report.curves", require "parlab.report.plots"
+    local curves, plots = require "parlab.study.document.curves", require "parlab.study.document.plots"
     local list = curves.of { sweep }
     curves.add_forecasts(list, 64)
     local function extreme(plot, pick)

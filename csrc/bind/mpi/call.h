@@ -3,7 +3,7 @@
 #ifndef PL_BIND_MPI_CALL_H
 #define PL_BIND_MPI_CALL_H
 
-#include "bind/args.h"
+#include "lua/args.h"
 #include "mpi/runtime.h"
 
 enum { PL_NAME_INDEX = 1, PL_SELF_INDEX = 2 };

@@ -1,10 +1,10 @@
 /* The collectives that MPI carries out itself. Those on lists of values are built from messages, in
  * lua/parlab/mpi/collectives.lua. */
-#include "bind/array.h"
-#include "bind/interrupt.h"
 #include "bind/mpi/call.h"
 #include "bind/mpi/values.h"
-#include "bind/results.h"
+#include "lua/array.h"
+#include "lua/interrupt.h"
+#include "lua/results.h"
 #include "mpi/collective.h"
 #include "mpi/meeting.h"
 

@@ -1,9 +1,9 @@
 /* Sends and receives. With no request to serve, no Lua error can come while a message is waited
  * for. It is then alone, and needs no request of its own, which would double its latency. */
-#include "bind/array.h"
 #include "bind/mpi/call.h"
 #include "bind/mpi/requests.h"
 #include "bind/mpi/values.h"
+#include "lua/array.h"
 
 static int check_tag(pl_args args, int index, int fallback) {
     if (lua_isnil(args.L, index))

@@ -4,10 +4,10 @@
 #include <limits.h>
 
 #include "base/common.h"
-#include "bind/array.h"
 #include "bind/modules.h"
 #include "bind/mpi/call.h"
-#include "bind/team.h"
+#include "lua/array.h"
+#include "lua/team.h"
 #include "mpi/departure.h"
 
 #define GROUP_METATABLE "parlab.mpi.group"

@@ -2,7 +2,7 @@
 #ifndef PL_BIND_MPI_REQUESTS_H
 #define PL_BIND_MPI_REQUESTS_H
 
-#include "bind/interrupt.h"
+#include "lua/interrupt.h"
 #include "mpi/message.h"
 
 typedef struct pl_request {

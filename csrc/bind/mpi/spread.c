@@ -2,11 +2,11 @@
  * describes. */
 #include <string.h>
 
-#include "bind/array.h"
 #include "bind/mpi/call.h"
-#include "bind/results.h"
-#include "bind/team.h"
 #include "kernels/stencil/stencil.h"
+#include "lua/array.h"
+#include "lua/results.h"
+#include "lua/team.h"
 #include "mpi/kernels/kernels.h"
 
 static const struct {

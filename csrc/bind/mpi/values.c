@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "bind/array.h"
 #include "bind/mpi/call.h"
+#include "lua/array.h"
 
 enum { NIL, INTEGER, FLOAT, STRING, ARRAY, PARCEL };
 

@@ -3,7 +3,7 @@
 #ifndef PL_BIND_MPI_VALUES_H
 #define PL_BIND_MPI_VALUES_H
 
-#include "bind/args.h"
+#include "lua/args.h"
 #include "mpi/message.h"
 
 typedef struct {

@@ -1,10 +1,10 @@
 /* Arrays that live on a device. */
 #include <string.h>
 
-#include "bind/array.h"
 #include "bind/offload.h"
 #include "bind/opencl/bind.h"
-#include "bind/results.h"
+#include "lua/array.h"
+#include "lua/results.h"
 
 enum { DEVICE_VALUE = 1, HOST_VALUE };
 

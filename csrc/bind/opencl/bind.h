@@ -3,7 +3,7 @@
 #ifndef PL_BIND_OPENCL_BIND_H
 #define PL_BIND_OPENCL_BIND_H
 
-#include "bind/args.h"
+#include "lua/args.h"
 #include "opencl/buffer.h"
 
 void pl_cl_open_devices(lua_State *L);

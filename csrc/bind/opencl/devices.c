@@ -1,6 +1,6 @@
 /* Listing and partitioning devices. */
 #include "bind/opencl/bind.h"
-#include "bind/results.h"
+#include "lua/results.h"
 
 #define METATABLE "parlab.opencl.handle"
 

@@ -1,6 +1,6 @@
 /* Events: the commands that are under way, and the order among them. */
 #include "bind/opencl/bind.h"
-#include "bind/results.h"
+#include "lua/results.h"
 #include "opencl/event.h"
 #include "opencl/guest.h"
 

@@ -5,7 +5,7 @@
 
 #include "bind/doom.h"
 #include "bind/offload.h"
-#include "bind/results.h"
+#include "lua/results.h"
 #include "opencl/event.h"
 #include "opencl/guest.h"
 

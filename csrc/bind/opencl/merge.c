@@ -1,8 +1,8 @@
 /* The results of a job that was split among devices. */
 #include "opencl/merge.h"
 
-#include "bind/array.h"
 #include "bind/opencl/bind.h"
+#include "lua/array.h"
 
 /* From the arguments (array, list of its copies). */
 static const parlab_array *check_copies(pl_args args, const parlab_array *original, size_t *count) {

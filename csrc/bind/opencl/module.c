@@ -2,7 +2,7 @@
  * rest of parlab loads where the OpenCL loader is missing. */
 #include "bind/modules.h"
 #include "bind/opencl/bind.h"
-#include "bind/results.h"
+#include "lua/results.h"
 
 void pl_cl_register_type(lua_State *L, const char *name, const luaL_Reg *metamethods,
                          const luaL_Reg *methods) {

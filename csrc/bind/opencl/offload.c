@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-#include "bind/array.h"
 #include "bind/doom.h"
 #include "bind/opencl/bind.h"
-#include "bind/results.h"
 #include "bind/settings.h"
+#include "lua/array.h"
+#include "lua/results.h"
 #include "opencl/offload.h"
 
 typedef struct {

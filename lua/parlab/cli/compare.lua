@@ -8,7 +8,7 @@ local pl = require "parlab"
 local rehearsal = require "parlab.cli.rehearsal"
 local rescue = require "parlab.cli.rescue"
 local results = require "parlab.cli.results"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 local values = require "parlab.cli.values"
 
 local compare = {}

@@ -1,7 +1,12 @@
 -- The command's output, and how it ends: results go to standard output, and all else to error.
-local text = require "parlab.text"
+local errors = require "parlab.base.errors"
+local flags = require "parlab.cli.flags"
+local text = require "parlab.base.text"
 
 local console = {}
+
+---Those of the command line, once it is parsed.
+console.arguments = {}
 
 ---@class parlab.Ending
 ---@field status integer
@@ -26,13 +31,23 @@ function console.misuse(message)
   error(console.ending(2, message))
 end
 
+---The library says "the option max_p" where a user of the command knows --max-p.
+---@param problem parlab.Error
+---@return string
+function console.describe(problem)
+  if problem.option and console.arguments[problem.option] ~= nil then
+    return flags.name(problem.option) .. " " .. problem:reason(flags.name)
+  end
+  return problem:message(flags.name)
+end
+
 ---Passes a result on, or fails with its message.
 ---@generic T
 ---@param result T?
 ---@param message? string
 ---@return T
 function console.check(result, message)
-  return result or console.fail(console.as_flags(message or "failed"))
+  return result or console.fail(console.describe(errors.of(message or "failed")))
 end
 
 ---@param output string
@@ -67,17 +82,6 @@ function console.command_line(words)
     quoted[i] = "'" .. word:gsub("'", "'\\''") .. "'"
   end
   return table.concat(quoted, " ")
-end
-
----The library says "the option max_p" where a user of the command knows --max-p.
----@param message string
----@return string
-function console.as_flags(message)
-  return (
-    message:gsub("[Tt]he option ([%l_]+)", function(name)
-      return "--" .. name:gsub("_", "-")
-    end)
-  )
 end
 
 return console

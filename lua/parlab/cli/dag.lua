@@ -114,14 +114,14 @@ end
 ---@param arguments table
 ---@return integer[] counts of -p
 local function check(arguments)
-  local save, sweep = require "parlab.formats.graph.save", require "parlab.report.graph.sweep"
+  local save, sweep = require "parlab.dag.formats.save", require "parlab.dag.document.sweep"
   local counts = arguments.p and require("parlab.dag.sweep").counts(FN, arguments.p) or {}
   sweep.check(FN, arguments, counts[#counts])
   if arguments.save then
     save.check(FN, "dot", arguments.save)
   end
   if arguments.report then
-    require("parlab.report.graph").check(FN, arguments.report)
+    require("parlab.dag.document").check(FN, arguments.report)
   end
   if arguments.trace then
     save.check(FN, "trace", arguments.trace)
@@ -139,7 +139,7 @@ end
 ---@param arguments table
 ---@return parlab.Graph
 local function load(arguments)
-  local reader, from_file = require "parlab.formats.graph", require("parlab.dag.graph").from_file
+  local reader, from_file = require "parlab.dag.formats", require("parlab.dag.graph").from_file
   local path, options = arguments.file or "-", {}
   for _, name in ipairs(reader.OPTIONS) do
     options[name] = arguments[name]
@@ -154,7 +154,7 @@ local function load(arguments)
     return console.check(from_file(path, reader.file(FN, path, options)))
   end
   local label = "standard input"
-  local bytes = console.check(require("parlab.formats.files").read_all(io.stdin, label))
+  local bytes = console.check(require("parlab.base.files").read_all(io.stdin, label))
   return console.check(from_file(label, reader.bytes(FN, bytes, label, options)))
 end
 
@@ -179,7 +179,7 @@ local function write_files(found, arguments)
   if arguments.report then
     local known = { analysis = found.analysis, rows = not found.single and found.rows or nil }
     note(
-      require("parlab.report.graph").write(FN, found.schedule, arguments.report, arguments, known)
+      require("parlab.dag.document").write(FN, found.schedule, arguments.report, arguments, known)
     )
   end
   return all

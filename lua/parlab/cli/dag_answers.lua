@@ -1,11 +1,11 @@
 -- What `parlab dag` finds out about a graph, and that as text or JSON.
 local console = require "parlab.cli.console"
-local facts = require "parlab.report.graph.facts"
-local json = require "parlab.formats.json"
-local sweep = require "parlab.report.graph.sweep"
+local facts = require "parlab.dag.document.facts"
+local json = require "parlab.base.json"
+local sweep = require "parlab.dag.document.sweep"
 local tasks = require "parlab.dag.tasks"
-local terminal = require "parlab.report.graph.terminal"
-local text = require "parlab.text"
+local terminal = require "parlab.dag.document.terminal"
+local text = require "parlab.base.text"
 
 local answers = {}
 
@@ -102,7 +102,7 @@ function answers.find(fn, graph, counts, options)
 
   local notes = analysis.notes
   for i, note in ipairs(notes) do
-    notes[i] = console.as_flags(note)
+    notes[i] = note:gsub("[Tt]he option (%l+)", "--%1")
   end
   notes[#notes + 1] = sweep.baseline(graph, options)
   if large and not (options.width or options.no_width) then

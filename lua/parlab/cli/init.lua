@@ -1,7 +1,7 @@
 -- The `parlab` command: parses the arguments, runs one subcommand, and returns the exit status.
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
-local is_interrupt = require "parlab.measure.interrupt"
+local errors = require "parlab.base.errors"
 local pl = require "parlab"
 
 local cli = {}
@@ -69,31 +69,35 @@ local function run(words)
     local hint = lacks_dashes and "A command's own options go after --. " or ""
     console.misuse(arguments .. "\n" .. hint .. "See --help.")
   end
+  console.arguments = arguments
   -- At the prompt, an interrupt would only end the present line.
   local _ <close> = arguments.subcommand ~= "repl" and core.signals.interrupt_on_ending() or nil
   return require("parlab.cli." .. arguments.subcommand).run(arguments) or 0
 end
 
+---@param value any what was raised
+---@return parlab.Ending
+local function to_ending(value)
+  local problem = errors.handler(value)
+  if problem.kind == "interrupt" then
+    return console.ending(1, "interrupted")
+  elseif problem.kind ~= "foreign" then
+    return console.ending(problem.kind == "misuse" and 2 or 1, console.describe(problem))
+  elseif type(value) == "table" then
+    return value
+  end
+  return console.ending(1, debug.traceback("internal error: " .. tostring(value), 2))
+end
+
 ---@param words string[]
 ---@return integer status
 function cli.main(words)
-  local ran, result = xpcall(run, function(problem)
-    local known = type(problem) ~= "string"
-      or is_interrupt(problem)
-      or problem == "not enough memory"
-    -- parlab's functions start their complaints with their own name; anything else is our fault.
-    local complaint = not known and problem:match("^%a+[.:][%a_]+: (.*)")
-    return known and problem
-      or complaint and console.ending(2, console.as_flags(complaint))
-      or debug.traceback("internal error: " .. problem, 2)
-  end, table.move(words, 1, #words, 1, {}))
+  local ran, result = xpcall(run, to_ending, table.move(words, 1, #words, 1, {}))
   if ran then
     return result
   end
-  return console.report(
-    type(result) == "table" and result
-      or console.ending(1, is_interrupt(result) and "interrupted" or tostring(result))
-  )
+  -- Lua calls no handler when it runs out of memory.
+  return console.report(type(result) == "table" and result or console.ending(1, result))
 end
 
 return cli

@@ -1,7 +1,7 @@
 -- The options and the work that commands which read files of timings share.
 local console = require "parlab.cli.console"
-local files = require "parlab.formats.files"
-local load = require "parlab.formats.load"
+local files = require "parlab.base.files"
+local load = require "parlab.study.formats.load"
 
 local input = {}
 

@@ -1,6 +1,6 @@
 -- parlab machine: describes this machine, probes it, or shows a profile.
 local console = require "parlab.cli.console"
-local file = require "parlab.formats.machine"
+local file = require "parlab.machine.format"
 local outputs = require "parlab.cli.outputs"
 local pl = require "parlab"
 local rescue = require "parlab.cli.rescue"

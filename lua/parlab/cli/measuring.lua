@@ -2,7 +2,7 @@
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
 local pl = require "parlab"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 local values = require "parlab.cli.values"
 
 local measuring = {}

@@ -1,7 +1,7 @@
 -- The files that the words of a measured command may name. parlab knows neither the program's
 -- syntax nor the shell's, so it takes every piece of a word that could be a path.
-local files = require "parlab.formats.files"
-local text = require "parlab.text"
+local files = require "parlab.base.files"
+local text = require "parlab.base.text"
 
 ---The word, what is quoted in it, and what stands between blanks and the shell's operators.
 ---@param word string

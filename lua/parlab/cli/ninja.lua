@@ -1,6 +1,6 @@
 -- Lets the command take a folder in which ninja has built, by asking ninja for its graph.
 local console = require "parlab.cli.console"
-local files = require "parlab.formats.files"
+local files = require "parlab.base.files"
 
 local ninja = {}
 

@@ -2,7 +2,7 @@
 local console = require "parlab.cli.console"
 local outputs = require "parlab.cli.outputs"
 local pl = require "parlab"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 local values = require "parlab.cli.values"
 
 local opencl = {}
@@ -184,7 +184,7 @@ function opencl.run(arguments)
     )
   end
   if arguments.json then
-    console.print(require("parlab.formats.json").encode(document))
+    console.print(require("parlab.base.json").encode(document))
   end
   return document.passed == false and console.fail(complaint(document.checks)) or 0
 end

@@ -2,8 +2,8 @@
 -- to a study with those points and ideal times, so the rules are those that the real study meets.
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
-local curves = require "parlab.report.curves"
-local drawings = require "parlab.report.drawings"
+local curves = require "parlab.study.document.curves"
+local drawings = require "parlab.study.document.drawings"
 local kernel = require "parlab.measure.kernel"
 local named_files = require "parlab.cli.named_files"
 local new_trial = require "parlab.measure.trial"
@@ -11,7 +11,7 @@ local outputs = require "parlab.cli.outputs"
 local ranks = require "parlab.measure.ranks"
 local results = require "parlab.cli.results"
 local studies = require "parlab.study"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local rehearsal = {}
 

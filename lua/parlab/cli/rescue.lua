@@ -2,9 +2,9 @@
 -- a message names.
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
-local machine_file = require "parlab.formats.machine"
-local native = require "parlab.formats.native"
-local text = require "parlab.text"
+local machine_file = require "parlab.machine.format"
+local native = require "parlab.study.formats.native"
+local text = require "parlab.base.text"
 
 local rescue = {}
 

@@ -1,17 +1,17 @@
 -- The questions that can be asked of a study on the command line, and the printing of the answers.
 local check = require("parlab.core").check
 local console = require "parlab.cli.console"
-local counts = require "parlab.measure.counts"
-local json = require "parlab.formats.json"
-local native = require "parlab.formats.native"
+local counts = require "parlab.base.counts"
+local json = require "parlab.base.json"
+local native = require "parlab.study.formats.native"
 local outputs = require "parlab.cli.outputs"
 local record = require "parlab.study.record"
-local report = require "parlab.report"
+local report = require "parlab.study.document"
 local rescue = require "parlab.cli.rescue"
 local roofline = require "parlab.study.roofline"
-local save = require "parlab.formats.save"
+local save = require "parlab.study.formats.save"
 local series = require "parlab.study.series"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 local values = require "parlab.cli.values"
 
 local results = {}
@@ -81,14 +81,14 @@ end
 ---@param inputs? parlab.NamedFile[] besides the files of timings and the profile of --on
 function results.check(arguments, inputs)
   arguments.predict = arguments.predict
-    and counts.list(FN, "the option predict", arguments.predict, record.check_p)
+    and counts.list(FN, "predict", arguments.predict, record.check_p)
   if arguments.on and not arguments.predict then
     console.misuse("--on goes with --predict")
   end
   arguments.target = arguments.on and console.check(require("parlab").load_machine(arguments.on))
   for name, domain in pairs { max_p = "count", efficiency = "efficiency", size = "positive" } do
     if arguments[name] then
-      check.number(FN, "the option " .. name, arguments[name], domain --[[@as any]])
+      check.number(FN, name, arguments[name], domain --[[@as any]])
     end
   end
   for _, model in ipairs(arguments.fit or {}) do
@@ -247,7 +247,7 @@ end
 ---@param arguments table
 ---@return boolean written
 local function present(studies, arguments)
-  local subject = #studies == 1 and studies[1] or require("parlab.overlay")(studies)
+  local subject = #studies == 1 and studies[1] or require("parlab.study.overlay")(studies)
   if arguments.json then
     local documents = {}
     for i, study in ipairs(studies) do
@@ -256,10 +256,10 @@ local function present(studies, arguments)
     results.print_json(#studies == 1 and documents[1] or documents)
   else
     console.print(
-      #studies == 1 and require("parlab.report.terminal").study(studies[1], arguments.size)
+      #studies == 1 and require("parlab.study.document.terminal").study(studies[1], arguments.size)
         or tostring(subject)
     )
-    for i, name in ipairs(require("parlab.report.curves").names(studies)) do
+    for i, name in ipairs(require("parlab.study.document.curves").names(studies)) do
       local paragraphs = describe(results.ask(studies[i], arguments))
       if paragraphs[1] then
         console.print(

@@ -7,7 +7,7 @@ local new_plan = require "parlab.measure.plan"
 local outputs = require "parlab.cli.outputs"
 local rehearsal = require "parlab.cli.rehearsal"
 local results = require "parlab.cli.results"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local scale = {}
 

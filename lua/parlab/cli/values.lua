@@ -1,5 +1,5 @@
 -- Converters from the words of a command line, for argparse: each returns a value, or nil and why.
-local quantity = require "parlab.formats.quantity"
+local quantity = require "parlab.base.quantity"
 
 local values = {}
 

@@ -1,6 +1,6 @@
 -- What a task does when its graph runs: a command, a call of a kernel, or a Lua function.
-local check_list = require "parlab.check_list"
-local command = require "parlab.measure.command"
+local check_list = require "parlab.base.check_list"
+local process = require "parlab.base.process"
 local core = require "parlab.core"
 local kernel = require "parlab.measure.kernel"
 
@@ -36,11 +36,11 @@ local function check_command(fn, given)
   named.command = named.command == nil and words or named.command
   local options = check.options(fn, named, COMMAND_OPTIONS)
   local settings = {}
-  for name, value in pairs(command.check_variables(fn, options.env, {})) do
+  for name, value in pairs(process.check_variables(fn, options.env, {})) do
     settings[#settings + 1] = name .. "=" .. value
   end
   return {
-    command = command.check_words(
+    command = process.check_words(
       fn,
       "the command",
       options.command,
@@ -157,7 +157,7 @@ function actions.outcome(run, action)
   local value, failure = core.execution.result(action)
   if run.command and value then
     value.unobserved = false -- that spoils a timing, but not a task
-    return run.capture and value.output or nil, command.failure_of(value, run.timeout)
+    return run.capture and value.output or nil, process.failure_of(value, run.timeout)
   end
   return value, failure
 end

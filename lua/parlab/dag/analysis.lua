@@ -126,7 +126,7 @@ end
 function analysis.wavefront(graph)
   local fn = "graph:wavefront"
   local names = tasks.names_of(graph, core.graph.wavefront(fn, tasks.compile(fn, graph)))
-  return setmetatable(names, require("parlab.inspect").metatable())
+  return setmetatable(names, require("parlab.base.inspect").metatable())
 end
 
 ---@param graph parlab.Graph

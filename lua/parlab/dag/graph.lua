@@ -1,8 +1,8 @@
 -- The graph object. The work of its questions is in modules of their own, loaded on first use.
 local check = require("parlab.core").check
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local tasks = require "parlab.dag.tasks"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 ---Tasks with costs, and edges that say which must finish before which may start.
 ---@class parlab.Graph: parlab.Tasks
@@ -222,7 +222,7 @@ end
 ---@return true? saved
 ---@return string? message
 function Graph:save(path)
-  return require("parlab.formats.graph.save").dot(
+  return require("parlab.dag.formats.save").dot(
     "graph:save",
     check_self("graph:save", self),
     path
@@ -238,7 +238,7 @@ end
 ---@return true? written
 ---@return string? message
 function Graph:report(path, options)
-  return require("parlab.report.graph").graph(check_self("graph:report", self), path, options)
+  return require("parlab.dag.document").graph(check_self("graph:report", self), path, options)
 end
 
 ---@param self parlab.Graph

@@ -41,7 +41,7 @@ end
 ---@return parlab.Graph? graph
 ---@return string? message
 function dag.load(path, options)
-  return graph.from_file(path, require("parlab.formats.graph").file("pl.dag.load", path, options))
+  return graph.from_file(path, require("parlab.dag.formats").file("pl.dag.load", path, options))
 end
 
 return dag

@@ -1,5 +1,5 @@
 -- The questions that take several schedules: graph:sweep, graph:saturation and graph:what_if.
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local costs = require "parlab.dag.costs"
 local record = require "parlab.study.record"

@@ -1,7 +1,7 @@
 -- The kinds of result that a graph gives. Each prints through the function of its name in
 -- parlab.report.graph.terminal, which is loaded on first use.
 local check = require("parlab.core").check
-local fields = require "parlab.check_fields"
+local fields = require "parlab.base.fields"
 
 local result = {}
 
@@ -17,7 +17,7 @@ function result.kind(kind, methods)
   local metatable = { __name = "parlab." .. kind }
 
   function metatable.__tostring(self)
-    return require("parlab.report.graph.terminal")[kind](self)
+    return require("parlab.dag.document.terminal")[kind](self)
   end
 
   function metatable.__index(self, key)

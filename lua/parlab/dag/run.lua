@@ -1,10 +1,10 @@
 -- graph:run.
 local actions = require "parlab.dag.actions"
 local core = require "parlab.core"
-local fields = require "parlab.check_fields"
+local fields = require "parlab.base.fields"
 local result = require "parlab.dag.result"
 local tasks = require "parlab.dag.tasks"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check, FN = core.check, "graph:run"
 
@@ -53,7 +53,7 @@ local check_self = result.self_check("run", is_run, {
 ---@return string? message
 function Run:save(path)
   local fn = "run:save"
-  return require("parlab.formats.graph.save").trace(fn, check_self(fn, self), path)
+  return require("parlab.dag.formats.save").trace(fn, check_self(fn, self), path)
 end
 
 ---Writes an .html page, or the Gantt chart as .svg.
@@ -67,7 +67,7 @@ end
 ---@return string? message
 function Run:report(path, options)
   local fn = "run:report"
-  return require("parlab.report.graph").result(fn, check_self(fn, self), path, options)
+  return require("parlab.dag.document").result(fn, check_self(fn, self), path, options)
 end
 
 ---All are checked before any task starts.

@@ -1,6 +1,6 @@
 -- graph:bounds and graph:schedule.
 local core = require "parlab.core"
-local fields = require "parlab.check_fields"
+local fields = require "parlab.base.fields"
 local result = require "parlab.dag.result"
 local tasks = require "parlab.dag.tasks"
 
@@ -63,7 +63,7 @@ local check_self = result.self_check("schedule", is_schedule, {
 ---@return string? message
 function Schedule:save(path)
   local fn = "schedule:save"
-  return require("parlab.formats.graph.save").trace(fn, check_self(fn, self), path)
+  return require("parlab.dag.formats.save").trace(fn, check_self(fn, self), path)
 end
 
 ---Writes an .html page, or the Gantt chart as .svg.
@@ -76,7 +76,7 @@ end
 ---@return string? message
 function Schedule:report(path, options)
   local fn = "schedule:report"
-  return require("parlab.report.graph").result(fn, check_self(fn, self), path, options)
+  return require("parlab.dag.document").result(fn, check_self(fn, self), path, options)
 end
 
 ---@param graph parlab.Graph

@@ -1,5 +1,5 @@
 -- A graph's schedules over p: for graph:sweep, the reports and the command.
-local counts = require "parlab.measure.counts"
+local counts = require "parlab.base.counts"
 local record = require "parlab.study.record"
 local schedule = require "parlab.dag.schedule"
 

@@ -1,7 +1,7 @@
 -- A graph's tasks and edges as lists that grow, and their compiled form, which C works on.
 local core = require "parlab.core"
-local check_list = require "parlab.check_list"
-local text = require "parlab.text"
+local check_list = require "parlab.base.check_list"
+local text = require "parlab.base.text"
 
 local check = core.check
 

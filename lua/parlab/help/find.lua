@@ -122,8 +122,7 @@ function find.nearest(name)
       endings[#endings + 1], ending = ending, ending:match("[.:](.+)")
     end
   end
-  local _, complaint = pcall(core.check.choice, "pl.help", "name", name, endings)
-  local nearest = complaint:match('%(did you mean "([^"]*)"%?%)$')
+  local nearest = core.check.nearest(name, endings)
   return nearest and find.name(nearest) or {}
 end
 

@@ -2,7 +2,7 @@
 local check = require("parlab.core").check
 local find = require "parlab.help.find"
 local terminal = require "parlab.help.terminal"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local help = {}
 

@@ -1,6 +1,6 @@
 -- Pages of help as text, 80 columns wide.
 local index = require "parlab.help.index"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local terminal = {}
 

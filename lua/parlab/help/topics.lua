@@ -24,7 +24,7 @@ return {
   { name = "pl.parallel.atomic", from = { "meta.parallel:atomic" } },
   { name = "pl.opencl", from = { "opencl:opencl" }, needs = OPENCL },
   { name = "pl.network", from = { "network:network" } },
-  { name = "pl.batch", from = { "batch:batch" } },
+  { name = "pl.batch", from = { "measure.batch:batch" } },
   { name = "parlab.mpi", from = { "mpi:mpi" }, needs = "parlab.mpi_core" },
   { name = "parlab.mpi.kernels", from = { "mpi.kernels:kernels" }, needs = "parlab.mpi_core" },
 
@@ -34,7 +34,7 @@ return {
   { name = "condition", class = "parlab.Condition" },
   { name = "channel", class = "parlab.Channel" },
 
-  { name = "study", class = "parlab.Study", from = { "meta.stats" } },
+  { name = "study", class = "parlab.Study", from = { "meta.stats", "meta.options" } },
   { name = "diagnosis", class = "parlab.Diagnosis" },
   { name = "prediction", class = "parlab.Prediction" },
   { name = "plan", class = "parlab.Plan" },

@@ -28,7 +28,7 @@ local machine = {}
 ---@param options? { n: number? }
 ---@return parlab.MachinePrediction
 function Machine:predict(study, p, options)
-  return require("parlab.machine.predict")(self, study, p, options)
+  return require("parlab.study.on_machine")(self, study, p, options)
 end
 
 ---Writes the machine as JSON, for `pl.load_machine`.
@@ -40,14 +40,14 @@ end
 ---@return string? message
 function Machine:save(path)
   local fn = "machine:save"
-  local document = require("parlab.formats.machine").write(profile.check(fn, "machine", self))
+  local document = require("parlab.machine.format").write(profile.check(fn, "machine", self))
   return core.text.write_file(check.string(fn, "path", path), document)
 end
 
 ---@param self parlab.Machine
 ---@return string
 function metatable.__tostring(self)
-  return require("parlab.report.setup").describe(self)
+  return require("parlab.machine.document").describe(self)
 end
 
 ---@param data parlab.MachineData?
@@ -86,7 +86,7 @@ function machine.new(options)
   if not probes then
     return machine.from_data(core.machine.describe())
   end
-  local budget = check.number(fn, "the option budget", given.budget or 10, "positive")
+  local budget = check.number(fn, "budget", given.budget or 10, "positive")
   return machine.from_data(require("parlab.machine.probe")(budget))
 end
 

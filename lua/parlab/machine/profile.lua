@@ -1,6 +1,6 @@
 -- What a machine's profile holds: plain data, the same whether it was probed, typed or read.
 local check = require("parlab.core").check
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 
 ---@class parlab.Cache
 ---@field level integer
@@ -45,7 +45,7 @@ local profile = {}
 
 ---@alias parlab.FieldCheck fun(fn: string, name: string, value: any): any
 
-local count = require("parlab.check_fields").number "count"
+local count = require("parlab.base.fields").number "count"
 
 ---Beyond these bounds, the times that follow from a rate could leave the range of a double.
 ---@type parlab.FieldCheck

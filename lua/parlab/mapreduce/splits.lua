@@ -1,7 +1,7 @@
 -- The input of a MapReduce job, cut into one split for each map task.
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
-local files = require "parlab.formats.files"
+local files = require "parlab.base.files"
 
 local check = core.check
 

@@ -1,7 +1,7 @@
 -- Saves a sweep's study as its runs end, so that whatever stops the sweep loses next to nothing.
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
-local save = require "parlab.formats.save"
+local save = require "parlab.study.formats.save"
 
 local check, clock = core.check, core.machine.clock
 

@@ -1,10 +1,10 @@
 -- An outside program as a workload.
-local check_list = require "parlab.check_list"
 local core = require "parlab.core"
 local launchers = require "parlab.measure.launchers"
-local quantity = require "parlab.formats.quantity"
+local process = require "parlab.base.process"
+local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 
@@ -26,51 +26,6 @@ local THREAD_VARIABLES = {
   "CILK_NWORKERS",
   "GOMAXPROCS",
 }
-local KEPT_ERROR_BYTES = 2000
-
----@param fn string
----@param name string
----@param word any
----@return string
-local function check_word(fn, name, word)
-  return type(word) == "number" and text.count(word) or check.string(fn, name, word)
-end
-
----@param fn string
----@param name string
----@param given any
----@param shell boolean whether a string may go to the shell
----@return string[]
-function command.check_words(fn, name, given, shell)
-  if type(given) == "string" and shell then
-    return { "/bin/sh", "-c", check.string(fn, name, given) }
-  elseif type(given) ~= "table" or #given == 0 then
-    check.expected(
-      fn,
-      name,
-      given,
-      'a list of words such as {"xz", "-T{p}"}, or one string with shell = true'
-    )
-  end
-  return check_list(fn, name, given, check_word)
-end
-
----@param fn string
----@param given any
----@param variables table<string, string> to add them to
----@return table<string, string> variables
-function command.check_variables(fn, given, variables)
-  if given ~= nil and type(given) ~= "table" then
-    check.expected(fn, "env", given, "a table of names and values")
-  end
-  for name, value in pairs(given or {}) do
-    if type(name) ~= "string" or not name:find("^[^=\0]+$") then
-      check.expected(fn, "each key of env", name, "the name of a variable")
-    end
-    variables[name] = value and check_word(fn, "env." .. name, value) or nil
-  end
-  return variables
-end
 
 ---@param fn string
 ---@param given any
@@ -81,7 +36,7 @@ local function check_environment(fn, given, p_counts)
   for _, name in ipairs(THREAD_VARIABLES) do
     variables[name] = p_counts == "threads" and "{p}" or "1"
   end
-  return command.check_variables(fn, given, variables)
+  return process.check_variables(fn, given, variables)
 end
 
 ---A variable may hold a secret, so a study keeps only the names and a hash (FNV-1a) of the values.
@@ -114,37 +69,6 @@ end
 local function substitute(word, trial)
   local values = { ["{p}"] = text.count(trial.p), ["{n}"] = trial.n and text.count(trial.n) }
   return (word:gsub("%$?{[pn]}", values))
-end
-
----@param outcome parlab.ProcessOutcome
----@param timeout? number
----@return string?
-local function describe_failure(outcome, timeout)
-  if outcome.timed_out then
-    return "timed out after " .. text.seconds(timeout or 0)
-  elseif outcome.signal then
-    return "killed by a signal: " .. outcome.signal
-  elseif outcome.exit_code ~= 0 then
-    return "exit status " .. outcome.exit_code
-  elseif outcome.abandoned then
-    local template = "it left %s asleep in the background. If that is part of the work, `wait` for "
-      .. "it; if it is a server, `kill` it, or start it with setsid"
-    return template:format(text.printable(outcome.abandoned))
-  elseif outcome.unobserved then
-    return "parlab was suspended, and could not time it"
-  end
-end
-
----@param outcome parlab.ProcessOutcome
----@param timeout? number
----@return string?
-function command.failure_of(outcome, timeout)
-  local how = describe_failure(outcome, timeout)
-  local ending = text.valid_utf8(outcome.errors:sub(-KEPT_ERROR_BYTES)):match("^(.*%S)")
-  if how and ending then
-    return how .. "\n" .. ending
-  end
-  return how
 end
 
 ---What follows the last such label; or else, if it is a pattern, what its last match captured.
@@ -210,14 +134,14 @@ end
 ---@return { command: string[], baseline: string[]?, prepare: string[]? }
 local function check_commands(fn, options)
   local shell, words = check.flag(fn, "shell", options.shell), {}
-  words.command = command.check_words(fn, "command", options.command, shell)
+  words.command = process.check_words(fn, "command", options.command, shell)
   if options.baseline ~= nil then
-    words.baseline = command.check_words(fn, "baseline", options.baseline, shell)
+    words.baseline = process.check_words(fn, "baseline", options.baseline, shell)
   end
   if options.prepare ~= nil and type(options.prepare) ~= "function" then
-    words.prepare = command.check_words(fn, "prepare", options.prepare, shell)
+    words.prepare = process.check_words(fn, "prepare", options.prepare, shell)
   end
-  local variables = command.check_variables(fn, options.env, {})
+  local variables = process.check_variables(fn, options.env, {})
   for _, list in pairs { variables, words.command, words.baseline, words.prepare } do
     if options.n == nil and has_placeholder(list, "n") then
       check.fail(fn, "the command has {n}, but no n was given")
@@ -249,7 +173,7 @@ local function execute(template, variables, trial, how)
   if how.capture then
     outcome.abandoned = nil -- the program states its time, so what it left behind does not matter
   end
-  local failure = command.failure_of(outcome, how.timeout)
+  local failure = process.failure_of(outcome, how.timeout)
   if failure then
     return nil, failure, (outcome.timed_out or outcome.abandoned) and "point" or "run"
   end

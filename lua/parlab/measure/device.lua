@@ -2,7 +2,7 @@
 -- every group size that was asked for, and the kernel on the CPU.
 local choice = require "parlab.opencl.choice"
 local core = require "parlab.core"
-local counts = require "parlab.measure.counts"
+local counts = require "parlab.base.counts"
 local kernel = require "parlab.measure.kernel"
 local offload = require "parlab.study.offload"
 

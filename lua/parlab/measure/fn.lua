@@ -1,6 +1,6 @@
 -- A Lua function as a workload.
 local core = require "parlab.core"
-local is_interrupt = require "parlab.measure.interrupt"
+local errors = require "parlab.base.errors"
 local record = require "parlab.study.record"
 
 local check, machine = core.check, core.machine
@@ -39,16 +39,18 @@ function lua_function.workload(fn, options)
     core.trials.record(math.tointeger(trial.p) or 1)
     local cpu_start, start = machine.cpu_clock(), machine.clock()
     local returned, result, reason, code =
-      pcall(body --[[@as function]], trial.p, trial.n, prepared)
+      errors.catch(body, trial.p, trial.n, prepared)
     local time, cpu = machine.clock() - start, machine.cpu_clock() - cpu_start
     local run = core.trials.add_recording { time = math.max(time, 1e-9), cpu = cpu }
     run.timed = run.time
-    if not returned then
-      return nil, is_interrupt(result) and error(result, 0) or tostring(result), "run"
+    if not returned and result.kind == "interrupt" then
+      errors.raise(result)
+    elseif not returned then
+      return nil, tostring(result), "run"
     elseif result or type(reason) ~= "string" then
       return run
     elseif reason == "signal" and code == SIGINT or reason == "exit" and code == 128 + SIGINT then
-      error("interrupted!", 0) -- os.execute keeps Ctrl-C from us, and tells of it this way
+      errors.interrupt() -- os.execute keeps Ctrl-C from us, and tells of it this way
     end
     return nil, math.type(code) and reason .. " " .. code or reason, "run"
   end

@@ -1,8 +1,8 @@
 -- pl.measure: from a plan to the trials of a sweep, and from their runs to a study.
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
-local fields = require "parlab.check_fields"
-local is_interrupt = require "parlab.measure.interrupt"
+local errors = require "parlab.base.errors"
+local fields = require "parlab.base.fields"
 local merge = require "parlab.study.merge"
 local new_checkpoints = require "parlab.measure.checkpoints"
 local new_plan = require "parlab.measure.plan"
@@ -11,7 +11,7 @@ local new_trial = require "parlab.measure.trial"
 local resume = require "parlab.measure.resume"
 local studies = require "parlab.study"
 local sweep = require "parlab.measure.sweep"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 
@@ -177,9 +177,9 @@ local function add_profile(found, plan)
     table.insert(found.notes, note)
   elseif options.probe and not found.interrupted then
     local probe = plan.workload.probe or require "parlab.machine.probe"
-    local finished, probed, message = pcall(probe, PROBE_SECONDS)
-    if not finished and not is_interrupt(probed) then
-      error(probed, 0)
+    local finished, probed, message = errors.catch(probe, PROBE_SECONDS)
+    if not finished and probed.kind ~= "interrupt" then
+      errors.raise(probed)
     end
     found.machine, found.interrupted = finished and probed or found.machine, not finished
     table.insert(found.notes, message)
@@ -225,7 +225,7 @@ function measure.run(fn, plans)
     end
   end
 
-  local is_finished, problem = pcall(function()
+  local is_finished, problem = errors.catch(function()
     local progress <close> = new_progress(plans[1].options.progress)
     for i, plan in ipairs(plans) do
       add_trials(plan, trials[i])
@@ -237,8 +237,8 @@ function measure.run(fn, plans)
       after_run = save_so_far,
     })
   end)
-  if not is_finished and not is_interrupt(problem) then
-    error(problem, 0)
+  if not is_finished and problem.kind ~= "interrupt" then
+    errors.raise(problem)
   elseif is_finished and problem then
     return nil, problem
   end

@@ -1,11 +1,13 @@
 -- From the options of pl.measure to what will be measured: a workload, its points, and the schedule
 -- of their runs. Every mistake in the options is found here, before anything runs.
 local core = require "parlab.core"
-local counts = require "parlab.measure.counts"
+local counts = require "parlab.base.counts"
+local errors = require "parlab.base.errors"
 local profile = require "parlab.machine.profile"
 local ranks = require "parlab.measure.ranks"
 local record = require "parlab.study.record"
 local resume = require "parlab.measure.resume"
+local sweep_points = require "parlab.measure.points"
 
 local check = core.check
 
@@ -68,7 +70,7 @@ local function check_kind(fn, options)
   end
   for name in pairs(options) do
     if owners[name] and not owners[name][given[1]] then
-      check.fail(fn, ("the option %s does not go with %s"):format(name, given[1]))
+      errors.misuse(fn, "%s does not go with %s", errors.option(name), given[1])
     end
   end
   return given[1]
@@ -105,16 +107,13 @@ local function check_schedule(fn, options)
     return options[name] ~= nil and check.number(fn, name, options[name], domain) or nil
   end
   if options.runs ~= nil and (options.min_runs or options.max_runs or options.budget) then
-    check.fail(
-      fn,
-      "the option runs fixes the number of runs, so give no budget and no bounds on them"
-    )
+    errors.misuse(fn, "@runs fixes the number of runs, so give no budget and no bounds on them")
   end
   local runs = given("runs", "count")
   local least = given("min_runs", "count") or runs or options.budget and 1 or 3
   local most = given("max_runs", "count") or runs or math.max(200, least)
   if options.min_runs and least > most then
-    check.fail(fn, "the option min_runs is above the option max_runs")
+    errors.misuse(fn, "@min_runs is above @max_runs")
   end
   local budget = given("budget", "positive_or_huge") or 10
   return {
@@ -134,13 +133,13 @@ end
 ---@return parlab.MachineData?
 local function check_profile(fn, options)
   if check.flag(fn, "probe", options.probe) and options.machine ~= nil then
-    check.fail(fn, "give either the option probe or the option machine")
+    errors.misuse(fn, "give either @probe or @machine")
   elseif options.machine == nil then
     return nil
   end
   local given, here = profile.require_rates(fn, options.machine), core.machine.describe()
   if given.cpu and given.cpu ~= here.cpu or given.processors > (here.threads or math.huge) then
-    check.fail(fn, "the option machine must be a profile of this machine, which the study runs on")
+    errors.misuse(fn, "@machine must be a profile of this machine, which the study runs on")
   end
   given.cpu = here.cpu
   return given
@@ -183,7 +182,7 @@ return function(fn, options)
   local processors, machine = check_machine(fn, options, workload)
   local header = {
     name = check.string(fn, "name", options.name or workload.name),
-    scaling = counts.scaling(fn, options),
+    scaling = sweep_points.scaling(fn, options),
     machine = machine,
     workload = workload.description,
     sweep = resume.settings(options),
@@ -192,7 +191,7 @@ return function(fn, options)
   local wanted = options.p or workload.default_p or counts.default(processors)
   local ps = counts.list(fn, "p", wanted, record.check_p)
   local weak = header.scaling == "weak"
-  local points = counts.points(fn, ps, options.n or workload.default_n, weak, workload)
+  local points = sweep_points.plan(fn, ps, options.n or workload.default_n, weak, workload)
   if earlier then
     points = resume.join_points(fn, earlier, header, points)
   end

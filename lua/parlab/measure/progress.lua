@@ -1,7 +1,7 @@
 -- A sweep's progress on standard error: a bar on a terminal, which is erased when its variable goes
 -- out of scope, or else a line now and then.
 local core = require "parlab.core"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local clock = core.machine.clock
 local WIDTH, SECONDS_BETWEEN_DRAWINGS, ERASE = 24, 0.1, "\r\27[K"

@@ -2,7 +2,7 @@
 -- the ranks time themselves, so the launcher's start-up does not count.
 local KERNELS = require "parlab.mpi.kernel_table"
 local core = require "parlab.core"
-local counts = require "parlab.measure.counts"
+local counts = require "parlab.base.counts"
 local launch = require "parlab.mpi.launch"
 local record = require "parlab.study.record"
 

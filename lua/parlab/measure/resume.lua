@@ -1,9 +1,10 @@
 -- Continuing a sweep: what its study must remember, and the options that follow from that.
 local check = require("parlab.core").check
+local errors = require "parlab.base.errors"
 local merge = require "parlab.study.merge"
 local record = require "parlab.study.record"
 local studies = require "parlab.study"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local resume = {}
 
@@ -38,13 +39,13 @@ end
 ---@return string? message
 function resume.read(fn, given)
   if type(given) == "string" then
-    local loaded, problem = require("parlab.formats.load").file(given)
+    local loaded, problem = require("parlab.study.formats.load").file(given)
     if not loaded then
       return nil, problem
     end
     given = loaded
   end
-  return studies.check(fn, "the option resume", given)
+  return studies.check(fn, "resume", given)
 end
 
 ---@param points parlab.Point[]
@@ -82,8 +83,8 @@ local function add_workload(fn, options, workload)
   elseif kind ~= earlier_kind and (kind or earlier_kind == "fn") then
     check.fail(fn, ("the study to resume needs its %s"):format(earlier_kind))
   elseif type(workload.env) == "table" and options.env == nil then
-    local template = "a study does not keep the values of variables, so give the option env for %s"
-    check.fail(fn, template:format(text.printable(merge.describe(workload.env))))
+    local template = "a study does not keep the values of variables, so give @env for %s"
+    errors.misuse(fn, template, text.printable(merge.describe(workload.env)))
   end
   for name, value in pairs(workload) do
     if options[name] == nil and not NO_OPTIONS[name] then
@@ -140,7 +141,7 @@ function resume.join_points(fn, earlier, header, points)
 end
 
 ---@param earlier? parlab.Study
----@return fun(point: parlab.PlannedPoint): number[]? times of its runs that still count at a planned point
+---@return fun(point: parlab.PlannedPoint): number[]? times of its runs that still count there
 function resume.earlier_times(earlier)
   local points, baselines = {}, {}
   for _, point in ipairs(earlier and earlier.points or {}) do

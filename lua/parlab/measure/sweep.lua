@@ -1,6 +1,6 @@
 -- Runs every point of a sweep in rounds, so that a drift of the machine reaches them all alike.
 local core = require "parlab.core"
-local is_interrupt = require "parlab.measure.interrupt"
+local errors = require "parlab.base.errors"
 local new_meter = require "parlab.machine.meter"
 
 local clock = core.machine.clock
@@ -160,10 +160,10 @@ function Sweep:attempt(trial)
     self.meter:start(workload.confines and trial.p or nil)
   end
   start_timing()
-  local returned, run, reason, severity = pcall(workload.run, trial, start_timing)
+  local returned, run, reason, severity = errors.catch(workload.run, trial, start_timing)
   if not returned then
-    if not self.has_worked[workload] or is_interrupt(run) then
-      error(run, 0)
+    if not self.has_worked[workload] or run.kind == "interrupt" then
+      errors.raise(run)
     end
     run, reason = nil, tostring(run)
   elseif severity == "fatal" and not self.has_worked[workload] then
@@ -222,7 +222,7 @@ function Sweep:run_round(trials, is_kept)
     local fatal = self:run_once(trial, is_kept)
     -- The hook that raises this does not fire while a coroutine runs.
     if core.machine.main_hook() ~= self.hook then
-      error("interrupted!", 0)
+      errors.interrupt()
     elseif fatal then
       return fatal
     end

@@ -63,3 +63,21 @@ function check.expected(fn, name, value, expected) end
 ---@param message string
 ---@return any never
 function check.fail(fn, message) end
+
+---The known word that a misspelt one may stand for.
+---@param word string
+---@param known string[]
+---@return string?
+function check.nearest(word, known) end
+
+---The parts of the error that was raised last, for base/errors.lua.
+---@return parlab.Error?
+function check.latest_error() end
+
+---@param problem parlab.Error
+function check.set_latest_error(problem) end
+
+---A message handler. It makes an error that a hook raised the latest one, as an interrupt.
+---@param value any
+---@return any value
+function check.note_interrupt(value) end

@@ -1,7 +1,7 @@
 -- Arrays that are spread over the ranks of a communicator, one rectangle for each.
 local check = require("parlab.core").check
-local check_list = require "parlab.check_list"
-local fields = require "parlab.check_fields"
+local check_list = require "parlab.base.check_list"
+local fields = require "parlab.base.fields"
 local native = require "parlab.mpi_core"
 
 ---@class parlab.DistributedOptions

@@ -2,7 +2,7 @@
 local check = require("parlab.core").check
 local collectives = require "parlab.mpi.collectives"
 local distributed = require "parlab.mpi.array"
-local fields = require "parlab.check_fields"
+local fields = require "parlab.base.fields"
 local native = require "parlab.mpi_core"
 local timing = require "parlab.mpi.timing"
 
@@ -331,7 +331,7 @@ end
 ---@return parlab.JobDetails|string details or the message
 function Communicator:mapreduce(options)
   local fn, world = call("world:mapreduce", self)
-  return require("parlab.mapreduce.ranks")(fn, world, options)
+  return require("parlab.mpi.mapreduce")(fn, world, options)
 end
 
 ---Runs `work` on all ranks from a common start, and tells each where their time went. In a script

@@ -4,7 +4,7 @@ local KERNELS = require "parlab.mpi.kernel_table"
 local check = require("parlab.core").check
 local distributed = require "parlab.mpi.array"
 local native = require "parlab.mpi_core"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local kernel_call = {}
 

@@ -1,7 +1,7 @@
 -- Starting a job of ranks from outside, and reading its report. It loads without MPI.
-local command = require "parlab.measure.command"
+local process = require "parlab.base.process"
 local core = require "parlab.core"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 
@@ -83,9 +83,9 @@ function launch.launcher(fn, options, threads, default)
   local words = options.launcher or default or default_launcher(threads)
   local interpreter = options.interpreter or { "lua5.4" }
   return setmetatable({
-    words = command.check_words(fn, "launcher", words, false),
-    interpreter = command.check_words(fn, "interpreter", interpreter, false),
-    variables = command.check_variables(fn, options.env, {}),
+    words = process.check_words(fn, "launcher", words, false),
+    interpreter = process.check_words(fn, "interpreter", interpreter, false),
+    variables = process.check_variables(fn, options.env, {}),
     threads = threads,
     timeout = options.timeout ~= nil
         and check.number(fn, "timeout", options.timeout, "positive_or_huge")
@@ -187,7 +187,7 @@ function Launcher:run(p, task)
     return nil, message, "fatal"
   end
   outcome.abandoned = nil -- the ranks time themselves
-  local failure = command.failure_of(outcome, self.timeout)
+  local failure = process.failure_of(outcome, self.timeout)
   if failure then
     return nil, failure, outcome.timed_out and "point" or "run"
   end

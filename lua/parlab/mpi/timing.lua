@@ -1,9 +1,9 @@
 -- Measurements from inside a job: where the ranks' time goes, and what a message costs.
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local collectives = require "parlab.mpi.collectives"
 local core = require "parlab.core"
 local native = require "parlab.mpi_core"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check, clock = core.check, core.machine.clock
 

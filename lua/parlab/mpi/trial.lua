@@ -3,7 +3,7 @@
 local KERNELS = require "parlab.mpi.kernel_table"
 local launch = require "parlab.mpi.launch"
 local mpi = require "parlab.mpi"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local FN = "pl.measure"
 

@@ -2,7 +2,7 @@
 -- checked. Rank 0 needs the whole problem for that, so only a modest one can be.
 local KERNELS = require "parlab.mpi.kernel_table"
 local native = require "parlab.mpi_core"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local verify = {}
 

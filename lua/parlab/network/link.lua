@@ -1,6 +1,6 @@
 -- The latency and the bandwidth between two ranks, fitted to a ping-pong.
 local core = require "parlab.core"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 ---What a message between two ranks costs: latency + bytes / bandwidth.
 ---@class parlab.Link

@@ -1,7 +1,7 @@
 -- A network, and the questions that it answers. The mathematics is in csrc/laws/network.c and
 -- csrc/laws/communication.c.
 local core = require "parlab.core"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check, native = core.check, core.network
 

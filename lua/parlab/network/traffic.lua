@@ -1,6 +1,6 @@
 -- network:load: what a pattern of messages puts on each link.
 local core = require "parlab.core"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 

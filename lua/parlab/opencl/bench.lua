@@ -1,7 +1,8 @@
 -- What the device's micro-benchmarks share.
 local backend = require "parlab.opencl_core"
 local core = require "parlab.core"
-local must = require("parlab.opencl.outcome").must
+local errors = require "parlab.base.errors"
+local must = errors.must
 
 local check, clock = core.check, core.machine.clock
 

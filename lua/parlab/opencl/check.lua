@@ -1,9 +1,9 @@
 -- device:check: the built-in kernels against the CPU's, at sizes that fit no group or tile.
 local backend = require "parlab.opencl_core"
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local measured = require "parlab.measure.kernel"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check, arrays, FN = core.check, core.arrays, "device:check"
 

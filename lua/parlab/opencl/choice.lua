@@ -2,7 +2,7 @@
 local Device = require "parlab.opencl.device"
 local check = require("parlab.core").check
 local load_backend = require "parlab.opencl.backend"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 ---An index in `pl.opencl.devices()`, a type, a part of a name, or a device.
 ---@alias parlab.DeviceChoice integer|"gpu"|"accelerator"|"cpu"|string|parlab.Device
@@ -75,7 +75,7 @@ end
 ---@return string? message
 function choice.find(fn, wish)
   if Device.is(wish) then
-    return require("parlab.check_fields").sealed(fn, "device", wish)
+    return require("parlab.base.fields").sealed(fn, "device", wish)
   elseif type(wish) == "number" then
     wish = check.number(fn, "device", wish, "count")
   elseif wish ~= nil and type(wish) ~= "string" then

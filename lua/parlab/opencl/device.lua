@@ -1,6 +1,6 @@
 -- A device and its methods. One exists only once the back end has loaded.
 local check = require("parlab.core").check
-local check_fields = require "parlab.check_fields"
+local check_fields = require "parlab.base.fields"
 
 ---An OpenCL device, with its limits.
 ---@class parlab.Device

@@ -1,10 +1,10 @@
 -- Micro-benchmarks that hold the models of coalescing and of divergence against a device.
 local bench = require "parlab.opencl.bench"
 local core = require "parlab.core"
-local counts = require "parlab.measure.counts"
-local outcome = require "parlab.opencl.outcome"
+local counts = require "parlab.base.counts"
+local errors = require "parlab.base.errors"
 
-local check, laws, must = core.check, core.laws, outcome.must
+local check, laws, must = core.check, core.laws, errors.must
 
 ---@class parlab.StrideOptions
 ---@field strides? integer[]|string in f32 elements, up to 1024; default: "1-32x2"
@@ -70,7 +70,7 @@ function effects.stride(device, options)
   options = check.options(fn, options, { "strides", "budget" })
   local strides = check_steps(fn, "strides", options.strides or "1-32x2")
   local budget = bench.budget(fn, options, 1)
-  return outcome.of(function()
+  return errors.attempt(nil, function()
     local kernel = bench.kernel(device, "gather", "f32", 1)
     local group, warp = bench.group(kernel), kernel.group_multiple
     local length = math.max(bench.large_bytes(device, budget) // 4, 8 * MOST * group)
@@ -98,7 +98,7 @@ function effects.divergence(device, options)
   options = check.options(fn, options, { "periods", "budget" })
   local periods = check_steps(fn, "periods", options.periods or "1-64x2")
   local budget = bench.budget(fn, options, 1)
-  return outcome.of(function()
+  return errors.attempt(nil, function()
     local kernel = bench.kernel(device, "diverge", "f32", 1)
     local group, warp = bench.group(kernel), kernel.group_multiple
     local items = device.units * group * 32

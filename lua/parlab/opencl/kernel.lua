@@ -1,9 +1,9 @@
 -- A user's kernel.
 local backend = require "parlab.opencl_core"
 local check = require("parlab.core").check
-local fields = require "parlab.check_fields"
+local errors = require "parlab.base.errors"
+local fields = require "parlab.base.fields"
 local layout = require "parlab.opencl.layout"
-local outcome = require "parlab.opencl.outcome"
 
 ---@class parlab.BuildOptions
 ---@field name? string the function; needed if the source has several
@@ -77,7 +77,7 @@ function kernel.build(device, source, options)
     return nil, message
   end
   built.device, built.source, built.flags = device, source, flags
-  return outcome.of(complete, setmetatable(built, metatable))
+  return errors.attempt(nil, complete, setmetatable(built, metatable))
 end
 
 ---The same kernel again, with arguments of its own.

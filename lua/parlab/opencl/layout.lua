@@ -3,7 +3,8 @@
 -- to the source.
 local backend = require "parlab.opencl_core"
 local core = require "parlab.core"
-local must = require("parlab.opencl.outcome").must
+local errors = require "parlab.base.errors"
+local must = errors.must
 
 local layout = {}
 

@@ -1,9 +1,9 @@
 -- device:probe: the device's roofline, its link, and the cost of a launch.
 local bench = require "parlab.opencl.bench"
 local core = require "parlab.core"
-local outcome = require "parlab.opencl.outcome"
+local errors = require "parlab.base.errors"
 
-local clock, must = core.machine.clock, outcome.must
+local clock, must = core.machine.clock, errors.must
 
 ---@class parlab.DeviceProbeOptions
 ---@field budget? number seconds of timing, without building and allocating; default: 2
@@ -124,7 +124,7 @@ end
 function probe.rates(device, options)
   local fn = "device:probe"
   options = core.check.options(fn, options, { "budget" })
-  return outcome.of(measure, device, bench.budget(fn, options, 2))
+  return errors.attempt(nil, measure, device, bench.budget(fn, options, 2))
 end
 
 return probe

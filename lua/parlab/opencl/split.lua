@@ -1,13 +1,13 @@
 -- kernel:run: one job on host arrays, on one device or shared among several.
 local backend = require "parlab.opencl_core"
 local check = require("parlab.core").check
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local choice = require "parlab.opencl.choice"
+local errors = require "parlab.base.errors"
 local kernels = require "parlab.opencl.kernel"
-local outcome = require "parlab.opencl.outcome"
 local whole_range = require "parlab.opencl.whole_range"
 
-local clock, must = require("parlab.core").machine.clock, outcome.must
+local clock, must = require("parlab.core").machine.clock, errors.must
 
 ---Like a launch, but it also takes host arrays.
 ---@class parlab.KernelCall
@@ -234,5 +234,5 @@ return function(fn, kernel, call)
       end
     end,
   })
-  return outcome.of(run, fn, kernel, call, opened)
+  return errors.attempt(nil, run, fn, kernel, call, opened)
 end

@@ -3,10 +3,10 @@
 local backend = require "parlab.opencl_core"
 local bench = require "parlab.opencl.bench"
 local core = require "parlab.core"
+local errors = require "parlab.base.errors"
 local measured = require "parlab.measure.kernel"
-local outcome = require "parlab.opencl.outcome"
 
-local must, FN = outcome.must, "parlab opencl"
+local must, FN = errors.must, "parlab opencl"
 
 ---@class parlab.SuiteRow
 ---@field kernel string
@@ -97,7 +97,7 @@ end
 ---@return parlab.SuiteRow[]?
 ---@return string? message
 return function(device, budget)
-  return outcome.of(function()
+  return errors.attempt(nil, function()
     local rows, seconds = {}, budget / #backend.kernels / 2
     for _, kernel in ipairs(backend.kernels) do
       if device.f64 or kernel.name ~= "mandelbrot" then

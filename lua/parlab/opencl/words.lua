@@ -1,5 +1,5 @@
 -- Devices, kernels and their measurements as text.
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local words = {}
 

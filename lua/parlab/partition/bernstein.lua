@@ -1,7 +1,7 @@
 -- pl.partition.bernstein: two pieces of code are independent if neither writes what the other uses.
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 local FN, MOST_NAMES = "pl.partition.bernstein", 5000

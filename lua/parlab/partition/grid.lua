@@ -2,7 +2,7 @@
 local common = require "parlab.partition.common"
 local core = require "parlab.core"
 local picture = require "parlab.partition.picture"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 

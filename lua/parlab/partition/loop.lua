@@ -1,9 +1,9 @@
 -- pl.partition.loop and best_loop. The dealing is in csrc/partition, where the kernels use it too.
 local common = require "parlab.partition.common"
 local core = require "parlab.core"
-local fields = require "parlab.check_fields"
+local fields = require "parlab.base.fields"
 local picture = require "parlab.partition.picture"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 local CHUNKED = core.loop.takes_chunk

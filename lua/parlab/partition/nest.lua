@@ -1,8 +1,8 @@
 -- pl.partition.nest: the dependences of a loop nest. The tests are in csrc/partition/dependence.c.
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local read_body = require "parlab.partition.statements"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 local FN, MOST_LOOPS = "pl.partition.nest", 6

@@ -1,9 +1,9 @@
 -- A partition's owners, drawn in the terminal or as SVG. A large one is shown by samples.
 local core = require "parlab.core"
-local markup = require "parlab.report.markup"
-local palette = require "parlab.report.palette"
-local svg = require "parlab.report.svg"
-local text = require "parlab.text"
+local markup = require "parlab.view.markup"
+local palette = require "parlab.view.palette"
+local svg = require "parlab.view.svg"
+local text = require "parlab.base.text"
 
 local tag = markup.tag
 

@@ -1,6 +1,6 @@
 -- Reads the assignments of a loop's body as a list of accesses.
 local check = require("parlab.core").check
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local MOST_SUBSCRIPTS, MOST_ACCESSES, LONGEST_BODY = 6, 200, 10000
 

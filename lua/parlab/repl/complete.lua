@@ -1,6 +1,6 @@
 -- What Tab does: completes a variable, a field or a method. It calls nothing that the line names.
 local live = require "parlab.help.live"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local MOST_SHOWN = 100
 

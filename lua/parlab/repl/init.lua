@@ -1,6 +1,6 @@
 -- The loop of `parlab repl`: reads a chunk, runs it, and prints its values or its error.
-local inspect = require "parlab.inspect"
-local is_interrupt = require "parlab.measure.interrupt"
+local errors = require "parlab.base.errors"
+local inspect = require "parlab.base.inspect"
 local live = require "parlab.help.live"
 
 ---Where the lines come from.
@@ -38,7 +38,7 @@ local MOST_FRAMES, OWN_FOLDER = 10, debug.getinfo(1, "S").source:match("^(.*)rep
 ---@param problem any
 ---@return string
 local function explain(problem)
-  if is_interrupt(problem) then
+  if errors.handler(problem).kind == "interrupt" then
     return "\ninterrupted"
   end
   local lines = { inspect.value(problem) }

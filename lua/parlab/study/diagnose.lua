@@ -3,7 +3,7 @@ local core = require "parlab.core"
 local findings = require "parlab.study.findings"
 local roofline = require "parlab.study.roofline"
 local series = require "parlab.study.series"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local FN = "study:diagnose"
 

@@ -1,8 +1,8 @@
 -- study:fit: a named model's parameters, their uncertainty and its residuals.
 local core = require "parlab.core"
-local new_scenario = require "parlab.scenario"
+local new_scenario = require "parlab.study.scenario"
 local series = require "parlab.study.series"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check, models = core.check, core.models
 local FN, SIZED = "study:fit", "sized"

@@ -1,6 +1,6 @@
 -- The study object. Each method's work is in a module of its own, loaded on first use.
 local check = require("parlab.core").check
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local record = require "parlab.study.record"
 
 ---Timings over p, and over n where that varies, with what can be learnt from them.
@@ -143,7 +143,7 @@ end
 ---@return true? saved
 ---@return string? message
 function Study:save(path, options)
-  return require("parlab.formats.save").write(check_self("study:save", self), path, options)
+  return require("parlab.study.formats.save").write(check_self("study:save", self), path, options)
 end
 
 ---Writes a self-contained HTML page, or one plot as SVG.
@@ -156,7 +156,7 @@ end
 ---@return true? written
 ---@return string? message
 function Study:report(path, options)
-  return require("parlab.report").write(
+  return require("parlab.study.document").write(
     "study:report",
     { check_self("study:report", self) },
     path,
@@ -167,7 +167,7 @@ end
 ---@param self parlab.Study
 ---@return string
 function metatable.__tostring(self)
-  return require("parlab.report.terminal").study(study.check("tostring", "the study", self))
+  return require("parlab.study.document.terminal").study(study.check("tostring", "the study", self))
 end
 
 ---A study from a record, which is checked and copied.

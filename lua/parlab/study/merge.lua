@@ -3,7 +3,7 @@ local core = require "parlab.core"
 local rates = require "parlab.study.rates"
 local record = require "parlab.study.record"
 local studies = require "parlab.study"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 

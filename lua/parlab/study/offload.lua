@@ -1,5 +1,5 @@
 -- What a study on an OpenCL device holds beyond its points, and study:offload.
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 
 local check = core.check
@@ -101,7 +101,7 @@ local metatable = { __name = "parlab.offload" }
 ---@param self parlab.Offload
 ---@return string
 function metatable.__tostring(self)
-  return require("parlab.report.offload").text(self)
+  return require("parlab.study.document.offload").text(self)
 end
 
 ---@param study parlab.Record

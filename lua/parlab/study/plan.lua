@@ -2,7 +2,7 @@
 local core = require "parlab.core"
 local predict = require "parlab.study.predict"
 local series = require "parlab.study.series"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check = core.check
 local FN, DEFAULT_EFFICIENCY, DEFAULT_REACH, LARGEST_P = "study:plan", 0.7, 16, 1 << 52

@@ -1,7 +1,7 @@
 -- study:predict: the time on p processors, with a 90% interval.
 local core = require "parlab.core"
 local series = require "parlab.study.series"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local FN = "study:predict"
 

@@ -1,7 +1,7 @@
 -- What a study holds: plain data, the same whether it was measured, typed in or read from a file.
 local check = require("parlab.core").check
-local check_list = require "parlab.check_list"
-local fields = require "parlab.check_fields"
+local check_list = require "parlab.base.check_list"
+local fields = require "parlab.base.fields"
 local profile = require "parlab.machine.profile"
 
 ---The runs at one p and n. The lists other than `samples` are optional, and run parallel to it.

@@ -102,7 +102,7 @@ local metatable = { __name = "parlab.roofline" }
 ---@param self parlab.RooflineRow[]
 ---@return string
 function metatable.__tostring(self)
-  return require("parlab.report.roofline").text(self)
+  return require("parlab.study.document.roofline").text(self)
 end
 
 ---@param study parlab.Study

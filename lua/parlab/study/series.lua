@@ -1,9 +1,9 @@
 -- A study's points as rows of figures, and as series: the rows that share one problem size.
 local core = require "parlab.core"
-local inspect = require "parlab.inspect"
+local inspect = require "parlab.base.inspect"
 local losses = require "parlab.study.losses"
 local record = require "parlab.study.record"
-local text = require "parlab.text"
+local text = require "parlab.base.text"
 
 local check, stats = core.check, core.stats
 

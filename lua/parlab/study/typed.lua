@@ -1,5 +1,5 @@
 -- pl.study: a study from timings that are typed in.
-local check_list = require "parlab.check_list"
+local check_list = require "parlab.base.check_list"
 local check = require("parlab.core").check
 local rates = require "parlab.study.rates"
 local record = require "parlab.study.record"

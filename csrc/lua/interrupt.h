@@ -1,0 +1,23 @@
+/* Noticing Ctrl-C without touching the host's signal handlers. The stand-alone interpreter, and
+ * hosts that follow it, answer the signal by setting a hook on the main thread. */
+#ifndef PL_BIND_INTERRUPT_H
+#define PL_BIND_INTERRUPT_H
+
+#include "base/stop.h"
+#include "lua/args.h"
+
+typedef struct {
+    lua_State *main_thread;
+    lua_Hook hook;   /* the one that was there at the start */
+    double deadline; /* on pl_clock; the caller may set it to stop then too */
+} pl_watch;
+
+/* The result is good for as long as `watch` is. */
+pl_stop pl_watch_for_interrupt(lua_State *L, pl_watch *watch);
+
+bool pl_was_interrupted(const pl_watch *watch);
+
+/* Lets the host's hook raise its own error, or else raises "interrupted!". */
+_Noreturn void pl_raise_interrupted(pl_args args);
+
+#endif

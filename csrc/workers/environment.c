@@ -1,0 +1,243 @@
+#include "workers/environment.h"
+
+#include <lualib.h>
+#include <string.h>
+
+#include "bind/modules.h"
+#include "lua/results.h"
+#include "workers/fetch.h"
+#include "workers/mirror.h"
+#include "workers/parcel/standard.h"
+#include "workers/peek.h"
+#include "workers/shell.h"
+
+static char environment_key; /* its address is a key in the registry */
+
+/* __index of package.preload */
+static int copy_loader(lua_State *L) {
+    const char *name = luaL_checkstring(L, 2);
+    pl_loader loader = {0};
+    pl_find_callers_loader(pl_check_region(L), name, &loader);
+    if (!loader.exists)
+        return 0;
+    if (loader.has_upvalues)
+        return luaL_error(L, "workers cannot use package.preload['%s'], which has upvalues", name);
+    if (loader.function != NULL) {
+        lua_pushcfunction(L, loader.function);
+        return 1;
+    }
+    loader.bytecode = lua_newuserdatauv(L, loader.size, 0);
+    pl_find_callers_loader(pl_check_region(L), name, &loader);
+    return luaL_loadbufferx(L, loader.bytecode, loader.size, name, "b") ? lua_error(L) : 1;
+}
+
+/* What a host has kept from its scripts stays out of their reach. */
+static void open_libraries(lua_State *L, pl_region *region) {
+    for (const luaL_Reg *library = pl_standard_libraries; library->name != NULL; library++) {
+        if (!pl_caller_has(region, library->name, NULL))
+            continue;
+        luaL_requiref(L, library->name, library->func, true);
+        for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
+            if (!pl_caller_has(region, library->name, lua_tostring(L, -2))) {
+                lua_pushnil(L);
+                lua_setfield(L, -4, lua_tostring(L, -3));
+            }
+        lua_pop(L, 1);
+    }
+}
+
+static bool is_empty(lua_State *L, int index) {
+    if (!lua_istable(L, index))
+        return lua_isboolean(L, index);
+    lua_pushnil(L);
+    bool has_entry = lua_next(L, index);
+    lua_pop(L, has_entry ? 2 : 0);
+    return !has_entry;
+}
+
+/* A C module that gives nothing is there for what it does to its state, such as adding a kernel. */
+static void load_if_native(pl_args args, pl_path module) {
+    lua_State *L = args.L;
+    int top = lua_gettop(L);
+    if (lua_getglobal(L, LUA_LOADLIBNAME) == LUA_TTABLE &&
+        lua_getfield(L, top + 1, "searchpath") == LUA_TFUNCTION) {
+        lua_pushstring(L, module.keys);
+        lua_getfield(L, top + 1, "cpath");
+        lua_call(L, 2, 1);
+        if (!lua_isnil(L, -1))
+            pl_follow_path(args, module);
+    }
+    lua_settop(L, top);
+}
+
+/* `require` for copied code. */
+static int require_copy(lua_State *L) {
+    static const char loaded_path[] = LUA_LOADLIBNAME "\0loaded";
+    enum { NAME = 1, LOADED };
+    pl_args args = {L, "require"};
+    pl_path module = {luaL_checkstring(L, NAME), 0};
+    module.size = strlen(module.keys) + 1;
+    lua_settop(L, NAME);
+    if (pl_is_built_in(module.keys)) {
+        pl_push_named(args, module);
+        return 1;
+    }
+    lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    pl_reflect(L, (pl_path){loaded_path, sizeof loaded_path});
+    lua_pushvalue(L, NAME);
+    lua_rawget(L, LOADED);
+    if (lua_toboolean(L, -1))
+        return 1;
+    lua_getfield(L, LOADED, module.keys);
+    if (!lua_toboolean(L, -1))
+        pl_require_in_caller(L, NAME);
+    pl_forget_absent_fields(L); /* it may have set globals, even for another worker just now */
+    lua_getfield(L, LOADED, module.keys);
+    if (is_empty(L, lua_gettop(L)))
+        load_if_native(args, module);
+    return 1;
+}
+
+/* The functions below have Lua's own as their upvalue. */
+static int call_original(lua_State *L) {
+    return lua_tocfunction(L, lua_upvalueindex(1))(L);
+}
+
+static int load_into_environment(lua_State *L, int position) {
+    if (lua_gettop(L) < position) {
+        lua_settop(L, position - 1);
+        pl_push_environment(L);
+    }
+    return call_original(L);
+}
+
+static int load_chunk(lua_State *L) {
+    return load_into_environment(L, 4);
+}
+
+static int load_file(lua_State *L) {
+    return load_into_environment(L, 3);
+}
+
+static int count_results(lua_State *L, int status, lua_KContext context) {
+    (void)status, (void)context;
+    return lua_gettop(L) - 1;
+}
+
+static int do_file(lua_State *L) {
+    const char *path = luaL_optstring(L, 1, NULL);
+    lua_settop(L, 1);
+    if (luaL_loadfile(L, path) != LUA_OK)
+        return lua_error(L);
+    pl_push_environment(L);
+    if (lua_setupvalue(L, 2, 1) == NULL)
+        lua_pop(L, 1);
+    lua_callk(L, 0, LUA_MULTRET, 0, count_results);
+    return count_results(L, LUA_OK, 0);
+}
+
+static int raw_get(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checkany(L, 2);
+    lua_pushvalue(L, 2);
+    if (lua_rawget(L, 1) == LUA_TNIL && pl_is_mirror(L, 1)) {
+        lua_pushvalue(L, 2);
+        lua_gettable(L, 1);
+    }
+    return 1;
+}
+
+static int raw_set(lua_State *L) {
+    pl_note_raw_write(L, 1);
+    return call_original(L);
+}
+
+static int next_entry(lua_State *L) {
+    if (lua_isnoneornil(L, 2))
+        pl_fill_mirror(L, 1);
+    return call_original(L);
+}
+
+static void replace(lua_State *L, const char *library, const char *key, lua_CFunction replacement) {
+    int top = lua_gettop(L);
+    lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    if (lua_getfield(L, -1, library) == LUA_TTABLE && lua_getfield(L, -1, key) != LUA_TNIL) {
+        lua_pushcclosure(L, replacement, 1);
+        lua_pushfstring(L, "%s%c%s%c", library, 0, key, 0);
+        pl_add_alias(L, -2);
+        lua_setfield(L, -2, key);
+    }
+    lua_settop(L, top);
+}
+
+static void adapt_libraries(lua_State *L) {
+    static const struct {
+        const char *library, *key;
+        lua_CFunction function;
+    } replacements[] = {
+        {LUA_GNAME, "load", load_chunk},
+        {LUA_GNAME, "loadfile", load_file},
+        {LUA_GNAME, "dofile", do_file},
+        {LUA_GNAME, "rawget", raw_get},
+        {LUA_GNAME, "rawset", raw_set},
+        {LUA_GNAME, "next", next_entry},
+        {LUA_COLIBNAME, "create", pl_create_interruptible_coroutine},
+        {LUA_COLIBNAME, "wrap", pl_create_interruptible_coroutine},
+        {LUA_OSLIBNAME, "execute", pl_execute_in_worker},
+        {LUA_IOLIBNAME, "popen", pl_popen_in_worker},
+    };
+    for (size_t i = 0; i < PL_COUNT(replacements); i++)
+        replace(L, replacements[i].library, replacements[i].key, replacements[i].function);
+    if (lua_getglobal(L, "require") != LUA_TNIL) {
+        lua_pushcfunction(L, require_copy);
+        lua_pushfstring(L, "%s%crequire%c", LUA_GNAME, 0, 0);
+        pl_add_alias(L, -2);
+        pl_set_reflection(L);
+    }
+    lua_pop(L, 1);
+}
+
+void pl_furnish_worker(lua_State *L) {
+    open_libraries(L, pl_check_region(L));
+    pl_open_mirrors(L);
+    adapt_libraries(L);
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+    lua_pushcfunction(L, copy_loader);
+    pl_set_metafield(L, "__index");
+    luaL_requiref(L, "parlab.core", luaopen_parlab_core, false);
+    lua_pop(L, 2);
+    lua_pushglobaltable(L);
+    pl_reflect(L, (pl_path){LUA_GNAME, sizeof LUA_GNAME});
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &environment_key);
+}
+
+void pl_push_named(pl_args args, pl_path path) {
+    lua_State *L = args.L;
+    if (pl_state_of(L) == NULL) {
+        pl_follow_path(args, path);
+    } else if (pl_is_built_in(path.keys)) {
+        pl_follow_path(args, path);
+        pl_reflect(L, path);
+    } else {
+        lua_pushcfunction(L, require_copy);
+        lua_pushstring(L, path.keys);
+        lua_call(L, 1, 1);
+        pl_follow_keys(args, path);
+    }
+}
+
+void pl_push_environment(lua_State *L) {
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &environment_key) == LUA_TNIL) {
+        lua_pop(L, 1);
+        lua_pushglobaltable(L);
+    }
+}
+
+bool pl_is_globals(lua_State *L, int index) {
+    index = lua_absindex(L, index);
+    lua_pushglobaltable(L);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &environment_key);
+    bool is_globals = lua_rawequal(L, index, -1) || lua_rawequal(L, index, -2);
+    lua_pop(L, 2);
+    return is_globals;
+}

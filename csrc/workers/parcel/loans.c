@@ -1,0 +1,66 @@
+#include "workers/parcel/loans.h"
+
+#include "lua/array.h"
+#include "workers/region.h"
+#include "workers/sync.h"
+
+void pl_add_loan(lua_State *L, int loans, const void *address, int index) {
+    index = lua_absindex(L, index);
+    lua_pushvalue(L, index);
+    lua_rawsetp(L, loans, address);
+    lua_pushvalue(L, index);
+    lua_pushlightuserdata(L, (void *)address);
+    lua_rawset(L, loans);
+}
+
+const void *pl_find_loan(lua_State *L, int loans, int index) {
+    lua_pushvalue(L, index);
+    lua_rawget(L, loans);
+    const void *address = lua_touserdata(L, -1);
+    lua_pop(L, 1);
+    return address;
+}
+
+void pl_push_closed_file(lua_State *L) {
+    *(luaL_Stream *)lua_newuserdatauv(L, sizeof(luaL_Stream), 0) = (luaL_Stream){0};
+    luaL_setmetatable(L, LUA_FILEHANDLE);
+}
+
+static int refuse_to_close(lua_State *L) {
+    lua_pushliteral(L, "a worker cannot close a file of its caller's");
+    return pl_refuse_in_worker(L);
+}
+
+static void push_file_view(lua_State *L, const luaL_Stream *file) {
+    pl_push_closed_file(L);
+    *(luaL_Stream *)lua_touserdata(L, -1) = (luaL_Stream){file->f, refuse_to_close};
+}
+
+void pl_push_loan(lua_State *L, int loans, pl_loan_kind kind, const void *address) {
+    if (lua_rawgetp(L, loans, address) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    if (kind == PL_LENT_ARRAY)
+        pl_push_view(L, *(const parlab_array *)address);
+    else if (kind == PL_LENT_FILE)
+        push_file_view(L, address);
+    else
+        pl_push_sync_view(L, (pl_sync *)address);
+    pl_add_loan(L, loans, address, -1);
+}
+
+_Static_assert(sizeof(parlab_array) > sizeof(luaL_Stream), "a view's size tells its kind");
+
+void pl_empty_views(lua_State *L, int loans) {
+    for (lua_pushnil(L); lua_next(L, loans); lua_pop(L, 1)) {
+        if (lua_type(L, -1) != LUA_TUSERDATA)
+            continue;
+        pl_sync_handle *handle = pl_test_sync(L, -1);
+        if (handle != NULL)
+            handle->sync = NULL;
+        else if (lua_rawlen(L, -1) == sizeof(luaL_Stream))
+            ((luaL_Stream *)lua_touserdata(L, -1))->closef = NULL;
+        else
+            pl_detach_array(lua_touserdata(L, -1));
+    }
+}

@@ -1,0 +1,84 @@
+#include "workers/parcel/read.h"
+
+#include <string.h>
+
+void pl_require_sound(const pl_unpacker *self, bool sound) {
+    if (!sound)
+        pl_raise(self->args, "the message is damaged, or was not made by this parlab");
+}
+
+pl_cursor pl_cursor_at(const pl_unpacker *self, pl_parcel parcel, int64_t offset) {
+    pl_require_sound(self, (uint64_t)offset <= parcel.size);
+    return (pl_cursor){parcel.bytes + offset, parcel.size - (size_t)offset};
+}
+
+const char *pl_read_bytes(const pl_unpacker *self, pl_cursor *at, int64_t size) {
+    pl_require_sound(self, (uint64_t)size <= at->left);
+    const char *bytes = at->next;
+    at->next += size;
+    at->left -= (size_t)size;
+    return bytes;
+}
+
+pl_value pl_read_value(const pl_unpacker *self, pl_cursor *at) {
+    pl_value value;
+    memcpy(&value, pl_read_bytes(self, at, sizeof value), sizeof value);
+    return value;
+}
+
+pl_record pl_read_record(const pl_unpacker *self, int64_t number, pl_cursor *at) {
+    pl_parcel parcel = self->parcel;
+    int64_t last = self->trailer.objects;
+    if (number > last && self->whole != NULL) {
+        const pl_supplement *supplement = self->whole->latest;
+        while (supplement->before >= number)
+            supplement = supplement->previous;
+        parcel = supplement->parcel;
+        last = supplement->trailer.objects;
+    }
+    pl_require_sound(self, number >= 1 && number <= last);
+    int64_t offset, directory_end = (int64_t)(parcel.size - sizeof(pl_trailer));
+    *at = pl_cursor_at(self, parcel, directory_end - (last - number + 1) * (int64_t)sizeof offset);
+    memcpy(&offset, pl_read_bytes(self, at, sizeof offset), sizeof offset);
+    *at = pl_cursor_at(self, parcel, offset);
+    pl_record record;
+    memcpy(&record, pl_read_bytes(self, at, sizeof record), sizeof record);
+    pl_require_sound(self,
+                     (uint64_t)record.size <= parcel.size && (uint64_t)record.count <= parcel.size);
+    return record;
+}
+
+int64_t pl_values_of(pl_record record) {
+    switch (record.kind) {
+    case PL_TABLE:
+        return 1 + record.size + 2 * record.count;
+    case PL_FUNCTION:
+        return record.count;
+    case PL_UPVALUE:
+    case PL_PATTERN:
+    case PL_FOREIGN:
+        return 1;
+    default:
+        return 0;
+    }
+}
+
+pl_unpacker pl_open_parcel(pl_args args, pl_parcel parcel, int loans, int made) {
+    pl_unpacker self = {args, parcel, .loans = loans, .made = made, .unfilled = made};
+    int64_t size = sizeof self.trailer;
+    pl_cursor at = pl_cursor_at(&self, parcel, (int64_t)parcel.size - size);
+    memcpy(&self.trailer, pl_read_bytes(&self, &at, size), sizeof self.trailer);
+    pl_require_sound(&self, (uint64_t)self.trailer.values <= parcel.size &&
+                                (uint64_t)self.trailer.objects <= parcel.size);
+    self.bottom = self.top = self.trailer.objects;
+    return self;
+}
+
+int64_t pl_number_in_job(const pl_unpacker *job, int index) {
+    lua_State *L = job->args.L;
+    lua_pushvalue(L, index);
+    lua_rawget(L, job->made);
+    int64_t number = lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return number;
+}

@@ -1,0 +1,267 @@
+/* A table or a function is made empty when it is first met, and waits on a stack to be filled. */
+#include <string.h>
+
+#include "base/array.h"
+#include "lua/array.h"
+#include "workers/environment.h"
+#include "workers/mirror.h"
+#include "workers/parcel/loans.h"
+#include "workers/parcel/lpeg.h"
+#include "workers/parcel/paths.h"
+#include "workers/parcel/read.h"
+#include "workers/parcel/reload.h"
+
+// NOLINTBEGIN(misc-no-recursion): a reply leads to the job, and an object to a string, but no
+// further
+
+static void push_array(pl_unpacker *self, pl_cursor at) {
+    parlab_array layout;
+    memcpy(&layout, pl_read_bytes(self, &at, sizeof layout), sizeof layout);
+    pl_require_sound(self, (unsigned)layout.dtype < PL_DTYPE_COUNT && layout.rows >= 0 &&
+                               layout.cols >= 0);
+    layout = layout.rank == 1 ? pl_vector_layout(layout.dtype, layout.cols)
+                              : pl_matrix_layout(layout.dtype, layout.rows, layout.cols);
+    pl_require_sound(self, (uint64_t)layout.length <= self->parcel.size);
+    size_t bytes = pl_array_bytes(&layout);
+    const char *elements = pl_read_bytes(self, &at, (int64_t)bytes);
+    memcpy(pl_push_array(self->args, layout)->data, elements, bytes);
+}
+
+static pl_path read_path(const pl_unpacker *self, pl_record record, pl_cursor at) {
+    const char *keys = pl_read_bytes(self, &at, record.size);
+    pl_require_sound(self, record.size > 0 && keys[record.size - 1] == '\0');
+    return (pl_path){keys, (size_t)record.size};
+}
+
+static void push_c_function(pl_unpacker *self, pl_record record, pl_cursor at) {
+    pl_value address = pl_read_value(self, &at);
+    pl_path path = read_path(self, record, at);
+    pl_follow_path(self->args, path);
+    if (address.tag != PL_IS_NIL &&
+        address.integer != (int64_t)(intptr_t)lua_tocfunction(self->args.L, -1))
+        pl_raise(self->args, "a C function of '%s' goes by its name, but a fresh '%s' has another",
+                 path.keys, path.keys);
+}
+
+static void push_operator(pl_unpacker *self, pl_cursor at) {
+    lua_CFunction function;
+    pl_require_sound(self, self->whole != NULL);
+    memcpy(&function, pl_read_bytes(self, &at, sizeof function), sizeof function);
+    pl_push_lpeg_operator(self->args, function);
+}
+
+static void push_original(pl_unpacker *self, pl_cursor at) {
+    int64_t number = pl_read_value(self, &at).integer;
+    if (self->job != NULL) {
+        pl_unpack_late(self->job, (pl_value){PL_IS_OBJECT, .integer = number});
+        return;
+    }
+    pl_require_sound(self, self->originals != 0 && number >= 1 && number <= INT64_MAX / 4);
+    lua_rawgeti(self->args.L, self->originals, (number - 1) * self->stride + 1);
+}
+
+static void push_function(pl_unpacker *self, pl_record record, pl_cursor at) {
+    pl_read_bytes(self, &at, record.count * (int64_t)sizeof(pl_value));
+    const char *bytecode = pl_read_bytes(self, &at, record.size);
+    if (luaL_loadbufferx(self->args.L, bytecode, (size_t)record.size, "=copy", "b") != LUA_OK)
+        lua_error(self->args.L);
+}
+
+void pl_set_object(pl_unpacker *self, int64_t number, pl_record record) {
+    lua_State *L = self->args.L;
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, self->made, number);
+    if (self->whole == NULL || record.kind < PL_TABLE)
+        return;
+    lua_pushvalue(L, -1);
+    lua_pushinteger(L, number);
+    lua_rawset(L, self->made);
+    if (record.path != 0) {
+        pl_push_value(self, (pl_value){PL_IS_OBJECT, .integer = record.path});
+        pl_add_alias(L, -2);
+    }
+}
+
+static void make_object(pl_unpacker *self, int64_t number) {
+    lua_State *L = self->args.L;
+    pl_cursor at;
+    pl_record record = pl_read_record(self, number, &at);
+    switch (record.kind) {
+    case PL_STRING:
+        lua_pushlstring(L, pl_read_bytes(self, &at, record.size), (size_t)record.size);
+        break;
+    case PL_NAMED:
+        pl_push_named(self->args, read_path(self, record, at));
+        break;
+    case PL_C_FUNCTION:
+        push_c_function(self, record, at);
+        break;
+    case PL_ARRAY:
+        push_array(self, at);
+        break;
+    case PL_TABLE:
+        lua_createtable(L, (int)record.size, (int)record.count);
+        break;
+    case PL_FUNCTION:
+        push_function(self, record, at);
+        break;
+    case PL_ORIGINAL:
+        push_original(self, at);
+        break;
+    case PL_PATTERN:
+        pl_require_sound(self, self->whole != NULL);
+        pl_read_value(self, &at);
+        pl_push_lpeg_pattern(self->args, pl_read_bytes(self, &at, record.size),
+                             (size_t)record.size);
+        break;
+    case PL_OPERATOR:
+        push_operator(self, at);
+        break;
+    case PL_ENVIRONMENT:
+        pl_require_sound(self, self->whole != NULL);
+        pl_push_environment_mirror(L, number);
+        break;
+    default:
+        pl_require_sound(self, record.kind == PL_FOREIGN && self->whole != NULL);
+        pl_read_value(self, &at);
+        pl_push_value(self, pl_read_value(self, &at));
+        pl_make_stand_in(L, record.type == LUA_TFUNCTION);
+    }
+    pl_set_object(self, number, record);
+    if (record.kind == PL_TABLE || record.kind == PL_FUNCTION || record.kind == PL_PATTERN) {
+        lua_pushinteger(L, number);
+        lua_rawseti(L, self->unfilled, ++self->top);
+    }
+}
+
+void pl_push_value(pl_unpacker *self, pl_value value) {
+    lua_State *L = self->args.L;
+    switch (value.tag) {
+    case PL_IS_NIL:
+        lua_pushnil(L);
+        return;
+    case PL_IS_FLAG:
+        lua_pushboolean(L, value.integer != 0);
+        return;
+    case PL_IS_INTEGER:
+        lua_pushinteger(L, value.integer);
+        return;
+    case PL_IS_FLOAT:
+        lua_pushnumber(L, value.real);
+        return;
+    case PL_IS_GLOBALS:
+        pl_push_environment(L);
+        return;
+    case PL_IS_OBJECT:
+        if (lua_rawgeti(L, self->made, value.integer) == LUA_TNIL) {
+            lua_pop(L, 1);
+            make_object(self, value.integer);
+        }
+        return;
+    default:
+        pl_require_sound(self, value.tag < PL_IS_SHORT_STRING
+                                   ? self->loans != 0
+                                   : value.tag <= PL_IS_SHORT_STRING + sizeof value.text);
+        if (value.tag < PL_IS_SHORT_STRING)
+            pl_push_loan(L, self->loans, value.tag - PL_IS_LOAN, value.address);
+        else
+            lua_pushlstring(L, value.text, value.tag - PL_IS_SHORT_STRING);
+    }
+}
+
+static void fill_table(pl_unpacker *self, pl_record record, pl_cursor at) {
+    lua_State *L = self->args.L;
+    pl_push_value(self, pl_read_value(self, &at));
+    pl_require_sound(self, lua_isnil(L, -1) || lua_istable(L, -1));
+    lua_setmetatable(L, -2);
+    for (int64_t i = 1; i <= record.size; i++) {
+        pl_push_value(self, pl_read_value(self, &at));
+        lua_rawseti(L, -2, i);
+    }
+    for (int64_t i = 0; i < record.count; i++) {
+        pl_push_value(self, pl_read_value(self, &at));
+        pl_push_value(self, pl_read_value(self, &at));
+        lua_rawset(L, -3);
+    }
+}
+
+static void fill_function(pl_unpacker *self, pl_record record, pl_cursor at) {
+    lua_State *L = self->args.L;
+    int function = lua_gettop(L);
+    for (int i = 1; i <= record.count; i++) {
+        int64_t number = pl_read_value(self, &at).integer;
+        pl_cursor value;
+        pl_require_sound(self, pl_read_record(self, number, &value).kind == PL_UPVALUE &&
+                                   lua_upvalueid(L, function, i) != NULL);
+        if (lua_rawgeti(L, self->made, number) != LUA_TNIL) {
+            lua_rawgeti(L, self->made, -number);
+            lua_upvaluejoin(L, function, i, -2, (int)lua_tointeger(L, -1));
+        } else {
+            pl_push_value(self, pl_read_value(self, &value));
+            lua_setupvalue(L, function, i);
+            lua_pushinteger(L, i);
+            lua_rawseti(L, self->made, -number);
+            lua_pushvalue(L, function);
+            lua_rawseti(L, self->made, number);
+        }
+        lua_settop(L, function);
+    }
+}
+
+void pl_fill_object(pl_unpacker *self, int64_t number) {
+    lua_State *L = self->args.L;
+    pl_cursor at;
+    pl_record record = pl_read_record(self, number, &at);
+    lua_rawgeti(L, self->made, number);
+    if (record.kind == PL_TABLE) {
+        fill_table(self, record, at);
+    } else if (record.kind == PL_FUNCTION) {
+        fill_function(self, record, at);
+    } else if (lua_type(L, -1) == LUA_TUSERDATA) {
+        pl_push_value(self, pl_read_value(self, &at));
+        lua_setiuservalue(L, -2, 1);
+    }
+    lua_pop(L, 1);
+}
+
+void pl_fill_objects(pl_unpacker *self) {
+    lua_State *L = self->args.L;
+    while (self->top > self->bottom) {
+        lua_rawgeti(L, self->unfilled, self->top--);
+        int64_t number = lua_tointeger(L, -1);
+        lua_pop(L, 1);
+        pl_fill_object(self, number);
+    }
+}
+
+void pl_unpack_late(pl_unpacker *job, pl_value value) {
+    luaL_checkstack(job->args.L, LUA_MINSTACK, NULL);
+    pl_reload_late_modules(job);
+    pl_push_value(job, value);
+    pl_fill_objects(job);
+}
+
+// NOLINTEND(misc-no-recursion)
+
+void pl_unpack(pl_unpacker *unpacker, int64_t position) {
+    pl_require_sound(unpacker, position >= 0 && position < unpacker->trailer.values);
+    luaL_checkstack(unpacker->args.L, LUA_MINSTACK, NULL);
+    pl_cursor at = pl_cursor_at(unpacker, unpacker->parcel, position * (int64_t)sizeof(pl_value));
+    pl_push_value(unpacker, pl_read_value(unpacker, &at));
+    pl_fill_objects(unpacker);
+}
+
+void pl_unpack_one(pl_args args, pl_parcel parcel) {
+    lua_newtable(args.L);
+    pl_unpacker unpacker = pl_open_parcel(args, parcel, 0, lua_gettop(args.L));
+    pl_unpack(&unpacker, 0);
+    lua_remove(args.L, -2);
+}
+
+pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_parcel parcel) {
+    lua_newtable(job->args.L);
+    pl_unpacker reply = pl_open_parcel(job->args, parcel, job->loans, lua_gettop(job->args.L));
+    reply.job = job;
+    pl_unpack(&reply, 0);
+    return reply;
+}

@@ -1,0 +1,408 @@
+#include "workers/region.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "base/topology.h"
+#include "team/team.h"
+#include "workers/environment.h"
+#include "workers/fetch.h"
+#include "workers/lasting.h"
+#include "workers/mirror.h"
+#include "workers/parcel/changes.h"
+#include "workers/parcel/loans.h"
+#include "workers/parcel/reload.h"
+#include "workers/settings.h"
+#include "workers/sync.h"
+
+#define METATABLE "parlab.core.region"
+
+enum { MOST_DEPTH = 200, NANOSECONDS_BETWEEN_LOOKS = 20000000 };
+
+/* Their addresses are keys in a worker's registry. */
+static char loans_key, made_key, unfilled_key, refusal_key;
+
+static pl_region *enclosing_region(lua_State *L) {
+    const pl_state *state = pl_state_of(L);
+    return state != NULL ? state->region : NULL;
+}
+
+pl_region *pl_check_region(lua_State *L) {
+    pl_region *region = enclosing_region(L);
+    if (region == NULL)
+        luaL_error(L, "the parallel call has ended");
+    return region;
+}
+
+int pl_default_workers(lua_State *L) {
+    const pl_region *parent = enclosing_region(L);
+    return (int)pl_max(1, pl_usable_processors() / (parent ? parent->breadth : 1));
+}
+
+/* An idle state may hold on to some garbage, but not to the copy of a large input. */
+static void reset(pl_state *state) {
+    enum { MOST_IDLE_KIB = 16 << 10 };
+    state->region = NULL;
+    state->member.group = NULL;
+    if (state->L == NULL)
+        return;
+    lua_sethook(state->L, NULL, 0, 0);
+    lua_settop(state->L, 0);
+    if (lua_rawgetp(state->L, LUA_REGISTRYINDEX, &loans_key) == LUA_TTABLE) {
+        pl_empty_views(state->L, PL_LOANS);
+        if (state->has_sound_mirrors)
+            pl_forget_passing_fields(state->L);
+        else
+            pl_empty_mirrors(state->L);
+        lua_pushboolean(state->L, false);
+        lua_rawsetp(state->L, LUA_REGISTRYINDEX, &loans_key);
+        lua_pushboolean(state->L, false);
+        lua_rawsetp(state->L, LUA_REGISTRYINDEX, &made_key);
+    }
+    lua_settop(state->L, 0);
+    if (!lua_gc(state->L, LUA_GCISRUNNING))
+        lua_gc(state->L, LUA_GCRESTART);
+    if (lua_gc(state->L, LUA_GCCOUNT) > MOST_IDLE_KIB)
+        lua_gc(state->L, LUA_GCCOLLECT);
+}
+
+/* Backwards, so that each worker gets the same state again. */
+static int close_region(lua_State *L) {
+    pl_region *self = lua_touserdata(L, 1);
+    while (self->group.p > 0) {
+        pl_state *state = self->states[--self->group.p];
+        reset(state);
+        pl_return_state(self->pool, state);
+    }
+    return 0;
+}
+
+static void cancel(pl_region *self) {
+    pl_cancel_group(&self->group);
+    pthread_mutex_lock(&self->lock);
+    for (int i = 0; i < self->group.p; i++)
+        if (self->states[i]->L != NULL)
+            pl_interrupt_state(self->states[i]);
+    pthread_mutex_unlock(&self->lock);
+}
+
+static bool is_interrupted(const pl_region *self) {
+    return self->parent ? self->parent->group.cancelled : pl_was_interrupted(&self->watch);
+}
+
+bool pl_was_stopped_by_user(const pl_region *region) {
+    while (region->parent != NULL)
+        region = region->parent;
+    return pl_was_interrupted(&region->watch);
+}
+
+/* After Ctrl-C. Returns whether any is left. */
+static bool end_commands(const pl_region *self) {
+    bool any_left = false;
+    for (int i = 0; pl_was_stopped_by_user(self) && i < self->group.p; i++)
+        any_left |= pl_end_children(&self->states[i]->children);
+    return any_left;
+}
+
+/* It cancels again and again, for a worker may have been making its state the last time. */
+static void look(pl_watched *watched) {
+    pl_region *self = (pl_region *)watched;
+    if (self->group.cancelled || self->group.monitor->deadlocked || is_interrupted(self))
+        cancel(self);
+    end_commands(self);
+}
+
+static pl_region *push_region(pl_args args, int p) {
+    static const luaL_Reg closers[] = {
+        {"__close", close_region}, {"__gc", close_region}, {NULL, NULL}};
+    lua_State *L = args.L;
+    pl_region *parent = enclosing_region(L);
+    int depth = parent ? parent->depth + 1 : 1, breadth = parent ? parent->breadth * p : p;
+    if (depth > MOST_DEPTH)
+        pl_raise(args, "parallel calls may nest %d deep", MOST_DEPTH);
+    if (breadth > PL_MOST_WORKERS)
+        pl_raise(args, "the nested calls ask for more than %d threads; leave out p to share them",
+                 PL_MOST_WORKERS);
+    pl_pool *pool = pl_find_pool(L);
+    pl_region *self = lua_newuserdatauv(L, sizeof *self + (size_t)p * sizeof(pl_state *), 0);
+    *self = (pl_region){{.look = look},
+                        args,
+                        .parent = parent,
+                        .depth = depth,
+                        .breadth = breadth,
+                        .monitor = PL_MONITOR_INITIALIZER,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .caller_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                        .job.first_item = INT64_MAX,
+                        .pool = pool};
+    luaL_newmetatable(L, METATABLE);
+    luaL_setfuncs(L, closers, 0);
+    lua_setmetatable(L, -2);
+    lua_toclose(L, -1);
+    return self;
+}
+
+pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job) {
+    lua_State *L = args.L;
+    pl_region *self = push_region(args, p);
+    self->shares_sync = shares_sync;
+    self->group.monitor =
+        self->parent && self->parent->shares_sync ? self->parent->group.monitor : &self->monitor;
+    while (self->group.p < p) {
+        pl_state *state = pl_take_state(self->pool);
+        if (state == NULL)
+            pl_raise(args, "not enough memory");
+        state->region = self;
+        state->member = (pl_member){&self->group, .index = self->group.p};
+        state->has_begun = state->has_refused = false;
+        state->has_changed_items = state->has_sound_mirrors = false;
+        self->states[self->group.p++] = state;
+    }
+    pl_watch_for_interrupt(L, &self->watch);
+    self->fetcher = pl_push_fetcher(L);
+    lua_newtable(L);
+    self->loans = lua_gettop(L);
+    *job = pl_start_parcel(args, self->loans, PL_LEND);
+    self->numbers = job->numbers;
+    self->queue = job->queue;
+    pl_pack_settings(job);
+    return self;
+}
+
+void pl_pack_items(pl_region *region, pl_packer *job, int list, int64_t count) {
+    region->job.first_item = job->trailer.values;
+    pl_pack_list(job, list, count, "the list");
+}
+
+/* Pushes the next key of the loans, and returns the lock or such that it leads to. */
+static pl_sync *next_lent_sync(lua_State *L, int loans) {
+    while (lua_next(L, loans)) {
+        const pl_sync_handle *handle = pl_test_sync(L, -1);
+        lua_pop(L, 1);
+        if (handle != NULL)
+            return handle->sync;
+    }
+    return NULL;
+}
+
+void pl_refuse_lent_sync(pl_args args, int loans) {
+    lua_pushnil(args.L);
+    if (next_lent_sync(args.L, loans) != NULL)
+        pl_raise(args, "tasks pass values along their edges, and cannot capture a lock, "
+                       "a semaphore, a condition or a channel");
+}
+
+pl_status pl_start_region(pl_region *region, pl_packer *job, pl_error *error) {
+    region->job.parcel = pl_seal_parcel(job);
+    region->objects = job->trailer.objects;
+    luaL_checkstack(region->args.L, LUA_MINSTACK, NULL); /* for the workers' peeks */
+    if (region->parent == NULL)
+        region->lasting_version = pl_check_lasting_fields(region->args.L, job->paths);
+    if (!region->shares_sync)
+        pl_refuse_lent_sync(region->args, region->loans);
+    int failure = pl_start_watching(&region->watched);
+    return failure ? pl_fail_system(error, failure, "cannot start a thread") : PL_OK;
+}
+
+void pl_stop_region(pl_region *region) {
+    pl_stop_watching(&region->watched);
+    while (end_commands(region)) /* whose pipes were left open */
+        nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_BETWEEN_LOOKS}, NULL);
+    lua_pushnil(region->args.L);
+    for (pl_sync *sync; (sync = next_lent_sync(region->args.L, region->loans)) != NULL;)
+        pl_forfeit_lock(&region->group, sync);
+}
+
+static void furnish(lua_State *L) {
+    pl_furnish_worker(L);
+    pl_keep_default_settings(L);
+    lua_newtable(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &unfilled_key);
+    pl_state_of(L)->is_furnished = true;
+}
+
+/* Leaves the tables that a worker's function finds on its stack. */
+static int begin(lua_State *L) {
+    enum { FIRST_ROOM = 8 };
+    pl_state *state = pl_state_of(L);
+    const pl_region *region = state->region;
+    if (!state->is_furnished)
+        furnish(L);
+    if (state->lasting_version != region->lasting_version)
+        pl_empty_mirrors(L);
+    state->lasting_version = region->lasting_version;
+    lua_newtable(L);
+    lua_createtable(L, FIRST_ROOM, FIRST_ROOM / 2);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &unfilled_key);
+    lua_newtable(L);
+    lua_pushvalue(L, PL_MADE);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &made_key);
+    lua_pushvalue(L, PL_LOANS);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &loans_key);
+    state->job =
+        pl_open_parcel((pl_args){L, region->args.function}, region->job.parcel, PL_LOANS, PL_MADE);
+    state->job.whole = &region->job;
+    state->job.unfilled = PL_UNFILLED;
+    state->job.bottom = state->job.top = 0;
+    pl_apply_search_paths(&state->job);
+    pl_reload_modules(&state->job);
+    pl_apply_other_settings(&state->job);
+    return PL_KEPT;
+}
+
+/* It may interrupt the worker's own unpacking, and so has a stack of its own. */
+pl_unpacker pl_push_worker_job(pl_args args) {
+    lua_State *L = args.L;
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &loans_key) != LUA_TTABLE)
+        pl_raise(args, "this is no worker of a parallel call");
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &made_key);
+    lua_newtable(L);
+    pl_unpacker job = pl_state_of(L)->job;
+    job.args = args;
+    job.unfilled = lua_gettop(L);
+    job.made = job.unfilled - 1;
+    job.loans = job.unfilled - 2;
+    job.top = 0;
+    return job;
+}
+
+void pl_push_job_value(pl_state *state, int64_t position) {
+    pl_unpack(&state->job, position + PL_SETTINGS);
+}
+
+int pl_refuse_in_worker(lua_State *L) {
+    pl_state *state = pl_state_of(L);
+    if (!state->has_refused) {
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &refusal_key);
+        state->has_refused = true;
+    }
+    return lua_error(L);
+}
+
+pl_unpacker pl_open_reply(const pl_region *region, pl_parcel reply) {
+    lua_newtable(region->args.L);
+    pl_unpacker self =
+        pl_open_parcel(region->args, reply, region->loans, lua_gettop(region->args.L));
+    self.originals = region->queue;
+    self.stride = PL_QUEUE_STRIDE;
+    return self;
+}
+
+static int add_traceback(lua_State *L) {
+    pl_state *state = pl_state_of(L);
+    lua_Debug frame;
+    if (lua_type(L, 1) != LUA_TSTRING) {
+        pl_unpacker job = pl_push_worker_job((pl_args){L, state->region->args.function});
+        pl_packer error = pl_start_reply(&job, PL_GIVE_BACK);
+        pl_pack(&error, 1, "the error");
+        state->result = pl_finish_parcel(&error);
+    } else if (lua_getstack(L, 2, &frame)) {
+        luaL_traceback(L, L, NULL, 1);
+        const char *frames = strchr(lua_tostring(L, -1), '\n'), *ours = strrchr(frames, '\n');
+        lua_pushvalue(L, 1);
+        lua_pushfstring(L, "\nstack traceback of worker %d:", state->member.index + 1);
+        lua_pushlstring(L, frames, (size_t)(ours - frames));
+        lua_concat(L, 3);
+    }
+    return 1;
+}
+
+/* What lies above the tables becomes further arguments. */
+static bool call_body(lua_State *L, lua_CFunction body, void *context) {
+    int more = lua_gettop(L) - PL_KEPT;
+    lua_pushcfunction(L, add_traceback);
+    lua_pushcfunction(L, body);
+    for (int slot = PL_LOANS; slot <= PL_KEPT; slot++)
+        lua_pushvalue(L, slot);
+    lua_pushlightuserdata(L, context);
+    lua_rotate(L, PL_KEPT + 1, -more);
+    return lua_pcall(L, PL_CONTEXT + more, 0, PL_KEPT + 1) == LUA_OK;
+}
+
+bool pl_handle_worker_error(pl_state *state, lua_CFunction body, void *context) {
+    lua_remove(state->L, PL_KEPT + 1);
+    return call_body(state->L, body, context);
+}
+
+bool pl_call_worker(pl_state *state, lua_CFunction body, void *context) {
+    if (state->L == NULL) {
+        lua_State *made = pl_new_lua_state(state);
+        pthread_mutex_lock(&state->region->lock);
+        state->L = made;
+        pthread_mutex_unlock(&state->region->lock);
+    }
+    lua_State *L = state->L;
+    if (L != NULL && !state->has_begun) {
+        lua_settop(L, 0);
+        lua_pushcfunction(L, begin);
+        state->has_begun = lua_pcall(L, 0, PL_KEPT, 0) == LUA_OK;
+    }
+    if (!state->has_begun)
+        return false;
+    lua_settop(L, PL_KEPT);
+    return call_body(L, body, context);
+}
+
+const char *pl_worker_error(const pl_state *state) {
+    return state->L == NULL ? "not enough memory" : lua_tostring(state->L, -1);
+}
+
+void pl_fail_region(pl_state *state) {
+    pl_region *region = state->region;
+    pthread_mutex_lock(&region->lock);
+    bool is_first = region->failed == NULL && !region->group.cancelled;
+    region->failed = is_first ? state : region->failed;
+    pthread_mutex_unlock(&region->lock);
+    if (is_first)
+        cancel(region);
+}
+
+void pl_raise_region_failure(pl_region *region) {
+    lua_State *L = region->args.L;
+    if (is_interrupted(region))
+        pl_raise_interrupted(region->args);
+    if (region->meddling_module[0] != '\0')
+        pl_raise(region->args,
+                 "loading the module '%s' changed what the workers had copies of; require it "
+                 "before the call",
+                 region->meddling_module);
+    if (region->failed != NULL) {
+        if (pl_worker_error(region->failed) != NULL) {
+            lua_pushstring(L, pl_worker_error(region->failed));
+        } else {
+            pl_unpacker error = pl_open_reply(region, region->failed->result);
+            pl_unpack(&error, 0);
+        }
+        lua_error(L);
+    }
+    if (region->group.monitor->deadlocked)
+        pl_raise(region->args, "%s", region->group.monitor->deadlock.message);
+}
+
+void pl_check_own_copies(pl_state *state, int lost) {
+    if (state->has_refused) {
+        lua_rawgetp(state->L, LUA_REGISTRYINDEX, &refusal_key);
+        lua_error(state->L);
+    }
+    if (state->region->scratch)
+        return;
+    state->checked = state->region->job.latest;
+    pl_refuse_changed_mirrors(state->L);
+    state->has_sound_mirrors = true;
+    state->has_changed_items = pl_refuse_changes(&state->job, lost);
+}
+
+static int refuse_changes(lua_State *L) {
+    pl_check_own_copies(pl_state_of(L), 0);
+    return 0;
+}
+
+void pl_check_copies(pl_region *region) {
+    for (int i = 0; i < region->group.p && region->failed == NULL; i++) {
+        pl_state *state = region->states[i];
+        if (state->has_begun && !pl_call_worker(state, refuse_changes, NULL))
+            region->failed = state;
+    }
+    pl_raise_region_failure(region);
+}

@@ -1,0 +1,97 @@
+-- Checks of the fields of parlab's own objects, which are plain tables that users can change.
+local check = require("parlab.core").check
+local check_list = require "parlab.base.check_list"
+
+---@alias parlab.Checker fun(fn: string, name: string, value: any): any
+
+local fields = {}
+
+---@param domain string as for `check.number`
+---@return parlab.Checker
+function fields.number(domain)
+  return function(fn, name, value)
+    return check.number(fn, name, value, domain --[[@as any]])
+  end
+end
+
+---@type parlab.Checker
+function fields.integer(fn, name, value)
+  return math.type(value) and math.tointeger(value)
+    or check.expected(fn, name, value, "a whole number")
+end
+
+---Any number, infinities included.
+---@type parlab.Checker
+function fields.real(fn, name, value)
+  return math.type(value) and value or check.expected(fn, name, value, "a number")
+end
+
+---Unlike `check.string`, it may hold any byte.
+---@type parlab.Checker
+function fields.text(fn, name, value)
+  return type(value) == "string" and value or check.expected(fn, name, value, "a string")
+end
+
+---@type parlab.Checker
+function fields.table(fn, name, value)
+  return type(value) == "table" and value or check.expected(fn, name, value, "a table")
+end
+
+---@param check_value parlab.Checker
+---@return parlab.Checker
+function fields.optional(check_value)
+  return function(fn, name, value)
+    return value ~= nil and check_value(fn, name, value) or nil
+  end
+end
+
+---@param check_item parlab.Checker
+---@return parlab.Checker
+function fields.list(check_item)
+  return function(fn, name, value)
+    return check_list(fn, name, value, check_item)
+  end
+end
+
+---A table with at least these fields. The checker returns the table itself.
+---@param checkers table<string|integer, parlab.Checker>
+---@return parlab.Checker
+function fields.object(checkers)
+  return function(fn, name, object)
+    fields.table(fn, name, object)
+    for key, check_field in pairs(checkers) do
+      check_field(fn, name .. "." .. key, object[key])
+    end
+    return object
+  end
+end
+
+local as_sealed = setmetatable({}, { __mode = "k" })
+
+---Remembers the fields of an object that holds facts, such as a device's, and the tables in them.
+---@generic T: table
+---@param object T
+---@return T
+function fields.seal(object)
+  local copy = {}
+  for key, value in pairs(object) do
+    copy[key] = type(value) == "table" and not as_sealed[value] and fields.seal(value) or value
+  end
+  as_sealed[object] = copy
+  return object
+end
+
+---@type parlab.Checker
+function fields.sealed(fn, name, object)
+  local original = as_sealed[object] or check.fail(fn, name .. " was not made by parlab")
+  for key, value in pairs(original) do
+    if object[key] ~= value then
+      check.fail(fn, ("%s.%s was changed, but it is read-only"):format(name, key))
+    elseif type(value) == "table" then
+      fields.sealed(fn, name .. "." .. key, value)
+    end
+  end
+  return object
+end
+
+return fields

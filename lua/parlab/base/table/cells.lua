@@ -1,0 +1,108 @@
+-- A column of cells as numbers. Whether "1,234" has a decimal comma is judged by the other cells.
+local errors = require "parlab.base.errors"
+local quantity = require "parlab.base.quantity"
+local refusal = require "parlab.base.refusal"
+
+local cells = {}
+
+local MISSING = {}
+for word in ("na n/a #n/a - -- – — ? null none"):gmatch("[^ ]+") do
+  MISSING[word] = true
+end
+
+---@param cell any
+---@return boolean
+function cells.is_missing(cell)
+  return cell == "" or type(cell) == "string" and #cell <= 4 and MISSING[cell:lower()] or false
+end
+
+---Whether a cell looks like a number or a time.
+---@param cell any
+---@return boolean
+function cells.is_numeric(cell)
+  if type(cell) ~= "string" then
+    return type(cell) == "number"
+  end
+  local _, last = quantity.split_time(cell)
+  local with_point, with_comma = quantity.readings(last or "")
+  return (with_point or with_comma) ~= nil
+end
+
+---What a column's cells show of its convention.
+---@param column any[]
+---@return { point: boolean?, comma: boolean?, grouped_by_points: boolean?, plain: boolean? }
+local function evidence(column)
+  local seen = {}
+  for _, cell in ipairs(column) do
+    local digits = type(cell) == "string" and cell:match("%f[%d.,][%d.,]*%d")
+    if digits and digits:find("[.,]") then
+      local with_point, with_comma = quantity.readings(digits)
+      seen.point = seen.point or with_point and not with_comma
+      seen.comma = seen.comma or with_comma and not with_point
+      seen.grouped_by_points = seen.grouped_by_points or not with_point and digits:find("%.")
+    else
+      seen.plain = seen.plain or digits
+    end
+  end
+  return seen
+end
+
+---@alias parlab.CellReader fun(digits: string, row: integer): number?
+
+---@param sheet parlab.Sheet
+---@param column any[]
+---@param decimal? "."|","
+---@param kind "real"|"size"|"whole"
+---@param times? any[] another column, whose decimal commas make points in this one thousands
+---@return parlab.CellReader
+function cells.reader(sheet, column, decimal, kind, times)
+  local seen
+  return function(digits, row)
+    local with_point, with_comma = quantity.readings(digits)
+    if not (with_point and with_comma) or with_point == with_comma then
+      return with_point or with_comma
+    elseif decimal then
+      return decimal == "." and with_point or with_comma
+    end
+    if not seen then
+      seen = evidence(column)
+      if times and not seen.point and evidence(times).comma then
+        seen.comma, seen.grouped_by_points = true, true
+      end
+    end
+    local fraction, grouped = math.min(with_point, with_comma), math.max(with_point, with_comma)
+    local has_point = digits:find(".", 1, true)
+    if kind == "whole" and (fraction % 1 ~= 0 or seen.plain) then
+      return grouped
+    elseif has_point and (seen.point or not seen.comma) then
+      return with_point
+    elseif
+      has_point and seen.grouped_by_points or not has_point and seen.comma and not seen.point
+    then
+      return with_comma
+    elseif not has_point and not seen.comma and (seen.point or kind == "size") then
+      return with_point
+    end
+    errors.fail(
+      '%s: %s may be %s or %s. Name the decimal mark, "." or ",", with @decimal',
+      sheet.where(row),
+      refusal.quote(digits),
+      refusal.quote(grouped):sub(2, -2),
+      refusal.quote(fraction):sub(2, -2)
+    )
+  end
+end
+
+---Whether a column has a comma anywhere; without one, "1.234" needs no second look.
+---@param column any[]
+---@return boolean
+function cells.has_comma(column)
+  for _, cell in ipairs(column) do
+    if type(cell) == "string" and cell:find(",", 1, true) then
+      return true
+    end
+  end
+  return false
+end
+
+return cells

@@ -1,0 +1,242 @@
+-- What the name of a column says about it.
+local quantity = require "parlab.base.quantity"
+
+local headings = {}
+
+---@param words string
+---@return table<string, boolean>
+local function set(words)
+  local members = {}
+  for word in words:gmatch("[^ \n]+") do
+    members[word] = true
+  end
+  return members
+end
+
+local PROCESSORS = set [[
+  p np nt thread threads nthread nthreads numthreads core cores ncores numcores proc procs nproc
+  nprocs numprocs processor processors process processes rank ranks nranks node nodes nnodes worker
+  workers nworkers cpus ncpus ncpu alloccpus vcpus tasks ntasks gpus ngpus jobs pes npes concurrency
+  parallelism users clients]]
+local FILLER = set "n num number of no nr count mpi omp openmp total used parameter param cpu hw"
+local TIME = set [[
+  time times timing timings elapsed wall walltime wallclock runtime realtime exectime duration real
+  makespan tempo tempos tiempo temps zeit laufzeit]]
+local SUMMARY =
+  { median = 2, mean = 3, avg = 3, average = 3, total = 3, t = 3, tp = 3, latency = 3 }
+local RATE = set "throughput tps qps rps fps iops flops gflops mflops tflops gflop mops bandwidth"
+local SIZE = set "n size elements length dim dimension items particles nelements problemsize"
+local SIZE_OF = set "problem input matrix array data grid vector parameter param"
+local SERIES = set [[
+  series name label benchmark variant version algorithm algo implementation impl program app
+  application kernel method test case config configuration mode experiment workload]]
+local REPEAT =
+  set "run runs rep reps repeat repetition trial iteration iter sample attempt try seed id index"
+local REPEAT_OF = set "n no nr num number job test"
+-- With these a time is still the whole run's, unlike "comm time".
+local WHOLE = set "exec execution run clock parallel program measured observed"
+local UNIT = set "unit units"
+local STATUS = set "status state result outcome success"
+local EXIT = set "exit exitcode returncode retcode rc"
+local SUMMARY_ROWS = set [[
+  total sum mean average avg median min max std stddev stdev sd variance speedup efficiency]]
+-- Columns that are measured or noted along with a run, and so neither are its time nor define it.
+local ASIDE = set [[
+  cpu cputime user sys system std stddev stdev sd dev deviation err error var variance ci low high
+  max maximum minimum interval limit ideal expected predicted
+  efficiency eff cost karp relative memory mem rss maxrss bytes]]
+local REMARK = set "note notes comment comments remark remarks date stamp timestamp start end"
+
+---@alias parlab.Role
+---| "p"
+---| "n"
+---| "time"
+---| "throughput"
+---| "speedup"
+---| "series"
+---| "repeat"
+---| "unit"
+---| "status"
+---| "exit"
+---| "remark"
+---| "aside"
+
+---@class parlab.Heading
+---@field role? parlab.Role
+---@field partial? boolean a time with further words, which may be that of one phase or variant
+---@field rank? integer among times, 1 for the surest name
+---@field unit? parlab.Unit
+---@field numbered? integer as in "run 3" or "4 threads"
+
+---@param name string
+---@return string[]
+local function words_of(name)
+  local words = {}
+  local spaced =
+    name:sub(1, 200):gsub("(%l%l)(%u)", "%1 %2"):gsub("(%a)(%d)", "%1 %2"):gsub("(%d)(%a)", "%1 %2")
+  for word in
+    spaced
+      :lower()
+      :gsub("speed[ _-]up", "speedup")
+      :gsub("run[ _-]time", "runtime")
+      :gmatch("[%w\x80-\xFF]+")
+  do
+    words[#words + 1] = word
+  end
+  return words
+end
+
+---@param words string[]
+---@param members table<string, any>
+---@return any what the first of the words that is a member maps to
+local function any(words, members)
+  for _, word in ipairs(words) do
+    if members[word] then
+      return members[word]
+    end
+  end
+end
+
+---@param words string[]
+---@param members table<string, any>
+---@param others table<string, any>
+---@return boolean whether some word is a member, and all the rest are among the others
+local function only(words, members, others)
+  for _, word in ipairs(words) do
+    if not members[word] and not others[word] then
+      return false
+    end
+  end
+  return any(words, members) ~= nil
+end
+
+local AMBIGUOUS_UNITS = set "min m d"
+
+---Takes a unit out of the words. "min" is minutes only in brackets or after "in", and the "(s)" of
+---"Thread(s)" is a plural.
+---@param name string in lower case
+---@param words string[]
+---@return parlab.Unit?
+local function take_unit(name, words)
+  local is_plural = name:find("%a%a%a%(s%)") and not any(words, TIME)
+  for i = is_plural and 0 or #words, 1, -1 do
+    local word = words[i]
+    if quantity.UNITS[word] then
+      local marked = words[i - 1] == "in" or name:find("[(%[/] *" .. word .. "%f[%A]")
+      if marked or not AMBIGUOUS_UNITS[word] and (#word > 1 or i > 1) then
+        return quantity.UNITS[table.remove(words, i)]
+      end
+    end
+  end
+end
+
+---"ops/s" and "ns/day" are rates, and "time / ms" is a time. "hour/ns" is neither.
+---@param name string in lower case
+---@param words string[]
+---@return parlab.Role?
+local function rate_role(name, words)
+  local above, below = name:sub(1, 200):match("(%a*) */ *(%a+)")
+  if not above then
+    above, below = table.concat(words, " "):match("(%a*) ?%f[%a]per (%a+)")
+  end
+  local top, bottom = quantity.UNITS[above], quantity.UNITS[below]
+  if top and bottom then
+    return top[1] / top[2] < bottom[1] / bottom[2] and "throughput" or "aside"
+  end
+  local role = any(words, { speedup = "speedup" })
+    or (any(words, RATE) or bottom and not TIME[above] and not SUMMARY[above]) and "throughput"
+  local is_statistic = any(words, ASIDE) and not any(words, { bytes = true, memory = true })
+  return role and (is_statistic and "aside" or role) or nil
+end
+
+---@param words string[]
+---@param heading parlab.Heading
+---@return parlab.Role?
+local function role_of(words, heading)
+  return only(words, PROCESSORS, FILLER)
+      and (heading.unit and not heading.numbered and "aside" or "p")
+    or only(words, SIZE, SIZE_OF) and "n"
+    or only(words, UNIT, TIME) and "unit"
+    or (any(words, EXIT) or words[1] == "return") and "exit"
+    or only(words, STATUS, REPEAT) and "status"
+    or any(words, REMARK) and "remark"
+    or (any(words, ASIDE) or words[1] == "min") and "aside"
+    or heading.rank and "time"
+    or only(words, REPEAT, REPEAT_OF) and "repeat"
+    or any(words, SERIES) and "series"
+    or heading.unit and "time"
+    or nil
+end
+
+---@param name string
+---@return parlab.Heading
+function headings.read(name)
+  local words, heading = words_of(name), {}
+  heading.role = rate_role(name:lower(), words)
+  if heading.role then
+    return heading
+  end
+  heading.unit = take_unit(name:lower(), words)
+  for i = #words, 1, -1 do
+    if words[i]:find("^%d+$") and not heading.numbered then
+      heading.numbered = math.tointeger(tonumber(table.remove(words, i)))
+    elseif words[i] == "s" or words[i] == "in" then
+      table.remove(words, i)
+    end
+  end
+  heading.rank = any(words, TIME) and 1
+    or any(words, SUMMARY)
+    or #words == 0 and heading.unit and 1
+    or nil
+  heading.role = role_of(words, heading)
+  heading.rank = heading.rank or 4
+  for _, word in ipairs(words) do
+    local known = TIME[word] or SUMMARY[word] or WHOLE[word] or REPEAT[word] or PROCESSORS[word]
+    heading.partial = heading.partial or not known
+  end
+  return heading
+end
+
+---Whether a cell labels its row as a summary of other rows.
+---@param cell any
+---@return boolean
+function headings.is_summary(cell)
+  return type(cell) == "string"
+      and cell:find("^%a") ~= nil
+      and SUMMARY_ROWS[cell:lower():gsub("%A", "")]
+    or false
+end
+
+---What a column of results holds: times, unless its name says otherwise.
+---@param heading parlab.Heading
+---@return "time"|"throughput"|"speedup"
+function headings.kind(heading)
+  return heading.role == "throughput" and "throughput"
+    or heading.role == "speedup" and "speedup"
+    or "time"
+end
+
+local SEQUENTIAL = set "serial sequential seq baseline"
+
+---@param cell any
+---@return boolean
+function headings.is_sequential(cell)
+  return type(cell) == "string" and SEQUENTIAL[cell:lower()] or false
+end
+
+---The count that heads a column of a wide table: "4", "p=4", "4 threads", "T4" or "Serial".
+---@param name string
+---@return integer|string|nil count the word itself for the sequential program
+function headings.count(name)
+  local heading = headings.read(name)
+  local bare = name:gsub("%f[ (%[] *[(%[].*", "")
+  if headings.is_sequential(bare) then
+    return bare
+  end
+  local whole =
+    math.tointeger(bare:find("^%d[%d.eE+]*$") and not bare:find("%.000$") and tonumber(bare) or nil)
+  local plain_time = heading.role == "time" and not heading.partial and not name:find("%d[.,]%d")
+  return whole or (heading.role == "p" or plain_time) and heading.numbered or nil
+end
+
+return headings

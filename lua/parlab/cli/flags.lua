@@ -1,0 +1,117 @@
+-- The options of a schema as the flags of an argparse command, and back.
+local options = require "parlab.base.options"
+local quantity = require "parlab.base.quantity"
+local text = require "parlab.base.text"
+
+local flags = {}
+
+---Each turns a word into a value, or gives nil and why.
+---@type table<string, fun(word: string): any, string?>
+local CONVERTERS = { words = text.words }
+
+function CONVERTERS.number(word)
+  return tonumber(word), ("'%s' is not a number"):format(word)
+end
+
+function CONVERTERS.numbers(word)
+  local list = {}
+  for item in (word .. ","):gmatch("([^,]*),") do
+    if not tonumber(item) then
+      return nil, ("'%s' is not a list of numbers, such as 1,1,2.5"):format(word)
+    end
+    table.insert(list, tonumber(item))
+  end
+  return list
+end
+
+function CONVERTERS.fraction(word)
+  local percent = tonumber(word:match("^(.*)%%$") or "")
+  local value = percent and percent / 100 or tonumber(word)
+  if value and value >= 0 and value <= 1 then
+    return value
+  end
+  return nil, ("'%s' is not a fraction from 0 to 1, such as 0.7 or 70%%"):format(word)
+end
+
+function CONVERTERS.seconds(word)
+  local seconds = quantity.split_time(word) and quantity.leading_time(word)
+  if seconds and seconds > 0 and seconds < math.huge then
+    return seconds
+  end
+  return nil, ("'%s' is not a time above 0, such as 90, 1.5h or 01:30:00"):format(word)
+end
+
+function CONVERTERS.index_or_name(word)
+  return word:find("^%d%d?$") and math.tointeger(word) or word
+end
+
+function CONVERTERS.shell(word)
+  return { "/bin/sh", "-c", word }
+end
+
+---@param name string of an option
+---@return string
+function flags.name(name)
+  return "--" .. name:gsub("_", "-")
+end
+
+---@param option parlab.Option
+---@return string
+local function help_of(option)
+  local help, type_given = option[3]:gsub("@([%l_]+)", flags.name), option[2]
+  if type(type_given) == "table" and type_given[1] then
+    help = ("%s: %s"):format(help, text.list(type_given --[[@as string[] ]], "or"))
+  end
+  if option.default ~= nil then
+    help = ("%s (default: %s)"):format(help, text.scalar(option.default))
+  end
+  return help:sub(1, 1):upper() .. help:sub(2) .. "."
+end
+
+---Declares a flag for each option that has one.
+---@param command table
+---@param list parlab.Option[]
+---@return table ... the argparse elements
+function flags.declare(command, list)
+  local elements = {}
+  for _, option in ipairs(list) do
+    local name, of_type = option[1], options.type_of(option)
+    local names = #name == 1 and ("-%s --%s"):format(name, name) or flags.name(name)
+    local argument = option.argument or of_type.argument
+    if argument and option.argument ~= false then
+      local element = command:option(names, help_of(option)):argname(argument)
+      element:count(option.repeats and "*" or "0-1")
+      if of_type.syntax then
+        element:convert(CONVERTERS[of_type.syntax])
+      end
+      table.insert(elements, element)
+    elseif of_type == options.TYPES.flag and option.argument ~= false then
+      table.insert(elements, command:flag(names, help_of(option)))
+    end
+  end
+  return table.unpack(elements)
+end
+
+---Declares them as a group of the help.
+---@param command table
+---@param title string
+---@param list parlab.Option[]
+function flags.group(command, title, list)
+  command:group(title, flags.declare(command, list))
+end
+
+---The options among the parsed arguments.
+---@param arguments table
+---@param list parlab.Option[]
+---@return table
+function flags.pick(arguments, list)
+  local picked = {}
+  for _, option in ipairs(list) do
+    if option.argument ~= false then
+      picked[option[1]] = arguments[option[1]]
+    end
+  end
+  return picked
+end
+
+return flags

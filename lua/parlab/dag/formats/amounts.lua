@@ -1,0 +1,110 @@
+-- Costs and sizes as files write them: "2.5", "250 ms", or "14,16,9" for three processors.
+local quantity = require "parlab.base.quantity"
+local refusal = require "parlab.base.refusal"
+
+local amounts = {}
+
+local MOST_COSTS, LARGEST = 50000000, require("parlab.core").graph.most_cost
+
+---@class parlab.Notation
+---@field what string such as "cost", for messages
+---@field unit? parlab.Unit of the numbers that state none
+---@field digits? fun(digits: string, place: any): number? default: as Lua reads them
+
+---@param draft parlab.GraphDraft
+---@param value number?
+---@param written any
+---@param place any
+---@param what string
+---@return number
+function amounts.check(draft, value, written, place, what)
+  if value and value >= 0 and value <= LARGEST then
+    return value
+  end
+  local expected = value and value > LARGEST and value < math.huge and "at most 1e80"
+    or "a finite number that is not negative"
+  return draft:refuse(place, "the %s must be %s, got %s", what, expected, refusal.quote(written))
+end
+
+---@param written string
+---@param place any
+---@param notation parlab.Notation
+---@return number? value in seconds if it has a unit
+---@return parlab.Unit? unit
+local function parse(written, place, notation)
+  local digits = notation.digits
+  local leading, last, unit = 0, written, nil ---@type number?, string?, parlab.Unit?
+  if not tonumber(written) then
+    leading, last, unit = quantity.split_time(written)
+  end
+  local value = last and (digits and digits(last, place) or tonumber(last))
+  unit = unit or notation.unit
+  return value and unit and leading + value / unit[2] * unit[1] or value, unit
+end
+
+---One number or time. The draft learns whether it had a unit.
+---@param draft parlab.GraphDraft
+---@param written string
+---@param place any
+---@param notation parlab.Notation
+---@return number
+function amounts.single(draft, written, place, notation)
+  local value, unit = parse(written, place, notation)
+  if unit then
+    draft.in_seconds = true
+  elseif value ~= 0 then
+    draft.unitless = true
+  end
+  return amounts.check(draft, value, written, place, notation.what)
+end
+
+---Refuses a list of costs that is not as long as the others.
+---@param draft parlab.GraphDraft
+---@param count integer
+---@param place any
+function amounts.check_processors(draft, count, place)
+  draft.processors = draft.processors or count
+  if count ~= draft.processors then
+    local template = "there are costs for %d processors, but another task has them for %d"
+    draft:refuse(place, template, count, draft.processors)
+  elseif count * #draft.names > MOST_COSTS then
+    draft:refuse(place, "there are more than %d costs, which is the limit", MOST_COSTS)
+  end
+end
+
+---@param draft parlab.GraphDraft
+---@param words string[]
+---@param place any
+---@param notation parlab.Notation
+---@return number[]
+function amounts.per_processor(draft, words, place, notation)
+  amounts.check_processors(draft, #words, place)
+  local costs = {}
+  for i, word in ipairs(words) do
+    costs[i] = amounts.single(draft, word, place, notation)
+  end
+  return costs
+end
+
+---A task's cost: one amount, or failing that a list of them.
+---@param draft parlab.GraphDraft
+---@param written string
+---@param place any
+---@param notation parlab.Notation
+---@return number|number[]
+function amounts.cost(draft, written, place, notation)
+  if tonumber(written) or parse(written, place, notation) then
+    return amounts.single(draft, written, place, notation)
+  end
+  -- A comma parts the list only if nothing else does: in "1,5; 2,5" it is a decimal mark.
+  local list = written:gsub(",%s", " ")
+  local words = {}
+  for word in list:gmatch(list:find("[%s;]") and "[^%s;%[%]]+" or "[^,%[%]]+") do
+    words[#words + 1] = word
+  end
+  local is_list = #words > 1 and words[1]:find("%d") and words[#words]:find("%d")
+  return is_list and amounts.per_processor(draft, words, place, notation)
+    or amounts.check(draft, nil, written, place, notation.what)
+end
+
+return amounts

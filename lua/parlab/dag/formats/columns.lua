@@ -1,0 +1,105 @@
+-- What the headings of a table say about its columns.
+local headings = require "parlab.base.table.headings"
+local quantity = require "parlab.base.quantity"
+
+local columns = {}
+
+-- The headings of each role, best first, in lower case and without blanks.
+local HEADINGS = {
+  from = "from source src parent predecessor pred prerequisite upstream producer tail before u",
+  to = "to target dst dest destination child successor succ downstream consumer head after v",
+  communication = "communication communicationcost comm commcost cost weight latency delay time",
+  bytes = "bytes size",
+  id = "id taskid jobid nodeid activityid",
+  task = "task job activity step node",
+  name = "name taskname jobname activityname label",
+  cost = "cost duration time runtime executiontime elapsed weight work size",
+  after = [[after depends dependson dependencies dependency deps predecessors predecessor preds pred
+    parents parent prerequisites prerequisite requires needs blockedby]],
+  before = "successors successor children child before blocks",
+  target = "target", -- as in a makefile
+}
+
+-- Words that a heading may add to one of those.
+local FILLER = {}
+for word in ("task tasks node job id ids name in estimated immediate"):gmatch("%S+") do
+  FILLER[word] = true
+end
+
+---The column of each role that the table has.
+---@class parlab.GraphColumns
+---@field from? integer with the next three, of an edge list
+---@field to? integer
+---@field communication? integer
+---@field bytes? integer
+---@field task? integer with the rest, of a task table
+---@field label? integer
+---@field cost? integer
+---@field after? integer
+---@field before? integer
+---@field processors? integer[] columns such as P1 and P2, in place of `cost`
+
+---@param heading string
+---@return string whole its words without a unit or what is in brackets
+---@return string core the same without filler
+local function keys_of(heading)
+  local whole, core = {}, {}
+  local spaced = heading:sub(1, 200):gsub("[(%[].*", ""):gsub("(%l)(%u)", "%1 %2"):lower()
+  for word in spaced:gmatch("[%w\x80-\xFF]+") do
+    if not quantity.UNITS[word] then
+      whole[#whole + 1], core[#core + 1] = word, not FILLER[word] and word or nil
+    end
+  end
+  -- A unit alone, such as "seconds", is a time. A single letter is more likely a task's name.
+  local unit = not whole[1] and #heading > 1 and headings.read(heading).unit
+  return unit and "time" or table.concat(whole), table.concat(core)
+end
+
+---@param names string[]
+---@return table<string, integer> found the best column for each role of HEADINGS
+---@return integer[] processors
+local function match(names)
+  local by_key, processors, found = {}, {}, {}
+  for column, name in ipairs(names) do
+    local whole, core = keys_of(name)
+    by_key[whole], by_key[core] = by_key[whole] or column, by_key[core] or column
+    local stem = whole:match("^(%a+)%d+$")
+    local is_processor = stem and (" p proc processor cpu cost "):find(" " .. stem .. " ")
+    processors[#processors + 1] = is_processor and column or nil
+  end
+  for role, keys in pairs(HEADINGS) do
+    for key in keys:gmatch("%S+") do
+      found[role] = found[role] or by_key[key]
+    end
+  end
+  return found, processors
+end
+
+---@param names string[]
+---@param cost? integer the column that the option cost names
+---@return parlab.GraphColumns? columns nil if these head no edge list and no task table
+---@return boolean is_familiar whether any of them is a known heading
+function columns.read(names, cost)
+  local found, processors = match(names)
+  local task = found.id or found.task or found.name or found.after and found.target
+  -- A task table may list predecessors and successors, and an edge list may number its rows.
+  local lists_both = found.task or (found.id or found.name) and found.after and found.cost
+  if found.from and found.to and not lists_both then
+    local communication = cost or found.communication
+    local bytes = not communication and found.bytes or nil
+    return { from = found.from, to = found.to, communication = communication, bytes = bytes }, true
+  end
+  local label = task == found.id and found.task or found.name
+  local roles = {
+    task = task,
+    label = label ~= task and label or nil,
+    cost = cost or found.cost,
+    after = found.after,
+    before = found.before,
+  }
+  roles.processors = not roles.cost and processors[2] and processors or nil
+  local says_more = roles.cost or roles.after or roles.before or roles.processors
+  return task and says_more and roles or nil, next(found) ~= nil
+end
+
+return columns

@@ -1,0 +1,131 @@
+-- The options that change a graph's costs, whatever its format: costs, speed and bandwidth.
+local Rows = require "parlab.dag.formats.rows"
+local core = require "parlab.core"
+local errors = require "parlab.base.errors"
+local read_tasks = require "parlab.dag.formats.task_table"
+local source = require "parlab.dag.formats.source"
+local text = require "parlab.base.text"
+
+local costs = {}
+
+---@param amount number
+---@param rate number
+---@param option string
+---@return number
+local function divide(amount, rate, option)
+  return amount / rate <= core.graph.most_cost and amount / rate
+    or errors.fail("%s is so small that a cost exceeds 1e80", errors.option(option))
+end
+
+---Turns flop into seconds. Communication costs are in the tasks' unit, and so must follow.
+---@param draft parlab.GraphDraft
+---@param speed number
+---@return boolean applied false if the costs are seconds already
+local function apply_speed(draft, speed)
+  if draft.in_seconds then
+    return false
+  end
+  for task, cost in ipairs(draft.costs) do
+    local seconds = type(cost) == "number" and divide(cost, speed, "speed") or cost and {}
+    for i, each in ipairs(type(cost) == "table" and cost or {}) do
+      seconds[i] = divide(each, speed, "speed")
+    end
+    draft.costs[task] = seconds
+  end
+  for edge, cost in pairs(draft.communication) do
+    draft.communication[edge] = divide(cost, speed, "speed")
+  end
+  draft.in_seconds, draft.unitless = true, false
+  return true
+end
+
+---@param options parlab.GraphOptions
+---@return parlab.GraphDraft
+local function read_table(options)
+  return source.parse(source.read(options.costs), options.costs, function(content)
+    local rows = Rows.open(content, options)
+    if not rows.names then
+      rows.names, rows.columns = { "task", "cost" }, { task = 1, cost = 2 }
+    elseif not (rows.columns.cost or rows.columns.processors) then
+      rows.draft:refuse(rows.line, "a table of costs needs headings such as task,cost")
+    end
+    -- Its lists of parents may name tasks that only the graph has.
+    rows.columns.after, rows.columns.before = nil, nil
+    read_tasks(rows)
+    return rows.draft
+  end)
+end
+
+---A row stands for the task of that name, or else for all whose label is it or starts with it.
+---@param draft parlab.GraphDraft
+---@param given parlab.GraphDraft
+---@param path string
+local function override(draft, given, path)
+  for _, name in ipairs(draft.edges_only and given.names or {}) do
+    draft:task(name, 1)
+  end
+  local used, unused, kept = {}, {}, false
+  for task, name in ipairs(draft.names) do
+    local label = draft.labels[task] or name
+    local row = given.numbers[name]
+      or given.numbers[label]
+      or draft.labels[task] and given.numbers[label:match("%S+")]
+    local cost = row and given.costs[row]
+    kept = kept or not cost and draft.costs[task] and draft.costs[task] ~= 0
+    used[row or 0], draft.costs[task] = true, cost or draft.costs[task]
+    local list = draft.costs[task]
+    if type(list) == "table" and #list ~= (given.processors or #list) then
+      errors.fail("%s has costs for %d processors, not %d", path, given.processors, #list)
+    end
+  end
+  for row, name in ipairs(given.names) do
+    unused[#unused + 1] = not used[row] and name or nil
+  end
+  if unused[1] and #unused == #given.names then
+    errors.fail("%s names none of its tasks", path)
+  end
+  for _, note in ipairs(given.notes) do
+    draft:note("%s: %s", path, note)
+  end
+  draft:note_some(path .. " names tasks that are not in the graph", unused)
+  draft.in_seconds = draft.in_seconds or given.in_seconds
+  draft.unitless = given.unitless or draft.unitless and (kept or next(draft.communication) ~= nil)
+end
+
+---@param draft parlab.GraphDraft
+---@param bandwidth number
+local function apply_bandwidth(draft, bandwidth)
+  if not draft.has_sizes then
+    draft:note("The option bandwidth changes nothing, because the file has no sizes of data.")
+  elseif not draft.in_seconds then
+    draft:note("Communication is in seconds. If the costs are flop, give the option speed too.")
+  end
+  for edge, bytes in pairs(draft.bytes) do
+    draft.communication[edge] = divide(bytes, bandwidth, "bandwidth")
+  end
+end
+
+---@param draft parlab.GraphDraft
+---@param options parlab.GraphOptions
+function costs.apply(draft, options)
+  local given = options.costs and read_table(options)
+  if options.speed then
+    local applied = apply_speed(draft, options.speed)
+    if not (given and apply_speed(given, options.speed) or applied) then
+      errors.fail("its costs are seconds already, so it has no use for @speed")
+    end
+  end
+  if given then
+    override(draft, given, text.printable(options.costs))
+  end
+  if options.bandwidth then
+    apply_bandwidth(draft, options.bandwidth)
+  elseif draft.has_sizes then
+    draft:note("Left out the sizes of data: the option bandwidth makes them communication costs.")
+  end
+  if draft.in_seconds and draft.unitless then
+    draft:note("Costs without a unit are taken as seconds, like the others.")
+  end
+end
+
+return costs

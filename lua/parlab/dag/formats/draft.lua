@@ -1,0 +1,153 @@
+-- A listing while a reader fills it in. A reader marks places in its file as suits it (a line, a
+-- position, a path), and only the place of a refusal is turned into a line.
+local errors = require "parlab.base.errors"
+local refusal = require "parlab.base.refusal"
+
+local MOST_TASKS, MOST_EDGES = 5000000, 20000000
+
+---@alias parlab.FileCost number|number[]|false one for each processor, or false for none
+
+---@class parlab.GraphDraft
+---@field format string
+---@field name? string
+---@field names string[]
+---@field numbers table<string, integer> of the tasks, by name
+---@field labels table<integer, string>
+---@field costs parlab.FileCost[]
+---@field from integer[]
+---@field to integer[]
+---@field communication table<integer, number> of some edges, in the unit of the costs
+---@field bytes table<integer, number> of some edges
+---@field notes string[]
+---@field line_of fun(place: any): integer
+---@field processors? integer the length of every list of costs
+---@field in_seconds? boolean some costs are known to be seconds
+---@field unitless? boolean some costs state no unit
+---@field has_sizes? boolean the file gives bytes, which are read only with a bandwidth
+---@field edges_only? boolean the file need not name a task that has no edge
+local Draft = {}
+Draft.__index = Draft
+
+---@param format string
+---@param line_of? fun(place: any): integer default: a place is a line
+---@return parlab.GraphDraft
+function Draft.new(format, line_of)
+  return setmetatable({
+    format = format,
+    line_of = line_of or math.tointeger,
+    names = {},
+    numbers = {},
+    labels = {},
+    costs = {},
+    from = {},
+    to = {},
+    communication = {},
+    bytes = {},
+    notes = {},
+  }, Draft)
+end
+
+---@param place any
+---@param template string
+---@param ... any
+---@return any never
+function Draft:refuse(place, template, ...)
+  return errors.fail("line %d: " .. template, self.line_of(place), ...)
+end
+
+---@param template string
+---@param ... any
+function Draft:note(template, ...)
+  self.notes[#self.notes + 1] = template:format(...)
+end
+
+---A note about some names or lines, if there are any. It shows the first few.
+---@param sentence string without its full stop
+---@param items (string|integer)[] names, or numbers of lines
+function Draft:note_some(sentence, items)
+  local shown = {}
+  for i = 1, math.min(#items, 5) do
+    shown[i] = math.type(items[i]) and "line " .. items[i] or refusal.quote(items[i])
+  end
+  if #shown > 0 then
+    local more = #items > #shown and (" and %d more"):format(#items - #shown) or ""
+    self:note("%s: %s%s.", sentence, table.concat(shown, ", "), more)
+  end
+end
+
+---Adds a task, without a cost. Its name must be new.
+---@param name string
+---@param place any
+---@return integer task
+function Draft:add_task(name, place)
+  local task = #self.names + 1
+  if self.numbers[name] then
+    self:refuse(place, "there is already a task called %s", refusal.quote(name))
+  elseif name == "" then
+    self:refuse(place, "a task has no name")
+  elseif task > MOST_TASKS then
+    self:refuse(place, "there are more than %d tasks, which is the limit", MOST_TASKS)
+  end
+  self.names[task], self.costs[task], self.numbers[name] = name, false, task
+  return task
+end
+
+---The task of this name, which is added if it is new.
+---@param name string
+---@param place any
+---@return integer
+function Draft:task(name, place)
+  return self.numbers[name] or self:add_task(name, place)
+end
+
+---@param place any
+---@param task integer whose list holds the name
+---@param relative "parent"|"child"
+---@param name any
+---@return any never
+function Draft:refuse_unknown(place, task, relative, name)
+  local quote = refusal.quote
+  return self:refuse(
+    place,
+    "the %s %s of %s is not a task",
+    relative,
+    quote(name),
+    quote(self.names[task])
+  )
+end
+
+---Refuses `count` more edges before they are made, if they are too many.
+---@param count integer
+---@param place any
+function Draft:check_room(count, place)
+  if #self.from + count > MOST_EDGES then
+    self:refuse(place, "there are more than %d edges, which is the limit", MOST_EDGES)
+  end
+end
+
+---@param from integer
+---@param to integer
+---@param place any
+---@return integer edge
+function Draft:add_edge(from, to, place)
+  local edge = #self.from + 1
+  if edge > MOST_EDGES then
+    self:check_room(1, place)
+  end
+  self.from[edge], self.to[edge] = from, to
+  return edge
+end
+
+---A function like `add_edge` that gives the earlier edge when it is asked for the same again.
+---@return fun(from: integer, to: integer, place: any): integer, boolean the edge; whether it is new
+function Draft:distinct_edges()
+  local edges = {}
+  return function(from, to, place)
+    local key = from * MOST_TASKS + to
+    local known = edges[key]
+    edges[key] = known or self:add_edge(from, to, place)
+    return edges[key], not known
+  end
+end
+
+return Draft

@@ -1,0 +1,3 @@
+---@meta
+-- Written by `make reference` from the schemas of options. Change those.
+

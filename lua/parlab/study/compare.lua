@@ -1,0 +1,327 @@
+-- pl.compare: whether the times changed between two studies. The test is in csrc/stats/compare.c.
+local core = require "parlab.core"
+local facts = require "parlab.study.document.facts"
+local fields = require "parlab.base.fields"
+local rates = require "parlab.study.rates"
+local study = require "parlab.study"
+local text = require "parlab.base.text"
+
+local check = core.check
+local FN, DEFAULT_THRESHOLD = "pl.compare", 0.03
+
+---@class parlab.CompareOptions
+---@field threshold? number a smaller change counts as none, however sure; default: 0.03
+
+---@class parlab.Change
+---@field p integer
+---@field n? number
+---@field old number
+---@field new number
+---@field change number new / old - 1
+---@field margin number the least change that stands out from the noise
+---@field verdict "same"|"slower"|"faster"|"unknown"
+---@field old_efficiency number
+---@field new_efficiency number
+
+---How the times changed between two studies.
+---@class parlab.Comparison
+---@field verdict "same"|"slower"|"faster"|"mixed"|"unknown"
+---@field summary string
+---@field passed boolean whether `parlab compare --fail-if-slower` lets the new study pass
+---@field rows parlab.Change[] for the points that both studies have
+---@field studies parlab.Study[]
+local Comparison = {}
+
+local check_changes = fields.object {
+  summary = fields.text,
+  verdict = fields.text,
+  rows = fields.list(fields.object {
+    p = fields.number "count",
+    n = fields.optional(fields.number "positive"),
+    old = fields.number "positive",
+    new = fields.number "positive",
+    change = fields.number "finite",
+    margin = fields.optional(fields.real),
+    verdict = fields.text,
+    old_efficiency = fields.number "positive",
+    new_efficiency = fields.number "positive",
+  }),
+}
+
+---Writes a page with the verdict above both studies, or one plot as SVG.
+---```lua
+---local old = pl.study { name = "old", p = { 1, 2, 4 }, time = { 6, 4, 3 } }
+---local new = pl.study { name = "new", p = { 1, 2, 4 }, time = { 6, 3, 2 } }
+---local comparison = pl.compare(old, new)
+---assert(comparison:report("change.html"))
+---```
+---@param path string
+---@param options? parlab.ReportOptions
+---@return true? written
+---@return string? message
+function Comparison:report(path, options)
+  local fn = "comparison:report"
+  return require("parlab.study.document").write(
+    fn,
+    study.check_all(
+      fn,
+      type(self) == "table" and self.studies
+        or check.fail(fn, "call it on a comparison, with a colon")
+    ),
+    path,
+    options,
+    check_changes(fn, "comparison", self)
+  )
+end
+
+local metatable = { __name = "parlab.comparison", __index = Comparison }
+
+---@param self parlab.Comparison
+---@return string
+function metatable.__tostring(self)
+  local cells = facts.changes(self.rows)
+  return (self.rows[1] and text.columns(cells, { [#cells[1]] = true }) .. "\n\n" or "")
+    .. text.wrap(self.summary)
+end
+
+---@param point { p: integer, n: number? }
+---@return string
+local function key_of(point)
+  return point.p .. " " .. text.count(point.n or 0)
+end
+
+---Pairs of rows with the same p and n; or the same p, if one study does not state its only size.
+---@param old parlab.Row[]
+---@param new parlab.Row[]
+---@return parlab.Row[][]
+local function pair_up(old, new)
+  local old_at, uses, pairs_found = {}, {}, {}
+  local by_p = (old[1].n == nil) ~= (new[1].n == nil)
+  for _, rows in ipairs { old, new } do
+    for _, row in ipairs(rows) do
+      uses[row.p] = (uses[row.p] or 0) + 1
+    end
+  end
+  for _, row in ipairs(old) do
+    old_at[by_p and row.p or key_of(row)] = row
+  end
+  for _, row in ipairs(new) do
+    local before = (not by_p or uses[row.p] == 2) and old_at[by_p and row.p or key_of(row)]
+    pairs_found[#pairs_found + 1] = before and { before, row } or nil
+  end
+  return pairs_found
+end
+
+---The changes at the pairs of rows, in groups: by verdict, and "busy" and "suspect".
+---@param paired parlab.Row[][]
+---@param threshold number
+---@return parlab.Change[] rows
+---@return table<string, parlab.Change[]> groups
+local function test(paired, threshold)
+  local old, new = {}, {}
+  for _, pair in ipairs(paired) do
+    if not (pair[1].disturbed or pair[2].disturbed) then
+      table.insert(old, pair[1].samples)
+      table.insert(new, pair[2].samples)
+    end
+  end
+  local tested, rows = core.stats.compare(old, new, threshold), {}
+  local groups = { same = {}, slower = {}, faster = {}, unknown = {}, suspect = {}, busy = {} }
+  for i, pair in ipairs(paired) do
+    local before, after = table.unpack(pair)
+    local found, group
+    if before.disturbed or after.disturbed then
+      -- Apart from the others, which must not take its noise for theirs.
+      found = core.stats.compare({ before.samples }, { after.samples }, threshold)[1]
+      found.verdict, group = "unknown", "busy"
+    else
+      found = table.remove(tested, 1)
+      group = found.suspect and "suspect" or found.verdict
+    end
+    rows[i] = {
+      p = after.p,
+      n = after.n or before.n,
+      old = before.time,
+      new = after.time,
+      change = found.change,
+      margin = found.margin,
+      verdict = found.verdict,
+      old_efficiency = before.efficiency,
+      new_efficiency = after.efficiency,
+    }
+    table.insert(groups[group], rows[i])
+  end
+  return rows, groups
+end
+
+---@param group parlab.Change[] not empty
+---@param total integer
+---@return string
+local function describe(group, total)
+  local worst = group[1]
+  for _, row in ipairs(group) do
+    if math.abs(row.change) > math.abs(worst.change) then
+      worst = row
+    end
+  end
+  return ("at %d of %s, most at p = %d (%s)"):format(
+    #group,
+    text.plural(total, "point"),
+    worst.p,
+    facts.signed_share(worst.change)
+  )
+end
+
+---The points of the old study that have no partner.
+---@param old_rows parlab.Row[]
+---@param paired parlab.Row[][]
+---@param new parlab.Study
+---@return parlab.Row[] failed those that the new study tried in vain
+---@return parlab.Row[] missing the others
+local function lost_points(old_rows, paired, new)
+  local has_partner, tried, failed, missing = {}, {}, {}, {}
+  for _, pair in ipairs(paired) do
+    has_partner[pair[1]] = true
+  end
+  for _, point in ipairs(new.points) do
+    tried[key_of(point)] = #point.samples == 0 and point.failures
+  end
+  for _, row in ipairs(old_rows) do
+    if not has_partner[row] then
+      table.insert(tried[key_of(row)] and failed or missing, row)
+    end
+  end
+  return failed, missing
+end
+
+---A sentence for each reason why a slowdown can be neither shown nor ruled out.
+---@param groups table<string, parlab.Change[]>
+---@param total integer
+---@param missing parlab.Row[]
+---@return string[]
+local function doubts_of(groups, total, missing)
+  local doubts = {}
+  if groups.suspect[1] then
+    local sentence = "The new study may be much slower %s, but the runs cannot decide. Take more."
+    table.insert(doubts, sentence:format(describe(groups.suspect, total)))
+  end
+  if groups.busy[1] then
+    local sentence = "The machine was busy at %d of %s, first at p = %d. Measure again."
+    local points = text.plural(total, "point")
+    table.insert(doubts, sentence:format(#groups.busy, points, groups.busy[1].p))
+  end
+  if total == 0 then
+    table.insert(doubts, "The studies have no point with the same p and n.")
+  elseif missing[1] then
+    local sentence = "The new study lacks %s of the old one, first p = %d%s."
+    local size = missing[1].n and ", n = " .. text.count(missing[1].n) or ""
+    table.insert(doubts, sentence:format(text.plural(#missing, "point"), missing[1].p, size))
+  end
+  return doubts
+end
+
+---A sentence for each change that is sure.
+---@param groups table<string, parlab.Change[]>
+---@param total integer
+---@param failed parlab.Row[]
+---@return string[]
+local function findings_of(groups, total, failed)
+  local findings, changes = {}, {}
+  if failed[1] then
+    local sentence = "The new study has no timing at p = %d, where every run failed."
+    table.insert(findings, sentence:format(failed[1].p))
+  end
+  for _, verdict in ipairs { "slower", "faster" } do
+    if groups[verdict][1] then
+      table.insert(changes, verdict .. " " .. describe(groups[verdict], total))
+    end
+  end
+  if changes[1] then
+    table.insert(findings, ("The new study is %s."):format(table.concat(changes, ", and ")))
+  end
+  return findings
+end
+
+---@param old_rows parlab.Row[]
+---@param new parlab.Study
+---@param threshold number
+---@return { verdict: string, summary: string, passed: boolean, rows: parlab.Change[] }
+local function judge(old_rows, new, threshold)
+  local new_rows = new:rows()
+  local paired = pair_up(old_rows, new_rows)
+  local rows, groups = test(paired, threshold)
+  local failed, missing = lost_points(old_rows, paired, new)
+  local sentences, doubts = findings_of(groups, #rows, failed), doubts_of(groups, #rows, missing)
+  table.move(doubts, 1, #doubts, #sentences + 1, sentences)
+  local slower = #groups.slower + #failed > 0
+  local verdict
+  if slower then
+    verdict = groups.faster[1] and "mixed" or "slower"
+  elseif doubts[1] then
+    verdict = "unknown"
+  elseif groups.faster[1] then
+    verdict = "faster"
+  elseif groups.unknown[1] then
+    verdict = "unknown"
+    table.insert(sentences, "No change stands out from the noise. More runs would tell.")
+  else
+    verdict = "same"
+    table.insert(sentences, ("No time changed by more than %s."):format(text.percent(threshold)))
+  end
+  if #rows > 0 and #new_rows > #rows then
+    local further = text.plural(#new_rows - #rows, "further point")
+    table.insert(sentences, ("Only the new study has %s."):format(further))
+  end
+  return {
+    verdict = verdict,
+    summary = table.concat(sentences, " "),
+    passed = not slower and #doubts == 0,
+    rows = rows,
+  }
+end
+
+---@param old parlab.Study
+---@param new parlab.Study
+---@return string? reason
+local function incomparable(old, new)
+  local before, after = rates.origin(old), rates.origin(new)
+  if before ~= after then
+    return ("The old study gives %s and the new one %s, which cannot be compared."):format(
+      before,
+      after
+    )
+  elseif old.scaling ~= new.scaling then
+    return ("The old study is %s scaling and the new one %s, which cannot be compared."):format(
+      old.scaling,
+      new.scaling
+    )
+  end
+end
+
+---@param old parlab.Study
+---@param new parlab.Study
+---@param options? parlab.CompareOptions
+---@return parlab.Comparison
+return function(old, new, options)
+  local studies = { old, new }
+  old, new = study.check(FN, "old", old), study.check(FN, "new", new)
+  local threshold = check.number(
+    FN,
+    "threshold",
+    check.options(FN, options, { "threshold" }).threshold or DEFAULT_THRESHOLD,
+    "fraction"
+  )
+  local obstacle = incomparable(old, new)
+  if obstacle then
+    return setmetatable(
+      { verdict = "unknown", summary = obstacle, passed = false, rows = {}, studies = studies },
+      metatable
+    )
+  end
+  local comparison = judge(old:rows(), new, threshold) --[[@as parlab.Comparison]]
+  comparison.studies = studies
+  if old.machine and new.machine and old.machine.cpu ~= new.machine.cpu then
+    comparison.summary = comparison.summary .. " They were measured on different processors."
+  end
+  return setmetatable(comparison, metatable)
+end

@@ -1,0 +1,178 @@
+-- Google Benchmark's JSON.
+local assign_parameters = require "parlab.study.formats.parameters"
+local errors = require "parlab.base.errors"
+local headings = require "parlab.base.table.headings"
+local json = require "parlab.base.json"
+local quantity = require "parlab.base.quantity"
+local refusal = require "parlab.base.refusal"
+local sheet = require "parlab.study.formats.sheet"
+
+local gbench = {}
+
+local SETTINGS = {
+  real_time = true,
+  manual_time = true,
+  process_time = true,
+  iterations = true,
+  repeats = true,
+  min_time = true,
+  min_warmup_time = true,
+  threads = true,
+}
+
+---"BM_sort/1024/workers:4/real_time" is the family BM_sort with two arguments.
+---@param name string
+---@return string family
+---@return string[] names
+---@return string[] values
+local function parse_name(name)
+  local family, names, values = {}, {}, {}
+  for part in name:gmatch("[^/]+") do
+    local key, value = part:match("^([%w_]+):(.*)$")
+    if #family > 0 and (value or part):find("^%-?%d+$") and not SETTINGS[key] then
+      names[#names + 1], values[#values + 1] = key or ("argument " .. #names + 1), value or part
+    elseif not SETTINGS[key or part] then
+      family[#family + 1] = part
+    end
+  end
+  return table.concat(family, "/"), names, values
+end
+
+---@param entries table[]
+---@return string[] families
+---@return table<string, table[]> runs of each; its medians where only aggregates were kept
+local function group_by_family(entries)
+  local families, runs, medians = {}, {}, {}
+  for i, entry in ipairs(entries) do
+    local name = tostring(json.table(entry, "each benchmark").run_name or entry.name)
+    local suffix = not entry.run_type and name:match("_(%l+)$")
+    local aggregate = entry.run_type == "aggregate" and (entry.aggregate_name or "?")
+      or (suffix == "mean" or suffix == "median" or suffix == "stddev") and suffix
+    local family, names, values = parse_name(aggregate and name:gsub("_median$", "") or name)
+    if not aggregate or aggregate == "median" then
+      if not runs[family] then
+        families[#families + 1], runs[family], medians[family] = family, {}, {}
+      end
+      table.insert(
+        aggregate and medians[family] or runs[family],
+        { entry = entry, names = names, values = values, place = "benchmark " .. i }
+      )
+    end
+  end
+  for family, list in pairs(runs) do
+    runs[family] = list[1] and list or medians[family]
+  end
+  return families, runs
+end
+
+---Each of a benchmark's own threads runs the whole loop. From version 1.9 on, real_time is for one
+---iteration of each; before, it was divided by their number.
+---@param found parlab.Sheet
+---@param context any
+---@param options parlab.LoadOptions
+local function explain_threads(found, context, options)
+  local version = type(context) == "table" and tostring(context.library_version) or ""
+  local major, minor = version:match("(%d+)%.(%d+)")
+  local is_divided = not major or tonumber(major) <= 1 and tonumber(minor) < 9
+  -- Weak scaling has one size for each p, so a benchmark with several is divided like an old one.
+  local has_sizes = false
+  for column = 2, found.time - 1 do
+    has_sizes = has_sizes or sheet.varies(found.columns[column])
+  end
+  if not is_divided and not has_sizes and options.scaling ~= "strong" then
+    found.scaling = "weak"
+    table.insert(found.notes, "Each thread runs the whole iteration, so this is weak scaling.")
+    return
+  end
+  for row, unit in ipairs(not is_divided and found.units or {}) do
+    found.units[row] = { unit[1], unit[2] * (tonumber(found.columns[1][row]) or 1) }
+  end
+  found.scaling = "strong"
+  table.insert(
+    found.notes,
+    "Times are divided by the thread count: each is for one iteration of any thread."
+  )
+end
+
+---An argument without a name is as often a size as a count of threads.
+---@param found parlab.Sheet
+---@param context any
+---@param options parlab.LoadOptions
+local function check_guess(found, context, options)
+  local cpus, varying = type(context) == "table" and tonumber(context.num_cpus or ""), {}
+  local plausible = found.p ~= nil or options.p ~= nil or sheet.varies(found.columns[1])
+  for _, cell in ipairs(cpus and found.columns[found.p] or {}) do
+    plausible = plausible and (tonumber(cell) or 0) <= 4 * cpus
+  end
+  for column = 2, found.time - 1 do
+    if sheet.varies(found.columns[column]) then
+      varying[#varying + 1] = found.names[column]
+      plausible = plausible or headings.read(found.names[column]).role == "p"
+    end
+  end
+  if not plausible and varying[1] then
+    errors.fail(
+      "threads never changes, and no argument is clearly the processor count. Pick one "
+        .. "of %s with @p",
+      refusal.choices(varying)
+    )
+  end
+end
+
+---@param value table
+---@return boolean
+function gbench.recognises(value)
+  return value.benchmarks ~= nil
+end
+
+---@param values table[]
+---@param options parlab.LoadOptions
+---@return parlab.Sheet
+function gbench.read(values, options)
+  local entries = {}
+  for _, value in ipairs(values) do
+    table.move(
+      json.list(value.benchmarks, "benchmarks"),
+      1,
+      #value.benchmarks,
+      #entries + 1,
+      entries
+    )
+  end
+  local families, runs_of = group_by_family(entries)
+  if #families == 0 then
+    errors.fail("it lists no benchmark runs")
+  end
+  local family = families[refusal.pick_series(families, options.series)]
+  local runs, field = runs_of[family], options.time or "real_time"
+  local names = { "threads", table.unpack(runs[1].names, 1, math.min(#runs[1].names, 100)) }
+  local count = #names
+  names[count + 1], options.series, options.time = tostring(field), nil, nil
+  local found, add = sheet.new(names, "")
+  found.time, found.name, found.units = count + 1, family, {}
+  for _, run in ipairs(runs) do
+    local entry = run.entry
+    local row = table.move(run.values, 1, count - 1, 2, { entry.threads or 1 })
+    row[count + 1] = entry[field]
+    add(
+      row,
+      run.place,
+      (entry.error_occurred or entry.skipped)
+          and tostring(entry.error_message or entry.skip_message)
+        or nil
+    )
+    found.units[found.count] = quantity.UNITS[entry.time_unit or "ns"]
+      or errors.fail("%s has the unknown time_unit %s", run.place, refusal.quote(entry.time_unit))
+  end
+  assign_parameters(found, count, options)
+  check_guess(found, values[1].context, options)
+  if
+    sheet.varies(found.columns[1])
+    and (not options.p or sheet.find_column(found, "p", options.p) == 1)
+  then
+    explain_threads(found, values[1].context, options)
+  end
+  return found
+end
+
+return gbench

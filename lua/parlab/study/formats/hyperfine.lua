@@ -1,0 +1,158 @@
+-- hyperfine's JSON and CSV exports.
+local assign_parameters = require "parlab.study.formats.parameters"
+local json = require "parlab.base.json"
+local refusal = require "parlab.base.refusal"
+local sheet = require "parlab.study.formats.sheet"
+
+local hyperfine = {}
+
+---Commands that were typed out one by one have no parameters but the numbers in them.
+---@param result table
+---@return table<string, any> parameters
+---@return string template
+local function numbers_in_command(result)
+  local parameters, count = {}, 0
+  local template = result.command:gsub("%d+", function(digits)
+    count = count + 1
+    parameters["number " .. count] = digits
+    return "#"
+  end)
+  return parameters, template
+end
+
+---@param result table
+---@return string
+local function template_of(result)
+  local template = result.command
+  for _, name in ipairs(json.keys(result.parameters)) do
+    local value = tostring(result.parameters[name])
+    template =
+      template:gsub(value:find("^%d+$") and "%d+" or "[%w_.]+", { [value] = "{" .. name .. "}" })
+  end
+  return template
+end
+
+---hyperfine runs each command with every set of parameters, in the order given. So the k-th result
+---with one set belongs to the k-th command, whose name is clearest at the last set.
+---@param results table[]
+---@return string[] names
+---@return table[][] groups
+local function group_by_command(results)
+  local names, groups, seen, position = {}, {}, {}, {}
+  for i, result in ipairs(results) do
+    result.place = result.place or ("result " .. i)
+    result.command = tostring(json.table(result, result.place).command)
+    local k
+    if type(result.parameters) == "table" and next(result.parameters) then
+      local key = json.encode(result.parameters)
+      k = (seen[key] or 0) + 1
+      seen[key], names[k] = k, template_of(result)
+    else
+      local parameters, template = numbers_in_command(result)
+      k = position[template] or #names + 1
+      result.parameters, position[template], names[k] = parameters, k, template
+    end
+    groups[k] = groups[k] or {}
+    table.insert(groups[k], result)
+  end
+  return names, groups
+end
+
+---@param result table
+---@param run integer
+---@return string?
+local function failure_of(result, run)
+  local codes = result.exit_codes
+  if type(codes) == "table" and codes[run] ~= 0 then
+    return math.type(codes[run]) and "exit status " .. codes[run] or "killed by a signal"
+  end
+end
+
+---@param results table[]
+---@param options parlab.LoadOptions
+---@return parlab.Sheet
+local function to_sheet(results, options)
+  local commands, groups = group_by_command(results)
+  local chosen = #commands == 1 and not options.series and 1 or nil
+  local own = #commands > 1 or options.series and refusal.matches(commands, options.series)[1]
+  chosen = chosen or own and refusal.pick_series(commands, options.series) or 1
+  options.series = not own and options.series or nil
+  local names = json.keys(groups[chosen][1].parameters)
+  local count = #names
+  local found, add = sheet.new(table.move({ "time", "cpu time" }, 1, 2, count + 1, names), "")
+  for _, result in ipairs(groups[chosen]) do
+    local row, user, system = {}, tonumber(result.user or ""), tonumber(result.system or "")
+    for column = 1, count do
+      row[column] = result.parameters[names[column]]
+    end
+    row[count + 2] = user and system and user + system
+    for run, time in
+      ipairs(json.list(result.times or { result.median or result.mean or "" }, "times"))
+    do
+      row[count + 1] = time
+      add(row, result.place, failure_of(result, run))
+    end
+  end
+  found.time, found.cpu, found.name = count + 1, count + 2, commands[chosen]
+  assign_parameters(found, count, options)
+  return found
+end
+
+---@param value table
+---@return boolean
+function hyperfine.recognises(value)
+  return type(value.results) == "table"
+    and type(value.results[1]) == "table"
+    and value.results[1].command ~= nil
+end
+
+---@param values table[]
+---@param options parlab.LoadOptions
+---@return parlab.Sheet
+function hyperfine.read(values, options)
+  local results = {}
+  for _, value in ipairs(values) do
+    for _, result in ipairs(json.list(value.results, "results")) do
+      results[#results + 1] = json.table(result, "each result")
+      result.place = nil
+    end
+  end
+  return to_sheet(results, options)
+end
+
+---@param table_of parlab.Sheet
+---@return boolean
+function hyperfine.recognises_sheet(table_of)
+  return table.concat(table_of.names, ","):lower():find("^command,mean,stddev,median,user,system")
+    ~= nil
+end
+
+---@param old parlab.Sheet
+---@param options parlab.LoadOptions
+---@return parlab.Sheet
+function hyperfine.read_sheet(old, options)
+  local results, time = {}, options.time and sheet.find_column(old, "time", options.time) or 4
+  for row = 1, old.count do
+    local columns, parameters = old.columns, {}
+    for column, name in ipairs(old.names) do
+      if name:lower():find("^parameter_") then
+        parameters[name:sub(#"parameter_" + 1)] = columns[column][row]
+      end
+    end
+    results[row] = {
+      command = columns[1][row],
+      median = columns[time][row],
+      user = columns[5][row],
+      system = columns[6][row],
+      parameters = parameters,
+      place = old.where(row),
+    }
+  end
+  options.time, options.p =
+    nil, type(options.p) == "string" and options.p:gsub("^parameter_", "") or options.p
+  local found = to_sheet(results, options)
+  table.move(old.notes, 1, #old.notes, #found.notes + 1, found.notes)
+  return found
+end
+
+return hyperfine

@@ -1,0 +1,197 @@
+-- Decides which column of a sheet is p, which is n and which is the time.
+local cells = require "parlab.base.table.cells"
+local errors = require "parlab.base.errors"
+local headings = require "parlab.base.table.headings"
+local refusal = require "parlab.base.refusal"
+local sheet = require "parlab.study.formats.sheet"
+
+---@class parlab.Roles
+---@field p integer
+---@field n? integer
+---@field time integer
+---@field kind "time"|"throughput"|"speedup"
+---@field headings parlab.Heading[]
+
+local KINDS = { "time", "throughput", "speedup" }
+
+---@param found parlab.Sheet
+---@param columns integer[]
+---@return string
+local function list(found, columns)
+  local names = {}
+  for i, column in ipairs(columns) do
+    names[i] = found.names[column]
+  end
+  return refusal.choices(names)
+end
+
+---@param read parlab.Heading[]
+---@param role string
+---@param taken table<integer, boolean>
+---@return integer[] columns of times, only those with the surest name
+local function candidates(read, role, taken)
+  local columns, rank = {}, math.huge
+  for column, heading in ipairs(read) do
+    if heading.role == role and not taken[column] then
+      local own = role == "time" and heading.rank or 1
+      if own < rank then
+        columns, rank = {}, own
+      end
+      columns[#columns + 1] = own == rank and column or nil
+    end
+  end
+  return columns
+end
+
+---Of several columns for p or n, those that never change are not what the study is about.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@param option "p"|"n"
+---@return integer?
+local function only_varying(found, columns, option)
+  local varying = {}
+  for _, column in ipairs(columns) do
+    varying[#varying + 1] = sheet.varies(found.columns[column]) and column or nil
+  end
+  if #varying > 1 then
+    errors.fail(
+      "%s could each be %s. Pick one with %s",
+      list(found, varying),
+      option == "p" and "the processor count" or "the problem size",
+      errors.option(option)
+    )
+  elseif #columns > 1 and varying[1] then
+    table.insert(found.notes, ("%s is the column %s."):format(option, list(found, varying)))
+  end
+  return varying[1] or columns[1]
+end
+
+---A column that never changes, such as a fixed duration, is not the result while another does.
+---@param found parlab.Sheet
+---@param read parlab.Heading[]
+---@param taken table<integer, boolean> gets those columns
+local function rule_out_constants(found, read, taken)
+  local constant, any_varies = {}, false
+  for column, heading in ipairs(read) do
+    if not taken[column] and (heading.role == "time" or headings.kind(heading) ~= "time") then
+      local varies = sheet.varies(found.columns[column])
+      constant[column], any_varies =
+        not varies or nil, any_varies or varies and heading.role ~= "speedup"
+    end
+  end
+  for column in pairs(any_varies and constant or {}) do
+    taken[column] = true
+  end
+end
+
+---The surest name wins, unless it may be one phase's time or the time of day.
+---@param found parlab.Sheet
+---@param read parlab.Heading[]
+---@param chosen integer
+---@param taken table<integer, boolean>
+---@return integer[] columns that could be the result, with the chosen one
+local function rivals(found, read, chosen, taken)
+  local columns, is_clock = {}, tostring(found.columns[chosen][1]):find("^%d%d?:%d%d:%d%d")
+  for column, heading in ipairs(read) do
+    local is_rival = read[chosen].partial and heading.role == "time"
+      or is_clock and heading.role == "throughput"
+    columns[#columns + 1] = (column == chosen or is_rival and not taken[column]) and column or nil
+  end
+  return columns
+end
+
+---@param found parlab.Sheet
+---@param roles table
+---@param taken table<integer, boolean>
+local function guess_time(found, roles, taken)
+  rule_out_constants(found, roles.headings, taken)
+  for _, kind in ipairs(KINDS) do
+    local columns = candidates(roles.headings, kind, taken)
+    if kind == "time" and #columns == 1 then
+      columns = rivals(found, roles.headings, columns[1], taken)
+    end
+    if #columns > 1 then
+      errors.fail(
+        "%s could each be the %s. Pick one with %s",
+        list(found, columns),
+        kind,
+        errors.option(kind)
+      )
+    elseif columns[1] then
+      local heading = roles.headings[columns[1]]
+      roles.time, roles.kind = columns[1], kind
+      if kind == "time" and (heading.rank > 2 or heading.partial) and #found.names > 2 then
+        table.insert(found.notes, ("The time is the column %s."):format(list(found, columns)))
+      end
+      return
+    end
+  end
+  local others = table.move(found.names, 1, #found.names, 1, {})
+  table.remove(others, roles.p)
+  errors.fail(
+    "no column is clearly the time. Pick one of %s with @time, @throughput or @speedup",
+    refusal.choices(others)
+  )
+end
+
+---@param found parlab.Sheet
+---@param options parlab.LoadOptions
+---@param roles table
+local function apply_options(found, options, roles)
+  for _, kind in ipairs(KINDS) do
+    if options[kind] then
+      roles.time = sheet.find_column(found, kind, options[kind])
+      roles.kind = kind == "time" and headings.kind(roles.headings[roles.time]) or kind
+    end
+  end
+  roles.p = options.p and sheet.find_column(found, "p", options.p) or found.p
+  roles.n = options.n and sheet.find_column(found, "n", options.n) or found.n
+  if roles.n == roles.p and not options.n then
+    roles.n = nil
+  end
+end
+
+---@param found parlab.Sheet
+---@param options parlab.LoadOptions
+---@return parlab.Roles
+return function(found, options)
+  local roles = { headings = {}, time = found.time, kind = found.kind or "time" }
+  for column, name in ipairs(found.names) do
+    roles.headings[column] = found.headless and {} or headings.read(name)
+  end
+  apply_options(found, options, roles)
+  if found.headless and #found.names == 2 and not (roles.p and roles.time) then
+    roles.p = roles.p or roles.time == 1 and 2 or 1
+    roles.time = 3 - roles.p
+    table.insert(
+      found.notes,
+      ("There is no header: column %d is taken for p, and column %d for the %s."):format(
+        roles.p,
+        roles.time,
+        roles.kind
+      )
+    )
+  end
+  local taken = { [roles.time or 0] = true, [roles.n or 0] = true }
+  roles.p = roles.p
+    or only_varying(found, candidates(roles.headings, "p", taken), "p")
+    or errors.fail(
+      "no column is clearly the processor count. Pick one of %s with @p",
+      refusal.choices(found.names)
+    )
+  taken[roles.p] = true
+  if not roles.time then
+    guess_time(found, roles, taken)
+  end
+  if roles.time == roles.p or roles.n == roles.p or roles.n == roles.time then
+    errors.fail("one column cannot be two of p, n and the time")
+  end
+  local sizes = {}
+  for _, column in ipairs(roles.n and {} or candidates(roles.headings, "n", taken)) do
+    local first = found.columns[column][1]
+    local is_size = cells.is_numeric(first) or tostring(first):find("^%d+ ?[kKMGT]i?B?$")
+    sizes[#sizes + 1] = is_size and column or nil
+  end
+  roles.n = roles.n or only_varying(found, sizes, "n")
+  return roles
+end

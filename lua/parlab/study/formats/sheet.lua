@@ -1,0 +1,153 @@
+-- Every format is read into this one shape, from which formats/timings.lua makes a study.
+local errors = require "parlab.base.errors"
+local refusal = require "parlab.base.refusal"
+
+---@class parlab.Sheet
+---@field names string[] of the columns
+---@field columns any[][] cells: text, or numbers where the format has them
+---@field count integer rows
+---@field where fun(row: integer): string such as "line 12"
+---@field notes string[]
+---@field failed table<integer, string> why the run in this row failed
+---@field p? integer with the next three, the column that has this role, where the format says so
+---@field n? integer
+---@field time? integer
+---@field cpu? integer
+---@field kind? "time"|"throughput"|"speedup" what the time column holds
+---@field name? string of the series that the reader picked
+---@field title? string the lines above the header
+---@field sections? string[] for each row, the last title or comment above it, if those differ
+---@field details table<integer, string> by row, the JSON of a comment of details below it
+---@field wide? boolean it had several timings in a row
+---@field headless? boolean the columns have no names of their own
+---@field unit? parlab.Unit of the times, where their column's name does not say
+---@field units? table<integer, parlab.Unit> the same for single rows
+---@field default_series? string
+---@field scaling? "strong"|"weak"
+
+local sheet = {}
+
+sheet.MOST_ROWS, sheet.MOST_COLUMNS, sheet.MOST_CELLS = 2000000, 5000, 60000000
+
+---@param rows integer
+---@param columns integer
+function sheet.check_size(rows, columns)
+  if rows > sheet.MOST_ROWS then
+    errors.fail("it has more than %d rows, which is the limit", sheet.MOST_ROWS)
+  elseif columns > sheet.MOST_COLUMNS then
+    errors.fail("it has more than %d columns, which is the limit", sheet.MOST_COLUMNS)
+  elseif rows * columns > sheet.MOST_CELLS then
+    errors.fail("it has more than %d cells, which is the limit", sheet.MOST_CELLS)
+  end
+end
+
+---@param names string[]
+---@param place string what a number given to `add` counts, such as "line"
+---@return parlab.Sheet
+---@return fun(row: any[], at: integer|string, failure: string?) add a missing cell becomes ""
+function sheet.new(names, place)
+  local places = {}
+  local self = { names = names, columns = {}, count = 0, notes = {}, failed = {}, details = {} }
+  function self.where(row)
+    return math.type(places[row]) and place .. " " .. places[row] or places[row]
+  end
+  for c = 1, #names do
+    self.columns[c] = {}
+  end
+  local columns = self.columns
+  return self,
+    function(row, at, failure)
+      local count = self.count + 1
+      if count % 1024 == 1 or count > sheet.MOST_ROWS then
+        sheet.check_size(count, #names)
+      end
+      for c = 1, #columns do
+        columns[c][count] = row[c] == nil and "" or row[c]
+      end
+      self.count, places[count], self.failed[count] = count, at, failure
+    end
+end
+
+---A sheet with a column for each name that any of the objects has.
+---@param objects table[]
+---@param place string
+---@param places integer[] of the objects; their positions where it has none
+---@return parlab.Sheet
+function sheet.from_objects(objects, place, places)
+  local names, seen = {}, {}
+  for _, object in ipairs(objects) do
+    for name in pairs(object) do
+      names[#names + 1], seen[name] =
+        type(name) == "string" and not seen[name] and name or nil, true
+    end
+    sheet.check_size(#objects, #names)
+  end
+  table.sort(names)
+  local found, add = sheet.new(names, place)
+  for i, object in ipairs(objects) do
+    local row = {}
+    for column, name in ipairs(names) do
+      row[column] = object[name]
+    end
+    add(row, places[i] or i)
+  end
+  return found
+end
+
+---Collects the places of rows that are left out, for one note about them all.
+---@param self parlab.Sheet
+---@param why string
+---@return fun(place: string) skip
+function sheet.skipper(self, why)
+  local shown, count, note = {}, 0, nil
+  return function(place)
+    count, note = count + 1, note or #self.notes + 1
+    shown[#shown + 1] = count <= 10 and place or nil
+    self.notes[note] = ("Left out, %s: %s%s."):format(
+      why,
+      table.concat(shown, ", "),
+      count > #shown and (" and %d more"):format(count - #shown) or ""
+    )
+  end
+end
+
+---The column that an option names, by its name or its number.
+---@param self parlab.Sheet
+---@param option string
+---@param wanted string|integer
+---@return integer
+function sheet.find_column(self, option, wanted)
+  local found = refusal.matches(self.names, tostring(wanted))
+  local position = math.tointeger(tonumber(wanted))
+  if #found == 1 and type(wanted) == "string" then
+    return found[1]
+  elseif position and self.names[position] then
+    return position
+  end
+  return errors.fail(
+    "%s column is called %s. @" .. option .. " can be a column's number, or %s",
+    #found == 0 and "no" or "more than one",
+    refusal.quote(wanted),
+    refusal.choices(self.names)
+  )
+end
+
+---A column's name as parlab writes it, however a spreadsheet's user has restyled it.
+---@param name string
+---@return string
+function sheet.plain_name(name)
+  return (name:lower():gsub(" ", "_"))
+end
+
+---@param column any[]
+---@return boolean
+function sheet.varies(column)
+  for i = 2, #column do
+    if column[i] ~= column[1] then
+      return true
+    end
+  end
+  return false
+end
+
+return sheet

@@ -1,0 +1,173 @@
+-- Tables that have several timings in a row, turned into ones that have one.
+local cells = require "parlab.base.table.cells"
+local headings = require "parlab.base.table.headings"
+local refusal = require "parlab.base.refusal"
+local sheet = require "parlab.study.formats.sheet"
+
+---@alias parlab.SpreadColumn { column: integer, key: any, unit: parlab.Unit?, place: string? }
+
+---A new sheet with a row for each cell of the `spread` columns. Its first two columns are that
+---cell and its column's key; the `kept` columns follow.
+---@param old parlab.Sheet
+---@param spread parlab.SpreadColumn[]
+---@param kept integer[]
+---@param key_name string
+---@return parlab.Sheet
+local function melt(old, spread, kept, key_name)
+  local names = { "time", key_name }
+  for i, column in ipairs(kept) do
+    names[i + 2] = old.names[column]
+  end
+  sheet.check_size(old.count * #spread, #names)
+  local new, add = sheet.new(names, "")
+  new.notes, new.title, new.sections = old.notes, old.title, old.sections and {}
+  new.time, new.units, new.wide = 1, {}, true
+  for _, one in ipairs(spread) do
+    one.unit, one.place =
+      headings.read(old.names[one.column]).unit, ", column " .. refusal.quote(old.names[one.column])
+  end
+  for row = 1, old.count do
+    local values = {}
+    for i, column in ipairs(kept) do
+      values[i + 2] = old.columns[column][row]
+    end
+    for _, one in ipairs(spread) do
+      values[1], values[2] = old.columns[one.column][row], one.key
+      add(values, old.where(row) .. one.place)
+      new.units[new.count] = one.unit
+      if old.sections then
+        new.sections[new.count] = old.sections[row]
+      end
+    end
+  end
+  return new
+end
+
+---The row that holds the times, where rows are labelled "time", "speedup" and so on.
+---@param old parlab.Sheet
+---@return string? label
+---@return parlab.Heading? heading
+local function measure_row(old)
+  local best, heading, order = nil, nil, { time = 1, throughput = 2, speedup = 3 }
+  for row = 1, math.min(old.count, 20) do
+    local label = old.columns[1][row]
+    local read = headings.read(label)
+    if read.role == "time" and read.rank == 4 or not order[read.role] and read.role ~= "aside" then
+      return nil
+    elseif heading and label ~= best and read.role == heading.role then
+      return nil
+    elseif order[read.role] and (not heading or order[read.role] < order[heading.role]) then
+      best, heading = label, read
+    end
+  end
+  return best, heading
+end
+
+---What a wide table's first column says about each row: its size, its series or its run.
+---@param old parlab.Sheet
+---@param new parlab.Sheet
+local function name_row_labels(old, new)
+  local corner, first = headings.read(old.names[1]), old.columns[1][1]
+  local label, heading = measure_row(old)
+  new.kind, new.unit = headings.kind(heading or corner), (heading or corner).unit
+  if heading then
+    new.names[3], new.default_series = "series", label
+  elseif corner.role == "repeat" or headings.read(first).role == "repeat" then
+    new.names[3] = "run"
+  else
+    new.names[3] = cells.is_numeric(first) and corner.role ~= "series" and "n" or "series"
+  end
+end
+
+---p is in the header. The columns before the first count, and any of text, describe the row.
+---@param old parlab.Sheet
+---@param spread parlab.SpreadColumn[]
+---@return parlab.Sheet
+local function counts_in_header(old, spread)
+  local kept, skip = {}, sheet.skipper(old, "because its heading is no processor count")
+  for column, name in ipairs(old.names) do
+    local heading, is_count = headings.read(name), headings.count(name)
+    local is_text = not cells.is_numeric(old.columns[column][1])
+    if column < spread[1].column or not is_count and (is_text or heading.role == "n") then
+      kept[#kept + 1] = column
+    elseif not is_count and not heading.role and not heading.numbered then
+      skip("column " .. refusal.quote(name))
+    end
+  end
+  local new = melt(old, spread, kept, "p")
+  new.p = 2
+  if spread[1].column == 2 then
+    name_row_labels(old, new)
+  end
+  return new
+end
+
+---A corner such as "threads \ size" names the rows first. An empty one names nothing, and then p is
+---on the side that starts at 1.
+---@param old parlab.Sheet
+local function read_corner(old)
+  local rows_name = old.names[1]:match("^(.-%a) *[\\/] *%a")
+  local rows_role = rows_name and headings.read(rows_name).role
+  if rows_role == "p" or rows_role == "n" then
+    old.names[1] = rows_name
+  elseif old.names[1] == "" and tonumber(old.columns[1][1]) and tonumber(old.names[2]) then
+    local p_in_rows = tonumber(old.columns[1][1]) == 1 and tonumber(old.names[2]) ~= 1
+    old.names[1] = p_in_rows and "p" or "n"
+    table.insert(
+      old.notes,
+      ("The first column has no name, and is taken for %s."):format(old.names[1])
+    )
+  end
+end
+
+---Columns that are numbered 1, 2, 3 and so on.
+---@param spread parlab.SpreadColumn[]
+---@return boolean
+local function is_consecutive(spread)
+  return #spread >= 2 and spread[1].key <= 1 and spread[#spread].key - spread[1].key == #spread - 1
+end
+
+---Beside a column of p, numbered columns are repeats or sizes.
+---@param old parlab.Sheet
+---@return parlab.Sheet
+local function spread_beside_p(old)
+  local lists, others = { run = {}, n = {}, bare = {} }, {}
+  for column, name in ipairs(old.names) do
+    local heading = headings.read(name)
+    local is_run = heading.role == "repeat" or heading.role == "time" and not heading.partial
+    local kind = name:find("^%d+$") and "bare" or is_run and "run" or heading.role
+    if heading.numbered and lists[kind] then
+      table.insert(lists[kind], { column = column, key = heading.numbered })
+    else
+      others[#others + 1] = column
+    end
+  end
+  if is_consecutive(lists.run) then
+    return melt(old, lists.run, others, "run")
+  elseif #lists.bare >= 2 then
+    local are_runs = is_consecutive(lists.bare)
+    table.insert(
+      old.notes,
+      ("The numbers in the header are taken for %s."):format(are_runs and "runs" or "sizes")
+    )
+    return melt(old, lists.bare, others, are_runs and "run" or "n")
+  end
+  return #lists.n >= 2 and melt(old, lists.n, others, "n") or old
+end
+
+---@param old parlab.Sheet
+---@param options parlab.LoadOptions
+---@return parlab.Sheet
+return function(old, options)
+  if old.count == 0 or old.headless or options.time or options.throughput or options.speedup then
+    return old
+  end
+  read_corner(old)
+  local counts, has_p = {}, options.p ~= nil
+  for column, name in ipairs(old.names) do
+    local heading, count = headings.read(name), headings.count(name)
+    counts[#counts + 1] = count and { column = column, key = count } or nil
+    has_p = has_p or heading.role == "p" and not count and cells.is_numeric(old.columns[column][1])
+  end
+  return has_p and spread_beside_p(old) or #counts >= 2 and counts_in_header(old, counts) or old
+end

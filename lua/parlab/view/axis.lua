@@ -1,0 +1,166 @@
+-- An axis of a plot: its range, its ticks, and where on it a value lies.
+local text = require "parlab.base.text"
+
+local axis = {}
+
+---What an axis shows, before its data and its length are known.
+---@class parlab.AxisStyle
+---@field title string
+---@field base? 2|10 of a logarithmic axis; without it the axis is linear
+---@field include? number[] values that the range must cover, such as 0
+---@field ticks? number[] rising; default: round numbers
+---@field whole? boolean ticks only at whole numbers
+---@field label? fun(value: number): string
+
+---@class parlab.Axis
+---@field low number
+---@field high number
+---@field place fun(value: number): number 0 at `low`, 1 at `high`
+---@field ticks { at: number, label: string }[] `at` as from `place`
+
+---A round number without needless zeros.
+---@param value number
+---@return string
+function axis.number(value)
+  return (text.format("%.7g", value):gsub("e%+?(%-?)0*", "e%1"))
+end
+
+---@param seconds number
+---@return string
+function axis.seconds(seconds)
+  local name, size = text.time_unit(seconds)
+  return seconds == 0 and "0" or axis.number(seconds / size) .. " " .. name
+end
+
+---@param fraction number
+---@return string
+function axis.percent(fraction)
+  return axis.number(100 * fraction) .. "%"
+end
+
+---Whether rising positive values are spread more evenly by ratio than by difference.
+---@param values number[]
+---@return boolean
+function axis.is_geometric(values)
+  local first, last, linear, logarithmic = values[1], values[#values], 0, 0
+  for i = 2, #values do
+    linear = linear + ((values[i] - values[i - 1]) / (last - first)) ^ 2
+    logarithmic = logarithmic + math.log(values[i] / values[i - 1], last / first) ^ 2
+  end
+  return last >= 8 * first and logarithmic <= linear + 1e-9
+end
+
+-- Lets a tick at the very end of a range survive rounding.
+local SLACK = 1e-9
+
+---The least of 1, 2 and 5 times a power of ten that is at least `size`.
+---@param size number
+---@return number
+local function round_step(size)
+  local power = 10 ^ math.floor(math.log(size, 10))
+  for _, factor in ipairs { 1, 2, 5 } do
+    if factor * power >= size * (1 - SLACK) then
+      return factor * power
+    end
+  end
+  return 10 * power
+end
+
+---@param low number
+---@param high number
+---@param step number
+---@return number[]
+local function multiples(low, high, step)
+  local values = {}
+  for i = math.ceil(low / step - SLACK), math.floor(high / step + SLACK) do
+    values[#values + 1] = i * step
+  end
+  return values
+end
+
+---Powers of the base: every few where there are too many, and with 2 and 5 times each power of ten
+---where there is room.
+---@param low number
+---@param high number
+---@param base integer
+---@param most integer
+---@return number[]
+local function powers(low, high, base, most)
+  local first, last, values = math.log(low, base), math.log(high, base), {}
+  local factors = base == 10 and 3 * (last - first) < most and { 1, 2, 5 } or { 1 }
+  local stride = math.max(1, math.ceil((last - first) / (most - 1) - SLACK))
+  for _, exponent in ipairs(multiples(math.floor(first), last, stride)) do
+    for _, factor in ipairs(factors) do
+      local value = factor * base ^ exponent
+      if value >= low * (1 - SLACK) and value <= high * (1 + SLACK) then
+        values[#values + 1] = value
+      end
+    end
+  end
+  return values
+end
+
+---A range that is not empty, and wide enough for its ticks to differ in their first digits.
+---@param style parlab.AxisStyle
+---@param values number[]
+---@return number low
+---@return number high
+local function range(style, values)
+  local low, high = math.huge, -math.huge
+  for _, list in ipairs { values, style.include or {} } do
+    for _, value in ipairs(list) do
+      low, high = math.min(low, value + 0.0), math.max(high, value + 0.0)
+    end
+  end
+  if high - low > 1e-4 * math.abs(high) then
+    return low, high
+  elseif style.base then
+    return low / 2, high * 2
+  end
+  local margin = high == 0 and 1 or math.abs(high) / 2
+  return low - margin, high + margin
+end
+
+---An axis that covers `values`, with about `most` ticks at the most.
+---@param style parlab.AxisStyle
+---@param values number[] finite, and positive if the axis is logarithmic
+---@param most integer at least 2
+---@return parlab.Axis
+function axis.new(style, values, most)
+  local low, high = range(style, values)
+  local warp = style.base and math.log or function(value)
+    return value
+  end
+  local origin, length = warp(low), warp(high) - warp(low)
+  local function place(value)
+    return (warp(value) - origin) / length
+  end
+  local marked = style.ticks or style.base and powers(low, high, style.base, most)
+  if not marked or not style.ticks and #marked < 2 then
+    marked = multiples(low, high, math.max(round_step((high - low) / most), style.whole and 1 or 0))
+  end
+  local ticks = {}
+  for i, value in ipairs(marked) do
+    ticks[i] = { at = place(value), label = (style.label or axis.number)(value) }
+  end
+  return { low = low, high = high, place = place, ticks = ticks }
+end
+
+---The ticks of a horizontal axis whose centred labels do not touch.
+---@param ticks { at: number, label: string }[]
+---@param length number of the axis, in characters
+---@return { at: number, label: string }[]
+function axis.legible(ticks, length)
+  local widest, kept = 0, {}
+  for _, tick in ipairs(ticks) do
+    widest = math.max(widest, text.width(tick.label))
+  end
+  for _, tick in ipairs(ticks) do
+    if #kept == 0 or (tick.at - kept[#kept].at) * length >= widest + 1.5 then
+      kept[#kept + 1] = tick
+    end
+  end
+  return kept
+end
+
+return axis

@@ -1,0 +1,84 @@
+-- Wholes split into parts, drawn as stacked SVG bars.
+local markup = require "parlab.view.markup"
+local palette = require "parlab.view.palette"
+local svg = require "parlab.view.svg"
+local text = require "parlab.base.text"
+
+local tag = markup.tag
+
+local PITCH, THICKNESS, WIDEST_LABEL = 28, 21, 190
+
+---@class parlab.Stack
+---@field title string
+---@field note? string
+---@field parts { label: string, colour: integer? }[]
+---@field bars { label: string, shares: number[] }[] a share of at least 0 for each part
+
+---@param part { label: string, colour: integer? }
+---@param box table the attributes and content of a rectangle
+---@return parlab.Node
+local function block(part, box)
+  box.class, box.fill = palette.class(part.colour), "currentColor"
+  return tag("rect", box)
+end
+
+---@param stack parlab.Stack
+---@param shares number[]
+---@param left number
+---@param middle number
+---@return table
+local function draw_bar(stack, shares, left, middle)
+  local nodes, length = {}, svg.WIDTH - svg.MARGIN - left
+  for i, part in ipairs(stack.parts) do
+    local width, share = shares[i] * length, text.percent(shares[i])
+    -- The gap of a pixel parts neighbours whose colours a reader cannot.
+    nodes[i] = width > 1
+      and {
+        block(part, {
+          x = left,
+          y = middle - THICKNESS / 2,
+          width = width - 1,
+          height = THICKNESS,
+          tag("title", { part.label .. ": " .. share }),
+        }),
+        width > svg.width(share) + 2 and tag("text", {
+          class = "paper",
+          x = left + width / 2,
+          y = middle + 4.5,
+          ["text-anchor"] = "middle",
+          share,
+        }),
+      }
+    left = left + width
+  end
+  return nodes
+end
+
+---@param stack parlab.Stack
+---@return parlab.Drawing
+return function(stack)
+  local widest, content, legend = 0, {}, {}
+  for _, bar in ipairs(stack.bars) do
+    widest = math.max(widest, svg.width(svg.fit(bar.label, WIDEST_LABEL)))
+  end
+  for i, bar in ipairs(stack.bars) do
+    local middle = (i - 0.5) * PITCH
+    content[i] = {
+      svg.text(svg.fit(bar.label, WIDEST_LABEL), svg.MARGIN + widest, middle, "end"),
+      draw_bar(stack, bar.shares, svg.MARGIN + widest + 8, middle),
+    }
+  end
+  for i, part in ipairs(stack.parts) do
+    legend[i] = {
+      label = part.label,
+      swatch = block(part, { x = 6, y = -6, width = 12, height = 12 }),
+    }
+  end
+  return {
+    title = stack.title,
+    note = stack.note,
+    legend = legend,
+    content = content,
+    height = #stack.bars * PITCH + 8,
+  }
+end

@@ -1,0 +1,187 @@
+-- The kernels and the team against their peers, on two threads, through the Lua API.
+local core = require "parlab.core"
+local peers = require "peers"
+local pl = require "parlab"
+local race = require "spec.bench.race"
+local text = require "parlab.base.text"
+
+local k, P = pl.kernels, 2
+
+local function assert_same(ours, theirs, tolerance)
+  for i = 1, #ours, 997 do
+    assert(math.abs(ours[i] - theirs[i]) <= tolerance * theirs[i], "the results differ")
+  end
+end
+
+local function matmul(dtype, n, target)
+  return {
+    name = ("matmul %s, n = %d"):format(dtype, n),
+    peer = "OpenBLAS",
+    target = target,
+    run = function()
+      local a, b = pl.random({ n, n }, dtype, 1), pl.random({ n, n }, dtype, 2)
+      local options, theirs = { p = P, out = pl.zeros({ n, n }, dtype) }, pl.zeros({ n, n }, dtype)
+      local result = {
+        race.run(function()
+          k.matmul(a, b, options)
+        end, function()
+          peers.matmul(a, b, theirs, P)
+        end, n > 1000 and 1 or 8),
+      }
+      assert_same(options.out, theirs, dtype == "f64" and 1e-12 or 1e-4)
+      return table.unpack(result)
+    end,
+  }
+end
+
+local function sum()
+  local a, options = pl.random(64 << 20, "f64", 1), { p = P }
+  assert_same({ k.sum(a, options) }, { peers.sum(a, P) }, 1e-10)
+  return race.run(function()
+    k.sum(a, options)
+  end, function()
+    peers.sum(a, P)
+  end, 4)
+end
+
+local function sum_against_memory()
+  local a, options = pl.random(64 << 20, "f64", 1), { p = P }
+  return race.run(function()
+    k.sum(a, options)
+  end, function()
+    peers.touch(a, P)
+  end, 4)
+end
+
+local function stencil(kernel, dtype)
+  local function run()
+    local shape = { 4096, 4096 }
+    local a, theirs, spare =
+      pl.random(shape, dtype, 1), pl.zeros(shape, dtype), pl.zeros(shape, dtype)
+    for i, value in pairs(kernel == "life" and a or {}) do
+      a[i] = value & 1
+    end
+    local options = { p = P, steps = 20, out = pl.zeros(shape, dtype) }
+    local result = {
+      race.run(function()
+        k[kernel](a, options)
+      end, function()
+        peers[kernel](a, theirs, spare, 20, P)
+      end, 2),
+    }
+    assert_same(options.out, theirs, 1e-5)
+    return table.unpack(result)
+  end
+  return {
+    name = ("%s 4096² %s, 20 steps"):format(kernel, dtype),
+    peer = "OpenMP",
+    target = 3,
+    run = run,
+  }
+end
+
+--- For kernels that fill `out` from one array.
+local function transform(kernel, a)
+  local options, theirs = { p = P, out = a:copy() }, a:copy()
+  local result = {
+    race.run(function()
+      k[kernel](a, options)
+    end, function()
+      peers[kernel](a, theirs, P)
+    end, 2),
+  }
+  assert_same(options.out, theirs, 1e-10)
+  return table.unpack(result)
+end
+
+local function scan()
+  return transform("scan", pl.random(64 << 20, "f64", 1))
+end
+
+local function floyd_warshall()
+  local d = pl.random({ 1024, 1024 }, "f64", 1)
+  for i = 1, 1024 do
+    d:set(i, i, 0)
+  end
+  return transform("floyd_warshall", d)
+end
+
+local function sort(dtype, peer, threads, target)
+  local function run()
+    local a, ours, theirs = pl.random(1e7, dtype, 1), pl.zeros(1e7, dtype), pl.zeros(1e7, dtype)
+    local function sort_ours()
+      k.sort(ours, { p = P })
+    end
+    local function sort_theirs()
+      peers.sort(theirs, threads)
+    end
+    local result = {
+      race.run(sort_ours, sort_theirs, 1, function()
+        peers.copy(a, ours)
+        peers.copy(a, theirs)
+      end),
+    }
+    sort_ours()
+    sort_theirs()
+    assert_same(ours, theirs, 0)
+    return table.unpack(result)
+  end
+  return { name = "sort of 10M " .. dtype, peer = peer, target = target, run = run }
+end
+
+local function empty_team()
+  local options = { p = P }
+  return race.run(function()
+    k.synthetic(0, options)
+  end, function()
+    peers.empty_team(P)
+  end, 50000)
+end
+
+local RACES = {
+  matmul("f64", 2048, 0.95),
+  matmul("f32", 2048, 0.95),
+  matmul("f64", 1999, 0.85),
+  matmul("f32", 1999, 0.85),
+  matmul("f64", 1000, 0.85),
+  matmul("f32", 1000, 0.85),
+  { name = "sum of 64M f64", peer = "OpenMP", target = 1.8, run = sum },
+  { name = "sum of 64M f64", peer = "bare reads", run = sum_against_memory },
+  stencil("blur", "f32"),
+  stencil("jacobi", "f32"),
+  stencil("life", "u8"),
+  { name = "scan of 64M f64", peer = "oneTBB", target = 2.2, run = scan },
+  sort("i64", "vqsort", 0, 1.3),
+  sort("f64", "vqsort", 0, 1.3),
+  sort("i64", "oneTBB", P, 5),
+  sort("f64", "oneTBB", P, 5),
+  { name = "floyd_warshall f64, 1024", peer = "OpenMP", target = 5, run = floyd_warshall },
+  { name = "empty team", peer = "libgomp", target = 1 / 1.5, run = empty_team },
+}
+
+local function idle_pool()
+  k.synthetic(0, { p = P })
+  core.process.run({ "sleep", "0.3" }, {})
+  local before = core.machine.cpu_clock()
+  os.execute("sleep 1")
+  return core.machine.cpu_clock() - before
+end
+
+local function require_time()
+  local script = "local start = os.clock(); require 'parlab'; print(os.clock() - start)"
+  local times = {}
+  for i = 1, 21 do
+    times[i] = tonumber(core.process.run({ arg[-1], "-e", script }, {}, { capture = true }).output)
+  end
+  return race.median(times)
+end
+
+return function(wanted)
+  race.report(RACES, wanted)
+  if wanted("idle pool") then
+    print("CPU time of the process in one idle second: " .. text.seconds(idle_pool()))
+  end
+  if wanted("require") then
+    print(('require "parlab": %s of CPU time (target: 10 ms)'):format(text.seconds(require_time())))
+  end
+end
