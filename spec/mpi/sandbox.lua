@@ -1,4 +1,4 @@
--- Where the specs and the marks run ranks: on this machine alone, and never as root, whom
+-- Where the specs and the benchmarks run ranks: on this machine alone, and never as root, whom
 -- mpirun refuses. Another user may not be able to read the checkout, so the ranks get a copy.
 local NOBODY = 65534
 
@@ -28,7 +28,7 @@ function sandbox.enter(folder)
   local as_root = sandbox.is_root()
   assert(
     os.execute(
-      ("unset LD_PRELOAD; mkdir -p %s && cp -ru lua spec bench examples %s %s && %s"):format(
+      ("unset LD_PRELOAD; mkdir -p %s && cp -ru lua spec examples %s %s && %s"):format(
         quote(copy),
         quote(build .. "/lib"),
         quote(copy),
