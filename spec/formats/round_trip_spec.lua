@@ -58,6 +58,7 @@ local function random_study()
   end
   fields.notes = sometimes { "A note; with <b>, and a\ttab." }
   fields.machine = sometimes { cores = 2, processors = 4, cpu = "Chip™" }
+  fields.traits = sometimes { p_counts = "ranks" }
   fields.workload = sometimes { command = { "a", "b c" }, backend = "mpi" }
   fields.interrupted, fields.sweep = sometimes(true), sometimes { runs = 3 }
   return from_fields(fields)

@@ -17,7 +17,7 @@ end
 
 --- A kernel's study with the given times and work, on that machine.
 local function study_of(times, work, changes)
-  local record = { machine = machine(), points = {}, workload = { dtype = "f64" } }
+  local record = { machine = machine(), points = {}, traits = { dtype = "f64" } }
   for p, time in pairs(times) do
     table.insert(record.points, {
       p = p,
@@ -56,7 +56,7 @@ describe("study:roofline", function()
   it("holds arithmetic against the peak, which is twice as high in f32", function()
     local row = study_of({ [4] = 5 }, DENSE):roofline()[1]
     assert.same({ "arithmetic", 2.5, 0.5 }, { row.bound, row.limit, row.share })
-    close(0.25, study_of({ [4] = 5 }, DENSE, { workload = { dtype = "f32" } }):roofline()[1].share)
+    close(0.25, study_of({ [4] = 5 }, DENSE, { traits = { dtype = "f32" } }):roofline()[1].share)
   end)
 
   it("takes the cache that holds the data, and p private caches hold more", function()
@@ -73,7 +73,7 @@ describe("study:roofline", function()
     assert.same({ 5, 1.25, 1.25 }, { rows[1].limit, rows[2].limit, rows[3].limit })
     assert.equal(
       10,
-      study_of({ [4] = 9 }, DENSE, { workload = { backend = "serial" } }):roofline()[1].limit
+      study_of({ [4] = 9 }, DENSE, { traits = { take_turns = true } }):roofline()[1].limit
     )
   end)
 

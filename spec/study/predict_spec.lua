@@ -203,7 +203,7 @@ describe("the sweep of a task graph", function()
       n = { 1, 1, 1, 2, 2, 2 },
       time = { 16, 8, 4, 32, 16, 8 },
     }
-    sized.workload = sweep.workload
+    sized.traits = sweep.traits
     support.close(3, sized:fit({ model = "sized" }).scenario:time(2, 64))
   end)
 

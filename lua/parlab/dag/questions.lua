@@ -49,7 +49,7 @@ function questions.sweep(graph, options)
     add(row.p, nil, row.makespan)
   end
   local unequal = schedule.unequal_workers(graph, options.speeds)
-  local notes = tasks.notes(graph)
+  local span, notes = graph:span(), tasks.notes(graph)
   notes[#notes + 1] = "These are the makespans of schedules, not measurements."
     .. (graph.unit and "" or " One unit of cost is shown as a second.")
   return study.from_record(fn, {
@@ -61,13 +61,14 @@ function questions.sweep(graph, options)
         samples = { sweep.serial_time(graph, options.speeds) },
       },
     },
-    workload = {
-      algorithm = options.algorithm or "best",
-      tasks = #graph.names,
-      span = graph:span(),
-      communication = graph.communication and true,
-      unequal_workers = unequal and true,
-      fastest_speed = unequal and fastest_speed(options.speeds, unequal),
+    workload = { algorithm = options.algorithm or "best", tasks = #graph.names, span = span },
+    traits = {
+      schedules = {
+        span = span,
+        shortest = span / (unequal and fastest_speed(options.speeds, unequal) or 1),
+        communication = graph.communication and true,
+        unequal_workers = unequal and true,
+      },
     },
     notes = notes,
   })

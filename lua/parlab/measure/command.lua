@@ -223,11 +223,13 @@ function command.workload(fn, options)
   }
   description.env, description.env_hash = describe_environment(options.env)
   local variables = check_environment(fn, options.env, p_counts)
+  local traits = { p_counts = p_counts }
   local may_hide_launcher = not options.p_counts and has_placeholder(words.command, "p")
 
   local workload = {
     name = title(options.command, words.command),
     description = description,
+    traits = traits,
     confines = confine,
     work_exponent = 1,
     check_size = record.check_size,
@@ -268,7 +270,7 @@ function command.workload(fn, options)
     if not outcome then
       return nil, reason, severity
     elseif turned_out_processes(outcome, trial) then
-      description.p_counts = "processes"
+      description.p_counts, traits.p_counts = "processes", "processes"
       variables = check_environment(fn, options.env, "processes")
       return nil, nil, "start_over"
     end

@@ -162,6 +162,7 @@ return function(fn, options)
       dtype = #description.inputs > 0 and dtype or nil,
       device = device and device.name,
     }),
+    traits = { dtype = dtype },
     default_n = (options.scaling == "weak" or description.work_exponent == 0)
         and description.default_n
       or default_sizes(description),

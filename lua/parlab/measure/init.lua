@@ -132,7 +132,7 @@ local function to_record(plan, trials, is_finished)
   if workload.conclude then
     local counted = {}
     for i, trial in ipairs(trials) do
-      counted[i] = { p = trial.p, n = trial.n, runs = (trial:split(most)) }
+      counted[i] = { p = trial.p, n = trial.n, params = trial.params, runs = (trial:split(most)) }
     end
     workload.conclude(found, counted)
   end

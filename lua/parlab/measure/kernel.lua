@@ -175,6 +175,7 @@ function kernel.workload(fn, options)
       settings,
       { kernel = description.name, dtype = #description.inputs > 0 and dtype or nil }
     ),
+    traits = { dtype = dtype, take_turns = settings.backend == "serial" or nil },
     default_n = description.default_n,
     work_exponent = description.work_exponent,
     check_size = function(_, name, n)

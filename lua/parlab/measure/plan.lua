@@ -185,6 +185,7 @@ return function(fn, options)
     scaling = sweep_points.scaling(fn, options),
     machine = machine,
     workload = workload.description,
+    traits = workload.traits,
     sweep = resume.settings(options),
     created = os and os.date("!%Y-%m-%dT%H:%M:%SZ"),
   }

@@ -1,4 +1,4 @@
--- The points of a sweep: which p, and which n with each.
+-- The points of a sweep: which p, which n with each, and the parameters.
 local check = require("parlab.core").check
 local counts = require "parlab.base.counts"
 local record = require "parlab.study.record"
@@ -6,6 +6,7 @@ local record = require "parlab.study.record"
 ---@class parlab.PlannedPoint
 ---@field p integer
 ---@field n? number
+---@field params? parlab.Params
 ---@field oversubscribed? boolean
 ---@field baseline? string its name, if this is the sequential program
 
@@ -46,6 +47,27 @@ local function weak_sizes(fn, ps, n, workload)
   return sizes
 end
 
+---Every combination of the parameters' values.
+---@param params? table<string, any[]>
+---@return parlab.Params[] settings one that is empty, if there are no parameters
+local function combinations(params)
+  local settings = { {} }
+  for name, values in pairs(params or {}) do
+    local longer = {}
+    for _, setting in ipairs(settings) do
+      for _, value in ipairs(values) do
+        local combined = { [name] = value }
+        for other_name, other_value in pairs(setting) do
+          combined[other_name] = other_value
+        end
+        table.insert(longer, combined)
+      end
+    end
+    settings = longer
+  end
+  return settings
+end
+
 ---@param fn string
 ---@param ps integer[]
 ---@param n any
@@ -53,23 +75,25 @@ end
 ---@param workload parlab.Workload
 ---@return parlab.PlannedPoint[] points without repeats
 function points.plan(fn, ps, n, weak, workload)
-  local sizes = n == nil and {}
-    or weak and weak_sizes(fn, ps, n, workload)
-    or counts.list(fn, "n", n, workload.check_size)
-  if not weak and #ps * #sizes > counts.MOST then
+  local sizes, settings = {}, combinations(workload.params)
+  if n ~= nil and weak then
+    sizes = weak_sizes(fn, ps, n, workload)
+  elseif n ~= nil then
+    sizes = counts.list(fn, "n", n, workload.check_size)
+  end
+  local sizes_for_each_p = weak and 1 or math.max(1, #sizes)
+  if #ps * sizes_for_each_p * #settings > counts.MOST then
     check.fail(fn, ("a sweep has at most %d points"):format(counts.MOST))
   end
   local add, planned = record.collector()
-  local size_at = {}
   for i, p in ipairs(ps) do
-    if weak and size_at[p] and size_at[p] ~= sizes[i] then
-      check.fail(fn, ("weak scaling has one n for each p, but p = %d has several"):format(p))
-    end
-    size_at[p] = sizes[i]
-    for _, size in ipairs((weak or #sizes == 0) and { sizes[i] or false } or sizes) do
-      add(p, size or nil)
+    for k = 1, sizes_for_each_p do
+      for _, setting in ipairs(settings) do
+        add(p, sizes[weak and i or k], nil, next(setting) and setting)
+      end
     end
   end
+  record.check_sizes(fn, table.move(planned, 1, #planned, 1, {}), weak and "weak" or "strong")
   return planned
 end
 

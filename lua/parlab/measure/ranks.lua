@@ -161,6 +161,7 @@ function ranks.workload(fn, options, default_launcher)
   local launcher = launch.launcher(fn, options, threads, default_launcher)
   local workload = (options.kernel and kernel_workload or script_workload)(fn, options)
   workload.description.backend, workload.description.threads = "mpi", threads
+  workload.traits = { p_counts = "ranks" }
   workload.threads, workload.note = threads, ranks.NOTE
   if options.processors == nil then
     workload.default_p = default_p(threads)

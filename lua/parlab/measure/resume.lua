@@ -133,7 +133,7 @@ function resume.join_points(fn, earlier, header, points)
   local add, joined = record.collector()
   for _, list in ipairs { earlier.points, points } do
     for _, point in ipairs(list) do
-      add(point.p, point.n)
+      add(point.p, point.n, nil, point.params)
     end
   end
   record.check_sizes(fn, joined, header.scaling)
@@ -145,13 +145,13 @@ end
 function resume.earlier_times(earlier)
   local points, baselines = {}, {}
   for _, point in ipairs(earlier and earlier.points or {}) do
-    points[merge.position(point)] = point
+    points[record.position(point)] = point
   end
   for _, baseline in ipairs(earlier and earlier.baselines or {}) do
     baselines[baseline.n or 0] = baseline
   end
   return function(point)
-    local other = points[merge.position(point)]
+    local other = points[record.position(point)]
     if point.baseline then
       other = baselines[point.n or 0]
     end

@@ -13,6 +13,8 @@ local clock = core.machine.clock
 ---@class parlab.Workload
 ---@field name string
 ---@field description table for the study's record
+---@field traits? parlab.Traits likewise
+---@field params? table<string, any[]> the values of each parameter; every combination is a point
 ---@field default_n? number|number[]
 ---@field default_p? integer
 ---@field processors? integer that the work can use, if they are not the host's
@@ -26,7 +28,7 @@ local clock = core.machine.clock
 ---@field run fun(trial: parlab.Trial, start_timing: fun()): parlab.Run?, string?, parlab.Severity?
 ---@field baseline fun(n: number?, has_one: boolean): string? the name of one that needs timing
 
----@alias parlab.CountedRuns { p: integer, n: number?, runs: parlab.Run[] }
+---@alias parlab.CountedRuns { p: integer, n: number?, params: table?, runs: parlab.Run[] }
 
 ---@class parlab.Schedule
 ---@field warmup integer rounds that are not kept

@@ -23,6 +23,7 @@ local record = require "parlab.study.record"
 ---@field workload parlab.Workload
 ---@field p integer
 ---@field n? number
+---@field params? parlab.Params
 ---@field baseline? string its name, if this is the sequential program
 ---@field runs parlab.Run[] in the order taken, with the disturbed ones
 ---@field times number[] of the undisturbed ones, after those of the sweep that is resumed
@@ -117,7 +118,7 @@ end
 function Trial:to_point(most)
   local counted, set_aside = self:split(most)
   local point, first = to_lists(counted, record.PER_SAMPLE), counted[1] or {}
-  point.p, point.n = self.p, self.n
+  point.p, point.n, point.params = self.p, self.n, self.params
   point.memory_bound, point.work = first.memory_bound, first.work
   point.disturbed = self:is_disturbed(most) or nil
   if self.failures > 0 then
@@ -139,6 +140,7 @@ return function(workload, point, earlier)
     workload = workload,
     p = point.p,
     n = point.n,
+    params = point.params,
     baseline = point.baseline,
     runs = {},
     times = table.move(earlier, 1, #earlier, 1, {}),

@@ -3,6 +3,7 @@ local core = require "parlab.core"
 local facts = require "parlab.study.document.facts"
 local fields = require "parlab.base.fields"
 local rates = require "parlab.study.rates"
+local record = require "parlab.study.record"
 local study = require "parlab.study"
 local text = require "parlab.base.text"
 
@@ -84,12 +85,6 @@ function metatable.__tostring(self)
     .. text.wrap(self.summary)
 end
 
----@param point { p: integer, n: number? }
----@return string
-local function key_of(point)
-  return point.p .. " " .. text.count(point.n or 0)
-end
-
 ---Pairs of rows with the same p and n; or the same p, if one study does not state its only size.
 ---@param old parlab.Row[]
 ---@param new parlab.Row[]
@@ -103,10 +98,10 @@ local function pair_up(old, new)
     end
   end
   for _, row in ipairs(old) do
-    old_at[by_p and row.p or key_of(row)] = row
+    old_at[by_p and row.p or record.position(row)] = row
   end
   for _, row in ipairs(new) do
-    local before = (not by_p or uses[row.p] == 2) and old_at[by_p and row.p or key_of(row)]
+    local before = (not by_p or uses[row.p] == 2) and old_at[by_p and row.p or record.position(row)]
     pairs_found[#pairs_found + 1] = before and { before, row } or nil
   end
   return pairs_found
@@ -184,11 +179,11 @@ local function lost_points(old_rows, paired, new)
     has_partner[pair[1]] = true
   end
   for _, point in ipairs(new.points) do
-    tried[key_of(point)] = #point.samples == 0 and point.failures
+    tried[record.position(point)] = #point.samples == 0 and point.failures
   end
   for _, row in ipairs(old_rows) do
     if not has_partner[row] then
-      table.insert(tried[key_of(row)] and failed or missing, row)
+      table.insert(tried[record.position(row)] and failed or missing, row)
     end
   end
   return failed, missing

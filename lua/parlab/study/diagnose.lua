@@ -119,16 +119,10 @@ local function caveats(one, rows, finding)
   return table.concat(said)
 end
 
----@param study parlab.Study
 ---@param one parlab.Series
 ---@return string
-local function name_size(study, one)
-  for _, point in ipairs(one.n and study.points or {}) do
-    if point.n ~= one.n then
-      return (" This is for n = %s."):format(text.count(one.n))
-    end
-  end
-  return ""
+local function name_series(one)
+  return one.label and (" This is for %s."):format(one.label) or ""
 end
 
 -- From this share of the memory's bandwidth on, workers slow each other down.
@@ -153,15 +147,18 @@ local function judge_memory(study, one, row)
 end
 
 ---The makespans of a task graph have no locks, caches or noise behind them, whatever their trend.
----@param workload table of a graph's sweep
+---@param schedules parlab.ScheduleTraits
 ---@param finding string by the trend
 ---@return string
-local function judge_schedules(workload, finding)
-  return finding == "one_point" and finding
-    or workload.unequal_workers and "unequal_workers"
-    or finding == "scales_well" and finding
-    or workload.communication and "communication"
-    or "dependencies"
+local function judge_schedules(schedules, finding)
+  if finding == "one_point" then
+    return finding
+  elseif schedules.unequal_workers then
+    return "unequal_workers"
+  elseif finding == "scales_well" then
+    return finding
+  end
+  return schedules.communication and "communication" or "dependencies"
 end
 
 ---@param point parlab.Point
@@ -235,19 +232,19 @@ return function(study, options)
 
   if one.disturbed then
     local values = disturbance_figures(one)
-    return put_in_words("busy_machine", findings.busy_machine, values, name_size(study, one))
+    return put_in_words("busy_machine", findings.busy_machine, values, name_series(one))
   end
 
   local values = figures(rows[1], rows[from], rows[#rows])
   values.traffic = traffic
-  local workload = study.workload or {}
-  local span = workload.tasks and workload.span
-  if type(span) == "number" then
-    finding = judge_schedules(workload, finding)
-    values.makespan, values.span = text.seconds(rows[#rows].time), text.seconds(span)
+  local traits = study.traits or {}
+  if traits.schedules then
+    finding = judge_schedules(traits.schedules, finding)
+    values.makespan = text.seconds(rows[#rows].time)
+    values.span = text.seconds(traits.schedules.span)
   end
-  local words = workload.backend == "mpi" and findings[finding].ranks
+  local words = traits.p_counts == "ranks" and findings[finding].ranks
     or one.reference.weak and findings[finding].weak
     or findings[finding]
-  return put_in_words(finding, words, values, name_size(study, one) .. caveats(one, rows, finding))
+  return put_in_words(finding, words, values, name_series(one) .. caveats(one, rows, finding))
 end

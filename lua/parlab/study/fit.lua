@@ -113,6 +113,9 @@ local SHAPES =
 local function fit_sizes(study)
   local timings, rows, curves, span = { n = {}, p = {}, time = {} }, {}, 0, nil
   for _, one in ipairs(series.all(study)) do
+    if one.params then
+      check.fail(FN, "sized takes a study without parameters")
+    end
     span = one.shortest and math.min(one.shortest, span or math.huge)
     table.move(one.usable, 1, #one.usable, #rows + 1, rows)
     curves = curves + (#one.usable > 1 and 1 or 0)

@@ -10,6 +10,7 @@ local check = core.check
 local merge = {}
 
 local FN = "pl.merge"
+local OF_THE_BETTER = { "p", "n", "params", "oversubscribed", "disturbed", "memory_bound", "work" }
 
 ---@param value any of a workload
 ---@return string
@@ -132,7 +133,7 @@ local function merge_points(a, b)
   end
   local are_equal = quality(a) == quality(b)
   local point = pool(best, are_equal and rest or nil, record.PER_SAMPLE) or { samples = {} }
-  for _, name in ipairs { "p", "n", "oversubscribed", "disturbed", "memory_bound", "work" } do
+  for _, name in ipairs OF_THE_BETTER do
     point[name] = best[name]
   end
   point.set_aside = pool(a.set_aside, b.set_aside, record.DISTURBANCE)
@@ -178,10 +179,10 @@ local function join(a, b, key_of, combine)
   return joined
 end
 
----@param item { p: integer?, n: number?, group: integer? }
+---@param row parlab.OffloadRow
 ---@return string
-function merge.position(item)
-  return ("%s %a %s"):format(item.p, item.n or 0, item.group)
+local function device_position(row)
+  return record.position(row) .. row.group
 end
 
 ---@generic T
@@ -236,9 +237,10 @@ function merge.records(a, b, may_overlap)
   if may_overlap then
     for_points, for_baselines = without_repeats(merge_points), without_repeats(merge_baselines)
   end
-  local position, device = merge.position, b.device or a.device
+  local position, device = record.position, b.device or a.device
   if a.device and b.device then
-    device = { name = b.device.name, rows = join(b.device.rows, a.device.rows, position, first) }
+    local rows = join(b.device.rows, a.device.rows, device_position, first)
+    device = { name = b.device.name, rows = rows }
   end
   return {
     name = b.name or a.name,
@@ -248,6 +250,7 @@ function merge.records(a, b, may_overlap)
     notes = join(a.notes, b.notes, first, first),
     machine = choose_machine(a.machine, b.machine),
     workload = b.workload or a.workload,
+    traits = b.traits or a.traits,
     sweep = b.sweep or a.sweep,
     device = device,
     created = a.created or b.created,

@@ -71,7 +71,7 @@ return function(machine, study, p, options)
     check.fail(FN, "it predicts one problem size, but this is a study of weak scaling")
   end
 
-  local dtype = study.workload and study.workload.dtype
+  local dtype = study.traits and study.traits.dtype
   local source = origin(study, target)
   local measured = rates.at(source, 1, work.footprint, dtype)
   rates.fill_in(target, source, measured.source ~= "memory")

@@ -3,11 +3,16 @@ local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
 local fields = require "parlab.base.fields"
 local profile = require "parlab.machine.profile"
+local text = require "parlab.base.text"
 
----The runs at one p and n. The lists other than `samples` are optional, and run parallel to it.
+---@alias parlab.Params table<string, string|number|boolean>
+
+---The runs at one p, n and setting of the parameters.
+---The lists other than `samples` are optional, and run parallel to it.
 ---@class parlab.Point
 ---@field p integer
 ---@field n? number
+---@field params? parlab.Params
 ---@field samples number[] wall times in seconds, in the order taken; empty if every run failed
 ---@field cpu? number[] processor seconds
 ---@field memory? number[] peak resident bytes; 0 where the run was too short to tell
@@ -47,14 +52,28 @@ local profile = require "parlab.machine.profile"
 ---@field samples number[]
 ---@field disturbed? boolean as in a point
 
+---What the analyses must know beyond the timings. Whoever makes a study states it.
+---@class parlab.Traits
+---@field p_counts? "threads"|"processes"|"ranks"
+---@field take_turns? boolean the workers run one after another on one processor
+---@field dtype? string of the elements that the flops are done on
+---@field schedules? parlab.ScheduleTraits the times are makespans of a task graph
+
+---@class parlab.ScheduleTraits
+---@field span number
+---@field shortest? number a time that no p can beat
+---@field communication? boolean the edges have costs
+---@field unequal_workers? boolean
+
 ---@class parlab.Record
 ---@field name? string
 ---@field scaling "strong"|"weak"
----@field points parlab.Point[] by rising p, then n; no two have the same p and n
+---@field points parlab.Point[] by rising p, then n; no two are at the same position
 ---@field baselines parlab.Baseline[]
 ---@field notes string[] what a reader should know about where the numbers came from
 ---@field machine? parlab.MachineData
----@field workload? table<string, string|number|boolean|string[]> what ran, and with which options
+---@field workload? table<string, string|number|boolean|string[]> what ran; it is only shown
+---@field traits? parlab.Traits
 ---@field sweep? table<string, number|string> the options of the sweep, for resuming it
 ---@field device? parlab.DeviceRecord the OpenCL device that it ran on, against the CPU
 ---@field created? string when it was measured, in ISO 8601
@@ -69,6 +88,7 @@ record.FIELDS = {
   "created",
   "interrupted",
   "workload",
+  "traits",
   "sweep",
   "machine",
   "device",
@@ -79,6 +99,7 @@ record.FIELDS = {
 record.POINT_FIELDS = {
   "p",
   "n",
+  "params",
   "oversubscribed",
   "disturbed",
   "memory_bound",
@@ -171,14 +192,41 @@ local function check_plain(fn, name, value, depth)
   end
 end
 
--- What the analyses read of a workload. The rest is only shown.
-local check_workload = fields.object {
-  dtype = fields.optional(fields.text),
-  tasks = fields.optional(record.check_p),
-  work = fields.optional(check_amount),
-  span = fields.optional(check_amount),
-  fastest_speed = fields.optional(fields.number "positive"),
+---@type parlab.Checker
+local function check_saved_as_is(fn, name, given)
+  check_plain(fn, name, given, 1)
+  return fields.table(fn, name, given)
+end
+
+local optional = fields.optional
+
+local check_traits = fields.object {
+  p_counts = optional(fields.text),
+  take_turns = check.flag,
+  dtype = optional(fields.text),
+  schedules = optional(fields.object {
+    span = check_amount,
+    shortest = optional(check_amount),
+    communication = check.flag,
+    unequal_workers = check.flag,
+  }),
 }
+
+---@param fn string
+---@param name string
+---@param given any
+---@return parlab.Params? copy nil if there are none
+local function check_params(fn, name, given)
+  local params = {}
+  for key, value in pairs(fields.table(fn, name, given)) do
+    check.string(fn, "each key of " .. name, key)
+    if type(value) ~= "string" and type(value) ~= "boolean" then
+      check.number(fn, name .. "." .. key, value, "finite")
+    end
+    params[key] = value
+  end
+  return next(params) and params
+end
 
 ---A copy of the samples, and of these lists beside them.
 ---@param fn string
@@ -215,10 +263,35 @@ local function check_work(fn, name, given)
   return work
 end
 
-local optional_size = fields.optional(record.check_size)
-local optional_count = fields.optional(fields.number "count_from_0")
-local optional_text = fields.optional(fields.text)
-local optional_work = fields.optional(check_work)
+local POINT_CHECKS = {
+  n = record.check_size,
+  params = check_params,
+  failures = fields.number "count_from_0",
+  failure = fields.text,
+  work = check_work,
+  oversubscribed = check.flag,
+  disturbed = check.flag,
+  memory_bound = check.flag,
+  set_aside = function(fn, name, given)
+    return check_runs(fn, name, given, record.DISTURBANCE)
+  end,
+}
+
+---Adds to `copy` each of these fields that is given.
+---@param fn string
+---@param prefix string of the fields' names
+---@param given table
+---@param checks table<string, parlab.Checker>
+---@param copy table
+---@return any copy
+local function add_optional(fn, prefix, given, checks, copy)
+  for field, check_field in pairs(checks) do
+    if given[field] ~= nil then
+      copy[field] = check_field(fn, prefix .. field, given[field]) or nil
+    end
+  end
+  return copy
+end
 
 ---@param fn string
 ---@param name string
@@ -228,17 +301,7 @@ local function check_point(fn, name, given)
   local p = check.number(fn, name .. ".p", fields.table(fn, name, given).p, "count")
   local point = check_runs(fn, name, given, record.PER_SAMPLE)
   point.p = p
-  point.n = optional_size(fn, name .. ".n", given.n)
-  point.failures = optional_count(fn, name .. ".failures", given.failures)
-  point.failure = optional_text(fn, name .. ".failure", given.failure)
-  point.work = optional_work(fn, name .. ".work", given.work)
-  for _, flag in ipairs { "oversubscribed", "disturbed", "memory_bound" } do
-    point[flag] = check.flag(fn, name .. "." .. flag, given[flag]) or nil
-  end
-  if given.set_aside ~= nil then
-    point.set_aside = check_runs(fn, name .. ".set_aside", given.set_aside, record.DISTURBANCE)
-  end
-  return point
+  return add_optional(fn, name .. ".", given, POINT_CHECKS, point)
 end
 
 ---@param fn string
@@ -246,25 +309,21 @@ end
 ---@param given any
 ---@return parlab.Baseline
 local function check_baseline(fn, name, given)
-  fields.table(fn, name, given)
-  local samples = check_list(fn, name .. ".samples", given.samples, record.check_time)
-  if #samples == 0 then
+  local baseline = check_runs(fn, name, given, {})
+  if #baseline.samples == 0 then
     check.fail(fn, name .. " has no samples")
   end
-  return {
-    n = given.n ~= nil and record.check_size(fn, name .. ".n", given.n) or nil,
-    name = given.name ~= nil and fields.text(fn, name .. ".name", given.name) or nil,
-    samples = samples,
-    disturbed = check.flag(fn, name .. ".disturbed", given.disturbed) or nil,
-  }
+  local checks = { n = record.check_size, name = fields.text, disturbed = check.flag }
+  return add_optional(fn, name .. ".", given, checks, baseline)
 end
 
 ---@param fn string
+---@param name string
 ---@param given any
 ---@return parlab.MachineData
-local function check_machine(fn, given)
-  if profile.has_rates(fields.table(fn, "machine", given)) then
-    return profile.check(fn, "machine", given)
+local function check_machine(fn, name, given)
+  if profile.has_rates(check_saved_as_is(fn, name, given)) then
+    return profile.check(fn, name, given)
   end
   for _, field in ipairs { "processors", "cores", "threads", "packages", "memory" } do
     if given[field] ~= nil then
@@ -279,43 +338,91 @@ local function check_machine(fn, given)
   return given
 end
 
----By rising p, then n.
----@param points { p: integer, n: number? }[]
+---@alias parlab.Position { p: integer?, n: number?, params: parlab.Params? }
+
+---The parameters as text, such as "chunk = 16, tile = 4"; empty if there are none.
+---@param point parlab.Position
+---@return string
+function record.setting(point)
+  local parts = {}
+  for name, value in pairs(point.params or {}) do
+    table.insert(parts, text.printable(name) .. " = " .. text.printable(text.scalar(value)))
+  end
+  table.sort(parts)
+  return table.concat(parts, ", ")
+end
+
+---A key that two points share only if they are at the same p, n and parameters.
+---@param point parlab.Position
+---@return string
+function record.position(point)
+  return ("%s %a %s"):format(point.p, point.n or 0, point.params and record.setting(point) or "")
+end
+
+---Whether a's parameters come before b's. Numbers go by their size.
+---@param a parlab.Position
+---@param b parlab.Position
+---@return boolean
+function record.is_setting_before(a, b)
+  local first
+  for name, value in pairs(a.params or {}) do
+    if b.params and b.params[name] ~= value and (not first or name < first) then
+      first = name
+    end
+  end
+  if first and math.type(a.params[first]) and math.type(b.params[first]) then
+    return a.params[first] < b.params[first]
+  end
+  return first ~= nil and tostring(a.params[first]) < tostring(b.params[first])
+end
+
+---By rising p, then n, then parameters.
+---@param points parlab.Position[]
 function record.sort_points(points)
   table.sort(points, function(a, b)
-    return a.p < b.p or a.p == b.p and (a.n or 0) < (b.n or 0)
+    if a.p ~= b.p then
+      return a.p < b.p
+    elseif a.n ~= b.n then
+      return (a.n or 0) < (b.n or 0)
+    end
+    return record.is_setting_before(a, b)
   end)
+end
+
+---@param point parlab.Position
+---@return string
+local function parameter_names(point)
+  local names = {}
+  for name, value in pairs(point.params or {}) do
+    table.insert(names, name .. " " .. type(value))
+  end
+  table.sort(names)
+  return table.concat(names, ",")
 end
 
 ---Sorts the points, and refuses sizes that no study can have.
 ---@param fn string
----@param points { p: integer, n: number? }[]
+---@param points parlab.Position[]
 ---@param scaling? string
 function record.check_sizes(fn, points, scaling)
+  for _, point in ipairs(points) do
+    if (point.n == nil) ~= (points[1].n == nil) then
+      check.fail(fn, "either every point has a problem size n, or none has")
+    elseif point.params ~= points[1].params then
+      if parameter_names(point) ~= parameter_names(points[1]) then
+        check.fail(fn, "every point must have the same parameters, each of one type")
+      end
+    end
+  end
   record.sort_points(points)
   for i = 2, #points do
     local point, previous = points[i], points[i - 1]
-    if (previous.n == nil) ~= (point.n == nil) then
-      check.fail(fn, "either every point has a problem size n, or none has")
-    elseif previous.p == point.p and previous.n == point.n then
+    if point.p == previous.p and record.position(point) == record.position(previous) then
       check.fail(fn, ("there are two points for p = %d and the same n"):format(point.p))
-    elseif previous.p == point.p and scaling == "weak" then
+    elseif point.p == previous.p and point.n ~= previous.n and scaling == "weak" then
       check.fail(fn, ("weak scaling has one n for each p, but p = %d has several"):format(point.p))
     end
   end
-end
-
----Weak if n rises with p from each point to the next.
----@param points parlab.Point[] sorted
----@return "strong"|"weak"
-function record.default_scaling(points)
-  for i = 2, #points do
-    local point, previous = points[i], points[i - 1]
-    if not (point.n and point.p > previous.p and point.n > previous.n) then
-      return "strong"
-    end
-  end
-  return #points > 1 and "weak" or "strong"
 end
 
 ---@param fn string
@@ -329,14 +436,26 @@ local function check_some_timing(fn, points)
   check.fail(fn, "a study needs at least one timing")
 end
 
+local RECORD_CHECKS = {
+  name = fields.text,
+  created = fields.text,
+  interrupted = check.flag,
+  machine = check_machine,
+  workload = check_saved_as_is,
+  sweep = check_saved_as_is,
+  traits = function(fn, name, given)
+    return check_traits(fn, name, check_saved_as_is(fn, name, given))
+  end,
+  device = function(fn, _, given)
+    return require("parlab.study.offload").check(fn, given)
+  end,
+}
+
 ---A checked and ordered copy of `given`. Without `scaling`, it is weak if n rises with p.
 ---@param fn string the function to blame
 ---@param given table
 ---@return parlab.Record
 function record.check(fn, given)
-  check_plain(fn, "machine", given.machine, 1)
-  check_plain(fn, "workload", given.workload, 1)
-  check_plain(fn, "sweep", given.sweep, 1)
   local points = check_list(fn, "points", given.points, check_point)
   record.check_sizes(fn, points, given.scaling)
   check_some_timing(fn, points)
@@ -344,39 +463,33 @@ function record.check(fn, given)
   if scaling == nil then
     scaling = record.default_scaling(points)
   end
-  check.choice(fn, "scaling", scaling, { "strong", "weak" })
-  return {
-    name = given.name ~= nil and fields.text(fn, "name", given.name) or nil,
-    scaling = scaling,
+  return add_optional(fn, "", given, RECORD_CHECKS, {
+    scaling = check.choice(fn, "scaling", scaling, { "strong", "weak" }),
     points = points,
     baselines = check_list(fn, "baselines", given.baselines or {}, check_baseline),
     notes = check_list(fn, "notes", given.notes or {}, fields.text),
-    machine = given.machine ~= nil and check_machine(fn, given.machine) or nil,
-    device = given.device ~= nil and require("parlab.study.offload").check(fn, given.device) or nil,
-    workload = given.workload ~= nil and check_workload(fn, "workload", given.workload) or nil,
-    sweep = given.sweep ~= nil and fields.table(fn, "sweep", given.sweep) or nil,
-    created = given.created ~= nil and fields.text(fn, "created", given.created) or nil,
-    interrupted = check.flag(fn, "interrupted", given.interrupted) or nil,
-  }
+  })
 end
 
----Collects timings one by one; repeats of a p and n become the samples of one point.
----@return fun(p: integer, n: number?, time: number?): parlab.Point add a nil time adds no sample
+---Collects timings one by one; repeats at one position become the samples of one point. A nil time
+---adds no sample.
+---@return fun(p: integer, n: number?, time: number?, params: parlab.Params?): parlab.Point add
 ---@return parlab.Point[] points
 function record.collector()
-  local points, by_size = {}, {}
-  return function(p, n, time)
-    local by_p = by_size[n or 0] or {}
-    by_size[n or 0] = by_p
-    local point = by_p[p]
-    if not point then
-      point = { p = p, n = n, samples = {} }
-      by_p[p], points[#points + 1] = point, point
+  local points, by_series = {}, {}
+  local function add(p, n, time, params)
+    local key = params and record.position { n = n, params = params } or n or 0
+    local by_p = by_series[key] or {}
+    by_series[key] = by_p
+    if not by_p[p] then
+      by_p[p] = { p = p, n = n, params = params, samples = {} }
+      table.insert(points, by_p[p])
     end
-    point.samples[#point.samples + 1] = time
-    return point
-  end,
-    points
+    local samples = by_p[p].samples
+    samples[#samples + 1] = time
+    return by_p[p]
+  end
+  return add, points
 end
 
 return record

@@ -63,9 +63,9 @@ function roofline.row(study, one, row, machine)
     return nil
   end
   local work = point.work --[[@as parlab.Work]]
-  local workload = study.workload or {}
-  local workers = workload.backend == "serial" and 1 or row.p
-  local roof = rates.at(machine, workers, work.footprint, workload.dtype)
+  local traits = study.traits or {}
+  local workers = traits.take_turns and 1 or row.p
+  local roof = rates.at(machine, workers, work.footprint, traits.dtype)
   local limit, bound, transfer = roofline.limit(work, roof)
   return {
     p = row.p,

@@ -1,7 +1,8 @@
--- A study's points as rows of figures, and as series: the rows that share one problem size.
+-- A study's points as rows of figures, and as series: the rows that share a size and parameters.
 local core = require "parlab.core"
 local inspect = require "parlab.base.inspect"
 local losses = require "parlab.study.losses"
+local object = require "parlab.base.object"
 local record = require "parlab.study.record"
 local text = require "parlab.base.text"
 
@@ -11,6 +12,7 @@ local check, stats = core.check, core.stats
 ---@class parlab.Row: parlab.Metrics
 ---@field p integer
 ---@field n? number
+---@field params? parlab.Params
 ---@field time number the median of the runs, in seconds
 ---@field low number the median's 95% interval; below six runs, their range
 ---@field high number
@@ -29,6 +31,8 @@ local check, stats = core.check, core.stats
 ---One curve of time over p. A weak-scaling study is one series, whatever its sizes.
 ---@class parlab.Series
 ---@field n? number
+---@field params? parlab.Params
+---@field label? string what tells it from the study's other series, such as "n = 1000"
 ---@field reference parlab.Reference
 ---@field baseline? parlab.Baseline
 ---@field shortest? number a time that no p can beat
@@ -52,6 +56,7 @@ local function summarize(point)
   return {
     p = point.p,
     n = point.n,
+    params = point.params,
     time = summary.median,
     low = summary.low,
     high = summary.high,
@@ -97,6 +102,7 @@ local function build(points, weak, baseline)
   losses.add(rows, point_of, reference)
   return {
     n = not weak and points[1].n or nil,
+    params = points[1].params,
     reference = reference,
     baseline = baseline,
     disturbed = disturbed,
@@ -106,79 +112,119 @@ local function build(points, weak, baseline)
   }
 end
 
----The span on the fastest worker, if these are the schedules of a task graph.
----@param workload table
+---@param traits? parlab.Traits
 ---@param rows parlab.Row[]
 ---@return number?
-local function shortest_time(workload, rows)
-  local speed = not workload.unequal_workers and 1 or workload.fastest_speed
-  if not (workload.tasks and workload.span and speed) or workload.span == 0 then
+local function shortest_time(traits, rows)
+  local shortest = traits and traits.schedules and traits.schedules.shortest
+  if not shortest or shortest == 0 then
     return nil
   end
-  local span = workload.span / speed
   -- A makespan adds the same costs in another order, so it may round lower.
   for _, row in ipairs(rows) do
-    span = math.min(span, row.time)
+    shortest = math.min(shortest, row.time)
   end
-  return span
+  return shortest
 end
 
----Every series of a study, by rising n.
+---The points that have samples, series by series.
 ---@param study parlab.Record
----@return parlab.Series[]
-function series.all(study)
-  local weak, groups, by_size, baselines = study.scaling == "weak", {}, {}, {}
+---@return parlab.Point[][]
+local function group_points(study)
+  local groups, by_key = {}, {}
   for _, point in ipairs(study.points) do
-    local size = not weak and point.n or 0
-    if #point.samples > 0 then
-      if not by_size[size] then
-        by_size[size] = {}
-        groups[#groups + 1] = by_size[size]
-      end
-      table.insert(by_size[size], point)
+    local key = study.scaling == "strong" and point.n or 0
+    if point.params then
+      key = record.position { n = key, params = point.params }
+    end
+    if #point.samples > 0 and by_key[key] then
+      table.insert(by_key[key], point)
+    elseif #point.samples > 0 then
+      by_key[key] = { point }
+      table.insert(groups, by_key[key])
     end
   end
   table.sort(groups, function(a, b)
-    return (a[1].n or 0) < (b[1].n or 0)
+    if study.scaling == "strong" and a[1].n ~= b[1].n then
+      return a[1].n < b[1].n
+    end
+    return record.is_setting_before(a[1], b[1])
   end)
+  return groups
+end
+
+---@param all parlab.Series[]
+local function add_labels(all)
+  local sizes_vary = all[1].n ~= all[#all].n
+  for _, one in ipairs(#all > 1 and all or {}) do
+    local parts = { sizes_vary and "n = " .. text.count(one.n) or nil }
+    if one.params then
+      table.insert(parts, record.setting(one))
+    end
+    one.label = table.concat(parts, ", ")
+  end
+end
+
+---Every series of a study, by rising n and then by its parameters.
+---@param study parlab.Record
+---@return parlab.Series[]
+function series.all(study)
+  local all, baselines = {}, {}
   for _, baseline in ipairs(study.baselines) do
     baselines[baseline.n or 0] = baseline
   end
-  local all = {}
-  for i, points in ipairs(groups) do
-    all[i] = build(points, weak, baselines[points[1].n or 0])
-    all[i].shortest = shortest_time(study.workload or {}, all[i].rows)
+  for i, points in ipairs(group_points(study)) do
+    all[i] = build(points, study.scaling == "weak", baselines[points[1].n or 0])
+    all[i].shortest = shortest_time(study.traits, all[i].rows)
   end
+  add_labels(all)
   return all
 end
 
----The series of size `n`. By default, the largest size that was timed at more than one p.
+---@param one parlab.Series
+---@return number
+local function least_time(one)
+  local least = math.huge
+  for _, row in ipairs(one.rows) do
+    least = math.min(least, row.time)
+  end
+  return least
+end
+
+---@param all parlab.Series[]
+---@return number? n the largest that was timed at more than one p, or else the largest
+local function default_size(all)
+  for i = #all, 1, -1 do
+    if #all[i].usable > 1 then
+      return all[i].n
+    end
+  end
+  return all[#all].n
+end
+
+---The series of size `n`; of several with other parameters, the fastest.
 ---@param fn string the function to blame
 ---@param study parlab.Record
----@param n? number
+---@param n? number default: the largest size that was timed at more than one p
 ---@return parlab.Series
 function series.select(fn, study, n)
-  local all = series.all(study)
-  if n == nil then
-    for i = #all, 1, -1 do
-      if #all[i].usable > 1 then
-        return all[i]
-      end
-    end
-    return all[#all]
+  local all, sizes, chosen = series.all(study), {}, nil
+  local wanted = default_size(all)
+  if n ~= nil then
+    wanted = check.number(fn, "n", n, "positive")
   end
-  check.number(fn, "n", n, "positive")
-  local sizes = {}
-  for _, one in ipairs(all) do
-    if one.n == n then
-      return one
+  for i, one in ipairs(all) do
+    if one.n == wanted and (not chosen or least_time(one) < least_time(chosen)) then
+      chosen = one
     end
-    sizes[#sizes + 1] = one.n and text.count(one.n)
+    if one.n and (i == 1 or one.n ~= all[i - 1].n) then
+      table.insert(sizes, text.count(one.n))
+    end
   end
-  if #sizes == 0 then
+  if not chosen and #sizes == 0 then
     check.fail(fn, "n picks one of several problem sizes, but this study is a single series")
   end
-  return check.expected(fn, "n", n, text.list(sizes, "or"))
+  return chosen or check.expected(fn, "n", n, text.list(sizes, "or"))
 end
 
 ---What fits may use, as C takes it. If every point is oversubscribed, that is the first alone.
@@ -204,18 +250,16 @@ function series.timings(one)
   return timings, rows
 end
 
-local ROW, COLUMNS =
-  inspect.metatable("parlab.row"),
-  { "p", "n", "time", "runs", "speedup", "efficiency", "cost", "karp_flatt" }
+local COLUMNS = { "p", "n", "time", "runs", "speedup", "efficiency", "cost", "karp_flatt" }
 
-local ROWS = {}
+local Row = object.kind("row", { show = inspect.value })
 
----The main fields, under their own names.
----@param rows parlab.Row[]
----@return string
-function ROWS.__tostring(rows)
-  return inspect.records(rows, COLUMNS)
-end
+-- A list of rows prints its main fields, under their own names.
+local ROWS = {
+  __tostring = function(rows)
+    return inspect.records(rows, COLUMNS)
+  end,
+}
 
 ---Every row of a study, by rising p and then n.
 ---@param study parlab.Record
@@ -227,7 +271,7 @@ function series.rows(study)
   end
   record.sort_points(rows)
   for _, row in ipairs(rows) do
-    setmetatable(row, ROW)
+    Row.new(row)
   end
   return setmetatable(rows, ROWS)
 end

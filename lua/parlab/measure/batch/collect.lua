@@ -181,6 +181,7 @@ return function(fn, folder)
     name = planned.name,
     scaling = planned.scaling,
     workload = planned.workload,
+    traits = { p_counts = "ranks" },
     points = points,
     notes = { ranks.NOTE, table.unpack(notes) },
   })

@@ -33,7 +33,7 @@ end
 ---@param study parlab.Study
 ---@return string
 function curves.origin(study)
-  return study.workload and study.workload.tasks and "scheduled" or "measured"
+  return study.traits and study.traits.schedules and "scheduled" or "measured"
 end
 
 ---@param studies parlab.Study[]
@@ -46,7 +46,7 @@ function curves.of(studies, n, fn)
     local all = n ~= nil and fn and { series.select(fn, study, n) } or series.all(study)
     for _, one in ipairs(all) do
       local parts = { #studies > 1 and names[i] or nil }
-      parts[#parts + 1] = #all > 1 and "n = " .. text.count(one.n) or nil
+      parts[#parts + 1] = not (n and fn) and one.label or nil
       ---@cast one parlab.Curve
       one.study, one.label = study, #parts > 0 and table.concat(parts, ", ") or curves.origin(study)
       found[#found + 1] = one

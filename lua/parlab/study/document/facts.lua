@@ -1,4 +1,5 @@
 -- What a report says about a study, as plain text that the terminal and the page both show.
+local record = require "parlab.study.record"
 local text = require "parlab.base.text"
 
 local facts = {}
@@ -43,7 +44,12 @@ function facts.entries(study, curves, n)
   end
   if study.scaling == "strong" then
     table.sort(entries, function(a, b)
-      return (a.point.n or 0) < (b.point.n or 0) or a.point.n == b.point.n and a.point.p < b.point.p
+      if a.point.n ~= b.point.n then
+        return a.point.n < b.point.n
+      elseif record.setting(a.point) ~= record.setting(b.point) then
+        return record.is_setting_before(a.point, b.point)
+      end
+      return a.point.p < b.point.p
     end)
   end
   return entries
@@ -131,10 +137,17 @@ end
 ---@return string[][] cells the heads, then a row for each entry
 ---@return integer keys how many leading columns name the point
 local function tabulate(entries, columns)
-  local sized = facts.sizes_vary(entries)
-  local cells = { { "p", sized and "n" or nil } }
+  local sized, has_params = facts.sizes_vary(entries), entries[1].point.params ~= nil
+  local function keys(p, n, setting)
+    local row = { p, sized and n or nil }
+    table.insert(row, has_params and setting or nil)
+    return row
+  end
+  local cells = { keys("p", "n", "parameters") }
+  local key_count = #cells[1]
   for i, entry in ipairs(entries) do
-    cells[i + 1] = { text.count(entry.point.p), sized and text.count(entry.point.n) or nil }
+    local point = entry.point
+    cells[i + 1] = keys(text.count(point.p), text.count(point.n or 0), record.setting(point))
   end
   for _, one in ipairs(columns) do
     local values, filled = { one.head }, false ---@type any[], any
@@ -146,7 +159,7 @@ local function tabulate(entries, columns)
       table.insert(cells[i], values[i])
     end
   end
-  return cells, sized and 2 or 1
+  return cells, key_count
 end
 
 ---Whether any point was timed more than once.
@@ -342,7 +355,7 @@ function facts.notes(study)
   if study.interrupted then
     table.insert(notes, "Interrupted: these are the runs that had ended.")
   end
-  table.insert(notes, P_COUNTS[study.workload and study.workload.p_counts])
+  table.insert(notes, P_COUNTS[study.traits and study.traits.p_counts])
   for _, point in ipairs(study.points) do
     set_aside = set_aside + (point.set_aside and #point.set_aside.samples or 0)
   end

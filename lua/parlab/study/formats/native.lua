@@ -1,12 +1,13 @@
 -- parlab's own JSON: a study's whole record, behind a format name and a version.
 local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
+local migrate = require "parlab.study.formats.migrate"
 local record = require "parlab.study.record"
 local refusal = require "parlab.base.refusal"
 
 local native = {}
 
-local FORMAT, VERSION = "parlab-study", 1
+local FORMAT, VERSION = "parlab-study", 2
 
 ---@param value table
 ---@return boolean
@@ -23,8 +24,9 @@ function native.check_version(value, version)
       refusal.quote(value.version),
       version
     )
-  elseif value.version ~= version then
-    errors.fail("its format version must be %d, got %s", version, refusal.quote(value.version))
+  elseif not math.type(value.version) or value.version % 1 ~= 0 or value.version < 1 then
+    local wanted = version == 1 and "1" or "from 1 to " .. version
+    errors.fail("its format version must be %s, got %s", wanted, refusal.quote(value.version))
   end
 end
 
@@ -32,6 +34,7 @@ end
 ---@return table record
 function native.read(value)
   native.check_version(value, VERSION)
+  migrate(value)
   return value
 end
 
