@@ -133,7 +133,7 @@ local function merge_points(a, b)
   end
   local are_equal = quality(a) == quality(b)
   local point = pool(best, are_equal and rest or nil, record.PER_SAMPLE) or { samples = {} }
-  for _, name in ipairs OF_THE_BETTER do
+  for _, name in ipairs(OF_THE_BETTER) do
     point[name] = best[name]
   end
   point.set_aside = pool(a.set_aside, b.set_aside, record.DISTURBANCE)
