@@ -425,6 +425,19 @@ function record.check_sizes(fn, points, scaling)
   end
 end
 
+---Weak if n rises with p from each point to the next.
+---@param points parlab.Point[] sorted
+---@return "strong"|"weak"
+function record.default_scaling(points)
+  for i = 2, #points do
+    local point, previous = points[i], points[i - 1]
+    if not (point.n and point.p > previous.p and point.n > previous.n) then
+      return "strong"
+    end
+  end
+  return #points > 1 and "weak" or "strong"
+end
+
 ---@param fn string
 ---@param points parlab.Point[]
 local function check_some_timing(fn, points)
