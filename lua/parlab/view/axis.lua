@@ -6,6 +6,7 @@ local axis = {}
 ---What an axis shows, before its data and its length are known.
 ---@class parlab.AxisStyle
 ---@field title string
+---@field symbol? string a short title, for the terminal
 ---@field base? 2|10 of a logarithmic axis; without it the axis is linear
 ---@field include? number[] values that the range must cover, such as 0
 ---@field ticks? number[] rising; default: round numbers

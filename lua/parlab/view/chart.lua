@@ -1,12 +1,52 @@
--- A figure drawn as an SVG line chart. Lines differ in the shape of their markers as well as in
--- colour, so that they can be told apart in grey.
+-- The line chart, as SVG and in characters. Lines differ in the shape of their markers as well as
+-- in colour, so that they can be told apart in grey.
 local axis = require "parlab.view.axis"
-local figure = require "parlab.view.figure"
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
 local svg = require "parlab.view.svg"
+local text = require "parlab.base.text"
 
 local tag = markup.tag
+
+local chart = {}
+
+---@class parlab.ChartPoint
+---@field x number
+---@field y number
+---@field low? number with `high`, an error bar, or the edges of a band
+---@field high? number
+---@field hollow? boolean
+---@field tip? string shown under the pointer
+
+---@class parlab.ChartLine
+---@field label? string its entry in the legend
+---@field kind? "data"|"guide"|"band" default: data
+---@field colour? integer a place in the palette, from 1; default: grey
+---@field points parlab.ChartPoint[]
+
+---@class parlab.Chart
+---@field title string
+---@field note? string a line of small print
+---@field x parlab.AxisStyle
+---@field y parlab.AxisStyle
+---@field lines parlab.ChartLine[] later ones lie on top
+
+---Axes that cover every point.
+---@param plot parlab.Chart
+---@return parlab.Axis x
+---@return parlab.Axis y
+local function axes(plot)
+  local xs, ys = {}, {}
+  for _, line in ipairs(plot.lines) do
+    for _, point in ipairs(line.points) do
+      table.insert(xs, point.x)
+      for _, y in ipairs { point.y, point.low, point.high } do
+        table.insert(ys, y)
+      end
+    end
+  end
+  return axis.new(plot.x, xs, 8), axis.new(plot.y, ys, 7)
+end
 
 local HEIGHT, INSET = 230, 10
 
@@ -29,7 +69,7 @@ local DASHES = { guide = "5 4", band = "2 4" }
 
 ---@alias parlab.Locate fun(x: number, y: number): { [1]: number, [2]: number }
 
----@param line parlab.FigureLine
+---@param line parlab.ChartLine
 ---@param path string
 ---@return parlab.Node
 local function stroke(line, path)
@@ -48,7 +88,7 @@ local function shade(path)
   return tag("path", { d = path .. "z", stroke = "none", ["fill-opacity"] = 0.2 })
 end
 
----@param line parlab.FigureLine
+---@param line parlab.ChartLine
 ---@param at { [1]: number, [2]: number }
 ---@param point { hollow: boolean?, tip: string? }
 ---@return parlab.Node
@@ -61,7 +101,7 @@ local function marker(line, at, point)
   })
 end
 
----@param line parlab.FigureLine
+---@param line parlab.ChartLine
 ---@param content table
 ---@return parlab.Node
 local function coloured(line, content)
@@ -73,7 +113,7 @@ local function coloured(line, content)
   })
 end
 
----@param line parlab.FigureLine
+---@param line parlab.ChartLine
 ---@param locate parlab.Locate
 ---@return parlab.Node
 local function draw_line(line, locate)
@@ -97,7 +137,7 @@ local function draw_line(line, locate)
   })
 end
 
----@param lines parlab.FigureLine[]
+---@param lines parlab.ChartLine[]
 ---@return parlab.LegendEntry[]
 local function legend(lines)
   local data, others = {}, {}
@@ -122,10 +162,10 @@ local function axis_title(style)
   return style.title .. (style.base and " (log scale)" or "")
 end
 
----@param plot parlab.Figure
+---@param plot parlab.Chart
 ---@return parlab.Drawing
-return function(plot)
-  local x, y = figure.axes(plot, 8, 7)
+function chart.svg(plot)
+  local x, y = axes(plot)
   local left, right = 0, svg.WIDTH - math.max(svg.MARGIN, svg.width(axis.number(x.high)) / 2 - 4)
   for _, tick in ipairs(y.ticks) do
     left = math.max(left, svg.MARGIN + 24 + svg.width(tick.label))
@@ -140,12 +180,12 @@ return function(plot)
 
   local grid, labels, lines = {}, {}, {}
   for _, tick in ipairs(axis.legible(x.ticks, length / svg.CHARACTER)) do
-    grid[#grid + 1] = svg.path { { across(tick.at), 0 }, { across(tick.at), HEIGHT } }
-    labels[#labels + 1] = svg.text(tick.label, across(tick.at), HEIGHT + 12, "middle")
+    table.insert(grid, svg.path { { across(tick.at), 0 }, { across(tick.at), HEIGHT } })
+    table.insert(labels, svg.text(tick.label, across(tick.at), HEIGHT + 12, "middle"))
   end
   for _, tick in ipairs(y.ticks) do
-    grid[#grid + 1] = svg.path { { left, down(tick.at) }, { right, down(tick.at) } }
-    labels[#labels + 1] = svg.text(tick.label, left - 6, down(tick.at), "end")
+    table.insert(grid, svg.path { { left, down(tick.at) }, { right, down(tick.at) } })
+    table.insert(labels, svg.text(tick.label, left - 6, down(tick.at), "end"))
   end
   for i, line in ipairs(plot.lines) do
     lines[i] = draw_line(line, function(a, b)
@@ -169,3 +209,157 @@ return function(plot)
     },
   }
 end
+
+-- In characters.
+local CELLS, LEAST_HEIGHT, MOST_HEIGHT = 61, 9, 13
+
+-- A guide's dots sit low, midway or high in their cell, which smooths its slope.
+local DOTS = { ".", "·", "˙" }
+local LETTERS, OVERLAP = "ABCDEFGH", "#"
+
+---@param value number
+---@return integer
+local function round(value)
+  return math.floor(value + 0.5)
+end
+
+---@param width integer
+---@param fill string
+---@return string[]
+local function cells(width, fill)
+  local row = {}
+  for i = 1, width do
+    row[i] = fill
+  end
+  return row
+end
+
+---The row or column, from 1 to `count`, of a place on an axis.
+---@param at number
+---@param count integer
+---@return integer
+local function cell(at, count)
+  return 1 + round(at * (count - 1))
+end
+
+---The height at which the ticks fall most nearly on rows.
+---@param ticks { at: number }[]
+---@return integer
+local function best_height(ticks)
+  local best, least = LEAST_HEIGHT, math.huge
+  for height = LEAST_HEIGHT, MOST_HEIGHT do
+    local worst = 0
+    for _, tick in ipairs(ticks) do
+      worst = math.max(worst, math.abs(1 + tick.at * (height - 1) - cell(tick.at, height)))
+    end
+    if worst < least - 0.1 then
+      best, least = height, worst
+    end
+  end
+  return best
+end
+
+---@param grid string[][] from the bottom up
+---@param points parlab.ChartPoint[]
+---@param x parlab.Axis
+---@param y parlab.Axis
+local function draw_guide(grid, points, x, y)
+  for i = 2, #points do
+    local from, to = cell(x.place(points[i - 1].x), CELLS), cell(x.place(points[i].x), CELLS)
+    local start, finish = y.place(points[i - 1].y), y.place(points[i].y)
+    for column = from, to, 2 do
+      local at = start + (finish - start) * (column - from) / math.max(1, to - from)
+      local third = round(at * (#grid - 1) * 3) + 1
+      grid[third // 3 + 1][column] = DOTS[third % 3 + 1]
+    end
+  end
+end
+
+---@param ticks { at: number, label: string }[]
+---@param margin integer columns left of the frame
+---@return string rule
+---@return string labels
+local function draw_x_axis(ticks, margin)
+  local rule, labels = cells(CELLS, "─"), ""
+  for _, tick in ipairs(axis.legible(ticks, CELLS - 1)) do
+    local column = cell(tick.at, CELLS)
+    rule[column] = "┬"
+    local start = math.min(margin + 2 + column - (#tick.label + 1) // 2, 80 - #tick.label)
+    labels = labels .. (" "):rep(start - #labels) .. tick.label
+  end
+  return (" "):rep(margin) .. "└─" .. table.concat(rule), labels
+end
+
+---Guides are dotted. A lone line's points are bullets; several lines get a letter for their colour.
+---@param grid string[][] from the bottom up
+---@param lines parlab.ChartLine[]
+---@param x parlab.Axis
+---@param y parlab.Axis
+---@return string key to the marks
+local function draw_marks(grid, lines, x, y)
+  local data, guide = {}, nil
+  for _, line in ipairs(lines) do
+    if line.kind == "guide" then
+      draw_guide(grid, line.points, x, y)
+      guide = line.label
+    elseif line.kind ~= "band" then
+      table.insert(data, line)
+    end
+  end
+  local owners, key = {}, { "A to " .. LETTERS:sub(#data, #data) }
+  if #data == 1 then
+    key[1] = "● " .. text.printable(data[1].label or "")
+  end
+  for _, line in ipairs(data) do
+    local mark = #data == 1 and "●" or LETTERS:sub(line.colour, line.colour)
+    for _, point in ipairs(line.points) do
+      local row, column = cell(y.place(point.y), #grid), cell(x.place(point.x), CELLS)
+      local place = row * CELLS + column
+      owners[place] = owners[place] or line
+      if owners[place] == line then
+        grid[row][column] = mark
+      else
+        grid[row][column] = OVERLAP
+        key[2] = OVERLAP .. " several"
+      end
+    end
+  end
+  if guide then
+    table.insert(key, "· " .. guide)
+  end
+  return table.concat(key, ", ")
+end
+
+---@param plot parlab.Chart
+---@return string
+function chart.text(plot)
+  local x, y = axes(plot)
+  local height, grid = best_height(y.ticks), {}
+  for row = 1, height do
+    grid[row] = cells(CELLS, " ")
+  end
+  local key = draw_marks(grid, plot.lines, x, y)
+  local labels, margin = {}, 0
+  for _, tick in ipairs(y.ticks) do
+    labels[cell(tick.at, height)] = tick.label
+    margin = math.max(margin, text.width(tick.label) + 1)
+  end
+  local lines = {
+    ("%s over %s%s (%s)"):format(
+      plot.y.title:sub(1, 1):upper() .. plot.y.title:sub(2),
+      plot.x.symbol or plot.x.title,
+      plot.x.base and plot.y.base and ", log-log" or "",
+      key
+    ),
+  }
+  for row = height, 1, -1 do
+    local label = labels[row] and labels[row] .. " ┤" or "│"
+    local padding = (" "):rep(margin + 1 - text.width(label))
+    local line = padding .. label .. " " .. table.concat(grid[row])
+    table.insert(lines, line:match("^(.*[^ ])"))
+  end
+  local rule, tick_labels = draw_x_axis(x.ticks, margin)
+  return ("%s\n%s\n%s"):format(table.concat(lines, "\n"), rule, tick_labels)
+end
+
+return chart

@@ -28,7 +28,7 @@ footer{margin-top:2.5rem}
 .scroll>svg{width:100%;min-width:44rem;height:auto}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums;font-size:.95rem}
 th,td{padding:.2rem .7rem;text-align:right;white-space:nowrap;border-bottom:1px solid}
-.named th:first-child,.named td:first-child{text-align:left}
+.words,.named th:first-child,.named td:first-child{text-align:left}
 pre{margin:.4rem 0;padding:.5rem .8rem;white-space:pre-wrap;border-radius:4px}
 dl{display:grid;grid-template-columns:fit-content(40%) 1fr;gap:.15rem 1.2rem;margin:.4rem 0}
 dd{margin:0}
@@ -137,6 +137,160 @@ function page.output(lines)
     nodes[i] = { i > 1 and markup.trusted("\n"), line }
   end
   return tag("pre", nodes)
+end
+
+local TONE_COLOURS = { bad = 2, good = 3 }
+
+---Each gives the markup of one kind of block, whose headings are of the given level.
+---@type table<string, fun(block: any, level: integer): table>
+local RENDER = {}
+
+---@param blocks parlab.Block[]
+---@param level integer
+---@return table
+local function render_all(blocks, level)
+  local nodes = {}
+  for i, block in ipairs(blocks) do
+    nodes[i] = RENDER[block.kind](block, level)
+  end
+  return nodes
+end
+
+function RENDER.paragraph(block)
+  return tag("p", { class = block.small and "muted", block.lead, block.text })
+end
+
+function RENDER.output(block)
+  local nodes = {}
+  for i, line in ipairs(block.lines) do
+    nodes[i] = { i > 1 and markup.trusted("\n"), line }
+  end
+  return tag("pre", nodes)
+end
+
+function RENDER.terms(block)
+  local nodes = {}
+  for i, row in ipairs(block.rows) do
+    nodes[i] = { tag("dt", { row[1] }), tag("dd", { table.concat(row, ": ", 2) }) }
+  end
+  return tag("dl", nodes)
+end
+
+---@param content parlab.Node
+---@return parlab.Node
+local function scrolling(content)
+  return tag("div", { class = "scroll", tabindex = 0, content })
+end
+
+function RENDER.table(block, level)
+  local left, rows = block.left or {}, {}
+  local is_marked = table.concat(block.marks or {}) ~= ""
+  local function draw_row(name, row, mark)
+    local nodes = {}
+    for c, cell in ipairs(row) do
+      nodes[c] = tag(name, { class = left[c] and "words", cell })
+    end
+    return tag("tr", { nodes, is_marked and tag(name, { mark }) })
+  end
+  for r, row in ipairs(block.rows) do
+    rows[r] = draw_row("td", row, is_marked and block.marks[r])
+  end
+  local head = block.heads and tag("thead", { draw_row("th", block.heads) })
+  return {
+    scrolling(tag("table", { head, tag("tbody", rows) })),
+    render_all(block.footnotes or {}, level),
+  }
+end
+
+function RENDER.verdict(block)
+  local function paragraph(words)
+    return words and words ~= "" and tag("p", { words })
+  end
+  return tag("div", {
+    class = "callout " .. palette.class(TONE_COLOURS[block.tone]),
+    paragraph(block.headline),
+    paragraph(block.evidence),
+    paragraph(block.advice),
+  })
+end
+
+function RENDER.section(block, level)
+  if not block.heading then
+    return render_all(block, level)
+  end
+  return tag("section", { tag("h" .. level, { block.heading }), render_all(block, level + 1) })
+end
+
+---Takes out of the document what a page shows first.
+---@param document table
+---@return parlab.Block[] verdicts each followed by its prominent blocks
+---@return parlab.Drawing[] drawings
+---@return parlab.Block[] rest
+local function arrange(document)
+  local verdicts, drawings, prominent = {}, {}, {}
+  local function add_prominent()
+    table.move(prominent, 1, #prominent, #verdicts + 1, verdicts)
+    prominent = {}
+  end
+  local function sift(blocks)
+    local kept = { kind = "section", heading = blocks.heading }
+    for _, block in ipairs(blocks) do
+      if block.kind == "verdict" then
+        table.insert(verdicts, block)
+        add_prominent()
+      elseif block.kind == "figure" then
+        table.insert(drawings, block.drawer.svg(block.data))
+      elseif block.prominent then
+        table.insert(prominent, block)
+      elseif block.kind == "section" then
+        table.insert(kept, sift(block))
+      else
+        block.footnotes = block.footnotes and sift(block.footnotes)
+        table.insert(kept, block)
+      end
+    end
+    return kept[1] and kept
+  end
+  local rest = sift(document) or {}
+  add_prominent()
+  return verdicts, drawings, rest
+end
+
+---Wide drawings get a row each. The others stand side by side, unless the screen is narrow.
+---@param drawings parlab.Drawing[]
+---@return table
+local function gallery(drawings)
+  local wide, narrow = {}, {}
+  for _, drawing in ipairs(drawings) do
+    if drawing.width then
+      table.insert(wide, scrolling(svg.inline(drawing)))
+    else
+      table.insert(narrow, svg.inline(drawing))
+    end
+  end
+  return { wide, narrow[1] and tag("div", { class = "gallery", narrow }) }
+end
+
+---@param document table with its choices made
+---@return string
+function page.render(document)
+  local verdicts, drawings, rest = arrange(document)
+  return page.document(document.title, {
+    document.subtitle and tag("p", { class = "muted", document.subtitle }),
+    render_all(verdicts, 2),
+    gallery(drawings),
+    render_all(rest, 2),
+  })
+end
+
+---The first figure, as the contents of an SVG file.
+---@param document table with its choices made
+---@param title? string
+---@return string
+function page.render_figure(document, title)
+  local _, drawings = arrange(document)
+  drawings[1].title = title or drawings[1].title
+  return svg.document(drawings[1])
 end
 
 return page

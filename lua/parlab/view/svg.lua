@@ -1,6 +1,7 @@
 -- What every SVG drawing shares: its frame with title and legend, its text and its style.
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
+local text = require "parlab.base.text"
 
 local tag = markup.tag
 
@@ -42,10 +43,11 @@ function svg.width(label)
 end
 
 ---A text shortened in the middle to fit `room`, since names mostly differ at their ends.
----@param label string valid UTF-8
+---@param label string
 ---@param room number
 ---@return string
 function svg.fit(label, room)
+  label = text.printable(label)
   local short, keep = label, math.min(utf8.len(label) or 0, room // svg.CHARACTER) // 2
   while svg.width(short) > room and keep > 0 do
     short = label:sub(1, utf8.offset(label, keep + 1) - 1)
@@ -82,14 +84,15 @@ end
 
 ---@param entries parlab.LegendEntry[]
 ---@param top number
+---@param right number
 ---@return parlab.Node[]
 ---@return number bottom
-local function legend(entries, top)
+local function legend(entries, top, right)
   local nodes, x, y = {}, math.huge, top - LINE_HEIGHT / 2
   for i, entry in ipairs(entries) do
-    local label = svg.fit(entry.label, svg.WIDTH - 2 * svg.MARGIN - SWATCH)
+    local label = svg.fit(entry.label, right - svg.MARGIN - SWATCH)
     local width = SWATCH + svg.width(label)
-    if x + width > svg.WIDTH - svg.MARGIN then
+    if x + width > right then
       x, y = svg.MARGIN, y + LINE_HEIGHT
     end
     nodes[i] = tag("g", {
@@ -104,37 +107,38 @@ local function legend(entries, top)
 end
 
 ---@class parlab.Drawing
----@field title string valid UTF-8, as are the legend's labels
+---@field title string
 ---@field legend parlab.LegendEntry[]
 ---@field note? string a line of small print
----@field height number of the content, which is `svg.WIDTH` wide
+---@field width? integer if wider than `svg.WIDTH`; a page then gives it a row of its own
+---@field height number of the content
 ---@field content table nodes and lists of them
 
 ---@param drawing parlab.Drawing
 ---@param style? parlab.Node
 ---@return parlab.Node
 local function frame(drawing, style)
-  local top = 32
-  local key, bottom = legend(drawing.legend, top + drawing.height)
+  local top, width = 32, drawing.width or svg.WIDTH
+  local key, bottom = legend(drawing.legend, top + drawing.height, width - svg.MARGIN)
   local height = math.ceil(bottom + (drawing.note and LINE_HEIGHT or 0) + svg.MARGIN)
   return tag("svg", {
     xmlns = style and "http://www.w3.org/2000/svg",
     role = "img",
     ["aria-label"] = drawing.title,
-    viewBox = ("0 0 %d %d"):format(svg.WIDTH, height),
-    width = svg.WIDTH,
+    viewBox = ("0 0 %d %d"):format(width, height),
+    width = width,
     height = height,
     ["font-family"] = "system-ui, sans-serif",
     ["font-size"] = 13,
     style,
-    tag("rect", { class = "paper", width = svg.WIDTH, height = height }),
+    tag("rect", { class = "paper", width = width, height = height }),
     tag("text", {
       class = "title",
       x = svg.MARGIN,
       y = 22,
       ["font-size"] = 15,
       ["font-weight"] = 600,
-      svg.fit(drawing.title, (svg.WIDTH - 2 * svg.MARGIN) / 1.2),
+      svg.fit(drawing.title, (width - 2 * svg.MARGIN) / 1.2),
     }),
     tag("g", { transform = ("translate(0 %d)"):format(top), drawing.content }),
     key,

@@ -69,8 +69,8 @@ local function details(content, analysis)
   local sentence, cells = facts.gains(analysis, MOST_TASKS, NAME_WIDTH)
   return {
     page.gallery {
-      chart(plots.profile(analysis)),
-      rows[2] and chart(plots.makespan(analysis, rows, uniform)),
+      chart.svg(plots.profile(analysis)),
+      rows[2] and chart.svg(plots.makespan(analysis, rows, uniform)),
     },
     over_p(content),
     section("The graph", page.terms(terms)),

@@ -9,7 +9,7 @@ local plots = {}
 local CELLS = 200
 
 ---@param analysis parlab.GraphAnalysis of a graph that takes time
----@return parlab.Figure
+---@return parlab.Chart
 function plots.profile(analysis)
   local steps, span, average = {}, analysis.span, analysis.average_parallelism
   for cell, mean in ipairs(timeline.profile(analysis, CELLS)) do
@@ -34,7 +34,7 @@ end
 ---@param analysis parlab.GraphAnalysis
 ---@param rows parlab.SweepRow[] whose lower bounds are above 0
 ---@param with_upper boolean
----@return parlab.Figure
+---@return parlab.Chart
 function plots.makespan(analysis, rows, with_upper)
   local unit, counts, found, lower, upper = analysis.graph.unit, {}, {}, {}, {}
   for i, row in ipairs(rows) do

@@ -1,7 +1,7 @@
 -- The plots that a report can hold, by name, ready for SVG.
 local chart = require "parlab.view.chart"
 local plots = require "parlab.study.document.plots"
-local stack = require "parlab.view.stack"
+local stack = require "parlab.view.bars"
 
 local drawings = {}
 
@@ -13,7 +13,7 @@ drawings.NAMES = { "time", "speedup", "efficiency", "karp_flatt", "losses", "roo
 ---@return parlab.Drawing? drawing unless the curves lack what it shows
 function drawings.draw(name, list)
   local plot = plots[name](list)
-  return plot and (name == "losses" and stack or chart)(plot)
+  return plot and (name == "losses" and stack or chart).svg(plot)
 end
 
 return drawings

@@ -32,7 +32,7 @@ end
 ---@param rows table[]
 ---@param read parlab.Reading
 ---@param format fun(value: number): string
----@return parlab.FigurePoint[]
+---@return parlab.ChartPoint[]
 local function trace(curve, rows, read, format)
   local points = {}
   for _, row in ipairs(rows) do
@@ -61,7 +61,7 @@ end
 ---@param x parlab.AxisStyle
 ---@param y parlab.AxisStyle
 ---@param ideal? fun(p: number): number
----@return parlab.Figure
+---@return parlab.Chart
 local function over_p(list, quantity, x, y, ideal)
   local shown, lines, notes = curves.spread(list, palette.SIZE), {}, {}
   if ideal then
@@ -110,7 +110,7 @@ local function inverse_of_time(field)
 end
 
 ---@param list parlab.Curve[]
----@return parlab.Figure
+---@return parlab.Chart
 function plots.time(list)
   local x, first = processors(list, true), list[1].rows[1]
   local weak, least, most = list[1].reference.weak, math.huge, 0
@@ -154,7 +154,7 @@ local function is_dwarfed(list)
 end
 
 ---@param list parlab.Curve[]
----@return parlab.Figure
+---@return parlab.Chart
 function plots.speedup(list)
   local x, weak = processors(list, true), list[1].reference.weak
   x.base = x.base or is_dwarfed(list) and 2 or nil
@@ -176,7 +176,7 @@ function plots.speedup(list)
 end
 
 ---@param list parlab.Curve[]
----@return parlab.Figure
+---@return parlab.Chart
 function plots.efficiency(list)
   local y = { title = "efficiency", label = axis.percent, include = { 0 } }
   return over_p(
@@ -195,7 +195,7 @@ function plots.efficiency(list)
 end
 
 ---@param list parlab.Curve[]
----@return parlab.Figure? figure if any curve has a second point
+---@return parlab.Chart? figure if any curve has a second point
 function plots.karp_flatt(list)
   -- The range keeps the rounding errors of perfect scaling from filling the plot.
   local y = { title = "serial fraction", include = { 0, 1e-5 } }
@@ -210,7 +210,7 @@ function plots.karp_flatt(list)
 end
 
 ---@param list parlab.Curve[]
----@return parlab.Figure? figure if any curve's flops and machine are known
+---@return parlab.Chart? figure if any curve's flops and machine are known
 function plots.roofline(list)
   local series = {}
   for i, curve in ipairs(list) do

@@ -50,7 +50,7 @@ end
 ---@param row parlab.RooflineRow
 ---@param low number
 ---@param high number
----@return parlab.FigurePoint[]
+---@return parlab.ChartPoint[]
 local function roof_line(row, low, high)
   local peak, bandwidth, points = row.roof.peak, row.roof_bandwidth, {}
   for i, x in ipairs { low, core.laws.ridge_point { peak = peak, bandwidth = bandwidth }, high } do
@@ -72,7 +72,7 @@ end
 
 ---One roof, and the points under it, for the fewest and the most workers of each series.
 ---@param series { label: string?, rows: parlab.RooflineRow[] }[]
----@return parlab.Figure? figure if any row has an intensity
+---@return parlab.Chart? figure if any row has an intensity
 function report.figure(series)
   local all, low, high = {}, math.huge, 0 ---@type table[], number, number
   for _, one in ipairs(series) do

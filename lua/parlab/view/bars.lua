@@ -1,4 +1,4 @@
--- Wholes split into parts, drawn as stacked SVG bars.
+-- Wholes split into parts, drawn as stacked bars in SVG and in characters.
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
 local svg = require "parlab.view.svg"
@@ -6,13 +6,23 @@ local text = require "parlab.base.text"
 
 local tag = markup.tag
 
+local bars = {}
+
 local PITCH, THICKNESS, WIDEST_LABEL = 28, 21, 190
+
+-- In characters. The last part is dotted.
+local CELLS, FILLS, LAST_FILL = 48, { "█", "▓", "▒", "░", "▚" }, "·"
 
 ---@class parlab.Stack
 ---@field title string
 ---@field note? string
 ---@field parts { label: string, colour: integer? }[]
----@field bars { label: string, shares: number[] }[] a share of at least 0 for each part
+---@field bars parlab.Bar[]
+
+---@class parlab.Bar
+---@field label string
+---@field shares number[] of the full length: one of at least 0 for each part
+---@field value? string what the terminal writes after it
 
 ---@param part { label: string, colour: integer? }
 ---@param box table the attributes and content of a rectangle
@@ -56,7 +66,7 @@ end
 
 ---@param stack parlab.Stack
 ---@return parlab.Drawing
-return function(stack)
+function bars.svg(stack)
   local widest, content, legend = 0, {}, {}
   for _, bar in ipairs(stack.bars) do
     widest = math.max(widest, svg.width(svg.fit(bar.label, WIDEST_LABEL)))
@@ -82,3 +92,27 @@ return function(stack)
     height = #stack.bars * PITCH + 8,
   }
 end
+
+---@param stack parlab.Stack
+---@return string
+function bars.text(stack)
+  local fills, key, rows = {}, {}, {}
+  for i, part in ipairs(stack.parts) do
+    fills[i] = i < #stack.parts and FILLS[i] or LAST_FILL
+    key[i] = fills[i] .. " " .. part.label
+  end
+  for b, bar in ipairs(stack.bars) do
+    local line, total, drawn = "", 0, 0
+    for i, share in ipairs(bar.shares) do
+      total = total + share
+      local last = math.floor(total * CELLS + 0.5)
+      line = line .. fills[i]:rep(last - drawn)
+      drawn = last
+    end
+    rows[b] = { text.printable(bar.label), line .. " " .. (bar.value or "") }
+  end
+  local heading = ("%s (%s)"):format(stack.title, table.concat(key, ", "))
+  return text.wrap(text.printable(heading)) .. "\n" .. text.columns(rows, { [2] = true })
+end
+
+return bars
