@@ -16,7 +16,7 @@ static const struct {
     {"kernels", pl_open_kernels},     {"laws", pl_open_laws},
     {"loop", pl_open_loop},           {"machine", pl_open_machine},
     {"models", pl_open_models},       {"network", pl_open_network},
-    {"parallel", pl_open_parallel},   {"parcel", pl_open_parcels},
+    {"parallel", pl_open_parallel},   {"packing", pl_open_packing},
     {"probe", pl_open_probe},         {"process", pl_open_process},
     {"scenario", pl_open_scenario},   {"schedule", pl_open_schedule},
     {"shuffle", pl_open_shuffle},     {"stats", pl_open_stats},

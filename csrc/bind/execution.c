@@ -2,17 +2,38 @@
 #include <string.h>
 
 #include "bind/graph.h"
+#include "bind/job.h"
 #include "bind/modules.h"
 #include "bind/offload.h"
 #include "bind/process.h"
 #include "dag/schedulers.h"
+#include "lua/array.h"
 #include "lua/results.h"
 #include "lua/team.h"
+#include "workers/parcel/loans.h"
 #include "workers/tasks.h"
 
 #define METATABLE "parlab.core.action"
 
-typedef pl_bound_action action;
+typedef enum { NOTHING, KERNEL, COMMAND } action_kind;
+
+/* What a task does when its graph runs. */
+typedef struct {
+    union {
+        pl_action base;
+        pl_lua_task function;
+    };
+    action_kind kind;
+    pl_status status;
+    pl_error error;
+    union {
+        pl_call call;
+        struct {
+            pl_command command;
+            pl_outcome outcome;
+        };
+    };
+} action;
 
 static action *push_action(lua_State *L, int *index) {
     action *self = memset(lua_newuserdatauv(L, sizeof *self, 1), 0, sizeof *self);
@@ -63,7 +84,7 @@ static int kernel(lua_State *L) {
     action *self = push_action(L, &index);
     pl_check_call(args, pl_check_kernel(L, 2), 3, &self->call);
     self->base.run = run_kernel;
-    self->kind = PL_KERNEL;
+    self->kind = KERNEL;
     return return_action(L, index);
 }
 
@@ -76,7 +97,7 @@ static int launch(lua_State *L) {
     action *self = push_action(L, &index);
     (*(const pl_offload_checker *)lua_touserdata(L, 2))(args, 3, 4, &self->call);
     self->base.run = run_kernel;
-    self->kind = PL_KERNEL;
+    self->kind = KERNEL;
     return return_action(L, index);
 }
 
@@ -97,13 +118,13 @@ static int command(lua_State *L) {
     action *self = push_action(L, &index);
     self->command = pl_check_command(args, 2, ERROR_BYTES);
     self->base.run = run_command;
-    self->kind = PL_COMMAND;
+    self->kind = COMMAND;
     return return_action(L, index);
 }
 
 static int lua_function(lua_State *L) {
     int index;
-    *push_action(L, &index) = (action){{pl_run_lua_task}, .kind = PL_LUA};
+    push_action(L, &index)->base.run = pl_run_lua_task;
     return return_action(L, index);
 }
 
@@ -123,11 +144,43 @@ static int result(lua_State *L) {
     const action *self = luaL_checkudata(L, 1, METATABLE);
     if (self->status != PL_OK)
         return pl_push_failure(L, &self->error);
-    if (self->kind == PL_KERNEL)
+    if (self->kind == KERNEL)
         push_kernel_result(L, self);
     else
         pl_push_outcome(L, &self->command, &self->outcome);
     return 1;
+}
+
+/* A device array belongs to one Lua state, so a worker gets its elements. */
+static void push_download(pl_args args, const pl_call *call) {
+    pl_error error;
+    if (call->download_out(call, pl_push_array(args, *call->job.out), &error) != PL_OK)
+        pl_raise(args, "%s", error.message);
+}
+
+static void share_result(lua_State *L, int shared) {
+    const action *self = lua_touserdata(L, -1);
+    if (self->kind != KERNEL || !self->call.out || self->call.download_out != NULL)
+        return;
+    lua_getiuservalue(L, -1, 1);
+    lua_rawgeti(L, -1, self->call.out);
+    pl_add_shared(L, shared, self->call.job.out, -1);
+    lua_pop(L, 2);
+}
+
+static void push_result_in_worker(pl_args args, const pl_action *parent, int shared) {
+    const action *self = (const action *)parent;
+    action_kind kind = self ? self->kind : NOTHING;
+    if (kind == KERNEL && self->call.download_out != NULL)
+        push_download(args, &self->call);
+    else if (kind == KERNEL && self->call.out)
+        pl_push_shared(args.L, shared, PL_SHARED_ARRAY, self->call.job.out);
+    else if (kind == KERNEL)
+        pl_push_scalar(args.L, self->call.plan.result.dtype, self->call.job.result);
+    else if (kind == COMMAND && self->command.output.room > 0)
+        lua_pushlstring(args.L, self->command.output.bytes, self->command.output.length);
+    else
+        lua_pushnil(args.L);
 }
 
 static pl_action *const *check_actions(pl_args args, int table, int32_t tasks, pl_stop stop) {
@@ -137,9 +190,9 @@ static pl_action *const *check_actions(pl_args args, int table, int32_t tasks, p
     pl_action **actions = memset(pl_push_room(args, (double)bytes, "the graph"), 0, bytes);
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
         action *each = luaL_checkudata(L, -1, METATABLE);
-        if (each->kind == PL_KERNEL)
+        if (each->kind == KERNEL)
             each->call.team.stop = stop;
-        else if (each->kind == PL_COMMAND)
+        else if (each->kind == COMMAND)
             each->command.stop = stop;
         actions[pl_check_integer(args, -2, "a task's number", 1, tasks) - 1] = &each->base;
     }
@@ -177,8 +230,10 @@ static int run(lua_State *L) {
     luaL_checktype(L, 6, LUA_TTABLE);
     luaL_checktype(L, 7, LUA_TTABLE);
     lua_pushnil(L);
-    pl_status status = lua_next(L, 7) ? pl_execute_with_lua(args, 5, &execution, &team, &error)
-                                      : pl_execute(&execution, &team, &error);
+    pl_task_results others = {share_result, push_result_in_worker};
+    pl_status status = lua_next(L, 7)
+                           ? pl_execute_with_lua(args, 5, others, &execution, &team, &error)
+                           : pl_execute(&execution, &team, &error);
     if (status != PL_OK)
         return pl_report_failure(args, status, &error);
     lua_newtable(L);

@@ -9,7 +9,6 @@
 #include "dag/width.h"
 #include "lua/interrupt.h"
 #include "lua/results.h"
-#include "workers/parcel/parcel.h"
 
 #define METATABLE "parlab.core.graph"
 

@@ -7,7 +7,6 @@
 #include "bind/modules.h"
 #include "lua/array.h"
 #include "lua/results.h"
-#include "workers/parcel/parcel.h"
 
 enum { MOST_WORKERS = 1 << 24, LONGEST_SIDE = 1 << 26 };
 

@@ -6,7 +6,6 @@
 #include "bind/modules.h"
 #include "lua/array.h"
 #include "lua/results.h"
-#include "workers/parcel/parcel.h"
 
 #define METATABLE "parlab.loop"
 

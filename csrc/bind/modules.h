@@ -34,7 +34,7 @@ void pl_open_loop(lua_State *L);
 void pl_open_machine(lua_State *L);
 void pl_open_models(lua_State *L);
 void pl_open_parallel(lua_State *L);
-void pl_open_parcels(lua_State *L);
+void pl_open_packing(lua_State *L);
 void pl_open_network(lua_State *L);
 void pl_open_probe(lua_State *L);
 void pl_open_process(lua_State *L);

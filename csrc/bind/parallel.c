@@ -166,7 +166,7 @@ static int run_part(lua_State *L) {
     } else {
         run_ranges(&self);
     }
-    state->result = pl_finish_parcel(&self.results);
+    state->result = pl_finish_packing(&self.results);
     lua_rawseti(L, PL_KEPT, KEPT_REPLY);
     if (self.returned)
         self.call->any_returned = true;
@@ -331,8 +331,8 @@ static void push_encoded(lua_State *L, pl_sharing sharing, int kept) {
     pl_packer packer = pl_start_reply(&job, sharing);
     packer.kept = kept;
     pl_pack(&packer, 2, what);
-    pl_parcel parcel = pl_seal_parcel(&packer);
-    lua_pushlstring(L, parcel.bytes, parcel.size);
+    pl_packed packed = pl_end_packing(&packer);
+    lua_pushlstring(L, packed.bytes, packed.size);
 }
 
 /* pass_on(fn, value, what it is) gives a string for another worker of this call. */
@@ -343,10 +343,10 @@ static int pass_on(lua_State *L) {
 
 /* take_over(fn, such a string) */
 static int take_over(lua_State *L) {
-    pl_parcel parcel;
-    parcel.bytes = luaL_checklstring(L, 2, &parcel.size);
+    pl_packed packed;
+    packed.bytes = luaL_checklstring(L, 2, &packed.size);
     pl_unpacker job = pl_push_worker_job((pl_args){L, luaL_checkstring(L, 1)});
-    pl_unpack_reply(&job, parcel);
+    pl_unpack_reply(&job, packed);
     return 1;
 }
 

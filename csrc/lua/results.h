@@ -10,6 +10,9 @@
 #include "base/array.h"
 #include "base/status.h"
 
+/* A userdata whose metatable has this field is only a cache, and goes to a worker as nil. */
+#define PL_CACHE_FIELD "__parlab_cache"
+
 /* NaN means "not known" below the bindings, so it leaves the field nil. */
 void pl_set_number(lua_State *L, const char *key, double value);
 void pl_set_integer(lua_State *L, const char *key, lua_Integer value);

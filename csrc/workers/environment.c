@@ -197,7 +197,7 @@ static void adapt_libraries(lua_State *L) {
     lua_pop(L, 1);
 }
 
-void pl_furnish_worker(lua_State *L) {
+void pl_open_library(lua_State *L) {
     open_libraries(L, pl_check_region(L));
     pl_open_mirrors(L);
     adapt_libraries(L);

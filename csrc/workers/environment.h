@@ -6,7 +6,7 @@
 #include "workers/parcel/paths.h"
 
 /* Gives a worker's empty state as much of the standard library as its caller has. */
-void pl_furnish_worker(lua_State *L);
+void pl_open_library(lua_State *L);
 
 /* The _ENV for a copied function: a mirror in a worker, and the globals elsewhere. */
 void pl_push_environment(lua_State *L);

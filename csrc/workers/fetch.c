@@ -13,7 +13,7 @@
 enum { MOST_PATH = 64, MOST_MESSAGE = 4096 };
 
 /* The arguments of `serve`. */
-enum { LOANS = 1, NUMBERS, QUEUE, REQUEST };
+enum { SHARED = 1, NUMBERS, QUEUE, REQUEST };
 
 /* It lives outside both states, for no error may be raised in the worker's under the lock. */
 typedef struct {
@@ -145,7 +145,7 @@ static const char *push_source(lua_State *L, const request *self) {
 /* The loans keep a supplement and its bytes alive, as keys that lead to `true`. */
 static void keep_top(lua_State *L) {
     lua_pushboolean(L, true);
-    lua_rawset(L, LOANS);
+    lua_rawset(L, SHARED);
 }
 
 static void answer_by_supplement(lua_State *L, request *self) {
@@ -155,23 +155,23 @@ static void answer_by_supplement(lua_State *L, request *self) {
     self->is_copying = true;
     const char *source = push_source(L, self);
     pl_args args = {L, region->args.function};
-    pl_packer packer = pl_start_parcel(args, LOANS, PL_LEND);
+    pl_packer packer = pl_start_packing(args, SHARED, PL_JOB);
     packer.numbers = NUMBERS;
     packer.queue = QUEUE;
     packer.before = packer.trailer.objects = region->objects;
     packer.is_lenient = self->is_lenient;
     pl_pack(&packer, value, source);
-    pl_parcel parcel = pl_seal_parcel(&packer);
+    pl_packed packed = pl_end_packing(&packer);
     if (!region->shares_sync)
-        pl_refuse_lent_sync(args, LOANS);
+        pl_refuse_shared_sync(args, SHARED);
     lua_pushvalue(L, packer.records.slot);
     keep_top(L);
     pl_supplement *supplement = lua_newuserdatauv(L, sizeof *supplement, 0);
-    *supplement = (pl_supplement){parcel, packer.before, packer.trailer, region->job.latest};
+    *supplement = (pl_supplement){packed, packer.before, packer.trailer, region->job.latest};
     keep_top(L);
     region->job.latest = supplement;
     region->objects = packer.trailer.objects;
-    memcpy(&self->value, parcel.bytes, sizeof self->value);
+    memcpy(&self->value, packed.bytes, sizeof self->value);
 }
 
 /* A global that holds a number is likely to have another by the next call. */
@@ -233,7 +233,7 @@ static bool try_request(request *self, char message[MOST_MESSAGE]) {
     lua_State *caller = region->args.L, *L = region->fetcher;
     pthread_mutex_lock(&region->caller_lock);
     lua_pushcfunction(L, serve);
-    lua_pushvalue(caller, region->loans);
+    lua_pushvalue(caller, region->shared);
     lua_pushvalue(caller, region->numbers);
     lua_pushvalue(caller, region->queue);
     lua_xmove(caller, L, 3);

@@ -20,7 +20,7 @@
 enum { MOST_DEPTH = 200, NANOSECONDS_BETWEEN_LOOKS = 20000000 };
 
 /* Their addresses are keys in a worker's registry. */
-static char loans_key, made_key, unfilled_key, refusal_key;
+static char shared_key, made_key, unfilled_key, refusal_key;
 
 static pl_region *enclosing_region(lua_State *L) {
     const pl_state *state = pl_state_of(L);
@@ -48,14 +48,14 @@ static void reset(pl_state *state) {
         return;
     lua_sethook(state->L, NULL, 0, 0);
     lua_settop(state->L, 0);
-    if (lua_rawgetp(state->L, LUA_REGISTRYINDEX, &loans_key) == LUA_TTABLE) {
-        pl_empty_views(state->L, PL_LOANS);
+    if (lua_rawgetp(state->L, LUA_REGISTRYINDEX, &shared_key) == LUA_TTABLE) {
+        pl_empty_views(state->L, PL_SHARED);
         if (state->has_sound_mirrors)
             pl_forget_passing_fields(state->L);
         else
             pl_empty_mirrors(state->L);
         lua_pushboolean(state->L, false);
-        lua_rawsetp(state->L, LUA_REGISTRYINDEX, &loans_key);
+        lua_rawsetp(state->L, LUA_REGISTRYINDEX, &shared_key);
         lua_pushboolean(state->L, false);
         lua_rawsetp(state->L, LUA_REGISTRYINDEX, &made_key);
     }
@@ -161,8 +161,8 @@ pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job)
     pl_watch_for_interrupt(L, &self->watch);
     self->fetcher = pl_push_fetcher(L);
     lua_newtable(L);
-    self->loans = lua_gettop(L);
-    *job = pl_start_parcel(args, self->loans, PL_LEND);
+    self->shared = lua_gettop(L);
+    *job = pl_start_packing(args, self->shared, PL_JOB);
     self->numbers = job->numbers;
     self->queue = job->queue;
     pl_pack_settings(job);
@@ -175,8 +175,8 @@ void pl_pack_items(pl_region *region, pl_packer *job, int list, int64_t count) {
 }
 
 /* Pushes the next key of the loans, and returns the lock or such that it leads to. */
-static pl_sync *next_lent_sync(lua_State *L, int loans) {
-    while (lua_next(L, loans)) {
+static pl_sync *next_shared_sync(lua_State *L, int shared) {
+    while (lua_next(L, shared)) {
         const pl_sync_handle *handle = pl_test_sync(L, -1);
         lua_pop(L, 1);
         if (handle != NULL)
@@ -185,21 +185,21 @@ static pl_sync *next_lent_sync(lua_State *L, int loans) {
     return NULL;
 }
 
-void pl_refuse_lent_sync(pl_args args, int loans) {
+void pl_refuse_shared_sync(pl_args args, int shared) {
     lua_pushnil(args.L);
-    if (next_lent_sync(args.L, loans) != NULL)
+    if (next_shared_sync(args.L, shared) != NULL)
         pl_raise(args, "tasks pass values along their edges, and cannot capture a lock, "
                        "a semaphore, a condition or a channel");
 }
 
 pl_status pl_start_region(pl_region *region, pl_packer *job, pl_error *error) {
-    region->job.parcel = pl_seal_parcel(job);
+    region->job.packed = pl_end_packing(job);
     region->objects = job->trailer.objects;
     luaL_checkstack(region->args.L, LUA_MINSTACK, NULL); /* for the workers' peeks */
     if (region->parent == NULL)
         region->lasting_version = pl_check_lasting_fields(region->args.L, job->paths);
     if (!region->shares_sync)
-        pl_refuse_lent_sync(region->args, region->loans);
+        pl_refuse_shared_sync(region->args, region->shared);
     int failure = pl_start_watching(&region->watched);
     return failure ? pl_fail_system(error, failure, "cannot start a thread") : PL_OK;
 }
@@ -209,16 +209,16 @@ void pl_stop_region(pl_region *region) {
     while (end_commands(region)) /* whose pipes were left open */
         nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_BETWEEN_LOOKS}, NULL);
     lua_pushnil(region->args.L);
-    for (pl_sync *sync; (sync = next_lent_sync(region->args.L, region->loans)) != NULL;)
+    for (pl_sync *sync; (sync = next_shared_sync(region->args.L, region->shared)) != NULL;)
         pl_forfeit_lock(&region->group, sync);
 }
 
-static void furnish(lua_State *L) {
-    pl_furnish_worker(L);
+static void set_up(lua_State *L) {
+    pl_open_library(L);
     pl_keep_default_settings(L);
     lua_newtable(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &unfilled_key);
-    pl_state_of(L)->is_furnished = true;
+    pl_state_of(L)->has_library = true;
 }
 
 /* Leaves the tables that a worker's function finds on its stack. */
@@ -226,8 +226,8 @@ static int begin(lua_State *L) {
     enum { FIRST_ROOM = 8 };
     pl_state *state = pl_state_of(L);
     const pl_region *region = state->region;
-    if (!state->is_furnished)
-        furnish(L);
+    if (!state->has_library)
+        set_up(L);
     if (state->lasting_version != region->lasting_version)
         pl_empty_mirrors(L);
     state->lasting_version = region->lasting_version;
@@ -237,10 +237,10 @@ static int begin(lua_State *L) {
     lua_newtable(L);
     lua_pushvalue(L, PL_MADE);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &made_key);
-    lua_pushvalue(L, PL_LOANS);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &loans_key);
-    state->job =
-        pl_open_parcel((pl_args){L, region->args.function}, region->job.parcel, PL_LOANS, PL_MADE);
+    lua_pushvalue(L, PL_SHARED);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &shared_key);
+    state->job = pl_start_unpacking((pl_args){L, region->args.function}, region->job.packed,
+                                    PL_SHARED, PL_MADE);
     state->job.whole = &region->job;
     state->job.unfilled = PL_UNFILLED;
     state->job.bottom = state->job.top = 0;
@@ -253,7 +253,7 @@ static int begin(lua_State *L) {
 /* It may interrupt the worker's own unpacking, and so has a stack of its own. */
 pl_unpacker pl_push_worker_job(pl_args args) {
     lua_State *L = args.L;
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &loans_key) != LUA_TTABLE)
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &shared_key) != LUA_TTABLE)
         pl_raise(args, "this is no worker of a parallel call");
     lua_rawgetp(L, LUA_REGISTRYINDEX, &made_key);
     lua_newtable(L);
@@ -261,7 +261,7 @@ pl_unpacker pl_push_worker_job(pl_args args) {
     job.args = args;
     job.unfilled = lua_gettop(L);
     job.made = job.unfilled - 1;
-    job.loans = job.unfilled - 2;
+    job.shared = job.unfilled - 2;
     job.top = 0;
     return job;
 }
@@ -280,10 +280,10 @@ int pl_refuse_in_worker(lua_State *L) {
     return lua_error(L);
 }
 
-pl_unpacker pl_open_reply(const pl_region *region, pl_parcel reply) {
+pl_unpacker pl_open_reply(const pl_region *region, pl_packed reply) {
     lua_newtable(region->args.L);
     pl_unpacker self =
-        pl_open_parcel(region->args, reply, region->loans, lua_gettop(region->args.L));
+        pl_start_unpacking(region->args, reply, region->shared, lua_gettop(region->args.L));
     self.originals = region->queue;
     self.stride = PL_QUEUE_STRIDE;
     return self;
@@ -296,7 +296,7 @@ static int add_traceback(lua_State *L) {
         pl_unpacker job = pl_push_worker_job((pl_args){L, state->region->args.function});
         pl_packer error = pl_start_reply(&job, PL_GIVE_BACK);
         pl_pack(&error, 1, "the error");
-        state->result = pl_finish_parcel(&error);
+        state->result = pl_finish_packing(&error);
     } else if (lua_getstack(L, 2, &frame)) {
         luaL_traceback(L, L, NULL, 1);
         const char *frames = strchr(lua_tostring(L, -1), '\n'), *ours = strrchr(frames, '\n');
@@ -313,7 +313,7 @@ static bool call_body(lua_State *L, lua_CFunction body, void *context) {
     int more = lua_gettop(L) - PL_KEPT;
     lua_pushcfunction(L, add_traceback);
     lua_pushcfunction(L, body);
-    for (int slot = PL_LOANS; slot <= PL_KEPT; slot++)
+    for (int slot = PL_SHARED; slot <= PL_KEPT; slot++)
         lua_pushvalue(L, slot);
     lua_pushlightuserdata(L, context);
     lua_rotate(L, PL_KEPT + 1, -more);

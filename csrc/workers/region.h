@@ -11,13 +11,13 @@
 
 typedef struct pl_region {
     pl_watched watched;
-    pl_args args;              /* the caller's */
-    int loans, numbers, queue; /* stack indices there; the last two are the job's packer's */
+    pl_args args;               /* the caller's */
+    int shared, numbers, queue; /* stack indices there; the last two are the job's packer's */
     struct pl_region *parent;
     int depth, breadth; /* the calls that it lies in, and the product of their p; with its own */
     bool shares_sync;   /* whether its workers run all at once, so that they may wait for another */
     bool scratch;       /* whether they may change their copies */
-    pl_job_parcel job;
+    pl_packed_job job;
     int64_t lasting_version; /* see lasting.h */
     pl_watch watch;
     pl_monitor monitor; /* unless it uses its parent's */
@@ -33,7 +33,7 @@ typedef struct pl_region {
 } pl_region;
 
 /* A worker's function finds these on its stack. PL_KEPT is a table for what must outlive it. */
-enum { PL_LOANS = 1, PL_MADE, PL_UNFILLED, PL_KEPT, PL_CONTEXT };
+enum { PL_SHARED = 1, PL_MADE, PL_UNFILLED, PL_KEPT, PL_CONTEXT };
 
 /* The usable processors, or in a worker its share of them. */
 int pl_default_workers(lua_State *L);
@@ -48,7 +48,7 @@ pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job)
 void pl_pack_items(pl_region *region, pl_packer *job, int list, int64_t count);
 
 /* Raises if a lock or the like is among the loans. */
-void pl_refuse_lent_sync(pl_args args, int loans);
+void pl_refuse_shared_sync(pl_args args, int shared);
 
 /* Finishes the parcel. PL_SYSTEM if no thread can watch for Ctrl-C. */
 pl_status pl_start_region(pl_region *region, pl_packer *job, pl_error *error);
@@ -75,7 +75,7 @@ int pl_refuse_in_worker(lua_State *L);
 bool pl_was_stopped_by_user(const pl_region *region);
 
 /* After the stop: pushes a table for what is made, and opens a worker's reply in the caller. */
-pl_unpacker pl_open_reply(const pl_region *region, pl_parcel reply);
+pl_unpacker pl_open_reply(const pl_region *region, pl_packed reply);
 
 /* The message of that error; NULL if it is no string, and so is in `state->result`. */
 const char *pl_worker_error(const pl_state *state);

@@ -86,7 +86,7 @@ void pl_keep_default_settings(lua_State *L) {
 
 /* Whether the value at the top is the job's long string at this position. That spares a copy. */
 static bool has_string(const pl_unpacker *job, int position) {
-    pl_cursor at = pl_cursor_at(job, job->parcel, position * (int64_t)sizeof(pl_value));
+    pl_cursor at = pl_cursor_at(job, job->packed, position * (int64_t)sizeof(pl_value));
     pl_value value = pl_read_value(job, &at);
     if (value.tag != PL_IS_OBJECT || lua_type(job->args.L, -1) != LUA_TSTRING)
         return false;

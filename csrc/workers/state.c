@@ -67,7 +67,7 @@ pl_state *pl_take_state(pl_pool *pool) {
 }
 
 void pl_return_state(pl_pool *pool, pl_state *state) {
-    if (pool->closed || !state->is_furnished) {
+    if (pool->closed || !state->has_library) {
         close_state(state);
         return;
     }

@@ -12,7 +12,7 @@
 typedef struct pl_state {
     alignas(2 * PL_CACHE_LINE) lua_State *L; /* NULL until its worker first needs it */
     atomic_bool being_hooked;
-    bool is_furnished, has_string_events;
+    bool has_library, has_string_events;
     int loading;             /* how many modules it is in the middle of */
     int64_t lasting_version; /* of the fields that its mirrors keep */
     pl_child *children;
@@ -24,7 +24,7 @@ typedef struct pl_state {
     bool has_changed_items, has_sound_mirrors;
     const pl_supplement *checked; /* the job's last when it looked for changes */
     pl_unpacker job;
-    pl_parcel result; /* or the error, if that is no string */
+    pl_packed result; /* or the error, if that is no string */
 
     struct pl_state *next;
 } pl_state;

@@ -131,14 +131,14 @@ static int send(lua_State *L) {
     pl_sync *channel = check_sync(args, 1, PL_CHANNEL);
     if (lua_isnoneornil(L, 2))
         pl_raise(args, "the message cannot be nil, which means that a channel is closed");
-    pl_parcel parcel = pl_push_parcel(args, 2, "the message");
+    pl_packed packed = pl_push_packed(args, 2, "the message");
     pl_message **message = push_transit(L);
     pl_error error;
-    if (pl_memory_admit((double)parcel.size, "the message", &error) != PL_OK ||
-        (*message = malloc(sizeof **message + parcel.size)) == NULL)
+    if (pl_memory_admit((double)packed.size, "the message", &error) != PL_OK ||
+        (*message = malloc(sizeof **message + packed.size)) == NULL)
         pl_raise(args, "not enough memory");
-    (*message)->size = parcel.size;
-    memcpy((*message)->bytes, parcel.bytes, parcel.size);
+    (*message)->size = packed.size;
+    memcpy((*message)->bytes, packed.bytes, packed.size);
     if (!perform(args, pl_send, channel, message))
         pl_raise(args, "the channel is closed");
     return 0;
@@ -149,7 +149,7 @@ static int receive(lua_State *L) {
     pl_sync *channel = check_sync(args, 1, PL_CHANNEL);
     pl_message **message = push_transit(L);
     if (perform(args, pl_receive, channel, message))
-        pl_unpack_one(args, (pl_parcel){(*message)->bytes, (*message)->size});
+        pl_unpack_one(args, (pl_packed){(*message)->bytes, (*message)->size});
     else
         lua_pushnil(L);
     return 1;

@@ -2,40 +2,22 @@
  * that made it. */
 #include "workers/tasks.h"
 
-#include "lua/array.h"
-#include "lua/results.h"
 #include "workers/parcel/changes.h"
-#include "workers/parcel/loans.h"
 
-static pl_bound_action *action_of(const pl_execution *execution, pl_task task) {
-    return (pl_bound_action *)execution->actions[task];
-}
+typedef struct pl_lua_tasks {
+    pl_execution *execution;
+    pl_region *region;
+    pl_task_results others;
+} pl_lua_tasks;
 
-/* A device array belongs to one Lua state, so a worker gets its elements. */
-static void push_download(pl_args args, const pl_call *call) {
-    pl_error error;
-    if (call->download_out(call, pl_push_array(args, *call->job.out), &error) != PL_OK)
-        pl_raise(args, "%s", error.message);
-}
-
-/* Of a task that is no function. */
-static void push_input(pl_state *state, const pl_bound_action *parent) {
-    lua_State *L = state->L;
-    pl_action_kind kind = parent ? parent->kind : PL_NOTHING;
-    if (kind == PL_KERNEL && parent->call.download_out != NULL)
-        push_download(state->job.args, &parent->call);
-    else if (kind == PL_KERNEL && parent->call.out)
-        pl_push_loan(L, PL_LOANS, PL_LENT_ARRAY, parent->call.job.out);
-    else if (kind == PL_KERNEL)
-        pl_push_scalar(L, parent->call.plan.result.dtype, parent->call.job.result);
-    else if (kind == PL_COMMAND && parent->command.output.room > 0)
-        lua_pushlstring(L, parent->command.output.bytes, parent->command.output.length);
-    else
-        lua_pushnil(L);
+/* NULL if the task is no function. */
+static pl_lua_task *function_of(const pl_execution *execution, pl_task task) {
+    pl_action *action = execution->actions[task];
+    return action != NULL && action->run == pl_run_lua_task ? (pl_lua_task *)action : NULL;
 }
 
 /* Pushes the parents' results by their names, and a list of what was made for each. */
-static void push_inputs(pl_state *state, const pl_bound_action *self) {
+static void push_inputs(pl_state *state, const pl_lua_task *self) {
     lua_State *L = state->L;
     const pl_graph *graph = self->all->execution->graph;
     lua_newtable(L);
@@ -43,36 +25,36 @@ static void push_inputs(pl_state *state, const pl_bound_action *self) {
     int inputs = lua_gettop(L) - 1, made = inputs + 1;
     PL_EACH_LINK (link, graph->previous, self->task) {
         pl_task task = graph->previous.task[link];
-        const pl_bound_action *parent = action_of(self->all->execution, task);
+        const pl_lua_task *parent = function_of(self->all->execution, task);
         pl_push_job_value(state, task);
-        if (parent != NULL && parent->kind == PL_LUA) {
+        if (parent != NULL) {
             pl_unpack_reply(&state->job, parent->result);
             lua_insert(L, -2);
             lua_rawseti(L, made, task + 1);
         } else {
-            push_input(state, parent);
+            self->all->others.push(state->job.args, self->all->execution->actions[task], PL_SHARED);
         }
         lua_rawset(L, inputs);
     }
 }
 
 /* `made` is that list, and `returned` has what went into the task's result as its keys. */
-static void check_inputs(pl_state *state, const pl_bound_action *self, int made, int returned) {
+static void check_inputs(pl_state *state, const pl_lua_task *self, int made, int returned) {
     lua_State *L = state->L;
     for (lua_pushnil(L); lua_next(L, made); lua_pop(L, 1)) {
         pl_task task = (pl_task)lua_tointeger(L, -2) - 1;
-        pl_parcel result = action_of(self->all->execution, task)->result;
-        pl_unpacker input = pl_open_parcel(state->job.args, result, PL_LOANS, lua_gettop(L));
+        pl_packed result = function_of(self->all->execution, task)->result;
+        pl_unpacker input = pl_start_unpacking(state->job.args, result, PL_SHARED, lua_gettop(L));
         pl_refuse_changed_input(&input, returned);
     }
 }
 
 /* Of the value at the top. Returns the stack index of a table whose keys are all that it holds. */
-static int keep_result(pl_state *state, pl_bound_action *self) {
+static int keep_result(pl_state *state, pl_lua_task *self) {
     int value = lua_gettop(state->L);
     pl_packer packer = pl_start_reply(&state->job, PL_PASS_ON);
     pl_pack(&packer, value, "the result");
-    pl_parcel result = pl_seal_parcel(&packer);
+    pl_packed result = pl_end_packing(&packer);
     lua_pushvalue(state->L, packer.records.slot);
     lua_rawseti(state->L, PL_KEPT, self->task + 1);
     self->result = result;
@@ -82,7 +64,7 @@ static int keep_result(pl_state *state, pl_bound_action *self) {
 static int call_function(lua_State *L) {
     enum { INPUTS = PL_CONTEXT + 1, MADE, RESULT, MESSAGE };
     pl_state *state = pl_state_of(L);
-    pl_bound_action *self = lua_touserdata(L, PL_CONTEXT);
+    pl_lua_task *self = lua_touserdata(L, PL_CONTEXT);
     push_inputs(state, self);
     pl_push_job_value(state, (int64_t)self->all->execution->graph->tasks + self->task);
     lua_pushvalue(L, INPUTS);
@@ -99,8 +81,8 @@ static int call_function(lua_State *L) {
 
 static int keep_failure(lua_State *L) {
     pl_state *state = pl_state_of(L);
-    pl_bound_action *self = lua_touserdata(L, PL_CONTEXT);
-    self->result = (pl_parcel){0};
+    pl_lua_task *self = lua_touserdata(L, PL_CONTEXT);
+    self->result = (pl_packed){0};
     if (lua_type(L, PL_CONTEXT + 1) != LUA_TSTRING)
         pl_unpack_reply(&state->job, state->result);
     luaL_tolstring(L, -1, NULL);
@@ -109,7 +91,7 @@ static int keep_failure(lua_State *L) {
 }
 
 bool pl_run_lua_task(pl_action *action, int worker) {
-    pl_bound_action *self = (pl_bound_action *)action;
+    pl_lua_task *self = (pl_lua_task *)action;
     pl_state *state = self->all->region->states[worker];
     if (pl_call_worker(state, call_function, self))
         return true;
@@ -118,21 +100,17 @@ bool pl_run_lua_task(pl_action *action, int worker) {
     return false;
 }
 
-/* A kernel's array is lent too, for its children. */
-static void join_actions(pl_lua_tasks *self, int arrays) {
+static void join_actions(pl_lua_tasks *self, int actions) {
     lua_State *L = self->region->args.L;
     for (pl_task t = 0; t < self->execution->graph->tasks; t++) {
-        pl_bound_action *action = action_of(self->execution, t);
-        if (action != NULL && action->kind == PL_LUA) {
-            action->all = self;
-            action->task = t;
-        } else if (action != NULL && action->kind == PL_KERNEL && action->call.out &&
-                   action->call.download_out == NULL) {
-            lua_rawgeti(L, arrays, t + 1);
-            lua_getiuservalue(L, -1, 1);
-            lua_rawgeti(L, -1, action->call.out);
-            pl_add_loan(L, self->region->loans, action->call.job.out, -1);
-            lua_pop(L, 3);
+        pl_lua_task *function = function_of(self->execution, t);
+        if (function != NULL) {
+            function->all = self;
+            function->task = t;
+        } else if (self->execution->actions[t] != NULL) {
+            lua_rawgeti(L, actions, t + 1);
+            self->others.share(L, self->region->shared);
+            lua_pop(L, 1);
         }
     }
 }
@@ -140,8 +118,8 @@ static void join_actions(pl_lua_tasks *self, int arrays) {
 static void store_results(const pl_lua_tasks *self, int into) {
     pl_args args = self->region->args;
     for (pl_task t = 0; t < self->execution->graph->tasks; t++) {
-        const pl_bound_action *action = action_of(self->execution, t);
-        if (action == NULL || action->kind != PL_LUA)
+        const pl_lua_task *action = function_of(self->execution, t);
+        if (action == NULL)
             continue;
         if (action->result.bytes != NULL) {
             pl_unpacker result = pl_open_reply(self->region, action->result);
@@ -154,11 +132,11 @@ static void store_results(const pl_lua_tasks *self, int into) {
     }
 }
 
-pl_status pl_execute_with_lua(pl_args args, int actions, pl_execution *execution,
-                              const pl_team *team, pl_error *error) {
+pl_status pl_execute_with_lua(pl_args args, int actions, pl_task_results others,
+                              pl_execution *execution, const pl_team *team, pl_error *error) {
     int names = actions + 1, functions = actions + 2, scratch = actions + 3;
     pl_packer job;
-    pl_lua_tasks self = {execution, pl_open_region(args, team->p, false, &job)};
+    pl_lua_tasks self = {execution, pl_open_region(args, team->p, false, &job), others};
     self.region->scratch = lua_toboolean(args.L, scratch);
     join_actions(&self, actions);
     pl_pack_list(&job, names, execution->graph->tasks, "the names");

@@ -1,5 +1,5 @@
 -- What travels to a worker and back, and what is refused.
-local parcel = require("parlab.core").parcel
+local packing = require("parlab.core").packing
 local pl = require "parlab"
 local support = require "spec.support"
 
@@ -254,7 +254,7 @@ describe("a parallel call refuses, by name,", function()
   end)
 end)
 
-describe("a parcel", function()
+describe("a packed value", function()
   local function random_value(depth)
     local kind = math.random(depth > 0 and 7 or 4)
     if kind <= 4 then
@@ -273,18 +273,18 @@ describe("a parcel", function()
     math.randomseed(6)
     for _ = 1, 500 do
       local value = random_value(4)
-      assert.same(value, parcel.decode("f", parcel.encode("f", value)))
+      assert.same(value, packing.decode("f", packing.encode("f", value)))
     end
   end)
 
   it("is refused or read, but never overrun, if it is cut short or damaged", function()
     math.randomseed(7)
-    local bytes = parcel.encode("f", { random_value(4), pl.zeros { 2, 3 }, ("x"):rep(20) })
-    support.contains("damaged", support.error_of(parcel.decode, "f", bytes:sub(1, 15)))
+    local bytes = packing.encode("f", { random_value(4), pl.zeros { 2, 3 }, ("x"):rep(20) })
+    support.contains("damaged", support.error_of(packing.decode, "f", bytes:sub(1, 15)))
     for at = 1, #bytes do
-      pcall(parcel.decode, "f", bytes:sub(1, at))
+      pcall(packing.decode, "f", bytes:sub(1, at))
       pcall(
-        parcel.decode,
+        packing.decode,
         "f",
         bytes:sub(1, at - 1) .. string.char(math.random(0, 255)) .. bytes:sub(at + 1)
       )

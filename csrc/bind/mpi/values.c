@@ -5,15 +5,15 @@
 #include "bind/mpi/call.h"
 #include "lua/array.h"
 
-enum { NIL, INTEGER, FLOAT, STRING, ARRAY, PARCEL };
+enum { NIL, INTEGER, FLOAT, STRING, ARRAY, PACKED };
 
-/* Replaces the value at the top by parcel.encode's or parcel.decode's result. */
-static void call_parcel(pl_args args, const char *direction) {
+/* Replaces the value at the top by packing.encode's or packing.decode's result. */
+static void call_packing(pl_args args, const char *direction) {
     lua_State *L = args.L;
     lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     if (pl_push_option(L, lua_gettop(L), "parlab.core") != LUA_TTABLE)
         pl_raise(args, "parlab.core is not loaded");
-    lua_getfield(L, -1, "parcel");
+    lua_getfield(L, -1, "packing");
     lua_getfield(L, -1, direction);
     lua_pushstring(L, args.function);
     lua_pushvalue(L, -6);
@@ -43,9 +43,9 @@ void pl_pack_value(pl_args args, int index, pl_outgoing *packed) {
         *packed = (pl_outgoing){FLOAT, as_bytes(&packed->number, sizeof packed->number),
                                 .number.real = lua_tonumber(L, -1)};
     } else {
-        packed->kind = lua_type(L, -1) == LUA_TSTRING ? STRING : PARCEL;
-        if (packed->kind == PARCEL)
-            call_parcel(args, "encode");
+        packed->kind = lua_type(L, -1) == LUA_TSTRING ? STRING : PACKED;
+        if (packed->kind == PACKED)
+            call_packing(args, "encode");
         packed->contents = as_bytes(lua_tostring(L, -1), lua_rawlen(L, -1));
     }
 }
@@ -90,6 +90,6 @@ void pl_unpack_value(pl_args args, pl_envelope *envelope, int into) {
     else
         lua_pushlstring(L, bytes.data, (size_t)bytes.length);
     lua_replace(L, -2);
-    if (envelope->kind == PARCEL)
-        call_parcel(args, "decode");
+    if (envelope->kind == PACKED)
+        call_packing(args, "decode");
 }

@@ -34,8 +34,8 @@ typedef enum {
     PL_IS_FLOAT,
     PL_IS_GLOBALS,
     PL_IS_OBJECT,
-    PL_IS_LOAN,                         /* plus its pl_loan_kind */
-    PL_IS_SHORT_STRING = PL_IS_LOAN + 4 /* plus its length */
+    PL_IS_SHARED,                         /* plus its pl_shared_kind */
+    PL_IS_SHORT_STRING = PL_IS_SHARED + 4 /* plus its length */
 } pl_tag;
 
 typedef struct __attribute__((packed)) {

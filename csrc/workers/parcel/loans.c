@@ -4,18 +4,18 @@
 #include "workers/region.h"
 #include "workers/sync.h"
 
-void pl_add_loan(lua_State *L, int loans, const void *address, int index) {
+void pl_add_shared(lua_State *L, int shared, const void *address, int index) {
     index = lua_absindex(L, index);
     lua_pushvalue(L, index);
-    lua_rawsetp(L, loans, address);
+    lua_rawsetp(L, shared, address);
     lua_pushvalue(L, index);
     lua_pushlightuserdata(L, (void *)address);
-    lua_rawset(L, loans);
+    lua_rawset(L, shared);
 }
 
-const void *pl_find_loan(lua_State *L, int loans, int index) {
+const void *pl_find_shared(lua_State *L, int shared, int index) {
     lua_pushvalue(L, index);
-    lua_rawget(L, loans);
+    lua_rawget(L, shared);
     const void *address = lua_touserdata(L, -1);
     lua_pop(L, 1);
     return address;
@@ -36,23 +36,23 @@ static void push_file_view(lua_State *L, const luaL_Stream *file) {
     *(luaL_Stream *)lua_touserdata(L, -1) = (luaL_Stream){file->f, refuse_to_close};
 }
 
-void pl_push_loan(lua_State *L, int loans, pl_loan_kind kind, const void *address) {
-    if (lua_rawgetp(L, loans, address) != LUA_TNIL)
+void pl_push_shared(lua_State *L, int shared, pl_shared_kind kind, const void *address) {
+    if (lua_rawgetp(L, shared, address) != LUA_TNIL)
         return;
     lua_pop(L, 1);
-    if (kind == PL_LENT_ARRAY)
+    if (kind == PL_SHARED_ARRAY)
         pl_push_view(L, *(const parlab_array *)address);
-    else if (kind == PL_LENT_FILE)
+    else if (kind == PL_SHARED_FILE)
         push_file_view(L, address);
     else
         pl_push_sync_view(L, (pl_sync *)address);
-    pl_add_loan(L, loans, address, -1);
+    pl_add_shared(L, shared, address, -1);
 }
 
 _Static_assert(sizeof(parlab_array) > sizeof(luaL_Stream), "a view's size tells its kind");
 
-void pl_empty_views(lua_State *L, int loans) {
-    for (lua_pushnil(L); lua_next(L, loans); lua_pop(L, 1)) {
+void pl_empty_views(lua_State *L, int shared) {
+    for (lua_pushnil(L); lua_next(L, shared); lua_pop(L, 1)) {
         if (lua_type(L, -1) != LUA_TUSERDATA)
             continue;
         pl_sync_handle *handle = pl_test_sync(L, -1);

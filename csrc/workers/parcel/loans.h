@@ -8,20 +8,20 @@
 
 #include <lua.h>
 
-typedef enum { PL_LENT_ARRAY, PL_LENT_SYNC, PL_LENT_FILE } pl_loan_kind;
+typedef enum { PL_SHARED_ARRAY, PL_SHARED_SYNC, PL_SHARED_FILE } pl_shared_kind;
 
 /* Lists the value at `index`. */
-void pl_add_loan(lua_State *L, int loans, const void *address, int index);
+void pl_add_shared(lua_State *L, int shared, const void *address, int index);
 
 /* NULL if the value is not listed. */
-const void *pl_find_loan(lua_State *L, int loans, int index);
+const void *pl_find_shared(lua_State *L, int shared, int index);
 
 /* Pushes this state's value for the address; a new view if it has none. */
-void pl_push_loan(lua_State *L, int loans, pl_loan_kind kind, const void *address);
+void pl_push_shared(lua_State *L, int shared, pl_shared_kind kind, const void *address);
 
 void pl_push_closed_file(lua_State *L);
 
 /* Neither allocates nor raises. */
-void pl_empty_views(lua_State *L, int loans);
+void pl_empty_views(lua_State *L, int shared);
 
 #endif

@@ -47,7 +47,7 @@ static owners *make_owners(const pl_unpacker *job) {
     lua_rawsetp(job->args.L, job->made, &owners_key);
     *self = (owners){.stack = self->of + count};
     memset(self->of, 0, bytes);
-    pl_cursor at = pl_cursor_at(job, job->parcel, 0);
+    pl_cursor at = pl_cursor_at(job, job->packed, 0);
     for (int64_t i = 0; i < job->trailer.values; i++)
         claim(job, self, pl_read_value(job, &at), i < job->whole->first_item ? CAPTURED : i + 1);
     return self;
@@ -63,7 +63,7 @@ static int64_t owner_of(const pl_unpacker *job, int64_t number) {
         self = make_owners(job);
     const pl_supplement *latest = job->whole->latest;
     for (const pl_supplement *each = latest; each != self->latest; each = each->previous) {
-        pl_cursor at = pl_cursor_at(job, each->parcel, 0);
+        pl_cursor at = pl_cursor_at(job, each->packed, 0);
         claim(job, self, pl_read_value(job, &at), CAPTURED);
         for (int64_t late = each->before + 1; late <= each->trailer.objects; late++)
             claim_parts(job, self, late, CAPTURED);

@@ -41,7 +41,7 @@ static void write_items(pl_packer *self, int list, int64_t count) {
 
 static void write_table(pl_packer *self, int table, pl_record *record) {
     lua_State *L = self->args.L;
-    if (self->sharing == PL_LEND && luaL_callmeta(L, table, PL_COMPLETE_EVENT))
+    if (self->sharing == PL_JOB && luaL_callmeta(L, table, PL_COMPLETE_EVENT))
         lua_pop(L, 1);
     if (!lua_getmetatable(L, table))
         lua_pushnil(L);
@@ -172,8 +172,8 @@ static void write_contents(pl_packer *self, int64_t number, pl_record *record) {
         self->trailer.last_reload = number;
         break;
     case PL_C_FUNCTION: /* its source is its address, which means nothing to another process */
-        write_value(self, self->sharing == PL_LEND ? pl_as_value(self, self->source, 0)
-                                                   : (pl_value){.tag = PL_IS_NIL});
+        write_value(self, self->sharing == PL_JOB ? pl_as_value(self, self->source, 0)
+                                                  : (pl_value){.tag = PL_IS_NIL});
         write_string(self, object, record);
         break;
     case PL_ENVIRONMENT:
@@ -195,14 +195,14 @@ static void write_record(pl_packer *self, int64_t number) {
     lua_settop(L, top);
 }
 
-pl_packer pl_start_parcel(pl_args args, int loans, pl_sharing sharing) {
-    int top = lua_gettop(args.L), expected = sharing == PL_LEND ? FIRST_OBJECTS : 0;
+pl_packer pl_start_packing(pl_args args, int shared, pl_sharing sharing) {
+    int top = lua_gettop(args.L), expected = sharing == PL_JOB ? FIRST_OBJECTS : 0;
     luaL_checkstack(args.L, SLOTS + 2 * LUA_MINSTACK, NULL);
     lua_createtable(args.L, 0, expected);
     lua_createtable(args.L, PL_QUEUE_STRIDE * expected, 0);
     lua_settop(args.L, top + SLOTS);
     return (pl_packer){args,
-                       loans,
+                       shared,
                        sharing,
                        .numbers = top + 1,
                        .queue = top + 2,
@@ -214,7 +214,7 @@ pl_packer pl_start_parcel(pl_args args, int loans, pl_sharing sharing) {
 }
 
 pl_packer pl_start_reply(pl_unpacker *job, pl_sharing sharing) {
-    pl_packer self = pl_start_parcel(job->args, job->loans, sharing);
+    pl_packer self = pl_start_packing(job->args, job->shared, sharing);
     self.job = job;
     return self;
 }
@@ -240,24 +240,24 @@ void pl_pack_list(pl_packer *packer, int index, int64_t count, const char *what)
     packer->trailer.values += count;
 }
 
-pl_parcel pl_seal_parcel(pl_packer *packer) {
+pl_packed pl_end_packing(pl_packer *packer) {
     for (int64_t number = packer->before + 1; number <= packer->trailer.objects; number++)
         write_record(packer, number);
     append(packer, &packer->records, packer->directory.bytes, packer->directory.size);
     append(packer, &packer->records, &packer->trailer, sizeof packer->trailer);
-    return (pl_parcel){packer->records.bytes, packer->records.size};
+    return (pl_packed){packer->records.bytes, packer->records.size};
 }
 
-pl_parcel pl_finish_parcel(pl_packer *packer) {
-    pl_parcel parcel = pl_seal_parcel(packer);
+pl_packed pl_finish_packing(pl_packer *packer) {
+    pl_packed packed = pl_end_packing(packer);
     lua_copy(packer->args.L, packer->records.slot, packer->numbers);
     lua_settop(packer->args.L, packer->numbers);
-    return parcel;
+    return packed;
 }
 
-pl_parcel pl_push_parcel(pl_args args, int index, const char *what) {
+pl_packed pl_push_packed(pl_args args, int index, const char *what) {
     index = lua_absindex(args.L, index);
-    pl_packer packer = pl_start_parcel(args, 0, PL_COPY);
+    pl_packer packer = pl_start_packing(args, 0, PL_COPY);
     pl_pack(&packer, index, what);
-    return pl_finish_parcel(&packer);
+    return pl_finish_packing(&packer);
 }

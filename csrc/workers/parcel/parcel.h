@@ -15,8 +15,7 @@
 #include "lua/args.h"
 #include "workers/parcel/format.h"
 
-/* A userdata whose metatable has this field is only a cache, and travels as nil. */
-#define PL_CACHE_FIELD "__parlab_cache"
+/* Whether the value is a userdata with PL_CACHE_FIELD. */
 bool pl_is_cache(lua_State *L, int index);
 
 /* A job calls this metamethod of a table before it copies that. It makes the fields that are
@@ -26,30 +25,30 @@ bool pl_is_cache(lua_State *L, int index);
 typedef struct {
     const char *bytes;
     size_t size;
-} pl_parcel;
+} pl_packed;
 
 /* Its objects have the numbers after `before`, and may refer to those of the job so far. */
 typedef struct pl_supplement {
-    pl_parcel parcel;
+    pl_packed packed;
     int64_t before;
     pl_trailer trailer;
     const struct pl_supplement *previous;
 } pl_supplement;
 
 typedef struct {
-    pl_parcel parcel;
+    pl_packed packed;
     int64_t first_item; /* the values from here on are items, and the others are captured */
     _Atomic(const pl_supplement *) latest;
-} pl_job_parcel;
+} pl_packed_job;
 
 typedef struct pl_unpacker {
     pl_args args;
-    pl_parcel parcel;
+    pl_packed packed;
     pl_trailer trailer;
-    int loans, made; /* stack indices; `made` is a table, empty at first, of what was unpacked */
-    int unfilled;    /* a table whose keys from `bottom` + 1 to `top` are a stack */
+    int shared, made; /* stack indices; `made` is a table, empty at first, of what was unpacked */
+    int unfilled;     /* a table whose keys from `bottom` + 1 to `top` are a stack */
     int64_t bottom, top;
-    const pl_job_parcel *whole; /* if this is a job */
+    const pl_packed_job *whole; /* if this is a job */
 
     /* Where the originals are: in a worker's job, or else at every `stride`th key of a list. */
     struct pl_unpacker *job;
@@ -58,7 +57,7 @@ typedef struct pl_unpacker {
 
 typedef enum {
     PL_COPY,      /* nothing is shared */
-    PL_LEND,      /* a job: every array, lock and so on is added to the loans */
+    PL_JOB,       /* a job: every array, lock and so on is added to the loans */
     PL_PASS_ON,   /* to another worker: loans and captured objects stay themselves */
     PL_GIVE_BACK, /* so do the items that are unchanged */
 } pl_sharing;
@@ -77,7 +76,7 @@ pl_record_kind pl_push_queued(lua_State *L, int queue, int64_t number);
 
 typedef struct {
     pl_args args;
-    int loans; /* the stack index of a table of loans (see loans.h); 0 with PL_COPY */
+    int shared; /* the stack index of a table of loans (see loans.h); 0 with PL_COPY */
     pl_sharing sharing;
     pl_unpacker *job; /* in a worker, for the originals */
     int kept;         /* with a job and PL_COPY: a list that gets the captured objects */
@@ -92,7 +91,7 @@ typedef struct {
     int verdicts;   /* see pl_is_intact */
 } pl_packer;
 
-pl_packer pl_start_parcel(pl_args args, int loans, pl_sharing sharing);
+pl_packer pl_start_packing(pl_args args, int shared, pl_sharing sharing);
 
 /* For what a worker gives back or passes on. */
 pl_packer pl_start_reply(pl_unpacker *job, pl_sharing sharing);
@@ -105,15 +104,15 @@ void pl_pack_list(pl_packer *packer, int index, int64_t count, const char *what)
 bool pl_to_plain_value(lua_State *L, int index, pl_value *value);
 
 /* The userdata that holds the bytes is then in the slot of `records`. */
-pl_parcel pl_seal_parcel(pl_packer *packer);
+pl_packed pl_end_packing(pl_packer *packer);
 
 /* The same, but it leaves that userdata in place of the packer's slots. */
-pl_parcel pl_finish_parcel(pl_packer *packer);
+pl_packed pl_finish_packing(pl_packer *packer);
 
 /* A parcel of one value, with a copy of every array. It pushes the userdata. */
-pl_parcel pl_push_parcel(pl_args args, int index, const char *what);
+pl_packed pl_push_packed(pl_args args, int index, const char *what);
 
-pl_unpacker pl_open_parcel(pl_args args, pl_parcel parcel, int loans, int made);
+pl_unpacker pl_start_unpacking(pl_args args, pl_packed packed, int shared, int made);
 
 /* Pushes the value at a position from 0. Only what it leads to is made, and that only once. */
 void pl_unpack(pl_unpacker *unpacker, int64_t position);
@@ -122,9 +121,9 @@ void pl_unpack(pl_unpacker *unpacker, int64_t position);
 void pl_unpack_late(pl_unpacker *job, pl_value value);
 
 /* Pushes the only value of a parcel that shares nothing. */
-void pl_unpack_one(pl_args args, pl_parcel parcel);
+void pl_unpack_one(pl_args args, pl_packed packed);
 
 /* Pushes the table of what was made, and then the only value of another worker's reply. */
-pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_parcel parcel);
+pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_packed packed);
 
 #endif

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "lua/results.h"
 #include "workers/environment.h"
 #include "workers/parcel/loans.h"
 #include "workers/parcel/lpeg.h"
@@ -170,7 +171,7 @@ static int64_t enqueue_named(pl_packer *self, int index) {
     lua_State *L = self->args.L;
     bool is_built_in = pl_is_built_in(lua_tostring(L, -1));
     bool is_c = !is_built_in && lua_iscfunction(L, index);
-    if (self->sharing == PL_LEND && !is_built_in && !is_c)
+    if (self->sharing == PL_JOB && !is_built_in && !is_c)
         return enqueue_module_copy(self, index);
     if (is_c && is_in_current_module(self))
         ask_for_reload(self); /* its C code may know the module's tables by their identity */
@@ -208,7 +209,7 @@ bool pl_is_cache(lua_State *L, int index) {
 }
 
 /* Such as a module's log. What each worker read from a file would depend on the others. */
-static bool may_lend_file(const pl_packer *self, int index) {
+static bool may_share_file(const pl_packer *self, int index) {
     const luaL_Stream *file = luaL_testudata(self->args.L, index, LUA_FILEHANDLE);
     return file != NULL && file->closef != NULL && (self->module != 0 || self->is_lenient) &&
            !__freadable(file->f) && pl_name_of_stream(self->args.L, index) == NULL;
@@ -219,22 +220,22 @@ static pl_value as_userdata(pl_packer *self, int index, int key) {
     if (pl_is_cache(L, index))
         return (pl_value){.tag = PL_IS_NIL};
     const pl_sync_handle *handle = pl_test_sync(L, index);
-    pl_loan_kind kind = PL_LENT_FILE;
+    pl_shared_kind kind = PL_SHARED_FILE;
     if (handle != NULL)
-        kind = PL_LENT_SYNC;
+        kind = PL_SHARED_SYNC;
     else if (luaL_testudata(L, index, PARLAB_ARRAY_METATABLE))
-        kind = PL_LENT_ARRAY;
+        kind = PL_SHARED_ARRAY;
     const void *address = NULL;
-    if (self->sharing == PL_LEND && (kind != PL_LENT_FILE || may_lend_file(self, index))) {
+    if (self->sharing == PL_JOB && (kind != PL_SHARED_FILE || may_share_file(self, index))) {
         address = handle ? handle->sync : lua_touserdata(L, index);
         if (address != NULL)
-            pl_add_loan(L, self->loans, address, index);
-    } else if (self->sharing > PL_LEND) {
-        address = pl_find_loan(L, self->loans, index);
+            pl_add_shared(L, self->shared, address, index);
+    } else if (self->sharing > PL_JOB) {
+        address = pl_find_shared(L, self->shared, index);
     }
     if (address == NULL)
         return as_object(self, index, key);
-    return (pl_value){PL_IS_LOAN + kind, .address = address};
+    return (pl_value){PL_IS_SHARED + kind, .address = address};
 }
 
 bool pl_to_plain_value(lua_State *L, int index, pl_value *value) {
@@ -303,7 +304,7 @@ static void replace_environment(pl_packer *self) {
                       !pl_is_globals(L, environment) && number_in_job(self, environment) == 0 &&
                       !pl_push_module_path(L, environment, self->paths);
     lua_settop(L, environment);
-    if (is_special && self->sharing != PL_LEND)
+    if (is_special && self->sharing != PL_JOB)
         lua_pushglobaltable(L);
     else if (is_special && number_of(self, environment) == 0)
         enqueue_value(self, environment, PL_ENVIRONMENT);

@@ -7,9 +7,9 @@ void pl_require_sound(const pl_unpacker *self, bool sound) {
         pl_raise(self->args, "the message is damaged, or was not made by this parlab");
 }
 
-pl_cursor pl_cursor_at(const pl_unpacker *self, pl_parcel parcel, int64_t offset) {
-    pl_require_sound(self, (uint64_t)offset <= parcel.size);
-    return (pl_cursor){parcel.bytes + offset, parcel.size - (size_t)offset};
+pl_cursor pl_cursor_at(const pl_unpacker *self, pl_packed packed, int64_t offset) {
+    pl_require_sound(self, (uint64_t)offset <= packed.size);
+    return (pl_cursor){packed.bytes + offset, packed.size - (size_t)offset};
 }
 
 const char *pl_read_bytes(const pl_unpacker *self, pl_cursor *at, int64_t size) {
@@ -27,24 +27,24 @@ pl_value pl_read_value(const pl_unpacker *self, pl_cursor *at) {
 }
 
 pl_record pl_read_record(const pl_unpacker *self, int64_t number, pl_cursor *at) {
-    pl_parcel parcel = self->parcel;
+    pl_packed packed = self->packed;
     int64_t last = self->trailer.objects;
     if (number > last && self->whole != NULL) {
         const pl_supplement *supplement = self->whole->latest;
         while (supplement->before >= number)
             supplement = supplement->previous;
-        parcel = supplement->parcel;
+        packed = supplement->packed;
         last = supplement->trailer.objects;
     }
     pl_require_sound(self, number >= 1 && number <= last);
-    int64_t offset, directory_end = (int64_t)(parcel.size - sizeof(pl_trailer));
-    *at = pl_cursor_at(self, parcel, directory_end - (last - number + 1) * (int64_t)sizeof offset);
+    int64_t offset, directory_end = (int64_t)(packed.size - sizeof(pl_trailer));
+    *at = pl_cursor_at(self, packed, directory_end - (last - number + 1) * (int64_t)sizeof offset);
     memcpy(&offset, pl_read_bytes(self, at, sizeof offset), sizeof offset);
-    *at = pl_cursor_at(self, parcel, offset);
+    *at = pl_cursor_at(self, packed, offset);
     pl_record record;
     memcpy(&record, pl_read_bytes(self, at, sizeof record), sizeof record);
     pl_require_sound(self,
-                     (uint64_t)record.size <= parcel.size && (uint64_t)record.count <= parcel.size);
+                     (uint64_t)record.size <= packed.size && (uint64_t)record.count <= packed.size);
     return record;
 }
 
@@ -63,13 +63,13 @@ int64_t pl_values_of(pl_record record) {
     }
 }
 
-pl_unpacker pl_open_parcel(pl_args args, pl_parcel parcel, int loans, int made) {
-    pl_unpacker self = {args, parcel, .loans = loans, .made = made, .unfilled = made};
+pl_unpacker pl_start_unpacking(pl_args args, pl_packed packed, int shared, int made) {
+    pl_unpacker self = {args, packed, .shared = shared, .made = made, .unfilled = made};
     int64_t size = sizeof self.trailer;
-    pl_cursor at = pl_cursor_at(&self, parcel, (int64_t)parcel.size - size);
+    pl_cursor at = pl_cursor_at(&self, packed, (int64_t)packed.size - size);
     memcpy(&self.trailer, pl_read_bytes(&self, &at, size), sizeof self.trailer);
-    pl_require_sound(&self, (uint64_t)self.trailer.values <= parcel.size &&
-                                (uint64_t)self.trailer.objects <= parcel.size);
+    pl_require_sound(&self, (uint64_t)self.trailer.values <= packed.size &&
+                                (uint64_t)self.trailer.objects <= packed.size);
     self.bottom = self.top = self.trailer.objects;
     return self;
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 void pl_require_sound(const pl_unpacker *self, bool sound);
 
-pl_cursor pl_cursor_at(const pl_unpacker *self, pl_parcel parcel, int64_t offset);
+pl_cursor pl_cursor_at(const pl_unpacker *self, pl_packed packed, int64_t offset);
 
 /* Each moves `at` past what it reads. */
 const char *pl_read_bytes(const pl_unpacker *self, pl_cursor *at, int64_t size);

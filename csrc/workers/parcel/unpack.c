@@ -21,7 +21,7 @@ static void push_array(pl_unpacker *self, pl_cursor at) {
                                layout.cols >= 0);
     layout = layout.rank == 1 ? pl_vector_layout(layout.dtype, layout.cols)
                               : pl_matrix_layout(layout.dtype, layout.rows, layout.cols);
-    pl_require_sound(self, (uint64_t)layout.length <= self->parcel.size);
+    pl_require_sound(self, (uint64_t)layout.length <= self->packed.size);
     size_t bytes = pl_array_bytes(&layout);
     const char *elements = pl_read_bytes(self, &at, (int64_t)bytes);
     memcpy(pl_push_array(self->args, layout)->data, elements, bytes);
@@ -160,10 +160,10 @@ void pl_push_value(pl_unpacker *self, pl_value value) {
         return;
     default:
         pl_require_sound(self, value.tag < PL_IS_SHORT_STRING
-                                   ? self->loans != 0
+                                   ? self->shared != 0
                                    : value.tag <= PL_IS_SHORT_STRING + sizeof value.text);
         if (value.tag < PL_IS_SHORT_STRING)
-            pl_push_loan(L, self->loans, value.tag - PL_IS_LOAN, value.address);
+            pl_push_shared(L, self->shared, value.tag - PL_IS_SHARED, value.address);
         else
             lua_pushlstring(L, value.text, value.tag - PL_IS_SHORT_STRING);
     }
@@ -246,21 +246,21 @@ void pl_unpack_late(pl_unpacker *job, pl_value value) {
 void pl_unpack(pl_unpacker *unpacker, int64_t position) {
     pl_require_sound(unpacker, position >= 0 && position < unpacker->trailer.values);
     luaL_checkstack(unpacker->args.L, LUA_MINSTACK, NULL);
-    pl_cursor at = pl_cursor_at(unpacker, unpacker->parcel, position * (int64_t)sizeof(pl_value));
+    pl_cursor at = pl_cursor_at(unpacker, unpacker->packed, position * (int64_t)sizeof(pl_value));
     pl_push_value(unpacker, pl_read_value(unpacker, &at));
     pl_fill_objects(unpacker);
 }
 
-void pl_unpack_one(pl_args args, pl_parcel parcel) {
+void pl_unpack_one(pl_args args, pl_packed packed) {
     lua_newtable(args.L);
-    pl_unpacker unpacker = pl_open_parcel(args, parcel, 0, lua_gettop(args.L));
+    pl_unpacker unpacker = pl_start_unpacking(args, packed, 0, lua_gettop(args.L));
     pl_unpack(&unpacker, 0);
     lua_remove(args.L, -2);
 }
 
-pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_parcel parcel) {
+pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_packed packed) {
     lua_newtable(job->args.L);
-    pl_unpacker reply = pl_open_parcel(job->args, parcel, job->loans, lua_gettop(job->args.L));
+    pl_unpacker reply = pl_start_unpacking(job->args, packed, job->shared, lua_gettop(job->args.L));
     reply.job = job;
     pl_unpack(&reply, 0);
     return reply;

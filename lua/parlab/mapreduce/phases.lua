@@ -4,7 +4,7 @@
 local core = require "parlab.core"
 local splits = require "parlab.mapreduce.splits"
 
-local check, parcel, shuffle = core.check, core.parcel, core.shuffle
+local check, packing, shuffle = core.check, core.packing, core.shuffle
 
 ---What a map task emitted for one partition, as bytes. If that refers to captured objects, such as
 ---a class, they travel beside the bytes, and so keep their identity.
@@ -88,9 +88,9 @@ end
 ---@return table
 local function decode(job, piece)
   if type(piece) == "string" then
-    return parcel.decode(job.fn, piece)
+    return packing.decode(job.fn, piece)
   end
-  return parcel.decode(job.fn, piece.bytes, piece.captured)
+  return packing.decode(job.fn, piece.bytes, piece.captured)
 end
 
 ---@param job parlab.Job

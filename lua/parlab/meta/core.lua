@@ -19,7 +19,7 @@
 ---@field models parlab.core.models
 ---@field network parlab.core.network
 ---@field parallel parlab.core.parallel
----@field parcel parlab.core.parcel
+---@field packing parlab.core.packing
 ---@field probe parlab.core.probe
 ---@field process parlab.core.process
 ---@field scenario parlab.core.scenario

@@ -1,21 +1,21 @@
 ---@meta
 
----@class parlab.core.parcel
-local parcel = {}
+---@class parlab.core.packing
+local packing = {}
 
 ---A value as a string, for this build of parlab only.
 ---@param fn string
 ---@param value any
 ---@param what? string for the message if it cannot be copied
 ---@return string
-function parcel.encode(fn, value, what) end
+function packing.encode(fn, value, what) end
 
 ---It may load bytecode, so the string must come from a source that is trusted.
 ---@param fn string
 ---@param bytes string
 ---@param captured? any[] from `parallel.encode`
 ---@return any
-function parcel.decode(fn, bytes, captured) end
+function packing.decode(fn, bytes, captured) end
 
 ---@class parlab.core.shuffle
 local shuffle = {}
@@ -54,7 +54,7 @@ function parallel.run(fn, pattern, options, body, partition, items, combine, los
 ---@return any
 function parallel.item(fn, index) end
 
----In a worker: as `parcel.encode`, but what the call captured is not copied.
+---In a worker: as `packing.encode`, but what the call captured is not copied.
 ---@param fn string
 ---@param value any
 ---@param what string for the message if it cannot be copied

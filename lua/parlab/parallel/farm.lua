@@ -35,9 +35,9 @@ local function worker_of(count, work, queues, logs)
       if ("%p"):format(spawned_by) ~= home then
         check.fail(FN, "spawn works only in the worker that got it, not in a nested call")
       end
-      local parcel = core.parallel.pass_on(FN, task, "the spawned task")
+      local packed = core.parallel.pass_on(FN, task, "the spawned task")
       local number = atomic.add(counters, ISSUED, 1) + 1
-      queue_of(number):send { number, parcel }
+      queue_of(number):send { number, packed }
       table.insert(spawned, number)
     end
     for message in queue.receive, queue do

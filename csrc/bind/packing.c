@@ -1,30 +1,30 @@
-/* core.parcel: a value as a string, for another worker or another process. */
-#include "workers/parcel/parcel.h"
+/* core.packing: a value as a string, for another worker or another process. */
 #include "bind/modules.h"
+#include "workers/parcel/parcel.h"
 
 /* encode(fn, value, what it is) */
 static int encode(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, 1)};
     lua_settop(L, 3);
-    pl_parcel parcel = pl_push_parcel(args, 2, luaL_optstring(L, 3, "the value"));
-    lua_pushlstring(L, parcel.bytes, parcel.size);
+    pl_packed packed = pl_push_packed(args, 2, luaL_optstring(L, 3, "the value"));
+    lua_pushlstring(L, packed.bytes, packed.size);
     return 1;
 }
 
 /* decode(fn, string, the captured objects that it refers to) */
 static int decode(lua_State *L) {
-    pl_parcel parcel;
-    parcel.bytes = luaL_checklstring(L, 2, &parcel.size);
+    pl_packed packed;
+    packed.bytes = luaL_checklstring(L, 2, &packed.size);
     lua_settop(L, 3);
     lua_newtable(L);
-    pl_unpacker unpacker = pl_open_parcel((pl_args){L, luaL_checkstring(L, 1)}, parcel, 0, 4);
+    pl_unpacker unpacker = pl_start_unpacking((pl_args){L, luaL_checkstring(L, 1)}, packed, 0, 4);
     unpacker.originals = lua_istable(L, 3) ? 3 : 0;
     unpacker.stride = 1;
     pl_unpack(&unpacker, 0);
     return 1;
 }
 
-void pl_open_parcels(lua_State *L) {
+void pl_open_packing(lua_State *L) {
     static const luaL_Reg functions[] = {{"encode", encode}, {"decode", decode}, {NULL, NULL}};
     luaL_newlib(L, functions);
 }
