@@ -1,11 +1,15 @@
 #include "base/text.h"
 
+#include <errno.h>
 #include <float.h>
+#include <iconv.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "base/common.h"
 
@@ -35,6 +39,45 @@ const char *pl_exact_number(double value, char text[PL_NUMBER_TEXT]) {
     }
     pl_leave_c_locale(host_locale);
     return text;
+}
+
+static locale_t utf8_locale;
+
+static void create_utf8_locale(void) {
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+int pl_character_width(wchar_t character) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_utf8_locale);
+    locale_t host_locale = uselocale(utf8_locale);
+    int width = wcwidth(character);
+    uselocale(host_locale);
+    return width < 0 ? 1 : width;
+}
+
+pl_status pl_to_utf8(const char *encoding, size_t unit, const char *bytes, size_t *length,
+                     char *decoded, pl_error *error) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return pl_fail_system(error, errno, "cannot decode %s", encoding);
+    char *in = (char *)bytes;
+    char *out = decoded;
+    size_t left = *length;
+    size_t room = PL_UTF8_GROWTH * left;
+    while (iconv(converter, &in, &left, &out, &room) == (size_t)-1 && left >= unit) {
+        /* Undefined bytes stay distinct, so that two names with them cannot become one. */
+        const char same_number[] = {(char)0xC2, *in, '\0'};
+        const char *replacement = unit == 1 ? same_number : "\xEF\xBF\xBD";
+        size_t size = strlen(replacement);
+        out = mempcpy(out, replacement, size);
+        room -= size;
+        in += unit;
+        left -= unit;
+    }
+    iconv_close(converter);
+    *length = (size_t)(out - decoded);
+    return PL_OK;
 }
 
 enum { LONGEST_WORD = 48 };

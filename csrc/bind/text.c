@@ -1,4 +1,4 @@
-/* Numbers as text whatever the host's locale, and text into files. */
+/* Numbers and text whatever the host's locale, and text into files. */
 #include <fcntl.h>
 #include <stdio.h>
 
@@ -21,6 +21,26 @@ static int in_c_locale(lua_State *L) {
 static int exact(lua_State *L) {
     luaL_checktype(L, 1, LUA_TNUMBER);
     pl_push_description(L, 1);
+    return 1;
+}
+
+static int to_utf8(lua_State *L) {
+    size_t length;
+    const char *bytes = luaL_checklstring(L, 1, &length);
+    const char *encoding = luaL_checkstring(L, 2);
+    lua_Integer unit = luaL_checkinteger(L, 3);
+    luaL_argcheck(L, unit == 1 || unit == 2, 3, "must be 1 or 2");
+    luaL_Buffer buffer;
+    char *decoded = luaL_buffinitsize(L, &buffer, PL_UTF8_GROWTH * length);
+    pl_error error;
+    if (pl_to_utf8(encoding, (size_t)unit, bytes, &length, decoded, &error) != PL_OK)
+        return pl_push_failure(L, &error);
+    luaL_pushresultsize(&buffer, length);
+    return 1;
+}
+
+static int character_width(lua_State *L) {
+    lua_pushinteger(L, pl_character_width((wchar_t)luaL_checkinteger(L, 1)));
     return 1;
 }
 
@@ -88,6 +108,8 @@ void pl_open_text(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"in_c_locale", in_c_locale},
         {"exact", exact},
+        {"to_utf8", to_utf8},
+        {"character_width", character_width},
         {"write_file", write_file},
         {"check_writable", check_writable},
         {"is_open_for_writing", is_open_for_writing},

@@ -1,4 +1,5 @@
 -- From the bytes of a file to UTF-8 with "\n" line ends.
+local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 
 local NOT_TEXT = {
@@ -10,57 +11,20 @@ local NOT_TEXT = {
   ["\0\0\xFE\xFF"] = "UTF-32: save it as UTF-8",
 }
 
--- Windows-1252 differs from Latin-1 in these, of the characters that turn up in tables.
-local WINDOWS = {
-  [0x80] = "€",
-  [0x85] = "…",
-  [0x91] = "‘",
-  [0x92] = "’",
-  [0x93] = "“",
-  [0x94] = "”",
-  [0x96] = "–",
-  [0x97] = "—",
-}
-
----@param bytes string
----@param order "<"|">"
----@return string
-local function from_utf16(bytes, order)
-  if #bytes % 2 == 1 then
-    errors.fail("it is UTF-16, but ends in the middle of a character")
-  end
-  local unit, high = order .. "I2", nil
-  local decoded = setmetatable({}, {
-    __index = function(known, pair)
-      local code = unit:unpack(pair)
-      if code >= 0xD800 and code < 0xDC00 then
-        high = code
-        return ""
-      elseif code >= 0xDC00 and code < 0xE000 then
-        return utf8.char(high and 0x10000 + (high - 0xD800 << 10) + (code - 0xDC00) or 0xFFFD)
-      end
-      known[pair] = utf8.char(code)
-      return known[pair]
-    end,
-  })
-  return (bytes:gsub("..", decoded))
-end
-
 ---@param bytes string
 ---@return string
 local function to_utf8(bytes)
-  if bytes:find("^\xFF\xFE") or bytes:find("^[^\0]\0[^\0]\0") then
-    return from_utf16(bytes, "<")
-  elseif bytes:find("^\xFE\xFF") or bytes:find("^\0[^\0]\0[^\0]") then
-    return from_utf16(bytes, ">")
+  local is_little = bytes:find("^\xFF\xFE") or bytes:find("^[^\0]\0[^\0]\0")
+  local is_big = bytes:find("^\xFE\xFF") or bytes:find("^\0[^\0]\0[^\0]")
+  if is_little or is_big then
+    if #bytes % 2 == 1 then
+      errors.fail("it is UTF-16, but ends in the middle of a character")
+    end
+    return errors.must(core.text.to_utf8(bytes, is_little and "UTF-16LE" or "UTF-16BE", 2))
   elseif utf8.len(bytes) or bytes:find("\0", 1, true) then
     return bytes
   end
-  return (
-    bytes:gsub("[\x80-\xFF]", function(byte)
-      return WINDOWS[byte:byte()] or utf8.char(byte:byte())
-    end)
-  )
+  return errors.must(core.text.to_utf8(bytes, "CP1252", 1))
 end
 
 -- Each is a plain text to look for first, which is fast, then a pattern and what it becomes.

@@ -36,11 +36,13 @@ function Error:reason(name_option)
       arguments[i] = argument:message(name_option)
     end
   end
-  local template = self.text:gsub("(%.? ?)@([%l_]+)", function(before, name)
+  local is_sentence = self.text:find("%.$")
+  local template = self.text:gsub("()(%.? ?)@([%l_]+)", function(at, before, name)
     if name_option then
       return before .. name_option(name)
     end
-    return before .. (before == ". " and "The option " or "the option ") .. name
+    local starts_sentence = before == ". " or is_sentence and at == 1
+    return before .. (starts_sentence and "The option " or "the option ") .. name
   end)
   return template:format(table.unpack(arguments, 1, count))
 end

@@ -1,7 +1,6 @@
 -- JSON. dkjson reads it, behind a guard; writing is our own, since dkjson keeps only 14 digits.
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
-local refusal = require "parlab.base.refusal"
 local text = require "parlab.base.text"
 
 local json = {}
@@ -99,7 +98,7 @@ function json.table(value, what)
     errors.fail(
       "%s must be a list or an object, got %s",
       what,
-      value == nil and "nothing" or refusal.quote(value)
+      value == nil and "nothing" or text.quote(value)
     )
   end
   return value

@@ -178,10 +178,96 @@ function text.printable_lines(raw)
   return (raw:gsub("\t", "  "):gsub("[^\n]+", text.printable))
 end
 
+---A piece of someone's file, safe and short enough for a message.
+---@param value any
+---@return string
+function text.excerpt(value)
+  local shown = text.scalar(value)
+  local cut = #shown > 80 and shown:find("[^\x80-\xBF]", 78)
+  return text.printable(cut and shown:sub(1, cut - 1) .. "…" or shown)
+end
+
+---@param value any
+---@return string excerpt in quotes
+function text.quote(value)
+  return '"' .. text.excerpt(value) .. '"'
+end
+
+---Names in quotes, for a message that asks for one of them.
+---@param names any[]
+---@return string
+function text.choices(names)
+  local most, quoted = 30, {}
+  for i = 1, math.min(#names, most) do
+    quoted[i] = text.quote(names[i])
+  end
+  if #names > most then
+    table.insert(quoted, (#names - most) .. " more")
+  end
+  return text.list(quoted)
+end
+
+---The positions of the names that `wanted` means: exactly, else in any letter case, else in part.
+---@param names string[]
+---@param wanted string
+---@return integer[]
+function text.matches(names, wanted)
+  local exact, folded, partial = {}, {}, {}
+  local lower = wanted:lower()
+  local may_be_part = wanted ~= "" and not tonumber(wanted)
+  for i, name in ipairs(names) do
+    if name == wanted then
+      table.insert(exact, i)
+    elseif name:lower() == lower then
+      table.insert(folded, i)
+    elseif may_be_part and name:lower():find(lower, 1, true) then
+      table.insert(partial, i)
+    end
+  end
+  return exact[1] and exact or folded[1] and folded or partial
+end
+
+---The columns that it takes on a terminal: two for a Chinese character, and none for an accent.
 ---@param line string
 ---@return integer
 function text.width(line)
-  return utf8.len(line) or #line
+  local characters = utf8.len(line)
+  if not characters or characters == #line then
+    return #line
+  end
+  local width = 0
+  for _, code in utf8.codes(line) do
+    width = width + core.text.character_width(code)
+  end
+  return width
+end
+
+---Cuts a line after the most characters that fit in `columns`.
+---@param line string
+---@param columns integer
+---@return string head
+---@return string rest
+function text.cut(line, columns)
+  for at, character in line:gmatch("()(.[\x80-\xBF]*)") do
+    columns = columns - text.width(character)
+    if columns < 0 then
+      return line:sub(1, at - 1), line:sub(at)
+    end
+  end
+  return line, ""
+end
+
+---The longest end of a line that fits in `columns`.
+---@param line string
+---@param columns integer
+---@return string
+function text.tail(line, columns)
+  local excess = text.width(line) - columns
+  local _, tail = text.cut(line, excess)
+  if text.width(tail) > columns then -- the cut fell inside a wide character
+    _, tail = text.cut(line, excess + 1)
+  end
+  return tail
 end
 
 ---A paragraph broken into lines of at most 80 columns. The first starts with `lead`, and the

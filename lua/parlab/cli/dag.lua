@@ -1,8 +1,10 @@
 -- parlab dag: analyses and schedules the task graph in a file. It never runs a task.
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
+local flags = require "parlab.cli.flags"
 local ninja = require "parlab.cli.ninja"
 local outputs = require "parlab.cli.outputs"
+local reader = require "parlab.dag.formats"
 local values = require "parlab.cli.values"
 
 local dag = {}
@@ -19,25 +21,6 @@ local function numbers(word)
     list[#list + 1] = tonumber(item)
   end
   return list
-end
-
----@param command table
-local function declare_reading(command)
-  command:group(
-    "Reading",
-    command:option("--cost", "The attribute or column that holds the costs."):argname("NAME"),
-    command:option("--costs", "A table of task,cost that overrides them."):argname("FILE"),
-    command:option("--log", "A .ninja_log (default: the one beside the file)."):argname("FILE"),
-    command
-      :option("--speed", "In flop/s: it turns costs into seconds.")
-      :argname("RATE")
-      :convert(values.number),
-    command
-      :option("--bandwidth", "In bytes/s: it turns sizes into communication costs.")
-      :argname("RATE")
-      :convert(values.number),
-    command:option("--decimal", 'The decimal mark of a table: "." or ",".'):argname("MARK")
-  )
 end
 
 ---@param command table
@@ -91,7 +74,7 @@ function dag.declare(command)
     command:option("--report", "Write an .html page, or the Gantt chart as .svg."):argname("FILE"),
     command:flag("--json", "Print JSON, for programs.")
   )
-  declare_reading(command)
+  flags.group(command, "Reading", reader.OPTIONS)
 end
 
 local FN = "parlab.cli"
@@ -139,23 +122,20 @@ end
 ---@param arguments table
 ---@return parlab.Graph
 local function load(arguments)
-  local reader, from_file = require "parlab.dag.formats", require("parlab.dag.graph").from_file
-  local path, options = arguments.file or "-", {}
-  for _, name in ipairs(reader.OPTIONS) do
-    options[name] = arguments[name]
-  end
+  local from_file = require("parlab.dag.graph").from_file
+  local path, options = arguments.file or "-", flags.pick(arguments, reader.OPTIONS)
   local build = path ~= "-" and ninja.find(path)
   if build then
     options.log = options.log or build.log
-    local listing, message = reader.bytes(FN, ninja.graph(build), path, options)
+    local listing, message = reader.bytes(FN, ninja.graph(build), path, options, flags.name)
     console.check(listing, message).name = build.name
     return console.check(from_file(path, listing))
   elseif path ~= "-" then
-    return console.check(from_file(path, reader.file(FN, path, options)))
+    return console.check(from_file(path, reader.file(FN, path, options, flags.name)))
   end
   local label = "standard input"
   local bytes = console.check(require("parlab.base.files").read_all(io.stdin, label))
-  return console.check(from_file(label, reader.bytes(FN, bytes, label, options)))
+  return console.check(from_file(label, reader.bytes(FN, bytes, label, options, flags.name)))
 end
 
 ---A file that cannot be written does not keep the others from it.

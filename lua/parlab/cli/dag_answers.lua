@@ -101,9 +101,6 @@ function answers.find(fn, graph, counts, options)
   end
 
   local notes = analysis.notes
-  for i, note in ipairs(notes) do
-    notes[i] = note:gsub("[Tt]he option (%l+)", "--%1")
-  end
   notes[#notes + 1] = sweep.baseline(graph, options)
   if large and not (options.width or options.no_width) then
     notes[#notes + 1] = "The graph is large, so its width is left out: --width finds it."

@@ -60,7 +60,11 @@ end
 local function help_of(option)
   local help, type_given = option[3]:gsub("@([%l_]+)", flags.name), option[2]
   if type(type_given) == "table" and type_given[1] then
-    help = ("%s: %s"):format(help, text.list(type_given --[[@as string[] ]], "or"))
+    local choices = {}
+    for i, choice in ipairs(type_given) do
+      choices[i] = choice:gsub("^%p$", '"%0"')
+    end
+    help = ("%s: %s"):format(help, text.list(choices, "or"))
   end
   if option.default ~= nil then
     help = ("%s (default: %s)"):format(help, text.scalar(option.default))

@@ -6,7 +6,7 @@ local files = require "parlab.base.files"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
 local profile = require "parlab.machine.profile"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 local FN, FORMAT, VERSION = "pl.load_machine", "parlab-machine", 1
 
@@ -35,7 +35,7 @@ local function parse(bytes)
     data = native.read(data).machine or errors.fail("it is a study that records no machine")
   elseif data.format ~= nil or data.version ~= nil then
     if data.format ~= FORMAT then
-      errors.fail('its format must be "%s", got %s', FORMAT, refusal.quote(data.format))
+      errors.fail('its format must be "%s", got %s', FORMAT, text.quote(data.format))
     end
     native.check_version(data, VERSION)
     data.format, data.version = nil, nil

@@ -14,6 +14,19 @@ function text.in_c_locale(f, ...) end
 ---@return string
 function text.exact(value) end
 
+---Decodes with iconv.
+---@param bytes string
+---@param encoding string
+---@param unit 1|2 bytes in the encoding's shortest character
+---@return string? decoded
+---@return string? message if the C library lacks the encoding
+function text.to_utf8(bytes, encoding, unit) end
+
+---The columns that a character takes on a terminal.
+---@param code integer
+---@return integer
+function text.character_width(code) end
+
 ---Replaces a file atomically.
 ---@param path string
 ---@param contents string

@@ -1,7 +1,7 @@
 -- A column of cells as numbers. Whether "1,234" has a decimal comma is judged by the other cells.
 local errors = require "parlab.base.errors"
 local quantity = require "parlab.base.quantity"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 local cells = {}
 
@@ -86,9 +86,9 @@ function cells.reader(sheet, column, decimal, kind, times)
     errors.fail(
       '%s: %s may be %s or %s. Name the decimal mark, "." or ",", with @decimal',
       sheet.where(row),
-      refusal.quote(digits),
-      refusal.quote(grouped):sub(2, -2),
-      refusal.quote(fraction):sub(2, -2)
+      text.quote(digits),
+      text.excerpt(grouped),
+      text.excerpt(fraction)
     )
   end
 end

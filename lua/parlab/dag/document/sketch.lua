@@ -65,8 +65,10 @@ local function draw_bar(view, task, cells)
   -- A few letters of a long name say nothing.
   name = (text.width(name) > room or room < 6 and name:find("…")) and "" or name
   local bar = "[" .. name .. mark:rep(room - text.width(name)) .. "]"
-  for character in bar:gmatch(utf8.charpattern) do
-    cells[first], first = character, first + 1
+  for cell = first, last do
+    -- A wide character waits for its second cell.
+    local is_waiting = cell > first and cells[cell - 1] == ""
+    cells[cell], bar = text.cut(bar, is_waiting and 2 or 1)
   end
 end
 

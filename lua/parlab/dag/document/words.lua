@@ -4,7 +4,7 @@ local text = require "parlab.base.text"
 
 local words = {}
 
----Someone else's text in at most `most` characters. The cut is nearer its start, since names
+---Someone else's text in at most `most` columns. The cut is nearer its start, since names
 ---mostly differ at their ends.
 ---@param raw string|integer
 ---@param most integer at least 2
@@ -14,8 +14,7 @@ function words.shorten(raw, most)
   if text.width(whole) <= most then
     return whole
   end
-  local tail = whole:sub(utf8.offset(whole, head + 1 - most))
-  return whole:sub(1, utf8.offset(whole, head + 1) - 1) .. "…" .. tail
+  return text.cut(whole, head) .. "…" .. text.tail(whole, most - head - 1)
 end
 
 ---A path loses its folders first, from the outermost on, and then its extensions.
@@ -29,7 +28,7 @@ local function shorten_path(name, most)
     return words.shorten(name, most)
   end
   local room = most - text.width(file) - 1
-  local kept = room > 0 and folders:sub(-room):match("/.*")
+  local kept = room > 0 and text.tail(folders, room):match("/.*")
   if kept then
     return "…" .. kept .. file
   end

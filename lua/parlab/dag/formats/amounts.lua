@@ -1,6 +1,6 @@
 -- Costs and sizes as files write them: "2.5", "250 ms", or "14,16,9" for three processors.
 local quantity = require "parlab.base.quantity"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 local amounts = {}
 
@@ -23,7 +23,7 @@ function amounts.check(draft, value, written, place, what)
   end
   local expected = value and value > LARGEST and value < math.huge and "at most 1e80"
     or "a finite number that is not negative"
-  return draft:refuse(place, "the %s must be %s, got %s", what, expected, refusal.quote(written))
+  return draft:refuse(place, "the %s must be %s, got %s", what, expected, text.quote(written))
 end
 
 ---@param written string

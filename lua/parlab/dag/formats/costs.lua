@@ -96,9 +96,9 @@ end
 ---@param bandwidth number
 local function apply_bandwidth(draft, bandwidth)
   if not draft.has_sizes then
-    draft:note("The option bandwidth changes nothing, because the file has no sizes of data.")
+    draft:note("@bandwidth changes nothing, because the file has no sizes of data.")
   elseif not draft.in_seconds then
-    draft:note("Communication is in seconds. If the costs are flop, give the option speed too.")
+    draft:note("Communication is in seconds. If the costs are flop, give @speed too.")
   end
   for edge, bytes in pairs(draft.bytes) do
     draft.communication[edge] = divide(bytes, bandwidth, "bandwidth")
@@ -121,7 +121,7 @@ function costs.apply(draft, options)
   if options.bandwidth then
     apply_bandwidth(draft, options.bandwidth)
   elseif draft.has_sizes then
-    draft:note("Left out the sizes of data: the option bandwidth makes them communication costs.")
+    draft:note("Left out the sizes of data: @bandwidth makes them communication costs.")
   end
   if draft.in_seconds and draft.unitless then
     draft:note("Costs without a unit are taken as seconds, like the others.")

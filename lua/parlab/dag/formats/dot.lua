@@ -3,8 +3,8 @@ local Draft = require "parlab.dag.formats.draft"
 local amounts = require "parlab.dag.formats.amounts"
 local errors = require "parlab.base.errors"
 local quantity = require "parlab.base.quantity"
-local refusal = require "parlab.base.refusal"
 local source = require "parlab.dag.formats.source"
+local text = require "parlab.base.text"
 
 local dot = { options = { cost = true } }
 
@@ -127,7 +127,7 @@ function dot.read(content, options)
 
   local used = read_costs(draft, keys, node, value, unit)
   if options.cost and not used[1] then
-    errors.fail("no task has the attribute %s of @cost", refusal.quote(options.cost))
+    errors.fail("no task has the attribute %s of @cost", text.quote(options.cost))
   elseif used[2] then
     draft:note_some("The costs come from several attributes", used)
   end

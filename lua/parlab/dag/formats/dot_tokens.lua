@@ -1,7 +1,7 @@
 -- The tokens of DOT, as LPeg patterns. None is recursive, so no file can exhaust LPeg's stack.
 local errors = require "parlab.base.errors"
-local refusal = require "parlab.base.refusal"
 local source = require "parlab.dag.formats.source"
+local text = require "parlab.base.text"
 
 local found, lpeg = pcall(require, "lpeg")
 if not found then
@@ -21,7 +21,7 @@ function tokens.refuse(content, position, expected)
     "line %d: expected %s, got %s",
     source.line_at(content, position),
     expected,
-    rest == "" and "the end of the file" or refusal.quote(rest)
+    rest == "" and "the end of the file" or text.quote(rest)
   )
 end
 

@@ -1,7 +1,7 @@
 -- A listing while a reader fills it in. A reader marks places in its file as suits it (a line, a
 -- position, a path), and only the place of a refusal is turned into a line.
 local errors = require "parlab.base.errors"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 local MOST_TASKS, MOST_EDGES = 5000000, 20000000
 
@@ -18,7 +18,7 @@ local MOST_TASKS, MOST_EDGES = 5000000, 20000000
 ---@field to integer[]
 ---@field communication table<integer, number> of some edges, in the unit of the costs
 ---@field bytes table<integer, number> of some edges
----@field notes string[]
+---@field notes parlab.Error[] templates, so that the command can name an option by its flag
 ---@field line_of fun(place: any): integer
 ---@field processors? integer the length of every list of costs
 ---@field in_seconds? boolean some costs are known to be seconds
@@ -58,7 +58,7 @@ end
 ---@param template string
 ---@param ... any
 function Draft:note(template, ...)
-  self.notes[#self.notes + 1] = template:format(...)
+  table.insert(self.notes, errors.new("failure", template, ...))
 end
 
 ---A note about some names or lines, if there are any. It shows the first few.
@@ -67,7 +67,7 @@ end
 function Draft:note_some(sentence, items)
   local shown = {}
   for i = 1, math.min(#items, 5) do
-    shown[i] = math.type(items[i]) and "line " .. items[i] or refusal.quote(items[i])
+    shown[i] = math.type(items[i]) and "line " .. items[i] or text.quote(items[i])
   end
   if #shown > 0 then
     local more = #items > #shown and (" and %d more"):format(#items - #shown) or ""
@@ -82,7 +82,7 @@ end
 function Draft:add_task(name, place)
   local task = #self.names + 1
   if self.numbers[name] then
-    self:refuse(place, "there is already a task called %s", refusal.quote(name))
+    self:refuse(place, "there is already a task called %s", text.quote(name))
   elseif name == "" then
     self:refuse(place, "a task has no name")
   elseif task > MOST_TASKS then
@@ -106,7 +106,7 @@ end
 ---@param name any
 ---@return any never
 function Draft:refuse_unknown(place, task, relative, name)
-  local quote = refusal.quote
+  local quote = text.quote
   return self:refuse(
     place,
     "the %s %s of %s is not a task",

@@ -3,7 +3,7 @@ local amounts = require "parlab.dag.formats.amounts"
 local cells = require "parlab.base.table.cells"
 local columns = require "parlab.dag.formats.columns"
 local headings = require "parlab.base.table.headings"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 ---Says how a table without a heading is read, unless its first row may be a heading after all.
 ---@param rows parlab.GraphRows
@@ -16,8 +16,8 @@ local function check_first_row(rows, row, line)
   end
   rows.draft:note(
     "There is no heading, so each row is an edge, such as the one from %s to %s.",
-    refusal.quote(row[1]),
-    refusal.quote(row[2])
+    text.quote(row[1]),
+    text.quote(row[2])
   )
 end
 

@@ -21,14 +21,6 @@ local FORMATS = {
   (require "parlab.dag.formats.csv"),
 }
 
----@class parlab.GraphOptions
----@field cost? string the attribute or column that holds the costs; with `costs`, that table's
----@field costs? string the path of a table of task,cost that fills in or overrides the costs
----@field log? string the path of a .ninja_log; default: the one beside the file
----@field speed? number flop/s, by which costs become seconds
----@field bandwidth? number bytes/s, by which sizes become communication costs
----@field decimal? "."|"," in tables
-
 ---A graph as its file lists it, with any repeated edges and cycles.
 ---@class parlab.GraphListing
 ---@field name? string
@@ -44,21 +36,19 @@ local FORMATS = {
 
 local graph = {}
 
-graph.OPTIONS = { "cost", "costs", "log", "speed", "bandwidth", "decimal" }
+---@type parlab.Option[]
+graph.OPTIONS = {
+  { "cost", "string", "the attribute or column that holds the costs; with @costs, that table's" },
+  { "costs", "path", "a table of task,cost that fills in or overrides the costs" },
+  { "log", "path", "a .ninja_log; by default the one beside the file" },
+  { "speed", "positive", "flop/s, by which costs become seconds", argument = "RATE" },
+  { "bandwidth", "positive", "bytes/s, by which sizes become communication", argument = "RATE" },
+  { "decimal", { ".", "," }, "the decimal mark of a table", argument = "MARK" },
+}
 
----@param fn string
----@param given any
----@return parlab.GraphOptions
-local function check_options(fn, given)
-  local options = {}
-  for name, value in pairs(check.options(fn, given, graph.OPTIONS)) do
-    options[name] = (name == "speed" or name == "bandwidth")
-        and check.number(fn, name, value, "positive")
-      or name == "decimal" and check.choice(fn, name, value, { ".", "," })
-      or check.string(fn, name, value)
-  end
-  return options
-end
+local SCHEMA = require("parlab.base.options").schema("parlab.GraphOptions", graph.OPTIONS)
+
+---@alias parlab.OptionNamer fun(name: string): string how notes call an option, such as by its flag
 
 ---@param content string
 ---@param options parlab.GraphOptions
@@ -87,8 +77,13 @@ end
 
 ---@param draft parlab.GraphDraft
 ---@param path? string
+---@param name_option? parlab.OptionNamer
 ---@return parlab.GraphListing
-local function to_listing(draft, path)
+local function to_listing(draft, path, name_option)
+  local notes = {}
+  for i, note in ipairs(draft.notes) do
+    notes[i] = note:message(name_option)
+  end
   local communication -- only if some edge has any
   for _, cost in pairs(draft.communication) do
     communication = communication or cost and cost > 0 and draft.communication or nil
@@ -106,20 +101,21 @@ local function to_listing(draft, path)
     from = draft.from,
     to = draft.to,
     communication = communication,
-    notes = draft.notes,
+    notes = notes,
   }
 end
 
 ---@param bytes? string default: those of the file `name`
 ---@param name string
 ---@param options parlab.GraphOptions
+---@param name_option? parlab.OptionNamer
 ---@return parlab.GraphListing?
 ---@return string? message
-local function load(bytes, name, options)
+local function load(bytes, name, options, name_option)
   local path = not bytes and name or nil
   return errors.attempt(nil, core.text.in_c_locale, function()
     return source.parse(bytes or source.read(name), name, function(content)
-      return to_listing(read(content, options, path), path)
+      return to_listing(read(content, options, path), path, name_option)
     end)
   end)
 end
@@ -127,20 +123,22 @@ end
 ---@param fn string the function to blame for misuse
 ---@param path string
 ---@param options? parlab.GraphOptions
+---@param name_option? parlab.OptionNamer
 ---@return parlab.GraphListing?
 ---@return string? message
-function graph.file(fn, path, options)
-  return load(nil, check.string(fn, "path", path), check_options(fn, options))
+function graph.file(fn, path, options, name_option)
+  return load(nil, check.string(fn, "path", path), SCHEMA:check(fn, options), name_option)
 end
 
 ---@param fn string the function to blame for misuse
 ---@param bytes string
 ---@param name string for messages, such as "standard input"
 ---@param options? parlab.GraphOptions
+---@param name_option? parlab.OptionNamer
 ---@return parlab.GraphListing?
 ---@return string? message
-function graph.bytes(fn, bytes, name, options)
-  return load(bytes, name, check_options(fn, options))
+function graph.bytes(fn, bytes, name, options, name_option)
+  return load(bytes, name, SCHEMA:check(fn, options), name_option)
 end
 
 return graph

@@ -3,8 +3,8 @@ local cells = require "parlab.base.table.cells"
 local columns = require "parlab.dag.formats.columns"
 local errors = require "parlab.base.errors"
 local fields = require "parlab.base.table.fields"
-local refusal = require "parlab.base.refusal"
 local source = require "parlab.dag.formats.source"
+local text = require "parlab.base.text"
 
 local layout = {}
 
@@ -45,7 +45,7 @@ local function try_heading(line, number, cost)
   local best, most = nil, 0
   for _, separator in ipairs(fields.SEPARATORS) do
     local names = fields.split(line:gsub("^%s*[#%%/]+ *", ""), separator) or {}
-    local found, count = columns.read(names, cost and refusal.matches(names, cost)[1]), 0
+    local found, count = columns.read(names, cost and text.matches(names, cost)[1]), 0
     for _ in pairs(found or {}) do
       count = count + 1
     end

@@ -4,7 +4,6 @@ local Draft = require "parlab.dag.formats.draft"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
-local refusal = require "parlab.base.refusal"
 local source = require "parlab.dag.formats.source"
 local text = require "parlab.base.text"
 
@@ -61,7 +60,7 @@ local function read_build(content, draft)
     elseif number >= first and line:find("^}") then
       return { commands = commands, paths = paths, makers = makers }
     elseif number >= first and line:find("%S") then
-      draft:refuse(number, "ninja does not write %s", refusal.quote(line))
+      draft:refuse(number, "ninja does not write %s", text.quote(line))
     end
   end
   return draft:refuse(source.line_at(content, #content), 'the graph ends without its "}"')
@@ -96,7 +95,7 @@ local function find_times(draft, log, path)
     log = path and (path:match("^.*/") or "") .. ".ninja_log"
     local file <close> = log and files.open(log) or nil
     if not (log and file) then
-      draft:note("There are no times: name the build's .ninja_log with the option log.")
+      draft:note("There are no times: name the build's .ninja_log with @log.")
       return {}
     end
     draft:note("The times are from %s.", text.printable(log))

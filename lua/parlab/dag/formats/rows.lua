@@ -5,8 +5,8 @@ local fields = require "parlab.base.table.fields"
 local headings = require "parlab.base.table.headings"
 local layout = require "parlab.dag.formats.layout"
 local quantity = require "parlab.base.quantity"
-local refusal = require "parlab.base.refusal"
 local source = require "parlab.dag.formats.source"
+local text = require "parlab.base.text"
 
 local MOST_LINES_IN_A_CELL = 100
 
@@ -31,12 +31,12 @@ Rows.__index = Rows
 function Rows.open(content, options)
   local self = setmetatable(layout.find(content, options.cost), Rows) --[[@as parlab.GraphRows]]
   self.draft, self.content, self.options = Draft.new("CSV"), content, options
-  if options.cost and #refusal.matches(self.names or {}, options.cost) ~= 1 then
+  if options.cost and #text.matches(self.names or {}, options.cost) ~= 1 then
     self.draft:refuse(
       math.max(self.line, 1),
       "@cost must name one column %s, got %s",
-      self.names and "of " .. refusal.choices(self.names) or "by its heading",
-      refusal.quote(options.cost)
+      self.names and "of " .. text.choices(self.names) or "by its heading",
+      text.quote(options.cost)
     )
   end
   self:note_ignored_columns()

@@ -3,8 +3,8 @@
 local Draft = require "parlab.dag.formats.draft"
 local amounts = require "parlab.dag.formats.amounts"
 local fields = require "parlab.base.table.fields"
-local refusal = require "parlab.base.refusal"
 local source = require "parlab.dag.formats.source"
+local text = require "parlab.base.text"
 
 local stg = { options = {} }
 
@@ -45,7 +45,7 @@ end
 ---@param expected string
 ---@param row string[]
 local function refuse_row(draft, line, expected, row)
-  local got = row[1] and refusal.quote(table.concat(row, " ")) or "the end of the file"
+  local got = row[1] and text.quote(table.concat(row, " ")) or "the end of the file"
   draft:refuse(line, "expected %s, got %s", expected, got)
 end
 
@@ -83,7 +83,7 @@ function stg.read(content)
       end
       local parent = whole(name) or math.maxinteger
       if parent > n then
-        draft:refuse(line, 'the parent %s of "%d" is not a task', refusal.quote(name), task)
+        draft:refuse(line, 'the parent %s of "%d" is not a task', text.quote(name), task)
       elseif is_real and parent > 0 then
         draft.communication[draft:add_edge(parent, task, line)] = communication
           and amounts.single(draft, communication, line, COMMUNICATION)

@@ -5,7 +5,6 @@ local amounts = require "parlab.dag.formats.amounts"
 local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
 local json_line = require "parlab.dag.formats.json_line"
-local refusal = require "parlab.base.refusal"
 local text = require "parlab.base.text"
 
 local wfformat = { options = {} }
@@ -92,7 +91,7 @@ local function read_execution(draft, workflow)
     local task = draft.numbers[id]
     if not task or seen[task] then
       local problem = task and "ran twice" or "is not in the specification"
-      draft:refuse({ "id", place }, "the task %s %s", refusal.quote(id), problem)
+      draft:refuse({ "id", place }, "the task %s %s", text.quote(id), problem)
     end
     seen[task], draft.costs[task] = true, amount(draft, run, place, "runtimeInSeconds", "runtime")
   end)
@@ -108,14 +107,14 @@ local function files_of(draft, object, outer, link, sizes)
   local files = { sizes = {}, count = 0 }
   each(draft, object, link .. "Files", outer, "name", function(name, place)
     files.sizes[name] = sizes[name]
-      or draft:refuse(place, "the file %s has no size", refusal.quote(name))
+      or draft:refuse(place, "the file %s has no size", text.quote(name))
     files.count = files.count + 1
   end)
   each(draft, object, "files", outer, "object", function(file, place)
     if name_of(file.link):lower() == link then
       local name = name_of(file.path) .. name_of(file.name)
       files.sizes[name] = amount(draft, file, place, "sizeInBytes", "size")
-        or draft:refuse(place, "the file %s has no size", refusal.quote(name))
+        or draft:refuse(place, "the file %s has no size", text.quote(name))
       files.count = files.count + 1
     end
   end)

@@ -1,7 +1,7 @@
 -- NumPy's .npy files: a magic string, a version, a Python dictionary, and the elements.
 local arrays = require("parlab.core").arrays
 local errors = require "parlab.base.errors"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 local npy = { MAGIC = "\x93NUMPY" }
 
@@ -74,7 +74,7 @@ function npy.read(bytes)
     TYPES[code]
       or errors.fail(
         "its elements are of type %s: convert them to float64, float32, int64, int32 or uint8",
-        refusal.quote(descr)
+        text.quote(descr)
       )
   )
   local shape, count = read_shape(header)

@@ -5,7 +5,6 @@ local files = require "parlab.base.files"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
 local record = require "parlab.study.record"
-local refusal = require "parlab.base.refusal"
 local text = require "parlab.base.text"
 
 ---@class parlab.BatchSweep
@@ -53,7 +52,7 @@ local function parse(bytes)
   local found =
     json.table(json.decode(json.find(bytes) or errors.fail("it is not JSON"))[1], "it")
   if found.format ~= FORMAT then
-    errors.fail('its format must be "%s", got %s', FORMAT, refusal.quote(found.format))
+    errors.fail('its format must be "%s", got %s', FORMAT, text.quote(found.format))
   end
   native.check_version(found, VERSION)
   found.runs = core.check.number("", "runs", found.runs, "count")

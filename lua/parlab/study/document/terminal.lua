@@ -21,10 +21,9 @@ local function paragraph(words, lead)
   local room = COLUMNS - text.width(lead or "")
   return text.wrap(
     words:gsub("[^ ]+", function(word)
-      local pieces, from = {}, 1
-      while from <= #word do
-        local after = utf8.offset(word, room + 1, from) or #word + 1
-        pieces[#pieces + 1], from = word:sub(from, after - 1), after
+      local pieces = {}
+      while word ~= "" do
+        pieces[#pieces + 1], word = text.cut(word, math.max(room, 2))
       end
       return table.concat(pieces, " ")
     end),

@@ -2,7 +2,7 @@
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local quantity = require "parlab.base.quantity"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 local context = {}
 
@@ -27,9 +27,9 @@ end
 local function read_outcomes(found, column, is_code)
   for row, cell in ipairs(found.columns[column]) do
     if means_failure(cell) or is_code and tostring(cell):find("[1-9]") then
-      local name = refusal.quote(found.names[column]):sub(2, -2)
+      local name = text.excerpt(found.names[column])
       found.failed[row] = found.failed[row]
-        or ("%s: %s is %s"):format(found.where(row), name, refusal.quote(cell))
+        or ("%s: %s is %s"):format(found.where(row), name, text.quote(cell))
     end
   end
 end
@@ -44,7 +44,7 @@ local function read_units(found, column)
       errors.fail(
         "%s: %s is no unit of time. Give one with @unit",
         found.where(row),
-        refusal.quote(cell)
+        text.quote(cell)
       )
     end
     found.units[row] = unit or found.units[row]

@@ -5,8 +5,8 @@ local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local json = require "parlab.base.json"
-local refusal = require "parlab.base.refusal"
 local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
 
 local extrap = {}
 
@@ -34,12 +34,12 @@ end
 ---@param wanted? string|integer
 ---@return string
 local function pick_metric(metrics, wanted)
-  local found = wanted and refusal.matches(metrics, tostring(wanted)) or {}
+  local found = wanted and text.matches(metrics, tostring(wanted)) or {}
   for i, metric in ipairs(wanted and {} or metrics) do
     found[#found + 1] = (#metrics == 1 or headings.read(metric).role == "time") and i or nil
   end
   if #found ~= 1 then
-    errors.fail("its metrics are %s. Pick one with @time", refusal.choices(metrics))
+    errors.fail("its metrics are %s. Pick one with @time", text.choices(metrics))
   end
   return metrics[found[1]]
 end
@@ -56,11 +56,11 @@ local function to_sheet(parameters, measurements, options)
   local regions, count = distinct(measurements, "region"), #parameters
   -- With further parameters a series is "region/value", of which the sheet picks the second part.
   local wanted, rest = options.series, nil
-  if wanted and not refusal.matches(regions, wanted)[1] and count > 2 then
+  if wanted and not text.matches(regions, wanted)[1] and count > 2 then
     wanted, rest = wanted:match("^(.-)/(.*)$")
     wanted, rest = #regions > 1 and wanted or nil, #regions > 1 and rest or options.series
   end
-  local region = regions[refusal.pick_series(regions, wanted)]
+  local region = regions[sheet.pick_series(regions, wanted)]
   local metric = pick_metric(
     distinct(measurements, "metric"),
     options.time or options.throughput or options.speedup
@@ -120,7 +120,7 @@ function extrap.read_text(content, options)
       errors.fail(
         "line %d: the region %s has %d DATA lines, but there are %d points",
         at,
-        refusal.quote(section.REGION),
+        text.quote(section.REGION),
         given,
         #coordinates // #parameters
       )
@@ -190,7 +190,7 @@ local function from_nested(document)
           metric = metric,
           point = as_list(json.table(entry, "each measurement").point),
           values = as_list(entry.values),
-          place = ("measurement %d of %s"):format(i, refusal.quote(region)),
+          place = ("measurement %d of %s"):format(i, text.quote(region)),
         }
       end
     end

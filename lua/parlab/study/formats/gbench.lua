@@ -4,8 +4,8 @@ local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local json = require "parlab.base.json"
 local quantity = require "parlab.base.quantity"
-local refusal = require "parlab.base.refusal"
 local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
 
 local gbench = {}
 
@@ -114,7 +114,7 @@ local function check_guess(found, context, options)
     errors.fail(
       "threads never changes, and no argument is clearly the processor count. Pick one "
         .. "of %s with @p",
-      refusal.choices(varying)
+      text.choices(varying)
     )
   end
 end
@@ -143,7 +143,7 @@ function gbench.read(values, options)
   if #families == 0 then
     errors.fail("it lists no benchmark runs")
   end
-  local family = families[refusal.pick_series(families, options.series)]
+  local family = families[sheet.pick_series(families, options.series)]
   local runs, field = runs_of[family], options.time or "real_time"
   local names = { "threads", table.unpack(runs[1].names, 1, math.min(#runs[1].names, 100)) }
   local count = #names
@@ -162,7 +162,7 @@ function gbench.read(values, options)
         or nil
     )
     found.units[found.count] = quantity.UNITS[entry.time_unit or "ns"]
-      or errors.fail("%s has the unknown time_unit %s", run.place, refusal.quote(entry.time_unit))
+      or errors.fail("%s has the unknown time_unit %s", run.place, text.quote(entry.time_unit))
   end
   assign_parameters(found, count, options)
   check_guess(found, values[1].context, options)

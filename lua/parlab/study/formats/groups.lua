@@ -1,7 +1,6 @@
 -- Tells the series in one sheet apart, so that different programs are never pooled as repeats.
 local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
-local refusal = require "parlab.base.refusal"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
 
@@ -133,16 +132,16 @@ return function(found, roles, wanted)
     end
     errors.fail(
       'by %s it holds %d series: %s. Pick one with @series, or "*" if they are repeats',
-      refusal.choices(by),
+      text.choices(by),
       #names,
-      refusal.choices(names)
+      text.choices(names)
     )
   end
-  local chosen = refusal.pick_series(names, wanted)
+  local chosen = sheet.pick_series(names, wanted)
   local skip = sheet.skipper(found, "because its series is spelt differently")
   for i, name in ipairs(names) do
     if i ~= chosen and name:lower():gsub("%.$", "") == names[chosen]:lower():gsub("%.$", "") then
-      skip(("%s at %s"):format(refusal.quote(name), found.where(rows[i][1])))
+      skip(("%s at %s"):format(text.quote(name), found.where(rows[i][1])))
     end
   end
   return rows[chosen], (marking[1] or naming) and not found.default_series and names[chosen] or nil

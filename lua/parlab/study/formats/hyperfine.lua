@@ -1,8 +1,8 @@
 -- hyperfine's JSON and CSV exports.
 local assign_parameters = require "parlab.study.formats.parameters"
 local json = require "parlab.base.json"
-local refusal = require "parlab.base.refusal"
 local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
 
 local hyperfine = {}
 
@@ -74,8 +74,8 @@ end
 local function to_sheet(results, options)
   local commands, groups = group_by_command(results)
   local chosen = #commands == 1 and not options.series and 1 or nil
-  local own = #commands > 1 or options.series and refusal.matches(commands, options.series)[1]
-  chosen = chosen or own and refusal.pick_series(commands, options.series) or 1
+  local own = #commands > 1 or options.series and text.matches(commands, options.series)[1]
+  chosen = chosen or own and sheet.pick_series(commands, options.series) or 1
   options.series = not own and options.series or nil
   local names = json.keys(groups[chosen][1].parameters)
   local count = #names

@@ -3,7 +3,7 @@ local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
 local migrate = require "parlab.study.formats.migrate"
 local record = require "parlab.study.record"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 local native = {}
 
@@ -21,12 +21,12 @@ function native.check_version(value, version)
   if math.type(value.version) and value.version > version then
     errors.fail(
       "it has format version %s, and this parlab reads up to version %d: upgrade parlab",
-      refusal.quote(value.version),
+      text.quote(value.version),
       version
     )
   elseif not math.type(value.version) or value.version % 1 ~= 0 or value.version < 1 then
     local wanted = version == 1 and "1" or "from 1 to " .. version
-    errors.fail("its format version must be %s, got %s", wanted, refusal.quote(value.version))
+    errors.fail("its format version must be %s, got %s", wanted, text.quote(value.version))
   end
 end
 

@@ -4,7 +4,7 @@ local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 local readers = {}
 
@@ -16,7 +16,7 @@ local MULTIPLES = { k = 1, K = 1, M = 2, G = 3, T = 4 }
 ---@param row integer
 ---@param expected string
 local function refuse_cell(found, column, row, expected)
-  local name, cell = refusal.quote(found.names[column]), refusal.quote(found.columns[column][row])
+  local name, cell = text.quote(found.names[column]), text.quote(found.columns[column][row])
   errors.fail("%s: %s must be %s, got %s", found.where(row), name, expected, cell)
 end
 
@@ -80,7 +80,7 @@ local function column_unit(found, roles, options)
   local name = found.names[roles.time]
   if not unit and roles.kind == "time" and name:lower():find("%Amin$") then
     local complaint = "%s may be minutes or a minimum. Give the unit with @unit"
-    errors.fail(complaint, refusal.quote(name))
+    errors.fail(complaint, text.quote(name))
   end
   return name:lower():find("h:mm?%)?$") and HOUR or unit
 end

@@ -1,8 +1,8 @@
 -- JSON that is simply a table: a list of flat objects, one on each line, or an object of lists.
 local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
-local refusal = require "parlab.base.refusal"
 local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
 
 local records = {}
 
@@ -21,7 +21,7 @@ local function from_columns(object)
       return nil
     end
     local labels = json.keys(object[name])
-    for i = 1, labels[1] and #labels or #json.list(object[name], refusal.quote(name)) do
+    for i = 1, labels[1] and #labels or #json.list(object[name], text.quote(name)) do
       local label = labels[i] or i
       if not row_at[label] then
         row_at[label] = {}

@@ -2,8 +2,8 @@
 local cells = require "parlab.base.table.cells"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
-local refusal = require "parlab.base.refusal"
 local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
 
 ---@class parlab.Roles
 ---@field p integer
@@ -22,7 +22,7 @@ local function list(found, columns)
   for i, column in ipairs(columns) do
     names[i] = found.names[column]
   end
-  return refusal.choices(names)
+  return text.choices(names)
 end
 
 ---@param read parlab.Heading[]
@@ -130,7 +130,7 @@ local function guess_time(found, roles, taken)
   table.remove(others, roles.p)
   errors.fail(
     "no column is clearly the time. Pick one of %s with @time, @throughput or @speedup",
-    refusal.choices(others)
+    text.choices(others)
   )
 end
 
@@ -177,7 +177,7 @@ return function(found, options)
     or only_varying(found, candidates(roles.headings, "p", taken), "p")
     or errors.fail(
       "no column is clearly the processor count. Pick one of %s with @p",
-      refusal.choices(found.names)
+      text.choices(found.names)
     )
   taken[roles.p] = true
   if not roles.time then

@@ -1,7 +1,7 @@
 -- The job table of Slurm's `sacct -P`.
 local errors = require "parlab.base.errors"
-local refusal = require "parlab.base.refusal"
 local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
 
 local sacct = {}
 
@@ -56,7 +56,7 @@ function sacct.read_sheet(old, options)
     errors.fail(
       "no column is clearly the processor count. Ask sacct for NCPUS, or pick one of "
         .. "%s with @p",
-      refusal.choices(old.names)
+      text.choices(old.names)
     )
   end
   local time = options.time and sheet.find_column(old, "time", options.time)
@@ -77,7 +77,7 @@ function sacct.read_sheet(old, options)
     if not is_step and (UNFINISHED[state] or counts[row] == "0") then
       skip(old.where(row))
     elseif not is_step then
-      local failure = ("job %s: %s"):format(refusal.quote(ids[row]):sub(2, -2), state)
+      local failure = ("job %s: %s"):format(text.excerpt(ids[row]), state)
       local count = counts[row]:gsub("K$", "Ki") -- Slurm's K is 1024
       add(
         { count, old.columns[time][row], names[row], partitions[row] },
@@ -86,7 +86,7 @@ function sacct.read_sheet(old, options)
       )
     end
   end
-  table.insert(found.notes, ("p is the column %s."):format(refusal.quote(old.names[p])))
+  table.insert(found.notes, ("p is the column %s."):format(text.quote(old.names[p])))
   return found
 end
 

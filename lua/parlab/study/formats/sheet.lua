@@ -1,6 +1,6 @@
 -- Every format is read into this one shape, from which formats/timings.lua makes a study.
 local errors = require "parlab.base.errors"
-local refusal = require "parlab.base.refusal"
+local text = require "parlab.base.text"
 
 ---@class parlab.Sheet
 ---@field names string[] of the columns
@@ -117,7 +117,7 @@ end
 ---@param wanted string|integer
 ---@return integer
 function sheet.find_column(self, option, wanted)
-  local found = refusal.matches(self.names, tostring(wanted))
+  local found = text.matches(self.names, tostring(wanted))
   local position = math.tointeger(tonumber(wanted))
   if #found == 1 and type(wanted) == "string" then
     return found[1]
@@ -127,9 +127,29 @@ function sheet.find_column(self, option, wanted)
   return errors.fail(
     "%s column is called %s. @" .. option .. " can be a column's number, or %s",
     #found == 0 and "no" or "more than one",
-    refusal.quote(wanted),
-    refusal.choices(self.names)
+    text.quote(wanted),
+    text.choices(self.names)
   )
+end
+
+---The position of the series that the option names, or of the only one.
+---@param names string[]
+---@param wanted? string
+---@return integer
+function sheet.pick_series(names, wanted)
+  if not wanted then
+    if #names ~= 1 then
+      errors.fail("it holds %d series: %s. Pick one with @series", #names, text.choices(names))
+    end
+    return 1
+  end
+  local found = text.matches(names, wanted)
+  if #found ~= 1 then
+    local template = "%s series is called %s. @series can be %s"
+    local how_many = found[1] and "more than one" or "no"
+    errors.fail(template, how_many, text.quote(wanted), text.choices(names))
+  end
+  return found[1]
 end
 
 ---A column's name as parlab writes it, however a spreadsheet's user has restyled it.

@@ -1,8 +1,8 @@
 -- Tables that have several timings in a row, turned into ones that have one.
 local cells = require "parlab.base.table.cells"
 local headings = require "parlab.base.table.headings"
-local refusal = require "parlab.base.refusal"
 local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
 
 ---@alias parlab.SpreadColumn { column: integer, key: any, unit: parlab.Unit?, place: string? }
 
@@ -24,7 +24,7 @@ local function melt(old, spread, kept, key_name)
   new.time, new.units, new.wide = 1, {}, true
   for _, one in ipairs(spread) do
     one.unit, one.place =
-      headings.read(old.names[one.column]).unit, ", column " .. refusal.quote(old.names[one.column])
+      headings.read(old.names[one.column]).unit, ", column " .. text.quote(old.names[one.column])
   end
   for row = 1, old.count do
     local values = {}
@@ -91,7 +91,7 @@ local function counts_in_header(old, spread)
     if column < spread[1].column or not is_count and (is_text or heading.role == "n") then
       kept[#kept + 1] = column
     elseif not is_count and not heading.role and not heading.numbered then
-      skip("column " .. refusal.quote(name))
+      skip("column " .. text.quote(name))
     end
   end
   local new = melt(old, spread, kept, "p")
