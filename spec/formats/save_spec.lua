@@ -33,7 +33,7 @@ describe("study:save", function()
       { 1.5, 1, 4 },
       { study:rows()[2].speedup, study:rows()[2].failures, study.machine.cores }
     )
-    files.refused(saved:gsub('"version": 1', '"version": 2'), nil, "upgrade parlab")
+    files.refused(saved:gsub('"version": 1', '"version": 99'), nil, "upgrade parlab")
     files.refused(saved:sub(1, -20), nil, "not valid JSON", "line 3")
   end)
 

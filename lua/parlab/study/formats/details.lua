@@ -137,7 +137,7 @@ end
 ---@param found table
 ---@param document table the piece about the study as a whole
 local function restore_study(found, document)
-  native.check_version(document, 1)
+  native.read(document)
   for _, field in ipairs(record.FIELDS) do
     if found[field] == nil then
       found[field] = document[field]
