@@ -1,14 +1,14 @@
 -- What the running API really holds: its modules, its objects' kinds and their methods.
 local live = {}
 
----A module by the name that users write. One outside `pl` must be loaded already.
+---A module by the name that users write, if it is loaded.
 ---@param name string
 ---@return table?
 function live.module(name)
   if not name:find("^pl%f[.\0]") then
     return package.loaded[name]
   end
-  local module = require "parlab" --[[@as any]]
+  local module = package.loaded.parlab
   for key in name:gmatch("%.([^.]+)") do
     module = module and module[key]
   end

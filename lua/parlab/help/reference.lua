@@ -6,7 +6,7 @@ local OPENING = [[
 
 `make reference` writes this page from the doc comments in `lua/parlab`, which are also what
 [`pl.help`](prompt.md#help) and editors show. A `?` marks what may be absent or `nil`. The examples
-assume `local pl = require "parlab"`.]]
+have the module `parlab` as `pl`.]]
 
 ---The anchor of a heading, by GitHub's rule.
 ---@param heading string
