@@ -28,9 +28,13 @@ static const double TICK = 0.02, GRACE = 0.5;
 /* If a tick takes this long, we were suspended, as by Ctrl-Z. */
 static const double LONGEST_ABSENCE = 1;
 
-/* What a program leaves in the background is waited for until it has used less than WORKING seconds
- * of processor time in PATIENCE seconds. Then it is a server, which would never end. */
-static const double PATIENCE = 3, WORKING = 0.05;
+/* What a program leaves in the background is waited for until it has used less than a share of a
+ * processor for some seconds. Then it is a server, which would never end. A daemon, in a session of
+ * its own, is one unless it computes at once. */
+typedef struct {
+    double seconds, share;
+} patience;
+static const patience IN_SESSION = {3, 0.1}, FOR_DAEMONS = {0.3, 0.25};
 
 /* Inspecting the tree may take this share of a processor. */
 static const double INSPECTION_SHARE = 0.005;
@@ -222,19 +226,21 @@ static void await_background(child *self, pl_outcome *outcome) {
     pl_survivors left = pl_find_survivors(&self->tree);
     double last_work = self->start + outcome->time, cpu_then = self->tree.cpu + left.cpu;
     while (left.any != 0 && !has_failed(self, outcome)) {
+        bool was_in_session = left.in_session[0] != '\0';
+        patience limit = was_in_session ? IN_SESSION : FOR_DAEMONS;
         self->last_look = pl_clock();
-        if (self->last_look - last_work > PATIENCE) {
+        if (self->last_look - last_work > limit.seconds) {
             memcpy(outcome->abandoned, left.in_session, sizeof left.in_session);
-            outcome->cpu += left.cpu;
             return;
         }
-        pid_t watched = left.any;
-        watch_exit(self, watched);
+        watch_exit(self, left.any);
         tend(self, outcome);
         double now = pl_clock();
         left = pl_find_survivors(&self->tree);
         double cpu = self->tree.cpu + left.cpu;
-        if (left.any != watched || left.waits_for_disk || cpu > cpu_then + WORKING) {
+        double span = left.any == 0 ? now - last_work : limit.seconds;
+        bool has_worked = left.waits_for_disk || cpu - cpu_then > limit.share * span;
+        if (has_worked || (was_in_session && left.in_session[0] == '\0')) {
             end_the_clock(self, outcome, now);
             last_work = now;
             cpu_then = cpu;

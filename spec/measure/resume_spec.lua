@@ -82,6 +82,17 @@ describe("resuming a sweep", function()
     assert.equal(300, assert(pl.measure { resume = study, p = 3 }).points[2].n)
   end)
 
+  it("takes a single n as that of the added point, where each p had its own", function()
+    local options = { command = { "true" }, p = { 1, 2 }, n = { 100, 300 }, scaling = "weak", runs = 1 }
+    local longer = assert(pl.measure { resume = assert(pl.measure(options)), p = 4, n = 900 })
+    assert.equal(900, assert(pl.measure { resume = longer }).points[3].n)
+  end)
+
+  it("needs the functions again", function()
+    local study = pl.measure { command = { "true" }, p = 1, runs = 1, time_from = function() return 9 end }
+    contains("time_from is a Lua function in one", error_of(pl.measure, { resume = study, p = 2 }))
+  end)
+
   it("continues a study of the first release", function()
     local old = assert(pl.load "spec/release/saved/kernel.json")
     old.machine.cpu = nil
@@ -128,6 +139,11 @@ describe("pl.merge", function()
   it("counts no run twice", function()
     local study = measured(1, 8)
     assert.same({ 8, 8, 8 }, pl.merge({ study, study }).points[1].samples)
+    local options = { command = { "true" }, p = 1, runs = 3, ignore_load = true }
+    local a, b = assert(pl.measure(options)), assert(pl.measure(options))
+    options.resume, options.runs = a, 5
+    local longer, other = assert(pl.measure(options)), assert(pl.measure(options))
+    assert.equal(10, #pl.merge(pl.merge(b, a), longer, other, b).points[1].samples)
   end)
 
   it("prefers runs that had their processors", function()

@@ -38,16 +38,16 @@ describe("a command's whole tree", function()
 
   it("fails a run that leaves a server behind, and ends the server", function()
     local dir <close> = support.folder()
-    local _, message = once("sleep 200 & echo $! >" .. dir "pid")
-    support.contains("it left sleep asleep in the background", message)
+    local _, message = once("while :; do sleep 0.2; done & echo $! >" .. dir "pid")
+    support.contains("asleep in the background", message)
     local gone = "for i in $(seq 100); do test -e /proc/%d || exit 0; sleep 0.05; done; exit 1"
     assert.equal(0, support.shell(gone:format(support.read(dir "pid"))).code)
   end)
 
   it("leaves a daemon alone, and no zombie when it ends", function()
     local dir <close> = support.folder()
-    local row = assert(once("setsid sleep 200 & echo $! >" .. dir "pid")):rows()[1]
-    assert.is_true(row.time < 2.9)
+    local row = assert(once("setsid sh -c 'while :; do sleep 0.1; done' & echo $! >" .. dir "pid"))
+    assert.is_true(row:rows()[1].time < 2.9)
     local pid = math.tointeger(tonumber(support.read(dir "pid")))
     local gone = "kill %d && for i in $(seq 100); do test -e /proc/%d || exit 0; sleep 0.05; done"
     assert.equal(0, support.shell(gone:format(pid, pid) .. "; exit 1").code)
@@ -93,6 +93,11 @@ describe("what p counts", function()
       "make -C ./src -j $PARLAB_P",
       "cmake --build ./build --parallel {p}",
       "python3 -m pytest -n {p}",
+      "pytest ./tests -n {p}",
+      "make ./out -j{p}",
+      "cmake --build build -- -j{p}",
+      "mpirun --mca btl self -np $((2*{p})) ./a",
+      "A=1 time mpirun -n {p} ./a",
       "MAKEFLAGS=-j{p} ./build.sh",
       "for i in $(seq {p}); do ./worker & done; wait",
     },
@@ -107,6 +112,12 @@ describe("what p counts", function()
       "cargo run --release -- -j {p}",
       "xargs -P2 sort --parallel={p}",
       "seq {p} | sort",
+      "./parallel -j {p}",
+      "time ./julia -p {p}",
+      "python3 parallel.py --jobs {p}",
+      "./bench --mode parallel -j {p}",
+      "solver make -j {p}",
+      "srun solver -n {p}",
     },
   } do
     for _, line in ipairs(lines) do
@@ -127,13 +138,21 @@ describe("what p counts", function()
 
   it("gives each process one thread, and says so", function()
     local given, study = threads_given {}
-    assert.same({ "1 1 3\n", "processes" }, { given, study.workload.p_counts })
+    assert.same({ "1 1 3\n", "processes" }, { given, study.traits.p_counts })
     support.contains("p is taken to count processes", tostring(study))
   end)
 
   it("yields to the options", function()
     assert.equal("3 3 3\n", (threads_given { p_counts = "threads" }))
     assert.equal("4 1 3\n", (threads_given { env = { OMP_NUM_THREADS = 4 } }))
+  end)
+
+  it("is still open after a sweep of one processor", function()
+    local first = assert(once "echo {p}")
+    assert.equal("processes", assert(pl.measure { resume = first, p = 2, p_counts = "processes" }).traits.p_counts)
+    local parallel = assert(once("echo {p}", { p = 2 }))
+    local problem = support.error_of(pl.measure, { resume = parallel, p_counts = "processes" })
+    support.contains("p counts threads in one, and processes in the other", problem)
   end)
 
   it("is found out when a script starts p processes of p threads #unsanitized", function()
@@ -146,7 +165,7 @@ describe("what p counts", function()
     local script = "for i in $(seq $1); do lua5.4 %s & done; wait; echo $OMP_NUM_THREADS >>%s"
     dir("run.sh", script:format(dir "worker.lua", dir "log"))
     local study = assert(once("sh " .. dir "run.sh" .. " {p}", { p = 2, runs = 2 }))
-    assert.same({ "2\n1\n1\n", "processes" }, { support.read(dir "log"), study.workload.p_counts })
+    assert.same({ "2\n1\n1\n", "processes" }, { support.read(dir "log"), study.traits.p_counts })
     assert.equal(2, study:rows()[1].runs)
   end)
 end)

@@ -7,8 +7,8 @@ local load = core.load
 -- at least this long.
 local WINDOW = 0.25
 
--- A pause of this share of a long run has a fair chance to meet a load that comes in bursts.
-local PAUSE_SHARE, LONGEST_PAUSE = 0.1, 10
+-- A load that comes in bursts, and disturbs every run, also meets a pause that is as long as a run.
+local LONGEST_PAUSE = 30
 
 -- In processors.
 local NOTABLE_LOAD = 0.05
@@ -36,7 +36,7 @@ end
 ---@param after number the seconds of the run before
 function Meter:pause(after)
   local before = load.read()
-  load.pause(math.min(LONGEST_PAUSE, math.max(WINDOW, PAUSE_SHARE * after)))
+  load.pause(math.min(LONGEST_PAUSE, math.max(WINDOW, after)))
   local now = load.read()
   if before and now and load.others(before, now) > NOTABLE_LOAD then
     self.has_seen_load = true

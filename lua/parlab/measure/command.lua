@@ -4,6 +4,7 @@ local launchers = require "parlab.measure.launchers"
 local process = require "parlab.base.process"
 local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
+local resume = require "parlab.measure.resume"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -213,18 +214,19 @@ function command.workload(fn, options)
     check.string(fn, "time_from", time_from)
   end
   local p_counts = options.p_counts or launchers.p_counts(words.command, options.env)
+  check.choice(fn, "p_counts", p_counts, { "threads", "processes" })
   local description = {
     command = words.command,
-    prepare = words.prepare,
+    prepare = type(prepare) == "function" and resume.FUNCTION or words.prepare,
     baseline = words.baseline,
     confine = confine or nil,
-    time_from = type(time_from) == "string" and time_from or nil,
-    p_counts = check.choice(fn, "p_counts", p_counts, { "threads", "processes" }),
+    time_from = type(time_from) == "function" and resume.FUNCTION or time_from,
   }
   description.env, description.env_hash = describe_environment(options.env)
   local variables = check_environment(fn, options.env, p_counts)
   local traits = { p_counts = p_counts }
-  local may_hide_launcher = not options.p_counts and has_placeholder(words.command, "p")
+  -- Two copies of a program may be a pipeline, so they only count if the command is told p.
+  local fewest_copies = has_placeholder(words.command, "p") and 2 or 3
 
   local workload = {
     name = title(options.command, words.command),
@@ -243,9 +245,9 @@ function command.workload(fn, options)
   ---@param trial parlab.Trial
   ---@return boolean
   local function turned_out_processes(outcome, trial)
-    return may_hide_launcher
-      and description.p_counts == "threads"
-      and trial.p > 1
+    return not options.p_counts
+      and traits.p_counts == "threads"
+      and trial.p >= fewest_copies
       and outcome.copies == trial.p
   end
 
@@ -270,7 +272,7 @@ function command.workload(fn, options)
     if not outcome then
       return nil, reason, severity
     elseif turned_out_processes(outcome, trial) then
-      description.p_counts, traits.p_counts = "processes", "processes"
+      traits.p_counts = "processes"
       variables = check_environment(fn, options.env, "processes")
       return nil, nil, "start_over"
     end

@@ -4,11 +4,11 @@ local launchers = {}
 ---@alias parlab.Counted "threads"|"processes"
 
 local RANKS = "-n -np --n --np -c -N --ntasks --nodes -ppn --ppn --npernode"
-local TASKS = "-n --ntasks -N --nodes --ntasks-per-node"
 local JOBS = "-j --jobs"
 
----Programs that start processes, each with the options that say how many.
-local COUNT_OPTIONS = {
+---Programs that start copies of the one that follows their options, each with the options that say
+---how many.
+local LAUNCHERS = {
   mpirun = RANKS,
   mpiexec = RANKS,
   orterun = RANKS,
@@ -17,14 +17,18 @@ local COUNT_OPTIONS = {
   cafrun = RANKS,
   horovodrun = RANKS,
   ibrun = RANKS,
-  srun = TASKS,
+  srun = "-n --ntasks -N --nodes --ntasks-per-node",
   aprun = "-n",
   jsrun = "-n --nrs -p --np",
-  flux = "-n --ntasks",
   charmrun = "+p",
   torchrun = "--nproc_per_node --nproc-per-node",
   xargs = "-P --max-procs",
   parallel = "-j --jobs -P --max-procs",
+  julia = "-p --procs",
+}
+
+---Programs that run jobs, and whose options may stand anywhere.
+local BUILD_TOOLS = {
   make = JOBS,
   gmake = JOBS,
   ninja = JOBS,
@@ -36,8 +40,13 @@ local COUNT_OPTIONS = {
   cmake = "-j --parallel",
   ctest = "-j --parallel",
   pytest = "-n --numprocesses",
-  julia = "-p --procs",
 }
+
+-- After one of these, any later word may be the program that it runs.
+local WRAPPERS = " env time timeout nice ionice taskset numactl chrt stdbuf nohup setpriv "
+  .. "sudo exec command do then else ssh salloc perf conda poetry uv "
+
+local TAKES_TWO_VALUES = " --mca -mca --gmca -genv -env "
 
 local COUNT_VARIABLES =
   { "MAKEFLAGS", "CMAKE_BUILD_PARALLEL_LEVEL", "CTEST_PARALLEL_LEVEL", "SLURM_NTASKS" }
@@ -47,6 +56,10 @@ local COUNT_VARIABLES =
 ---@return string[][]
 local function simple_commands(words)
   local line = table.concat(words, " "):gsub("%${PARLAB_P}", "{p}"):gsub("%$PARLAB_P", "{p}")
+  line = line:gsub("%$%(%b()%)", function(arithmetic)
+    return arithmetic:match("{p}") or "1"
+  end)
+  line = line:gsub("%f[%w]%l*sh %-%l*c ", ";") -- a shell's line starts a new command
   local commands = {}
   for simple in line:gsub("\\\n", " "):gmatch("[^;|&\n]+") do
     local tokens = {}
@@ -78,26 +91,60 @@ local function option_value(options, tokens, i)
   end
 end
 
+---@param list string
+---@param word? string
+---@return boolean
+local function is_among(list, word)
+  return word ~= nil and list:find(" " .. word .. " ", 1, true) ~= nil
+end
+
+---A relative path is the user's own program, whatever its name.
+---@param token string
+---@return string name
+local function program_name(token)
+  local name = token:match("^/.-([^/]*)$") or token
+  return name:match("^(mpi%l+)%.%l+$") or name -- as in mpiexec.hydra
+end
+
+---Whether the tool at `first` is given p as its count.
+---@param tokens string[]
+---@param first integer
+---@return boolean
+local function is_given_p(tokens, first)
+  local name = program_name(tokens[first])
+  local options = LAUNCHERS[name] or BUILD_TOOLS[name]
+  for i = first + 1, #tokens do
+    local value = option_value(options, tokens, i)
+    if value and value:find("{p}", 1, true) then
+      return true
+    end
+    local is_value = tokens[i - 1]:find("^%-[^=]*$") or is_among(TAKES_TWO_VALUES, tokens[i - 2])
+    local is_program = not (tokens[i]:find("^[-+]") or is_value)
+    local fixes_count = value and (tokens[i] == "-n" or tokens[i] == "-np")
+    if LAUNCHERS[name] and (is_program or fixes_count) or name == "cargo" and tokens[i] == "--" then
+      return false
+    end
+  end
+  return false
+end
+
 ---@param tokens string[]
 ---@return boolean
 local function starts_p_processes(tokens)
-  local options, value_at = nil, nil
+  local is_wrapped = false
   for i, token in ipairs(tokens) do
-    local name = token:match("[^/]*$"):match("^[^.]*") -- /usr/bin/mpiexec.hydra is mpiexec
-    if COUNT_OPTIONS[name] then
-      options = COUNT_OPTIONS[name]
-    elseif token == "--" or token:find("^%.?%.?/") and i ~= value_at then
-      options = nil -- this is the program that is started, and its own options follow
-    elseif options then
-      local value = option_value(options, tokens, i)
-      if value and value:find("{p}", 1, true) then
-        return true
-      end
-      if value and (token == "-n" or token == "-np") then
-        options = nil -- the number of processes is fixed
-      end
+    local name = program_name(token)
+    if (LAUNCHERS[name] or BUILD_TOOLS[name]) and is_given_p(tokens, i) then
+      return true
     end
-    value_at = token:find("^%-") and i + 1 or nil
+    local is_python_module = name:find("^python") and tokens[i + 1] == "-m"
+    if LAUNCHERS[name] or is_among(WRAPPERS, name) or is_python_module then
+      is_wrapped = true
+    elseif token:find("^%.%.?/") and not (tokens[i - 1] or ""):find("^%-%-") then
+      return false -- the rest are the arguments of the user's program
+    elseif not (is_wrapped or token:find("^[%w_]+=")) then
+      return false
+    end
   end
   return false
 end

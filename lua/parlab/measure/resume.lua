@@ -1,5 +1,6 @@
 -- Continuing a sweep: what its study must remember, and the options that follow from that.
 local check = require("parlab.core").check
+local counts = require "parlab.base.counts"
 local errors = require "parlab.base.errors"
 local merge = require "parlab.study.merge"
 local record = require "parlab.study.record"
@@ -9,7 +10,8 @@ local text = require "parlab.base.text"
 local resume = {}
 
 local RUN_BOUNDS = { "min_runs", "max_runs", "budget" }
-local SETTINGS = { "runs", "warmup", "precision", "timeout", "processors", "ignore_load" }
+local SETTINGS =
+  { "runs", "warmup", "precision", "timeout", "processors", "ignore_load", "p_counts" }
 table.move(RUN_BOUNDS, 1, #RUN_BOUNDS, #SETTINGS + 1, SETTINGS)
 
 -- JSON has no infinity.
@@ -17,6 +19,9 @@ local LARGEST = 1e15
 
 -- A workload's description has these beside its options.
 local NO_OPTIONS = { env = true, env_hash = true, fn = true }
+
+---What a description has in place of a function, which must be given again.
+resume.FUNCTION = "a Lua function"
 
 ---@param options parlab.MeasureOptions
 ---@return table settings for the study's `sweep`
@@ -87,10 +92,31 @@ local function add_workload(fn, options, workload)
     errors.misuse(fn, template, text.printable(merge.describe(workload.env)))
   end
   for name, value in pairs(workload) do
-    if options[name] == nil and not NO_OPTIONS[name] then
+    if options[name] == nil and not NO_OPTIONS[name] and value ~= resume.FUNCTION then
       options[name] = value
     end
   end
+end
+
+---@param fn string
+---@param options table
+---@param earlier parlab.Study
+---@return any n
+local function sizes_to_resume(fn, options, earlier)
+  local base = earlier.sweep and earlier.sweep.n
+  if options.n == nil then
+    return base or distinct(earlier.points, "n")
+  elseif earlier.scaling == "weak" and not base and type(options.n) ~= "function" then
+    -- That sweep listed an n for each p, so a single one is not the size for one processor.
+    local ps = counts.list(fn, "p", options.p, record.check_p)
+    local sizes = counts.list(fn, "n", options.n, record.check_size)
+    if #sizes == 1 and #ps == 1 then
+      return function()
+        return sizes[1]
+      end
+    end
+  end
+  return options.n
 end
 
 ---The options, and for those that are absent, what the earlier sweep had.
@@ -116,7 +142,10 @@ function resume.complete(fn, given, earlier)
   options.name = given.name or earlier.name
   options.scaling = given.scaling or earlier.scaling
   options.p = given.p or distinct(earlier.points, "p")
-  options.n = given.n or settings.n or distinct(earlier.points, "n")
+  options.n = sizes_to_resume(fn, options, earlier)
+  if earlier.traits and options.command and merge.has_parallel_runs(earlier) then
+    options.p_counts = options.p_counts or earlier.traits.p_counts
+  end
   return options
 end
 

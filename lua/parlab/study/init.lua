@@ -1,56 +1,44 @@
 -- The study object. Each method's work is in a module of its own, loaded on first use.
 local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
+local object = require "parlab.base.object"
 local record = require "parlab.study.record"
 
 ---Timings over p, and over n where that varies, with what can be learnt from them.
 ---@class parlab.Study: parlab.Record
 local Study = {}
 
-local metatable = { __name = "parlab.study", __index = Study }
-
-local study = { metatable = metatable } -- exported, so that a worker's copy of a study is one too
-
----@param value any
----@return boolean
-function study.is(value)
-  return getmetatable(value) == metatable
-end
-
 -- A report asks one study many questions, and its copy is checked only once.
 local is_checked = setmetatable({}, { __mode = "k" })
 
----A checked copy, since users may change a study's fields. It must not reach them in turn.
----@param fn string
----@param name string
----@param value any
----@return parlab.Study
-function study.check(fn, name, value)
-  if is_checked[value] then
-    return value
-  end
-  local copy =
-    study.from_record(fn, study.is(value) and value or check.expected(fn, name, value, "a study"))
-  is_checked[copy] = true
-  return copy
-end
+local kind
+
+kind = object.kind("study", {
+  methods = Study,
+  check = function(fn, _, value)
+    if is_checked[value] then
+      return value
+    end
+    local copy = kind.new(record.check(fn, value))
+    is_checked[copy] = true
+    return copy
+  end,
+  show = function(self)
+    return require("parlab.study.document.terminal").study(self)
+  end,
+})
+
+local study = { is = kind.is, check = kind.check, metatable = kind.metatable }
 
 ---@param fn string
 ---@param list any
 ---@return parlab.Study[] copies checked ones
 function study.check_all(fn, list)
   local copies = check_list(fn, "studies", list, study.check)
-  return copies[1] and copies or check.fail(fn, "there are no studies")
-end
-
----@param fn string
----@param self any
----@return parlab.Study
-local function check_self(fn, self)
-  if not study.is(self) then
-    check.fail(fn, "call it on a study, with a colon")
+  if #copies == 0 then
+    check.fail(fn, "there are no studies")
   end
-  return study.check(fn, "the study", self)
+  return copies
 end
 
 ---The figures for each point that has a timing, by rising p and then n.
@@ -61,7 +49,7 @@ end
 ---```
 ---@return parlab.Row[]
 function Study:rows()
-  return require("parlab.study.series").rows(check_self("study:rows", self))
+  return require("parlab.study.series").rows(kind.self("study:rows", self))
 end
 
 ---Why the program stops scaling.
@@ -73,7 +61,7 @@ end
 ---@param options? parlab.DiagnoseOptions
 ---@return parlab.Diagnosis
 function Study:diagnose(options)
-  return require("parlab.study.diagnose")(check_self("study:diagnose", self), options)
+  return require("parlab.study.diagnose")(kind.self("study:diagnose", self), options)
 end
 
 ---The time on `p` processors, with a 90% interval.
@@ -85,7 +73,7 @@ end
 ---@param options? { n: number? }
 ---@return parlab.Prediction
 function Study:predict(p, options)
-  return require("parlab.study.predict").study(check_self("study:predict", self), p, options)
+  return require("parlab.study.predict").study(kind.self("study:predict", self), p, options)
 end
 
 ---A named model fitted to the timings.
@@ -96,7 +84,7 @@ end
 ---@param options? parlab.FitOptions
 ---@return parlab.Fit
 function Study:fit(options)
-  return require("parlab.study.fit")(check_self("study:fit", self), options)
+  return require("parlab.study.fit")(kind.self("study:fit", self), options)
 end
 
 ---How many processors to use, and which count to measure next.
@@ -107,7 +95,7 @@ end
 ---@param options? parlab.PlanOptions
 ---@return parlab.Plan
 function Study:plan(options)
-  return require("parlab.study.plan")(check_self("study:plan", self), options)
+  return require("parlab.study.plan")(kind.self("study:plan", self), options)
 end
 
 ---Each point of a kernel's study against the limits of the machine.
@@ -119,7 +107,7 @@ end
 ---@param options? { machine: parlab.Machine?, n: number? }
 ---@return parlab.RooflineRow[]
 function Study:roofline(options)
-  return require("parlab.study.roofline").study(check_self("study:roofline", self), options)
+  return require("parlab.study.roofline").study(kind.self("study:roofline", self), options)
 end
 
 ---For a kernel that was measured with `backend = "opencl"`: where each call's time went, the
@@ -130,7 +118,7 @@ end
 ---```
 ---@return parlab.Offload
 function Study:offload()
-  return require("parlab.study.offload").of(check_self("study:offload", self))
+  return require("parlab.study.offload").of(kind.self("study:offload", self))
 end
 
 ---Writes the study to a file, in the format that the name's extension stands for.
@@ -143,7 +131,7 @@ end
 ---@return true? saved
 ---@return string? message
 function Study:save(path, options)
-  return require("parlab.study.formats.save").write(check_self("study:save", self), path, options)
+  return require("parlab.study.formats.save").write(kind.self("study:save", self), path, options)
 end
 
 ---Writes a self-contained HTML page, or one plot as SVG.
@@ -158,16 +146,10 @@ end
 function Study:report(path, options)
   return require("parlab.study.document").write(
     "study:report",
-    { check_self("study:report", self) },
+    { kind.self("study:report", self) },
     path,
     options
   )
-end
-
----@param self parlab.Study
----@return string
-function metatable.__tostring(self)
-  return require("parlab.study.document.terminal").study(study.check("tostring", "the study", self))
 end
 
 ---A study from a record, which is checked and copied.
@@ -175,7 +157,7 @@ end
 ---@param given table
 ---@return parlab.Study
 function study.from_record(fn, given)
-  return setmetatable(record.check(fn, given), metatable) --[[@as parlab.Study]]
+  return kind.new(record.check(fn, given))
 end
 
 return study

@@ -55,15 +55,32 @@ local function workload_difference(a, b)
   table.sort(names)
   for _, name in ipairs(names) do
     local first, second = a[name], b[name]
-    if name == "p_counts" then
-      first, second = first or "threads", second or "threads"
-    end
     if name == "env_hash" and first ~= second then
       return "their variables have different values"
     elseif not is_same(first, second) then
       local template = "%s is %s in one, and %s in the other"
       return text.printable(template:format(name, merge.describe(first), merge.describe(second)))
     end
+  end
+end
+
+---What p counts makes no difference until some run has more than one processor.
+---@param study table whose sweep may be still to come
+---@return boolean
+function merge.has_parallel_runs(study)
+  for _, point in ipairs(study.points or {}) do
+    if point.p > 1 and #point.samples > 0 then
+      return true
+    end
+  end
+  return study.points == nil
+end
+
+---@param study table
+---@return string? what p counts in a command
+local function counted(study)
+  if study.workload and study.workload.command and merge.has_parallel_runs(study) then
+    return study.traits and study.traits.p_counts or "threads"
   end
 end
 
@@ -76,6 +93,8 @@ function merge.difference(a, b)
   local difference = a.workload and b.workload and workload_difference(a.workload, b.workload)
   if difference then
     return difference
+  elseif counted(a) and counted(b) and counted(a) ~= counted(b) then
+    return ("p counts %s in one, and %s in the other"):format(counted(a), counted(b))
   elseif a.scaling ~= b.scaling then
     return "one is strong scaling, and the other weak"
   elseif cpu_a and cpu_b and cpu_a ~= cpu_b and not (a.device or b.device) then
@@ -205,38 +224,45 @@ local function choose_machine(a, b)
   return (a.processors or 0) > (b.processors or 0) and a or b
 end
 
----Whether `a` starts with the runs of `b`. A few typed times may be equal by chance.
----@param a table
----@param b table
----@return boolean
-local function continues(a, b)
-  for _, name in ipairs { "samples", "waited" } do
-    if b[name] and not is_same(b[name], table.move(a[name] or {}, 1, #b[name], 1, {})) then
-      return false
-    end
-  end
-  return b.waited ~= nil or #b.samples > 2
+---What identifies a measured run. Round times, which were typed or printed, may be equal by chance.
+---@param runs table
+---@param i integer
+---@return string?
+local function fingerprint(runs, i)
+  local time, waited = runs.samples[i], runs.waited and runs.waited[i] or 0
+  local is_round = ("%.6g"):format(time) == ("%.15g"):format(time)
+  return (waited > 0 or not is_round) and ("%a %a"):format(time, waited) or nil
 end
 
----A resumed study holds the runs of the one before it, which must not count twice.
----@param combine function
----@return function
-local function without_repeats(combine)
-  return function(a, b)
-    return continues(a, b) and a or continues(b, a) and b or combine(a, b)
+---@param runs table a point, a baseline, or what a point has set aside; it is changed
+---@param known table<string, boolean> fingerprints, to which those of the other runs are added
+local function drop_known_runs(runs, known)
+  local kept = {}
+  for i in ipairs(runs.samples) do
+    if not known[fingerprint(runs, i)] then
+      table.insert(kept, i)
+    end
+  end
+  for _, name in ipairs { "samples", table.unpack(record.PER_SAMPLE) } do
+    local values = {}
+    for place, i in ipairs(runs[name] and kept or {}) do
+      values[place] = runs[name][i]
+    end
+    runs[name] = runs[name] and values
+  end
+  for i in ipairs(runs.samples) do
+    known[fingerprint(runs, i) or ""] = true
+  end
+  if runs.set_aside then
+    drop_known_runs(runs.set_aside, known)
   end
 end
 
 ---Joins two records without checking them. Where only one can have its way, it is `b`, the later.
 ---@param a parlab.Record
 ---@param b parlab.Record
----@param may_overlap? boolean one may hold runs of the other
 ---@return parlab.Record
-function merge.records(a, b, may_overlap)
-  local for_points, for_baselines = merge_points, merge_baselines
-  if may_overlap then
-    for_points, for_baselines = without_repeats(merge_points), without_repeats(merge_baselines)
-  end
+function merge.records(a, b)
   local position, device = record.position, b.device or a.device
   if a.device and b.device then
     local rows = join(b.device.rows, a.device.rows, device_position, first)
@@ -245,12 +271,12 @@ function merge.records(a, b, may_overlap)
   return {
     name = b.name or a.name,
     scaling = b.scaling,
-    points = join(a.points, b.points, position, for_points),
-    baselines = join(a.baselines, b.baselines, position, for_baselines),
+    points = join(a.points, b.points, position, merge_points),
+    baselines = join(a.baselines, b.baselines, position, merge_baselines),
     notes = join(a.notes, b.notes, first, first),
     machine = choose_machine(a.machine, b.machine),
     workload = b.workload or a.workload,
-    traits = b.traits or a.traits,
+    traits = merge.has_parallel_runs(b) and b.traits or a.traits or b.traits,
     sweep = b.sweep or a.sweep,
     device = device,
     created = a.created or b.created,
@@ -266,6 +292,13 @@ function merge.studies(...)
     given = given[1]
   end
   local list = studies.check_all(FN, given)
+  -- A resumed study holds the runs of the one before it, which must not count twice.
+  local known = {}
+  for _, copy in ipairs(list) do
+    for _, runs in ipairs(concatenate(copy.points, copy.baselines)) do
+      drop_known_runs(runs, known)
+    end
+  end
   local merged = list[1] ---@type parlab.Record
   for i = 2, #list do
     local difference = merge.difference(merged, list[i])
@@ -278,7 +311,7 @@ function merge.studies(...)
     if difference then
       check.fail(FN, ("study %d does not go with those before it: %s"):format(i, difference))
     end
-    merged = merge.records(merged, list[i], true)
+    merged = merge.records(merged, list[i])
     merged.name = list[1].name or merged.name
   end
   return studies.from_record(FN, merged)
