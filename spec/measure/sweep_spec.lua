@@ -84,7 +84,10 @@ describe("a sweep", function()
     end
     local endless = { max_runs = 3000, precision = 1e-9, budget = 1e9 }
     for _, options in ipairs { { runs = 3000 }, endless } do
-      options.p, options.fn, summarized = 1, function() end, 0
+      options.p, options.ignore_load, summarized = 1, true, 0
+      function options.fn()
+        for _ = 1, math.random(5000) do end
+      end
       assert.equal(3000, #assert(pl.measure(options)).points[1].samples)
       assert.is_true(summarized < 30 * 3000)
     end

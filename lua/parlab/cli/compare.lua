@@ -1,5 +1,7 @@
 -- parlab compare: tells a real change between two studies from noise.
 local console = require "parlab.cli.console"
+local flags = require "parlab.cli.flags"
+local groups = require "parlab.measure.options"
 local input = require "parlab.cli.input"
 local measure = require "parlab.measure"
 local measuring = require "parlab.cli.measuring"
@@ -8,16 +10,21 @@ local pl = require "parlab"
 local rehearsal = require "parlab.cli.rehearsal"
 local rescue = require "parlab.cli.rescue"
 local results = require "parlab.cli.results"
-local text = require "parlab.base.text"
 local values = require "parlab.cli.values"
 
 local compare = {}
 
 local FN = "pl.interleave"
-local MEASURING = text.words(
-  "runs min_runs max_runs warmup precision budget timeout processors ignore_load p_counts confine "
-    .. "time_from prepare env"
-)
+
+-- The reader has flags of its own for the others.
+local MEASURING = {}
+for _, list in ipairs { groups.SWEEP, groups.COMMAND } do
+  for _, option in ipairs(list) do
+    if not (" p n scaling name shell baseline "):find(" " .. option[1] .. " ") then
+      table.insert(MEASURING, option)
+    end
+  end
+end
 
 ---@param command table
 function compare.declare(command)
@@ -49,18 +56,17 @@ function compare.declare(command)
     "Measuring two commands, where -p and -n are lists as for `parlab scale`",
     command:flag("--measure", "OLD and NEW are shell commands, to be run in turn."),
     command:option("--save", "Save the old study; again, the new."):argname("FILE"):count("*"),
-    table.unpack(measuring.declare_some(command, MEASURING))
+    flags.declare(command, MEASURING)
   )
 end
 
 ---@param arguments table
 ---@return parlab.Study[]
 local function load_both(arguments)
-  for _, name in ipairs { "save", table.unpack(MEASURING) } do
-    local given = arguments[name]
-    if given and (type(given) ~= "table" or given[1]) then
-      console.misuse(("--%s goes with --measure"):format((name:gsub("_", "-"))))
-    end
+  local given = flags.pick(arguments, MEASURING)
+  given.save, given.env = arguments.save[1], arguments.env[1]
+  if next(given) then
+    console.misuse(flags.name((next(given))) .. " goes with --measure")
   end
   if #arguments.files * math.max(1, #arguments.series) ~= 2 then
     console.misuse("compare takes two files, or one file and two series. See --help.")

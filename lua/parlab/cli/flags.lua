@@ -72,6 +72,28 @@ local function help_of(option)
   return help:sub(1, 1):upper() .. help:sub(2) .. "."
 end
 
+---@param option parlab.Option
+---@return boolean
+local function has_flag(option)
+  local of_type = options.type_of(option)
+  local takes_word = option.argument or of_type.argument
+  return option.argument ~= false and (takes_word ~= nil or of_type == options.TYPES.flag)
+end
+
+---@param command table
+---@param option parlab.Option
+---@return table element
+local function declare_flag(command, option)
+  local name, of_type = option[1], options.type_of(option)
+  local names = #name == 1 and ("-%s --%s"):format(name, name) or flags.name(name)
+  if of_type == options.TYPES.flag then
+    return command:flag(names, help_of(option))
+  end
+  local element = command:option(names, help_of(option))
+  element:argname(option.argument or of_type.argument):count(option.repeats and "*" or "0-1")
+  return of_type.syntax and element:convert(CONVERTERS[of_type.syntax]) or element
+end
+
 ---Declares a flag for each option that has one.
 ---@param command table
 ---@param list parlab.Option[]
@@ -79,18 +101,8 @@ end
 function flags.declare(command, list)
   local elements = {}
   for _, option in ipairs(list) do
-    local name, of_type = option[1], options.type_of(option)
-    local names = #name == 1 and ("-%s --%s"):format(name, name) or flags.name(name)
-    local argument = option.argument or of_type.argument
-    if argument and option.argument ~= false then
-      local element = command:option(names, help_of(option)):argname(argument)
-      element:count(option.repeats and "*" or "0-1")
-      if of_type.syntax then
-        element:convert(CONVERTERS[of_type.syntax])
-      end
-      table.insert(elements, element)
-    elseif of_type == options.TYPES.flag and option.argument ~= false then
-      table.insert(elements, command:flag(names, help_of(option)))
+    if has_flag(option) then
+      table.insert(elements, declare_flag(command, option))
     end
   end
   return table.unpack(elements)
@@ -111,7 +123,7 @@ end
 function flags.pick(arguments, list)
   local picked = {}
   for _, option in ipairs(list) do
-    if option.argument ~= false then
+    if has_flag(option) then
       picked[option[1]] = arguments[option[1]]
     end
   end

@@ -1,6 +1,8 @@
 -- parlab scale: measures a command or a kernel.
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
+local flags = require "parlab.cli.flags"
+local groups = require "parlab.measure.options"
 local measure = require "parlab.measure"
 local measuring = require "parlab.cli.measuring"
 local new_plan = require "parlab.measure.plan"
@@ -34,7 +36,10 @@ function scale.declare(command)
     )
     :args("?")
     :argname("FILE")
-  measuring.declare_all(command)
+  flags.group(command, "Sweep", groups.SWEEP)
+  flags.group(command, "Commands", groups.COMMAND)
+  flags.group(command, "Kernels", groups.KERNEL)
+  flags.group(command, "MPI ranks", groups.RANKS)
   results.declare_questions(command)
   results.declare_output(command)
 end

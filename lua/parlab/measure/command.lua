@@ -1,6 +1,8 @@
 -- An outside program as a workload.
 local core = require "parlab.core"
+local groups = require "parlab.measure.options"
 local launchers = require "parlab.measure.launchers"
+local options_schema = require("parlab.base.options").schema
 local process = require "parlab.base.process"
 local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
@@ -11,8 +13,7 @@ local check = core.check
 
 local command = {}
 
-command.OPTIONS =
-  { "shell", "env", "confine", "prepare", "timeout", "time_from", "baseline", "p_counts" }
+command.OPTIONS = options_schema(nil, groups.COMMAND).names
 
 local THREAD_VARIABLES = {
   "OMP_NUM_THREADS",
@@ -134,7 +135,7 @@ end
 ---@param options parlab.MeasureOptions
 ---@return { command: string[], baseline: string[]?, prepare: string[]? }
 local function check_commands(fn, options)
-  local shell, words = check.flag(fn, "shell", options.shell), {}
+  local shell, words = options.shell or false, {}
   words.command = process.check_words(fn, "command", options.command, shell)
   if options.baseline ~= nil then
     words.baseline = process.check_words(fn, "baseline", options.baseline, shell)
@@ -208,13 +209,12 @@ end
 ---@param options parlab.MeasureOptions
 ---@return parlab.Workload
 function command.workload(fn, options)
-  local words, confine = check_commands(fn, options), check.flag(fn, "confine", options.confine)
+  local words, confine = check_commands(fn, options), options.confine
   local prepare, time_from, timeout = options.prepare, options.time_from, options.timeout
   if time_from ~= nil and type(time_from) ~= "function" then
     check.string(fn, "time_from", time_from)
   end
   local p_counts = options.p_counts or launchers.p_counts(words.command, options.env)
-  check.choice(fn, "p_counts", p_counts, { "threads", "processes" })
   local description = {
     command = words.command,
     prepare = type(prepare) == "function" and resume.FUNCTION or words.prepare,

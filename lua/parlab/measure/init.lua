@@ -19,49 +19,6 @@ local measure = {}
 
 local PROBE_SECONDS = 5
 
----docs/measuring.md explains these. A kernel also takes its own options, such as `steps`.
----@class parlab.MeasureOptions
----@field kernel? string one of this, `command`, `fn` and `script`
----@field command? string[]|string its words, in which {p} and {n} are filled in
----@field fn? fun(p: integer, n: number?, prepared: any) gets what `prepare` returned
----@field p? integer|integer[]|string default: up to the usable processors
----@field n? number|number[]|string|fun(p: integer): number problem sizes; each runs with each p
----@field scaling? "strong"|"weak" weak gives each p one n; default: strong
----@field name? string default: the command or the kernel
----@field runs? integer exactly so many for each point
----@field min_runs? integer default: 3, or 1 if `budget` is given
----@field max_runs? integer default: 200
----@field warmup? integer rounds that are not kept; default: 1
----@field precision? number half the median's 95% interval, as a fraction of it; default: 0.02
----@field budget? number seconds for the whole sweep; default: 10
----@field processors? integer more workers than this are oversubscribed; default: the usable ones
----@field ignore_load? boolean count the runs that other programs disturb like any others
----@field progress? boolean false for no bar on a terminal; true for a line now and then elsewhere
----@field save? string|string[] files that get the study as the runs end
----@field resume? parlab.Study|string a sweep to continue, or its file; it supplies absent options
----@field timeout? number seconds for one run of a kernel or a command
----@field prepare? string[]|string|function runs before each run, and is not timed
----@field baseline? string[]|string|function the sequential program
----@field shell? boolean commands may be strings for /bin/sh
----@field env? table<string, string|number|false> variables to set for a command
----@field p_counts? "threads"|"processes" in a command; default: judged by the command
----@field confine? boolean let a command use only p processors
----@field time_from? string|fun(output: string, errors: string): number? the text before the
----time in the output, a pattern that captures it, or a function that finds it
----@field dtype? parlab.Dtype of a kernel's inputs
----@field variant? string of a kernel; default: the fastest
----@field backend? string of a kernel: "pthreads" (default), "openmp", "serial", "opencl" or "mpi"
----@field device? parlab.DeviceChoice for the back end opencl, where p counts compute units
----@field group? integer|integer[]|string likewise, the group sizes to try
----@field copy? boolean likewise, transfer the arrays even where memory is shared
----@field pin? boolean bind each of a kernel's workers to a processor
----@field script? string a Lua file to run on p MPI ranks, as a kernel is with backend = "mpi"
----@field threads? integer in each rank
----@field launcher? string[] starts {p} ranks
----@field interpreter? string[] runs Lua on each rank
----@field probe? boolean measure the machine's limits too, for a kernel's roofline
----@field machine? parlab.Machine this machine's profile, in place of `probe`
-
 local OWN_LOAD = "Other processes worked only while the program ran, so they are taken to work for "
   .. "it, as a server does. Their CPU time is not counted."
 
@@ -295,7 +252,7 @@ function measure.interleaved(workloads, shared)
     end
     for _, name in ipairs(SHARED_ONLY) do
       if own[name] ~= nil then
-        check.fail(fn, ("the option %s is for all the workloads together"):format(name))
+        errors.misuse(fn, "%s is for all the workloads together", errors.option(name))
       end
     end
     local plan, problem = new_plan(fn, options)

@@ -3,6 +3,7 @@
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
 local errors = require "parlab.base.errors"
+local groups = require "parlab.measure.options"
 local profile = require "parlab.machine.profile"
 local ranks = require "parlab.measure.ranks"
 local record = require "parlab.study.record"
@@ -19,112 +20,71 @@ local check = core.check
 ---@field header table the fields of the study that are known beforehand
 ---@field earlier? parlab.Study the sweep that is resumed
 
-local KINDS = { "kernel", "command", "fn" }
-local SWEEP_OPTIONS = {
-  "kernel",
-  "command",
-  "fn",
-  "p",
-  "n",
-  "scaling",
-  "name",
-  "runs",
-  "min_runs",
-  "max_runs",
-  "warmup",
-  "precision",
-  "budget",
-  "processors",
-  "ignore_load",
-  "progress",
-  "save",
-  "resume",
+local KINDS = { "kernel", "command", "fn", "script" }
+local MAKERS = {
+  kernel = require "parlab.measure.kernel",
+  command = require "parlab.measure.command",
+  fn = require "parlab.measure.fn",
 }
 
 -- These only keep a machine that stays busy from filling the study with runs that do not count.
 local MOST_REPEATS, REPEATS_FOR_EACH_RUN = 1000, 10
 
 ---@param fn string
----@param options any
----@return "kernel"|"command"|"fn"
-local function check_kind(fn, options)
-  local known, owners = { table.unpack(SWEEP_OPTIONS) }, {}
-  for _, kind in ipairs(KINDS) do
-    for _, name in ipairs(require("parlab.measure." .. kind).OPTIONS) do
-      if not owners[name] then
-        owners[name] = {}
-        table.insert(known, name)
-      end
-      owners[name][kind] = true
-    end
-  end
-  options = check.options(fn, options, known)
-  local given = {}
-  for _, kind in ipairs(KINDS) do
-    if options[kind] ~= nil then
-      table.insert(given, kind)
-    end
-  end
-  if #given ~= 1 then
-    check.fail(fn, "give exactly one of kernel, command, fn and script")
-  end
-  for name in pairs(options) do
-    if owners[name] and not owners[name][given[1]] then
-      errors.misuse(fn, "%s does not go with %s", errors.option(name), given[1])
-    end
-  end
-  return given[1]
-end
-
----@param fn string
----@param options any
+---@param options parlab.MeasureOptions
 ---@return parlab.Workload
 local function check_workload(fn, options)
-  if ranks.are_wanted(options) then
-    local known = table.move(ranks.OPTIONS, 1, #ranks.OPTIONS, #SWEEP_OPTIONS + 1, {})
-    check.options(fn, options, table.move(SWEEP_OPTIONS, 1, #SWEEP_OPTIONS, 1, known))
-    return (ranks.workload(fn, options))
+  local kinds = {}
+  for _, kind in ipairs(KINDS) do
+    if options[kind] ~= nil then
+      table.insert(kinds, kind)
+    end
   end
-  local kind = check_kind(fn, options)
-  if options.timeout ~= nil then
-    check.number(fn, "timeout", options.timeout, "positive_or_huge")
+  if #kinds ~= 1 then
+    check.fail(fn, "give exactly one of kernel, command, fn and script")
+  end
+  local maker = ranks.are_wanted(options) and ranks or MAKERS[kinds[1]]
+  local takes = { [kinds[1]] = true }
+  for _, option in ipairs(groups.SWEEP) do
+    takes[option[1]] = option[1] ~= "timeout" or kinds[1] ~= "fn"
+  end
+  for _, name in ipairs(maker.OPTIONS) do
+    takes[name] = true
+  end
+  for name in pairs(options) do
+    if not takes[name] then
+      errors.misuse(fn, "%s does not go with %s", errors.option(name), kinds[1])
+    end
   end
   if options.backend == "opencl" then
     return require("parlab.measure.device")(fn, options)
   end
-  return require("parlab.measure." .. kind).workload(fn, options)
+  return (maker.workload(fn, options))
 end
 
 ---What the caller sets is kept to exactly; the defaults give way to it.
 ---@param fn string
----@param options parlab.MeasureOptions
+---@param given parlab.MeasureOptions
+---@param checked table the same, with the defaults
 ---@return parlab.Schedule
-local function check_schedule(fn, options)
-  ---@param name string
-  ---@param domain parlab.Domain|parlab.CountDomain
-  ---@return any
-  local function given(name, domain)
-    return options[name] ~= nil and check.number(fn, name, options[name], domain) or nil
-  end
-  if options.runs ~= nil and (options.min_runs or options.max_runs or options.budget) then
+local function check_schedule(fn, given, checked)
+  local runs = checked.runs
+  if runs and (given.min_runs or given.max_runs or given.budget) then
     errors.misuse(fn, "@runs fixes the number of runs, so give no budget and no bounds on them")
-  end
-  local runs = given("runs", "count")
-  local least = given("min_runs", "count") or runs or options.budget and 1 or 3
-  local most = given("max_runs", "count") or runs or math.max(200, least)
-  if options.min_runs and least > most then
+  elseif given.min_runs and given.max_runs and given.min_runs > given.max_runs then
     errors.misuse(fn, "@min_runs is above @max_runs")
   end
-  local budget = given("budget", "positive_or_huge") or 10
+  local most = runs or math.max(checked.max_runs, checked.min_runs or 1)
+  local least = runs or checked.min_runs or math.min(most, given.budget and 1 or 3)
   return {
-    warmup = given("warmup", "count_from_0") or 1,
-    warmup_budget = (options.warmup or runs) and math.huge or budget / 3,
-    min_runs = math.min(least, most),
+    warmup = checked.warmup,
+    warmup_budget = (given.warmup or runs) and math.huge or checked.budget / 3,
+    min_runs = least,
     max_runs = most,
     max_repeats = runs and REPEATS_FOR_EACH_RUN * (runs + 1) or math.max(most, MOST_REPEATS),
-    budget = budget,
-    precision = given("precision", "efficiency") or 0.02,
-    ignore_load = check.flag(fn, "ignore_load", options.ignore_load),
+    budget = checked.budget,
+    precision = checked.precision,
+    ignore_load = checked.ignore_load or false,
   }
 end
 
@@ -132,7 +92,7 @@ end
 ---@param options parlab.MeasureOptions
 ---@return parlab.MachineData?
 local function check_profile(fn, options)
-  if check.flag(fn, "probe", options.probe) and options.machine ~= nil then
+  if options.probe and options.machine ~= nil then
     errors.misuse(fn, "give either @probe or @machine")
   elseif options.machine == nil then
     return nil
@@ -152,10 +112,7 @@ end
 ---@return parlab.MachineData
 local function check_machine(fn, options, workload)
   local machine = core.machine.describe()
-  local processors = workload.processors or machine.processors --[[@as integer]]
-  if options.processors ~= nil then
-    processors = check.number(fn, "processors", options.processors, "count")
-  end
+  local processors = math.tointeger(options.processors or workload.processors or machine.processors)
   if processors > machine.processors then
     machine.cores = nil -- the work runs elsewhere, so a knee at our core count would be chance
   end
@@ -178,7 +135,9 @@ return function(fn, options)
     end
     options = resume.complete(fn, options, earlier)
   end
-  local workload, schedule = check_workload(fn, options), check_schedule(fn, options)
+  options = check.options(fn, options, groups.schema.names)
+  local checked = groups.schema:check(fn, options)
+  local workload, schedule = check_workload(fn, options), check_schedule(fn, options, checked)
   local processors, machine = check_machine(fn, options, workload)
   local header = {
     name = check.string(fn, "name", options.name or workload.name),
@@ -189,8 +148,8 @@ return function(fn, options)
     sweep = resume.settings(options),
     created = os and os.date("!%Y-%m-%dT%H:%M:%SZ"),
   }
-  local wanted = options.p or workload.default_p or counts.default(processors)
-  local ps = counts.list(fn, "p", wanted, record.check_p)
+  local ps = checked.p
+    or counts.list(fn, "p", workload.default_p or counts.default(processors), record.check_p)
   local weak = header.scaling == "weak"
   local points = sweep_points.plan(fn, ps, options.n or workload.default_n, weak, workload)
   if earlier then
@@ -198,9 +157,6 @@ return function(fn, options)
   end
   for _, point in ipairs(points) do
     point.oversubscribed = point.p > processors
-  end
-  if options.progress ~= nil then
-    check.flag(fn, "progress", options.progress)
   end
   return {
     options = options,

@@ -8,3 +8,63 @@
 ---@field speed? number flop/s, by which costs become seconds
 ---@field bandwidth? number bytes/s, by which sizes become communication
 ---@field decimal? "."|"," the decimal mark of a table
+
+---@class parlab.MeasureOptions
+---@field p? integer|integer[]|string processor counts: 1,2,4 or 1-8 or 2-16+2 or 1-64x2; else up to
+---the usable
+---@field n? number|number[]|string|fun(p: integer): number problem sizes, written likewise; each
+---runs with each p
+---@field scaling? "strong"|"weak" whether n stays or grows with p
+---@field runs? integer exactly so many runs for each point
+---@field min_runs? integer at least so many; 3 unless this or `budget` is given
+---@field max_runs? integer at most so many; default: 200
+---@field warmup? integer rounds that are not kept; default: 1
+---@field precision? number stop when each median is known to this fraction; default: 0.02
+---@field budget? number or when so many seconds are spent; default: 10
+---@field timeout? number end a run that takes longer, and count it as failed
+---@field processors? integer those that the work has, if not this machine's
+---@field ignore_load? boolean count the runs that other programs disturb like any others
+---@field name? string the study's, in place of the command or the kernel
+---@field progress? boolean false hides the bar; true logs if there is none
+---@field save? string|string[] files that get the study as the runs end
+---@field resume? parlab.Study|string a sweep to continue; it supplies absent options
+---@field command? string[]|string its words, in which {p} and {n} are filled in
+---@field shell? boolean the command is a line for /bin/sh
+---@field p_counts? "threads"|"processes" what p counts, if the command does not show it
+---@field confine? boolean let the command use only p processors
+---@field time_from? string|fun(output: string, errors: string): number? take the time that follows
+---this text in the output, or that a Lua pattern captures
+---@field prepare? string[]|string|function what runs before each run, untimed
+---@field baseline? string[]|string|function the sequential program
+---@field env? table<string, string|number|false> variables to set; {p} and {n} are replaced
+---@field fn? fun(p: integer, n: number?, prepared: any) a function to measure; it gets what
+---`prepare` returned
+---@field kernel? string a kernel to measure, such as sum or matmul
+---@field variant? string one of the kernel's, such as tuned or textbook
+---@field dtype? parlab.Dtype of its inputs: f64, f32, i64, i32 or u8
+---@field backend? string pthreads, openmp, serial, opencl or mpi
+---@field device? parlab.DeviceChoice for opencl: an index, gpu, cpu or a part of a name
+---@field group? integer|integer[]|string for opencl: the group sizes to try
+---@field copy? boolean for opencl: transfer the arrays even if memory is shared
+---@field pin? boolean bind each worker to a processor
+---@field probe? boolean measure the machine's limits too, for the roofline
+---@field machine? parlab.Machine this machine's profile, in place of `probe`
+---@field schedule? string such as block, cyclic, dynamic or guided
+---@field chunk? integer the iterations in a chunk of the schedule
+---@field steps? integer of a stencil or of mandelbrot, or parallel regions of synthetic
+---@field boundary? string of a stencil: clamp or wrap
+---@field partition? string of a stencil: rows, columns, tiles and so on
+---@field combine? string of a reduction: linear or tree
+---@field reproducible? boolean a reduction gives the same bits for every p
+---@field exclusive? boolean a scan leaves each element out of its own sum
+---@field bins? integer of histogram
+---@field seed? integer of pi
+---@field serial? number the serial fraction to plant in synthetic
+---@field imbalance? number likewise, the work that one worker takes for itself
+---@field lock? number likewise, the work under a lock
+---@field script? string a Lua script to measure on p ranks
+---@field launcher? string[] what starts {p} ranks, if not mpirun -n {p}
+---@field interpreter? string[] what runs Lua on each rank
+---@field threads? integer in each rank
+---@field halo? integer steps of a stencil between its exchanges
+---@field overlap? boolean a stencil computes while its halo travels
