@@ -1,7 +1,7 @@
 -- What parlab prints and draws, held against spec/snapshots. After a change that is meant, run this
 -- with PARLAB_SNAPSHOTS=write, and read the difference in git.
 local pl = require "parlab"
-local samples = require "spec.report.samples"
+local samples = require "spec.study.samples"
 local support = require "spec.support"
 
 local SAVED = "spec/release/saved/"

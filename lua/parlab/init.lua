@@ -112,7 +112,7 @@ end
 ---@param options? parlab.CompareOptions
 ---@return parlab.Comparison
 function pl.compare(old, new, options)
-  return require("parlab.study.compare")(old, new, options)
+  return require("parlab.study.compare").studies(old, new, options)
 end
 
 ---Several studies in one table and one set of plots.

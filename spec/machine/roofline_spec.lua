@@ -78,7 +78,7 @@ describe("study:roofline", function()
   end)
 
   it("plots each point under its roof", function()
-    local lines = require("parlab.study.document.roofline").figure({
+    local lines = require("parlab.study.roofline").plot({
       { rows = study_of({ 1 }, STREAM):roofline() },
     }).lines
     assert.same({ { 1, 10 }, { 0.125, 1 } }, {

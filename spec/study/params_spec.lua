@@ -1,5 +1,5 @@
 local pl = require "parlab"
-local record = require("spec.report.samples").record
+local record = require("spec.study.samples").record
 local support = require "spec.support"
 
 local function study()

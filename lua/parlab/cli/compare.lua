@@ -10,7 +10,6 @@ local pl = require "parlab"
 local rehearsal = require "parlab.cli.rehearsal"
 local rescue = require "parlab.cli.rescue"
 local results = require "parlab.cli.results"
-local values = require "parlab.cli.values"
 
 local compare = {}
 
@@ -42,10 +41,7 @@ function compare.declare(command)
     :argument("files", "Two files that `parlab analyze` reads; or one, with --series twice.")
     :args("1-2")
     :argname("FILE")
-  command
-    :option("--threshold", "A smaller change counts as none (default: 3%).")
-    :argname("F")
-    :convert(values.fraction)
+  flags.declare(command, require("parlab.study.compare").SCHEMA.list)
   command:flag(
     "--fail-if-slower",
     "Exit with 1 if any point really got slower, may be much slower, or cannot be judged."

@@ -1,12 +1,19 @@
 -- parlab machine: describes this machine, probes it, or shows a profile.
 local console = require "parlab.cli.console"
 local file = require "parlab.machine.format"
+local flags = require "parlab.cli.flags"
+local machines = require "parlab.machine"
 local outputs = require "parlab.cli.outputs"
 local pl = require "parlab"
 local rescue = require "parlab.cli.rescue"
-local values = require "parlab.cli.values"
 
 local machine = {}
+
+local OPTIONS = {
+  { "load", "path", "show a profile that was saved or written by hand" },
+  { "save", "path", "save the profile as JSON" },
+  { "json", "flag", "print JSON, for programs" },
+}
 
 ---@param command table
 function machine.declare(command)
@@ -14,16 +21,9 @@ function machine.declare(command)
     :summary("Describe or probe this machine.")
     :description("Describes this machine's processors, caches and memory, and measures its limits.")
     :epilog("Example: parlab machine --probe --save laptop.json")
-  command:mutex(
-    command:flag("--probe", "Measure peak flop/s, bandwidths, latencies and the costs of threads."),
-    command:option("--load", "Show a profile that was saved or written by hand."):argname("FILE")
-  )
-  command
-    :option("--budget", "The time that --probe may take (default: 10 s).")
-    :argname("TIME")
-    :convert(values.seconds)
-  command:option("--save", "Save the profile as JSON."):argname("FILE")
-  command:flag("--json", "Print JSON, for programs.")
+  local probe = flags.declare(command, machines.PROBING.list)
+  local load = flags.declare(command, OPTIONS)
+  command:mutex(probe, load)
 end
 
 ---@param arguments table

@@ -3,11 +3,12 @@
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
 local curves = require "parlab.study.document.curves"
-local drawings = require "parlab.study.document.drawings"
 local kernel = require "parlab.measure.kernel"
 local named_files = require "parlab.cli.named_files"
 local new_trial = require "parlab.measure.trial"
 local outputs = require "parlab.cli.outputs"
+local plots = require "parlab.study.document.plots"
+local questions = require "parlab.study.questions"
 local ranks = require "parlab.measure.ranks"
 local results = require "parlab.cli.results"
 local studies = require "parlab.study"
@@ -108,9 +109,9 @@ function rehearsal.check(plan, arguments)
   if arguments.size then
     check_size(study, arguments.size)
   end
-  results.ask(study, arguments)
+  questions.ask(FN, study, arguments.asked)
   local plot = arguments.plot
-  if plot and not drawings.draw(plot, curves.of({ study }, arguments.size, FN)) then
+  if plot and not plots.figure(plot, curves.of({ study }, arguments.size, FN)) then
     console.misuse(("--plot %s needs %s"):format(plot, PLOT_NEEDS[plot]))
   end
   local least = arguments.min_efficiency

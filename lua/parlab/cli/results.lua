@@ -1,111 +1,69 @@
 -- The questions that can be asked of a study on the command line, and the printing of the answers.
-local check = require("parlab.core").check
 local console = require "parlab.cli.console"
-local counts = require "parlab.base.counts"
+local document = require "parlab.study.document"
+local flags = require "parlab.cli.flags"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
 local outputs = require "parlab.cli.outputs"
-local record = require "parlab.study.record"
-local report = require "parlab.study.document"
+local questions = require "parlab.study.questions"
 local rescue = require "parlab.cli.rescue"
 local roofline = require "parlab.study.roofline"
 local save = require "parlab.study.formats.save"
+local schema = require("parlab.base.options").schema
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
-local values = require "parlab.cli.values"
 
 local results = {}
 
 local FN = "parlab.cli"
 
+local OUTPUTS = {
+  { "report", "path", "write an .html page, or one plot as .svg" },
+  document.PLOT,
+  {
+    "min_efficiency",
+    "fraction",
+    "exit with 1 if a point that is not oversubscribed falls below this",
+    argument = "E",
+  },
+  { "json", "flag", "print JSON, for programs" },
+}
+
+-- A report calls this n, but -n is taken.
+local SIZE = { "size", "positive", "ask these of one problem size (default: the largest)" }
+
+local QUESTIONS = schema(nil, questions.OPTIONS, {
+  SIZE,
+  { "save", "path", "save the study as .json, .csv, .md or Extra-P .txt", repeats = true },
+})
+
 ---@param command table
 function results.declare_output(command)
-  command:group(
-    "Output",
-    command:option("--report", "Write an .html page, or one plot as .svg."):argname("FILE"),
-    command
-      :option(
-        "--plot",
-        "The plot of an .svg: time, speedup, efficiency, karp_flatt, losses or roofline."
-      )
-      :argname("NAME"),
-    command
-      :option(
-        "--min-efficiency",
-        "Exit with 1 if a point that is not oversubscribed falls below this."
-      )
-      :argname("E")
-      :convert(values.fraction),
-    command:flag("--json", "Print JSON, for programs.")
-  )
+  flags.group(command, "Output", OUTPUTS)
 end
 
 ---@param command table
 function results.declare_questions(command)
-  command:group(
-    "Questions",
-    command
-      :option("--predict", "Predict the time on so many processors, such as 64 or 64,128.")
-      :argname("P"),
-    command:option("--on", "Predict a kernel on the machine of this profile."):argname("FILE"),
-    command:flag("--plan", "Say how many processors to use, and which count to measure next."),
-    command
-      :option("--efficiency", "Plan for this efficiency (default: 0.7).")
-      :argname("E")
-      :convert(values.fraction),
-    command
-      :option("--deadline", "Plan for this time, such as 90 or 2h.")
-      :argname("TIME")
-      :convert(values.seconds),
-    command
-      :option("--max-p", "Plan for at most so many processors.")
-      :argname("P")
-      :convert(values.number),
-    command
-      :option("--fit", "Fit a model, such as amdahl or usl, or the best one with `best`.")
-      :argname("MODEL")
-      :count("*"),
-    command
-      :option("--size", "Ask these of one problem size (default: the largest).")
-      :argname("N")
-      :convert(values.number),
-    command
-      :option("--save", "Save the study as .json, .csv, .md or Extra-P .txt.")
-      :argname("FILE")
-      :count("*")
-  )
+  flags.group(command, "Questions", QUESTIONS.list)
 end
 
----Finds what mistakes it can before a long measurement, which they would waste.
+---Finds what mistakes it can before a long measurement, which they would waste. It leaves the
+---options of a report in `arguments.asked`.
 ---@param arguments table
 ---@param inputs? parlab.NamedFile[] besides the files of timings and the profile of --on
 function results.check(arguments, inputs)
-  arguments.predict = arguments.predict
-    and counts.list(FN, "predict", arguments.predict, record.check_p)
-  if arguments.on and not arguments.predict then
-    console.misuse("--on goes with --predict")
+  local given = flags.pick(arguments, questions.OPTIONS)
+  given.n = schema(nil, { SIZE }):check(FN, { size = arguments.size }).size
+  given.plot = arguments.plot
+  if arguments.plot and not arguments.report then
+    console.misuse("--plot goes with --report FILE.svg")
   end
-  arguments.target = arguments.on and console.check(require("parlab").load_machine(arguments.on))
-  for name, domain in pairs { max_p = "count", efficiency = "efficiency", size = "positive" } do
-    if arguments[name] then
-      check.number(FN, name, arguments[name], domain --[[@as any]])
-    end
-  end
-  for _, model in ipairs(arguments.fit or {}) do
-    check.choice(
-      FN,
-      "model",
-      model,
-      { "best", "sized", table.unpack(require("parlab.core").models.names) }
-    )
+  arguments.asked = document.check(FN, arguments.report, given)
+  if arguments.on then
+    arguments.asked.on = console.check(require("parlab").load_machine(arguments.on))
   end
   for _, path in ipairs(arguments.save or {}) do
     save.format(FN, path)
-  end
-  if arguments.report then
-    report.check(FN, arguments.report, { plot = arguments.plot })
-  elseif arguments.plot then
-    console.misuse("--plot goes with --report FILE.svg")
   end
   inputs = outputs.add_options(inputs or {}, arguments, { "on" })
   for _, path in ipairs(arguments.files or {}) do
@@ -114,69 +72,28 @@ function results.check(arguments, inputs)
   outputs.check(inputs, outputs.add_options({}, arguments, { "save", "report" }))
 end
 
----@param study parlab.Study
----@param arguments table
----@return table answers
-function results.ask(study, arguments)
-  local n, answers = arguments.size, { predictions = {}, fits = {} }
-  for i, p in ipairs(arguments.predict or {}) do
-    answers.predictions[i] = arguments.target and arguments.target:predict(study, p, { n = n })
-      or study:predict(p, { n = n })
-  end
-  for i, model in ipairs(arguments.fit or {}) do
-    answers.fits[i] =
-      study:fit { model = model ~= "best" and model or nil, n = model ~= "sized" and n or nil }
-  end
-  if arguments.plan or arguments.efficiency or arguments.deadline or arguments.max_p then
-    answers.plan = study:plan {
-      efficiency = arguments.efficiency,
-      deadline = arguments.deadline,
-      max_p = arguments.max_p,
-      n = n,
-    }
-  end
-  return answers
-end
-
----@param answers table
----@return string[] paragraphs
-local function describe(answers)
-  local lines, reasons, paragraphs = {}, {}, {}
-  for i, prediction in ipairs(answers.predictions) do
-    lines[i] = tostring(prediction)
-    -- A reason for guessing is given once.
-    lines[i] = reasons[prediction.reason] and lines[i]:gsub("\nThis is a guess%..*", "") or lines[i]
-    reasons[prediction.reason or false] = true
-  end
-  paragraphs[1] = lines[1] and "Prediction\n" .. table.concat(lines, "\n")
-  for _, fit in ipairs(answers.fits) do
-    paragraphs[#paragraphs + 1] = tostring(fit)
-  end
-  paragraphs[#paragraphs + 1] = answers.plan and tostring(answers.plan)
-  return paragraphs
-end
-
 ---A saved study with the answers added, so that the output can be loaded again.
 ---@param study parlab.Study
----@param arguments table
+---@param asked parlab.ReportOptions
 ---@return table
-function results.document(study, arguments)
-  local document = native.document(study)
-  for name, answer in pairs(results.ask(study, arguments)) do
-    document[name] = answer
+local function with_answers(study, asked)
+  local saved = native.document(study)
+  for name, answer in pairs(questions.ask(FN, study, asked)) do
+    saved[name] = answer
   end
-  for _, fit in ipairs(document.fits) do
+  for _, fit in ipairs(saved.fits) do
     fit.scenario = nil
   end
-  document.rows, document.diagnosis = study:rows(), study:diagnose { n = arguments.size }
-  local limits = roofline.rows(study, series.select(FN, study, arguments.size))
-  document.roofline = limits[1] and limits
-  return document
+  saved.rows = study:rows()
+  saved.diagnosis = study:diagnose { n = asked.n }
+  local limits = roofline.rows(study, series.select(FN, study, asked.n))
+  saved.roofline = limits[1] and limits
+  return saved
 end
 
----@param document table
-function results.print_json(document)
-  console.print(json.encode(document, native.ORDER))
+---@param value table
+function results.print_json(value)
+  console.print(json.encode(value, native.ORDER))
 end
 
 ---Why the study does not pass --min-efficiency, if it does not.
@@ -194,14 +111,16 @@ function results.efficiency_failure(study, least)
       return "--min-efficiency cannot be judged, since other programs kept the machine busy"
     end
   end
-  local worst, counts_seen = nil, {}
+  local worst, fewest, most = nil, nil, nil
   for _, row in ipairs(study:rows()) do
     if not row.oversubscribed then
-      worst = worst and worst.efficiency <= row.efficiency and worst or row
-      counts_seen[row.p] = true
+      fewest, most = fewest or row.p, row.p
+      if not worst or row.efficiency < worst.efficiency then
+        worst = row
+      end
     end
   end
-  if not next(counts_seen, (next(counts_seen))) then
+  if fewest == most then
     return "--min-efficiency needs two processor counts that are not oversubscribed"
   elseif worst and worst.efficiency < least * (1 - 1e-12) then
     return text.format(
@@ -231,11 +150,7 @@ function results.write_report(subject, arguments)
   if not arguments.report then
     return true
   end
-  local furthest = arguments.predict and math.max(table.unpack(arguments.predict))
-  local written, problem = subject:report(
-    arguments.report,
-    { plot = arguments.plot, predict = furthest, n = arguments.size }
-  )
+  local written, problem = subject:report(arguments.report, arguments.asked)
   if not written then
     console.warn(problem --[[@as string]])
   end
@@ -247,27 +162,16 @@ end
 ---@param arguments table
 ---@return boolean written
 local function present(studies, arguments)
-  local subject = #studies == 1 and studies[1] or require("parlab.study.overlay")(studies)
   if arguments.json then
-    local documents = {}
+    local saved = {}
     for i, study in ipairs(studies) do
-      documents[i] = results.document(study, arguments)
+      saved[i] = with_answers(study, arguments.asked)
     end
-    results.print_json(#studies == 1 and documents[1] or documents)
+    results.print_json(#studies == 1 and saved[1] or saved)
   else
-    console.print(
-      #studies == 1 and require("parlab.study.document.terminal").study(studies[1], arguments.size)
-        or tostring(subject)
-    )
-    for i, name in ipairs(require("parlab.study.document.curves").names(studies)) do
-      local paragraphs = describe(results.ask(studies[i], arguments))
-      if paragraphs[1] then
-        console.print(
-          "\n" .. (#studies > 1 and name .. "\n" or "") .. table.concat(paragraphs, "\n\n")
-        )
-      end
-    end
+    console.print(document.text(FN, studies, arguments.asked))
   end
+  local subject = #studies == 1 and studies[1] or require("parlab.study.overlay")(studies)
   return results.write_report(subject, arguments)
 end
 

@@ -1,6 +1,9 @@
 -- pl.machine: this machine's description, its probed profile, or a profile that is typed in.
 local core = require "parlab.core"
+local errors = require "parlab.base.errors"
+local object = require "parlab.base.object"
 local profile = require "parlab.machine.profile"
+local schema = require("parlab.base.options").schema
 
 local check = core.check
 
@@ -8,13 +11,35 @@ local check = core.check
 ---@class parlab.Machine: parlab.MachineData
 local Machine = {}
 
-local metatable = { __name = "parlab.machine", __index = Machine }
+local kind = object.kind("machine", {
+  methods = Machine,
+  check = profile.check,
+  show = function(self)
+    return require("parlab.machine.document").text(self)
+  end,
+})
 
-local machine = {}
+local machine = { kind = kind }
 
----@class parlab.MachineOptions: parlab.MachineData
----@field probe? boolean measure this machine's rates and costs
----@field budget? number seconds for that; default: 10
+local DEFAULT_BUDGET = 10
+
+machine.PROBING = schema("parlab.ProbeOptions", {
+  { "probe", "flag", "measure peak flop/s, bandwidths, latencies and the costs of threads" },
+  { "budget", "seconds", "the time that @probe may take (default: 10 s)" },
+})
+
+---@class parlab.MachineOptions: parlab.MachineData, parlab.ProbeOptions
+
+-- Studies are a layer above machines, and their module supplies this. Until it has, none exists.
+---@type function
+local predictor = function(fn, _, study)
+  check.expected(fn, "study", study, "a study")
+end
+
+---@param predict fun(fn: string, machine: any, study: any, p: any, options: any): table
+function machine.set_predictor(predict)
+  predictor = predict
+end
 
 ---A kernel's time on p of this machine's processors, from a study with a run on one.
 ---```lua
@@ -28,7 +53,7 @@ local machine = {}
 ---@param options? { n: number? }
 ---@return parlab.MachinePrediction
 function Machine:predict(study, p, options)
-  return require("parlab.study.on_machine")(self, study, p, options)
+  return predictor("machine:predict", self, study, p, options)
 end
 
 ---Writes the machine as JSON, for `pl.load_machine`.
@@ -40,14 +65,8 @@ end
 ---@return string? message
 function Machine:save(path)
   local fn = "machine:save"
-  local document = require("parlab.machine.format").write(profile.check(fn, "machine", self))
+  local document = require("parlab.machine.format").write(kind.self(fn, self))
   return core.text.write_file(check.string(fn, "path", path), document)
-end
-
----@param self parlab.Machine
----@return string
-function metatable.__tostring(self)
-  return require("parlab.machine.document").describe(self)
 end
 
 ---@param data parlab.MachineData?
@@ -58,8 +77,7 @@ function machine.from_data(data, message)
   if not data then
     return nil, message
   end
-  ---@cast data parlab.Machine
-  return (setmetatable(data, metatable))
+  return kind.new(data)
 end
 
 ---@param options? parlab.MachineOptions
@@ -68,26 +86,23 @@ end
 function machine.new(options)
   local fn = "pl.machine"
   local given = check.options(fn, options, { "probe", "budget", table.unpack(profile.FIELDS) })
-  local probes = check.flag(fn, "probe", given.probe)
-  if given.budget ~= nil and not probes then
-    check.fail(fn, "the option budget goes with the option probe")
+  local probing = machine.PROBING:check(fn, { probe = given.probe, budget = given.budget })
+  if probing.budget and not probing.probe then
+    errors.misuse(fn, "@budget goes with @probe")
   end
+  local typed = {}
   for _, field in ipairs(profile.FIELDS) do
-    if given[field] ~= nil and probes then
+    if given[field] ~= nil and probing.probe then
       check.fail(fn, ("probe measures this machine, so give no %s"):format(field))
-    elseif given[field] ~= nil then
-      local fields = {}
-      for _, key in ipairs(profile.FIELDS) do
-        fields[key] = given[key]
-      end
-      return machine.from_data(profile.check(fn, "", fields))
     end
+    typed[field] = given[field]
   end
-  if not probes then
-    return machine.from_data(core.machine.describe())
+  if probing.probe then
+    return machine.from_data(require("parlab.machine.probe")(probing.budget or DEFAULT_BUDGET))
+  elseif next(typed) then
+    return kind.new(profile.check(fn, "", typed))
   end
-  local budget = check.number(fn, "budget", given.budget or 10, "positive")
-  return machine.from_data(require("parlab.machine.probe")(budget))
+  return kind.new(core.machine.describe())
 end
 
 return machine

@@ -30,7 +30,9 @@ local FLOPS_PER_CYCLE = 4
 local function team_sizes(machine)
   local sizes, most = {}, math.min(machine.processors --[[@as integer]], 4096)
   for p = 1, most do
-    sizes[#sizes + 1] = (p & (p - 1) == 0 or p == machine.cores or p == most) and p or nil
+    if p & (p - 1) == 0 or p == machine.cores or p == most then
+      table.insert(sizes, p)
+    end
   end
   return sizes
 end
@@ -91,13 +93,11 @@ local function plan(machine)
     end
     add(team, "bandwidth", "reading", p, bytes_in_memory(machine, p))
     add(team, "copy_bandwidth", "copying", p, bytes_in_memory(machine, p))
-    for _, name in ipairs {
-      "lock",
-      "atomic",
-      p > 1 and "fork_join" or nil,
-      p > 1 and "barrier" or nil,
-    } do
-      add(team, name, name, p)
+    add(team, "lock", "lock", p)
+    add(team, "atomic", "atomic", p)
+    if p > 1 then
+      add(team, "fork_join", "fork_join", p)
+      add(team, "barrier", "barrier", p)
     end
   end
   return steps

@@ -43,12 +43,10 @@ local check_list = require "parlab.base.check_list"
 
 local profile = {}
 
----@alias parlab.FieldCheck fun(fn: string, name: string, value: any): any
-
 local count = require("parlab.base.fields").number "count"
 
 ---Beyond these bounds, the times that follow from a rate could leave the range of a double.
----@type parlab.FieldCheck
+---@type parlab.Checker
 local function amount(fn, name, value)
   if check.number(fn, name, value, "positive") < 1e-30 or value > 1e30 then
     check.expected(fn, name, value, "from 1e-30 to 1e30")
@@ -58,19 +56,21 @@ end
 
 ---No machine is so slow, so the figure is in another unit.
 ---@param unit string
----@return parlab.FieldCheck
+---@return parlab.Checker
 local function rate(unit)
   return function(fn, name, value)
-    return amount(fn, name, value) >= 1e6 and value
-      or check.expected(fn, name, value, ("in %s, such as 3e9"):format(unit))
+    if amount(fn, name, value) < 1e6 then
+      check.expected(fn, name, value, ("in %s, such as 3e9"):format(unit))
+    end
+    return value
   end
 end
 
 local flop_rate, byte_rate = rate("flop/s"), rate("bytes/s")
 
 ---Checks and copies a table of known fields.
----@param fields { [1]: string, [2]: parlab.FieldCheck, required: boolean? }[]
----@return parlab.FieldCheck
+---@param fields { [1]: string, [2]: parlab.Checker, required: boolean? }[]
+---@return parlab.Checker
 ---@return string[] keys
 local function object(fields)
   local keys = {}
@@ -96,7 +96,7 @@ end
 
 ---A list of such tables, which is sorted by their first field.
 ---@param fields table
----@return parlab.FieldCheck
+---@return parlab.Checker
 ---@return string[] keys
 local function sorted_list(fields)
   local check_item, keys = object(fields)
@@ -202,8 +202,10 @@ end
 ---@return parlab.MachineData
 function profile.require_rates(fn, given)
   local machine = profile.check(fn, "machine", given)
-  return profile.has_rates(machine) and machine
-    or check.fail(fn, "the machine has no rates: probe it, or give its peak and bandwidth")
+  if not profile.has_rates(machine) then
+    check.fail(fn, "the machine has no rates: probe it, or give its peak and bandwidth")
+  end
+  return machine
 end
 
 return profile

@@ -20,11 +20,13 @@ local function rate_at(machine, field, p)
   local teams, values = {}, {}
   for _, team in ipairs(machine.teams or {}) do
     if team[field] and not (machine[field] and team.p == machine.processors) then
-      teams[#teams + 1], values[#values + 1] = team.p, team[field]
+      table.insert(teams, team.p)
+      table.insert(values, team[field])
     end
   end
   if machine[field] then
-    teams[#teams + 1], values[#values + 1] = machine.processors, machine[field]
+    table.insert(teams, machine.processors)
+    table.insert(values, machine[field])
   end
   return teams[1] and probe.rate_at(teams, values, p), teams
 end
@@ -59,8 +61,10 @@ end
 ---@param dtype? any f32 has twice the peak, unless the profile gives its own
 ---@return parlab.Rates
 function rates.at(machine, p, footprint, dtype)
-  local peak = (dtype == "f32" or not machine.peak) and core_rate_at(machine, "peak_f32", p)
-    or core_rate_at(machine, "peak", p) * (dtype == "f32" and 2 or 1)
+  local peak, single = core_rate_at(machine, "peak", p), core_rate_at(machine, "peak_f32", p)
+  if dtype == "f32" or not machine.peak then
+    peak = single or 2 * peak
+  end
   for _, cache in ipairs(machine.caches or {}) do
     local bandwidth = core_rate_at(machine, "l" .. cache.level, p)
     if bandwidth and footprint <= rates.capacity(machine, cache, p) then
@@ -112,7 +116,9 @@ end
 function rates.fork_join(machine, p)
   local seconds = 0
   for _, team in ipairs(machine.teams or {}) do
-    seconds = team.p <= p and team.fork_join or seconds
+    if team.p <= p and team.fork_join then
+      seconds = team.fork_join
+    end
   end
   return seconds
 end

@@ -1,6 +1,17 @@
 ---@meta
 -- Written by `make reference` from the schemas of options. Change those.
 
+---@class parlab.CompareOptions
+---@field threshold? number a smaller change counts as none, however sure; default: 0.03
+
+---@class parlab.DiagnoseOptions
+---@field n? number one of several problem sizes (default: the largest)
+---@field cores? integer the machine's physical cores, where the study does not record them
+
+---@class parlab.FitOptions
+---@field model? string see docs/prediction.md; default: the one that explains the timings best
+---@field n? number one of several problem sizes (default: the largest)
+
 ---@class parlab.GraphOptions
 ---@field cost? string the attribute or column that holds the costs; with `costs`, that table's
 ---@field costs? string a table of task,cost that fills in or overrides the costs
@@ -68,3 +79,27 @@
 ---@field threads? integer in each rank
 ---@field halo? integer steps of a stencil between its exchanges
 ---@field overlap? boolean a stencil computes while its halo travels
+
+---@class parlab.PlanOptions
+---@field efficiency? number plan for this efficiency (default: 0.7)
+---@field deadline? number plan for this time
+---@field max_p? integer plan for at most so many processors (default: 16 times the most measured)
+---@field n? number one of several problem sizes (default: the largest)
+
+---@class parlab.ProbeOptions
+---@field probe? boolean measure peak flop/s, bandwidths, latencies and the costs of threads
+---@field budget? number the time that `probe` may take (default: 10 s)
+
+---@class parlab.ReportOptions
+---@field title? string default: the study's name
+---@field plot? "time"|"speedup"|"efficiency"|"karp_flatt"|"losses"|"roofline" the plot of an .svg
+---file
+---@field n? number show only this problem size
+---@field predict? integer|integer[]|string|false predict the time on so many processors, such as 64
+---or 64,128
+---@field on? parlab.Machine predict a kernel on the machine of this profile
+---@field fit? string|string[] fit a model, such as amdahl or usl; `best` picks one
+---@field plan? boolean say how many processors to use, and which count to measure next
+---@field efficiency? number plan for this efficiency (default: 0.7)
+---@field deadline? number plan for this time
+---@field max_p? integer plan for at most so many processors (default: 16 times the most measured)

@@ -1,21 +1,27 @@
 -- pl.compare: whether the times changed between two studies. The test is in csrc/stats/compare.c.
 local core = require "parlab.core"
-local facts = require "parlab.study.document.facts"
 local fields = require "parlab.base.fields"
+local measurements = require "parlab.study.document.measurements"
+local object = require "parlab.base.object"
 local rates = require "parlab.study.rates"
 local record = require "parlab.study.record"
+local schema = require("parlab.base.options").schema
 local study = require "parlab.study"
 local text = require "parlab.base.text"
+local view = require "parlab.view"
 
-local check = core.check
-local FN, DEFAULT_THRESHOLD = "pl.compare", 0.03
+local FN = "pl.compare"
 
----@class parlab.CompareOptions
----@field threshold? number a smaller change counts as none, however sure; default: 0.03
+local compare = {}
+
+compare.SCHEMA = schema("parlab.CompareOptions", {
+  { "threshold", "fraction", "a smaller change counts as none, however sure", default = 0.03 },
+})
 
 ---@class parlab.Change
 ---@field p integer
 ---@field n? number
+---@field params? parlab.Params
 ---@field old number
 ---@field new number
 ---@field change number new / old - 1
@@ -39,15 +45,55 @@ local check_changes = fields.object {
   rows = fields.list(fields.object {
     p = fields.number "count",
     n = fields.optional(fields.number "positive"),
+    params = fields.optional(fields.table),
     old = fields.number "positive",
     new = fields.number "positive",
     change = fields.number "finite",
-    margin = fields.optional(fields.real),
+    margin = fields.real,
     verdict = fields.text,
     old_efficiency = fields.number "positive",
     new_efficiency = fields.number "positive",
   }),
 }
+
+local TONES = { slower = "bad", mixed = "bad", faster = "good" }
+
+---@param fraction number
+---@return string
+local function signed_share(fraction)
+  return (measurements.share(fraction):gsub("^[%d.]*[1-9]", "+%0"))
+end
+
+---What a terminal shows, and what a page has above the two studies.
+---@param self parlab.Comparison
+---@return parlab.Content
+local function opening(self)
+  local columns = measurements.key_columns(self.rows)
+  local function efficiency(row)
+    return text.percent(row.old_efficiency) .. " → " .. text.percent(row.new_efficiency)
+  end
+  for _, column in ipairs {
+    { "old", "old", text.seconds },
+    { "new", "new", text.seconds },
+    { "change", "change", signed_share },
+    { "noise", "margin", measurements.margin },
+    { "efficiency", efficiency },
+    { "verdict", "verdict", left = true },
+  } do
+    table.insert(columns, column)
+  end
+  local changes = view.tabulate(self.rows, columns, { prominent = true })
+  if changes then
+    changes.keys = nil -- a row reads as one, however wide
+  end
+  return { changes, view.verdict { headline = self.summary, tone = TONES[self.verdict] } }
+end
+
+local kind = object.kind("comparison", {
+  methods = Comparison,
+  check = check_changes,
+  show = view.printer(opening),
+})
 
 ---Writes a page with the verdict above both studies, or one plot as SVG.
 ---```lua
@@ -62,27 +108,9 @@ local check_changes = fields.object {
 ---@return string? message
 function Comparison:report(path, options)
   local fn = "comparison:report"
-  return require("parlab.study.document").write(
-    fn,
-    study.check_all(
-      fn,
-      type(self) == "table" and self.studies
-        or check.fail(fn, "call it on a comparison, with a colon")
-    ),
-    path,
-    options,
-    check_changes(fn, "comparison", self)
-  )
-end
-
-local metatable = { __name = "parlab.comparison", __index = Comparison }
-
----@param self parlab.Comparison
----@return string
-function metatable.__tostring(self)
-  local cells = facts.changes(self.rows)
-  return (self.rows[1] and text.columns(cells, { [#cells[1]] = true }) .. "\n\n" or "")
-    .. text.wrap(self.summary)
+  local blocks = opening(kind.self(fn, self))
+  local studies = study.check_all(fn, self.studies)
+  return require("parlab.study.document").write(fn, studies, path, options, blocks)
 end
 
 ---Pairs of rows with the same p and n; or the same p, if one study does not state its only size.
@@ -101,8 +129,10 @@ local function pair_up(old, new)
     old_at[by_p and row.p or record.position(row)] = row
   end
   for _, row in ipairs(new) do
-    local before = (not by_p or uses[row.p] == 2) and old_at[by_p and row.p or record.position(row)]
-    pairs_found[#pairs_found + 1] = before and { before, row } or nil
+    local before = old_at[by_p and row.p or record.position(row)]
+    if before and (not by_p or uses[row.p] == 2) then
+      table.insert(pairs_found, { before, row })
+    end
   end
   return pairs_found
 end
@@ -136,6 +166,7 @@ local function test(paired, threshold)
     rows[i] = {
       p = after.p,
       n = after.n or before.n,
+      params = after.params,
       old = before.time,
       new = after.time,
       change = found.change,
@@ -163,7 +194,7 @@ local function describe(group, total)
     #group,
     text.plural(total, "point"),
     worst.p,
-    facts.signed_share(worst.change)
+    signed_share(worst.change)
   )
 end
 
@@ -297,26 +328,26 @@ end
 ---@param new parlab.Study
 ---@param options? parlab.CompareOptions
 ---@return parlab.Comparison
-return function(old, new, options)
+function compare.studies(old, new, options)
   local studies = { old, new }
   old, new = study.check(FN, "old", old), study.check(FN, "new", new)
-  local threshold = check.number(
-    FN,
-    "threshold",
-    check.options(FN, options, { "threshold" }).threshold or DEFAULT_THRESHOLD,
-    "fraction"
-  )
+  local threshold = compare.SCHEMA:check(FN, options).threshold
   local obstacle = incomparable(old, new)
   if obstacle then
-    return setmetatable(
-      { verdict = "unknown", summary = obstacle, passed = false, rows = {}, studies = studies },
-      metatable
-    )
+    return kind.new {
+      verdict = "unknown",
+      summary = obstacle,
+      passed = false,
+      rows = {},
+      studies = studies,
+    }
   end
   local comparison = judge(old:rows(), new, threshold) --[[@as parlab.Comparison]]
   comparison.studies = studies
   if old.machine and new.machine and old.machine.cpu ~= new.machine.cpu then
     comparison.summary = comparison.summary .. " They were measured on different processors."
   end
-  return setmetatable(comparison, metatable)
+  return kind.new(comparison)
 end
+
+return compare

@@ -1,17 +1,21 @@
 -- study:diagnose: the finding of csrc/stats/diagnosis.c, in words and with its figures.
 local core = require "parlab.core"
 local findings = require "parlab.study.findings"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
 local roofline = require "parlab.study.roofline"
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
+local view = require "parlab.view"
 
-local FN = "study:diagnose"
+local diagnose = {}
 
 ---@alias parlab.Cause "none"|"serial"|"overhead"|"imbalance"|"bandwidth"|"superlinear"|"unknown"
 
----@class parlab.DiagnoseOptions
----@field n? number one of several problem sizes (default: the largest)
----@field cores? integer the machine's physical cores, where the study does not record them
+local SCHEMA = options.schema("parlab.DiagnoseOptions", {
+  series.SIZE,
+  { "cores", "count", "the machine's physical cores, where the study does not record them" },
+})
 
 ---Why a program stops scaling, and what to try.
 ---@class parlab.Diagnosis
@@ -21,17 +25,29 @@ local FN = "study:diagnose"
 ---@field evidence string
 ---@field advice string
 
-local metatable = { __name = "parlab.diagnosis" }
+local TONES = {
+  none = "good",
+  superlinear = "good",
+  serial = "bad",
+  overhead = "bad",
+  imbalance = "bad",
+  bandwidth = "bad",
+}
 
 ---@param self parlab.Diagnosis
----@return string
-function metatable.__tostring(self)
-  return table.concat({
-    text.wrap(("%s (%s)"):format(self.headline, self.cause), "Cause:    "),
-    text.wrap(self.evidence, "Evidence: "),
-    text.wrap(self.advice, "Try:      "),
-  }, "\n")
+---@param name? string to tell its study from others
+---@return parlab.Verdict
+function diagnose.verdict(self, name)
+  return view.verdict {
+    headline = (name and name .. ": " or "") .. self.headline,
+    tone = TONES[self.cause],
+    cause = self.cause,
+    evidence = self.evidence,
+    advice = self.advice,
+  }
 end
+
+local Diagnosis = object.kind("diagnosis", { facts = true, show = view.printer(diagnose.verdict) })
 
 local LOSS_NAMES = {
   { "serial", "idling during serial code" },
@@ -48,7 +64,7 @@ local function describe_losses(losses)
   for _, loss in ipairs(LOSS_NAMES) do
     local share = losses and losses[loss[1]]
     if share and share >= 0.01 then
-      parts[#parts + 1] = text.percent(share) .. " to " .. loss[2]
+      table.insert(parts, text.percent(share) .. " to " .. loss[2])
     end
   end
   return #parts > 0 and ("Of the processor time, it loses %s."):format(text.list(parts)) or ""
@@ -92,29 +108,31 @@ local RUNNING_FREELY = 0.75
 ---@return string
 local function caveats(one, rows, finding)
   local said = {}
+  local function say(template, ...)
+    table.insert(said, " " .. template:format(...))
+  end
   if rows[1].p > 1 and #rows > 1 and not one.baseline then
-    said[#said + 1] = (" Efficiency is relative to p = %d."):format(rows[1].p)
+    say("Efficiency is relative to p = %d.", rows[1].p)
   elseif rows[1].p == 1 and rows[1].efficiency < 0.9 then
-    said[#said + 1] = (" On one processor it is already %s times as slow as the baseline."):format(
-      text.number(1 / rows[1].efficiency)
-    )
+    local slowdown = text.number(1 / rows[1].efficiency)
+    say("On one processor it is already %s times as slow as the baseline.", slowdown)
   end
   local running = rows[1].p == 1 and rows[1].cpu and rows[1].cpu / rows[1].time
   if running and running < RUNNING_FREELY then
-    local is_load_known = one.point_of[rows[1]].waited ~= nil
-    said[#said + 1] = (" Beware: at p = 1 it ran for only %s of its time. %s"):format(
-      text.percent(running),
-      is_load_known and "It waits for something other than a processor."
-        or "Either it waits for something, or other programs kept the machine busy."
-    )
+    say("Beware: at p = 1 it ran for only %s of its time.", text.percent(running))
+    if one.point_of[rows[1]].waited then
+      say("It waits for something other than a processor.")
+    else
+      say("Either it waits for something, or other programs kept the machine busy.")
+    end
   end
   if #rows == 2 and finding ~= "two_points" then
-    said[#said + 1] = " Two points tell little about larger p."
+    say("Two points tell little about larger p.")
   elseif #rows == 3 and rows[3].runs == 1 and (finding == "rising" or finding == "constant") then
-    said[#said + 1] = " That takes these single runs to be good to 1%."
+    say("That takes these single runs to be good to 1%%.")
   end
   if #rows < #one.rows then
-    said[#said + 1] = " Oversubscribed points are left out."
+    say("Oversubscribed points are left out.")
   end
   return table.concat(said)
 end
@@ -207,26 +225,26 @@ local function put_in_words(finding, words, values, further_evidence)
   local function fill(template)
     return (template:gsub("{([%l_]+)}", values):gsub(" +$", ""))
   end
-  return setmetatable({
+  return Diagnosis.new {
     cause = words.cause,
     finding = finding,
     headline = fill(words.headline),
     evidence = fill(words.evidence) .. further_evidence,
     advice = fill(words.advice),
-  }, metatable)
+  }
 end
 
+---@param fn string the function to blame
 ---@param study parlab.Study
----@param options? parlab.DiagnoseOptions
+---@param given? parlab.DiagnoseOptions
 ---@return parlab.Diagnosis
-return function(study, options)
-  options = core.check.options(FN, options, { "n", "cores" })
-  local one = series.select(FN, study, options.n)
+function diagnose.study(fn, study, given)
+  given = SCHEMA:check(fn, given)
+  local one = series.select(fn, study, given.n)
   local timings, rows = series.timings(one)
   local memory_bound, traffic = judge_memory(study, one, rows[#rows])
   local finding, from = core.stats.diagnose(timings, {
-    cores = options.cores ~= nil and core.check.number(FN, "cores", options.cores, "count")
-      or study.machine and study.machine.cores,
+    cores = given.cores or study.machine and study.machine.cores,
     memory_bound = memory_bound,
   }, rows[#rows].losses)
 
@@ -243,8 +261,13 @@ return function(study, options)
     values.makespan = text.seconds(rows[#rows].time)
     values.span = text.seconds(traits.schedules.span)
   end
-  local words = traits.p_counts == "ranks" and findings[finding].ranks
-    or one.reference.weak and findings[finding].weak
-    or findings[finding]
+  local words = findings[finding]
+  if traits.p_counts == "ranks" and words.ranks then
+    words = words.ranks
+  elseif one.reference.weak and words.weak then
+    words = words.weak
+  end
   return put_in_words(finding, words, values, name_series(one) .. caveats(one, rows, finding))
 end
+
+return diagnose

@@ -1,15 +1,28 @@
 -- study:fit: a named model's parameters, their uncertainty and its residuals.
 local core = require "parlab.core"
 local new_scenario = require "parlab.study.scenario"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
+local view = require "parlab.view"
 
 local check, models = core.check, core.models
-local FN, SIZED = "study:fit", "sized"
+local SIZED = "sized"
 
----@class parlab.FitOptions
----@field model? string see docs/prediction.md; default: the one that explains the timings best
----@field n? number one of several problem sizes (default: the largest)
+local fit = { MODELS = { SIZED, table.unpack(models.names) } }
+
+local MODEL = {
+  annotation = "string",
+  check = function(fn, name, value)
+    return check.choice(fn, name, value, fit.MODELS)
+  end,
+}
+
+local SCHEMA = options.schema("parlab.FitOptions", {
+  { "model", MODEL, "see docs/prediction.md; default: the one that explains the timings best" },
+  series.SIZE,
+})
 
 ---A model fitted to a study's timings.
 ---Each parameter is also a field of the fit itself, as in `fit.serial`.
@@ -24,37 +37,47 @@ local FN, SIZED = "study:fit", "sized"
 ---@field disturbed boolean other programs disturbed timings that it rests on
 ---@field scenario? parlab.Scenario for the model "sized"
 
-local metatable = { __name = "parlab.fit" }
-
 ---@param self parlab.Fit
 ---@return string
-function metatable.__tostring(self)
-  local cells, worst = {}, self.residuals[1]
-  for i, name in ipairs(self.names) do
-    local timed = name == "t1" or self.scenario and name ~= "exponent"
-    local show, error = timed and text.seconds or text.number, self.errors[name]
-    cells[i] = {
-      "  " .. name,
-      show(self.parameters[name]),
-      error == math.huge and "not determined" or error and "± " .. show(error),
-    }
+local function describe_residuals(self)
+  if not next(self.errors) then
+    return "No point is left over to check the fit."
   end
+  local worst = self.residuals[1]
   for _, residual in ipairs(self.residuals) do
-    worst = math.abs(residual.error) > math.abs(worst.error) and residual or worst
+    if math.abs(residual.error) > math.abs(worst.error) then
+      worst = residual
+    end
   end
-  return table.concat({
-    text.wrap(self.formula, self.model .. ": T = "),
-    text.columns(cells, { true, [3] = true }),
-    next(self.errors) and text.format(
-      "Residuals: %.1f%% rms; the worst is %+.1f%%, at p = %d.",
-      100 * self.rms,
-      100 * worst.error,
-      worst.p
-    ) or "No point is left over to check the fit.",
-    self.disturbed and "This is a guess: other programs kept the machine busy." or nil,
-  }, "\n")
+  local template = "Residuals: %.1f%% rms; the worst is %+.1f%%, at p = %d."
+  return text.format(template, 100 * self.rms, 100 * worst.error, worst.p)
 end
 
+---@param self parlab.Fit
+---@return parlab.Block
+function fit.section(self)
+  local rows = {}
+  for i, name in ipairs(self.names) do
+    local is_time = name == "t1" or self.scenario and name ~= "exponent"
+    local show, error = is_time and text.seconds or text.number, self.errors[name]
+    rows[i] = { "  " .. name, show(self.parameters[name]), "" }
+    if error == math.huge then
+      rows[i][3] = "not determined"
+    elseif error then
+      rows[i][3] = "± " .. show(error)
+    end
+  end
+  return view.section(view.detail "Fit", {
+    view.paragraph(self.formula, { lead = self.model .. ": T = " }),
+    view.table { rows = rows, left = { true, false, true } },
+    view.remark(describe_residuals(self)),
+    self.disturbed and "This is a guess: other programs kept the machine busy.",
+  })
+end
+
+local Fit = object.kind("fit", { facts = true, show = view.printer(fit.section) })
+
+---@param fn string
 ---@param name string
 ---@param formula string
 ---@param estimates parlab.Estimates
@@ -62,7 +85,7 @@ end
 ---@param span? number a time that no p can beat
 ---@param model_time fun(p: number, n: number?): number
 ---@return parlab.Fit
-local function build(name, formula, estimates, rows, span, model_time)
+local function build(fn, name, formula, estimates, rows, span, model_time)
   local function time(p, n)
     return math.max(model_time(p, n), span or 0)
   end
@@ -70,58 +93,56 @@ local function build(name, formula, estimates, rows, span, model_time)
     formula = ("%s, but at least the span of %s"):format(formula, text.seconds(span))
   end
   if #rows < #estimates then
-    check.fail(
-      FN,
-      ("%s has %d parameters, so it needs as many points; there %s"):format(
-        name,
-        #estimates,
-        #rows == 1 and "is 1" or "are " .. #rows
-      )
-    )
+    local template = "%s has %d parameters, so it needs as many points; there %s"
+    check.fail(fn, template:format(name, #estimates, #rows == 1 and "is 1" or "are " .. #rows))
   end
-  local fit =
+  local found =
     { model = name, formula = formula, parameters = {}, errors = {}, names = {}, residuals = {} }
   for i, estimate in ipairs(estimates) do
-    fit.names[i] = estimate.name
-    rawset(fit, estimate.name, estimate.value)
-    fit.parameters[estimate.name], fit.errors[estimate.name] = estimate.value, estimate.error
+    found.names[i] = estimate.name
+    found[estimate.name] = estimate.value
+    found.parameters[estimate.name] = estimate.value
+    found.errors[estimate.name] = estimate.error
   end
   local squares = 0
-  fit.disturbed = false
+  found.disturbed = false
   for i, row in ipairs(rows) do
-    fit.disturbed = fit.disturbed or row.disturbed
+    found.disturbed = found.disturbed or row.disturbed
     local fitted = time(row.p, row.n)
-    fit.residuals[i] =
+    found.residuals[i] =
       { p = row.p, n = row.n, time = row.time, fitted = fitted, error = fitted / row.time - 1 }
-    squares = squares + fit.residuals[i].error ^ 2
+    squares = squares + found.residuals[i].error ^ 2
   end
-  fit.rms = math.sqrt(squares / #rows)
-  function fit.time(_, p, n)
+  found.rms = math.sqrt(squares / #rows)
+  function found.time(_, p, n)
     return time(
       check.number("fit:time", "p", p, "count"),
       name == SIZED and check.number("fit:time", "n", n, "positive") or nil
     )
   end
-  return setmetatable(fit, metatable)
+  return found
 end
 
 local SHAPES =
   { log = " log2 p", linear = " (p - 1)", sqrt = " (sqrt p - 1)", boundary = " / sqrt p" }
 
+---@param fn string
 ---@param study parlab.Study
 ---@return parlab.Fit
-local function fit_sizes(study)
+local function fit_sizes(fn, study)
   local timings, rows, curves, span = { n = {}, p = {}, time = {} }, {}, 0, nil
   for _, one in ipairs(series.all(study)) do
     if one.params then
-      check.fail(FN, "sized takes a study without parameters")
+      check.fail(fn, "sized takes a study without parameters")
     end
     span = one.shortest and math.min(one.shortest, span or math.huge)
     table.move(one.usable, 1, #one.usable, #rows + 1, rows)
-    curves = curves + (#one.usable > 1 and 1 or 0)
+    if #one.usable > 1 then
+      curves = curves + 1
+    end
   end
   if curves < 2 then
-    check.fail(FN, "sized needs at least two problem sizes, each timed at more than one p")
+    check.fail(fn, "sized needs at least two problem sizes, each timed at more than one p")
   end
   for i, row in ipairs(rows) do
     timings.n[i], timings.p[i], timings.time[i] = row.n, row.p, row.time
@@ -159,11 +180,11 @@ local function fit_sizes(study)
     SHAPES[found.shape_name],
     text.count(found.unit_n)
   )
-  local fit = build(SIZED, formula, found.parameters, rows, span, function(p, n)
+  local sized = build(fn, SIZED, formula, found.parameters, rows, span, function(p, n)
     return scenario:time(n --[[@as number]], p --[[@as integer]])
   end)
-  fit.scenario = scenario
-  return fit
+  sized.scenario = scenario
+  return sized
 end
 
 local CANDIDATES = {
@@ -186,24 +207,28 @@ local function best_model(timings)
   return best
 end
 
+---@param fn string the function to blame
 ---@param study parlab.Study
----@param options? parlab.FitOptions
+---@param given? parlab.FitOptions
 ---@return parlab.Fit
-return function(study, options)
-  options = check.options(FN, options, { "model", "n" })
-  local name = options.model ~= nil
-    and check.choice(FN, "model", options.model, { SIZED, table.unpack(models.names) })
-  if name == SIZED then
-    if options.n ~= nil then
-      check.fail(FN, "sized is fitted to every problem size, so it takes no n")
+function fit.study(fn, study, given)
+  given = SCHEMA:check(fn, given)
+  if given.model == SIZED then
+    if given.n then
+      check.fail(fn, "sized is fitted to every problem size, so it takes no n")
     end
-    return fit_sizes(study)
+    return Fit.new(fit_sizes(fn, study))
   end
-  local timings, rows = series.timings(series.select(FN, study, options.n))
-  name = name or best_model(timings)
+  local timings, rows = series.timings(series.select(fn, study, given.n))
+  local name = given.model or best_model(timings)
   local found = models.fit(timings, name)
-  local formula = timings.weak and not found.weak and ("p times %s"):format(found.formula)
-    or found.weak and not timings.weak and found.formula .. ", taking the work to grow with p"
-    or found.formula
-  return build(name, formula, found.parameters, rows, timings.shortest, found.time)
+  local formula = found.formula
+  if timings.weak and not found.weak then
+    formula = "p times " .. formula
+  elseif found.weak and not timings.weak then
+    formula = formula .. ", taking the work to grow with p"
+  end
+  return Fit.new(build(fn, name, formula, found.parameters, rows, timings.shortest, found.time))
 end
+
+return fit

@@ -1,6 +1,7 @@
 -- The study object. Each method's work is in a module of its own, loaded on first use.
 local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
+local machine = require "parlab.machine"
 local object = require "parlab.base.object"
 local record = require "parlab.study.record"
 
@@ -24,7 +25,7 @@ kind = object.kind("study", {
     return copy
   end,
   show = function(self)
-    return require("parlab.study.document.terminal").study(self)
+    return require("parlab.study.document").text("tostring", { self })
   end,
 })
 
@@ -61,7 +62,8 @@ end
 ---@param options? parlab.DiagnoseOptions
 ---@return parlab.Diagnosis
 function Study:diagnose(options)
-  return require("parlab.study.diagnose")(kind.self("study:diagnose", self), options)
+  local fn = "study:diagnose"
+  return require("parlab.study.diagnose").study(fn, kind.self(fn, self), options)
 end
 
 ---The time on `p` processors, with a 90% interval.
@@ -73,7 +75,8 @@ end
 ---@param options? { n: number? }
 ---@return parlab.Prediction
 function Study:predict(p, options)
-  return require("parlab.study.predict").study(kind.self("study:predict", self), p, options)
+  local fn = "study:predict"
+  return require("parlab.study.predict").study(fn, kind.self(fn, self), p, options)
 end
 
 ---A named model fitted to the timings.
@@ -84,7 +87,8 @@ end
 ---@param options? parlab.FitOptions
 ---@return parlab.Fit
 function Study:fit(options)
-  return require("parlab.study.fit")(kind.self("study:fit", self), options)
+  local fn = "study:fit"
+  return require("parlab.study.fit").study(fn, kind.self(fn, self), options)
 end
 
 ---How many processors to use, and which count to measure next.
@@ -95,7 +99,8 @@ end
 ---@param options? parlab.PlanOptions
 ---@return parlab.Plan
 function Study:plan(options)
-  return require("parlab.study.plan")(kind.self("study:plan", self), options)
+  local fn = "study:plan"
+  return require("parlab.study.plan").study(fn, kind.self(fn, self), options)
 end
 
 ---Each point of a kernel's study against the limits of the machine.
@@ -159,5 +164,10 @@ end
 function study.from_record(fn, given)
   return kind.new(record.check(fn, given))
 end
+
+machine.set_predictor(function(fn, target, given, p, options)
+  local checked = study.check(fn, "study", given)
+  return require("parlab.study.on_machine").predict(fn, target, checked, p, options)
+end)
 
 return study

@@ -1,6 +1,10 @@
 -- What a study on an OpenCL device holds beyond its points, and study:offload.
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local object = require "parlab.base.object"
+local text = require "parlab.base.text"
+local view = require "parlab.view"
 
 local check = core.check
 
@@ -52,11 +56,14 @@ local ROW = {
 ---@param given any
 ---@return parlab.OffloadRow copy
 local function check_row(fn, name, given)
-  local copy = type(given) == "table" and {} or check.expected(fn, name, given, "a table")
+  fields.table(fn, name, given)
+  local copy = {}
   for field, domain in pairs(ROW) do
     local value = check.number(fn, name .. "." .. field, given[field], domain --[[@as any]])
-    copy[field] = (value == 0 or value >= 1e-30 and value <= 1e30) and value
-      or check.expected(fn, name .. "." .. field, value, "from 1e-30 to 1e30")
+    if value ~= 0 and (value < 1e-30 or value > 1e30) then
+      check.expected(fn, name .. "." .. field, value, "from 1e-30 to 1e30")
+    end
+    copy[field] = value
   end
   return copy
 end
@@ -66,9 +73,7 @@ end
 ---@param given any
 ---@return parlab.DeviceRecord
 function offload.check(fn, given)
-  if type(given) ~= "table" then
-    check.expected(fn, "device", given, "a table")
-  end
+  fields.table(fn, "device", given)
   local rows = check_list(fn, "device.rows", given.rows, check_row)
   if #rows == 0 then
     check.fail(fn, "device.rows must not be empty")
@@ -83,7 +88,9 @@ end
 local function crossing(rows, field)
   local sizes, best = {}, {}
   for _, row in ipairs(rows) do
-    sizes[#sizes + 1] = not best[row.n] and row.n or nil
+    if not best[row.n] then
+      table.insert(sizes, row.n)
+    end
     best[row.n] = math.max(best[row.n] or 0, row[field])
   end
   for i = #sizes, 1, -1 do
@@ -96,13 +103,57 @@ local function crossing(rows, field)
   return sizes[1]
 end
 
-local metatable = { __name = "parlab.offload" }
-
----@param self parlab.Offload
+---@param found parlab.Offload
+---@param n? number the size from which it pays
 ---@return string
-function metatable.__tostring(self)
-  return require("parlab.study.document.offload").text(self)
+local function describe_crossing(found, n)
+  if not n then
+    return ("does not pay at n = %s, the largest size"):format(text.count(found[#found].n))
+  elseif n == found[1].n then
+    return ("pays from n = %s, the smallest size"):format(text.count(n))
+  end
+  return ("pays from about n = %s"):format(text.count(tonumber(text.format("%.2g", n)) or n))
 end
+
+---@param seconds number
+---@return string
+local function phase(seconds)
+  return seconds > 0 and text.seconds(seconds) or "-"
+end
+
+---@param found parlab.Offload
+---@return parlab.Block
+function offload.section(found)
+  local n, p, group = { "n", "n", text.count }, { "p", "p" }, { "group", "group" }
+  local phases = view.tabulate(found, {
+    n,
+    p,
+    group,
+    { "queueing", "queueing", phase },
+    { "upload", "upload", phase },
+    { "kernel", "kernel", phase },
+    { "download", "download", phase },
+    { "whole call", "time", phase },
+  })
+  local speedups = view.tabulate(found, {
+    n,
+    p,
+    group,
+    { "CPU", "cpu", text.seconds },
+    { "speedup", "speedup", text.number },
+    { "with transfers", "speedup_with_transfers", text.number },
+  })
+  return view.section(view.detail "The device against the CPU", {
+    view.section("Where a call's time went", phases),
+    view.section("Against the CPU", speedups),
+    ("With transfers, offloading %s. On resident arrays it %s."):format(
+      describe_crossing(found, found.pays_from),
+      describe_crossing(found, found.pays_from_resident)
+    ),
+  })
+end
+
+local Offload = object.kind("offload", { facts = true, show = view.printer(offload.section) })
 
 ---@param study parlab.Record
 ---@return parlab.Offload
@@ -114,17 +165,23 @@ function offload.of(study)
   )
   local rows = record.rows
   table.sort(rows, function(a, b)
-    return a.n < b.n or a.n == b.n and (a.p < b.p or a.p == b.p and a.group < b.group)
+    if a.n ~= b.n then
+      return a.n < b.n
+    elseif a.p ~= b.p then
+      return a.p < b.p
+    end
+    return a.group < b.group
   end)
   for _, row in ipairs(rows) do
-    row.speedup, row.speedup_with_transfers = row.cpu / row.kernel, row.cpu / row.time
+    row.speedup = row.cpu / row.kernel
+    row.speedup_with_transfers = row.cpu / row.time
   end
   local found = {
     device = record.name,
     pays_from = crossing(rows, "speedup_with_transfers"),
     pays_from_resident = crossing(rows, "speedup"),
   }
-  return setmetatable(table.move(rows, 1, #rows, 1, found), metatable)
+  return Offload.new(table.move(rows, 1, #rows, 1, found))
 end
 
 return offload

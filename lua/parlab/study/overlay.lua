@@ -1,11 +1,23 @@
 -- pl.overlay: several studies in one table and one set of plots.
 local check = require("parlab.core").check
+local document = require "parlab.study.document"
+local object = require "parlab.base.object"
 local study = require "parlab.study"
 
 ---Several studies side by side.
 ---@class parlab.Overlay
 ---@field studies parlab.Study[]
 local Overlay = {}
+
+local kind = object.kind("overlay", {
+  methods = Overlay,
+  check = function(fn, _, self)
+    return { studies = study.check_all(fn, self.studies) }
+  end,
+  show = function(self)
+    return document.text("tostring", self.studies)
+  end,
+})
 
 ---Writes a self-contained HTML page, or one plot as SVG.
 ---```lua
@@ -19,25 +31,7 @@ local Overlay = {}
 ---@return string? message
 function Overlay:report(path, options)
   local fn = "overlay:report"
-  return require("parlab.study.document").write(
-    fn,
-    study.check_all(
-      fn,
-      type(self) == "table" and self.studies
-        or check.fail(fn, "call it on an overlay, with a colon")
-    ),
-    path,
-    options
-  )
-end
-
-local metatable = { __name = "parlab.overlay", __index = Overlay }
-
----@param self parlab.Overlay
----@return string
-function metatable.__tostring(self)
-  local studies = study.check_all("tostring", self.studies)
-  return require("parlab.study.document.terminal").overlay(studies)
+  return document.write(fn, kind.self(fn, self).studies, path, options)
 end
 
 ---@param studies parlab.Study[]
@@ -48,5 +42,5 @@ return function(studies)
     check.fail(fn, "give a list of studies, as in pl.overlay{ a, b }")
   end
   local count = #study.check_all(fn, studies)
-  return setmetatable({ studies = table.move(studies, 1, count, 1, {}) }, metatable)
+  return kind.new { studies = table.move(studies, 1, count, 1, {}) }
 end

@@ -1,17 +1,29 @@
 -- study:plan: how many processors to ask for, and which count to measure next.
 local core = require "parlab.core"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
 local predict = require "parlab.study.predict"
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
+local view = require "parlab.view"
 
-local check = core.check
-local FN, DEFAULT_EFFICIENCY, DEFAULT_REACH, LARGEST_P = "study:plan", 0.7, 16, 1 << 52
+local plan = {}
 
----@class parlab.PlanOptions
----@field efficiency? number to hold; default: 0.7
----@field deadline? number in seconds
----@field max_p? integer the most processors on offer; default: 16 times the most measured
----@field n? number one of several problem sizes (default: the largest)
+local DEFAULT_EFFICIENCY, DEFAULT_REACH, LARGEST_P = 0.7, 16, 1 << 52
+
+---@type parlab.Option[]
+plan.GOALS = {
+  { "efficiency", "efficiency", "plan for this efficiency (default: 0.7)", argument = "E" },
+  { "deadline", "seconds", "plan for this time" },
+  {
+    "max_p",
+    "count",
+    "plan for at most so many processors (default: 16 times the most measured)",
+    argument = "P",
+  },
+}
+
+local SCHEMA = options.schema("parlab.PlanOptions", plan.GOALS, { series.SIZE })
 
 ---The processor counts that suit several aims.
 ---@class parlab.Plan
@@ -25,79 +37,74 @@ local FN, DEFAULT_EFFICIENCY, DEFAULT_REACH, LARGEST_P = "study:plan", 0.7, 16, 
 ---@field max_p integer
 ---@field disturbed boolean the machine was busy, so every choice is a guess and none is safe
 
-local metatable = { __name = "parlab.plan" }
-
 ---@param self parlab.Plan
----@return string
-function metatable.__tostring(self)
-  local cells, guessed = { { "", "p", "time", "90% interval", "efficiency" } }, false
-  local goals = {
-    { "fastest", "Fastest" },
-    { "efficient", ("Largest at %s efficiency"):format(text.percent(self.efficiency)) },
-    self.deadline and { "cheapest", "Cheapest within " .. text.seconds(self.deadline) },
-    self.cheapest and { "safe", "The same, to be safe" },
-  }
-  for i, goal in ipairs(goals) do
-    local at = self[goal[1]]
-    guessed = guessed or at and at.guess
-    cells[i + 1] = not at and { goal[2], "none" }
-      or {
-        goal[2],
-        text.count(at.p),
-        text.seconds(at.time),
-        text.seconds(at.low) .. " to " .. text.seconds(at.high),
-        text.percent(at.efficiency),
-        at.guess and "?" or nil,
-      }
+---@return parlab.Block
+function plan.section(self)
+  local rows, has_guess = {}, false
+  local function add(aim, choice)
+    local row = { aim = aim }
+    if choice then
+      choice = predict.kind.check("tostring", "a choice", choice)
+      row.p, row.time, row.efficiency = choice.p, choice.time, choice.efficiency
+      row.interval = predict.interval(choice)
+      row.mark = choice.guess and "?"
+      has_guess = has_guess or choice.guess
+    end
+    table.insert(rows, row)
   end
-  if self.disturbed then
-    return text.columns(cells, { true })
-      .. "\n"
-      .. text.wrap("? marks a guess: the machine was busy. Measure again when it is quiet.")
+  add("Fastest", self.fastest)
+  add(("Largest at %s efficiency"):format(text.percent(self.efficiency)), self.efficient)
+  if self.deadline then
+    add("Cheapest within " .. text.seconds(self.deadline), self.cheapest)
   end
-  return text.columns(cells, { true })
-    .. "\n"
-    .. text.wrap(
-      ("%sCounts up to %d were tried%s. " .. "Measure p = %d next."):format(
-        guessed and "? marks a guess. " or "",
-        self.max_p,
-        self.fastest.p == self.max_p and ", and the time still falls there" or "",
-        self.next
-      )
+  if self.cheapest then
+    add("The same, to be safe", self.safe)
+  end
+  local remark = "? marks a guess: the machine was busy. Measure again when it is quiet."
+  if not self.disturbed then
+    remark = ("%sCounts up to %d were tried%s. Measure p = %d next."):format(
+      has_guess and "? marks a guess. " or "",
+      self.max_p,
+      rows[1].p == self.max_p and ", and the time still falls there" or "",
+      self.next
     )
+  end
+  return view.section(view.detail "Plan", {
+    view.tabulate(rows, {
+      { "", "aim", left = true },
+      { "p", "p", text.count, empty = "none" },
+      { "time", "time", text.seconds },
+      { "90% interval", "interval" },
+      { "efficiency", "efficiency", text.percent },
+      { "", "mark" },
+    }),
+    view.remark(remark),
+  })
 end
 
+local Plan = object.kind("plan", { facts = true, show = view.printer(plan.section) })
+
+---@param fn string the function to blame
 ---@param study parlab.Study
----@param options? parlab.PlanOptions
+---@param given? parlab.PlanOptions
 ---@return parlab.Plan
-return function(study, options)
-  options = check.options(FN, options, { "efficiency", "deadline", "max_p", "n" })
-  local one = series.select(FN, study, options.n)
+function plan.study(fn, study, given)
+  given = SCHEMA:check(fn, given)
+  local one = series.select(fn, study, given.n)
   local timings = series.timings(one)
-  local goals = {
-    efficiency = check.number(
-      FN,
-      "efficiency",
-      options.efficiency or DEFAULT_EFFICIENCY,
-      "efficiency"
-    ),
-    deadline = options.deadline ~= nil
-        and check.number(FN, "deadline", options.deadline, "positive")
-      or nil,
-    max_p = math.min(
-      LARGEST_P,
-      options.max_p ~= nil and check.number(FN, "max_p", options.max_p, "count")
-        or DEFAULT_REACH * timings.p[#timings.p]
-    ),
+  local found = {
+    efficiency = given.efficiency or DEFAULT_EFFICIENCY,
+    deadline = given.deadline,
+    max_p = math.min(LARGEST_P, given.max_p or DEFAULT_REACH * timings.p[#timings.p]),
   }
-  local plan = {}
-  for choice, p in pairs(core.forecast.plan(timings, one.reference, goals)) do
-    plan[choice] = choice == "next" and p or predict.series(one, p)
+  for choice, p in pairs(core.forecast.plan(timings, one.reference, found)) do
+    found[choice] = choice == "next" and p or predict.series(one, p)
   end
-  plan.disturbed = one.disturbed
+  found.disturbed = one.disturbed
   if one.disturbed then
-    plan.safe = nil
+    found.safe = nil
   end
-  plan.efficiency, plan.deadline, plan.max_p = goals.efficiency, goals.deadline, goals.max_p
-  return setmetatable(plan, metatable) --[[@as parlab.Plan]]
+  return Plan.new(found)
 end
+
+return plan

@@ -1,9 +1,11 @@
 -- study:predict: the time on p processors, with a 90% interval.
 local core = require "parlab.core"
+local object = require "parlab.base.object"
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
+local view = require "parlab.view"
 
-local FN = "study:predict"
+local predict = {}
 
 ---The time that a study predicts for one processor count.
 ---@class parlab.Prediction
@@ -18,21 +20,40 @@ local FN = "study:predict"
 ---@field guess boolean
 ---@field reason? string why it is a guess
 
-local metatable = { __name = "parlab.prediction" }
-
----@param self parlab.Prediction
+---@param times { low: number, high: number }
 ---@return string
-function metatable.__tostring(self)
-  local line = ("p = %d: %s (90%% interval %s to %s), speedup %s, efficiency %s"):format(
-    self.p,
-    text.seconds(self.time),
-    text.seconds(self.low),
-    text.seconds(self.high),
-    text.number(self.speedup),
-    text.percent(self.efficiency)
-  )
-  return line .. (self.guess and "\n" .. text.wrap("This is a guess. " .. self.reason) or "")
+function predict.interval(times)
+  return text.seconds(times.low) .. " to " .. text.seconds(times.high)
 end
+
+---A line for each prediction. A reason for guessing is given once.
+---@param list parlab.Prediction[]
+---@return parlab.Content
+function predict.lines(list)
+  local lines, is_said = {}, {}
+  for _, one in ipairs(list) do
+    local line = ("p = %d: %s (90%% interval %s), speedup %s, efficiency %s"):format(
+      one.p,
+      text.seconds(one.time),
+      predict.interval(one),
+      text.number(one.speedup),
+      text.percent(one.efficiency)
+    )
+    table.insert(lines, view.paragraph(line, { unbroken = true }))
+    if one.guess and not is_said[one.reason] then
+      is_said[one.reason] = true
+      table.insert(lines, "This is a guess. " .. one.reason)
+    end
+  end
+  return lines
+end
+
+predict.kind = object.kind("prediction", {
+  facts = true,
+  show = function(self)
+    return view.text(view.section(nil, predict.lines { self }))
+  end,
+})
 
 local REASONS = {
   busy_machine = "The machine was busy: other programs disturbed the timings.",
@@ -45,8 +66,6 @@ local REASONS = {
   weak = "The interval was calibrated on strong scaling, and this is weak scaling.",
 }
 
-local predict = {}
-
 ---The time on p processors if every disturbed run had been as fast as its CPU time allows, and the
 ---program scaled perfectly.
 ---@param one parlab.Series
@@ -55,8 +74,14 @@ local predict = {}
 local function best_case(one, p)
   local least_work = math.huge
   for _, row in ipairs(one.rows) do
-    local work = row.disturbed and row.cpu and row.cpu > 0 and row.cpu or row.cost
-    least_work = math.min(least_work, one.reference.weak and work / row.p * p or work)
+    local work = row.cost
+    if row.disturbed and row.cpu and row.cpu > 0 then
+      work = row.cpu
+    end
+    if one.reference.weak then
+      work = work / row.p * p
+    end
+    least_work = math.min(least_work, work)
   end
   return least_work / p
 end
@@ -67,10 +92,11 @@ end
 function predict.series(one, p)
   local found = core.forecast.predict(series.timings(one), p)
   if one.disturbed then
-    found.doubt, found.low = "busy_machine", math.min(found.low, best_case(one, p))
+    found.doubt = "busy_machine"
+    found.low = math.min(found.low, best_case(one, p))
   end
   local metrics = core.stats.metrics(one.reference, p, found.time)
-  return setmetatable({
+  return predict.kind.new {
     p = p,
     n = one.n,
     time = found.time,
@@ -81,16 +107,17 @@ function predict.series(one, p)
     cost = metrics.cost,
     guess = found.doubt ~= nil,
     reason = REASONS[found.doubt],
-  }, metatable)
+  }
 end
 
+---@param fn string the function to blame
 ---@param study parlab.Study
 ---@param p integer
 ---@param options? { n: number? }
 ---@return parlab.Prediction
-function predict.study(study, p, options)
-  p = core.check.number(FN, "p", p, "count")
-  return predict.series(series.select(FN, study, core.check.options(FN, options, { "n" }).n), p)
+function predict.study(fn, study, p, options)
+  p = core.check.number(fn, "p", p, "count")
+  return predict.series(series.select(fn, study, core.check.options(fn, options, { "n" }).n), p)
 end
 
 return predict

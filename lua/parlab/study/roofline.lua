@@ -1,12 +1,19 @@
 -- study:roofline: each point of a kernel's study against what the machine allows.
+local chart = require "parlab.view.chart"
 local core = require "parlab.core"
+local object = require "parlab.base.object"
 local profile = require "parlab.machine.profile"
 local rates = require "parlab.machine.rates"
 local series = require "parlab.study.series"
+local text = require "parlab.base.text"
+local thin = require "parlab.view.thin"
+local view = require "parlab.view"
 
 local check = core.check
 
 local roofline = {}
+
+local MOST_LINES, FAR_ABOVE = 6, 1.5
 
 ---One point of a kernel's study against the limits of the machine.
 ---@class parlab.RooflineRow
@@ -35,8 +42,10 @@ end
 ---@param point parlab.Point
 ---@return parlab.Work
 function roofline.work_of(fn, point)
-  return is_counted(point) and point.work
-    or check.fail(fn, "that needs the study of a kernel that does flops or moves bytes")
+  if not is_counted(point) then
+    check.fail(fn, "that needs the study of a kernel that does flops or moves bytes")
+  end
+  return point.work
 end
 
 ---@param work parlab.Work
@@ -46,9 +55,10 @@ end
 ---@return number transfer seconds
 function roofline.limit(work, roof)
   local arithmetic, transfer = core.probe.least_times(work, roof)
-  return math.max(arithmetic, transfer),
-    arithmetic > transfer and "arithmetic" or roof.source,
-    transfer
+  if arithmetic > transfer then
+    return arithmetic, "arithmetic", transfer
+  end
+  return transfer, roof.source, transfer
 end
 
 ---@param study parlab.Record
@@ -92,18 +102,122 @@ end
 function roofline.rows(study, one, machine)
   local rows = {}
   for _, row in ipairs(one.rows) do
-    rows[#rows + 1] = roofline.row(study, one, row, machine)
+    local limits = roofline.row(study, one, row, machine)
+    if limits then
+      table.insert(rows, limits)
+    end
   end
   return rows
 end
 
-local metatable = { __name = "parlab.roofline" }
-
----@param self parlab.RooflineRow[]
----@return string
-function metatable.__tostring(self)
-  return require("parlab.study.document.roofline").text(self)
+---The roof over a row, between two intensities. Its slope is the bandwidth for the row's own mix
+---of reading and writing, so the point's height under it is its share of the limit.
+---@param row parlab.RooflineRow
+---@param low number
+---@param high number
+---@return parlab.ChartPoint[]
+local function roof_line(row, low, high)
+  local peak, bandwidth, points = row.roof.peak, row.roof_bandwidth, {}
+  for i, x in ipairs { low, core.laws.ridge_point { peak = peak, bandwidth = bandwidth }, high } do
+    local rate = core.laws.roofline { peak = peak, bandwidth = bandwidth, intensity = x }
+    points[i] = { x = x, y = rate / 1e9 }
+  end
+  return points
 end
+
+---@param rows parlab.RooflineRow[]
+---@return parlab.RooflineRow[] rows that have an intensity, and a processor for each worker
+local function plotted(rows)
+  local kept = {}
+  for i, row in ipairs(rows) do
+    if (row.intensity or 0) > 0 and (i == 1 or not row.oversubscribed) then
+      table.insert(kept, row)
+    end
+  end
+  return kept
+end
+
+---One roof, and the point under it, for the fewest and the most workers of each series.
+---@param list { label: string?, rows: parlab.RooflineRow[] }[]
+---@return parlab.Chart? plot if any row has an intensity
+function roofline.plot(list)
+  local all, low, high = {}, math.huge, 0 ---@type table[], number, number
+  for _, one in ipairs(list) do
+    for _, row in ipairs(thin(plotted(one.rows), 2)) do
+      local ridge = row.roof.peak / row.roof_bandwidth
+      low, high = math.min(low, row.intensity, ridge), math.max(high, row.intensity, ridge)
+      local label = (one.label and one.label .. ", " or "") .. "p = " .. row.p
+      table.insert(all, { row = row, label = label })
+    end
+  end
+  local shown, lines = thin(all, MOST_LINES), {}
+  for i, one in ipairs(shown) do
+    local row = one.row
+    local point = { x = row.intensity, y = row.rate / 1e9 }
+    point.tip = ("%s: %s, %s of the limit"):format(
+      one.label,
+      text.rate(row.rate, "flop/s"),
+      text.percent(row.share)
+    )
+    lines[i] = { kind = "guide", colour = i, points = roof_line(row, low / 8, high * 4) }
+    lines[#shown + i] = { colour = i, label = one.label, points = { point } }
+  end
+  local note = "Dashed: the limit for so many workers."
+  if #shown < #all then
+    note = ("Showing %d of %d points."):format(#shown, #all)
+  end
+  return lines[1]
+    and {
+      title = "Roofline",
+      x = { title = "flops for each byte", base = 10 },
+      y = { title = "Gflop/s", base = 10 },
+      lines = lines,
+      note = note,
+    }
+end
+
+---The table, and for a terminal the plot of its last row.
+---@param rows parlab.RooflineRow[]
+---@param noun? string with one, a terminal may thin the table
+---@return parlab.Block?
+function roofline.section(rows, noun)
+  if not rows[1] then
+    return nil
+  end
+  local heads = { "p", "n", "flop/byte", "flop rate", "bandwidth", "bound by", "of the limit" }
+  local cells, remark = {}, nil
+  for i, row in ipairs(rows) do
+    cells[i] = {
+      text.count(row.p),
+      text.count(row.n or 0),
+      row.flops > 0 and row.intensity and text.number(row.intensity) or "-",
+      row.flops > 0 and text.rate(row.rate, "flop/s") or "-",
+      text.rate(row.bandwidth, "B/s"),
+      row.bound,
+      text.percent(row.share) .. (row.disturbed and " (busy machine)" or ""),
+    }
+    if row.share > FAR_ABOVE then
+      remark = "Far above 100%, the profile lacks the cache that holds the data, or is too low."
+    end
+  end
+  if rows[1].n == rows[#rows].n then
+    table.remove(heads, 2)
+    for _, row in ipairs(cells) do
+      table.remove(row, 2)
+    end
+  end
+  local plot = roofline.plot { { rows = { table.remove(plotted(rows)) } } }
+  if plot then
+    plot.lines[1].label = "its limit"
+  end
+  return view.section("Against the machine's limits", {
+    view.table { heads = heads, rows = cells, noun = noun },
+    view.remark(remark),
+    view.either(view.figure(chart, plot)),
+  })
+end
+
+local Roofline = object.kind("roofline", { facts = true, show = view.printer(roofline.section) })
 
 ---@param study parlab.Study
 ---@param options? { machine: parlab.Machine?, n: number? }
@@ -113,14 +227,14 @@ function roofline.study(study, options)
   options = check.options(fn, options, { "machine", "n" })
   local one = series.select(fn, study, options.n)
   roofline.work_of(fn, one.point_of[one.rows[1]])
-  if options.machine == nil and not profile.has_rates(study.machine) then
-    check.fail(
-      fn,
-      "the machine's rates are not known: give a machine, or measure with probe = true"
-    )
+  local machine
+  if options.machine ~= nil then
+    machine = profile.require_rates(fn, options.machine)
+  elseif not profile.has_rates(study.machine) then
+    local problem = "the machine's rates are not known"
+    check.fail(fn, problem .. ": give a machine, or measure with probe = true")
   end
-  local machine = options.machine ~= nil and profile.require_rates(fn, options.machine) or nil
-  return setmetatable(roofline.rows(study, one, machine), metatable)
+  return Roofline.new(roofline.rows(study, one, machine))
 end
 
 return roofline

@@ -43,6 +43,9 @@ local check, stats = core.check, core.stats
 
 local series = {}
 
+---The option that picks a series.
+series.SIZE = { "n", "positive", "one of several problem sizes (default: the largest)" }
+
 ---@param point parlab.Point
 ---@return table row all but its metrics
 local function summarize(point)

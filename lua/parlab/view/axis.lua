@@ -39,7 +39,7 @@ function axis.percent(fraction)
   return axis.number(100 * fraction) .. "%"
 end
 
----Whether rising positive values are spread more evenly by ratio than by difference.
+---Whether rising positive values are spaced more evenly by ratio than by difference.
 ---@param values number[]
 ---@return boolean
 function axis.is_geometric(values)
@@ -74,7 +74,7 @@ end
 local function multiples(low, high, step)
   local values = {}
   for i = math.ceil(low / step - SLACK), math.floor(high / step + SLACK) do
-    values[#values + 1] = i * step
+    table.insert(values, i * step)
   end
   return values
 end
@@ -94,7 +94,7 @@ local function powers(low, high, base, most)
     for _, factor in ipairs(factors) do
       local value = factor * base ^ exponent
       if value >= low * (1 - SLACK) and value <= high * (1 + SLACK) then
-        values[#values + 1] = value
+        table.insert(values, value)
       end
     end
   end
@@ -158,7 +158,7 @@ function axis.legible(ticks, length)
   end
   for _, tick in ipairs(ticks) do
     if #kept == 0 or (tick.at - kept[#kept].at) * length >= widest + 1.5 then
-      kept[#kept + 1] = tick
+      table.insert(kept, tick)
     end
   end
   return kept

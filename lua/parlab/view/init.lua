@@ -112,18 +112,33 @@ end
 ---@field key? boolean it names the row
 
 ---@param column parlab.Column
----@param items table[]
+---@param item any
+---@return any
+local function read(column, item)
+  if type(column[2]) == "function" then
+    return column[2](item)
+  end
+  return item[column[2]]
+end
+
+---The same column for a table that the items have as a field, if they have it.
+---@param field string
+---@param column parlab.Column
+---@return parlab.Column
+function view.column_of(field, column)
+  local function read_within(item)
+    return item[field] and read(column, item[field])
+  end
+  return { column[1], read_within, column[3], empty = column.empty }
+end
+
+---@param column parlab.Column
+---@param items any[]
 ---@return string[]? cells if any item has a value
 local function cells_of(column, items)
-  local read, format = column[2], column[3] or tostring
-  local cells, is_filled = {}, false
+  local cells, is_filled, format = {}, false, column[3] or tostring
   for i, item in ipairs(items) do
-    local value
-    if type(read) == "function" then
-      value = read(item)
-    else
-      value = item[read]
-    end
+    local value = read(column, item)
     if value then
       cells[i], is_filled = format(value), true
     else
@@ -134,7 +149,7 @@ local function cells_of(column, items)
 end
 
 ---A table with a row for each item. A column in which no item has a value is left out.
----@param items table[]
+---@param items any[]
 ---@param columns parlab.Column[]
 ---@param fields? table further ones of a parlab.Table
 ---@return parlab.Table? block if there are items
@@ -165,7 +180,7 @@ end
 
 ---@param drawer parlab.FigureKind
 ---@param data? table
----@return parlab.Block? block if there is data
+---@return { kind: string, drawer: parlab.FigureKind, data: table }? block if there is data
 function view.figure(drawer, data)
   return data and { kind = "figure", drawer = drawer, data = data }
 end
@@ -180,7 +195,7 @@ end
 
 ---The same thing said briefly for the terminal, and in full for the page.
 ---@param brief parlab.Content
----@param full parlab.Content
+---@param full? parlab.Content
 ---@return parlab.Block
 function view.either(brief, full)
   return { kind = "either", brief = brief, full = full }
@@ -252,6 +267,15 @@ end
 ---@return string
 function view.text(document)
   return terminal.render(resolve(document, "brief"))
+end
+
+---The `show` of a kind of object.
+---@param describe fun(self: any): parlab.Content
+---@return fun(self: any): string
+function view.printer(describe)
+  return function(self)
+    return view.text { describe(self) }
+  end
 end
 
 ---Checks the path of a report.

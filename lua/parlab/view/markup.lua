@@ -44,13 +44,15 @@ end
 ---@param content any
 local function append(pieces, content)
   if type(content) == "string" then
-    pieces[#pieces + 1] = markup.escape(content)
+    table.insert(pieces, markup.escape(content))
   elseif getmetatable(content) == node_metatable then
-    pieces[#pieces + 1] = content.source
+    table.insert(pieces, content.source)
   elseif content then
     local last = 0
     for key in pairs(content) do
-      last = math.type(key) and math.max(last, key) or last
+      if math.type(key) then
+        last = math.max(last, key)
+      end
     end
     for i = 1, last do
       append(pieces, content[i])
@@ -71,16 +73,19 @@ function markup.tag(name, body)
   local attributes = {}
   for key, value in pairs(body) do
     if type(key) == "string" and value then
-      attributes[#attributes + 1] = (' %s="%s"'):format(
-        key,
-        type(value) == "number" and markup.number(value) or markup.escape(value)
-      )
+      local written = type(value) == "number" and markup.number(value) or markup.escape(value)
+      table.insert(attributes, (' %s="%s"'):format(key, written))
     end
   end
   table.sort(attributes)
   local pieces = { "<", name, table.concat(attributes), ">" }
   append(pieces, body)
-  pieces[#pieces + 1] = (VOID[name] and "" or "</" .. name .. ">") .. (INLINE[name] and "" or "\n")
+  if not VOID[name] then
+    table.insert(pieces, "</" .. name .. ">")
+  end
+  if not INLINE[name] then
+    table.insert(pieces, "\n")
+  end
   return markup.trusted(table.concat(pieces))
 end
 

@@ -245,7 +245,9 @@ local function arrange(document)
       elseif block.kind == "section" then
         table.insert(kept, sift(block))
       else
-        block.footnotes = block.footnotes and sift(block.footnotes)
+        if block.footnotes then
+          block.footnotes = sift(block.footnotes) or {}
+        end
         table.insert(kept, block)
       end
     end

@@ -11,13 +11,16 @@ local COLUMNS, MOST_ROWS, THINNED_ROWS = 80, 40, 20
 ---@param lead? string
 ---@return string
 local function wrap(words, lead)
-  local room = COLUMNS - text.width(lead or "")
+  local room = math.max(2, COLUMNS - text.width(lead or ""))
   local function split(word)
-    local pieces, from = {}, 1
-    while from <= #word do
-      local after = utf8.offset(word, room + 1, from) or #word + 1
-      table.insert(pieces, word:sub(from, after - 1))
-      from = after
+    if #word <= room then
+      return word
+    end
+    local pieces = {}
+    while word ~= "" do
+      local head, rest = text.cut(word, room)
+      table.insert(pieces, head)
+      word = rest
     end
     return table.concat(pieces, " ")
   end
@@ -53,7 +56,7 @@ local function choose_rows(block)
   end
   local remark = "Showing %d of %d %s; the HTML report has them all."
   local room = MOST_ROWS * #groups // #all
-  if room < 2 then
+  if room < 2 or #groups == #all then
     return thin(all, THINNED_ROWS), remark:format(THINNED_ROWS, #all, block.noun)
   end
   local chosen, is_chosen, shown = thin(groups, math.max(2, room // 2)), {}, {}
@@ -105,10 +108,8 @@ end
 ---@type table<string, fun(block: any): string?>
 local RENDER = {}
 
-local STANDS_APART = { section = true, figure = true }
-
 ---@param blocks parlab.Block[]
----@param separator string between two blocks of which neither stands apart
+---@param separator string but an empty line comes around a section and before a figure
 ---@return string
 local function join(blocks, separator)
   local parts, previous = {}, nil
@@ -116,11 +117,11 @@ local function join(blocks, separator)
     local shown = RENDER[block.kind](block)
     if shown then
       if previous then
-        local is_apart = STANDS_APART[previous.kind] or STANDS_APART[block.kind]
+        local is_apart = previous == "section" or block.kind == "section" or block.kind == "figure"
         table.insert(parts, is_apart and "\n\n" or separator)
       end
       table.insert(parts, shown)
-      previous = block
+      previous = block.kind
     end
   end
   return table.concat(parts)

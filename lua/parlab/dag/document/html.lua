@@ -1,6 +1,5 @@
 -- A schedule or a run as one HTML page: the verdict, the charts, then the figures behind them.
 local chart = require "parlab.view.chart"
-local curves = require "parlab.study.document.curves"
 local facts = require "parlab.dag.document.facts"
 local gantt = require "parlab.dag.document.gantt"
 local page = require "parlab.view.page"
@@ -8,6 +7,7 @@ local plots = require "parlab.dag.document.plots"
 local sweep = require "parlab.dag.document.sweep"
 local tag = require("parlab.view.markup").tag
 local text = require "parlab.base.text"
+local thin = require "parlab.view.thin"
 local timeline = require "parlab.dag.timeline"
 local words = require "parlab.dag.document.words"
 
@@ -48,7 +48,7 @@ end
 ---@param content parlab.GraphPage
 ---@return table
 local function over_p(content)
-  local graph, rows = content.view.graph, curves.spread(content.rows, MOST_ROWS)
+  local graph, rows = content.view.graph, thin(content.rows, MOST_ROWS)
   local baseline = sweep.baseline(graph, content.options)
   return section("Schedules by the number of workers", {
     page.table(facts.sweep(rows, graph.unit)),
@@ -61,7 +61,7 @@ end
 ---@param analysis parlab.GraphAnalysis of a graph that takes time
 ---@return table
 local function details(content, analysis)
-  local graph, rows, terms = analysis.graph, curves.spread(content.rows, MOST_ROWS), {}
+  local graph, rows, terms = analysis.graph, thin(content.rows, MOST_ROWS), {}
   local uniform = not (graph.communication or graph.processors or content.options.speeds)
   for i, row in ipairs(facts.measures(analysis)) do
     terms[i] = { row[1], row[2] .. ": " .. row[3] }

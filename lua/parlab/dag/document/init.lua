@@ -4,7 +4,6 @@ local gantt = require "parlab.dag.document.gantt"
 local html = require "parlab.dag.document.html"
 local over_p = require "parlab.dag.sweep"
 local schedule = require "parlab.dag.schedule"
-local study_report = require "parlab.study.document"
 local sweep = require "parlab.dag.document.sweep"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
@@ -24,7 +23,10 @@ local report = {}
 ---@param title? string
 ---@return boolean is_page
 function report.check(fn, path, title)
-  return select(2, study_report.check(fn, path, { title = title })) ~= "svg"
+  if title ~= nil then
+    check.string(fn, "title", title)
+  end
+  return require("parlab.view").check_path(fn, path)
 end
 
 ---@param graph parlab.Graph

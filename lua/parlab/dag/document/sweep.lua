@@ -1,9 +1,9 @@
 -- Which schedules the reports and the command make, so that a large graph does not hold them up.
 local core = require "parlab.core"
-local curves = require "parlab.study.document.curves"
 local from_listing = require("parlab.dag.graph").from_listing
 local over_p = require "parlab.dag.sweep"
 local schedule = require "parlab.dag.schedule"
+local thin = require "parlab.view.thin"
 
 local sweep = {}
 
@@ -54,7 +54,7 @@ end
 ---@return integer typical the one whose schedule says most
 function sweep.default_counts(analysis, speeds)
   local graph = analysis.graph
-  local list = curves.spread(
+  local list = thin(
     over_p.doublings(analysis, speeds),
     sweep.is_large(graph) and MOST_COUNTS_IF_LARGE or MOST_COUNTS
   )

@@ -1,5 +1,6 @@
 -- The series of one study or several, each with a label that tells it from the others.
 local predict = require "parlab.study.predict"
+local roofline = require "parlab.study.roofline"
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
 
@@ -10,20 +11,24 @@ local curves = {}
 ---@field label string
 ---@field forecast? parlab.Prediction[] by rising p, from the last measured one
 
+---@param study parlab.Study
+---@return string? name unless it is blank
+function curves.name(study)
+  return study.name and study.name:find("[^ ]") and text.printable(study.name)
+end
+
 ---What to call each study: its name, numbered where names repeat.
 ---@param studies parlab.Study[]
 ---@return string[]
 function curves.names(studies)
   local uses, names = {}, {}
-  for _, study in ipairs(studies) do
-    uses[study.name or ""] = (uses[study.name or ""] or 0) + 1
-  end
   for i, study in ipairs(studies) do
-    local name = text.printable(study.name or "")
-    if not name:find("[^ ]") then
-      names[i] = "study " .. i
-    else
-      names[i] = uses[study.name] > 1 and ("%s (%d)"):format(name, i) or name
+    names[i] = curves.name(study) or "study " .. i
+    uses[names[i]] = (uses[names[i]] or 0) + 1
+  end
+  for i, name in ipairs(names) do
+    if uses[name] > 1 then
+      names[i] = ("%s (%d)"):format(name, i)
     end
   end
   return names
@@ -43,29 +48,23 @@ end
 function curves.of(studies, n, fn)
   local names, found = curves.names(studies), {}
   for i, study in ipairs(studies) do
-    local all = n ~= nil and fn and { series.select(fn, study, n) } or series.all(study)
-    for _, one in ipairs(all) do
+    local size, own = n and series.select(fn --[[@as string]], study, n).n, {}
+    for _, one in ipairs(series.all(study)) do
+      if not size or one.n == size then
+        table.insert(own, one)
+      end
+    end
+    for _, curve in ipairs(own) do
       local parts = { #studies > 1 and names[i] or nil }
-      parts[#parts + 1] = not (n and fn) and one.label or nil
-      ---@cast one parlab.Curve
-      one.study, one.label = study, #parts > 0 and table.concat(parts, ", ") or curves.origin(study)
-      found[#found + 1] = one
+      if #own > 1 then
+        table.insert(parts, curve.label)
+      end
+      curve.study = study
+      curve.label = parts[1] and table.concat(parts, ", ") or curves.origin(study)
+      table.insert(found, curve)
     end
   end
   return found
-end
-
----At most `most` items, evenly spaced, with the first and the last among them.
----@generic T
----@param items T[]
----@param most integer at least 2
----@return T[]
-function curves.spread(items, most)
-  local count, chosen = math.min(#items, most), {}
-  for i = 1, count do
-    chosen[i] = items[1 + math.floor((i - 1) * (#items - 1) / math.max(1, count - 1) + 0.5)]
-  end
-  return chosen
 end
 
 ---@param list parlab.Curve[]
@@ -74,7 +73,9 @@ end
 function curves.owned(list, study)
   local own = {}
   for _, curve in ipairs(list) do
-    own[#own + 1] = curve.study == study and curve or nil
+    if curve.study == study then
+      table.insert(own, curve)
+    end
   end
   return own
 end
@@ -88,13 +89,27 @@ function curves.counts(list, ahead)
   for _, curve in ipairs(list) do
     for _, rows in ipairs { curve.rows, ahead and curve.forecast or nil } do
       for _, row in ipairs(rows) do
-        counts[#counts + 1] = not seen[row.p] and row.p or nil
-        seen[row.p] = true
+        if not seen[row.p] then
+          seen[row.p] = true
+          table.insert(counts, row.p)
+        end
       end
     end
   end
   table.sort(counts)
   return counts
+end
+
+---The points of every curve against the machine's limits, where those are known.
+---@param list parlab.Curve[]
+---@return parlab.RooflineRow[]
+function curves.roofline(list)
+  local all = {}
+  for _, curve in ipairs(list) do
+    local rows = roofline.rows(curve.study, curve)
+    table.move(rows, 1, #rows, #all + 1, all)
+  end
+  return all
 end
 
 ---The ideal speedup: p, as far as the span of a lone graph allows.
@@ -127,12 +142,16 @@ function curves.add_forecasts(list, goal)
   if not goal and #list == 1 and #list[1].usable > 1 then
     goal = math.min(DEFAULT_REACH * curves.last_p(list[1]), LARGEST_P)
   end
-  for _, curve in ipairs(goal and list or {}) do
+  if not goal then
+    return
+  end
+  for _, curve in ipairs(list) do
     local p, forecast = curves.last_p(curve), {}
     while p < goal do
-      forecast[#forecast + 1], p = predict.series(curve, p), 2 * p
+      table.insert(forecast, predict.series(curve, p))
+      p = 2 * p
     end
-    forecast[#forecast + 1] = predict.series(curve, goal --[[@as integer]])
+    table.insert(forecast, predict.series(curve, goal))
     curve.forecast = forecast
   end
 end

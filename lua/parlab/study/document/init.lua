@@ -1,89 +1,239 @@
--- Writes studies as an HTML page or as one SVG plot.
+-- The document of one study or of several, with the answers that were asked for.
 local core = require "parlab.core"
 local curves = require "parlab.study.document.curves"
-local drawings = require "parlab.study.document.drawings"
-local html = require "parlab.study.document.html"
-local svg = require "parlab.view.svg"
+local diagnose = require "parlab.study.diagnose"
+local machine = require "parlab.machine.document"
+local measurements = require "parlab.study.document.measurements"
+local offload = require "parlab.study.offload"
+local options = require "parlab.base.options"
+local plots = require "parlab.study.document.plots"
+local predict = require "parlab.study.predict"
+local questions = require "parlab.study.questions"
+local roofline = require "parlab.study.roofline"
 local text = require "parlab.base.text"
+local view = require "parlab.view"
 
-local check = core.check
+local document = {}
 
-local report = {}
+document.PLOT = { "plot", plots.NAMES, "the plot of an .svg file" }
 
----@class parlab.ReportOptions
----@field title? string default: the study's name
----@field plot? "time"|"speedup"|"efficiency"|"karp_flatt"|"losses"|"roofline" of an SVG file
----@field predict? integer|false the p that the forecast reaches; default: 4 times the largest, if
----there is one series
----@field n? number show only the series of this problem size
+local SCHEMA = options.schema("parlab.ReportOptions", {
+  { "title", "string", "default: the study's name" },
+  document.PLOT,
+  { "n", "positive", "show only this problem size" },
+}, questions.OPTIONS)
 
-local OPTIONS = { "title", "plot", "predict", "n" }
+---@param own parlab.Curve[]
+---@return parlab.Content
+local function forecast(own)
+  local ahead, reasons, is_said, label_of = {}, {}, {}, {}
+  for _, curve in ipairs(own) do
+    for _, one in ipairs(curve.forecast or {}) do
+      if one.p > curves.last_p(curve) or #curve.forecast == 1 then
+        table.insert(ahead, one)
+        label_of[one] = curve.params and curve.label or text.count(curve.n or 0)
+        if one.guess and not is_said[one.reason] then
+          is_said[one.reason] = true
+          table.insert(reasons, view.remark(("A guess at p = %d. %s"):format(one.p, one.reason)))
+        end
+      end
+    end
+  end
+  local function label(one)
+    return #own > 1 and label_of[one]
+  end
+  return view.section("Forecast", {
+    view.tabulate(ahead, {
+      { "p", "p", text.count },
+      { "time", "time", text.seconds },
+      { "90% interval", predict.interval },
+      { "speedup", "speedup", text.number },
+      { "efficiency", "efficiency", text.percent },
+      { own[1].params and "series" or "n", label },
+    }),
+    reasons,
+  })
+end
 
-local MISSING = {
-  karp_flatt = "timings at two processor counts or more",
-  losses = "a parallel run of a kernel, or one with CPU times",
-  roofline = "a kernel that does flops, measured with the option probe or the option machine",
-}
+---A value, or a list as the words of a command.
+---@param value any
+---@return string
+local function describe(value)
+  if type(value) ~= "table" then
+    return text.scalar(value)
+  end
+  local words = {}
+  for i, item in ipairs(value) do
+    local word = text.scalar(item)
+    words[i] = word:find("^%S+$") and word or '"' .. word .. '"'
+  end
+  return table.concat(words, " ")
+end
+
+---@param study parlab.Study
+---@return parlab.Content
+local function setup(study)
+  local terms, of_machine = {}, machine.terms(study.machine or {})
+  for name, value in pairs(study.workload or {}) do
+    table.insert(terms, { text.scalar(name), describe(value) })
+  end
+  table.sort(terms, function(a, b)
+    return a[1] < b[1]
+  end)
+  if study.created then
+    table.insert(terms, { "measured", study.created })
+  end
+  table.move(of_machine, 1, #of_machine, #terms + 1, terms)
+  return view.section("Workload and machine", view.terms(terms))
+end
+
+---All that there is to say of a study. One of several is told more briefly in a terminal.
+---@param fn string
+---@param study parlab.Study
+---@param list parlab.Curve[] of all the studies
+---@param asked parlab.ReportOptions
+---@param name? string if it is one of several
+---@return parlab.Content
+local function sections(fn, study, list, asked, name)
+  local own = curves.owned(list, study)
+  local entries = measurements.entries(study, own, asked.n)
+  local kind, notes = measurements.kind(study, entries), measurements.notes(study, own, entries)
+  local diagnosis = diagnose.study(fn, study, { n = asked.n })
+  local function findings()
+    return {
+      measurements.section(entries, notes),
+      view.either(function()
+        return plots.sketch_of_one(own)
+      end),
+      view.detail(forecast(own)),
+      measurements.losses(entries),
+      roofline.section(curves.roofline(own), "points"),
+      study.device and offload.section(offload.of(study)),
+      diagnose.verdict(diagnosis, name),
+    }
+  end
+  local ending = { questions.sections(fn, study, asked), view.detail(setup(study)) }
+  if not name then
+    return { findings, ending }
+  end
+  return view.section(view.either(name .. ": " .. kind, name), {
+    view.either({ notes, diagnosis.headline }, { view.remark(kind), findings }),
+    ending,
+  })
+end
+
+---The times and speedups of several studies in one table, below a key to their letters.
+---@param list parlab.Curve[]
+---@return parlab.Content
+local function side_by_side(list)
+  local key, columns = {}, { { "p", text.count, key = true } }
+  for c, curve in ipairs(list) do
+    local letter, times, speedups = plots.letter(c), {}, {}
+    for _, row in ipairs(curve.rows) do
+      local marks = measurements.marks { point = curve.point_of[row], row = row }
+      times[row.p] = (marks == "" and "" or marks .. " ") .. text.seconds(row.time)
+      speedups[row.p] = text.number(row.speedup)
+    end
+    local function at(cells)
+      return function(p)
+        return cells[p]
+      end
+    end
+    key[c] = view.paragraph(curve.label, { lead = letter .. "  " })
+    table.insert(columns, { "  " .. letter .. " time", at(times) })
+    table.insert(columns, { letter .. " speedup", at(speedups) })
+  end
+  return {
+    view.section(nil, key),
+    view.tabulate(curves.counts(list), columns, { noun = "points" }),
+    plots.sketch(table.move(list, 1, math.min(#list, plots.MOST_CURVES), 1, {})),
+  }
+end
 
 ---@param fn string
 ---@param studies parlab.Study[]
 ---@param list parlab.Curve[]
----@param options parlab.ReportOptions
----@return string
-local function single_plot(fn, studies, list, options)
-  local name = options.plot or "speedup"
-  local drawing = drawings.draw(name, list)
-    or check.fail(fn, ("the %s plot needs %s"):format(name, MISSING[name]))
-  local subject = #studies == 1 and studies[1].name
-  drawing.title =
-    text.printable(options.title or drawing.title .. (subject and ": " .. subject or ""))
-  return svg.document(drawing)
+---@param asked parlab.ReportOptions
+---@return parlab.Document
+local function build(fn, studies, list, asked)
+  local names, first = curves.names(studies), studies[1]
+  local figures = view.detail(function()
+    return plots.all(list)
+  end)
+  if #studies == 1 then
+    local name = curves.name(first)
+    return {
+      title = view.either(name, asked.title or name or "Scaling study"),
+      subtitle = measurements.kind(first, measurements.entries(first, list, asked.n)),
+      figures,
+      sections(fn, first, list, asked),
+    }
+  end
+  local title = #names > 3 and #names .. " studies" or text.list(names)
+  local whole = {
+    title = view.detail(asked.title or title),
+    figures,
+    view.either(function()
+      return side_by_side(list)
+    end),
+  }
+  for i, study in ipairs(studies) do
+    table.insert(whole, sections(fn, study, list, asked, names[i]))
+  end
+  return whole
 end
 
 ---@param fn string the function to blame
----@param path string
----@param options? parlab.ReportOptions
----@return parlab.ReportOptions options
----@return string extension
-function report.check(fn, path, options)
-  local extension = text.extension(check.string(fn, "path", path))
-  if extension ~= "html" and extension ~= "htm" and extension ~= "svg" then
-    check.expected(fn, "path", path, "a name that ends in .html or .svg")
+---@param studies parlab.Study[]
+---@param asked? parlab.ReportOptions checked
+---@return string
+function document.text(fn, studies, asked)
+  asked = asked or {}
+  return view.text(build(fn, studies, curves.of(studies, asked.n, fn), asked))
+end
+
+---@param fn string the function to blame
+---@param path? string of the report, if there is to be one
+---@param given? parlab.ReportOptions
+---@return parlab.ReportOptions checked
+function document.check(fn, path, given)
+  local is_page = path and view.check_path(fn, path)
+  local asked = SCHEMA:check(fn, given)
+  if asked.plot and is_page then
+    core.check.fail(fn, "plot picks the one plot of an .svg file, but a page has them all")
   end
-  options = check.options(fn, options, OPTIONS)
-  if options.title ~= nil then
-    check.string(fn, "title", options.title)
-  end
-  if options.plot ~= nil and extension ~= "svg" then
-    check.fail(fn, "plot picks the one plot of an .svg file, but a page has them all")
-  end
-  check.choice(fn, "plot", options.plot or "speedup", drawings.NAMES)
-  return options, extension --[[@as string]]
+  questions.check(fn, asked)
+  return asked
 end
 
 ---The path's extension decides between a page and a plot. Several studies share each plot.
 ---@param fn string the function to blame
 ---@param studies parlab.Study[]
 ---@param path string
----@param options? parlab.ReportOptions
----@param comparison? parlab.Comparison shown first on a page
+---@param given? parlab.ReportOptions
+---@param opening? parlab.Content comes first on a page
 ---@return true? written
 ---@return string? message
-function report.write(fn, studies, path, options, comparison)
-  local extension
-  options, extension = report.check(fn, path, options)
-  local list = curves.of(studies, options.n, fn)
-  if options.predict ~= false then
-    curves.add_forecasts(
-      list,
-      options.predict ~= nil and check.number(fn, "predict", options.predict, "count") or nil
-    )
+function document.write(fn, studies, path, given, opening)
+  local is_page = view.check_path(fn, path)
+  local asked = document.check(fn, path, given)
+  local list = curves.of(studies, asked.n, fn)
+  if asked.predict and not asked.on then
+    curves.add_forecasts(list, math.max(table.unpack(asked.predict --[[@as table]])))
+  elseif asked.predict ~= false then
+    curves.add_forecasts(list)
   end
-  return core.text.write_file(
-    path,
-    extension == "svg" and single_plot(fn, studies, list, options)
-      or html(studies, list, options, comparison)
-  )
+  if is_page then
+    local whole = build(fn, studies, list, asked)
+    table.insert(whole, 1, opening or false)
+    return view.write(path, whole)
+  end
+  local name = asked.plot or "speedup"
+  local figure = plots.figure(name, list)
+    or core.check.fail(fn, ("the %s plot needs %s"):format(name, plots.NEEDS[name]))
+  local subject = #studies == 1 and studies[1].name
+  local title = figure.data.title .. (subject and ": " .. subject or "")
+  return view.write(path, figure, asked.title or title)
 end
 
-return report
+return document

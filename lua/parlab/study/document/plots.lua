@@ -1,14 +1,29 @@
 -- The plots of a report, as plain data: figures over p, and the stack of losses.
 local axis = require "parlab.view.axis"
+local bars = require "parlab.view.bars"
+local chart = require "parlab.view.chart"
 local curves = require "parlab.study.document.curves"
-local facts = require "parlab.study.document.facts"
+local measurements = require "parlab.study.document.measurements"
 local palette = require "parlab.view.palette"
-local roofline = require "parlab.study.document.roofline"
+local roofline = require "parlab.study.roofline"
 local text = require "parlab.base.text"
+local thin = require "parlab.view.thin"
+local view = require "parlab.view"
 
 local plots = {}
 
-local MOST_TICKS, MOST_BARS = 20, 12
+---In the order of the page.
+plots.NAMES = { "time", "speedup", "efficiency", "karp_flatt", "losses", "roofline" }
+
+plots.NEEDS = {
+  karp_flatt = "timings at two processor counts or more",
+  losses = "a parallel run of a kernel, or one with CPU times",
+  roofline = "a kernel that does flops, measured with the option probe or the option machine",
+}
+
+plots.MOST_CURVES = palette.SIZE
+
+local MOST_TICKS, MOST_BARS, MOST_SPEEDUP_BARS = 20, 12, 4
 
 ---@param list parlab.Curve[]
 ---@param ahead boolean with room for the forecasts
@@ -17,6 +32,7 @@ local function processors(list, ahead)
   local counts = curves.counts(list, ahead)
   return {
     title = "processors",
+    symbol = "p",
     base = axis.is_geometric(counts) and 2 or nil,
     whole = true,
     include = { counts[1], counts[#counts] },
@@ -37,15 +53,12 @@ local function trace(curve, rows, read, format)
   local points = {}
   for _, row in ipairs(rows) do
     local y, low, high = read(row)
-    points[#points + 1] = y
-      and {
-        x = row.p,
-        y = y,
-        low = low,
-        high = high,
-        hollow = row.oversubscribed or row.disturbed,
-        tip = ("%s, p = %d: %s"):format(curve.label, row.p, format(y)),
-      }
+    if y then
+      local point = { x = row.p, y = y, low = low, high = high }
+      point.hollow = row.oversubscribed or row.disturbed
+      point.tip = ("%s, p = %d: %s"):format(curve.label, row.p, format(y))
+      table.insert(points, point)
+    end
   end
   return points
 end
@@ -63,29 +76,34 @@ end
 ---@param ideal? fun(p: number): number
 ---@return parlab.Chart
 local function over_p(list, quantity, x, y, ideal)
-  local shown, lines, notes = curves.spread(list, palette.SIZE), {}, {}
+  local shown, lines, notes = thin(list, plots.MOST_CURVES), {}, {}
   if ideal then
     local points = {}
-    for i, p in ipairs(curves.spread(curves.counts(list, quantity.ahead), 200)) do
+    for i, p in ipairs(thin(curves.counts(list, quantity.ahead), 200)) do
       points[i] = { x = p, y = ideal(p) }
     end
     lines[1] = { kind = "guide", label = "ideal", points = points }
   end
-  local label, crowded = "forecast, 90% interval", false ---@type string?, boolean
+  local label = "forecast, 90% interval" ---@type string?
   for i, curve in ipairs(shown) do
     if quantity.ahead and curve.forecast and #curve.forecast > 1 then
       local points = trace(curve, curve.forecast, quantity.read, quantity.format)
-      lines[#lines + 1], label = { kind = "band", colour = i, label = label, points = points }, nil
+      table.insert(lines, { kind = "band", colour = i, label = label, points = points })
+      label = nil
     end
   end
-  local disturbed = false
+  local crowded, disturbed = false, false
   for i, curve in ipairs(shown) do
     local points = trace(curve, curve.rows, quantity.read, quantity.format)
-    lines[#lines + 1] = points[1] and { colour = i, label = curve.label, points = points }
+    if points[1] then
+      table.insert(lines, { colour = i, label = curve.label, points = points })
+    end
     crowded = crowded or #curve.usable < #curve.rows
     disturbed = disturbed or curve.disturbed
   end
-  notes[1] = #shown < #list and ("Showing %d of %d series."):format(#shown, #list) or nil
+  if #shown < #list then
+    table.insert(notes, ("Showing %d of %d series."):format(#shown, #list))
+  end
   if disturbed then
     table.insert(notes, crowded and "Hollow: oversubscribed or disturbed." or "Hollow: disturbed.")
   elseif crowded then
@@ -157,41 +175,27 @@ end
 ---@return parlab.Chart
 function plots.speedup(list)
   local x, weak = processors(list, true), list[1].reference.weak
-  x.base = x.base or is_dwarfed(list) and 2 or nil
+  if is_dwarfed(list) then
+    x.base = 2
+  end
   local y = { title = "speedup", base = x.base, include = { not x.base and 0 or nil } }
-  return over_p(
-    list,
-    {
-      title = weak and #list == 1 and "Scaled speedup" or "Speedup",
-      format = text.number,
-      read = inverse_of_time("speedup"),
-      ahead = true,
-    },
-    x,
-    y,
-    function(p)
-      return curves.ideal_speedup(list, p)
-    end
-  )
+  local title = weak and #list == 1 and "Scaled speedup" or "Speedup"
+  local quantity =
+    { title = title, format = text.number, read = inverse_of_time("speedup"), ahead = true }
+  return over_p(list, quantity, x, y, function(p)
+    return curves.ideal_speedup(list, p)
+  end)
 end
 
 ---@param list parlab.Curve[]
 ---@return parlab.Chart
 function plots.efficiency(list)
   local y = { title = "efficiency", label = axis.percent, include = { 0 } }
-  return over_p(
-    list,
-    {
-      title = "Efficiency",
-      format = text.percent,
-      read = inverse_of_time("efficiency"),
-    },
-    processors(list, false),
-    y,
-    function(p)
-      return curves.ideal_speedup(list, p) / p
-    end
-  )
+  local quantity =
+    { title = "Efficiency", format = text.percent, read = inverse_of_time("efficiency") }
+  return over_p(list, quantity, processors(list, false), y, function(p)
+    return curves.ideal_speedup(list, p) / p
+  end)
 end
 
 ---@param list parlab.Curve[]
@@ -214,9 +218,9 @@ end
 function plots.roofline(list)
   local series = {}
   for i, curve in ipairs(list) do
-    series[i] = { label = #list > 1 and curve.label or nil, rows = roofline.rows { curve } }
+    series[i] = { label = #list > 1 and curve.label or nil, rows = curves.roofline { curve } }
   end
-  return roofline.figure(series)
+  return roofline.plot(series)
 end
 
 local LOSS_COLOURS = { useful = 1, inflation = 2, serial = 3, imbalance = 4, overhead = 7 }
@@ -227,20 +231,22 @@ function plots.losses(list)
   local known, present = {}, {}
   for _, curve in ipairs(list) do
     for _, row in ipairs(curve.rows) do
-      if row.losses and row.p > 1 and not row.disturbed then
+      if measurements.has_losses(row) then
         local label = (#list > 1 and curve.label .. ", " or "") .. "p = " .. row.p
-        known[#known + 1] = { label = label, losses = row.losses }
+        table.insert(known, { label = label, losses = row.losses })
         for name in pairs(row.losses) do
           present[name] = true
         end
       end
     end
   end
-  local bars, parts = curves.spread(known, MOST_BARS), {}
-  for _, name in ipairs(facts.LOSSES) do
-    parts[#parts + 1] = present[name] and { label = name, colour = LOSS_COLOURS[name] }
+  local shown, parts = thin(known, MOST_BARS), {}
+  for _, name in ipairs(measurements.LOSSES) do
+    if present[name] then
+      table.insert(parts, { label = name, colour = LOSS_COLOURS[name] })
+    end
   end
-  for _, bar in ipairs(bars) do
+  for _, bar in ipairs(shown) do
     bar.shares = {}
     for i, part in ipairs(parts) do
       bar.shares[i] = math.max(0, bar.losses[part.label] or 0)
@@ -248,13 +254,89 @@ function plots.losses(list)
     -- A bar has no room for a negative part: work that shrank is drawn at the size that it had.
     bar.shares[1] = bar.shares[1] + math.min(0, bar.losses.inflation)
   end
-  return bars[1]
+  return shown[1]
     and {
       title = "Where the processors' time went",
       parts = parts,
-      bars = bars,
-      note = #bars < #known and ("Showing %d of %d points."):format(#bars, #known) or nil,
+      bars = shown,
+      note = #shown < #known and ("Showing %d of %d points."):format(#shown, #known) or nil,
     }
+end
+
+---@param name string one of `plots.NAMES`
+---@param list parlab.Curve[]
+---@return table? figure unless the curves lack what it shows
+function plots.figure(name, list)
+  return view.figure(name == "losses" and bars or chart, plots[name](list))
+end
+
+---@param list parlab.Curve[]
+---@return parlab.Content
+function plots.all(list)
+  local figures = {}
+  for i, name in ipairs(plots.NAMES) do
+    figures[i] = plots.figure(name, list)
+  end
+  return figures
+end
+
+---@param list parlab.Curve[] of one curve
+---@return parlab.Stack
+local function speedup_bars(list)
+  local rows, full, shown = list[1].rows, 0, {}
+  for _, row in ipairs(rows) do
+    full = math.max(full, row.p, row.speedup)
+  end
+  for i, row in ipairs(rows) do
+    local missing = math.max(0, curves.ideal_speedup(list, row.p) - row.speedup)
+    shown[i] = {
+      label = text.count(row.p),
+      shares = { row.speedup / full, missing / full },
+      value = text.number(row.speedup),
+    }
+  end
+  local parts = { { label = curves.origin(list[1].study), colour = 1 }, { label = "ideal" } }
+  return { title = "Speedup", parts = parts, bars = shown }
+end
+
+---The one plot of a terminal. A few points read better as bars than as a curve.
+---@param list parlab.Curve[] at most `plots.MOST_CURVES`
+---@return parlab.Block?
+function plots.sketch(list)
+  local counts = curves.counts(list)
+  if #counts == 1 then
+    return nil
+  elseif #list == 1 and #counts <= MOST_SPEEDUP_BARS and counts[#counts] <= 16 * counts[1] then
+    return view.figure(bars, speedup_bars(list))
+  end
+  return plots.figure("speedup", list)
+end
+
+---A, B, ... Z, AA, AB, as the columns of a spreadsheet.
+---@param index integer
+---@return string
+function plots.letter(index)
+  if index == 0 then
+    return ""
+  end
+  return plots.letter((index - 1) // 26) .. string.char(65 + (index - 1) % 26)
+end
+
+---The sketch of one study, with a key to the letters of its series.
+---@param own parlab.Curve[]
+---@return parlab.Block?
+function plots.sketch_of_one(own)
+  local shown, sizes, labels = thin(own, plots.MOST_CURVES), {}, {}
+  local figure = plots.sketch(shown)
+  if not figure or #shown == 1 then
+    return figure
+  end
+  for i, curve in ipairs(shown) do
+    sizes[i] = plots.letter(i) .. "=" .. text.count(curve.n or 0)
+    labels[i] = view.paragraph(curve.label, { lead = plots.letter(i) .. "  " })
+  end
+  local by_size = view.paragraph(table.concat(sizes, ", "), { lead = "n: " })
+  return view.section(nil, { figure, own[1].params and labels or by_size })
 end
 
 return plots

@@ -2,7 +2,7 @@
 local curves = require "parlab.study.document.curves"
 local delimited = require "parlab.study.formats.delimited"
 local details = require "parlab.study.formats.details"
-local facts = require "parlab.study.document.facts"
+local measurements = require "parlab.study.document.measurements"
 local native = require "parlab.study.formats.native"
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
@@ -196,11 +196,14 @@ end
 ---@return string
 function export.markdown(study)
   local own = curves.of { study }
-  local entries, timed = facts.entries(study, own), {}
+  local entries, timed = measurements.entries(study, own), {}
   for _, entry in ipairs(entries) do
     timed[#timed + 1] = entry.row and entry or nil
   end
-  local cells, keys = facts.table(timed, true)
+  local figures = measurements.table(timed, true)
+  local cells, keys = table.move(figures.rows, 1, #figures.rows, 2, { figures.heads }), figures.keys
+  local name, kind = curves.name(study), measurements.kind(study, entries)
+  local title = name and name .. ": " .. kind or kind:gsub("^%l", { s = "S", w = "W" })
   for _, curve in ipairs(own) do
     if curve.baseline then
       local row = { "baseline", keys == 2 and text.count(curve.rows[1].n) or nil }
@@ -211,9 +214,9 @@ function export.markdown(study)
     end
   end
   local lines = {
-    "## " .. markdown_text(facts.title(study, entries)),
+    "## " .. markdown_text(title),
     "",
-    markdown_text(facts.baseline(own)),
+    markdown_text(measurements.baseline(own)),
     "",
   }
   for i, row in ipairs(cells) do

@@ -1,5 +1,5 @@
 local pl = require "parlab"
-local samples = require "spec.report.samples"
+local samples = require "spec.study.samples"
 local support = require "spec.support"
 local text = require "parlab.base.text"
 
@@ -101,10 +101,15 @@ end)
 
 describe("the verdict on offloading", function()
   it("rounds a size that was interpolated", function()
-    local found = { { n = 1e4 }, { n = 1e6 }, pays_from = 734401, pays_from_resident = 1e4 }
+    local rows = {}
+    for i, n in ipairs { 1e4, 1e6 } do
+      rows[i] = { n = n, p = 1, group = 1, queueing = 0, upload = 0, download = 0, kernel = 1e-3, time = 1 }
+      rows[i].cpu = n / 734401
+    end
+    local record = { points = { { p = 1, samples = { 1 } } }, device = { name = "d", rows = rows } }
     assert.matches(
       "from about n = 730000%. .* from n = 10000,",
-      require("parlab.study.document.offload").verdict(found)
+      (tostring(require("parlab.study").from_record("spec", record):offload()):gsub("\n", " "))
     )
   end)
 end)
@@ -158,5 +163,90 @@ describe("a page", function()
       study:report("a.svg", { plot = "losses" })
     end, "the losses plot needs")
     support.raises("pl.overlay: studies[2] must be a study, got 3", pl.overlay, { study, 3 })
+  end)
+end)
+
+describe("the answers that were asked for", function()
+  --- A text without its markup and its layout.
+  local function words(content)
+    return (content:gsub("<style.-</style>", ""):gsub("<[^>]*>", " "):gsub("&#39;", "'"):gsub("%s+", " "))
+  end
+
+  --- The page and the printed text of one command.
+  local function analyze(subjects, ...)
+    local dir <close> = support.folder()
+    local arguments = { "--report", dir "a.html", ... }
+    for i, study in ipairs(subjects) do
+      assert(study:save(dir(i .. ".json")))
+      table.insert(arguments, dir(i .. ".json"))
+    end
+    local run = support.parlab("analyze", table.unpack(arguments))
+    assert.equal(0, run.code, run.err)
+    return { words(support.read(dir "a.html")), words(run.out) }
+  end
+
+  it("are on the page as in the terminal, for each study", function()
+    local subjects = { studies.amdahl, studies.slowdown }
+    local flags = text.words "--predict 3,100,4096 --fit usl --fit best --deadline 12 --efficiency 50% --max-p 200"
+    for _, shown in ipairs(analyze(subjects, table.unpack(flags))) do
+      for _, study in ipairs(subjects) do
+        for _, answer in ipairs {
+          study:predict(3),
+          study:predict(100),
+          study:predict(4096),
+          study:fit { model = "usl" },
+          study:fit(),
+          study:plan { deadline = 12, efficiency = 0.5, max_p = 200 },
+        } do
+          support.contains(words(tostring(answer)), shown)
+        end
+      end
+    end
+  end)
+
+  it("are for the one size, also of several studies", function()
+    for _, shown in ipairs(analyze({ studies.sizes, studies.sizes }, "--size", 1000, "--plan")) do
+      support.contains(words(tostring(studies.sizes:plan { n = 1000 })), shown)
+      assert.not_matches("100000", shown)
+    end
+  end)
+
+  it("may be for another machine", function()
+    local study = assert(pl.load "spec/release/saved/kernel.json")
+    local server = pl.machine { processors = 64, peak = 5e12, bandwidth = 400e9 }
+    local page = written(study, "a.html", { predict = 32, on = server })
+    support.contains(tostring(server:predict(study, 32)), page)
+    assert.not_matches("<td>32</td>", page)
+  end)
+
+  it("blame the report for a question that has none", function()
+    local study = studies.two
+    support.raises("study:report: the option on goes with the option predict", study.report, study, "a.html", { on = {} })
+    assert.error_matches(function()
+      study:report("a.html", { fit = "usl" })
+    end, "^study:report: usl has 3 parameters")
+  end)
+end)
+
+describe("a study with parameters", function()
+  local points = {}
+  for _, n in ipairs { 10, 20 } do
+    for chunk = 1, 2 do
+      for p = 1, 2 do
+        table.insert(points, { p = p, n = n, params = { chunk = chunk }, samples = { n * chunk / p } })
+      end
+    end
+  end
+  local study = require("parlab.study").from_record("spec", { points = points })
+
+  it("names each series", function()
+    support.contains("\nD  n = 20, chunk = 2\n", tostring(study))
+    support.contains("2  20   chunk = 2", tostring(pl.compare(study, study)))
+  end)
+
+  it("shows every series of one size", function()
+    local page = written(study, "a.html", { n = 10 })
+    support.contains("<td>chunk = 2</td><td>20.0 s</td>", page)
+    assert.not_matches("failed", page)
   end)
 end)

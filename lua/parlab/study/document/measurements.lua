@@ -1,0 +1,344 @@
+-- A study's timings as tables, with the notes that go with them.
+local predict = require "parlab.study.predict"
+local record = require "parlab.study.record"
+local text = require "parlab.base.text"
+local view = require "parlab.view"
+
+local measurements = {}
+
+---A line of a study's table. A point whose runs all failed has no row.
+---@class parlab.Entry: parlab.Position
+---@field point parlab.Point
+---@field row? parlab.Row
+
+---The parts of p times the time, in the order in which they are shown.
+measurements.LOSSES = { "useful", "inflation", "serial", "imbalance", "overhead", "idle" }
+
+local OVERSUBSCRIBED, DISTURBED, OUTLIERS, FAILED = "*", "#", "~", "!"
+
+---@param points parlab.Position[]
+---@return boolean
+local function sizes_vary(points)
+  for _, point in ipairs(points) do
+    if point.n ~= points[1].n then
+      return true
+    end
+  end
+  return false
+end
+
+---The points of a study, series by series.
+---@param study parlab.Study
+---@param curves parlab.Curve[] those of other studies are ignored
+---@param n? number only the points of this size
+---@return parlab.Entry[]
+function measurements.entries(study, curves, n)
+  local row_of, entries = {}, {}
+  for _, curve in ipairs(curves) do
+    for row, point in pairs(curve.point_of) do
+      row_of[point] = row
+    end
+  end
+  for _, point in ipairs(study.points) do
+    if n == nil or point.n == n then
+      local entry = { p = point.p, n = point.n, params = point.params }
+      entry.point, entry.row = point, row_of[point]
+      table.insert(entries, entry)
+    end
+  end
+  if study.scaling == "strong" then
+    table.sort(entries, function(a, b)
+      if a.n ~= b.n then
+        return a.n < b.n
+      elseif record.setting(a) ~= record.setting(b) then
+        return record.is_setting_before(a, b)
+      end
+      return a.p < b.p
+    end)
+  end
+  return entries
+end
+
+---"strong scaling, n = 2048".
+---@param study parlab.Study
+---@param entries parlab.Entry[]
+---@return string
+function measurements.kind(study, entries)
+  local n = not sizes_vary(entries) and entries[1].n
+  return study.scaling .. " scaling" .. (n and ", n = " .. text.count(n) or "")
+end
+
+---A fraction as a percentage, without the digits of one that is next to nothing.
+---@param fraction number
+---@return string
+function measurements.share(fraction)
+  if math.abs(fraction) < 0.0005 then
+    return "0%"
+  elseif math.abs(fraction) < 0.01 then
+    return text.format("%.1f%%", 100 * fraction)
+  end
+  return text.percent(fraction)
+end
+
+---@param fraction number
+---@return string
+function measurements.margin(fraction)
+  return "±" .. measurements.share(fraction)
+end
+
+---@param entry { point: parlab.Point, row: parlab.Row? }
+---@return string
+function measurements.marks(entry)
+  return (entry.point.oversubscribed and OVERSUBSCRIBED or "")
+    .. (entry.point.disturbed and DISTURBED or "")
+    .. (entry.row and #entry.row.outliers > 0 and OUTLIERS or "")
+    .. ((entry.point.failures or 0) > 0 and FAILED or "")
+end
+
+---The columns that tell these points apart.
+---@param points parlab.Position[]
+---@return parlab.Column[]
+function measurements.key_columns(points)
+  local columns = { { "p", "p", text.count, key = true } }
+  if sizes_vary(points) then
+    table.insert(columns, { "n", "n", text.count, key = true })
+  end
+  if points[1] and points[1].params then
+    table.insert(columns, { "parameters", record.setting, key = true })
+  end
+  return columns
+end
+
+---A table that a terminal thins to a few whole series.
+---@param entries parlab.Entry[]
+---@param columns parlab.Column[] which read the entries' rows
+---@return parlab.Table?
+local function tabulate(entries, columns)
+  local all, groups = measurements.key_columns(entries), { noun = "sizes" }
+  for _, column in ipairs(columns) do
+    table.insert(all, view.column_of("row", column))
+  end
+  for i, entry in ipairs(entries) do
+    groups[i] = record.position { n = entry.n, params = entry.params }
+    if entry.params then
+      groups.noun = "series"
+    end
+  end
+  return view.tabulate(entries, all, { noun = "points", groups = groups })
+end
+
+---@param entries parlab.Entry[]
+---@return boolean
+local function is_repeated(entries)
+  for _, entry in ipairs(entries) do
+    if #entry.point.samples > 1 then
+      return true
+    end
+  end
+  return false
+end
+
+---@param fraction number
+---@return string
+local function serial_fraction(fraction)
+  return math.abs(fraction) < 1e-9 and "0" or text.number(fraction, 2)
+end
+
+---The table of a study's figures.
+---@param entries parlab.Entry[]
+---@param roomy? boolean give each interval's ends, not just its wider side
+---@return parlab.Table
+function measurements.table(entries, roomy)
+  local has_runs = is_repeated(entries)
+  local function interval(row)
+    if row.runs == 1 then
+      return nil
+    elseif roomy then
+      return predict.interval(row)
+    end
+    return measurements.margin(math.max(row.high - row.time, row.time - row.low) / row.time)
+  end
+  local function runs(row)
+    return has_runs and row.runs
+  end
+  return tabulate(entries, {
+    { "time", "time", text.seconds, empty = "failed" },
+    { roomy and "interval" or "", interval },
+    { "runs", runs },
+    { "speedup", "speedup", text.number },
+    { "efficiency", "efficiency", text.percent },
+    { "Karp-Flatt", "karp_flatt", serial_fraction },
+    { "CPU", "cpu", text.seconds },
+    { "memory", "memory", text.bytes },
+  }) --[[@as parlab.Table]]
+end
+
+---@param entries parlab.Entry[]
+---@param notes parlab.Content
+---@return parlab.Block
+function measurements.section(entries, notes)
+  local function marked(roomy)
+    return function()
+      local block = measurements.table(entries, roomy)
+      block.marks, block.footnotes = {}, notes
+      for i, entry in ipairs(entries) do
+        block.marks[i] = measurements.marks(entry)
+      end
+      return block
+    end
+  end
+  return view.section(view.detail "Measurements", view.either(marked(false), marked(true)))
+end
+
+---Whether it is known where the processors' time went in a parallel run.
+---@param row? parlab.Row
+---@return boolean
+function measurements.has_losses(row)
+  return row ~= nil and row.losses ~= nil and row.p > 1 and not row.disturbed
+end
+
+---@param entries parlab.Entry[]
+---@return parlab.Block?
+function measurements.losses(entries)
+  local known, columns = {}, {}
+  for _, entry in ipairs(entries) do
+    if measurements.has_losses(entry.row) then
+      table.insert(known, entry)
+    end
+  end
+  for i, name in ipairs(measurements.LOSSES) do
+    columns[i] = view.column_of("losses", { name, name, measurements.share })
+  end
+  local meaning = "Shares of p times the time. Inflation is the extra time that the same work takes"
+    .. " in parallel; it is negative where the work got cheaper."
+  local heading = view.either("Where the processors' time went", "Losses")
+  return known[1]
+    and view.section(heading, { tabulate(known, columns), view.detail(view.remark(meaning)) })
+end
+
+---What the speedups of one study's curves are measured against.
+---@param curves parlab.Curve[]
+---@return string
+function measurements.baseline(curves)
+  local sources, seen = {}, {}
+  for _, curve in ipairs(curves) do
+    local p, source = curve.reference.p, "the time at p = 1"
+    if curve.baseline then
+      source = text.printable(curve.baseline.name or "the sequential program")
+    elseif p > 1 then
+      source = ("the time at p = %d, taken as a speedup of %d"):format(p, p)
+    end
+    if not seen[source] then
+      seen[source] = true
+      table.insert(sources, source)
+    end
+  end
+  local first, each = curves[1].reference, curves[1].params and "series" or "n"
+  return ("Baseline%s: %s%s.%s"):format(
+    #curves > 1 and " for each " .. each or "",
+    #sources > 3 and "its fewest processors" or text.list(sources, "or"),
+    #curves == 1 and first.sequential and ", " .. text.seconds(first.sequential) or "",
+    first.weak and " Speedup is scaled: the work grows with p." or ""
+  )
+end
+
+---The last lines of why a run failed, one of which is usually the cause.
+---@param failure string
+---@return string[]
+local function ending(failure)
+  local lines = {}
+  for line in failure:gmatch("[^\r\n]+") do
+    if line:find("%S") then
+      table.insert(lines, (line:gsub("\t", "  ")))
+    end
+  end
+  -- The first line says how the run ended.
+  if #lines > 5 then
+    return { lines[1], "…", table.unpack(lines, #lines - 2) }
+  end
+  return lines
+end
+
+---What the table's marks mean.
+---@param entries parlab.Entry[]
+---@return parlab.Content
+local function footnotes(entries)
+  local crowded, disturbed, outliers, failures, last_failed = nil, nil, 0, 0, nil
+  for _, entry in ipairs(entries) do
+    crowded = crowded or entry.point.oversubscribed
+    disturbed = disturbed or entry.point.disturbed
+    outliers = outliers + (entry.row and #entry.row.outliers or 0)
+    failures = failures + (entry.point.failures or 0)
+    if entry.point.failure then
+      last_failed = entry.point
+    end
+  end
+  local notes = {}
+  local function add(mark, words)
+    table.insert(notes, view.paragraph(words, { lead = mark .. " ", small = true }))
+  end
+  if crowded then
+    add(OVERSUBSCRIBED, "More workers than usable processors: left out of fits.")
+  end
+  if disturbed then
+    add(DISTURBED, "Other programs kept the machine busy: this time is too long.")
+  end
+  if outliers > 0 then
+    add(OUTLIERS, text.plural(outliers, "outlier") .. ", which the median resists.")
+  end
+  local failed = text.plural(failures, "run") .. " failed and gave no timing"
+  if failures > 0 and last_failed then
+    add(FAILED, ("%s; at p = %d:"):format(failed, last_failed.p))
+    table.insert(notes, view.output(ending(last_failed.failure)))
+  elseif failures > 0 then
+    add(FAILED, failed .. ".")
+  end
+  return notes
+end
+
+local P_COUNTS = {
+  threads = "p is taken to count threads: OMP_NUM_THREADS and its kin are p.",
+  processes = "p is taken to count processes, of one thread each.",
+}
+
+---What a reader should know before trusting the figures.
+---@param study parlab.Study
+---@return parlab.Content
+local function caveats(study)
+  local notes, set_aside = {}, 0
+  local function add(words)
+    table.insert(notes, view.paragraph(words, { prominent = true }) or false)
+  end
+  if study.interrupted then
+    add("Interrupted: these are the runs that had ended.")
+  end
+  add(P_COUNTS[study.traits and study.traits.p_counts])
+  for _, point in ipairs(study.points) do
+    set_aside = set_aside + (point.set_aside and #point.set_aside.samples or 0)
+  end
+  if set_aside > 0 then
+    add(("Left out: %s."):format(text.plural(set_aside, "disturbed run")))
+  end
+  for _, note in ipairs(study.notes) do
+    add(note)
+  end
+  return notes
+end
+
+---What goes below a study's table.
+---@param study parlab.Study
+---@param curves parlab.Curve[] its own
+---@param entries parlab.Entry[]
+---@return parlab.Content
+function measurements.notes(study, curves, entries)
+  local method =
+    "Times are medians, with their 95% interval; below six runs, with the range of the runs."
+  return {
+    view.remark(measurements.baseline(curves)),
+    is_repeated(entries) and view.detail(view.remark(method)),
+    footnotes(entries),
+    caveats(study),
+  }
+end
+
+return measurements
