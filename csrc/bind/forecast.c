@@ -7,6 +7,7 @@
 #include "bind/timings.h"
 #include "lua/results.h"
 #include "stats/plan.h"
+#include "stats/projection.h"
 
 static pl_tuning check_tuning(pl_args args, int index, bool weak) {
     pl_tuning tuning = *pl_default_tuning(weak);
@@ -72,7 +73,35 @@ static int plan(lua_State *L) {
     return 1;
 }
 
+static double field(lua_State *L, int index, const char *key) {
+    return pl_number_option((pl_args){L, "study:predict"}, index, key, PL_NON_NEGATIVE, NAN);
+}
+
+/* project(trace, contention) */
+static int project(lua_State *L) {
+    pl_traced trace = {field(L, 1, "p"), field(L, 1, "time"), field(L, 1, "low"),
+                       field(L, 1, "high"), field(L, 1, "work")};
+    pl_contention contention = {field(L, 2, "p"), field(L, 2, "time"), field(L, 2, "inflation"),
+                                field(L, 2, "slowdown"), field(L, 2, "traffic")};
+    pl_projection found = pl_project(&trace, &contention);
+    lua_newtable(L);
+    pl_set_number(L, "time", found.time);
+    pl_set_number(L, "low", found.low);
+    pl_set_number(L, "high", found.high);
+    pl_set_string(L, "suspect", pl_suspect_names[found.suspect]);
+    return 1;
+}
+
+static int is_inflated(lua_State *L) {
+    lua_pushboolean(L, pl_is_inflated(luaL_checknumber(L, 1)));
+    return 1;
+}
+
 void pl_open_forecast(lua_State *L) {
-    static const luaL_Reg functions[] = {{"predict", predict}, {"plan", plan}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"predict", predict},
+                                         {"plan", plan},
+                                         {"project", project},
+                                         {"is_inflated", is_inflated},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
 }

@@ -7,6 +7,7 @@
 #include "bind/job.h"
 #include "bind/modules.h"
 #include "lua/results.h"
+#include "measure/streamers.h"
 
 /* The list's strings, with room for `spare` more, in a pushed userdata. */
 static char **to_strings(pl_args args, int list, size_t spare) {
@@ -97,21 +98,29 @@ void pl_push_outcome(lua_State *L, const pl_command *command, const pl_outcome *
     set_tail(L, "errors", command->errors);
 }
 
-/* run(arguments, settings, { confine, timeout, capture, whole_tree }) */
+/* run(arguments, settings, { confine, timeout, capture, whole_tree, cache, streamers }) */
 static int run(lua_State *L) {
     enum { ERROR_BYTES = 1 << 14 };
     pl_args args = {L, "pl.measure"};
     lua_settop(L, 3);
+    pl_traffic_log traffic = {.cache = pl_number_option(args, 3, "cache", PL_POSITIVE, 0)};
+    double count = pl_number_option(args, 3, "streamers", PL_COUNT_FROM_1, 0);
     pl_command command = pl_check_command(args, 1, ERROR_BYTES);
+    command.traffic = traffic.cache > 0 ? &traffic : NULL;
     pl_watch watch;
     command.stop = pl_watch_for_interrupt(L, &watch);
 
+    pl_streamers streamers;
     pl_outcome outcome;
     pl_error error;
-    pl_status status = pl_run_command(&command, &outcome, &error);
+    pl_status status = pl_start_streamers(&streamers, (int)fmin(count, PL_MOST_STREAMERS), &error);
+    if (status == PL_OK)
+        status = pl_run_command(&command, &outcome, &error);
+    pl_stop_streamers(&streamers);
     if (status != PL_OK)
         return pl_report_failure(args, status, &error);
     pl_push_outcome(L, &command, &outcome);
+    pl_set_number(L, "traffic", traffic.samples > 0 ? traffic.sum / traffic.samples : NAN);
     return 1;
 }
 

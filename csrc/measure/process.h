@@ -8,6 +8,7 @@
 
 #include "base/status.h"
 #include "base/stop.h"
+#include "measure/traffic.h"
 #include "measure/tree.h"
 
 /* The end of a stream. Without room, the stream is thrown away. */
@@ -23,7 +24,8 @@ typedef struct {
     double timeout;           /* seconds; may be infinite */
     pl_stop stop;
     pl_tail output, errors;
-    pl_wait_log *waits; /* with one, the whole tree's waits and CPU time are measured */
+    pl_wait_log *waits;      /* with one, the whole tree's waits and CPU time are measured */
+    pl_traffic_log *traffic; /* with one, its memory traffic is sampled */
 } pl_command;
 
 typedef struct {

@@ -176,6 +176,24 @@ int pl_inspect_tree(pl_tree *tree, pl_wait_log *log) {
     return copies;
 }
 
+pid_t pl_find_running(pl_tree *tree) {
+    pl_process_list members = {1, {tree->leader}};
+    add_living_orphans(tree, &members);
+    add_descendants(&members);
+    /* The state is that of the first thread, which may be waiting for the one that works. */
+    pid_t found = 0;
+    double most = -1;
+    for (int i = 0; i < members.count; i++) {
+        process_status status;
+        if (read_status(members.ids[i], &status) && (status.state == 'R' || status.threads > 1) &&
+            status.cpu > most) {
+            found = members.ids[i];
+            most = status.cpu;
+        }
+    }
+    return found;
+}
+
 static void add_session(pl_tree *tree, pl_process_list *list) {
     DIR *processes = opendir("/proc");
     if (processes == NULL)

@@ -36,6 +36,9 @@ void pl_close_tree(pl_tree *tree);
  * Returns how many copies of one program are at work with several threads each. */
 int pl_inspect_tree(pl_tree *tree, pl_wait_log *log);
 
+/* While it runs: the process that seems to do the work; 0 if all sleep. */
+pid_t pl_find_running(pl_tree *tree);
+
 /* What still runs after the command itself has ended. */
 typedef struct {
     pid_t any; /* 0 if nothing does */

@@ -22,3 +22,18 @@ function forecast.predict(timings, p, tuning) end
 ---@param goals { max_p: integer, efficiency: number, deadline: number? }
 ---@return table<"fastest"|"efficient"|"cheapest"|"safe"|"next", integer?>
 function forecast.plan(timings, reference, goals) end
+
+---@class parlab.Projection
+---@field time number
+---@field low number
+---@field high number
+---@field suspect? "false_sharing"|"bandwidth"|"inflation" costs more than all that the trace found
+
+---@param trace parlab.TraceSummary
+---@param contention parlab.Contention
+---@return parlab.Projection
+function forecast.project(trace, contention) end
+
+---@param inflation number
+---@return boolean
+function forecast.is_inflated(inflation) end

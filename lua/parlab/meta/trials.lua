@@ -53,15 +53,24 @@ function trials.add_recording(run) end
 ---@field abandoned? string the name of a process that it left asleep in the background
 ---@field waits? parlab.Waits with `whole_tree`
 ---@field copies? integer likewise, of one program that worked at once with several threads each
+---@field traffic? number with `cache`, the bytes from memory for each second on a processor
 ---@field output string its end, if captured
 ---@field errors string its end
+
+---@class parlab.ProcessOptions
+---@field confine? integer
+---@field timeout? number
+---@field capture? boolean
+---@field whole_tree? boolean
+---@field cache? number sample the memory traffic, taking the caches to hold so many bytes
+---@field streamers? integer threads that stream through memory meanwhile
 
 ---@class parlab.core.process
 local process = {}
 
 ---@param arguments string[]
 ---@param settings string[] NAME=VALUE, on top of this process's environment
----@param how? { confine: integer?, timeout: number?, capture: boolean?, whole_tree: boolean? }
+---@param how? parlab.ProcessOptions
 ---@return parlab.ProcessOutcome?
 ---@return string? message why it could not be started
 function process.run(arguments, settings, how) end
