@@ -120,7 +120,7 @@ static int run(lua_State *L) {
     if (status != PL_OK)
         return pl_report_failure(args, status, &error);
     pl_push_outcome(L, &command, &outcome);
-    pl_set_number(L, "traffic", traffic.samples > 0 ? traffic.sum / traffic.samples : NAN);
+    pl_set_number(L, "traffic", traffic.seconds > 0 ? traffic.bytes / traffic.seconds : NAN);
     return 1;
 }
 

@@ -171,8 +171,10 @@ static void tend(child *self, pl_outcome *outcome) {
     if (self->command->waits != NULL && now >= self->next_inspection)
         inspect(self, outcome);
     pid_t running = self->command->traffic != NULL ? pl_find_running(&self->tree) : 0;
-    if (running != 0)
+    if (running != 0) {
+        self->command->traffic->pause = TICK;
         pl_sample_traffic(self->command->traffic, running);
+    }
     /* Before Linux 5.3 nothing announces an exit, and it has to be looked for. */
     double wait = self->watched[EXIT].fd < 0 ? 2e-4 : fmin(TICK, self->deadline - now);
     int ready = ppoll(self->watched, WATCHED, &(struct timespec){0, (long)(wait * 1e9)}, NULL);

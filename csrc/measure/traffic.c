@@ -17,30 +17,39 @@ typedef struct {
     double cpu, bytes;
 } reading;
 
-static bool clear_references(pid_t process) {
+/* These two return the bytes that count as referenced, or NaN. */
+
+static double clear_references(pid_t process) {
     char path[32];
     (void)snprintf(path, sizeof path, "/proc/%d/clear_refs", (int)process);
     int file = open(path, O_WRONLY | O_CLOEXEC);
     if (file < 0)
-        return false;
+        return NAN;
     bool is_cleared = write(file, "1", 1) == 1;
     close(file);
-    return is_cleared;
+    return is_cleared ? 0 : NAN;
 }
 
-/* Counting walks the page tables while the process runs on, so it is dated to its middle. */
-static bool take_reading(pid_t process, clockid_t clock, reading *taken) {
+static double count_references(pid_t process) {
     char path[32];
     (void)snprintf(path, sizeof path, "/proc/%d/smaps_rollup", (int)process);
-    struct timespec before, after;
-    if (clock_gettime(clock, &before) != 0)
-        return false;
-    taken->bytes = 1024 * pl_procfs_number(path, "Referenced:");
-    if (clock_gettime(clock, &after) != 0 || isnan(taken->bytes))
-        return false;
-    taken->cpu = (double)(before.tv_sec + after.tv_sec) / 2 +
-                 1e-9 * (double)(before.tv_nsec + after.tv_nsec) / 2;
-    return true;
+    return 1024 * pl_procfs_number(path, "Referenced:");
+}
+
+static double cpu_time(pid_t process) {
+    clockid_t clock;
+    struct timespec now;
+    if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &now) != 0)
+        return NAN;
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* A walk of the page tables takes time while the process runs on, so it is dated to its middle. */
+static bool take_reading(pid_t process, double (*walk)(pid_t), reading *taken) {
+    double before = cpu_time(process);
+    taken->bytes = walk(process);
+    taken->cpu = (before + cpu_time(process)) / 2;
+    return !isnan(taken->bytes + taken->cpu);
 }
 
 static double slope(reading from, reading to) {
@@ -48,24 +57,24 @@ static double slope(reading from, reading to) {
 }
 
 void pl_sample_traffic(pl_traffic_log *log, pid_t process) {
-    clockid_t clock;
     reading readings[READINGS + 1];
-    if (clock_getcpuclockid(process, &clock) != 0 || !clear_references(process) ||
-        !take_reading(process, clock, &readings[0]))
+    if (!take_reading(process, clear_references, &readings[0]))
         return;
     int last = 0;
-    for (int i = 0; i < READINGS && (last == 0 || readings[last].bytes < log->cache); i++) {
+    for (int i = 0; i < READINGS && (last < 2 || readings[last].bytes < log->cache); i++) {
         nanosleep(&(struct timespec){0, (long)(1e9 * ldexp(FIRST_WAIT, i))}, NULL);
-        if (!take_reading(process, clock, &readings[last + 1]))
+        if (!take_reading(process, count_references, &readings[last + 1]))
             return;
         /* A process that has hardly run meanwhile gives no slope. */
         last += readings[last + 1].cpu - readings[last].cpu > FIRST_WAIT / 2;
     }
-    if (last == 0)
+    if (last < 2)
         return;
     /* A curve that bends comes from scattered accesses, which use little of each page. */
     double rate = slope(readings[last - 1], readings[last]);
     double straightness = fmin(1, rate / fmax(1, slope(readings[0], readings[last])));
-    log->sum += rate * straightness;
-    log->samples++;
+    /* A sample stands for the time until the next, and those of heavy traffic end sooner. */
+    double seconds = readings[last].cpu - readings[0].cpu + log->pause;
+    log->bytes += rate * straightness * straightness * seconds;
+    log->seconds += seconds;
 }

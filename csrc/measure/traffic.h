@@ -10,11 +10,10 @@
 
 #include <sys/types.h>
 
-/* It starts as zeros, but for `cache`. */
 typedef struct {
-    double cache; /* bytes that the caches are taken to hold */
-    double sum;   /* of the samples, in bytes for each second on a processor */
-    int samples;
+    double cache;          /* bytes that the caches are taken to hold */
+    double pause;          /* seconds between samples */
+    double bytes, seconds; /* on a processor, that the samples so far stand for */
 } pl_traffic_log;
 
 void pl_sample_traffic(pl_traffic_log *log, pid_t process);

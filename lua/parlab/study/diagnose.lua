@@ -6,6 +6,7 @@ local options = require "parlab.base.options"
 local roofline = require "parlab.study.roofline"
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
+local traced = require "parlab.study.traced"
 local view = require "parlab.view"
 
 local diagnose = {}
@@ -24,6 +25,8 @@ local SCHEMA = options.schema("parlab.DiagnoseOptions", {
 ---@field headline string
 ---@field evidence string
 ---@field advice string
+---@field place? string from a trace: where in the program, such as "solver.c:41"
+---@field name? string the function there
 
 local TONES = {
   none = "good",
@@ -218,8 +221,9 @@ end
 ---@param words parlab.FindingText
 ---@param values table<string, string>
 ---@param further_evidence string
+---@param loss? parlab.TracedLoss
 ---@return parlab.Diagnosis
-local function put_in_words(finding, words, values, further_evidence)
+local function put_in_words(finding, words, values, further_evidence, loss)
   ---@param template string
   ---@return string
   local function fill(template)
@@ -231,6 +235,8 @@ local function put_in_words(finding, words, values, further_evidence)
     headline = fill(words.headline),
     evidence = fill(words.evidence) .. further_evidence,
     advice = fill(words.advice),
+    place = loss and loss.place,
+    name = loss and loss.name,
   }
 end
 
@@ -251,6 +257,14 @@ function diagnose.study(fn, study, given)
   if one.disturbed then
     local values = disturbance_figures(one)
     return put_in_words("busy_machine", findings.busy_machine, values, name_series(one))
+  end
+
+  local projected = one.projections[#one.projections]
+  if projected then
+    local found, values, loss = traced.finding(projected, study.tracing.contention, one.reference)
+    local doubt = projected.trace.doubt and (" Beware: %s."):format(projected.trace.doubt) or ""
+    local words = findings[found] or findings.traced_overhead
+    return put_in_words(found, words, values, text.printable(doubt) .. name_series(one), loss)
   end
 
   local values = figures(rows[1], rows[from], rows[#rows])

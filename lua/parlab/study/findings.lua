@@ -13,6 +13,12 @@ local EFFICIENCY = "Efficiency is {efficiency} at p = {p}. "
 local TREND = "{from_metric} at p = {from_p} to {metric} at p = {p}."
 local SPAN = "The makespan there is {makespan}, and the span {span}."
 local MORE_RUNS = "Repeat the runs on a quiet machine, or use a larger problem."
+local TRACED = "By a trace, the speedup at p = {p} is {speedup}, and this place loses {share} of the "
+  .. "processors' time. Without it, the speedup could reach {fixed}."
+local UNSEEN = "Its structure allows a speedup of {ceiling} at p = {p}, but {speedup} is likelier. "
+local INFLATED = "At p = {measured_p} the work takes {inflation} times as long as on one processor."
+local MOVE_LESS = "Move fewer bytes: use a smaller element type, or do more with data while it is "
+  .. "in cache. More workers on the same memory will gain little."
 local SPREAD_LESS = "Look for locks, communication and synchronisation; give each worker larger "
   .. "pieces, or use a larger problem."
 
@@ -43,6 +49,68 @@ return {
     evidence = EFFICIENCY .. SPAN,
     advice = "The span leaves communication out. Near it, shorten the critical path; far above "
       .. "it, send less or merge tasks.",
+  },
+  traced_scaling = {
+    cause = "none",
+    headline = "Nothing in its structure holds it back up to p = {p}.",
+    evidence = "A trace gives a speedup of {ceiling} there, and the real runs leave {speedup}.",
+    advice = "Confirm it on a machine of that size.",
+  },
+  traced_serial = {
+    cause = "serial",
+    headline = "Serial code at {place} holds it back.",
+    evidence = TRACED,
+    advice = "Shorten it, run it in parallel, or overlap it with the parallel work.",
+  },
+  traced_imbalance = {
+    cause = "imbalance",
+    headline = "The work is split unevenly at {place}.",
+    evidence = TRACED,
+    advice = "Hand the work out in smaller pieces, or split it by cost and not by count.",
+  },
+  traced_lock = {
+    cause = "overhead",
+    headline = "The lock at {place} holds it back.",
+    evidence = TRACED,
+    advice = "Hold it for less time, split it, or let each worker gather its own results.",
+  },
+  traced_dependencies = {
+    cause = "serial",
+    headline = "Workers wait for each other's results at {place}.",
+    evidence = TRACED,
+    advice = "Shorten or split the steps that the others wait for.",
+  },
+  traced_communication = {
+    cause = "overhead",
+    headline = "Communication at {place} holds it back.",
+    evidence = TRACED,
+    advice = "Send fewer and larger messages, or compute while they travel.",
+  },
+  traced_overhead = {
+    cause = "overhead",
+    headline = "Starting and waking workers at {place} holds it back.",
+    evidence = TRACED,
+    advice = "Give each worker larger pieces, so that they meet less often.",
+  },
+  traced_bandwidth = {
+    cause = "bandwidth",
+    headline = "Memory bandwidth is likely to hold it back.",
+    evidence = UNSEEN .. "One thread brings in {traffic} from memory.",
+    advice = MOVE_LESS,
+  },
+  traced_false_sharing = {
+    cause = "overhead",
+    headline = "Threads seem to write to shared cache lines (false sharing).",
+    evidence = UNSEEN .. INFLATED .. " Beside a load that streams memory it is only {slowdown}.",
+    advice = "Look for counters or array elements of different threads within 64 bytes, and for "
+      .. "atomics that all of them update. Gather in local variables, or pad the data.",
+  },
+  traced_inflation = {
+    cause = "overhead",
+    headline = "The processors slow each other down.",
+    evidence = UNSEEN .. INFLATED .. " Beside any load it is {slowdown}.",
+    advice = "They may be hardware threads of one core, or share a cache or a power budget. Measure "
+      .. "on cores of their own.",
   },
   unequal_workers = {
     cause = "unknown",
@@ -114,8 +182,7 @@ return {
     cause = "bandwidth",
     headline = "Memory bandwidth holds it back.",
     evidence = EFFICIENCY .. "{losses} {traffic}",
-    advice = "Move fewer bytes: use a smaller element type, or do more with data while it is in "
-      .. "cache. More workers on the same memory will gain little.",
+    advice = MOVE_LESS,
   },
   inflation = {
     cause = "overhead",

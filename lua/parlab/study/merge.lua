@@ -279,6 +279,7 @@ function merge.records(a, b)
     traits = merge.has_parallel_runs(b) and b.traits or a.traits or b.traits,
     sweep = b.sweep or a.sweep,
     device = device,
+    tracing = b.tracing or a.tracing,
     created = a.created or b.created,
     interrupted = b.interrupted,
   }

@@ -92,12 +92,14 @@ function plan.study(fn, study, given)
   given = SCHEMA:check(fn, given)
   local one = series.select(fn, study, given.n)
   local timings = series.timings(one)
+  local furthest = one.projections[#one.projections]
+  local reach = furthest and furthest.p or DEFAULT_REACH * timings.p[#timings.p]
   local found = {
     efficiency = given.efficiency or DEFAULT_EFFICIENCY,
     deadline = given.deadline,
-    max_p = math.min(LARGEST_P, given.max_p or DEFAULT_REACH * timings.p[#timings.p]),
+    max_p = math.min(LARGEST_P, given.max_p or reach),
   }
-  for choice, p in pairs(core.forecast.plan(timings, one.reference, found)) do
+  for choice, p in pairs(core.forecast.plan(series.timings_ahead(one), one.reference, found)) do
     found[choice] = choice == "next" and p or predict.series(one, p)
   end
   found.disturbed = one.disturbed

@@ -63,6 +63,9 @@ local REASONS = {
   far_beyond = "It lies beyond 4 times the largest measured p, where the method was not scored.",
   superlinear = "The last step was superlinear, and nothing tells when that ends.",
   erratic = "The timings follow no smooth curve.",
+  doubtful_trace = "The trace could not see all that the program does.",
+  contention = "It rests on how much the processors slow each other down, which no trace sees.",
+  not_traced = "It follows from traces at other counts.",
   weak = "The interval was calibrated on strong scaling, and this is weak scaling.",
 }
 
@@ -86,11 +89,38 @@ local function best_case(one, p)
   return least_work / p
 end
 
+---Beyond the measured counts, the curve goes through the projections, and is at least as unsure as
+---the next one.
+---@param one parlab.Series
+---@param p integer
+---@return table found with `time`, `low`, `high` and perhaps `doubt`
+local function forecast(one, p)
+  local measured = series.timings(one)
+  if #one.projections == 0 or p <= measured.p[#measured.p] then
+    return core.forecast.predict(measured, p)
+  end
+  local nearest = one.projections[#one.projections]
+  for i = #one.projections, 1, -1 do
+    if one.projections[i].p >= p then
+      nearest = one.projections[i]
+    end
+  end
+  if nearest.p == p then
+    local doubt = nearest.trace.doubt and "doubtful_trace" or nearest.suspect and "contention"
+    return { time = nearest.time, low = nearest.low, high = nearest.high, doubt = doubt }
+  end
+  local found = core.forecast.predict(series.timings_ahead(one), p)
+  found.low = math.min(found.low, found.time * nearest.low / nearest.time)
+  found.high = math.max(found.high, found.time * nearest.high / nearest.time)
+  found.doubt = "not_traced"
+  return found
+end
+
 ---@param one parlab.Series
 ---@param p integer
 ---@return parlab.Prediction
 function predict.series(one, p)
-  local found = core.forecast.predict(series.timings(one), p)
+  local found = forecast(one, p)
   if one.disturbed then
     found.doubt = "busy_machine"
     found.low = math.min(found.low, best_case(one, p))

@@ -4,6 +4,7 @@ local check_list = require "parlab.base.check_list"
 local fields = require "parlab.base.fields"
 local profile = require "parlab.machine.profile"
 local text = require "parlab.base.text"
+local traced = require "parlab.study.traced"
 
 ---@alias parlab.Params table<string, string|number|boolean>
 
@@ -74,6 +75,7 @@ local text = require "parlab.base.text"
 ---@field machine? parlab.MachineData
 ---@field workload? table<string, string|number|boolean|string[]> what ran; it is only shown
 ---@field traits? parlab.Traits
+---@field tracing? parlab.Tracing
 ---@field sweep? table<string, number|string> the options of the sweep, for resuming it
 ---@field device? parlab.DeviceRecord the OpenCL device that it ran on, against the CPU
 ---@field created? string when it was measured, in ISO 8601
@@ -92,6 +94,7 @@ record.FIELDS = {
   "sweep",
   "machine",
   "device",
+  "tracing",
   "notes",
   "baselines",
   "points",
@@ -458,6 +461,9 @@ local RECORD_CHECKS = {
   sweep = check_saved_as_is,
   traits = function(fn, name, given)
     return check_traits(fn, name, check_saved_as_is(fn, name, given))
+  end,
+  tracing = function(fn, name, given)
+    return traced.check(fn, name, check_saved_as_is(fn, name, given))
   end,
   device = function(fn, _, given)
     return require("parlab.study.offload").check(fn, given)

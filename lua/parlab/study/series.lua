@@ -5,6 +5,7 @@ local losses = require "parlab.study.losses"
 local object = require "parlab.base.object"
 local record = require "parlab.study.record"
 local text = require "parlab.base.text"
+local traced = require "parlab.study.traced"
 
 local check, stats = core.check, core.stats
 
@@ -35,6 +36,7 @@ local check, stats = core.check, core.stats
 ---@field label? string what tells it from the study's other series, such as "n = 1000"
 ---@field reference parlab.Reference
 ---@field baseline? parlab.Baseline
+---@field projections parlab.Projected[] from traces on more processors than its rows have
 ---@field shortest? number a time that no p can beat
 ---@field disturbed boolean the baseline or a usable row is
 ---@field rows parlab.Row[] by rising p
@@ -179,6 +181,9 @@ function series.all(study)
   for i, points in ipairs(group_points(study)) do
     all[i] = build(points, study.scaling == "weak", baselines[points[1].n or 0])
     all[i].shortest = shortest_time(study.traits, all[i].rows)
+    local tracing, last = study.tracing, all[i].usable[#all[i].usable] or all[i].rows[1]
+    local is_traced = tracing and tracing.n == points[1].n and study.scaling == "strong"
+    all[i].projections = traced.projections(is_traced and tracing or nil, last.p)
   end
   add_labels(all)
   return all
@@ -251,6 +256,19 @@ function series.timings(one)
     timings.p[i], timings.time[i], timings.error[i] = row.p, row.time, row.relative_error
   end
   return timings, rows
+end
+
+---The same, continued by the projections.
+---@param one parlab.Series
+---@return parlab.Timings
+function series.timings_ahead(one)
+  local timings = series.timings(one)
+  for _, projected in ipairs(one.projections) do
+    table.insert(timings.p, projected.p)
+    table.insert(timings.time, projected.time)
+    table.insert(timings.error, 0)
+  end
+  return timings
 end
 
 local COLUMNS = { "p", "n", "time", "runs", "speedup", "efficiency", "cost", "karp_flatt" }
