@@ -1,4 +1,4 @@
-local launchers = require "parlab.measure.launchers"
+local launchers = require "parlab.base.launchers"
 local pl = require "parlab"
 local support = require "spec.support"
 

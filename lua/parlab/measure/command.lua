@@ -1,9 +1,8 @@
 -- An outside program as a workload.
+local commands = require "parlab.base.command"
 local core = require "parlab.core"
 local groups = require "parlab.measure.options"
-local launchers = require "parlab.measure.launchers"
 local options_schema = require("parlab.base.options").schema
-local process = require "parlab.base.process"
 local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
 local resume = require "parlab.measure.resume"
@@ -14,32 +13,6 @@ local check = core.check
 local command = {}
 
 command.OPTIONS = options_schema(nil, groups.COMMAND).names
-
-local THREAD_VARIABLES = {
-  "OMP_NUM_THREADS",
-  "OPENBLAS_NUM_THREADS",
-  "MKL_NUM_THREADS",
-  "BLIS_NUM_THREADS",
-  "NUMEXPR_NUM_THREADS",
-  "NUMBA_NUM_THREADS",
-  "RAYON_NUM_THREADS",
-  "JULIA_NUM_THREADS",
-  "POLARS_MAX_THREADS",
-  "CILK_NWORKERS",
-  "GOMAXPROCS",
-}
-
----@param fn string
----@param given any
----@param p_counts parlab.Counted
----@return table<string, string> variables
-local function check_environment(fn, given, p_counts)
-  local variables = { PARLAB_P = "{p}" }
-  for _, name in ipairs(THREAD_VARIABLES) do
-    variables[name] = p_counts == "threads" and "{p}" or "1"
-  end
-  return process.check_variables(fn, given, variables)
-end
 
 ---A variable may hold a secret, so a study keeps only the names and a hash (FNV-1a) of the values.
 ---That is enough to tell two workloads apart.
@@ -62,15 +35,6 @@ local function describe_environment(env)
     end
   end
   return names, ("%08x"):format(hash >> 32)
-end
-
----The shell's own ${p} and ${n} are left alone.
----@param word string
----@param trial { p: integer, n: number? }
----@return string
-local function substitute(word, trial)
-  local values = { ["{p}"] = text.count(trial.p), ["{n}"] = trial.n and text.count(trial.n) }
-  return (word:gsub("%$?{[pn]}", values))
 end
 
 ---What follows the last such label; or else, if it is a pattern, what its last match captured.
@@ -119,69 +83,6 @@ local function reported_time(outcome, time_from)
   return seconds
 end
 
----@param list table<any, string>
----@param name "p"|"n"
----@return boolean
-local function has_placeholder(list, name)
-  for _, word in pairs(list) do
-    if (" " .. word):find("[^$]{" .. name .. "}") then
-      return true
-    end
-  end
-  return false
-end
-
----@param fn string
----@param options parlab.MeasureOptions
----@return { command: string[], baseline: string[]?, prepare: string[]? }
-local function check_commands(fn, options)
-  local shell, words = options.shell or false, {}
-  words.command = process.check_words(fn, "command", options.command, shell)
-  if options.baseline ~= nil then
-    words.baseline = process.check_words(fn, "baseline", options.baseline, shell)
-  end
-  if options.prepare ~= nil and type(options.prepare) ~= "function" then
-    words.prepare = process.check_words(fn, "prepare", options.prepare, shell)
-  end
-  local variables = process.check_variables(fn, options.env, {})
-  for _, list in pairs { variables, words.command, words.baseline, words.prepare } do
-    if options.n == nil and has_placeholder(list, "n") then
-      check.fail(fn, "the command has {n}, but no n was given")
-    end
-  end
-  return words
-end
-
----@param template string[]
----@param variables table<string, string>
----@param trial parlab.Trial
----@param how table as for `process.run`
----@return parlab.ProcessOutcome?
----@return string? reason
----@return parlab.Severity?
-local function execute(template, variables, trial, how)
-  local arguments, settings = {}, { trial.n and "PARLAB_N=" .. text.count(trial.n) }
-  for i, word in ipairs(template) do
-    arguments[i] = substitute(word, trial)
-  end
-  for name, value in pairs(variables) do
-    table.insert(settings, name .. "=" .. substitute(value, trial))
-  end
-  local outcome, message = core.process.run(arguments, settings, how)
-  if not outcome then
-    -- A program whose name depends on the point may well exist at the others.
-    return nil, message, arguments[1] == template[1] and "fatal" or "point"
-  end
-  if how.capture then
-    outcome.abandoned = nil -- the program states its time, so what it left behind does not matter
-  end
-  local failure = process.failure_of(outcome, how.timeout)
-  if failure then
-    return nil, failure, (outcome.timed_out or outcome.abandoned) and "point" or "run"
-  end
-  return outcome
-end
-
 ---@param outcome parlab.ProcessOutcome
 ---@param time_from? string|function
 ---@return parlab.Run?
@@ -198,82 +99,52 @@ local function to_run(outcome, time_from)
   return seconds and run, problem
 end
 
----@param given any
----@param list string[]
----@return string
-local function title(given, list)
-  return type(given) == "string" and given or table.concat(list, " ")
-end
-
 ---@param fn string
 ---@param options parlab.MeasureOptions
 ---@return parlab.Workload
 function command.workload(fn, options)
-  local words, confine = check_commands(fn, options), options.confine
-  local prepare, time_from, timeout = options.prepare, options.time_from, options.timeout
+  local program, confine, time_from = commands.new(fn, options), options.confine, options.time_from
   if time_from ~= nil and type(time_from) ~= "function" then
     check.string(fn, "time_from", time_from)
   end
-  local p_counts = options.p_counts or launchers.p_counts(words.command, options.env)
   local description = {
-    command = words.command,
-    prepare = type(prepare) == "function" and resume.FUNCTION or words.prepare,
-    baseline = words.baseline,
+    command = program.words,
+    prepare = type(program.prepare) == "function" and resume.FUNCTION or program.prepare,
+    baseline = program.baseline,
     confine = confine or nil,
     time_from = type(time_from) == "function" and resume.FUNCTION or time_from,
   }
   description.env, description.env_hash = describe_environment(options.env)
-  local variables = check_environment(fn, options.env, p_counts)
-  local traits = { p_counts = p_counts }
-  -- Two copies of a program may be a pipeline, so they only count if the command is told p.
-  local fewest_copies = has_placeholder(words.command, "p") and 2 or 3
+  local traits = { p_counts = program.p_counts }
 
   local workload = {
-    name = title(options.command, words.command),
+    name = program.name,
     description = description,
     traits = traits,
     confines = confine,
     work_exponent = 1,
     check_size = record.check_size,
     baseline = function()
-      return words.baseline and title(options.baseline, words.baseline)
+      return program.baseline and commands.title(options.baseline, program.baseline)
     end,
   }
 
-  ---A script may start p processes without any sign of it in the command.
-  ---@param outcome parlab.ProcessOutcome
-  ---@param trial parlab.Trial
-  ---@return boolean
-  local function turned_out_processes(outcome, trial)
-    return not options.p_counts
-      and traits.p_counts == "threads"
-      and trial.p >= fewest_copies
-      and outcome.copies == trial.p
-  end
-
   function workload.run(trial, start_timing)
-    if type(prepare) == "function" then
-      prepare(trial.p, trial.n)
-    elseif prepare then
-      local prepared, reason, severity =
-        execute(words.prepare, variables, trial, { timeout = timeout })
-      if not prepared then
-        return nil, "the prepare step failed: " .. reason, severity
-      end
+    local prepared, why, how_bad = program:run_prepare_step(trial)
+    if not prepared then
+      return nil, why, how_bad
     end
     start_timing()
-    local template = trial.baseline and words.baseline or words.command
-    local outcome, reason, severity = execute(template, variables, trial, {
-      timeout = timeout,
+    local words = trial.baseline and program.baseline or program.words
+    local outcome, reason, severity = program:run(words, trial, {
       confine = confine and trial.p or nil,
       capture = time_from ~= nil,
       whole_tree = true,
     })
     if not outcome then
       return nil, reason, severity
-    elseif turned_out_processes(outcome, trial) then
-      traits.p_counts = "processes"
-      variables = check_environment(fn, options.env, "processes")
+    elseif program:revise_p_counts(outcome, trial.p) then
+      traits.p_counts = program.p_counts
       return nil, nil, "start_over"
     end
     local run, problem = to_run(outcome, time_from)

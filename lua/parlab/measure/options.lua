@@ -1,4 +1,5 @@
 -- The options of pl.measure, in the groups in which `parlab scale` lists their flags.
+local command = require "parlab.base.command"
 local options = require "parlab.base.options"
 
 ---The type of an option that the workload checks itself.
@@ -11,7 +12,6 @@ local function own(annotation, argument, syntax)
 end
 
 local SIZES = own("number|number[]|string|fun(p: integer): number", "LIST")
-local STEP = own("string[]|string|function", "TEXT", "shell")
 
 local groups = {}
 
@@ -35,23 +35,18 @@ groups.SWEEP = {
 }
 
 groups.COMMAND = {
-  { "command", own "string[]|string", "its words, in which {p} and {n} are filled in" },
-  { "shell", "flag", "the command is a line for /bin/sh" },
-  { "p_counts", { "threads", "processes" }, "what p counts, if the command does not show it" },
+  command.OPTIONS.command,
+  command.OPTIONS.shell,
+  command.OPTIONS.p_counts,
   { "confine", "flag", "let the command use only p processors" },
   {
     "time_from",
     own("string|fun(output: string, errors: string): number?", "TEXT"),
     "take the time that follows this text in the output, or that a Lua pattern captures",
   },
-  { "prepare", STEP, "what runs before each run, untimed" },
-  { "baseline", STEP, "the sequential program" },
-  {
-    "env",
-    own("table<string, string|number|false>", "NAME=VALUE"),
-    "variables to set; {p} and {n} are replaced",
-    repeats = true,
-  },
+  command.OPTIONS.prepare,
+  { "baseline", command.STEP, "the sequential program" },
+  command.OPTIONS.env,
 }
 
 groups.FUNCTION = {

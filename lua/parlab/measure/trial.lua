@@ -19,10 +19,8 @@ local record = require "parlab.study.record"
 ---@field disturber? "processes"|"hypervisor"
 
 ---The runs of one point, or of a baseline.
----@class parlab.Trial
+---@class parlab.Trial: parlab.CommandPoint
 ---@field workload parlab.Workload
----@field p integer
----@field n? number
 ---@field params? parlab.Params
 ---@field baseline? string its name, if this is the sequential program
 ---@field runs parlab.Run[] in the order taken, with the disturbed ones
