@@ -85,6 +85,7 @@ void pl_push_outcome(lua_State *L, const pl_command *command, const pl_outcome *
     pl_set_integer(L, "memory", (lua_Integer)outcome->memory);
     pl_set_integer(L, "exit_code", outcome->exit_code);
     pl_set_string(L, "signal", outcome->signal ? strsignal(outcome->signal) : NULL);
+    pl_set_integer(L, "status", outcome->signal ? 128 + outcome->signal : outcome->exit_code);
     pl_set_flag(L, "timed_out", outcome->timed_out);
     pl_set_flag(L, "unobserved", outcome->unobserved);
     pl_set_string(L, "abandoned", outcome->abandoned[0] ? outcome->abandoned : NULL);

@@ -101,6 +101,33 @@ function pl.load(path, options)
   return require("parlab.study.formats.load").file(path, options)
 end
 
+---What an unmodified program would take on p free processors, and the lines that lose the most. It
+---runs once, with p workers, on the processors at hand.
+---```lua
+---print(pl.trace { command = "seq 1000000 | sort --parallel={p}", shell = true, p = 8 })
+---```
+---@param options parlab.TraceOptions
+---@return parlab.Trace? trace nil if the program fails, or cannot be traced
+---@return string? message
+function pl.trace(options)
+  local tracer = require "parlab.trace"
+  local trace, message = tracer.command(tracer.check(options))
+  return trace, message
+end
+
+---A trace that `trace:save` wrote.
+---```lua
+---assert(assert(pl.trace { command = { "seq", "100000" }, p = 8 }):save("trace.json"))
+---print(pl.load_trace("trace.json"))
+---```
+---@param path string
+---@return parlab.Trace? trace
+---@return string? message
+function pl.load_trace(path)
+  local data, message = require("parlab.trace.format").read(path)
+  return data and require("parlab.trace.result").new(data), message
+end
+
 ---Whether the times of a new study differ from those of an old one by more than noise.
 ---```lua
 ---local old = pl.study { p = { 1, 2 }, time = { { 60, 61, 59 }, { 32, 33 } } }

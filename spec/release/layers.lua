@@ -21,6 +21,7 @@ local LUA_ROWS = {
   "parallel kernel",
   "study mapreduce",
   "dag opencl mpi",
+  "trace",
   "measure",
   "help",
   "init",

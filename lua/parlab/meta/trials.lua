@@ -48,6 +48,7 @@ function trials.add_recording(run) end
 ---@field memory integer
 ---@field exit_code integer
 ---@field signal? string the name of the signal that ended it
+---@field status integer as a shell gives it: the exit code, or 128 and the number of the signal
 ---@field timed_out boolean
 ---@field unobserved boolean this process was suspended when it ended, or while it wrote
 ---@field abandoned? string the name of a process that it left asleep in the background

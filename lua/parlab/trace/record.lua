@@ -1,0 +1,255 @@
+-- What a trace holds, as plain data: made from the tracer's answer, and checked when it is read.
+local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local files = require "parlab.base.files"
+local text = require "parlab.base.text"
+
+local check = core.check
+
+local record = {}
+
+---A line of source, or else a symbol.
+---@class parlab.TracePlace
+---@field place string such as "solver.c:41"; without debug information, a symbol or an address
+---@field name? string the function
+---@field file? string the source file's whole path
+---@field line? integer
+---@field module? string the program or the library
+---@field source? string the line as it read when it was traced, if a loss is there
+
+---Processor time that does no work.
+---@class parlab.TraceLoss: parlab.TracePlace
+---@field cause "serial"|"imbalance"|"lock"|"dependencies"|"communication"|"overhead"
+---@field share number of p times the trace's time
+
+---Why a trace's range is wide.
+---@class parlab.TraceDoubt
+---@field kind string such as "untracked" or "fine_grained"
+---@field message string
+
+---Who runs what and when: one entry of each list for each span of time.
+---@class parlab.TraceSpans
+---@field thread integer[]
+---@field start number[]
+---@field finish number[]
+---@field place integer[] an index into the trace's places
+---@field busy number[] the fraction of the span for which the thread runs
+
+---@class parlab.TraceRecord
+---@field name string the command, as it was given
+---@field p integer
+---@field n? number
+---@field p_counts "threads"|"processes"
+---@field method "virtual_time"|"sampling" the second, if the tracer could only watch from outside
+---@field time number seconds on p free processors
+---@field low number
+---@field high number
+---@field work number CPU seconds, without spinning
+---@field speedup number over one processor, on which sleep and I/O take as long
+---@field threads integer the most that existed at once
+---@field losses parlab.TraceLoss[] largest first
+---@field doubts parlab.TraceDoubt[]
+---@field places parlab.TracePlace[]
+---@field spans parlab.TraceSpans
+---@field phases table[] what `what_if` works from
+
+---The fields that answer the question, in the order in which JSON has them.
+record.SUMMARY =
+  text.words "name p n p_counts method time low high work speedup threads losses doubts"
+
+---Those that the charts and `what_if` need.
+record.DETAILS = { "places", "phases", "spans" }
+
+local CAUSES = { "serial", "imbalance", "lock", "dependencies", "communication", "overhead" }
+local SPAN_FIELDS = { "thread", "start", "finish", "place", "busy" }
+local MOST_SOURCE_BYTES = 200
+
+---@param place parlab.TracePlace
+---@param sources table<string, string> the files that were read so far
+---@return string?
+local function source_line(place, sources)
+  local file = place.file
+  if not (file and place.line and core.text.file_identity(file)) then
+    return nil
+  end
+  sources[file] = sources[file] or files.read(file) or ""
+  local number = 0
+  for line in sources[file]:gmatch("([^\n]*)\n?") do
+    number = number + 1
+    if number == place.line then
+      local words = table.concat(text.words(line:sub(1, MOST_SOURCE_BYTES)), " ")
+      return words ~= "" and text.valid_utf8(words) or nil
+    end
+  end
+end
+
+---@param raw parlab.RawTrace
+---@return parlab.TraceLoss[]
+local function to_losses(raw)
+  local losses, sources = {}, {}
+  for i, loss in ipairs(raw.losses) do
+    local place = raw.places[loss.place] --[[@as parlab.TracePlace]]
+    place.source = place.source or source_line(place, sources)
+    losses[i] = { cause = loss.cause, share = loss.share }
+    for key, value in pairs(place) do
+      losses[i][key] = value
+    end
+  end
+  return losses
+end
+
+---@param spans parlab.RawSpan[]
+---@return parlab.TraceSpans
+local function to_columns(spans)
+  local columns = {}
+  for _, field in ipairs(SPAN_FIELDS) do
+    columns[field] = {}
+    for i, span in ipairs(spans) do
+      columns[field][i] = span[field]
+    end
+  end
+  return columns
+end
+
+---One processor does all the work, and sleeps as long. It sends no message and wakes nobody.
+---@param phases parlab.RawPhase[]
+---@return number
+local function time_on_one(phases)
+  local seconds = 0
+  for _, phase in ipairs(phases) do
+    local is_price_of_p = phase.cause == "communication" or phase.cause == "overhead"
+    seconds = seconds + (is_price_of_p and phase.work or math.max(phase.work, phase.time))
+  end
+  return seconds
+end
+
+---@param raw parlab.RawTrace one that was not declined
+---@param command parlab.Command
+---@param point parlab.CommandPoint
+---@return parlab.TraceRecord
+function record.from_raw(raw, command, point)
+  local time = raw.time --[[@as number]]
+  local on_one = math.max(raw.work, time_on_one(raw.phases))
+  return {
+    name = command.name,
+    p = point.p,
+    n = point.n,
+    p_counts = command.p_counts,
+    method = raw.method --[[@as "virtual_time"|"sampling"]],
+    time = time,
+    low = raw.low,
+    high = raw.high,
+    work = raw.work,
+    speedup = time > 0 and math.min(point.p, on_one / time) or 1,
+    threads = raw.threads,
+    losses = to_losses(raw),
+    doubts = raw.doubts,
+    places = raw.places --[[@as parlab.TracePlace[] ]],
+    spans = to_columns(raw.spans),
+    phases = raw.phases,
+  }
+end
+
+---@param choices string[]
+---@return parlab.Checker
+local function one_of(choices)
+  return function(fn, name, value)
+    return check.choice(fn, name, value, choices)
+  end
+end
+
+---@param most integer
+---@return parlab.Checker
+local function index_up_to(most)
+  return function(fn, name, value)
+    local index = check.number(fn, name, value, "count")
+    return index <= most and index or check.expected(fn, name, value, "at most " .. most)
+  end
+end
+
+---Unlike `fields.object`, it gives a copy that has no other fields.
+---@param checkers table<string, parlab.Checker>
+---@return parlab.Checker
+local function only(checkers)
+  return function(fn, name, value)
+    fields.table(fn, name, value)
+    local copy = {}
+    for key, check_field in pairs(checkers) do
+      copy[key] = check_field(fn, name == "" and key or name .. "." .. key, value[key])
+    end
+    return copy
+  end
+end
+
+local AMOUNT, COUNT = fields.number "non_negative", fields.number "count"
+local NAME = fields.optional(fields.text)
+
+---@param checkers table<string, parlab.Checker> of the fields besides those of a place
+---@return parlab.Checker
+local function list_of_places(checkers)
+  checkers.place, checkers.line = fields.text, fields.optional(fields.number "count_from_0")
+  checkers.name, checkers.file, checkers.module, checkers.source = NAME, NAME, NAME, NAME
+  return fields.list(only(checkers))
+end
+
+---@param fn string
+---@param spans parlab.TraceSpans
+local function check_span_order(fn, spans)
+  for _, field in ipairs(SPAN_FIELDS) do
+    if #spans[field] ~= #spans.thread then
+      check.fail(fn, ("spans.%s and spans.thread differ in length"):format(field))
+    end
+  end
+  for i, start in ipairs(spans.start) do
+    if spans.finish[i] < start then
+      check.fail(fn, ("span %d finishes before it starts"):format(i))
+    end
+  end
+end
+
+---A checked copy of what a file holds.
+---@param fn string
+---@param data table
+---@return parlab.TraceRecord
+function record.check(fn, data)
+  local place = index_up_to(#fields.table(fn, "places", data.places))
+  local most_threads = check.number(fn, "threads", data.threads, "count_from_0")
+  local checked = only {
+    name = fields.text,
+    p = COUNT,
+    n = fields.optional(fields.number "positive"),
+    p_counts = one_of { "threads", "processes" },
+    method = one_of { "virtual_time", "sampling" },
+    time = AMOUNT,
+    low = AMOUNT,
+    high = AMOUNT,
+    work = AMOUNT,
+    speedup = AMOUNT,
+    threads = fields.number "count_from_0",
+    losses = list_of_places { cause = one_of(CAUSES), share = fields.number "fraction" },
+    doubts = fields.list(only { kind = fields.text, message = fields.text }),
+    places = list_of_places {},
+    spans = only {
+      thread = fields.list(index_up_to(most_threads)),
+      start = fields.list(AMOUNT),
+      finish = fields.list(AMOUNT),
+      place = fields.list(place),
+      busy = fields.list(AMOUNT),
+    },
+    phases = fields.list(only {
+      cause = fields.optional(one_of(CAUSES)),
+      place = fields.optional(place),
+      time = AMOUNT,
+      work = AMOUNT,
+      width = AMOUNT,
+      parts = fields.list(only { place = place, work = AMOUNT, critical = AMOUNT }),
+    }),
+  }(fn, "", data)
+  if not (checked.low <= checked.time and checked.time <= checked.high) then
+    check.fail(fn, "time must lie between low and high")
+  end
+  check_span_order(fn, checked.spans)
+  return checked
+end
+
+return record
