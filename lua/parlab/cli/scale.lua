@@ -36,6 +36,7 @@ function scale.declare(command)
     )
     :args("?")
     :argname("FILE")
+  command:flag("--no-trace", "Predict from the timings alone, without tracing the command.")
   flags.group(command, "Sweep", groups.SWEEP)
   flags.group(command, "Commands", groups.COMMAND)
   flags.group(command, "Kernels", groups.KERNEL)
@@ -93,6 +94,29 @@ local function measure_options(arguments, resumed)
   return options
 end
 
+-- Each trace takes about as long as a run on one processor.
+local MOST_TRACES = 4
+
+---By default a command is traced at the largest counts that the questions ask about.
+---@param plan parlab.MeasurePlan
+---@param arguments table
+local function choose_traces(plan, arguments)
+  if arguments.no_trace and plan.trace then
+    console.misuse("give either --trace or --no-trace")
+  elseif arguments.no_trace or not plan.workload.command then
+    return
+  end
+  plan.options.trace_n = arguments.asked.n
+  local counts = { arguments.asked.max_p }
+  for _, p in ipairs(arguments.asked.predict or {}) do
+    table.insert(counts, p)
+  end
+  table.sort(counts)
+  if #counts > 0 and not plan.trace then
+    plan.trace = table.move(counts, math.max(1, #counts - MOST_TRACES + 1), #counts, 1, {})
+  end
+end
+
 ---@param arguments table
 ---@param resumed? string
 local function check_outputs(arguments, resumed)
@@ -113,6 +137,7 @@ function scale.run(arguments)
     console.misuse("--plot roofline needs --probe or --machine")
   end
   local plan = console.check(new_plan(FN, measure_options(arguments, resumed)))
+  choose_traces(plan, arguments)
   rehearsal.check(plan, arguments)
   local studies, problem = measure.run(FN, { plan })
   if not studies then

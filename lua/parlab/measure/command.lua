@@ -121,6 +121,7 @@ function command.workload(fn, options)
     name = program.name,
     description = description,
     traits = traits,
+    command = program,
     confines = confine,
     work_exponent = 1,
     check_size = record.check_size,

@@ -143,6 +143,27 @@ local function add_profile(found, plan)
   end
 end
 
+---Likewise for the traces, which come after the samples are saved.
+---@param found table
+---@param plan parlab.MeasurePlan
+local function add_traces(found, plan)
+  local progress <close> = new_progress(plan.options.progress)
+  local finished, problem = errors.catch(
+    require("parlab.measure.tracing").add,
+    found,
+    plan.workload.command,
+    plan.options,
+    plan.trace,
+    function(what)
+      progress:announce(what)
+    end
+  )
+  if not finished and problem.kind ~= "interrupt" then
+    errors.raise(problem)
+  end
+  found.interrupted = not finished
+end
+
 ---The trials of all the plans, with those at the same place in each side by side.
 ---@param lists parlab.Trial[][]
 ---@return parlab.Trial[]
@@ -208,6 +229,10 @@ function measure.run(fn, plans)
       return nil, #plans > 1 and ("%s: %s"):format(text.printable(plan.header.name), lack) or lack
     end
     add_profile(found, plan)
+    if plan.trace and is_finished then
+      checkpoints[i]:finish(studies.from_record(fn, found))
+      add_traces(found, plan)
+    end
     measured[i] = studies.from_record(fn, found)
     unsaved = checkpoints[i]:finish(measured[i]) or unsaved
   end

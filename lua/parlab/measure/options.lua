@@ -47,6 +47,8 @@ groups.COMMAND = {
   command.OPTIONS.prepare,
   { "baseline", command.STEP, "the sequential program" },
   command.OPTIONS.env,
+  { "trace", "counts", "trace it at these larger p, to predict and diagnose from its structure" },
+  { "trace_n", "positive", "the size to trace, if not the largest", argument = false },
 }
 
 groups.FUNCTION = {

@@ -18,6 +18,7 @@ local check = core.check
 ---@field schedule parlab.Schedule
 ---@field points parlab.PlannedPoint[]
 ---@field header table the fields of the study that are known beforehand
+---@field trace? integer[] the counts to trace
 ---@field earlier? parlab.Study the sweep that is resumed
 
 local KINDS = { "kernel", "command", "fn", "script" }
@@ -165,5 +166,6 @@ return function(fn, options)
     points = points,
     header = header,
     earlier = earlier,
+    trace = checked.trace,
   }
 end

@@ -52,6 +52,18 @@ function Progress:show(trial, seconds_left)
   io.stderr:write(ERASE, bar, "  ", outlook, "  ", name_point(trial))
 end
 
+---Names a step after the sweep, whose length is not known.
+---@param what string
+function Progress:announce(what)
+  if self.style == "bar" then
+    self.is_drawn = true
+    io.stderr:write(ERASE, what, "…")
+  elseif self.style and clock() >= self.next then
+    local _ <close> = core.text.hold_write_signals()
+    io.stderr:write("parlab: ", what, "\n")
+  end
+end
+
 function Progress:__close()
   if self.is_drawn then
     io.stderr:write(ERASE)

@@ -15,6 +15,7 @@ local clock = core.machine.clock
 ---@field description table for the study's record
 ---@field traits? parlab.Traits likewise
 ---@field params? table<string, any[]> the values of each parameter; every combination is a point
+---@field command? parlab.Command if it is one
 ---@field default_n? number|number[]
 ---@field default_p? integer
 ---@field processors? integer that the work can use, if they are not the host's
