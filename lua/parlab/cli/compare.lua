@@ -19,7 +19,7 @@ local FN = "pl.interleave"
 local MEASURING = {}
 for _, list in ipairs { groups.SWEEP, groups.COMMAND } do
   for _, option in ipairs(list) do
-    if not (" p n scaling name shell baseline trace "):find(" " .. option[1] .. " ") then
+    if not (" p n scaling name shell baseline "):find(" " .. option[1] .. " ") then
       table.insert(MEASURING, option)
     end
   end

@@ -101,9 +101,7 @@ local MOST_TRACES = 4
 ---@param plan parlab.MeasurePlan
 ---@param arguments table
 local function choose_traces(plan, arguments)
-  if arguments.no_trace and plan.trace then
-    console.misuse("give either --trace or --no-trace")
-  elseif arguments.no_trace or not plan.workload.command then
+  if arguments.no_trace or not plan.workload.command then
     return
   end
   plan.options.trace_n = arguments.asked.n
@@ -112,7 +110,7 @@ local function choose_traces(plan, arguments)
     table.insert(counts, p)
   end
   table.sort(counts)
-  if #counts > 0 and not plan.trace then
+  if #counts > 0 then
     plan.trace = table.move(counts, math.max(1, #counts - MOST_TRACES + 1), #counts, 1, {})
   end
 end

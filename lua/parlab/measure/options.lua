@@ -13,6 +13,13 @@ end
 
 local SIZES = own("number|number[]|string|fun(p: integer): number", "LIST")
 
+local TRACED = {
+  annotation = options.TYPES.counts.annotation .. "|boolean",
+  check = function(fn, name, value)
+    return value and options.TYPES.counts.check(fn, name, value == true and 64 or value)
+  end,
+}
+
 local groups = {}
 
 groups.SWEEP = {
@@ -47,7 +54,7 @@ groups.COMMAND = {
   command.OPTIONS.prepare,
   { "baseline", command.STEP, "the sequential program" },
   command.OPTIONS.env,
-  { "trace", "counts", "trace it at these larger p, to predict and diagnose from its structure" },
+  { "trace", TRACED, "trace it at these larger p (true: 64), to predict and diagnose from that" },
   { "trace_n", "positive", "the size to trace, if not the largest", argument = false },
 }
 
