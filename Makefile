@@ -26,9 +26,10 @@ JOBS ?= $(shell nproc)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Icsrc -Icsrc/include $(patsubst -I%,-isystem %,$(LUA_CFLAGS))
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-plt -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-plt -fno-semantic-interposition -pthread \
+	$(CPPFLAGS) $(CFLAGS)
 # nodelete: lua_close must not unmap code that a thread or a fork handler may still run.
-SHARED = -shared -pthread -Wl,-z,nodelete $(CFLAGS) $(LDFLAGS)
+SHARED = -shared -pthread -Wl,-z,nodelete,-Bsymbolic $(CFLAGS) $(LDFLAGS)
 
 # A file named *.simd.c is compiled once for each instruction set (see csrc/base/simd.h).
 X86_ISAS = $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
@@ -50,9 +51,8 @@ CORE_SOURCES = $(filter-out $(SIMD_SOURCES) $(OPENMP_SOURCES) $(OPENCL_SOURCES) 
 OPENMP_OBJECTS = $(OPENMP_SOURCES:%.c=$(BUILD)/%.o)
 CORE_OBJECTS = $(CORE_SOURCES:%.c=$(BUILD)/%.o) \
 	$(foreach isa,$(ISAS),$(SIMD_SOURCES:%.simd.c=$(BUILD)/%.$(isa).o))
-MODULES = $(BUILD)/lib/parlab/core.so $(BUILD)/lib/parlab/openmp.so
-# core.so exports only its entry point, so the other back ends take what they share from this.
-CORE_ARCHIVE = $(BUILD)/core.a
+CORE = $(BUILD)/lib/parlab/core.so
+MODULES = $(CORE) $(BUILD)/lib/parlab/openmp.so
 
 # The OpenCL back end is built where its headers and loader are found. OPENCL= leaves it out.
 OPENCL ?= $(shell echo 'int main(void) { return !clFinish; }' | $(CC) $(CPPFLAGS) $(LDFLAGS) -w \
@@ -87,9 +87,11 @@ $(ISAS:%=$(BUILD)/csrc/kernels/mandelbrot/row.%.o): SIMD_FLAGS += -ffp-contract=
 $(BUILD)/csrc/kernels/mandelbrot/mandelbrot.o: LANGUAGE += -ffp-contract=off
 $(OPENMP_OBJECTS): LANGUAGE += -fopenmp
 
-$(BUILD)/lib/parlab/core.so: $(CORE_OBJECTS)
+# The back ends are linked against it. By this name each finds it in its own folder, wherever that
+# is installed and however the host has loaded it.
+$(CORE): $(CORE_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(SHARED) $^ -lhwloc -lm -o $@
+	$(CC) $(SHARED) '-Wl,-soname,$$ORIGIN/core.so' $^ -lhwloc -lm -o $@
 
 $(BUILD)/lib/parlab/openmp.so: $(OPENMP_OBJECTS)
 	@mkdir -p $(@D)
@@ -109,16 +111,14 @@ $(BUILD)/preload.o: $(PRELOAD_SOURCE) $(LUA_MODULES) Makefile
 		-c $< -o $@
 
 # Several objects share a name, so the archive is made afresh and appended to.
-$(CORE_ARCHIVE): $(CORE_OBJECTS)
 $(BUILD)/lib/libparlab.a: $(CORE_OBJECTS) $(BUILD)/preload.o
-$(CORE_ARCHIVE) $(BUILD)/lib/libparlab.a:
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) qcs $@ $^
 
 static: $(BUILD)/lib/libparlab.a
 
 # It embeds the .cl files.
-$(BUILD)/lib/parlab/opencl_core.so: $(OPENCL_OBJECTS) $(CORE_ARCHIVE)
+$(BUILD)/lib/parlab/opencl_core.so: $(OPENCL_OBJECTS) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(SHARED) $^ -lOpenCL -lm -o $@
 $(filter $(BUILD)/csrc/opencl/kernels/%,$(OPENCL_OBJECTS)): $(wildcard csrc/opencl/kernels/*.cl)

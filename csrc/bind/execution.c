@@ -2,12 +2,13 @@
 #include <string.h>
 
 #include "bind/graph.h"
-#include "bind/job.h"
+#include "bind/kernels.h"
 #include "bind/modules.h"
-#include "bind/offload.h"
 #include "bind/process.h"
+#include "bind/workloads.h"
 #include "dag/schedulers.h"
 #include "lua/array.h"
+#include "lua/call.h"
 #include "lua/results.h"
 #include "lua/team.h"
 #include "workers/parcel/loans.h"
@@ -58,10 +59,11 @@ static int return_action(lua_State *L, int index) {
 static bool run_kernel(pl_action *base, int worker) {
     (void)worker;
     action *self = (action *)base;
+    if (self->status != PL_OK) /* it could not be prepared */
+        return false;
     pl_workspace own = {0}; /* the state's would be shared with the other workers */
     self->call.job.workspace = &own;
-    self->status =
-        pl_run_kernel(self->call.kernel, self->call.variant, &self->call.job, &self->error);
+    self->status = self->call.driver->run(&self->call.job, &self->error);
     self->call.job.workspace = NULL;
     pl_workspace_release(&own);
     return self->status == PL_OK;
@@ -82,20 +84,20 @@ static int kernel(lua_State *L) {
     lua_settop(L, 3 + PL_MOST_INPUTS);
     int index;
     action *self = push_action(L, &index);
-    pl_check_call(args, pl_check_kernel(L, 2), 3, &self->call);
+    self->status = pl_check_call(args, pl_check_kernel(L, 2), 3, &self->call, &self->error);
     self->base.run = run_kernel;
     self->kind = KERNEL;
     return return_action(L, index);
 }
 
-/* launch(fn, checker, kernel, call), for a user's OpenCL kernel */
+/* launch(fn, driver, arguments...), for a kernel that is not in the table, and has no options */
 static int launch(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, 1)};
     luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
-    lua_settop(L, 4);
     int index;
     action *self = push_action(L, &index);
-    (*(const pl_offload_checker *)lua_touserdata(L, 2))(args, 3, 4, &self->call);
+    self->call.driver = lua_touserdata(L, 2);
+    self->status = self->call.driver->prepare(args, 3, NULL, &self->call, &self->error);
     self->base.run = run_kernel;
     self->kind = KERNEL;
     return return_action(L, index);
@@ -154,13 +156,13 @@ static int result(lua_State *L) {
 /* A device array belongs to one Lua state, so a worker gets its elements. */
 static void push_download(pl_args args, const pl_call *call) {
     pl_error error;
-    if (call->download_out(call, pl_push_array(args, *call->job.out), &error) != PL_OK)
+    if (call->download(&call->job, pl_push_array(args, *call->job.out), &error) != PL_OK)
         pl_raise(args, "%s", error.message);
 }
 
 static void share_result(lua_State *L, int shared) {
     const action *self = lua_touserdata(L, -1);
-    if (self->kind != KERNEL || !self->call.out || self->call.download_out != NULL)
+    if (self->kind != KERNEL || !self->call.out || self->call.download != NULL)
         return;
     lua_getiuservalue(L, -1, 1);
     lua_rawgeti(L, -1, self->call.out);
@@ -171,7 +173,7 @@ static void share_result(lua_State *L, int shared) {
 static void push_result_in_worker(pl_args args, const pl_action *parent, int shared) {
     const action *self = (const action *)parent;
     action_kind kind = self ? self->kind : NOTHING;
-    if (kind == KERNEL && self->call.download_out != NULL)
+    if (kind == KERNEL && self->call.download != NULL)
         push_download(args, &self->call);
     else if (kind == KERNEL && self->call.out)
         pl_push_shared(args.L, shared, PL_SHARED_ARRAY, self->call.job.out);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "bind/modules.h"
 #include "lua/array.h"
+#include "lua/call.h"
 #include "lua/results.h"
 
 enum { MOST_WORKERS = 1 << 24, LONGEST_SIDE = 1 << 26 };

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "bind/kernels.h"
 #include "bind/modules.h"
 #include "bind/workloads.h"
 #include "lua/array.h"
@@ -79,13 +80,10 @@ static void detach(lua_State *L, int index) {
 static void add_workload(lua_State *L, const parlab_workload *workload, size_t size) {
     int top = lua_gettop(L);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
-    lua_Integer number = pl_add_workload(L, workload, size);
+    const pl_kernel *kernel = pl_add_workload(L, workload, size);
     lua_getfield(L, LUA_REGISTRYINDEX, CORE);
     lua_getfield(L, top + 1, "kernels");
-    pl_list_kernel_function(L, number);
-    lua_getfield(L, top + 1, "trials");
-    lua_getfield(L, -1, "kernels");
-    pl_list_kernel_description(L, number);
+    pl_list_kernel(L, kernel);
     lua_settop(L, top);
 }
 

@@ -5,15 +5,11 @@
 
 #include <lua.h>
 
-#define PL_GRID_METATABLE "parlab.grid" /* of a userdata that is a pl_grid */
-
-#define PL_EXPORT __attribute__((visibility("default")))
-
-PL_EXPORT int luaopen_parlab_core(lua_State *L);
-PL_EXPORT int luaopen_parlab_editor(lua_State *L);
-PL_EXPORT int luaopen_parlab_mpi_core(lua_State *L);
-PL_EXPORT int luaopen_parlab_openmp(lua_State *L);
-PL_EXPORT int luaopen_parlab_opencl_core(lua_State *L);
+int luaopen_parlab_core(lua_State *L);
+int luaopen_parlab_editor(lua_State *L);
+int luaopen_parlab_mpi_core(lua_State *L);
+int luaopen_parlab_openmp(lua_State *L);
+int luaopen_parlab_opencl_core(lua_State *L);
 
 /* Makes parlab.h work in this state, for the module at the top. */
 void pl_serve_host(lua_State *L);

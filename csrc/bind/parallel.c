@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "bind/job.h"
 #include "bind/loop.h"
 #include "bind/modules.h"
+#include "lua/call.h"
 #include "lua/results.h"
 #include "lua/team.h"
 #include "workers/region.h"

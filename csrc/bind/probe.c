@@ -1,9 +1,9 @@
 /* The machine's micro-benchmarks, and what its rates allow. */
 #include "measure/probe/probe.h"
 
-#include "bind/job.h"
 #include "bind/modules.h"
 #include "laws/limits.h"
+#include "lua/call.h"
 #include "lua/results.h"
 #include "lua/team.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bind/job.h"
 #include "bind/modules.h"
+#include "lua/call.h"
 #include "lua/results.h"
 
 /* The list's strings, with room for `spare` more, in a pushed userdata. */

@@ -1,19 +1,126 @@
-/* Timed runs of kernels, for pl.measure. */
+/* What lua/parlab/kernel builds on: the kernels' descriptions, and timed runs. */
 #include <math.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "bind/job.h"
+#include "bind/kernels.h"
 #include "bind/modules.h"
 #include "bind/workloads.h"
+#include "kernels/timing.h"
 #include "lua/array.h"
 #include "lua/results.h"
 #include "lua/team.h"
 
+static const pl_kernel_backend *const backends[] = {&pl_threads_backend, &pl_opencl_backend,
+                                                    &pl_mpi_backend};
+
+/* check(fn, name, value) gives the value, with whole numbers as integers. */
+static int check_option(lua_State *L) {
+    const pl_option *option = lua_touserdata(L, lua_upvalueindex(1));
+    lua_settop(L, 3);
+    lua_pushvalue(L, 3);
+    pl_setting value = pl_read_option((pl_args){L, luaL_checkstring(L, 1)}, option);
+    if (option->type == PL_OPTION_PARTITION || option->type == PL_OPTION_OBJECT)
+        lua_settop(L, 3);
+    else
+        pl_push_setting(L, option, value);
+    return 1;
+}
+
+static void push_option(lua_State *L, const pl_option *option) {
+    static const char *const types[] = {"flag",   "choice",   "integer",   "integer",
+                                        "number", "fraction", "partition", "object"};
+    lua_newtable(L);
+    pl_set_string(L, "name", option->name);
+    pl_set_string(L, "type", types[option->type]);
+    pl_set_string(L, "help", option->help);
+    if (option->choices != NULL) {
+        pl_push_words(L, option->choices);
+        lua_setfield(L, -2, "choices");
+    }
+    lua_pushlightuserdata(L, (void *)option);
+    lua_pushcclosure(L, check_option, 1);
+    lua_setfield(L, -2, "check");
+}
+
+/* By the names of the back ends that have the kernel. */
+static void push_options(lua_State *L, const pl_kernel *kernel) {
+    lua_newtable(L);
+    for (size_t i = 0; i < PL_COUNT(backends); i++) {
+        if (!pl_has_kernel(backends[i], kernel))
+            continue;
+        const pl_option *options[PL_MOST_OPTIONS + 1];
+        pl_list_options(backends[i], kernel, options);
+        lua_newtable(L);
+        for (int j = 0; options[j] != NULL; j++) {
+            push_option(L, options[j]);
+            lua_rawseti(L, -2, j + 1);
+        }
+        lua_setfield(L, -2, backends[i]->name);
+    }
+}
+
+/* describe(number) gives nothing past the last kernel. */
+static int describe(lua_State *L) {
+    const pl_kernel *kernel = pl_find_kernel(L, luaL_checkinteger(L, 1));
+    if (kernel == NULL)
+        return 0;
+    lua_newtable(L);
+    pl_set_integer(L, "number", lua_tointeger(L, 1));
+    pl_set_string(L, "name", kernel->name);
+    pl_set_string(L, "dtype", pl_dtype_names[kernel->default_dtype]);
+    pl_set_flag(L, "in_place", kernel->in_place);
+    pl_set_flag(L, "takes_out", kernel->traits & PL_TAKES_OUT);
+    pl_set_flag(L, "has_residual", kernel->measure_result != NULL);
+    pl_set_integer(L, "rank", kernel->rank);
+    pl_set_integer(L, "work_exponent", kernel->work_exponent);
+    if (kernel->default_n > 0)
+        pl_set_integer(L, "default_n", kernel->default_n);
+    pl_push_words(L, kernel->inputs);
+    lua_setfield(L, -2, "inputs");
+    lua_newtable(L);
+    for (int i = 0; kernel->variants[i].name; i++) {
+        lua_pushstring(L, kernel->variants[i].name);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_setfield(L, -2, "variants");
+    push_options(L, kernel);
+    lua_setfield(L, -2, "options");
+    return 1;
+}
+
+/* input(shape, dtype, seed, fn, number) */
+static int input(lua_State *L) {
+    pl_args args = {L, luaL_checkstring(L, 4)};
+    const pl_kernel *kernel = pl_check_kernel(L, 5);
+    uint64_t seed = (uint64_t)luaL_checkinteger(L, 3);
+    pl_fill_input(kernel, pl_push_array(args, pl_check_layout(args)), seed);
+    return 1;
+}
+
+/* verify(fn, number, result, inputs..., options) */
+static int verify(lua_State *L) {
+    pl_args args = {L, luaL_checkstring(L, 1)};
+    pl_call call;
+    pl_error error;
+    pl_status status = pl_check_call(args, pl_check_kernel(L, 2), 4, &call, &error);
+    if (lua_isinteger(L, 3))
+        call.job.result.integer = lua_tointeger(L, 3);
+    else if (lua_type(L, 3) == LUA_TNUMBER)
+        call.job.result.real = lua_tonumber(L, 3);
+    else
+        call.job.out = pl_check_array(args, 3, "the result");
+    if (status == PL_OK)
+        status = call.job.kernel->verify(&call.job, &error);
+    if (status != PL_OK)
+        return pl_report_failure(args, status, &error);
+    lua_pushboolean(L, true);
+    return 1;
+}
+
 static void set_outcome(lua_State *L, const pl_call *call, int64_t repeats) {
-    double footprint = pl_footprint(call->kernel, &call->job);
+    double footprint = pl_footprint(&call->job);
     pl_plan done = call->plan;
-    done.work = pl_work_done(call->kernel, &call->job, &call->plan);
+    done.work = pl_work_done(&call->job, &call->plan);
     pl_set_flag(L, "memory_bound", pl_is_memory_bound(&done, footprint));
     lua_newtable(L);
     pl_set_work(L, done.work);
@@ -28,63 +135,36 @@ static void set_outcome(lua_State *L, const pl_call *call, int64_t repeats) {
     }
 }
 
-/* shape(index, array) makes random elements a typical input. */
-static int shape(lua_State *L) {
-    const pl_kernel *kernel = pl_check_kernel(L, 1);
-    if (kernel->shape_input != NULL)
-        kernel->shape_input(pl_check_array((pl_args){L, "pl.measure"}, 2, "the input"));
-    return 0;
-}
-
-/* Adds the runs' wall and processor seconds. A kernel that changes its input gets a new one for
- * each run, between the timings. */
-static pl_status time_runs(pl_call *call, int64_t repeats, double *seconds, double *cpu,
-                           pl_error *error) {
-    int64_t batch = call->kernel->in_place ? 1 : repeats;
-    pl_status status = PL_OK;
-    for (int64_t done = 0; done < repeats && status == PL_OK; done += batch) {
-        if (call->kernel->in_place)
-            pl_array_fill_random(call->job.out, PL_STUDY_SEED);
-        double cpu_start = pl_cpu_clock(), start = pl_clock();
-        for (int64_t i = 0; i < batch && status == PL_OK; i++)
-            status = pl_run_kernel(call->kernel, call->variant, &call->job, error);
-        *seconds += pl_clock() - start;
-        *cpu += pl_cpu_clock() - cpu_start;
-    }
-    return status;
-}
-
-/* run(index, { repeats, limit, verify, fresh }, inputs..., options) */
+/* run(fn, number, { repeats, limit, verify }, inputs..., options) */
 static int run(lua_State *L) {
-    pl_args args = {L, "pl.measure"};
-    int64_t repeats = (int64_t)pl_number_option(args, 2, "repeats", PL_COUNT_FROM_1, 1);
-    double limit = pl_number_option(args, 2, "limit", PL_POSITIVE_OR_HUGE, INFINITY);
-    bool verify = pl_flag_option(args, 2, "verify"), fresh = pl_flag_option(args, 2, "fresh");
+    pl_args args = {L, luaL_checkstring(L, 1)};
+    const pl_kernel *kernel = pl_check_kernel(L, 2);
+    int64_t repeats = (int64_t)pl_number_option(args, 3, "repeats", PL_COUNT_FROM_1, 1);
+    double limit = pl_number_option(args, 3, "limit", PL_POSITIVE_OR_HUGE, INFINITY);
+    bool verifies = pl_flag_option(args, 3, "verify");
     pl_call call;
-    pl_check_call(args, pl_check_kernel(L, 1), 3, &call);
-    call.team.profile = pl_push_profile(L, call.team.p);
-
-    /* This touches a fresh result's pages, and keeps an earlier result from passing for this one.
-     */
-    if ((verify || fresh) && call.out)
-        memset(call.job.out->data, 0xFF, pl_array_bytes(call.job.out));
-
     pl_error error;
-    double seconds = 0, cpu = 0;
+    bool has_out = pl_push_option(L, pl_options_index(kernel, 4), "out") != LUA_TNIL;
+    pl_status status = pl_check_call(args, kernel, 4, &call, &error);
+    if (status != PL_OK)
+        return pl_report_failure(args, status, &error);
+    call.team.profile = pl_push_profile(L, call.team.p);
+    if (verifies || !has_out)
+        pl_spoil_result(&call.job);
+
+    pl_seconds seconds = {0};
     call.watch.deadline = pl_clock() + limit;
-    pl_status status = time_runs(&call, repeats, &seconds, &cpu, &error);
+    status = pl_time_job(&call.job, call.driver->run, repeats, &seconds, &error);
     call.watch.deadline = INFINITY;
     if (status == PL_STOPPED && !pl_was_interrupted(&call.watch))
         status = pl_fail(&error, PL_SYSTEM, "timed out after %.3g s", limit);
-    if (status == PL_OK && verify && call.kernel->verify)
-        status = call.kernel->verify(&call.job, &error);
+    if (status == PL_OK && verifies && kernel->verify != NULL && call.download == NULL)
+        status = kernel->verify(&call.job, &error);
     if (status != PL_OK)
         return pl_report_failure(args, status, &error);
     lua_newtable(L);
-    pl_set_profile(L, &call.team, seconds, (double)repeats);
-    if (call.set_profile != NULL)
-        call.set_profile(L, &call, seconds / (double)repeats);
-    pl_set_number(L, "cpu", cpu / (double)repeats);
+    call.driver->profile(L, &call, seconds.wall, (double)repeats);
+    pl_set_number(L, "cpu", seconds.cpu / (double)repeats);
     set_outcome(L, &call, repeats);
     return 1;
 }
@@ -103,38 +183,17 @@ static int add_recording(lua_State *L) {
     return 1;
 }
 
-void pl_list_kernel_description(lua_State *L, lua_Integer number) {
-    const pl_kernel *kernel = pl_find_kernel(L, number);
-    lua_newtable(L);
-    pl_set_string(L, "name", kernel->name);
-    pl_set_string(L, "dtype", pl_dtype_names[kernel->default_dtype]);
-    pl_set_flag(L, "in_place", kernel->in_place);
-    pl_set_integer(L, "rank", kernel->rank);
-    pl_set_integer(L, "work_exponent", kernel->work_exponent);
-    if (kernel->default_n > 0)
-        pl_set_integer(L, "default_n", kernel->default_n);
-    pl_push_words(L, kernel->inputs);
-    lua_setfield(L, -2, "inputs");
-    pl_push_words(L, kernel->options);
-    lua_setfield(L, -2, "options");
-    lua_newtable(L);
-    for (int i = 0; kernel->variants[i].name; i++) {
-        lua_pushstring(L, kernel->variants[i].name);
-        lua_rawseti(L, -2, i + 1);
-    }
-    lua_setfield(L, -2, "variants");
-    lua_rawseti(L, -2, number);
+static int load_opencl(lua_State *L) {
+    pl_error error;
+    return pl_load_opencl(L, &error) == PL_OK ? 1 : pl_push_failure(L, &error);
 }
 
 void pl_open_trials(lua_State *L) {
-    static const luaL_Reg functions[] = {{"run", run},
-                                         {"shape", shape},
-                                         {"record", record},
-                                         {"add_recording", add_recording},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"describe", describe},       {"input", input},
+        {"verify", verify},           {"run", run},
+        {"record", record},           {"add_recording", add_recording},
+        {"load_opencl", load_opencl}, {NULL, NULL},
+    };
     luaL_newlib(L, functions);
-    lua_newtable(L);
-    for (lua_Integer number = 1; pl_find_kernel(L, number); number++)
-        pl_list_kernel_description(L, number);
-    lua_setfield(L, -2, "kernels");
 }

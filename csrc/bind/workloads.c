@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/backend.h"
 #include "kernels/native.h"
 #include "lua/array.h"
 
@@ -16,18 +17,24 @@ typedef struct {
 
 static lua_Integer count_built_in(void) {
     lua_Integer count = 0;
-    while (pl_kernels[count] != NULL)
+    while (pl_threads_backend.kernels[count] != NULL)
         count++;
     return count;
 }
 
 const pl_kernel *pl_find_kernel(lua_State *L, lua_Integer number) {
     if (number <= count_built_in())
-        return number >= 1 ? pl_kernels[number - 1] : NULL;
+        return number >= 1 ? pl_threads_backend.kernels[number - 1] : NULL;
     luaL_getsubtable(L, LUA_REGISTRYINDEX, WORKLOADS);
     lua_rawgeti(L, -1, number - count_built_in());
     const pl_kernel *kernel = lua_touserdata(L, -1);
     lua_pop(L, 2);
+    return kernel;
+}
+
+const pl_kernel *pl_check_kernel(lua_State *L, int index) {
+    const pl_kernel *kernel = pl_find_kernel(L, luaL_checkinteger(L, index));
+    luaL_argcheck(L, kernel != NULL, index, "no such kernel");
     return kernel;
 }
 
@@ -50,41 +57,40 @@ static bool is_same(const parlab_workload *a, const parlab_workload *b) {
            a->bytes == b->bytes;
 }
 
-/* A module that is loaded again adds its workloads again. Returns 0 for a new one. */
-static lua_Integer find_added(pl_args args, const parlab_workload *workload) {
+/* A module that is loaded again adds its workloads again. Returns NULL for a new one. */
+static const pl_kernel *find_added(pl_args args, const parlab_workload *workload) {
     const pl_kernel *kernel;
     for (lua_Integer number = 1; (kernel = pl_find_kernel(args.L, number)) != NULL; number++) {
         if (strcmp(kernel->name, workload->name) != 0)
             continue;
         if (kernel->native == NULL || !is_same(kernel->native, workload))
             pl_raise(args, "there already is a kernel %s", workload->name);
-        return number;
+        return kernel;
     }
-    return 0;
+    return NULL;
 }
 
-lua_Integer pl_add_workload(lua_State *L, const parlab_workload *workload, size_t size) {
+const pl_kernel *pl_add_workload(lua_State *L, const parlab_workload *workload, size_t size) {
     luaL_getsubtable(L, LUA_REGISTRYINDEX, WORKLOADS);
     native *self = memset(lua_newuserdatauv(L, sizeof *self, 0), 0, sizeof *self);
     if (workload != NULL)
         memcpy(&self->workload, workload, size < sizeof *workload ? size : sizeof *workload);
     pl_args args = {L, "parlab_add_workload"};
     check_workload(args, &self->workload, sizeof self->name);
-    lua_Integer added = find_added(args, &self->workload);
-    if (added != 0) {
+    const pl_kernel *added = find_added(args, &self->workload);
+    if (added != NULL) {
         lua_pop(L, 2);
         return added;
     }
     self->workload.name = memcpy(self->name, self->workload.name, strlen(self->workload.name));
     self->kernel = pl_native_kernel(&self->workload);
-    lua_Integer count = (lua_Integer)lua_rawlen(L, -2) + 1;
-    lua_rawseti(L, -2, count);
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
     lua_pop(L, 1);
-    return count_built_in() + count;
+    return &self->kernel;
 }
 
 void pl_prepare_workload(pl_args args, pl_job *job) {
-    const parlab_workload *workload = job->native;
+    const parlab_workload *workload = job->kernel->native;
     int64_t each = workload->data_bytes < INT64_MAX ? (int64_t)workload->data_bytes : INT64_MAX;
     parlab_array *data = pl_push_array(args, pl_matrix_layout(PARLAB_U8, job->size, each));
     memset(data->data, 0, pl_array_bytes(data));

@@ -80,13 +80,12 @@ static pl_status run_histogram(pl_job *job, pl_error *error) {
 
 static pl_status plan_histogram(const pl_job *job, pl_plan *plan, pl_error *error) {
     const parlab_array *a = job->in[0];
-    *plan = (pl_plan){pl_vector_layout(PARLAB_I64, job->bins > 0 ? job->bins : DEFAULT_BINS),
-                      pl_work_on(a, 1, 1, 0), 1e-9 * (double)a->length};
+    *plan = (pl_plan){pl_vector_layout(PARLAB_I64, job->options[0].integer), pl_work_on(a, 1, 1, 0),
+                      1e-9 * (double)a->length};
     plan->work.written = (double)plan->result.length * sizeof(int64_t);
     plan->work.bytes += plan->work.written;
-    return job->bins <= MOST_BINS
-               ? PL_OK
-               : pl_fail(error, PL_INVALID, "bins must be at most %d", MOST_BINS);
+    (void)error;
+    return PL_OK;
 }
 
 static void keep_within_bins(parlab_array *input) {
@@ -109,7 +108,9 @@ static pl_status verify_histogram(const pl_job *job, pl_error *error) {
 const pl_kernel pl_histogram_kernel = {
     .name = "histogram",
     .inputs = {"a"},
-    .options = {"schedule", "chunk", "out", "bins"},
+    .options = {{"bins", PL_OPTION_INTEGER, "the bins of a histogram", 1, MOST_BINS,
+                 .fallback = {DEFAULT_BINS}}},
+    .traits = PL_HAS_LOOP | PL_TAKES_OUT,
     .variants = {{"replicated", run_histogram, REPLICATED},
                  {"false_sharing", run_histogram, FALSE_SHARING},
                  {"atomic", run_histogram, ATOMIC},

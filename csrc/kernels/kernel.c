@@ -11,15 +11,15 @@ pl_work pl_work_on(const parlab_array *a, double operations, double reads, doubl
                      (reads + writes) * bytes, writes * bytes};
 }
 
-pl_work pl_work_done(const pl_kernel *kernel, const pl_job *job, const pl_plan *plan) {
+pl_work pl_work_done(const pl_job *job, const pl_plan *plan) {
     pl_work work = plan->work;
-    if (kernel->recount != NULL)
-        kernel->recount(job, &work);
+    if (job->kernel->recount != NULL)
+        job->kernel->recount(job, &work);
     return work;
 }
 
-double pl_footprint(const pl_kernel *kernel, const pl_job *job) {
-    size_t bytes = job->out != NULL && !kernel->in_place ? pl_array_bytes(job->out) : 0;
+double pl_footprint(const pl_job *job) {
+    size_t bytes = job->out != NULL && !job->kernel->in_place ? pl_array_bytes(job->out) : 0;
     for (int i = 0; i < PL_MOST_INPUTS && job->in[i] != NULL; i++)
         bytes += pl_array_bytes(job->in[i]);
     return (double)bytes;
@@ -53,10 +53,25 @@ bool pl_should_stream(const parlab_array *out) {
            (uintptr_t)out->data % PARLAB_ALIGNMENT == 0;
 }
 
-pl_status pl_run_kernel(const pl_kernel *kernel, const pl_variant *variant, pl_job *job,
-                        pl_error *error) {
-    pl_status status = variant->run(job, error);
-    return status == PL_OK && kernel->measure_result ? kernel->measure_result(job, error) : status;
+void pl_start_job(const pl_kernel *kernel, pl_job *job) {
+    job->kernel = kernel;
+    job->variant = kernel->variants;
+    job->mode = kernel->variants->mode;
+    for (int i = 0; kernel->options[i].name != NULL; i++)
+        job->options[i] = kernel->options[i].fallback;
+}
+
+pl_status pl_run_on_threads(pl_job *job, pl_error *error) {
+    pl_status status = job->variant->run(job, error);
+    if (status == PL_OK && job->kernel->measure_result != NULL)
+        return job->kernel->measure_result(job, error);
+    return status;
+}
+
+void pl_fill_input(const pl_kernel *kernel, parlab_array *input, uint64_t seed) {
+    pl_array_fill_random(input, seed);
+    if (kernel->shape_input != NULL)
+        kernel->shape_input(input);
 }
 
 pl_status pl_verdict_on_result(bool right, pl_error *error) {

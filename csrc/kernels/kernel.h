@@ -1,33 +1,26 @@
-/* What a kernel is. Adding one takes its files and a line in kernels/table.c. */
+/* What a kernel is. Adding one takes a file for each back end, and a line in kernels/table.h. */
 #ifndef PL_KERNELS_KERNEL_H
 #define PL_KERNELS_KERNEL_H
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "kernels/option.h"
 #include "laws/limits.h"
-#include "partition/grid.h"
 #include "team/team.h"
 
-enum { PL_MOST_INPUTS = 2, PL_MOST_VARIANTS = 8, PL_MOST_KERNEL_OPTIONS = 6 };
+enum { PL_MOST_INPUTS = 2, PL_MOST_VARIANTS = 8, PL_MOST_KERNEL_OPTIONS = 4 };
 
 /* In a study, a kernel that works in place gets pl_array_fill_random with this seed. */
 enum { PL_STUDY_SEED = 1 };
 
-typedef enum { PL_LINEAR, PL_TREE } pl_combination;
-
-/* One call of a kernel. Each reads only the options that it lists. */
+/* One call of a kernel. */
 typedef struct {
+    const struct pl_kernel *kernel;
+    const struct pl_variant *variant;
+    int mode; /* the variant's */
     const parlab_array *in[PL_MOST_INPUTS];
-    int64_t size;                  /* the input of a kernel that takes no array */
-    int mode;                      /* the variant's */
-    const parlab_workload *native; /* the kernel's; in[0] is then its data */
-    int64_t steps, seed, bins;
-    pl_combination combine;
-    bool reproducible, exclusive;
-    const pl_grid *grid; /* NULL to split the grid by `grid_scheme` */
-    pl_grid_scheme grid_scheme;
-    pl_boundary boundary;
-    double serial, imbalance, lock; /* see kernels/synthetic.c */
+    int64_t size;                               /* the input of a kernel that takes no array */
+    pl_setting options[PL_MOST_KERNEL_OPTIONS]; /* in the order of the kernel's */
 
     /* For the tuned variants, where the job is one rank's part of a larger one. */
     pl_scalar carried;          /* what a scan starts from */
@@ -40,8 +33,8 @@ typedef struct {
 
     const pl_team *team;
     pl_workspace *workspace;
-    void *offload;  /* for a variant that runs on a device */
-    bool lacks_f64; /* that device does, so its totals are in f32 */
+    void *context;  /* the back end's own */
+    bool lacks_f64; /* it runs on a device without f64, so its totals are in f32 */
 } pl_job;
 
 /* What a job will do, known before it runs. */
@@ -51,22 +44,24 @@ typedef struct {
     double unseen_seconds; /* a rough time for work that is neither flops nor bytes */
 } pl_plan;
 
-typedef struct {
+typedef pl_status pl_job_runner(pl_job *job, pl_error *error);
+
+typedef struct pl_variant {
     const char *name;
-    pl_status (*run)(pl_job *job, pl_error *error);
+    pl_job_runner *run;
     int mode; /* tells apart the variants that share a function */
 } pl_variant;
 
-typedef struct {
+typedef struct pl_kernel {
     const char *name;
-    const char *inputs[PL_MOST_INPUTS + 1];          /* the arrays' names; none: it takes `size` */
-    const char *options[PL_MOST_KERNEL_OPTIONS + 1]; /* those beyond the team's */
-    pl_variant variants[PL_MOST_VARIANTS + 1];       /* the default first */
+    const char *inputs[PL_MOST_INPUTS + 1]; /* the arrays' names; none: it takes `size` */
+    pl_option options[PL_MOST_KERNEL_OPTIONS + 1];
+    unsigned traits; /* they decide which of a back end's options it has */
+    pl_variant variants[PL_MOST_VARIANTS + 1]; /* on threads, the default first */
 
-    const parlab_workload *native; /* NULL, unless a host added the kernel */
+    const parlab_workload *native; /* NULL, unless a host added it; in[0] is then its data */
     pl_scheme default_scheme;
-    int64_t default_steps; /* 0 for 1 */
-    bool in_place;         /* the result is the first input, changed */
+    bool in_place; /* the result is the first input, changed */
 
     /* PL_INVALID if the inputs do not suit the kernel. */
     pl_status (*plan)(const pl_job *job, pl_plan *plan, pl_error *error);
@@ -75,7 +70,7 @@ typedef struct {
     void (*recount)(const pl_job *job, pl_work *work);
 
     /* NULL, or what runs after any variant and leaves a second result, a float, in job->result. */
-    pl_status (*measure_result)(pl_job *job, pl_error *error);
+    pl_job_runner *measure_result;
 
     /* NULL, or what turns random elements into a typical input for a study. */
     void (*shape_input)(parlab_array *input);
@@ -91,21 +86,23 @@ typedef struct {
     parlab_dtype default_dtype;
 } pl_kernel;
 
-/* NULL-terminated. */
-extern const pl_kernel *const pl_kernels[];
+/* Gives a zeroed job its kernel, with the default variant and options. */
+void pl_start_job(const pl_kernel *kernel, pl_job *job);
 
-pl_status pl_run_kernel(const pl_kernel *kernel, const pl_variant *variant, pl_job *job,
-                        pl_error *error);
+pl_job_runner pl_run_on_threads;
+
+/* Makes an array a typical input for a study. */
+void pl_fill_input(const pl_kernel *kernel, parlab_array *input, uint64_t seed);
 
 /* The work of reading an array `reads` times and writing as much `writes` times, with so many
  * operations for each element. Those on integers are no flops. */
 pl_work pl_work_on(const parlab_array *a, double operations, double reads, double writes);
 
 /* The exact work of a finished job. */
-pl_work pl_work_done(const pl_kernel *kernel, const pl_job *job, const pl_plan *plan);
+pl_work pl_work_done(const pl_job *job, const pl_plan *plan);
 
 /* The bytes of its inputs and its result. */
-double pl_footprint(const pl_kernel *kernel, const pl_job *job);
+double pl_footprint(const pl_job *job);
 
 /* How many workers a job repays when the caller does not say: small ones are slower on threads. */
 int pl_worthwhile_workers(const pl_plan *plan);

@@ -21,9 +21,15 @@ static bool should_stop(const void *context) {
 static void run_range(void *context, int worker, pl_range iterations) {
     loop *self = context;
     const pl_job *job = self->job;
-    parlab_range range = {job->native->context, job->in[0]->data, job->size,    iterations.first,
-                          iterations.end,       worker,           job->team->p, 0};
-    const char *failure = job->native->run(&range), *none = NULL;
+    parlab_range range = {job->kernel->native->context,
+                          job->in[0]->data,
+                          job->size,
+                          iterations.first,
+                          iterations.end,
+                          worker,
+                          job->team->p,
+                          0};
+    const char *failure = job->kernel->native->run(&range), *none = NULL;
     self->subtotals[worker].sum += range.sum;
     if (failure != NULL)
         atomic_compare_exchange_strong(&self->failure, &none, failure);
@@ -53,7 +59,8 @@ static pl_status run_native(pl_job *job, pl_error *error) {
 static pl_status plan_native(const pl_job *job, pl_plan *plan, pl_error *error) {
     (void)error;
     double n = (double)job->size;
-    pl_work work = {.flops = n * job->native->flops, .bytes = n * job->native->bytes};
+    pl_work work = {.flops = n * job->kernel->native->flops,
+                    .bytes = n * job->kernel->native->bytes};
     *plan = (pl_plan){{.dtype = PARLAB_F64}, work, work.flops + work.bytes > 0 ? 0 : 1};
     return PL_OK;
 }
@@ -61,7 +68,7 @@ static pl_status plan_native(const pl_job *job, pl_plan *plan, pl_error *error) 
 pl_kernel pl_native_kernel(const parlab_workload *workload) {
     return (pl_kernel){
         .name = workload->name,
-        .options = {"schedule", "chunk"},
+        .traits = PL_HAS_LOOP,
         .variants = {{"native", run_native, 0}},
         .native = workload,
         .plan = plan_native,

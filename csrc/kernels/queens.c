@@ -95,7 +95,7 @@ static pl_status verify_queens(const pl_job *job, pl_error *error) {
 
 const pl_kernel pl_queens_kernel = {
     .name = "queens",
-    .options = {"schedule", "chunk"},
+    .traits = PL_HAS_LOOP,
     .variants = {{"tuned", run_queens, TUNED}, {"textbook", run_queens, TEXTBOOK}},
     .default_scheme = PL_DYNAMIC,
     .plan = plan_queens,

@@ -9,6 +9,8 @@
 #include "base/clock.h"
 #include "kernels/kernel.h"
 
+enum { STEPS, SERIAL, IMBALANCE, LOCK }; /* its options */
+
 typedef struct {
     const pl_job *job;
     double parallel_seconds; /* of one round */
@@ -29,26 +31,29 @@ static double burn(double seconds, const pl_stop *stop) {
 static void work(void *context, pl_worker *worker) {
     workload *self = context;
     const pl_job *job = self->job;
-    double share = (1 - job->imbalance) / job->team->p + (worker->index == 0 ? job->imbalance : 0);
-    int turns = job->lock > 0 ? 8 : 1;
+    double imbalance = job->options[IMBALANCE].real, locked = job->options[LOCK].real;
+    double share = (1 - imbalance) / job->team->p + (worker->index == 0 ? imbalance : 0);
+    int turns = locked > 0 ? 8 : 1;
     double seconds = share * self->parallel_seconds / turns;
     for (int turn = 0; seconds > 0 && turn < turns; turn++) {
-        double burnt = burn((1 - job->lock) * seconds, &job->team->stop);
+        double burnt = burn((1 - locked) * seconds, &job->team->stop);
         double asked = pl_clock();
         pthread_mutex_lock(&self->lock);
         worker->waited += pl_clock() - asked;
-        self->burnt += burnt + burn(job->lock * seconds, &job->team->stop);
+        self->burnt += burnt + burn(locked * seconds, &job->team->stop);
         pthread_mutex_unlock(&self->lock);
     }
 }
 
 static pl_status run_synthetic(pl_job *job, pl_error *error) {
-    double round_seconds = 1e-6 * (double)job->size / (double)pl_max(1, job->steps);
-    workload self = {job, (1 - job->serial) * round_seconds, PTHREAD_MUTEX_INITIALIZER, 0};
+    int64_t steps = job->options[STEPS].integer;
+    double serial = job->options[SERIAL].real;
+    double round_seconds = 1e-6 * (double)job->size / (double)steps;
+    workload self = {job, (1 - serial) * round_seconds, PTHREAD_MUTEX_INITIALIZER, 0};
     pl_status status = PL_OK;
-    for (int64_t step = 0; status == PL_OK && step < job->steps; step++) {
-        if (job->serial > 0)
-            self.burnt += burn(job->serial * round_seconds, &job->team->stop);
+    for (int64_t step = 0; status == PL_OK && step < steps; step++) {
+        if (serial > 0)
+            self.burnt += burn(serial * round_seconds, &job->team->stop);
         status = pl_team_run(job->team, work, &self, error);
     }
     pthread_mutex_destroy(&self.lock);
@@ -58,7 +63,8 @@ static pl_status run_synthetic(pl_job *job, pl_error *error) {
 
 static pl_status plan_synthetic(const pl_job *job, pl_plan *plan, pl_error *error) {
     *plan = (pl_plan){{.dtype = PARLAB_F64}, .unseen_seconds = 1e-6 * (double)job->size};
-    return job->steps > 0 ? PL_OK : pl_fail(error, PL_INVALID, "steps must be at least 1, got 0");
+    (void)error;
+    return PL_OK;
 }
 
 static pl_status verify_synthetic(const pl_job *job, pl_error *error) {
@@ -68,7 +74,14 @@ static pl_status verify_synthetic(const pl_job *job, pl_error *error) {
 
 const pl_kernel pl_synthetic_kernel = {
     .name = "synthetic",
-    .options = {"steps", "serial", "imbalance", "lock"},
+    .options = {[STEPS] = {"steps", PL_OPTION_COUNT, "the parallel regions of synthetic",
+                           .least = 1, .fallback = {1}},
+                [SERIAL] = {"serial", PL_OPTION_FRACTION,
+                            "the serial fraction to plant in synthetic"},
+                [IMBALANCE] = {"imbalance", PL_OPTION_FRACTION,
+                               "the extra share of synthetic's first worker"},
+                [LOCK] = {"lock", PL_OPTION_FRACTION,
+                          "the share of synthetic's work that holds a lock"}},
     .variants = {{"textbook", run_synthetic, 0}},
     .plan = plan_synthetic,
     .verify = verify_synthetic,

@@ -31,21 +31,20 @@ static pl_backend load_openmp(pl_args args) {
     return backend;
 }
 
-pl_backend pl_check_backend(pl_args args, int index) {
-    enum { PTHREADS, OPENMP, SERIAL };
-    /* A call on the last has left by now (see bind/offload.h); it is here to be suggested. */
-    static const char *const names[] = {"pthreads", "openmp", "serial", "opencl", NULL};
-    int choice = pl_check_choice(args, index, "backend", names);
-    return choice == OPENMP   ? load_openmp(args)
-           : choice == SERIAL ? pl_run_serial
-                              : pl_run_pthreads;
+pl_backend pl_load_backend(pl_args args, int choice) {
+    if (choice == PL_OPENMP)
+        return load_openmp(args);
+    return choice == PL_PTHREADS ? pl_run_pthreads : pl_run_serial;
+}
+
+int pl_limit_workers(pl_args args, lua_Integer p) {
+    if (p > PL_MOST_WORKERS)
+        pl_raise(args, "p must be at most %d threads, got %I", PL_MOST_WORKERS, p);
+    return (int)p;
 }
 
 int pl_check_workers(pl_args args, int index) {
-    double p = pl_check_number(args, index, "p", PL_COUNT_FROM_1);
-    if (p > PL_MOST_WORKERS)
-        pl_raise(args, "p must be at most %d threads, got %I", PL_MOST_WORKERS, (lua_Integer)p);
-    return (int)p;
+    return pl_limit_workers(args, (lua_Integer)pl_check_number(args, index, "p", PL_COUNT_FROM_1));
 }
 
 const pl_places *pl_push_places(lua_State *L) {

@@ -6,9 +6,11 @@
 #include "lua/args.h"
 #include "team/team.h"
 
-/* The back end that the option `backend` names. It loads OpenMP on first use. */
-pl_backend pl_check_backend(pl_args args, int index);
+/* The back end at this position in pl_backend_names. It loads OpenMP on first use. */
+pl_backend pl_load_backend(pl_args args, int choice);
 
+/* Each raises if p is more than a team can have. */
+int pl_limit_workers(pl_args args, lua_Integer p);
 int pl_check_workers(pl_args args, int index);
 
 /* Each pushes a userdata that holds the result. */

@@ -45,9 +45,9 @@ $(MPI_RECORD): FORCE
 		[ "$$flags" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$flags" >$@
 FORCE:
 
-$(BUILD)/lib/parlab/mpi_core.so: $(MPI_OBJECTS) $(CORE_ARCHIVE)
+$(BUILD)/lib/parlab/mpi_core.so: $(MPI_OBJECTS) $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(SHARED) $^ $(MPI_LIBS) -lhwloc -lm -o $@
+	$(CC) $(SHARED) $^ $(MPI_LIBS) -lm -o $@
 
 # The peer of the ping-pong benchmark.
 $(BUILD)/lib/mpi_peer.so: spec/bench/mpi_peer.c csrc/include/parlab.h Makefile

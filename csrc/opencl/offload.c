@@ -39,7 +39,7 @@ static void execute(pl_cl_run *run, const pl_cl_offload *offload) {
                          ? run->in[0]
                          : stage(run, offload->copies, job->in[i], true, &staged[i]);
     if (job->out != NULL)
-        run->out = offload->host->in_place ? run->in[0]
+        run->out = job->kernel->in_place ? run->in[0]
                    : offload->out != NULL
                        ? resident(run, offload->out)
                        : stage(run, offload->copies, job->out, false, &staged[PL_MOST_INPUTS]);
@@ -62,10 +62,8 @@ typedef struct {
 
 static pl_status make_sample(const pl_cl_run *run, const pl_kernel *host, sample *made) {
     int64_t n = run->kernel->tuning_n;
-    made->job = (pl_job){.size = n,
-                         .mode = run->job->mode,
-                         .team = run->job->team,
-                         .steps = pl_max(1, host->default_steps)};
+    made->job = (pl_job){.size = n, .team = run->job->team};
+    pl_start_job(host, &made->job);
     made->in =
         host->rank == 2 ? pl_matrix_layout(run->dtype, n, n) : pl_vector_layout(run->dtype, n);
     for (int i = 0; host->inputs[i] != NULL; i++)
@@ -86,12 +84,6 @@ static pl_status make_sample(const pl_cl_run *run, const pl_kernel *host, sample
     return status;
 }
 
-static void fill_sample(const pl_kernel *host, sample *self) {
-    pl_array_fill_random(&self->in, PL_STUDY_SEED);
-    if (host->shape_input != NULL)
-        host->shape_input(&self->in);
-}
-
 /* The best of a few runs. A shape that the device cannot run takes for ever. */
 static double time_shape(const pl_cl_run *like, const pl_kernel *host, sample *self,
                          pl_cl_shape shape) {
@@ -104,10 +96,10 @@ static double time_shape(const pl_cl_run *like, const pl_kernel *host, sample *s
     double best = INFINITY;
     for (int i = 0; i < RUNS && run.status == PL_OK && (i == 0 || best < long_run); i++) {
         if (host->in_place)
-            fill_sample(host, self);
+            pl_fill_input(host, &self->in, PL_STUDY_SEED);
         self->out = self->planned;
         run.seconds[PL_CL_KERNEL] = 0;
-        execute(&run, &(pl_cl_offload){.host = host});
+        execute(&run, &(pl_cl_offload){0});
         best = fmin(best, run.seconds[PL_CL_KERNEL]);
     }
     pl_cl_drop_functions(&run);
@@ -121,7 +113,7 @@ static const pl_cl_shape *tune(const pl_cl_run *run, const pl_kernel *host) {
     sample own = {0};
     bool is_made = make_sample(run, host, &own) == PL_OK;
     if (is_made && own.in.data != NULL)
-        fill_sample(host, &own);
+        pl_fill_input(host, &own.in, PL_STUDY_SEED);
     for (double least = INFINITY; is_made && shape->group != 0; shape++) {
         double seconds = time_shape(run, host, &own, *shape);
         if (seconds * clear_gain < least) {
@@ -151,16 +143,52 @@ static pl_cl_shape choose_shape(const pl_cl_run *run, pl_cl_offload *offload) {
     if (offload->group != 0 || shapes[1].group == 0)
         return shapes[0];
     const pl_cl_shape *known = pl_cl_recall_shape(run);
-    if (offload->tuning == PL_CL_TUNE_NOW ||
-        (offload->tuning == PL_CL_TUNE_IF_LARGE && known == NULL && is_large(run, offload->host))) {
+    if (offload->tuning == PL_CL_TUNE_NOW || (offload->tuning == PL_CL_TUNE_IF_LARGE &&
+                                              known == NULL && is_large(run, run->job->kernel))) {
         double start = pl_clock();
-        known = tune(run, offload->host);
+        known = tune(run, run->job->kernel);
         offload->tuning_seconds = pl_clock() - start;
     }
     return known != NULL ? *known : shapes[0];
 }
 
-pl_status pl_cl_run_offload(pl_cl_offload *offload, pl_job *job, pl_error *error) {
+pl_status pl_cl_choose_variant(pl_cl_offload *offload, int wanted, pl_error *error) {
+    int group = offload->group;
+    if ((group & (group - 1)) != 0)
+        return pl_fail(error, PL_INVALID, "group must be a power of two, got %d", group);
+    if (wanted == PL_CL_FOR_CPU && group > 1)
+        return pl_fail(error, PL_INVALID, "the variant vector has groups of one work-item");
+    bool is_cpu = offload->device->limits.type == PL_CL_CPU;
+    int suited = is_cpu && group == 0 ? PL_CL_FOR_CPU : PL_CL_FOR_GPU;
+    offload->variant = wanted >= 0 ? wanted : suited;
+    return PL_OK;
+}
+
+pl_status pl_cl_confine(pl_cl_offload *offload, int64_t units, pl_error *error) {
+    const pl_cl_limits *limits = &offload->device->limits;
+    if (units == 0 || units >= limits->units || !limits->can_partition)
+        return PL_OK;
+    if (offload->in[0] != NULL || offload->in[1] != NULL || offload->out != NULL)
+        return pl_fail(error, PL_INVALID,
+                       "a device array runs on all its device's units: see device:partition");
+    return pl_cl_partition(offload->device, (cl_uint)units, &offload->device, error);
+}
+
+double pl_cl_bytes_to_stage(const pl_job *job) {
+    const pl_cl_offload *offload = job->context;
+    double bytes = job->out != NULL ? (double)pl_array_bytes(job->out) : 0;
+    for (int i = 0; job->kernel->inputs[i] != NULL; i++)
+        bytes += offload->in[i] == NULL ? (double)pl_array_bytes(job->in[i]) : 0;
+    return bytes;
+}
+
+pl_status pl_cl_download_result(const pl_job *job, parlab_array *into, pl_error *error) {
+    const pl_cl_offload *offload = job->context;
+    return pl_cl_transfer(offload->out, into, false, error);
+}
+
+pl_status pl_cl_run_offload(pl_job *job, pl_error *error) {
+    pl_cl_offload *offload = job->context;
     pl_cl_device *device = offload->device;
     pl_cl_run run = {
         device,           offload->kernel,

@@ -7,7 +7,6 @@
 typedef enum { PL_CL_TUNE_IF_LARGE, PL_CL_TUNE_NOW, PL_CL_TUNE_NEVER } pl_cl_tuning;
 
 typedef struct {
-    const pl_kernel *host;
     const pl_cl_kernel *kernel;
     pl_cl_device *device;
     int variant;
@@ -23,7 +22,16 @@ typedef struct {
     int64_t launches;
 } pl_cl_offload;
 
-/* Returns when the device has finished. Any thread may call it. */
-pl_status pl_cl_run_offload(pl_cl_offload *offload, pl_job *job, pl_error *error);
+/* Sets the variant: this one, or for -1 the one that suits the device and the group. */
+pl_status pl_cl_choose_variant(pl_cl_offload *offload, int wanted, pl_error *error);
+
+/* Moves it to a part of its device, of at most so many units; 0 is all. A device that cannot be
+ * divided runs on all that it has. */
+pl_status pl_cl_confine(pl_cl_offload *offload, int64_t units, pl_error *error);
+
+/* These take a job whose context is a pl_cl_offload. Any thread may call them. */
+double pl_cl_bytes_to_stage(const pl_job *job);
+pl_job_runner pl_cl_run_offload; /* returns when the device has finished */
+pl_status pl_cl_download_result(const pl_job *job, parlab_array *into, pl_error *error);
 
 #endif

@@ -1,5 +1,5 @@
 /* What a built-in device kernel is, and the commands that it enqueues. Adding one takes a .cl file,
- * a .c file that launches it, and a line in kernels/table.c. */
+ * a .c file that launches it, and a line in kernels/table.h. */
 #ifndef PL_OPENCL_RUN_H
 #define PL_OPENCL_RUN_H
 
@@ -25,6 +25,13 @@ typedef struct {
     pl_cl_shape shapes[PL_CL_SHAPES + 1]; /* those that tuning tries, the default first */
 } pl_cl_variant;
 
+static inline int pl_cl_count_shapes(const pl_cl_variant *variant) {
+    int count = 0;
+    while (variant->shapes[count].group != 0)
+        count++;
+    return count;
+}
+
 /* Positions among a kernel's variants. On a CPU a group is one work-item with wide vectors. */
 enum { PL_CL_FOR_CPU, PL_CL_FOR_GPU };
 
@@ -40,7 +47,7 @@ typedef struct {
     parlab_dtype dtype; /* that it computes in, if it takes no array */
 } pl_cl_kernel;
 
-extern const pl_cl_kernel *const pl_cl_kernels[]; /* NULL-terminated */
+extern const pl_cl_kernel *const pl_cl_kernels[]; /* in the order of pl_opencl_backend.kernels */
 extern const char pl_cl_common_source[], pl_cl_probe_source[];
 
 typedef enum {

@@ -6,6 +6,8 @@
 
 #include "base/clock.h"
 
+const char *const pl_backend_names[] = {"pthreads", "openmp", "serial", NULL};
+
 typedef struct {
     const pl_team *team;
     pl_body body;

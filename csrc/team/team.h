@@ -10,6 +10,9 @@
 
 enum { PL_MOST_WORKERS = 4096 };
 
+enum { PL_PTHREADS, PL_OPENMP, PL_SERIAL_BACKEND };
+extern const char *const pl_backend_names[]; /* in that order, and NULL-terminated */
+
 /* Seconds, added up over the regions that a team runs. Start it zeroed. */
 typedef struct {
     double parallel; /* inside regions */

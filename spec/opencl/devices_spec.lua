@@ -120,28 +120,12 @@ describe("OpenCL devices", function()
     )
   end)
 
-  it("default to the best GPU", function()
-    local function like(kind, units, shares, usable)
-      return {
-        type = kind,
-        units = units,
-        clock = 1e9,
-        shares_memory = shares,
-        usable = usable ~= false,
-      }
-    end
-    local rising = {
-      like("gpu", 200, false, false),
-      like("cpu", 64, true),
-      like("gpu", 96, true),
-      like("gpu", 20, false),
-      like("gpu", 80, false),
-    }
-    local best = require("parlab.opencl.choice").best
-    for i = 2, #rising do
-      assert.equal(rising[i], best { table.unpack(rising, 1, i) })
-      assert.equal(rising[i], best { rising[i], table.unpack(rising, 1, i - 1) })
-    end
+  it("default to the best GPU #unsanitized", function()
+    local dir <close> = support.folder()
+    local sources = "spec/opencl/choice.c csrc/opencl/choice.c csrc/base/status.c csrc/base/text.c"
+    local command = "cc -D_GNU_SOURCE -Icsrc -Icsrc/include %s -lm -o %s && %s"
+    local run = support.shell(command:format(sources, dir "choice", dir "choice"))
+    assert.same({ "", "1 0\n2 0\n3 0\n4 0\n" }, { run.err, run.out })
   end)
 
   it("are partitioned into compute units", function()

@@ -2,9 +2,10 @@
  * describes. */
 #include <string.h>
 
+#include "base/isa.h"
 #include "bind/mpi/call.h"
-#include "kernels/stencil/stencil.h"
 #include "lua/array.h"
+#include "lua/call.h"
 #include "lua/results.h"
 #include "lua/team.h"
 #include "mpi/kernels/kernels.h"
@@ -122,7 +123,7 @@ static const pl_kernel *check_kernel(lua_State *L, pl_spread_kernel **run) {
     for (size_t i = 0; i < PL_COUNT(spread_kernels); i++)
         *run = strcmp(spread_kernels[i].name, name) == 0 ? spread_kernels[i].run : *run;
     luaL_argcheck(L, *run != NULL, NAME, "no such kernel");
-    const pl_kernel *const *kernel = pl_kernels;
+    const pl_kernel *const *kernel = pl_mpi_backend.kernels;
     while (strcmp((*kernel)->name, name) != 0)
         kernel++;
     return *kernel;
@@ -134,7 +135,8 @@ static int check_inputs(lua_State *L) {
     pl_spread_kernel *unused;
     const pl_kernel *kernel = check_kernel(L, &unused);
     parlab_array wholes[PL_MOST_INPUTS];
-    pl_job job = {.mode = kernel->variants->mode};
+    pl_job job = {0};
+    pl_start_job(kernel, &job);
     for (int i = 0; kernel->inputs[i]; i++) {
         wholes[i] = check_whole(args, FIRST_INPUT + i);
         job.in[i] = &wholes[i];
@@ -146,25 +148,16 @@ static int check_inputs(lua_State *L) {
     return 0;
 }
 
-static pl_team read_team(pl_args args) {
-    pl_team team = {.p = (int)pl_integer_option(args, OPTIONS, "threads", 1, PL_MOST_WORKERS)};
-    pl_push_option(args.L, OPTIONS, "backend");
-    team.backend = pl_check_backend(args, lua_gettop(args.L));
-    return team;
-}
-
-static void read_options(pl_args args, pl_spread_job *job, const pl_team *team) {
-    lua_State *L = args.L;
+static void read_options(pl_args args, pl_spread_job *job, pl_team *team) {
+    pl_setting settings[PL_MOST_BACKEND_OPTIONS];
+    pl_start_job(job->kernel, &job->local);
+    pl_read_options(args, OPTIONS, &pl_mpi_backend, &job->local, settings);
+    *team = (pl_team){pl_load_backend(args, (int)settings[PL_MPI_BACKEND].integer),
+                      .p = (int)settings[PL_MPI_THREADS].integer};
     job->local.team = team;
-    job->local.workspace = pl_push_workspace(L);
-    job->local.mode = job->kernel->variants->mode;
-    job->local.steps = (int64_t)pl_number_option(args, OPTIONS, "steps", PL_COUNT_FROM_0, 1);
-    job->local.boundary =
-        (pl_boundary)pl_choice_option(args, OPTIONS, "boundary", pl_boundary_names, PL_CLAMP);
-    job->local.exclusive = pl_flag_option(args, OPTIONS, "exclusive");
-    job->overlap = pl_flag_option(args, OPTIONS, "overlap");
-    if (pl_push_option(L, OPTIONS, "halo") != LUA_TNIL)
-        job->halo = pl_check_integer(args, -1, "halo", 1, PL_MOST_STEPS_PER_PASS);
+    job->local.workspace = pl_push_workspace(args.L);
+    job->overlap = settings[PL_MPI_OVERLAP].integer;
+    job->halo = settings[PL_MPI_HALO].integer;
 }
 
 /* It meets with these details once the arguments are checked, and gives the kernel's number, or nil
@@ -183,7 +176,7 @@ static int run_kernel(lua_State *L) {
         job.out = check_spread(args, OUT, job.group);
         job.local.out = &job.out.part;
     }
-    pl_team team = read_team(args);
+    pl_team team;
     read_options(args, &job, &team);
     pl_meet(args, group, lua_pushfstring(L, "%s%s", args.function, luaL_checkstring(L, DETAILS)),
             false);
@@ -212,7 +205,7 @@ static int verify(lua_State *L) {
         job.local.result.real = lua_tonumber(L, OUT);
     else
         job.local.out = pl_check_array(args, OUT, "out");
-    pl_team team = {.p = 1};
+    pl_team team;
     read_options(args, &job, &team);
     pl_error error;
     pl_raise_on_failure(args, job.kernel->verify(&job.local, &error), &error);

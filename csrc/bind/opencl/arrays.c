@@ -1,12 +1,10 @@
 /* Arrays that live on a device. */
 #include <string.h>
 
-#include "bind/offload.h"
 #include "bind/opencl/bind.h"
 #include "lua/array.h"
+#include "lua/call.h"
 #include "lua/results.h"
-
-enum { DEVICE_VALUE = 1, HOST_VALUE };
 
 void pl_cl_make_room(lua_State *L, pl_cl_device *device, double bytes) {
     /* As Lua does for its own memory, let it double between collections. */
@@ -24,12 +22,12 @@ void pl_cl_make_room(lua_State *L, pl_cl_device *device, double bytes) {
 }
 
 static pl_cl_array *push_closed(lua_State *L, int device_index, parlab_array layout) {
-    pl_cl_array *array = lua_newuserdatauv(L, sizeof *array, HOST_VALUE);
+    pl_cl_array *array = lua_newuserdatauv(L, sizeof *array, PL_CL_HOST_VALUE);
     *array = (pl_cl_array){layout, {0}};
     array->layout.data = NULL;
     luaL_setmetatable(L, PL_DEVICE_ARRAY_METATABLE);
     lua_pushvalue(L, device_index);
-    lua_setiuservalue(L, -2, DEVICE_VALUE);
+    lua_setiuservalue(L, -2, PL_CL_DEVICE_VALUE);
     return array;
 }
 
@@ -104,7 +102,7 @@ static int upload(lua_State *L) {
     const pl_cl_array *self = check_self(args);
     lua_settop(L, 2);
     if (lua_isnil(L, 2) && self->buffer.is_shared) {
-        lua_getiuservalue(L, 1, HOST_VALUE);
+        lua_getiuservalue(L, 1, PL_CL_HOST_VALUE);
         lua_replace(L, 2);
     }
     lua_pushvalue(L, 1);
@@ -117,7 +115,7 @@ static int download(lua_State *L) {
     lua_settop(L, 2);
     if (lua_isnil(L, 2)) {
         if (self->buffer.is_shared)
-            lua_getiuservalue(L, 1, HOST_VALUE);
+            lua_getiuservalue(L, 1, PL_CL_HOST_VALUE);
         else
             pl_push_array(args, self->layout);
         lua_replace(L, 2);
@@ -161,7 +159,7 @@ static int close_array(lua_State *L) {
         pl_raise((pl_args){L, "device_array:close"}, "call it on a device array, with a colon");
     pl_cl_release(&self->buffer);
     lua_pushnil(L);
-    lua_setiuservalue(L, 1, HOST_VALUE);
+    lua_setiuservalue(L, 1, PL_CL_HOST_VALUE);
     return 0;
 }
 
@@ -179,7 +177,7 @@ static int read_field(lua_State *L) {
     else if (strcmp(key, "dtype") == 0)
         lua_pushstring(L, pl_dtype_names[self->layout.dtype]);
     else if (strcmp(key, "device") == 0)
-        lua_getiuservalue(L, 1, DEVICE_VALUE);
+        lua_getiuservalue(L, 1, PL_CL_DEVICE_VALUE);
     else if (strcmp(key, "shared") == 0)
         lua_pushboolean(L, self->buffer.is_shared);
     else
@@ -241,7 +239,7 @@ static int share(lua_State *L) {
     pl_cl_array *self = push_closed(L, 1, *host);
     self->layout.data = host->data;
     lua_pushvalue(L, 2);
-    lua_setiuservalue(L, -2, HOST_VALUE);
+    lua_setiuservalue(L, -2, PL_CL_HOST_VALUE);
     pl_error error;
     if (pl_cl_require_dtype(device, host->dtype, &error) != PL_OK ||
         pl_cl_share(device, host, &self->buffer, &error) != PL_OK)

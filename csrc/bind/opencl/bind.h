@@ -16,11 +16,15 @@ void pl_cl_open_offload(lua_State *L);
 /* A device in Lua is a table of its limits, with a handle. */
 pl_cl_device *pl_cl_to_device(pl_args args, int index);
 
+/* The device that the value at the positive index means: a device, an index, a text, or nil. */
+pl_status pl_cl_check_wish(pl_args args, int index, pl_cl_device **device, pl_error *error);
+
 /* Registers a metatable that Lua code cannot reach. Each metamethod has the methods as upvalue. */
 void pl_cl_register_type(lua_State *L, const char *name, const luaL_Reg *metamethods,
                          const luaL_Reg *methods);
 
 /* Its user values are the device's table and, if it is shared, the host's array. */
+enum { PL_CL_DEVICE_VALUE = 1, PL_CL_HOST_VALUE };
 typedef struct {
     parlab_array layout; /* its data is NULL unless it is shared */
     pl_cl_buffer buffer;

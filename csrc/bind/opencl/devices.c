@@ -1,16 +1,39 @@
-/* Listing and partitioning devices. */
+/* Listing, choosing and partitioning devices. */
 #include "bind/opencl/bind.h"
 #include "lua/results.h"
+#include "opencl/choice.h"
 
 #define METATABLE "parlab.opencl.handle"
 
+static pl_cl_device *test_device(lua_State *L, int index) {
+    pl_push_option(L, index, "handle");
+    pl_cl_device **handle = luaL_testudata(L, -1, METATABLE);
+    lua_pop(L, 1);
+    return handle != NULL ? *handle : NULL;
+}
+
 pl_cl_device *pl_cl_to_device(pl_args args, int index) {
-    pl_push_option(args.L, index, "handle");
-    pl_cl_device **handle = luaL_testudata(args.L, -1, METATABLE);
-    lua_pop(args.L, 1);
-    if (handle == NULL)
+    pl_cl_device *device = test_device(args.L, index);
+    if (device == NULL)
         pl_raise(args, "call it on a device, with a colon");
-    return *handle;
+    return device;
+}
+
+pl_status pl_cl_check_wish(pl_args args, int index, pl_cl_device **device, pl_error *error) {
+    *device = test_device(args.L, index);
+    if (*device != NULL)
+        return PL_OK;
+    pl_cl_wish wish = {0};
+    if (lua_type(args.L, index) == LUA_TNUMBER)
+        wish.number = (int64_t)pl_check_number(args, index, "device", PL_COUNT_FROM_1);
+    else if (lua_type(args.L, index) == LUA_TSTRING)
+        wish.text = pl_check_string(args, index, "device");
+    else if (!lua_isnoneornil(args.L, index))
+        pl_raise_expected(args, index, "device",
+                          "an index, \"gpu\", \"cpu\", a part of a name, or a device");
+    pl_cl_device *first;
+    pl_status status = pl_cl_find_devices(&first, error);
+    return status == PL_OK ? pl_cl_choose_device(first, wish, device, error) : status;
 }
 
 /* A process that exits under a running kernel may crash in the driver's destructors. */
@@ -21,7 +44,6 @@ static int finish_on_close(lua_State *L) {
 }
 
 static void push_device(lua_State *L, pl_cl_device *device) {
-    static const char *const types[] = {"gpu", "accelerator", "cpu"};
     const pl_cl_limits *limits = &device->limits;
     lua_newtable(L);
     *(pl_cl_device **)lua_newuserdatauv(L, sizeof(pl_cl_device *), 0) = device;
@@ -34,7 +56,7 @@ static void push_device(lua_State *L, pl_cl_device *device) {
     pl_set_string(L, "platform", limits->platform);
     pl_set_string(L, "platform_version", limits->platform_version);
     pl_set_integer(L, "platform_index", limits->platform_index + 1);
-    pl_set_string(L, "type", types[limits->type]);
+    pl_set_string(L, "type", pl_cl_type_names[limits->type]);
     pl_set_integer(L, "units", limits->units);
     pl_set_number(L, "clock", 1e6 * limits->megahertz);
     pl_set_integer(L, "lanes", limits->float_lanes);
@@ -59,6 +81,20 @@ static int devices(lua_State *L) {
         push_device(L, device);
         lua_rawseti(L, -2, i);
     }
+    return 1;
+}
+
+/* choose(fn, wish) gives the device's index. */
+static int choose(lua_State *L) {
+    pl_cl_device *chosen, *device;
+    pl_error error;
+    if (pl_cl_check_wish((pl_args){L, luaL_checkstring(L, 1)}, 2, &chosen, &error) != PL_OK ||
+        pl_cl_find_devices(&device, &error) != PL_OK)
+        return pl_push_failure(L, &error);
+    lua_Integer index = 1;
+    for (; device != chosen->whole; device = device->next)
+        index++;
+    lua_pushinteger(L, index);
     return 1;
 }
 
@@ -91,11 +127,9 @@ static int usage(lua_State *L) {
 
 void pl_cl_open_devices(lua_State *L) {
     static const luaL_Reg metamethods[] = {{"__gc", finish_on_close}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"devices", devices},
-                                         {"partition", partition},
-                                         {"finish", finish},
-                                         {"usage", usage},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"devices", devices},     {"choose", choose},
+                                         {"partition", partition}, {"finish", finish},
+                                         {"usage", usage},         {NULL, NULL}};
     pl_cl_register_type(L, METATABLE, metamethods, NULL);
     luaL_setfuncs(L, functions, 0);
 }

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-#include "bind/doom.h"
-#include "bind/offload.h"
+#include "lua/call.h"
 #include "lua/results.h"
 #include "opencl/event.h"
 #include "opencl/guest.h"
@@ -177,7 +176,7 @@ typedef struct {
 
 /* Its result is the seconds that it took on the device. */
 static pl_status run_task(pl_job *job, pl_error *error) {
-    const task *self = job->offload;
+    const task *self = job->context;
     cl_event event;
     if (pl_cl_check(enqueue(self->kernel, &self->range, &self->order, &event), "launch the kernel",
                     error) != PL_OK)
@@ -190,24 +189,23 @@ static pl_status run_task(pl_job *job, pl_error *error) {
 }
 
 /* The kernel keeps its arguments until it runs, so each task needs one of its own. */
-static void check_task(pl_args args, int kernel, int launch_index, pl_call *call) {
-    static const pl_kernel own = {.name = "opencl"};
-    static const pl_variant variant = {"opencl", run_task, 0};
-    const pl_cl_own_kernel *self = check_self(args, kernel);
-    task *prepared = lua_newuserdatauv(args.L, sizeof *prepared, 0);
+static pl_status prepare_task(pl_args args, int first, const pl_setting *settings, pl_call *call,
+                              pl_error *error) {
+    (void)settings;
+    const pl_cl_own_kernel *self = check_self(args, first);
+    task *prepared = call->job.context = lua_newuserdatauv(args.L, sizeof *prepared, 0);
     prepared->kernel = self->kernel;
-    *call = (pl_call){&own, &variant, .job.offload = prepared, .plan.result.dtype = PARLAB_F64};
-    pl_error error;
-    if (pl_cl_check_order(args, launch_index, self->device, &prepared->order, &error) == PL_OK)
-        pl_cl_check_launch(args, launch_index, self, &prepared->range);
-    else
-        pl_doom_call(args.L, call, error.message);
+    call->plan.result.dtype = PARLAB_F64;
+    pl_status status = pl_cl_check_order(args, first + 1, self->device, &prepared->order, error);
+    if (status == PL_OK)
+        pl_cl_check_launch(args, first + 1, self, &prepared->range);
+    return status;
 }
 
 void pl_cl_open_kernels(lua_State *L) {
-    static pl_offload_checker checker = check_task;
-    lua_pushlightuserdata(L, &checker);
-    lua_setfield(L, -2, "task_checker");
+    static pl_driver driver = {.prepare = prepare_task, .run = run_task};
+    lua_pushlightuserdata(L, &driver);
+    lua_setfield(L, -2, "task_driver");
     static const luaL_Reg metamethods[] = {{"__gc", release}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
         {"build", build}, {"set_layout", set_layout}, {"launch", launch}, {NULL, NULL}};

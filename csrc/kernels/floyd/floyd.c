@@ -105,7 +105,7 @@ static pl_status verify_floyd(const pl_job *job, pl_error *error) {
 const pl_kernel pl_floyd_kernel = {
     .name = "floyd_warshall",
     .inputs = {"d"},
-    .options = {"schedule", "chunk", "out"},
+    .traits = PL_HAS_LOOP | PL_TAKES_OUT,
     .variants = {{"tuned", run_floyd, TUNED}, {"textbook", run_floyd, TEXTBOOK}},
     .plan = plan_floyd,
     .verify = verify_floyd,

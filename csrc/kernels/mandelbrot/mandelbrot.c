@@ -24,7 +24,7 @@ static void draw_rows(void *context, int worker, pl_range rows) {
              job->mode == TEXTBOOK && col < job->size && !pl_stop_requested(&job->team->stop);
              col++)
             ((int32_t *)job->out->data)[row * job->size + col] =
-                escape_time(row, col, job->size, job->steps);
+                escape_time(row, col, job->size, pl_most_steps(job));
     }
 }
 
@@ -37,18 +37,19 @@ static pl_status plan_mandelbrot(const pl_job *job, pl_plan *plan, pl_error *err
     double cells = (double)job->size * (double)job->size;
     *plan = (pl_plan){pl_matrix_layout(PARLAB_I32, job->size, job->size),
                       {0, cells * sizeof(int32_t), cells * sizeof(int32_t)},
-                      .unseen_seconds = cells * (double)job->steps * 1e-10};
-    return job->steps <= MOST_STEPS
-               ? PL_OK
-               : pl_fail(error, PL_INVALID, "steps must be at most %d", MOST_STEPS);
+                      .unseen_seconds = cells * (double)pl_most_steps(job) * 1e-10};
+    (void)error;
+    return PL_OK;
 }
 
 /* A step takes 8 flops with its test, and the test that a cell escapes by takes 3. */
 static void count_steps(const pl_job *job, pl_work *work) {
+    if (job->out->data == NULL) /* it lies on a device */
+        return;
     const int32_t *steps = job->out->data;
     int64_t flops = 0;
     for (int64_t i = 0; i < job->out->length; i++)
-        flops += 8 * steps[i] + (steps[i] < job->steps ? 3 : 0);
+        flops += 8 * steps[i] + (steps[i] < pl_most_steps(job) ? 3 : 0);
     work->flops = (double)flops;
 }
 
@@ -57,15 +58,16 @@ static pl_status verify_mandelbrot(const pl_job *job, pl_error *error) {
     bool right = true;
     for (int64_t i = 0; i < job->size; i++)
         right = right && pl_array_get(job->out, i * job->size + i).integer ==
-                             escape_time(i, i, job->size, job->steps);
+                             escape_time(i, i, job->size, pl_most_steps(job));
     return pl_verdict_on_result(right, error);
 }
 
 const pl_kernel pl_mandelbrot_kernel = {
     .name = "mandelbrot",
-    .options = {"schedule", "chunk", "out", "steps"},
+    .options = {{"steps", PL_OPTION_INTEGER, "the most for a cell of mandelbrot", 0, MOST_STEPS,
+                 .fallback = {256}}},
+    .traits = PL_HAS_LOOP | PL_TAKES_OUT,
     .variants = {{"tuned", run_mandelbrot, TUNED}, {"textbook", run_mandelbrot, TEXTBOOK}},
-    .default_steps = 256,
     .plan = plan_mandelbrot,
     .recount = count_steps,
     .verify = verify_mandelbrot,

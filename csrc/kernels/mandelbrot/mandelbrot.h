@@ -7,6 +7,10 @@
 #include "base/isa.h"
 #include "kernels/kernel.h"
 
+static inline int64_t pl_most_steps(const pl_job *job) {
+    return job->options[0].integer;
+}
+
 /* The middles of the cells, from -2 to 0.5 across and from 1.25 down to 0. */
 static inline double pl_mandelbrot_real(int64_t col, int64_t n) {
     return -2 + 2.5 * ((double)col + 0.5) / (double)n;

@@ -43,8 +43,8 @@ void PL_FOR_THIS_ISA(pl_mandelbrot_tuned_row)(const pl_job *job, int64_t row) {
         int64_t steps[GROUP];
         for (int i = 0; i < GROUP; i++)
             real[i] = pl_mandelbrot_real(first + i, n);
-        count_steps((const vector_double *)real, pl_mandelbrot_imaginary(row, n), job->steps,
-                    (lanes_double *)steps);
+        count_steps((const vector_double *)real, pl_mandelbrot_imaginary(row, n),
+                    pl_most_steps(job), (lanes_double *)steps);
         for (int64_t i = 0; i < pl_min(GROUP, n - first); i++)
             ((int32_t *)job->out->data)[row * n + first + i] = (int32_t)steps[i];
     }

@@ -65,7 +65,7 @@ static pl_status verify_matmul(const pl_job *job, pl_error *error) {
 const pl_kernel pl_matmul_kernel = {
     .name = "matmul",
     .inputs = {"a", "b"},
-    .options = {"schedule", "chunk", "out"},
+    .traits = PL_HAS_LOOP | PL_TAKES_OUT,
     .variants = {{"tuned", pl_matmul_tuned, 0},
                  {"textbook", run_textbook, 0},
                  {"ikj", pl_matmul_in_order, PL_IKJ},

@@ -19,7 +19,7 @@ static void throw_points(void *context, int worker, pl_range points) {
 
 static pl_status run_pi(pl_job *job, pl_error *error) {
     sampling self = {job->mode == TUNED ? PL_FOR_CHOSEN_ISA(pl_count_hits) : pl_count_hits_plainly,
-                     pl_random_stream((uint64_t)job->seed), 0};
+                     pl_random_stream((uint64_t)job->options[PL_PI_SEED].integer), 0};
     pl_status status = pl_team_for(job->team, job->size, 1 << 20, throw_points, &self, error);
     job->result.real = 4 * (double)self.hits / (double)job->size;
     return status;
@@ -37,7 +37,9 @@ static pl_status verify_pi(const pl_job *job, pl_error *error) {
 
 const pl_kernel pl_pi_kernel = {
     .name = "pi",
-    .options = {"schedule", "chunk", "seed"},
+    .options = {[PL_PI_SEED] = {"seed", PL_OPTION_INTEGER, "the seed of pi's random points",
+                                INT64_MIN, INT64_MAX}},
+    .traits = PL_HAS_LOOP,
     .variants = {{"tuned", run_pi, TUNED}, {"textbook", run_pi, TEXTBOOK}},
     .plan = plan_pi,
     .verify = verify_pi,

@@ -7,6 +7,8 @@
 #include "base/random.h"
 #include "kernels/kernel.h"
 
+enum { PL_PI_SEED }; /* its options */
+
 static inline int64_t pl_count_hits_plainly(uint64_t stream, pl_range points) {
     int64_t hits = 0;
     for (int64_t i = points.first; i < points.end; i++) {

@@ -6,6 +6,9 @@
 #include <stdalign.h>
 #include <string.h>
 
+enum { COMBINE, REPRODUCIBLE }; /* their options */
+enum { LINEAR, TREE };
+
 /* A reproducible reduction takes blocks of this size, whatever p is, and combines them in order. */
 enum { PIECE = 1 << 21, FIXED_BLOCK = 1 << 16 };
 
@@ -77,7 +80,7 @@ static void combine_pairs(void *context, int worker, pl_range pairs) {
 
 /* One thread in p - 1 steps, or the team in log2 p rounds. */
 static pl_status combine_partials(reduction *self, pl_error *error) {
-    if (self->job->combine == PL_LINEAR) {
+    if (self->job->options[COMBINE].integer == LINEAR) {
         for (int64_t i = 1; i < self->count; i++)
             merge(self, self->partials, self->partials + i);
         return PL_OK;
@@ -92,14 +95,15 @@ static pl_status combine_partials(reduction *self, pl_error *error) {
 
 static pl_status reduce(pl_job *job, pl_range_reducer *reducer, pl_error *error) {
     int64_t length = job->in[0]->length, blocks = pl_ceil_div(length, FIXED_BLOCK);
+    bool reproducible = job->options[REPRODUCIBLE].integer;
     reduction self = {job, (pl_reduction)job->mode, reducer,
-                      .count = job->reproducible ? pl_max(1, blocks) : job->team->p};
+                      .count = reproducible ? pl_max(1, blocks) : job->team->p};
     size_t bytes = (size_t)self.count * sizeof(partial);
     pl_status status = pl_workspace_reserve(job->workspace, (double)bytes, error);
     if (status != PL_OK)
         return status;
     self.partials = memset(job->workspace->data, 0, bytes);
-    status = job->reproducible
+    status = reproducible
                  ? pl_team_for(job->team, blocks, PIECE / FIXED_BLOCK, reduce_blocks, &self, error)
                  : pl_team_for(job->team, length, PIECE, reduce_piece, &self, error);
     if (status == PL_OK)
@@ -149,10 +153,18 @@ static pl_status verify_reduction(const pl_job *job, pl_error *error) {
                                 error);
 }
 
+static const char *const combinations[] = {[LINEAR] = "linear", [TREE] = "tree", NULL};
+
 #define REDUCTION(kernel_name, operation, ...)                                                     \
     {                                                                                              \
         .name = (kernel_name), .inputs = {__VA_ARGS__},                                            \
-        .options = {"schedule", "chunk", "combine", "reproducible"},                               \
+        .options = {[COMBINE] = {"combine", PL_OPTION_CHOICE,                                      \
+                                 "how a reduction joins its threads' results",                     \
+                                 .choices = combinations, .needs = PL_ON_THREADS},                 \
+                    [REPRODUCIBLE] = {"reproducible", PL_OPTION_FLAG,                              \
+                                      "a reduction gives the same bits for every p",               \
+                                      .needs = PL_ON_THREADS}},                                    \
+        .traits = PL_HAS_LOOP,                                                                     \
         .variants = {{"tuned", run_tuned, operation}, {"textbook", run_textbook, operation}},      \
         .plan = plan_reduction, .verify = verify_reduction, .rank = 1, .work_exponent = 1,         \
         .default_n = 1 << 25,                                                                      \

@@ -83,7 +83,7 @@ static pl_status verify_compact(const pl_job *job, pl_error *error) {
 const pl_kernel pl_compact_kernel = {
     .name = "compact",
     .inputs = {"a"},
-    .options = {"schedule", "chunk"},
+    .traits = PL_HAS_LOOP,
     .variants = {{"tuned", run_compact, TUNED}, {"three_phase", run_compact, TEXTBOOK}},
     .plan = plan_compact,
     .recount = count_result,

@@ -10,8 +10,9 @@
     static void scan_##dtype(const pl_job *job, pl_range range, pl_scalar before) {                \
         const T *a = job->in[0]->data;                                                             \
         TOTAL total = before.field;                                                                \
+        bool exclusive = pl_is_exclusive(job);                                                     \
         for (int64_t i = range.first; i < range.end; i++) {                                        \
-            ((T *)job->out->data)[i] = (T)(job->exclusive ? total : total + (TOTAL)a[i]);          \
+            ((T *)job->out->data)[i] = (T)(exclusive ? total : total + (TOTAL)a[i]);               \
             total += (TOTAL)a[i];                                                                  \
         }                                                                                          \
     }
@@ -73,7 +74,7 @@ static pl_status run_log_step(pl_job *job, pl_error *error) {
     }
     if (status != PL_OK || out->length == 0)
         return status;
-    size_t shift = job->exclusive ? pl_dtype_size(out->dtype) : 0;
+    size_t shift = pl_is_exclusive(job) ? pl_dtype_size(out->dtype) : 0;
     memmove((char *)out->data + shift, round.from, pl_array_bytes(out) - shift);
     memset(out->data, 0, shift);
     return PL_OK;
@@ -108,8 +109,9 @@ static pl_status verify_scan(const pl_job *job, pl_error *error) {
     uint64_t mask = UINT64_MAX >> (64 - 8 * pl_dtype_size(a->dtype));
     pl_scalar total = {0};
     bool right = true;
-    for (int64_t i = job->exclusive; right && i < a->length; i++) {
-        pl_scalar next = pl_array_get(a, i - job->exclusive), found = pl_array_get(job->out, i);
+    for (int64_t i = pl_is_exclusive(job); right && i < a->length; i++) {
+        pl_scalar next = pl_array_get(a, i - pl_is_exclusive(job)),
+                  found = pl_array_get(job->out, i);
         if (pl_dtype_is_float(a->dtype)) {
             total.real += next.real;
             right = fabs(found.real - total.real) <= tolerance * total.real;
@@ -124,7 +126,8 @@ static pl_status verify_scan(const pl_job *job, pl_error *error) {
 const pl_kernel pl_scan_kernel = {
     .name = "scan",
     .inputs = {"a"},
-    .options = {"schedule", "chunk", "out", "exclusive"},
+    .options = {{"exclusive", PL_OPTION_FLAG, "a scan leaves each element out of its own sum"}},
+    .traits = PL_HAS_LOOP | PL_TAKES_OUT,
     .variants = {{"tuned", run_tuned, TUNED},
                  {"three_phase", run_three_phase, THREE_PHASE},
                  {"log_step", run_log_step, LOG_STEP}},

@@ -5,6 +5,10 @@
 #include "base/isa.h"
 #include "kernels/kernel.h"
 
+static inline bool pl_is_exclusive(const pl_job *job) {
+    return job->options[0].integer;
+}
+
 /* Writes the scan of one range, with `before` added to it. The range starts on a cache line. */
 typedef void pl_range_scanner(const pl_job *job, pl_range range, pl_scalar before);
 

@@ -7,7 +7,7 @@ static int64_t PL_TYPED(scan)(const pl_job *job, pl_range range, T *before) {
     typedef T vector PL_VECTOR;
     const T *a = job->in[0]->data;
     T *out = job->out->data;
-    bool streams = pl_should_stream(job->out), exclusive = job->exclusive;
+    bool streams = pl_should_stream(job->out), exclusive = pl_is_exclusive(job);
     vector zero = {0}, carry = zero; /* from the range's start, where it rounds the least */
     /* The workers take blocks in turn, so this is likely to be our next: read it while we write. */
     int64_t ahead = job->team->p * (range.end - range.first) * (int64_t)sizeof(T);

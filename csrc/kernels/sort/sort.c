@@ -123,7 +123,7 @@ static pl_status verify_sort(const pl_job *job, pl_error *error) {
 const pl_kernel pl_sort_kernel = {
     .name = "sort",
     .inputs = {"a"},
-    .options = {"schedule", "chunk"},
+    .traits = PL_HAS_LOOP,
     .variants = {{"tuned", run_sort, QUICK},
                  {"sample", run_sort, SAMPLE},
                  {"bucket", run_sort, BUCKET},

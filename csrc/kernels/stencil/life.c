@@ -14,7 +14,8 @@ typedef struct {
 } world;
 
 static uint64_t *row_in(const world *self, uint64_t *grid, int64_t row) {
-    return grid + pl_neighbour(row, self->job->out->rows, self->job->boundary) * (self->words + 2) +
+    return grid +
+           pl_neighbour(row, self->job->out->rows, pl_boundary_of(self->job)) * (self->words + 2) +
            1;
 }
 
@@ -24,8 +25,8 @@ static uint64_t cell_of(const uint64_t *row, int64_t col) {
 
 static void set_edges(const world *self, uint64_t *row) {
     int64_t cols = self->job->out->cols;
-    uint64_t after = cell_of(row, pl_neighbour(cols, cols, self->job->boundary));
-    row[-1] = cell_of(row, pl_neighbour(-1, cols, self->job->boundary)) << 63;
+    uint64_t after = cell_of(row, pl_neighbour(cols, cols, pl_boundary_of(self->job)));
+    row[-1] = cell_of(row, pl_neighbour(-1, cols, pl_boundary_of(self->job))) << 63;
     row[self->words] = 0;
     row[cols / 64] = (row[cols / 64] & ((UINT64_C(1) << cols % 64) - 1)) | after << cols % 64;
 }
@@ -114,7 +115,7 @@ static void step_rows(void *context, int worker, pl_range rows) {
 }
 
 pl_status pl_life_tuned(pl_job *job, pl_error *error) {
-    if (job->steps == 0 || job->out->length == 0)
+    if (pl_steps_of(job) == 0 || job->out->length == 0)
         return pl_stencil_by_rows(job, error);
     int64_t rows = job->out->rows, piece = (1 << 21) / job->out->cols;
     world self = {job, pl_ceil_div(job->out->cols, 64), NULL, NULL};
@@ -126,7 +127,7 @@ pl_status pl_life_tuned(pl_job *job, pl_error *error) {
     self.now = job->workspace->data;
     self.next = self.now + words;
     status = pl_team_for(job->team, rows, piece, pack_rows, &self, error);
-    for (int64_t step = 0; status == PL_OK && step < job->steps; step++) {
+    for (int64_t step = 0; status == PL_OK && step < pl_steps_of(job); step++) {
         status = pl_team_for(job->team, rows, piece, step_rows, &self, error);
         uint64_t *done = self.next;
         self.next = self.now;

@@ -22,7 +22,7 @@ pl_status pl_run_passes(pl_job *job, int64_t passes, double scratch_bytes,
     char *spare = job->workspace->data;
     pl_stencil_pass pass = {job, .from = job->in[0]->data, .scratch = spare + spare_bytes};
     for (int64_t left = passes; status == PL_OK && left > 0; left--) {
-        pl_range steps = pl_block_range(job->steps, passes, left - 1);
+        pl_range steps = pl_block_range(pl_steps_of(job), passes, left - 1);
         pass.steps = steps.end - steps.first;
         pass.to = left % 2 == 1 ? job->out->data : spare; /* so that the last pass fills `out` */
         status = run_pass(&pass, error);
@@ -55,7 +55,7 @@ static pl_status find_residual(pl_job *job, pl_error *error) {
 
 static pl_status plan_stencil(const pl_job *job, pl_plan *plan, pl_error *error) {
     const parlab_array *a = job->in[0];
-    double steps = (double)job->steps;
+    double steps = (double)pl_steps_of(job);
     /* Jacobi's residual reads the result, and takes a step, a difference and a maximum. */
     if (job->mode == PL_JACOBI)
         *plan = (pl_plan){*a, .work = pl_work_on(a, 4 * steps + 6, 2, 1)};
@@ -64,8 +64,8 @@ static pl_status plan_stencil(const pl_job *job, pl_plan *plan, pl_error *error)
     else
         *plan = (pl_plan){*a, pl_work_on(a, 0, 1, 1), 2e-11 * (double)a->length * steps};
     char layout[PL_LAYOUT_TEXT];
-    if (job->grid != NULL &&
-        (job->grid->down.count != a->rows || job->grid->across.count != a->cols))
+    const pl_grid *grid = job->options[PL_STENCIL_PARTITION].partition.grid;
+    if (grid != NULL && (grid->down.count != a->rows || grid->across.count != a->cols))
         return pl_fail(error, PL_INVALID, "the partition is not for an %s",
                        pl_describe_layout(a, layout));
     if (job->mode == PL_LIFE && a->rank != 2)
@@ -85,9 +85,20 @@ static void sow(parlab_array *input) {
         pl_array_set_integer(input, i, pl_random_unit(0, (uint64_t)i) < 0.3);
 }
 
+#define STEPS "steps", PL_OPTION_COUNT, "the steps of a stencil", .fallback = {1}
+#define BOUNDARY                                                                                   \
+    "boundary", PL_OPTION_CHOICE, "what lies beyond a stencil's grid", .choices = pl_boundary_names
+#define PARTITION                                                                                  \
+    "partition", PL_OPTION_PARTITION, "how a stencil's grid is dealt to the threads",              \
+        .choices = pl_grid_scheme_names, .fallback.partition.scheme = PL_TILES,                    \
+        .needs = PL_ON_THREADS
+
 #define STENCIL(kernel_name, rule, tuned)                                                          \
     .name = (kernel_name), .inputs = {"a"},                                                        \
-    .options = {"schedule", "chunk", "out", "steps", "boundary", "partition"},                     \
+    .options = {[PL_STENCIL_STEPS] = {STEPS},                                                      \
+                [PL_STENCIL_BOUNDARY] = {BOUNDARY},                                                \
+                [PL_STENCIL_PARTITION] = {PARTITION}},                                             \
+    .traits = PL_HAS_LOOP | PL_TAKES_OUT | PL_HAS_HALO,                                            \
     .variants = {{"tuned", tuned, rule},                                                           \
                  {"textbook", pl_stencil_by_rows, rule},                                           \
                  {"inner", pl_stencil_by_columns, rule},                                           \

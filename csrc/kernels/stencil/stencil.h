@@ -14,6 +14,16 @@
 
 typedef enum { PL_BLUR, PL_JACOBI, PL_LIFE } pl_rule;
 
+enum { PL_STENCIL_STEPS, PL_STENCIL_BOUNDARY, PL_STENCIL_PARTITION }; /* their options */
+
+static inline int64_t pl_steps_of(const pl_job *job) {
+    return job->options[PL_STENCIL_STEPS].integer;
+}
+
+static inline pl_boundary pl_boundary_of(const pl_job *job) {
+    return (pl_boundary)job->options[PL_STENCIL_BOUNDARY].integer;
+}
+
 /* The index that stands for `i`, which is at most one outside [0, count). */
 static inline int64_t pl_neighbour(int64_t i, int64_t count, pl_boundary boundary) {
     if (i < 0)

@@ -8,12 +8,12 @@
         int64_t rows = job->out->rows, width = job->out->cols;                                     \
         const T *here = (const T *)pass->from + row * width;                                       \
         const T *above =                                                                           \
-            (const T *)pass->from + pl_neighbour(row - 1, rows, job->boundary) * width;            \
+            (const T *)pass->from + pl_neighbour(row - 1, rows, pl_boundary_of(job)) * width;      \
         const T *below =                                                                           \
-            (const T *)pass->from + pl_neighbour(row + 1, rows, job->boundary) * width;            \
+            (const T *)pass->from + pl_neighbour(row + 1, rows, pl_boundary_of(job)) * width;      \
         for (int64_t c = cols.first; c < cols.end; c++) {                                          \
-            int64_t l = pl_neighbour(c - 1, width, job->boundary);                                 \
-            int64_t r = pl_neighbour(c + 1, width, job->boundary);                                 \
+            int64_t l = pl_neighbour(c - 1, width, pl_boundary_of(job));                           \
+            int64_t r = pl_neighbour(c + 1, width, pl_boundary_of(job));                           \
             T next;                                                                                \
             if (job->mode == PL_BLUR) {                                                            \
                 next = (above[l] + above[c] + above[r] + here[l] + here[c] + here[r] + below[l] +  \
@@ -54,7 +54,7 @@ static pl_status pass_by_rows(pl_stencil_pass *pass, pl_error *error) {
 }
 
 pl_status pl_stencil_by_rows(pl_job *job, pl_error *error) {
-    return pl_run_passes(job, job->steps, 0, pass_by_rows, error);
+    return pl_run_passes(job, pl_steps_of(job), 0, pass_by_rows, error);
 }
 
 typedef struct {
@@ -78,7 +78,7 @@ static pl_status pass_by_columns(pl_stencil_pass *pass, pl_error *error) {
 }
 
 pl_status pl_stencil_by_columns(pl_job *job, pl_error *error) {
-    return pl_run_passes(job, job->steps, 0, pass_by_columns, error);
+    return pl_run_passes(job, pl_steps_of(job), 0, pass_by_columns, error);
 }
 
 static void step_own_part_of_row(const pl_stencil_pass *pass, const pl_grid *grid, int worker,
@@ -97,9 +97,11 @@ static void step_own_part_of_row(const pl_stencil_pass *pass, const pl_grid *gri
 static void step_own_cells(void *context, pl_worker *worker) {
     const pl_stencil_pass *pass = context;
     const pl_job *job = pass->job;
-    pl_grid grid = job->grid != NULL ? *job->grid
-                                     : pl_split_grid(job->grid_scheme, job->out->rows,
-                                                     job->out->cols, job->team->p, 1, 1);
+    pl_setting given = job->options[PL_STENCIL_PARTITION];
+    pl_grid grid = given.partition.grid != NULL
+                       ? *given.partition.grid
+                       : pl_split_grid(given.partition.scheme, job->out->rows, job->out->cols,
+                                       job->team->p, 1, 1);
     for (int64_t row = 0; row < job->out->rows && !pl_stop_requested(&job->team->stop); row++)
         step_own_part_of_row(pass, &grid, worker->index, row);
 }
@@ -109,5 +111,5 @@ static pl_status pass_by_partition(pl_stencil_pass *pass, pl_error *error) {
 }
 
 pl_status pl_stencil_by_partition(pl_job *job, pl_error *error) {
-    return pl_run_passes(job, job->steps, 0, pass_by_partition, error);
+    return pl_run_passes(job, pl_steps_of(job), 0, pass_by_partition, error);
 }

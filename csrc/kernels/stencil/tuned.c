@@ -15,12 +15,12 @@
 /* Narrow rows keep a band in L1 cache. A few steps cannot hide the fetching of such rows, so they
  * take long ones, which the processor prefetches by itself. */
 static int64_t widest_row_bytes(const pl_job *job) {
-    return job->steps <= PL_BAND_ROWS ? 32768 : 2048;
+    return pl_steps_of(job) <= PL_BAND_ROWS ? 32768 : 2048;
 }
 
 /* A worker's band, then two rows for each step. */
 static int64_t scratch_bytes(const pl_job *job) {
-    int64_t halos = 2 * pl_min(job->steps, PL_MOST_STEPS_PER_PASS);
+    int64_t halos = 2 * pl_min(pl_steps_of(job), PL_MOST_STEPS_PER_PASS);
     int64_t row_bytes = pl_min(widest_row_bytes(job),
                                (job->out->cols + halos) * (int64_t)pl_dtype_size(job->out->dtype));
     return (PL_BAND_ROWS + halos) * (pl_round_up(row_bytes, PL_CACHE_LINE) + PL_CACHE_LINE);
@@ -73,7 +73,7 @@ static inline position locate(const pl_job *job, int64_t i, int64_t count, bool 
     const pl_halo *halo = job->halo;
     if (side == PL_INSIDE || halo == NULL ||
         (is_row ? halo->blocks[side][PL_INSIDE] : halo->blocks[PL_INSIDE][side]) == NULL)
-        return (position){PL_INSIDE, source_index(i, count, job->boundary), count};
+        return (position){PL_INSIDE, source_index(i, count, pl_boundary_of(job)), count};
     int64_t index = side == PL_BEFORE ? i + halo->depth : i - count;
     return (position){side, pl_min(pl_max(index, 0), halo->depth - 1), halo->depth};
 }
@@ -175,6 +175,6 @@ double pl_tuned_scratch_bytes(const pl_job *job) {
 
 pl_status pl_stencil_tuned(pl_job *job, pl_error *error) {
     int64_t depth = pl_steps_per_pass(job->out->rows, job->out->cols);
-    return pl_run_passes(job, pl_ceil_div(job->steps, depth), pl_tuned_scratch_bytes(job),
+    return pl_run_passes(job, pl_ceil_div(pl_steps_of(job), depth), pl_tuned_scratch_bytes(job),
                          tuned_pass, error);
 }

@@ -45,7 +45,7 @@ static pl_status verify_triad(const pl_job *job, pl_error *error) {
 const pl_kernel pl_triad_kernel = {
     .name = "triad",
     .inputs = {"a", "b"},
-    .options = {"schedule", "chunk", "out"},
+    .traits = PL_HAS_LOOP | PL_TAKES_OUT,
     .variants = {{"tuned", run_triad, TUNED}, {"textbook", run_triad, TEXTBOOK}},
     .plan = plan_triad,
     .verify = verify_triad,

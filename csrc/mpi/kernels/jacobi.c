@@ -35,8 +35,8 @@ static int64_t place_beside(const pl_loop *axis, int64_t place, int side, pl_bou
 static int find_neighbour(const pl_spread_job *job, int down, int across) {
     const pl_grid *grid = &job->out.grid;
     int64_t rank = job->group->rank, width = grid->across.p;
-    int64_t row = place_beside(&grid->down, rank / width, down, job->local.boundary),
-            col = place_beside(&grid->across, rank % width, across, job->local.boundary);
+    int64_t row = place_beside(&grid->down, rank / width, down, pl_boundary_of(&job->local)),
+            col = place_beside(&grid->across, rank % width, across, pl_boundary_of(&job->local));
     bool is_centre = down == PL_INSIDE && across == PL_INSIDE;
     return row == NOBODY || col == NOBODY || is_centre ? NOBODY : (int)(row * width + col);
 }
@@ -82,7 +82,7 @@ static pl_range sheltered(int before, int after, int64_t count, int64_t depth) {
 static pl_status step_with_exchange(pl_stencil_pass *given, pl_error *error) {
     stepping *self = (stepping *)given->job;
     pl_job job = self->job;
-    job.steps = self->depth;
+    job.options[PL_STENCIL_STEPS].integer = self->depth;
     pl_stencil_pass pass = {&job, given->from, given->to, given->steps, given->scratch};
     pl_range all_rows = {0, job.out->rows}, all_cols = {0, job.out->cols}, rows = {0, 0},
              cols = {0, 0};
@@ -141,8 +141,8 @@ pl_status pl_spread_jacobi(pl_spread_job *job, pl_error *error) {
     if (arena.failed)
         return pl_fail(error, PL_NO_MEMORY, "not enough memory for the halo");
     pl_job one_pass = self.job;
-    one_pass.steps = self.depth;
-    pl_status status = pl_run_passes(&self.job, pl_ceil_div(self.job.steps, self.depth),
+    one_pass.options[PL_STENCIL_STEPS].integer = self.depth;
+    pl_status status = pl_run_passes(&self.job, pl_ceil_div(pl_steps_of(&self.job), self.depth),
                                      pl_tuned_scratch_bytes(&one_pass), step_with_exchange, error);
     return status != PL_OK ? status : find_residual(&self, job, error);
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "kernels/reduce/reduce.h"
+#include "kernels/table.h"
 #include "mpi/collective.h"
 #include "mpi/kernels/kernels.h"
 
@@ -30,9 +31,8 @@ pl_status pl_spread_reduce(pl_spread_job *job, pl_error *error) {
 
 /* Each rank adds up its part, learns the total of those before it, and scans from there. */
 pl_status pl_spread_scan(pl_spread_job *job, pl_error *error) {
-    extern const pl_kernel pl_sum_kernel;
     pl_job sum = job->local;
-    sum.mode = PL_SUM;
+    pl_start_job(&pl_sum_kernel, &sum);
     pl_status status = job->group->size > 1 ? pl_sum_kernel.variants->run(&sum, error) : PL_OK;
     if (status != PL_OK)
         return status;

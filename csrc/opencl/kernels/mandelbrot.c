@@ -1,3 +1,4 @@
+#include "kernels/mandelbrot/mandelbrot.h"
 #include "opencl/run.h"
 
 PL_CL_EMBED(mandelbrot);
@@ -6,7 +7,7 @@ static void run_mandelbrot(pl_cl_run *run) {
     int64_t n = run->job->size;
     int64_t across = run->variant == PL_CL_FOR_CPU ? 1 : pl_ceil_div(n, pl_cl_across(run));
     pl_cl_launch(run, "draw", pl_ceil_div(n, pl_cl_down(run)) * across,
-                 (pl_cl_arguments){{run->out}, {n, run->job->steps}});
+                 (pl_cl_arguments){{run->out}, {n, pl_most_steps(run->job)}});
 }
 
 const pl_cl_kernel pl_cl_mandelbrot = {

@@ -1,3 +1,5 @@
+#include "kernels/pi/pi.h"
+
 #include "base/random.h"
 #include "opencl/run.h"
 
@@ -7,7 +9,8 @@ static void run_pi(pl_cl_run *run) {
     enum { MOST_IN_A_LAUNCH = 1 << 30 }; /* Ctrl-C cannot stop a launch */
     pl_job *job = run->job;
     cl_mem totals = pl_cl_scratch(run, 0, PL_CL_MOST_BLOCKS * sizeof(cl_ulong));
-    int64_t stream = (int64_t)pl_random_stream((uint64_t)job->seed), hits = 0;
+    int64_t stream = (int64_t)pl_random_stream((uint64_t)job->options[PL_PI_SEED].integer),
+            hits = 0;
     for (int64_t first = 0; run->status == PL_OK && first < job->size; first += MOST_IN_A_LAUNCH) {
         int64_t count = pl_min(MOST_IN_A_LAUNCH, job->size - first);
         pl_cl_blocks blocks = pl_cl_cut(run, count);

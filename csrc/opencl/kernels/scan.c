@@ -1,4 +1,6 @@
 /* sum, scan and compact, which all start with the totals of blocks. */
+#include "kernels/scan/scan.h"
+
 #include "opencl/run.h"
 
 PL_CL_EMBED(sum);
@@ -22,7 +24,7 @@ static void run_scan(pl_cl_run *run) {
     cl_mem totals = add_blocks(run, blocks);
     pl_cl_launch(run, "scan_blocks", blocks.count,
                  (pl_cl_arguments){{run->in[0], run->out, totals},
-                                   {job->in[0]->length, blocks.length, job->exclusive}});
+                                   {job->in[0]->length, blocks.length, pl_is_exclusive(job)}});
     if (run->kernel->counts)
         job->out->length = job->out->cols = pl_cl_add_totals(run, totals, blocks.count).integer;
 }

@@ -9,9 +9,9 @@ static void step(pl_cl_run *run, cl_mem from, cl_mem to) {
     int64_t down = pl_ceil_div(grid->rows, pl_cl_down(run) * run->shape.tile);
     int64_t across =
         run->variant == PL_CL_FOR_CPU ? 1 : pl_ceil_div(grid->cols, 4 * pl_cl_across(run));
-    pl_cl_launch(
-        run, "step_once", down * across,
-        (pl_cl_arguments){{from, to}, {grid->rows, grid->cols, run->job->boundary == PL_WRAP}});
+    pl_cl_launch(run, "step_once", down * across,
+                 (pl_cl_arguments){{from, to},
+                                   {grid->rows, grid->cols, pl_boundary_of(run->job) == PL_WRAP}});
 }
 
 /* The most that one more step changes a cell. */
@@ -37,16 +37,17 @@ static double find_residual(pl_cl_run *run, cl_mem spare) {
 static void run_stencil(pl_cl_run *run) {
     pl_job *job = run->job;
     size_t bytes = pl_array_bytes(job->out);
-    job->passes = job->steps;
+    job->passes = pl_steps_of(job);
     job->result.real = 0;
     if (bytes == 0)
         return;
     bool has_residual = job->mode == PL_JACOBI;
-    cl_mem spare = job->steps > 1 || has_residual ? pl_cl_scratch(run, 1, (double)bytes) : NULL;
+    cl_mem spare =
+        pl_steps_of(job) > 1 || has_residual ? pl_cl_scratch(run, 1, (double)bytes) : NULL;
     cl_mem from = run->in[0];
-    if (job->steps == 0)
+    if (pl_steps_of(job) == 0)
         pl_cl_copy(run, from, run->out, bytes);
-    for (int64_t left = job->steps; run->status == PL_OK && left > 0; left--) {
+    for (int64_t left = pl_steps_of(job); run->status == PL_OK && left > 0; left--) {
         cl_mem to = left % 2 == 1 ? run->out : spare; /* so that the last step fills `out` */
         step(run, from, to);
         from = to;

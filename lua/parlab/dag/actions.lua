@@ -2,7 +2,7 @@
 local check_list = require "parlab.base.check_list"
 local process = require "parlab.base.process"
 local core = require "parlab.core"
-local kernel = require "parlab.measure.kernel"
+local kernel = require "parlab.kernel"
 
 local check = core.check
 
@@ -70,7 +70,7 @@ end
 ---@param given table
 ---@return table
 local function check_kernel(fn, given)
-  local call = { kernel = kernel.number(fn, given.kernel), options = { p = 1 }, arguments = {} }
+  local call = { kernel = kernel.find(fn, given.kernel), options = { p = 1 }, arguments = {} }
   for key, value in pairs(given) do
     local part = math.type(key) and call.arguments
       or (key == "n" or key == "dtype") and call
@@ -84,7 +84,7 @@ local function check_kernel(fn, given)
   if given.p == nil and (given.backend == "opencl" or has_device_array(given)) then
     call.options.p = nil -- there it counts compute units, which are not the graph's workers
   end
-  local description = core.trials.kernels[call.kernel]
+  local description = call.kernel
   if call.n ~= nil and #call.arguments == 0 then
     call.n = check.number(fn, "n", call.n, "count")
   elseif
@@ -104,6 +104,24 @@ local function check_kernel(fn, given)
   return call
 end
 
+---A kernel that is an object, such as one from device:kernel, prepares its own task. The launch is
+---checked then.
+---@param fn string
+---@param given table
+---@return table
+local function check_launch(fn, given)
+  local metatable = getmetatable(given.kernel)
+  if type(metatable) ~= "table" or not metatable.prepare_task then
+    check.expected(fn, "kernel", given.kernel, "a kernel's name, or one from device:kernel")
+  end
+  local launch = {}
+  for key, value in pairs(given) do
+    launch[key] = value
+  end
+  launch.kernel = nil
+  return { kernel = given.kernel, launch = launch }
+end
+
 ---A checked copy of the option `run`.
 ---@param fn string
 ---@param given any
@@ -120,7 +138,7 @@ function actions.check(fn, given)
     )
   end
   if type(given.kernel) == "table" then
-    return require("parlab.opencl.task").check(fn, given)
+    return check_launch(fn, given)
   end
   return (given.kernel ~= nil and check_kernel or check_command)(fn, given)
 end
@@ -133,20 +151,19 @@ function actions.prepare(fn, run, inputs)
   if type(run) == "function" then
     return core.execution.lua()
   elseif run.launch then
-    return require("parlab.opencl.task").prepare(fn, run)
+    return getmetatable(run.kernel).prepare_task(fn, run.kernel, run.launch)
   elseif run.command then
     return core.execution.command(fn, run.command, run.settings, run)
   end
   local arguments = run.arguments
   if run.n then
-    local key = ("%d %d %s"):format(run.kernel, run.n, run.dtype)
-    local shared = not core.trials.kernels[run.kernel].in_place and inputs[key]
-    arguments = shared or kernel.make_inputs(fn, run.kernel, run.n, run.dtype)
-    inputs[key] = arguments
+    local key = ("%s %d %s"):format(run.kernel.name, run.n, run.dtype)
+    if run.kernel.in_place or not inputs[key] then
+      inputs[key] = kernel.inputs(fn, run.kernel, run.n, run.dtype)
+    end
+    arguments = inputs[key]
   end
-  arguments = { table.unpack(arguments) }
-  arguments[#arguments + 1] = run.options
-  return core.execution.kernel(fn, run.kernel, table.unpack(arguments))
+  return core.execution.kernel(fn, run.kernel.number, kernel.arguments(arguments, run.options))
 end
 
 ---@param run table

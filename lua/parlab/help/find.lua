@@ -52,7 +52,7 @@ local function pages_where(accepts)
   for _, page in ipairs(index.get().all) do
     pages[#pages + 1], documented[page.name] = accepts(page) and page or nil, true
   end
-  for _, kernel in ipairs(core.trials.kernels) do
+  for _, kernel in ipairs(require("parlab.kernel").list()) do
     local page = workload_page(kernel.name)
     pages[#pages + 1] = not documented[page.name] and accepts(page) and page or nil
   end

@@ -3,12 +3,16 @@
 local choice = require "parlab.opencl.choice"
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
-local kernel = require "parlab.measure.kernel"
+local kernel = require "parlab.kernel"
+local measured = require "parlab.measure.kernel"
+local new_timer = require "parlab.kernel.timer"
 local offload = require "parlab.study.offload"
 
-local check, trials = core.check, core.trials
+local check = core.check
 
 local BATCH_SECONDS = 0.005
+
+local ONLY_ON_DEVICE = { device = true, group = true, copy = true, variant = true }
 
 ---@param runs table[]
 ---@param field string
@@ -25,7 +29,7 @@ end
 ---@param fields string[]
 ---@return table run the first, with the medians of these fields
 local function typical(runs, fields)
-  local found = kernel.merge(runs[1], {})
+  local found = { work = runs[1].work, group = runs[1].group, variant = runs[1].variant }
   for _, field in ipairs(fields) do
     found[field] = median(runs, field)
   end
@@ -41,26 +45,6 @@ local function default_sizes(description)
     sizes[i] = math.ceil(description.default_n / 16 ^ ((4 - i) / description.work_exponent))
   end
   return sizes
-end
-
----@param fn string
----@param description parlab.KernelDescription
----@param options table
----@return table shared the options that say what to compute
-local function check_settings(fn, description, options)
-  local own, shared = { dtype = #description.inputs > 0 }, {}
-  for name in ("backend variant timeout probe device group copy"):gmatch("%S+") do
-    own[name] = true
-  end
-  for _, name in ipairs(description.options) do
-    own[name], shared[name] = true, options[name]
-  end
-  for _, name in ipairs(kernel.OPTIONS) do
-    if options[name] ~= nil and not own[name] then
-      check.fail(fn, ("the kernel %s has no option %s on a device"):format(description.name, name))
-    end
-  end
-  return shared
 end
 
 ---The trial's rows, one for each group size. Its runs get the times of the fastest.
@@ -110,43 +94,34 @@ end
 ---@param options parlab.MeasureOptions
 ---@return parlab.Workload
 return function(fn, options)
-  local index = kernel.number(fn, options.kernel)
-  local description = trials.kernels[index]
-  local shared = check_settings(fn, description, options)
-  local dtype = kernel.check_dtype(fn, description, options.dtype)
+  local description = kernel.find(fn, options.kernel, "opencl")
+  local on_device = kernel.settings(fn, description, "opencl", options, { group = true })
+  local dtype = kernel.dtype(fn, description, options.dtype)
+  on_device.backend, on_device.device = "opencl", nil
   local groups = options.group == nil and { false }
     or counts.list(fn, "group", options.group, function(_, name, group)
       return check.number(fn, name, group, "count")
     end)
   local device, missing = choice.find(fn, options.device)
-  local on_device =
-    kernel.merge(shared, { backend = "opencl", variant = options.variant, copy = options.copy })
-  if not description.default_n then
-    check.fail(fn, "the back end opencl does not have this kernel")
-  end
-  local takes_out = kernel.takes_out(description)
-  local kept, repeats_of = {}, {}
+  local shared = kernel.settings(fn, description, "threads", options, ONLY_ON_DEVICE)
+  local timer, repeats_of = new_timer(fn, description, dtype), {}
 
   ---The typical one of a batch of runs. The first call for a key checks the result, and builds and
   ---tunes the kernel, before any timing.
   ---@param n number
-  ---@param settings table
   ---@param key string
   ---@param fields string[]
+  ---@param ... table the call's options
   ---@return table?
   ---@return string? message
-  local function time(n, settings, key, fields)
-    kept[n] = kept[n] or { inputs = kernel.make_inputs(fn, index, n, dtype) }
-    local arguments, runs = { table.unpack(kept[n].inputs) }, {}
-    arguments[#arguments + 1] = settings
+  local function time(n, key, fields, ...)
+    local runs = {}
     for i = repeats_of[key] and 1 or 0, repeats_of[key] or 1 do
-      settings.out = kept[n].out
       local how = { verify = i == 0, limit = i > 0 and options.timeout or nil }
-      local run, message = trials.run(index, how, table.unpack(arguments))
+      local run, message = timer:run(n, how, ...)
       if not run then
         return nil, message
       end
-      kept[n].out, kept.workspace, run.out = takes_out and run.out or nil, run.workspace, nil
       run.kernel = run.kernel and math.max(run.kernel, 1e-9)
       runs[i] = run
     end
@@ -155,25 +130,16 @@ return function(fn, options)
     return run
   end
 
-  local workload = {
-    name = ("%s on %s"):format(description.name, device and device.name),
-    description = kernel.merge(on_device, {
-      kernel = description.name,
-      dtype = #description.inputs > 0 and dtype or nil,
-      device = device and device.name,
-    }),
-    traits = { dtype = dtype },
-    default_n = (options.scaling == "weak" or description.work_exponent == 0)
-        and description.default_n
-      or default_sizes(description),
-    default_p = device and not device.partitionable and device.units or nil,
-    processors = device and device.units,
-    work_exponent = description.work_exponent,
-    check_size = function(_, name, n)
-      return check.number(fn, name, n, "count")
-    end,
-    baseline = function() end,
-  }
+  local workload = measured.describe(fn, description, on_device, dtype)
+  workload.name = ("%s on %s"):format(description.name, device and device.name)
+  workload.baseline = function() end
+  if options.scaling ~= "weak" and description.work_exponent ~= 0 then
+    workload.default_n = default_sizes(description)
+  end
+  if device then
+    workload.description.device, workload.processors = device.name, device.units
+    workload.default_p = not device.partitionable and device.units or nil
+  end
 
   function workload.run(trial)
     if not device then
@@ -185,17 +151,17 @@ return function(fn, options)
     local n = trial.n --[[@as number]]
     local run = { time = math.huge, by_group = {} }
     for i, group in ipairs(groups) do
-      local settings = kernel.merge(on_device, { device = part, group = group or nil })
+      local settings = { device = part, group = group or nil }
       local one
       if part then
-        one, message = time(n, settings, ("%d %d %d"):format(n, trial.p, i), offload.TIMES)
+        one, message = time(n, ("%d %d %d"):format(n, trial.p, i), offload.TIMES, on_device, settings)
       end
       if not one then
         return nil, message, "point"
       end
       run.by_group[i], run.time = one, math.min(run.time, one.kernel)
     end
-    local on_cpu, problem = time(n, kernel.merge(shared, {}), tostring(n), { "time" })
+    local on_cpu, problem = time(n, tostring(n), { "time" }, shared)
     run.cpu_time = on_cpu and math.max(on_cpu.time, 1e-9)
     return on_cpu and run, problem, "point"
   end

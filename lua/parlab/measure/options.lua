@@ -1,4 +1,5 @@
 -- The options of pl.measure, in the groups in which `parlab scale` lists their flags.
+local kernel = require "parlab.kernel"
 local options = require "parlab.base.options"
 
 ---The type of an option that the workload checks itself.
@@ -64,7 +65,6 @@ groups.FUNCTION = {
 
 groups.KERNEL = {
   { "kernel", own("string", "NAME"), "a kernel to measure, such as sum or matmul" },
-  { "variant", own("string", "NAME"), "one of the kernel's, such as tuned or textbook" },
   { "dtype", own("parlab.Dtype", "TYPE"), "of its inputs: f64, f32, i64, i32 or u8" },
   { "backend", own("string", "NAME"), "pthreads, openmp, serial, opencl or mpi" },
   {
@@ -73,33 +73,30 @@ groups.KERNEL = {
     "for opencl: an index, gpu, cpu or a part of a name",
   },
   { "group", own("integer|integer[]|string", "LIST"), "for opencl: the group sizes to try" },
-  { "copy", "flag", "for opencl: transfer the arrays even if memory is shared" },
-  { "pin", "flag", "bind each worker to a processor" },
   { "probe", "flag", "measure the machine's limits too, for the roofline" },
   { "machine", own("parlab.Machine", "FILE"), "this machine's profile, in place of @probe" },
-  { "schedule", own("string", "NAME"), "such as block, cyclic, dynamic or guided" },
-  { "chunk", "count", "the iterations in a chunk of the schedule" },
-  { "steps", "count_from_0", "of a stencil or of mandelbrot, or parallel regions of synthetic" },
-  { "boundary", own("string", "NAME"), "of a stencil: clamp or wrap" },
-  { "partition", own("string", "NAME"), "of a stencil: rows, columns, tiles and so on" },
-  { "combine", own("string", "NAME"), "of a reduction: linear or tree" },
-  { "reproducible", "flag", "a reduction gives the same bits for every p" },
-  { "exclusive", "flag", "a scan leaves each element out of its own sum" },
-  { "bins", "count", "of histogram" },
-  { "seed", "integer", "of pi" },
-  { "serial", "fraction", "the serial fraction to plant in synthetic" },
-  { "imbalance", "fraction", "likewise, the work that one worker takes for itself" },
-  { "lock", "fraction", "likewise, the work under a lock" },
 }
 
 groups.RANKS = {
   { "script", own("string", "FILE"), "a Lua script to measure on p ranks" },
   { "launcher", own("string[]", "WORDS", "words"), "what starts {p} ranks, if not mpirun -n {p}" },
   { "interpreter", own "string[]", "what runs Lua on each rank" },
-  { "threads", "count", "in each rank" },
-  { "halo", "count", "steps of a stencil between its exchanges" },
-  { "overlap", "flag", "a stencil computes while its halo travels" },
 }
+
+---Adds those of the kernels' own options that no group has yet.
+---@param group parlab.Option[]
+---@param ... parlab.Backend
+local function add_options_of_kernels(group, ...)
+  local listed = options.schema(nil, groups.KERNEL).types
+  for _, option in ipairs(kernel.study_options(...)) do
+    if not listed[option[1]] then
+      table.insert(group, option)
+    end
+  end
+end
+
+add_options_of_kernels(groups.KERNEL, "threads", "opencl")
+add_options_of_kernels(groups.RANKS, "mpi")
 
 local OF_WORKLOADS = { groups.COMMAND, groups.FUNCTION, groups.KERNEL, groups.RANKS }
 

@@ -42,7 +42,7 @@ function ranks.describe(fn, name)
   end
   table.sort(names)
   check.choice(fn, "distributed kernel", name, names)
-  return core.trials.kernels[require("parlab.measure.kernel").number(fn, name)]
+  return require("parlab.kernel").find(fn, name, "mpi")
 end
 
 ---Mistakes are caught here, and not after hours in a queue.

@@ -85,7 +85,7 @@ function schedule.saturate(fn, compiled, problem) end
 local execution = {}
 
 ---@param fn string
----@param number integer in `trials.kernels`
+---@param number integer of its description
 ---@param ... any the kernel's arguments
 ---@return userdata action
 function execution.kernel(fn, number, ...) end

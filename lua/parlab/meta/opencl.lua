@@ -106,9 +106,10 @@ function Event:done() end
 ---@class parlab.opencl_core
 ---@field kernels { name: string, variants: { name: string, candidates: integer }[] }[]
 ---@field probe_source string
----@field checker lightuserdata completes a call of pl.kernels (see csrc/bind/offload.h)
----@field task_checker lightuserdata likewise, a launch as a graph's task
+---@field driver lightuserdata runs the calls of pl.kernels (see csrc/lua/call.h)
+---@field task_driver lightuserdata runs a launch as a graph's task
 ---@field devices fun(): table[]?, string?
+---@field choose fun(fn: string, wish: any): integer?, string?
 ---@field partition fun(device: parlab.Device, units: integer): table?, string?
 ---@field finish fun(device: parlab.Device): true?, string?
 ---@field usage fun(device: parlab.Device): table

@@ -51,34 +51,37 @@
 ---@field fn? fun(p: integer, n: number?, prepared: any) a function to measure; it gets what
 ---`prepare` returned
 ---@field kernel? string a kernel to measure, such as sum or matmul
----@field variant? string one of the kernel's, such as tuned or textbook
 ---@field dtype? parlab.Dtype of its inputs: f64, f32, i64, i32 or u8
 ---@field backend? string pthreads, openmp, serial, opencl or mpi
 ---@field device? parlab.DeviceChoice for opencl: an index, gpu, cpu or a part of a name
 ---@field group? integer|integer[]|string for opencl: the group sizes to try
----@field copy? boolean for opencl: transfer the arrays even if memory is shared
----@field pin? boolean bind each worker to a processor
 ---@field probe? boolean measure the machine's limits too, for the roofline
 ---@field machine? parlab.Machine this machine's profile, in place of `probe`
----@field schedule? string such as block, cyclic, dynamic or guided
----@field chunk? integer the iterations in a chunk of the schedule
----@field steps? integer of a stencil or of mandelbrot, or parallel regions of synthetic
----@field boundary? string of a stencil: clamp or wrap
----@field partition? string of a stencil: rows, columns, tiles and so on
----@field combine? string of a reduction: linear or tree
+---@field variant? string the kernel's variant; default: the fastest
+---@field pin? boolean bind each thread to a processor
+---@field schedule? string how a loop is dealt to the threads: block, block_ceil, cyclic,
+---block_cyclic, dynamic, guided or weighted
+---@field chunk? integer the iterations that are dealt at once
+---@field combine? string how a reduction joins its threads' results: linear or tree
 ---@field reproducible? boolean a reduction gives the same bits for every p
 ---@field exclusive? boolean a scan leaves each element out of its own sum
----@field bins? integer of histogram
----@field seed? integer of pi
+---@field bins? integer the bins of a histogram
+---@field steps? integer the steps of a stencil, or the most for a cell of mandelbrot, or the
+---parallel regions of synthetic
+---@field boundary? string what lies beyond a stencil's grid: clamp or wrap
+---@field partition? string how a stencil's grid is dealt to the threads: rows, rows_cyclic,
+---columns, tiles or block_cyclic
+---@field seed? integer the seed of pi's random points
 ---@field serial? number the serial fraction to plant in synthetic
----@field imbalance? number likewise, the work that one worker takes for itself
----@field lock? number likewise, the work under a lock
+---@field imbalance? number the extra share of synthetic's first worker
+---@field lock? number the share of synthetic's work that holds a lock
+---@field copy? boolean for opencl: transfer the arrays even if memory is shared
 ---@field script? string a Lua script to measure on p ranks
 ---@field launcher? string[] what starts {p} ranks, if not mpirun -n {p}
 ---@field interpreter? string[] what runs Lua on each rank
----@field threads? integer in each rank
----@field halo? integer steps of a stencil between its exchanges
----@field overlap? boolean a stencil computes while its halo travels
+---@field threads? integer the threads in each rank
+---@field halo? integer the steps of a stencil on ranks between its exchanges
+---@field overlap? boolean a stencil on ranks computes while its halo travels
 
 ---@class parlab.PlanOptions
 ---@field efficiency? number plan for this efficiency (default: 0.7)

@@ -1,37 +1,39 @@
 ---@meta
 
+---@class parlab.KernelOption
+---@field name string
+---@field type "flag"|"choice"|"integer"|"number"|"fraction"|"partition"|"object"
+---@field help string
+---@field choices? string[]
+---@field check parlab.Checker the one that a call uses; an object is left to the back end
+
 ---@class parlab.KernelDescription
+---@field number integer
 ---@field name string
 ---@field inputs string[]
----@field options string[]
----@field variants string[]
+---@field options table<parlab.Backend, parlab.KernelOption[]> for the back ends that have it
+---@field variants string[] on threads
 ---@field dtype parlab.Dtype the default
 ---@field in_place boolean it changes its input
+---@field takes_out boolean
+---@field has_residual boolean as a second result
 ---@field rank integer of its inputs
 ---@field work_exponent integer the work grows with this power of n
 ---@field default_n? integer
 
 ---@class parlab.KernelRun: parlab.Run
 ---@field out? parlab.Array
----@field workspace userdata
----@field kernel? number on a device, its seconds there; likewise the other fields of its profile
+---@field workspace? userdata
+---@field [string] any on a device, the fields of its profile
 
+---What lua/parlab/kernel calls. A `number` is that of a kernel's description.
 ---@class parlab.core.trials
----@field kernels parlab.KernelDescription[]
+---@field describe fun(number: integer): parlab.KernelDescription?
+---@field input fun(shape: any, dtype: any, seed: integer, fn: string, number: integer): any
+---@field verify fun(fn: string, number: integer, result: any, ...: any): true?, string?
+---@field run fun(fn: string, number: integer, how: table, ...: any): parlab.KernelRun?, string?
+---@field load_opencl fun(): parlab.opencl_core?, string?
 local trials = {}
-
----Makes random elements a typical input.
----@param index integer in `kernels`
----@param input parlab.Array
-function trials.shape(index, input) end
-
----Times a kernel, and gives the mean of its repeats.
----@param index integer in `kernels`
----@param how { repeats: integer?, limit: number?, verify: boolean?, fresh: boolean? }
----@param ... any the kernel's arguments
----@return parlab.KernelRun?
----@return string? message
-function trials.run(index, how, ...) end
 
 ---Starts to add up the workers' times of whatever runs in parallel.
 ---@param p integer

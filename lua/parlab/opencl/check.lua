@@ -2,7 +2,7 @@
 local backend = require "parlab.opencl_core"
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
-local measured = require "parlab.measure.kernel"
+local kernels = require "parlab.kernel"
 local text = require "parlab.base.text"
 
 local check, arrays, FN = core.check, core.arrays, "device:check"
@@ -122,12 +122,7 @@ end
 ---@param case table
 ---@return table
 local function make_inputs(row, case)
-  local inputs, number = { case[1] }, measured.number(FN, row.kernel)
-  for i = 1, #core.trials.kernels[number].inputs do
-    inputs[i] = arrays.random(case[i] or case[1], row.dtype, i)
-    core.trials.shape(number, inputs[i])
-  end
-  return inputs
+  return kernels.inputs(FN, kernels.find(FN, row.kernel), case[1], row.dtype, case)
 end
 
 ---@param device parlab.Device
@@ -221,7 +216,7 @@ return function(device, options)
     names[i] = kernel.name
   end
   check_choices("dtypes", options.dtypes, DTYPES)
-  local kernels = check_choices("kernels", options.kernels, names)
+  local wanted = check_choices("kernels", options.kernels, names)
   local variants = check_choices(
     "variants",
     options.variants,
@@ -230,7 +225,7 @@ return function(device, options)
   local rows = { passed = true }
   for _, kernel in ipairs(backend.kernels) do
     local plan = plan_of[kernel.name]
-    for _, variant in ipairs((not kernels or kernels[kernel.name]) and kernel.variants or {}) do
+    for _, variant in ipairs((not wanted or wanted[kernel.name]) and kernel.variants or {}) do
       local is_native = (variant.name == "vector") == (device.type == "cpu")
       local is_wanted = variants and variants[variant.name] or not variants and is_native
       for _, dtype in ipairs(is_wanted and dtypes_of(device, plan, options.dtypes) or {}) do

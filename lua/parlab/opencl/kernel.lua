@@ -1,9 +1,11 @@
 -- A user's kernel.
 local backend = require "parlab.opencl_core"
-local check = require("parlab.core").check
+local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local fields = require "parlab.base.fields"
 local layout = require "parlab.opencl.layout"
+
+local check = core.check
 
 ---@class parlab.BuildOptions
 ---@field name? string the function; needed if the source has several
@@ -89,6 +91,19 @@ end
 function kernel.rebuild(original, device, prelude)
   local source = (prelude or "") .. original.source
   return kernel.build(device, source, { name = original.name, flags = original.flags })
+end
+
+---A kernel keeps its arguments until it runs, so each task of a graph gets one of its own.
+---@param fn string
+---@param self parlab.DeviceKernel
+---@param call parlab.Launch
+---@return userdata action
+function metatable.prepare_task(fn, self, call)
+  local own, message = kernel.rebuild(self, self.device)
+  if not own then
+    check.fail(fn, tostring(message))
+  end
+  return core.execution.launch(fn, backend.task_driver, own, call)
 end
 
 ---Starts the kernel on device arrays, and returns at once. Its arguments are checked first.

@@ -4,7 +4,7 @@ local backend = require "parlab.opencl_core"
 local bench = require "parlab.opencl.bench"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
-local measured = require "parlab.measure.kernel"
+local measured = require "parlab.kernel"
 
 local must, FN = errors.must, "parlab opencl"
 
@@ -63,18 +63,17 @@ end
 ---@param seconds number
 ---@return parlab.SuiteRow
 local function time_kernel(device, name, budget, seconds)
-  local index = measured.number(FN, name)
-  local description, run = core.trials.kernels[index], core.kernels[name]
+  local description, run = measured.find(FN, name), core.kernels[name]
   local n = size_of(device, name, description.rank, bench.large_bytes(device, budget))
   local dtype = description.inputs[1] and (DTYPE_OF[name] or "f32")
-  local here, there = measured.make_inputs(FN, index, n, dtype), {}
+  local here, there = measured.inputs(FN, description, n, dtype), {}
   for i, input in ipairs(here) do
     there[i] = dtype and must(device:upload(input)) or input
   end
   local original, profile = here[1], {}
   here[#here + 1], there[#there + 1] =
     { profile = {} }, { backend = "opencl", device = device, profile = profile }
-  if measured.takes_out(description) then
+  if description.takes_out then
     local out = must(run(table.unpack(here)))
     here[#here].out, there[#there].out = out, must(device:zeros(out.shape, out.dtype))
   end

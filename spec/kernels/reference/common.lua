@@ -1,6 +1,6 @@
 -- The files in this folder check each kernel against plain Lua. The instruction set is chosen once
 -- in a process, so results_spec.lua runs them in one process for each.
-local core = require "parlab.core"
+local kernels = require("parlab.kernel").list()
 
 local common = {}
 
@@ -13,7 +13,7 @@ local TEAMS =
 
 --- Calls `body(options)` for each variant of the kernel on each team, and names the one that fails.
 function common.each_way(kernel, what, body)
-  for _, description in ipairs(core.trials.kernels) do
+  for _, description in ipairs(kernels) do
     for _, variant in ipairs(description.name == kernel and description.variants or {}) do
       for _, team in ipairs(TEAMS) do
         local passed, problem = pcall(body, { variant = variant, p = team[1], backend = team[2] })

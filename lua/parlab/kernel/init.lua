@@ -1,0 +1,167 @@
+-- The kernels as C describes them (csrc/kernels/backend.h), and their options on each back end.
+-- None of this loads a back end.
+local core = require "parlab.core"
+local options = require "parlab.base.options"
+local text = require "parlab.base.text"
+
+local check, trials = core.check, core.trials
+
+---@alias parlab.Backend "threads"|"opencl"|"mpi"
+
+local kernel = {}
+
+kernel.DTYPES = { "f64", "f32", "i64", "i32", "u8" }
+
+local descriptions = {} ---@type parlab.KernelDescription[]
+
+---@param backend? parlab.Backend default: threads, which have them all
+---@return parlab.KernelDescription[]
+function kernel.list(backend)
+  repeat -- a host may add kernels at any time
+    local added = trials.describe(#descriptions + 1)
+    descriptions[#descriptions + 1] = added
+  until not added
+  local list = {}
+  for _, description in ipairs(descriptions) do
+    if description.options[backend or "threads"] then
+      table.insert(list, description)
+    end
+  end
+  return list
+end
+
+---@param fn string
+---@param name any
+---@param backend? parlab.Backend that must have it
+---@return parlab.KernelDescription
+function kernel.find(fn, name, backend)
+  local names, by_name = {}, {}
+  for i, description in ipairs(kernel.list()) do
+    names[i], by_name[description.name] = description.name, description
+  end
+  local description = by_name[check.choice(fn, "kernel", name, names)]
+  if backend and not description.options[backend] then
+    check.fail(fn, ("the back end %s does not have this kernel"):format(backend))
+  end
+  return description
+end
+
+-- A study sets these itself for each call.
+local SET_BY_STUDIES = { p = true, backend = true, out = true, profile = true, tune = true }
+
+-- They have no checks: kernels may share an option's name, and differ in its range.
+local TYPES = {
+  flag = options.TYPES.flag,
+  integer = { annotation = "integer", argument = "N", syntax = "number" },
+  number = { annotation = "number", argument = "N", syntax = "number" },
+  fraction = { annotation = "number", argument = "F", syntax = "fraction" },
+  name = { annotation = "string", argument = "NAME" },
+}
+
+---The options that a study may pass to some kernel on these back ends, for a schema.
+---@param ... parlab.Backend
+---@return parlab.Option[]
+function kernel.study_options(...)
+  local list, by_name = {}, {}
+  for _, backend in ipairs { ... } do
+    for _, description in ipairs(kernel.list(backend)) do
+      for _, option in ipairs(description.options[backend]) do
+        local known, help = by_name[option.name], option.help
+        if option.choices then
+          help = ("%s: %s"):format(help, text.list(option.choices, "or"))
+        end
+        if not known and not SET_BY_STUDIES[option.name] then
+          by_name[option.name] = { option.name, TYPES[option.type] or TYPES.name, help }
+          table.insert(list, by_name[option.name])
+        elseif known and not known[3]:find(help, 1, true) then
+          known[3] = ("%s, or %s"):format(known[3], help)
+        end
+      end
+    end
+  end
+  return list
+end
+
+local STUDY_OPTIONS = kernel.study_options("threads", "opencl", "mpi")
+
+local PLACES = { threads = "", opencl = " on a device", mpi = "" }
+
+---Of a study's options, those that each call of the kernel gets. They are checked as a call checks
+---them, and one that belongs to another kernel or back end is refused.
+---@param fn string
+---@param description parlab.KernelDescription
+---@param backend parlab.Backend
+---@param given table
+---@param handled? table<string, true> options that the study gives a meaning of its own
+---@return table settings without defaults
+function kernel.settings(fn, description, backend, given, handled)
+  local supported, settings = {}, {}
+  for _, option in ipairs(description.options[backend]) do
+    supported[option.name] = option
+  end
+  for _, option in ipairs(STUDY_OPTIONS) do
+    local name = option[1]
+    if given[name] ~= nil and not (handled and handled[name]) then
+      if not supported[name] then
+        local message = "the kernel %s has no option %s%s"
+        check.fail(fn, message:format(description.name, name, PLACES[backend]))
+      end
+      settings[name] = supported[name].check(fn, name, given[name])
+    end
+  end
+  return settings
+end
+
+---@param fn string
+---@param description parlab.KernelDescription
+---@param given any
+---@return parlab.Dtype? dtype of its inputs; nil if it takes no array
+function kernel.dtype(fn, description, given)
+  if description.inputs[1] then
+    return check.choice(fn, "dtype", given or description.dtype, kernel.DTYPES)
+  elseif given ~= nil then
+    check.fail(fn, ("the kernel %s has no option dtype"):format(description.name))
+  end
+end
+
+---Typical arguments of size n. The i-th array is random with the seed i.
+---@param fn string
+---@param description parlab.KernelDescription
+---@param n number
+---@param dtype? parlab.Dtype
+---@param shapes? table of the arrays, if their sides are not all n
+---@return any[]
+function kernel.inputs(fn, description, n, dtype, shapes)
+  local inputs = { n } ---@type any[]
+  for i = 1, #description.inputs do
+    local shape = description.rank == 2 and { n, n } or n
+    if shapes then
+      shape = shapes[i] or shapes[1]
+    end
+    inputs[i] = trials.input(shape, dtype or description.dtype, i, fn, description.number)
+  end
+  return inputs
+end
+
+---@param inputs any[]
+---@param call_options table
+---@return any ... the arguments of a call
+function kernel.arguments(inputs, call_options)
+  local arguments = { table.unpack(inputs) }
+  table.insert(arguments, call_options)
+  return table.unpack(arguments)
+end
+
+---Checks the result of a call on `kernel.inputs`, wherever it was computed.
+---@param fn string
+---@param description parlab.KernelDescription
+---@param inputs any[] on the host
+---@param settings table the kernel's own options
+---@param result number|parlab.Array
+---@return true? right
+---@return string? message
+function kernel.verify(fn, description, inputs, settings, result)
+  return trials.verify(fn, description.number, result, kernel.arguments(inputs, settings))
+end
+
+return kernel
