@@ -63,7 +63,7 @@ end
 function rates.at(machine, p, footprint, dtype)
   local peak, single = core_rate_at(machine, "peak", p), core_rate_at(machine, "peak_f32", p)
   if dtype == "f32" or not machine.peak then
-    peak = single or 2 * peak
+    peak = single or (2 * peak)
   end
   for _, cache in ipairs(machine.caches or {}) do
     local bandwidth = core_rate_at(machine, "l" .. cache.level, p)
@@ -116,8 +116,8 @@ end
 function rates.fork_join(machine, p)
   local seconds = 0
   for _, team in ipairs(machine.teams or {}) do
-    if team.p <= p and team.fork_join then
-      seconds = team.fork_join
+    if team.p <= p then
+      seconds = team.fork_join or seconds
     end
   end
   return seconds

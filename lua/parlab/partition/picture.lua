@@ -1,9 +1,10 @@
--- A partition's owners, drawn in the terminal or as SVG. A large one is shown by samples.
+-- A kind of figure: a partition's owners. A large one is shown by samples.
 local core = require "parlab.core"
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
 local svg = require "parlab.view.svg"
 local text = require "parlab.base.text"
+local view = require "parlab.view"
 
 local tag = markup.tag
 
@@ -55,9 +56,11 @@ function picture.text(self)
     for j, owner in ipairs(row) do
       cells[j] = ("%" .. width .. "d"):format(owner)
     end
-    lines[#lines + 1] = cells[1] and table.concat(cells, " ")
+    if cells[1] then
+      table.insert(lines, table.concat(cells, " "))
+    end
   end
-  lines[#lines + 1] = remark
+  table.insert(lines, remark)
   return table.concat(lines, "\n")
 end
 
@@ -65,8 +68,8 @@ end
 ---@param box table the attributes of a rectangle
 ---@return parlab.Node
 local function block(owner, box)
-  box.class, box.fill, box[1] =
-    palette.class(owner), "currentColor", tag("title", { "worker " .. owner })
+  box.class, box.fill = palette.class(owner), "currentColor"
+  box[1] = tag("title", { "worker " .. owner })
   return tag("rect", box)
 end
 
@@ -93,6 +96,33 @@ local function draw_row(owners, top, width, height)
   return nodes
 end
 
+---@param self parlab.Picture
+---@return parlab.Drawing
+function picture.svg(self)
+  local owners, remark = sampled_owners(self, 64, self.rows == 1 and 220 or 64)
+  local width = math.min(40, (svg.WIDTH - 2 * svg.MARGIN) / math.max(1, #owners[1]))
+  local height = self.rows == 1 and 28 or math.min(width, 560 / #owners)
+  local content, legend = {}, {}
+  for i, row in ipairs(owners) do
+    content[i] = draw_row(row, (i - 1) * height, width, height)
+  end
+  if self.p > palette.SIZE then
+    remark = remark or ("The colours repeat after %d workers."):format(palette.SIZE)
+  else
+    for worker = 1, self.p do
+      local swatch = block(worker, { x = 6, y = -6, width = 12, height = 12 })
+      legend[worker] = { label = "worker " .. worker, swatch = swatch }
+    end
+  end
+  return {
+    title = self.title,
+    legend = legend,
+    height = #owners * height + 6,
+    content = content,
+    note = remark,
+  }
+end
+
 ---@param fn string the function to blame
 ---@param self parlab.Picture
 ---@param path string
@@ -102,31 +132,7 @@ function picture.write(fn, self, path)
   if text.extension(core.check.string(fn, "path", path)) ~= "svg" then
     core.check.expected(fn, "path", path, "a name that ends in .svg")
   end
-  local owners, remark = sampled_owners(self, 64, self.rows == 1 and 220 or 64)
-  local width = math.min(40, (svg.WIDTH - 2 * svg.MARGIN) / math.max(1, #owners[1]))
-  local height = self.rows == 1 and 28 or math.min(width, 560 / #owners)
-  local content, legend = {}, {}
-  for i, row in ipairs(owners) do
-    content[i] = draw_row(row, (i - 1) * height, width, height)
-  end
-  for worker = 1, self.p <= palette.SIZE and self.p or 0 do
-    legend[worker] = {
-      label = "worker " .. worker,
-      swatch = block(worker, { x = 6, y = -6, width = 12, height = 12 }),
-    }
-  end
-  return core.text.write_file(
-    path,
-    svg.document {
-      title = self.title,
-      legend = legend,
-      height = #owners * height + 6,
-      content = content,
-      note = remark or self.p > palette.SIZE and ("The colours repeat after %d workers."):format(
-        palette.SIZE
-      ) or nil,
-    }
-  )
+  return view.write(path, { view.figure(picture, self) })
 end
 
 return picture

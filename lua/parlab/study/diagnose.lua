@@ -267,6 +267,7 @@ function diagnose.study(fn, study, given)
   elseif one.reference.weak and words.weak then
     words = words.weak
   end
+  ---@cast words -nil
   return put_in_words(finding, words, values, name_series(one) .. caveats(one, rows, finding))
 end
 

@@ -98,6 +98,7 @@ local function build(fn, name, formula, estimates, rows, span, model_time)
   end
   local found =
     { model = name, formula = formula, parameters = {}, errors = {}, names = {}, residuals = {} }
+  ---@cast found table<string, any>
   for i, estimate in ipairs(estimates) do
     found.names[i] = estimate.name
     found[estimate.name] = estimate.value

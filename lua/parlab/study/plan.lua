@@ -92,6 +92,7 @@ function plan.study(fn, study, given)
   given = SCHEMA:check(fn, given)
   local one = series.select(fn, study, given.n)
   local timings = series.timings(one)
+  ---@type table<string, any>
   local found = {
     efficiency = given.efficiency or DEFAULT_EFFICIENCY,
     deadline = given.deadline,

@@ -56,7 +56,7 @@ local function choose_rows(block)
   end
   local remark = "Showing %d of %d %s; the HTML report has them all."
   local room = MOST_ROWS * #groups // #all
-  if room < 2 or #groups == #all then
+  if room < 2 then
     return thin(all, THINNED_ROWS), remark:format(THINNED_ROWS, #all, block.noun)
   end
   local chosen, is_chosen, shown = thin(groups, math.max(2, room // 2)), {}, {}

@@ -23,7 +23,7 @@ end
 function curves.names(studies)
   local uses, names = {}, {}
   for i, study in ipairs(studies) do
-    names[i] = curves.name(study) or "study " .. i
+    names[i] = curves.name(study) or ("study " .. i)
     uses[names[i]] = (uses[names[i]] or 0) + 1
   end
   for i, name in ipairs(names) do

@@ -7,7 +7,11 @@ local view = require "parlab.view"
 local measurements = {}
 
 ---A line of a study's table. A point whose runs all failed has no row.
----@class parlab.Entry: parlab.Position
+---@class parlab.Entry
+---@field p integer
+---@field n? number
+---@field params? parlab.Params
+---@field series string the same for the points of one series
 ---@field point parlab.Point
 ---@field row? parlab.Row
 
@@ -41,9 +45,15 @@ function measurements.entries(study, curves, n)
   end
   for _, point in ipairs(study.points) do
     if n == nil or point.n == n then
-      local entry = { p = point.p, n = point.n, params = point.params }
-      entry.point, entry.row = point, row_of[point]
-      table.insert(entries, entry)
+      local size = study.scaling == "strong" and point.n or nil
+      table.insert(entries, {
+        p = point.p,
+        n = point.n,
+        params = point.params,
+        series = record.position { n = size, params = point.params },
+        point = point,
+        row = row_of[point],
+      })
     end
   end
   if study.scaling == "strong" then
@@ -119,7 +129,7 @@ local function tabulate(entries, columns)
     table.insert(all, view.column_of("row", column))
   end
   for i, entry in ipairs(entries) do
-    groups[i] = record.position { n = entry.n, params = entry.params }
+    groups[i] = entry.series
     if entry.params then
       groups.noun = "series"
     end
