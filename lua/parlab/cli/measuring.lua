@@ -9,7 +9,7 @@ local measuring = {}
 
 ---@param settings string[]
 ---@return table<string, string>?
-local function to_variables(settings)
+function measuring.variables(settings)
   local variables = {}
   for _, setting in ipairs(settings) do
     local name, value = setting:match("^([^=]+)=(.*)$")
@@ -27,7 +27,7 @@ function measuring.options(arguments)
   local options = flags.pick(arguments, groups.schema.list)
   options.progress = true
   options.machine = arguments.machine and console.check(pl.load_machine(arguments.machine))
-  options.env = to_variables(arguments.env)
+  options.env = measuring.variables(arguments.env)
   return options
 end
 

@@ -1,0 +1,193 @@
+-- parlab trace: runs a command once in virtual time, or shows a trace that was saved.
+local console = require "parlab.cli.console"
+local core = require "parlab.core"
+local document = require "parlab.trace.document"
+local errors = require "parlab.base.errors"
+local flags = require "parlab.cli.flags"
+local format = require "parlab.trace.format"
+local json = require "parlab.base.json"
+local measuring = require "parlab.cli.measuring"
+local network = require "parlab.trace.network"
+local outputs = require "parlab.cli.outputs"
+local pl = require "parlab"
+local record = require "parlab.trace.record"
+local timeline = require "parlab.trace.timeline"
+local tracer = require "parlab.trace"
+local view = require "parlab.view"
+
+local trace = {}
+
+local FN = "pl.trace"
+
+---@param command table
+function trace.declare(command)
+  command
+    :summary("Predict a program's time on p processors, and find the lines that lose the most.")
+    :description(
+      "Runs a command once with p workers, on the processors at hand, and tells its time on p free "
+        .. "ones and the lines that lose the most. {p} and {n} are replaced as by `parlab scale`. "
+        .. "The program keeps its input, its output and its exit status, so the answer goes to "
+        .. "standard error."
+    )
+    :usage(
+      "Usage: parlab trace -p N [options] -- COMMAND...\n       parlab trace --load FILE [options]"
+    )
+    :epilog("Example: parlab trace -p 64 -- ./solver {p}")
+  command:argument("command", "The program and its arguments."):args("*"):argname("COMMAND")
+  command:option("--load", "Show a trace that was saved, in place of a command."):argname("FILE")
+  flags.group(command, "The run", tracer.OPTIONS)
+  flags.group(command, "The network between MPI ranks", network.FLAGS)
+  command:group(
+    "Answers",
+    command
+      :option("--what-if", "The time if a place or a function were so much faster, or took none.")
+      :argname("PLACE[=SPEEDUP]")
+      :count("*"),
+    command:option("--save", "Write the trace as .json, for --load."):argname("FILE"),
+    command:option("--trace", "Write only its timeline as .json, for Perfetto."):argname("FILE"),
+    command:option("--report", "Write an .html page, or the Gantt chart as .svg."):argname("FILE"),
+    command:flag("--json", "Print JSON; the program's own output then goes to standard error.")
+  )
+end
+
+---@param word string
+---@return parlab.TraceWhatIfOptions
+local function parse_question(word)
+  local place, number = word:match("^(.+)=([^=]+)$")
+  if not place or place:find("operator%p*$") then -- as in C++'s operator+=(int)
+    return { place = word }
+  end
+  local speedup = tonumber(number)
+  if not (speedup and speedup > 0) then
+    console.misuse(("the speedup in --what-if %s is not a number above 0"):format(word))
+  end
+  return { place = place, speedup = speedup }
+end
+
+---@param arguments table
+local function check_outputs(arguments)
+  for _, path in pairs { arguments.save, arguments.trace } do
+    format.check_path(FN, path)
+  end
+  if arguments.report then
+    view.check_path(FN, arguments.report)
+  end
+  local inputs = outputs.add_options({}, arguments, { "load" })
+  for _, word in ipairs(arguments.command) do
+    local file <close> = core.text.file_identity(word) and io.open(word) or nil
+    if file then
+      table.insert(inputs, outputs.input(word))
+    end
+  end
+  outputs.check(inputs, outputs.add_options({}, arguments, { "save", "trace", "report" }))
+end
+
+---@param arguments table
+---@return table options those of pl.trace that the flags give
+local function run_options(arguments)
+  local options, words = flags.pick(arguments, tracer.OPTIONS), arguments.command
+  options.env = measuring.variables(arguments.env)
+  options.network = network.from_flags(FN, flags.pick(arguments, network.FLAGS))
+  if #words > 0 then
+    options.command = options.shell and table.concat(words, " ") or words
+  end
+  return options
+end
+
+---@param options table
+---@param is_json boolean
+---@return parlab.Trace
+local function run_program(options, is_json)
+  if not options.p then
+    console.misuse("say for how many processors, as in -p 64")
+  end
+  local command, point, how = tracer.check(options)
+  how.streams = is_json and "output_to_errors" or "passed"
+  local result, message, outcome = tracer.command(command, point, how)
+  if result then
+    return result
+  elseif not outcome and #command.words == 1 and command.words[1]:find(" ") then
+    console.fail(message .. ". A command in one string needs --shell")
+  end
+  local has_own_status = outcome and outcome.status ~= 0 and not outcome.was_ended
+  error(console.ending(has_own_status and outcome.status or 1, message))
+end
+
+---@param result parlab.Trace
+---@param answers parlab.TraceWhatIf[]
+---@return string
+local function to_json(result, answers)
+  local fields = { what_if = answers }
+  for _, name in ipairs(record.SUMMARY) do
+    fields[name] = result[name]
+  end
+  return json.encode(fields, record.ORDER)
+end
+
+---A run may have been long, so each file is written even if another fails.
+---@param result parlab.Trace
+---@param answers parlab.TraceWhatIf[]
+---@param arguments table
+---@return boolean succeeded
+local function write_files(result, answers, arguments)
+  local succeeded = true
+  local function note(written, message)
+    if not written then
+      succeeded = false
+      console.warn(message)
+    end
+  end
+  if arguments.save then
+    note(result:save(arguments.save))
+  end
+  if arguments.trace then
+    note(core.text.write_file(arguments.trace, timeline.events(result)))
+  end
+  if arguments.report then
+    note(view.write(arguments.report, document.of(result, answers)))
+  end
+  return succeeded
+end
+
+---@param arguments table
+---@return integer?
+function trace.run(arguments)
+  local options, questions = run_options(arguments), {}
+  if arguments.load and next(options) then
+    console.misuse("--load shows a trace as it was made, so it takes no command and no -p")
+  elseif not (arguments.load or options.command) then
+    console.misuse("give either a command after --, or --load. See --help.")
+  end
+  for i, word in ipairs(arguments.what_if) do
+    questions[i] = parse_question(word)
+  end
+  check_outputs(arguments)
+  local result = arguments.load and console.check(pl.load_trace(arguments.load))
+    or run_program(options, arguments.json)
+
+  -- Places are known only now, and a mistyped one must not cost the trace.
+  local answers, status = {}, 0
+  for _, question in ipairs(questions) do
+    local answered, answer = errors.catch(result.what_if, result, question)
+    if answered then
+      table.insert(answers, answer)
+    elseif answer.kind == "misuse" then
+      status = console.report(console.ending(2, console.describe(answer)))
+    else
+      errors.raise(answer)
+    end
+  end
+  if not write_files(result, answers, arguments) then
+    status = 1
+  end
+  if arguments.json then
+    console.print(to_json(result, answers))
+  elseif arguments.load then
+    console.print(view.text(document.of(result, answers)))
+  else
+    io.stderr:write(view.text(document.of(result, answers)), "\n")
+  end
+  return status
+end
+
+return trace
