@@ -46,10 +46,10 @@ describe("a list of edges", function()
   it("is refused by its line", function()
     refused("line 3: the communication cost must be", "from,to,cost\na,b,1\nb,c,-1")
     refused(
-      "line 2: there are 4 cells, but only 3 columns. A cell with a comma",
+      "line 2 has 4 cells, but the table has 3 columns. A cell with a comma",
       "from,to,cost\na,b,1,5"
     )
-    refused("line 2: a quote is never closed", 'from,to\n"a,b\nb,c')
+    refused("line 2 has a quote that is never closed", 'from,to\n"a,b\nb,c')
     refused("line 1: the table needs headings", "threads,time\n1,10\n2,6")
     refused("line 2: it is not DOT, WfFormat or STG", "\nThis is only a line of prose.")
   end)

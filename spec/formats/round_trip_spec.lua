@@ -174,3 +174,33 @@ it("a study is not saved as CSV if that could not be read again", function()
   support.contains("Save the study as .json", select(2, study:save(dir "a.csv")))
   assert.same(study.notes, files.study(saved(study, "md")).notes)
 end)
+
+describe("a study with parameters", function()
+  local function with_parameters()
+    local points = {}
+    for i, params in ipairs { { chunk = 1, order = "a|b" }, { chunk = 16, order = 'c, "d"' } } do
+      for _, p in ipairs { 1, 2 } do
+        -- Both settings have the same times at p = 1.
+        local samples = { 8 / p + (p - 1) * i, 9 / p }
+        table.insert(points, { p = p, n = 100, params = params, samples = samples, cpu = { i, p } })
+      end
+    end
+    local baselines = { { n = 100, samples = { 7, 7.5 } } }
+    return require("parlab.study").from_record("x", { name = "x", points = points, baselines = baselines })
+  end
+
+  for _, name in ipairs { "a.json", "a.csv", "a.md", "a.txt" } do
+    it("comes back whole from " .. name, function()
+      local dir <close>, study = support.folder(), with_parameters()
+      assert(study:save(dir(name)))
+      assert.same(native.document(study), native.document(assert(pl.load(dir(name)))))
+    end)
+  end
+
+  it("is not pooled once its details are deleted", function()
+    local dir <close> = support.folder()
+    assert(with_parameters():save(dir "a.md"))
+    local table_only = support.read(dir "a.md"):gsub("<!%-%-.*", "")
+    support.contains('by "parameters" it holds', select(2, pl.load(dir("a.md", table_only))))
+  end)
+end)

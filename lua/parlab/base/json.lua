@@ -1,4 +1,4 @@
--- JSON. dkjson reads it, behind a guard; writing is our own, since dkjson keeps only 14 digits.
+-- JSON. dkjson reads it; writing is our own, since dkjson keeps only 14 digits.
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local text = require "parlab.base.text"
@@ -7,44 +7,73 @@ local json = {}
 
 local DEEPEST = 64
 
----Refuses deep nesting, and turns the bare NaN and Infinity that some tools write into null.
+---@class parlab.Json
+---@field values table[] several, as in JSON Lines; null is nil
+---@field lines integer[] where each starts
+---@field content string as it was decoded
+---@field non_finite? string a complaint, if NaN or Infinity was read as null
+
+local NON_FINITE = { NaN = true, Infinity = true, inf = true }
+
+---Turns the bare NaN and Infinity that some tools write into null, and leaves strings alone.
 ---@param content string
 ---@return string
----@return string? non_finite a complaint about the first such word
-local function guard(content)
-  local pieces, copied, depth, at = {}, 1, 0, content:find('[][{}"NIi]')
-  local non_finite
-  while at do
-    local byte = content:sub(at, at)
-    if byte == '"' then
-      repeat
-        at = content:find('["\\]', at + (content:byte(at) == 92 and 2 or 1)) or #content + 1
-      until content:byte(at) ~= 92
-    elseif byte == "[" or byte == "{" then
-      depth = depth + 1
-      if depth > DEEPEST then
-        errors.fail("it is nested more than %d deep, which is the limit", DEEPEST)
-      end
-    elseif byte == "]" or byte == "}" then
-      depth = depth - 1
-    else
-      local word = content:match("^NaN", at)
-        or content:match("^Infinity", at)
-        or content:match("^inf", at)
-      if word then
-        non_finite = non_finite
-          or ("line %d: a number must be finite, got %s"):format(
-            1 + select(2, content:sub(1, at):gsub("\n", "")),
-            word
-          )
-        pieces[#pieces + 1] = content:sub(copied, at - (content:byte(at - 1) == 45 and 2 or 1))
-          .. "null"
-        copied, at = at + #word, at + #word - 1
-      end
-    end
-    at = content:find('[][{}"NIi]', at + 1)
+---@return string? complaint about the first such word
+local function without_non_finite(content)
+  local has_any = false
+  for word in pairs(NON_FINITE) do
+    local at = content:find(word, 1, true)
+    has_any = has_any or at ~= nil and content:find(word .. "%f[%W]", at) ~= nil
   end
-  return table.concat(pieces) .. content:sub(copied), non_finite
+  if not has_any then
+    return content
+  end
+  local complaint
+  -- Once no quote is escaped, the text is strings and what lies between them.
+  content = content:gsub("\\.", { ['\\"'] = "\\u0022" })
+  local cleaned = content:gsub('()([^"]*)("?[^"]*"?)', function(start, between, quoted)
+    return between:gsub("()%-?(%a+)", function(offset, word)
+      if NON_FINITE[word] and not complaint then
+        local line = text.line_at(content, start + offset - 1)
+        complaint = ("line %d: a number must be finite, got %s"):format(line, word)
+      end
+      return NON_FINITE[word] and "null"
+    end) .. quoted
+  end)
+  return cleaned, complaint
+end
+
+---@param value table
+---@param levels integer
+---@return boolean
+local function nests_within(value, levels)
+  for _, item in next, value do
+    if type(item) == "table" and (levels == 1 or not nests_within(item, levels - 1)) then
+      return false
+    end
+  end
+  return true
+end
+
+---@param content string
+---@param at integer
+---@return any value
+---@return integer after
+---@return string? problem
+local function decode_at(content, at)
+  local found, dkjson = pcall(require, "dkjson")
+  if not found then
+    errors.fail("reading JSON needs the Lua library dkjson")
+  end
+  local ended, value, after, problem = errors.catch(dkjson.decode, content, at, nil, nil, nil)
+  if not ended and value.kind ~= "foreign" then
+    errors.raise(value)
+  end
+  -- dkjson itself raises only when it runs out of stack.
+  if not ended or type(value) == "table" and not nests_within(value, DEEPEST) then
+    errors.fail("it is nested more than %d deep, which is the limit", DEEPEST)
+  end
+  return value, after, problem
 end
 
 ---The text as JSON, if it is that once a code fence and comment lines above it are blanked out.
@@ -62,32 +91,63 @@ function json.find(content)
   return content:sub(1, at - 1):gsub("[^\n]+", "") .. content:sub(at, fence)
 end
 
----Every value in the text, which may hold several, as JSON Lines does. null is nil.
 ---@param content string
----@return any[] values
----@return integer[] lines where each starts
----@return string? non_finite a complaint, if NaN or Infinity was read as null
+---@return parlab.Json
 function json.decode(content)
-  local found, dkjson = pcall(require, "dkjson")
-  if not found then
-    errors.fail("reading JSON needs the Lua library dkjson")
-  end
   local non_finite
-  content, non_finite = guard(content)
-  local values, lines, line, counted, at = {}, {}, 1, 1, content:find("%S")
+  content, non_finite = without_non_finite(content)
+  local values, lines = {}, {}
+  local line, counted, at = 1, 1, content:find("%S")
   while at do
-    line, counted = line + select(2, content:sub(counted, at):gsub("\n", "")), at
-    local parsed, value, after, problem = pcall(dkjson.decode, content, at, nil, nil, nil)
-    if not parsed or problem or type(value) ~= "table" then
-      errors.fail(
-        "it is not valid JSON: %s",
-        parsed and problem and text.printable(problem)
-          or ("the value at line %d is no object or list"):format(line)
-      )
+    line = line + select(2, content:sub(counted, at):gsub("\n", ""))
+    local value, after, problem = decode_at(content, at)
+    if problem then
+      errors.fail("it is not valid JSON: %s", text.printable(problem))
+    elseif type(value) ~= "table" then
+      errors.fail("it is not valid JSON: the value at line %d is no object or list", line)
     end
-    values[#values + 1], lines[#lines + 1], at = value, line, content:find("%S", after)
+    table.insert(values, value)
+    table.insert(lines, line)
+    counted, at = at, content:find("%S", after)
   end
-  return values, lines, non_finite
+  return { values = values, lines = lines, content = content, non_finite = non_finite }
+end
+
+---A value's key or index, and the place of what holds it; nil is the whole document.
+---@alias parlab.JsonPlace { [1]: string|integer, [2]: parlab.JsonPlace? }
+
+---Where a value starts, which dkjson tells by decoding those before it.
+---@param content string
+---@param place? parlab.JsonPlace
+---@return integer position if the value is absent, of the nearest that would hold it
+---@return boolean is_present
+local function position_of(content, place)
+  if not place then
+    return assert(content:find("%S")), true
+  end
+  local holder, is_present = position_of(content, place[2])
+  local after, index = is_present and content:match("^[[{]()", holder), 1
+  while after do
+    local at = content:match("^[%s,]*()", after)
+    local key, key_end, problem = decode_at(content, at)
+    local value_at = content:match("^%s*:%s*()", key_end)
+    if problem then -- the closing bracket
+      break
+    elseif place[1] == (value_at and key or index) then
+      return value_at or at, true
+    end
+    after = value_at and select(2, decode_at(content, value_at)) or key_end
+    index = index + 1
+  end
+  return holder, false
+end
+
+---The line of a place in the first value, for a refusal.
+---@param decoded parlab.Json
+---@param place? parlab.JsonPlace
+---@return integer
+function json.line_of(decoded, place)
+  return text.line_at(decoded.content, (position_of(decoded.content, place)))
 end
 
 ---@param value any
@@ -125,7 +185,9 @@ end
 function json.keys(object)
   local keys = {}
   for key in pairs(object) do
-    keys[#keys + 1] = type(key) == "string" and key or nil
+    if type(key) == "string" then
+      table.insert(keys, key)
+    end
   end
   table.sort(keys)
   return keys
@@ -162,9 +224,9 @@ local function encode(value, rank, indent)
     return first < second or first == second and a < b
   end)
   for _, key in ipairs(keys) do
-    items[#items + 1] = type(value[key]) ~= "function"
-        and scalar(key) .. ": " .. encode(value[key], rank, inner)
-      or nil
+    if type(value[key]) ~= "function" then
+      items[#items + 1] = scalar(key) .. ": " .. encode(value[key], rank, inner)
+    end
   end
   for i = 1, #keys == 0 and #value or 0 do
     items[i] = encode(value[i], rank, inner)

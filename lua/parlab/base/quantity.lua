@@ -88,9 +88,11 @@ local function split_clock(cell)
   if not hours then
     minutes, seconds = cell:match("^(%d+):([0-5]%d[.,]?%d*)$")
   end
-  return minutes
-    and ((tonumber(days or 0) * 24.0 + tonumber(hours or 0)) * 60 + tonumber(minutes)) * 60,
-    seconds and seconds:gsub(",", ".")
+  if not minutes then
+    return nil
+  end
+  local all_hours = tonumber(days or 0) * 24.0 + tonumber(hours or 0)
+  return (all_hours * 60 + tonumber(minutes)) * 60, (seconds:gsub(",", "."))
 end
 
 ---Takes a time apart, without judging its last number's decimal mark: "1m3.2s" is 60, "3.2" and
@@ -109,7 +111,9 @@ function quantity.split_time(cell)
   end
   local value, margin_unit =
     cell:gsub("%+/?%-", "±"):match("^(.-) *± *[%d.,]+ *([%a\x80-\xFF]*)$")
-  cell = value and (value:find("%d$") and value .. margin_unit or value) or cell
+  if value then
+    cell = value:find("%d$") and value .. margin_unit or value
+  end
   local leading, above = 0, math.huge
   while true do
     local whole, name, rest = cell:match("^(%d+) ?(%a+) ?(%d.*)$")
@@ -117,7 +121,8 @@ function quantity.split_time(cell)
     if not unit or unit[1] >= above or unit[2] > 1 then
       break
     end
-    leading, above, cell = leading + tonumber(whole) * (unit[1] + 0.0), unit[1], rest
+    leading = leading + tonumber(whole) * (unit[1] + 0.0)
+    above, cell = unit[1], rest
   end
   local last, name = cell:match("^(.*%d%.?) *([%a\x80-\xFF]*)%.?$")
   local unit = last and UNITS[name:lower()]
@@ -139,10 +144,11 @@ function quantity.leading_time(found)
     local leading, last, unit = quantity.split_time(table.concat(words, " ", 1, count))
     if last and not last:find(" ") then
       local with_point, with_comma = quantity.readings(last)
-      local ambiguous = with_point and with_comma and last:find(",")
-      local value = not ambiguous and (with_point or with_comma)
-      if with_point or with_comma then
-        return value and leading + value * (unit or UNITS.s)[1] / (unit or UNITS.s)[2] or nil
+      if with_point and with_comma and last:find(",") then
+        return nil -- it is ambiguous
+      elseif with_point or with_comma then
+        unit = unit or UNITS.s
+        return leading + (with_point or with_comma) * unit[1] / unit[2]
       end
     end
   end

@@ -110,6 +110,42 @@ function text.words(line)
   return words
 end
 
+---Each line after its number. No list is made, since there may be millions.
+---@param content string
+---@return fun(): integer?, string
+function text.lines(content)
+  local number, at = 0, 1
+  return function()
+    if at > #content then
+      return nil, ""
+    end
+    local first, stop = at, content:find("\n", at, true) or #content + 1
+    number, at = number + 1, stop + 1
+    return number, content:sub(first, stop - 1)
+  end
+end
+
+---@param content string
+---@param position integer
+---@return integer
+function text.line_at(content, position)
+  local line, stop = 1, content:find("\n", 1, true)
+  while stop and stop < math.min(position, #content) do
+    line, stop = line + 1, content:find("\n", stop + 1, true)
+  end
+  return line
+end
+
+---@param words string with blanks between them
+---@return table<string, boolean>
+function text.set(words)
+  local members = {}
+  for word in words:gmatch("[^ \n]+") do
+    members[word] = true
+  end
+  return members
+end
+
 ---"1 run" or "3 runs".
 ---@param count integer
 ---@param noun string

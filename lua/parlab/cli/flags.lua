@@ -69,7 +69,8 @@ local function help_of(option)
   if option.default ~= nil then
     help = ("%s (default: %s)"):format(help, text.scalar(option.default))
   end
-  return help:sub(1, 1):upper() .. help:sub(2) .. "."
+  help = help:sub(1, 1):upper() .. help:sub(2) .. "."
+  return option.repeats and help .. " It may be repeated." or help
 end
 
 ---@param option parlab.Option

@@ -8,7 +8,7 @@ local outputs = require "parlab.cli.outputs"
 local questions = require "parlab.study.questions"
 local rescue = require "parlab.cli.rescue"
 local roofline = require "parlab.study.roofline"
-local save = require "parlab.study.formats.save"
+local study_formats = require "parlab.study.formats"
 local schema = require("parlab.base.options").schema
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
@@ -63,7 +63,7 @@ function results.check(arguments, inputs)
     arguments.asked.on = console.check(require("parlab").load_machine(arguments.on))
   end
   for _, path in ipairs(arguments.save or {}) do
-    save.format(FN, path)
+    study_formats:writer(FN, path)
   end
   inputs = outputs.add_options(inputs or {}, arguments, { "on" })
   for _, path in ipairs(arguments.files or {}) do

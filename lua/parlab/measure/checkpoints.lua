@@ -1,7 +1,7 @@
 -- Saves a sweep's study as its runs end, so that whatever stops the sweep loses next to nothing.
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
-local save = require "parlab.study.formats.save"
+local study_formats = require "parlab.study.formats"
 
 local check, clock = core.check, core.machine.clock
 
@@ -51,7 +51,7 @@ return function(fn, given)
   local list = type(given) == "table" and given or { given }
   local paths = check_list(fn, "save", list, check.string)
   for _, path in ipairs(paths) do
-    save.format(fn, path)
+    study_formats:writer(fn, path)
     local writable, problem = core.text.check_writable(path)
     if not writable then
       return nil, problem

@@ -20,6 +20,18 @@
 ---@field bandwidth? number bytes/s, by which sizes become communication
 ---@field decimal? "."|"," the decimal mark of a table
 
+---@class parlab.LoadOptions
+---@field series? string one of several series, or "*" to take all the rows as one
+---@field p? string|integer the column of processor counts, by its heading or number
+---@field n? string|integer the column of problem sizes
+---@field time? string|integer the column of times
+---@field throughput? string|integer a column of throughputs, in place of `time`
+---@field speedup? string|integer a column of speedups, in place of `time`
+---@field unit? string of times that state none: ns, us, ms, s (the default), min or h
+---@field decimal? "."|"," the decimal mark
+---@field scaling? "strong"|"weak" by default weak if n rises with p
+---@field name? string by default the series' name, or else the file's
+
 ---@class parlab.MeasureOptions
 ---@field p? integer|integer[]|string processor counts: 1,2,4 or 1-8 or 2-16+2 or 1-64x2; else up to
 ---the usable

@@ -126,6 +126,9 @@ function Study:offload()
   return require("parlab.study.offload").of(kind.self("study:offload", self))
 end
 
+---@class parlab.SaveOptions
+---@field format? "json"|"csv"|"markdown"|"extrap" default: by the file's extension
+
 ---Writes the study to a file, in the format that the name's extension stands for.
 ---```lua
 ---local study = pl.study { p = { 1, 2, 4, 8 }, time = { 100, 55, 32.5, 21.3 } }
@@ -136,7 +139,9 @@ end
 ---@return true? saved
 ---@return string? message
 function Study:save(path, options)
-  return require("parlab.study.formats.save").write(kind.self("study:save", self), path, options)
+  local fn = "study:save"
+  local checked, format = kind.self(fn, self), check.options(fn, options, { "format" }).format
+  return require("parlab.study.formats"):save(fn, checked, path, format)
 end
 
 ---Writes a self-contained HTML page, or one plot as SVG.

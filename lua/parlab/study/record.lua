@@ -216,7 +216,7 @@ local check_traits = fields.object {
 ---@param name string
 ---@param given any
 ---@return parlab.Params? copy nil if there are none
-local function check_params(fn, name, given)
+function record.check_params(fn, name, given)
   local params = {}
   for key, value in pairs(fields.table(fn, name, given)) do
     check.string(fn, "each key of " .. name, key)
@@ -265,7 +265,7 @@ end
 
 local POINT_CHECKS = {
   n = record.check_size,
-  params = check_params,
+  params = record.check_params,
   failures = fields.number "count_from_0",
   failure = fields.text,
   work = check_work,

@@ -5,10 +5,7 @@ local text = require "parlab.base.text"
 
 local cells = {}
 
-local MISSING = {}
-for word in ("na n/a #n/a - -- – — ? null none"):gmatch("[^ ]+") do
-  MISSING[word] = true
-end
+local MISSING = text.set "na n/a #n/a - -- – — ? null none"
 
 ---@param cell any
 ---@return boolean
@@ -49,13 +46,13 @@ end
 
 ---@alias parlab.CellReader fun(digits: string, row: integer): number?
 
----@param sheet parlab.Sheet
+---@param where fun(row: integer): string such as "line 12"
 ---@param column any[]
 ---@param decimal? "."|","
 ---@param kind "real"|"size"|"whole"
 ---@param times? any[] another column, whose decimal commas make points in this one thousands
 ---@return parlab.CellReader
-function cells.reader(sheet, column, decimal, kind, times)
+function cells.reader(where, column, decimal, kind, times)
   local seen
   return function(digits, row)
     local with_point, with_comma = quantity.readings(digits)
@@ -85,7 +82,7 @@ function cells.reader(sheet, column, decimal, kind, times)
     end
     errors.fail(
       '%s: %s may be %s or %s. Name the decimal mark, "." or ",", with @decimal',
-      sheet.where(row),
+      where(row),
       text.quote(digits),
       text.excerpt(grouped),
       text.excerpt(fraction)

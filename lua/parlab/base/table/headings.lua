@@ -1,17 +1,10 @@
 -- What the name of a column says about it.
 local quantity = require "parlab.base.quantity"
+local text = require "parlab.base.text"
 
 local headings = {}
 
----@param words string
----@return table<string, boolean>
-local function set(words)
-  local members = {}
-  for word in words:gmatch("[^ \n]+") do
-    members[word] = true
-  end
-  return members
-end
+local set = text.set
 
 local PROCESSORS = set [[
   p np nt thread threads nthread nthreads numthreads core cores ncores numcores proc procs nproc
@@ -143,29 +136,41 @@ local function rate_role(name, words)
   if top and bottom then
     return top[1] / top[2] < bottom[1] / bottom[2] and "throughput" or "aside"
   end
-  local role = any(words, { speedup = "speedup" })
-    or (any(words, RATE) or bottom and not TIME[above] and not SUMMARY[above]) and "throughput"
-  local is_statistic = any(words, ASIDE) and not any(words, { bytes = true, memory = true })
-  return role and (is_statistic and "aside" or role) or nil
+  local is_speedup = any(words, { speedup = true })
+  if not (is_speedup or any(words, RATE) or bottom and not TIME[above] and not SUMMARY[above]) then
+    return nil
+  elseif any(words, ASIDE) and not any(words, { bytes = true, memory = true }) then
+    return "aside" -- a statistic of it
+  end
+  return is_speedup and "speedup" or "throughput"
 end
 
 ---@param words string[]
 ---@param heading parlab.Heading
 ---@return parlab.Role?
 local function role_of(words, heading)
-  return only(words, PROCESSORS, FILLER)
-      and (heading.unit and not heading.numbered and "aside" or "p")
-    or only(words, SIZE, SIZE_OF) and "n"
-    or only(words, UNIT, TIME) and "unit"
-    or (any(words, EXIT) or words[1] == "return") and "exit"
-    or only(words, STATUS, REPEAT) and "status"
-    or any(words, REMARK) and "remark"
-    or (any(words, ASIDE) or words[1] == "min") and "aside"
-    or heading.rank and "time"
-    or only(words, REPEAT, REPEAT_OF) and "repeat"
-    or any(words, SERIES) and "series"
-    or heading.unit and "time"
-    or nil
+  if only(words, PROCESSORS, FILLER) then
+    return heading.unit and not heading.numbered and "aside" or "p"
+  elseif only(words, SIZE, SIZE_OF) then
+    return "n"
+  elseif only(words, UNIT, TIME) then
+    return "unit"
+  elseif any(words, EXIT) or words[1] == "return" then
+    return "exit"
+  elseif only(words, STATUS, REPEAT) then
+    return "status"
+  elseif any(words, REMARK) then
+    return "remark"
+  elseif any(words, ASIDE) or words[1] == "min" then
+    return "aside"
+  elseif heading.rank then
+    return "time"
+  elseif only(words, REPEAT, REPEAT_OF) then
+    return "repeat"
+  elseif any(words, SERIES) then
+    return "series"
+  end
+  return heading.unit and "time"
 end
 
 ---@param name string
@@ -184,10 +189,8 @@ function headings.read(name)
       table.remove(words, i)
     end
   end
-  heading.rank = any(words, TIME) and 1
-    or any(words, SUMMARY)
-    or #words == 0 and heading.unit and 1
-    or nil
+  local is_time = any(words, TIME) or #words == 0 and heading.unit
+  heading.rank = is_time and 1 or any(words, SUMMARY)
   heading.role = role_of(words, heading)
   heading.rank = heading.rank or 4
   for _, word in ipairs(words) do
@@ -211,9 +214,8 @@ end
 ---@param heading parlab.Heading
 ---@return "time"|"throughput"|"speedup"
 function headings.kind(heading)
-  return heading.role == "throughput" and "throughput"
-    or heading.role == "speedup" and "speedup"
-    or "time"
+  local is_rate = heading.role == "throughput" or heading.role == "speedup"
+  return is_rate and heading.role --[[@as "throughput"|"speedup"]] or "time"
 end
 
 local SEQUENTIAL = set "serial sequential seq baseline"
@@ -233,10 +235,13 @@ function headings.count(name)
   if headings.is_sequential(bare) then
     return bare
   end
-  local whole =
-    math.tointeger(bare:find("^%d[%d.eE+]*$") and not bare:find("%.000$") and tonumber(bare) or nil)
-  local plain_time = heading.role == "time" and not heading.partial and not name:find("%d[.,]%d")
-  return whole or (heading.role == "p" or plain_time) and heading.numbered or nil
+  local is_number = bare:find("^%d[%d.eE+]*$") and not bare:find("%.000$")
+  local is_plain_time = heading.role == "time" and not heading.partial and not name:find("%d[.,]%d")
+  if is_number and math.tointeger(bare) then
+    return math.tointeger(bare)
+  elseif heading.role == "p" or is_plain_time then
+    return heading.numbered
+  end
 end
 
 return headings

@@ -39,7 +39,10 @@ local function parse(written, place, notation)
   end
   local value = last and (digits and digits(last, place) or tonumber(last))
   unit = unit or notation.unit
-  return value and unit and leading + value / unit[2] * unit[1] or value, unit
+  if value and unit then
+    value = leading + value / unit[2] * unit[1]
+  end
+  return value, unit
 end
 
 ---One number or time. The draft learns whether it had a unit.
@@ -102,9 +105,10 @@ function amounts.cost(draft, written, place, notation)
   for word in list:gmatch(list:find("[%s;]") and "[^%s;%[%]]+" or "[^,%[%]]+") do
     words[#words + 1] = word
   end
-  local is_list = #words > 1 and words[1]:find("%d") and words[#words]:find("%d")
-  return is_list and amounts.per_processor(draft, words, place, notation)
-    or amounts.check(draft, nil, written, place, notation.what)
+  if #words > 1 and words[1]:find("%d") and words[#words]:find("%d") then
+    return amounts.per_processor(draft, words, place, notation)
+  end
+  return amounts.check(draft, nil, written, place, notation.what)
 end
 
 return amounts

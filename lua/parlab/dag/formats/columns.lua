@@ -1,6 +1,7 @@
 -- What the headings of a table say about its columns.
 local headings = require "parlab.base.table.headings"
 local quantity = require "parlab.base.quantity"
+local text = require "parlab.base.text"
 
 local columns = {}
 
@@ -21,10 +22,8 @@ local HEADINGS = {
 }
 
 -- Words that a heading may add to one of those.
-local FILLER = {}
-for word in ("task tasks node job id ids name in estimated immediate"):gmatch("%S+") do
-  FILLER[word] = true
-end
+local FILLER = text.set "task tasks node job id ids name in estimated immediate"
+local PROCESSOR = text.set "p proc processor cpu cost"
 
 ---The column of each role that the table has.
 ---@class parlab.GraphColumns
@@ -47,7 +46,8 @@ local function keys_of(heading)
   local spaced = heading:sub(1, 200):gsub("[(%[].*", ""):gsub("(%l)(%u)", "%1 %2"):lower()
   for word in spaced:gmatch("[%w\x80-\xFF]+") do
     if not quantity.UNITS[word] then
-      whole[#whole + 1], core[#core + 1] = word, not FILLER[word] and word or nil
+      table.insert(whole, word)
+      table.insert(core, FILLER[word] and "" or word)
     end
   end
   -- A unit alone, such as "seconds", is a time. A single letter is more likely a task's name.
@@ -62,10 +62,11 @@ local function match(names)
   local by_key, processors, found = {}, {}, {}
   for column, name in ipairs(names) do
     local whole, core = keys_of(name)
-    by_key[whole], by_key[core] = by_key[whole] or column, by_key[core] or column
-    local stem = whole:match("^(%a+)%d+$")
-    local is_processor = stem and (" p proc processor cpu cost "):find(" " .. stem .. " ")
-    processors[#processors + 1] = is_processor and column or nil
+    by_key[whole] = by_key[whole] or column
+    by_key[core] = by_key[core] or column
+    if PROCESSOR[whole:match("^(%a+)%d+$")] then
+      table.insert(processors, column)
+    end
   end
   for role, keys in pairs(HEADINGS) do
     for key in keys:gmatch("%S+") do
@@ -97,9 +98,13 @@ function columns.read(names, cost)
     after = found.after,
     before = found.before,
   }
-  roles.processors = not roles.cost and processors[2] and processors or nil
-  local says_more = roles.cost or roles.after or roles.before or roles.processors
-  return task and says_more and roles or nil, next(found) ~= nil
+  if not roles.cost and #processors > 1 then
+    roles.processors = processors
+  end
+  if task and (roles.cost or roles.after or roles.before or roles.processors) then
+    return roles, true
+  end
+  return nil, next(found) ~= nil
 end
 
 return columns

@@ -1,9 +1,8 @@
 -- The options that change a graph's costs, whatever its format: costs, speed and bandwidth.
-local Rows = require "parlab.dag.formats.rows"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
-local read_tasks = require "parlab.dag.formats.task_table"
-local source = require "parlab.dag.formats.source"
+local formats = require "parlab.base.formats"
+local tables = require "parlab.dag.formats.tables"
 local text = require "parlab.base.text"
 
 local costs = {}
@@ -13,8 +12,10 @@ local costs = {}
 ---@param option string
 ---@return number
 local function divide(amount, rate, option)
-  return amount / rate <= core.graph.most_cost and amount / rate
-    or errors.fail("%s is so small that a cost exceeds 1e80", errors.option(option))
+  if amount / rate > core.graph.most_cost then
+    errors.fail("%s is so small that a cost exceeds 1e80", errors.option(option))
+  end
+  return amount / rate
 end
 
 ---Turns flop into seconds. Communication costs are in the tasks' unit, and so must follow.
@@ -26,34 +27,20 @@ local function apply_speed(draft, speed)
     return false
   end
   for task, cost in ipairs(draft.costs) do
-    local seconds = type(cost) == "number" and divide(cost, speed, "speed") or cost and {}
-    for i, each in ipairs(type(cost) == "table" and cost or {}) do
-      seconds[i] = divide(each, speed, "speed")
+    if type(cost) == "table" then
+      draft.costs[task] = {} -- tasks may share a list
+      for i, each in ipairs(cost) do
+        draft.costs[task][i] = divide(each, speed, "speed")
+      end
+    elseif cost then
+      draft.costs[task] = divide(cost, speed, "speed")
     end
-    draft.costs[task] = seconds
   end
   for edge, cost in pairs(draft.communication) do
     draft.communication[edge] = divide(cost, speed, "speed")
   end
   draft.in_seconds, draft.unitless = true, false
   return true
-end
-
----@param options parlab.GraphOptions
----@return parlab.GraphDraft
-local function read_table(options)
-  return source.parse(source.read(options.costs), options.costs, function(content)
-    local rows = Rows.open(content, options)
-    if not rows.names then
-      rows.names, rows.columns = { "task", "cost" }, { task = 1, cost = 2 }
-    elseif not (rows.columns.cost or rows.columns.processors) then
-      rows.draft:refuse(rows.line, "a table of costs needs headings such as task,cost")
-    end
-    -- Its lists of parents may name tasks that only the graph has.
-    rows.columns.after, rows.columns.before = nil, nil
-    read_tasks(rows)
-    return rows.draft
-  end)
 end
 
 ---A row stands for the task of that name, or else for all whose label is it or starts with it.
@@ -70,16 +57,23 @@ local function override(draft, given, path)
     local row = given.numbers[name]
       or given.numbers[label]
       or draft.labels[task] and given.numbers[label:match("%S+")]
-    local cost = row and given.costs[row]
-    kept = kept or not cost and draft.costs[task] and draft.costs[task] ~= 0
-    used[row or 0], draft.costs[task] = true, cost or draft.costs[task]
+    if row then
+      used[row] = true
+    end
+    if row and given.costs[row] then
+      draft.costs[task] = given.costs[row]
+    elseif draft.costs[task] and draft.costs[task] ~= 0 then
+      kept = true
+    end
     local list = draft.costs[task]
     if type(list) == "table" and #list ~= (given.processors or #list) then
       errors.fail("%s has costs for %d processors, not %d", path, given.processors, #list)
     end
   end
   for row, name in ipairs(given.names) do
-    unused[#unused + 1] = not used[row] and name or nil
+    if not used[row] then
+      table.insert(unused, name)
+    end
   end
   if unused[1] and #unused == #given.names then
     errors.fail("%s names none of its tasks", path)
@@ -108,7 +102,8 @@ end
 ---@param draft parlab.GraphDraft
 ---@param options parlab.GraphOptions
 function costs.apply(draft, options)
-  local given = options.costs and read_table(options)
+  local given = options.costs
+    and errors.must(formats.load(options.costs, nil, tables.read_costs, options))
   if options.speed then
     local applied = apply_speed(draft, options.speed)
     if not (given and apply_speed(given, options.speed) or applied) then

@@ -3,7 +3,6 @@ local Draft = require "parlab.dag.formats.draft"
 local amounts = require "parlab.dag.formats.amounts"
 local errors = require "parlab.base.errors"
 local quantity = require "parlab.base.quantity"
-local source = require "parlab.dag.formats.source"
 local text = require "parlab.base.text"
 
 local dot = { options = { cost = true } }
@@ -16,10 +15,10 @@ local ENTITIES = { amp = "&", lt = "<", gt = ">", quot = '"', apos = "'", nbsp =
 ---@alias parlab.DotValue fun(position: integer?): string?
 
 ---A line starts with the keyword, and a brace follows. LPeg is not loaded to find that out.
----@param content string
+---@param input parlab.Input
 ---@return boolean
-function dot.recognises(content)
-  local head = "\n" .. source.head(content):lower():gsub("strict%s", "")
+function dot.recognises(input)
+  local head = "\n" .. input:head():lower():gsub("strict%s", "")
   local _, last = head:find('[\n/][ \t]*d?i?graph[%s{"</]')
   return last ~= nil and head:find("{", last, true) ~= nil
 end
@@ -32,9 +31,9 @@ end
 local function plain_label(label, is_html, name)
   if is_html then
     label = label:gsub("%b<>", " "):gsub("&(%a+);", ENTITIES):gsub("%s+", " ")
+  else
+    label = label:gsub("\\(.)", { n = " ", l = " ", r = " ", N = name, ["\\"] = "\\" })
   end
-  local escapes = { n = " ", l = " ", r = " ", N = name, ["\\"] = "\\" }
-  label = is_html and label or label:gsub("\\(.)", escapes)
   return label:match("^.*%S", (label:find("%S"))) or name
 end
 
@@ -68,7 +67,10 @@ local function read_costs(draft, keys, node, value, unit)
         last, cost = position, written and amounts.cost(draft, written, position, notation)
       end
       if position and cost then
-        costs[task], used[#used + 1] = cost, used[#used] ~= key and key or nil
+        costs[task] = cost
+        if used[#used] ~= key then
+          table.insert(used, key)
+        end
       end
     end
   end
@@ -98,14 +100,15 @@ local function read_communication(draft, edge, value, unit, with_sizes)
   end
 end
 
----@param content string
+---@param input parlab.Input
 ---@param options parlab.GraphOptions
 ---@return parlab.GraphDraft
-function dot.read(content, options)
+function dot.read(input, options)
+  local content = input:text()
   local parse = require "parlab.dag.formats.dot_parser"
   local tokens = require "parlab.dag.formats.dot_tokens"
   local draft = Draft.new("DOT", function(position)
-    return source.line_at(content, position)
+    return text.line_at(content, position)
   end)
   local last, written
   ---@type parlab.DotValue

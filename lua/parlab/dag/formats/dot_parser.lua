@@ -1,6 +1,6 @@
 -- The statements of DOT, by recursive descent. It adds the nodes and edges to a draft, and records
 -- where the values of their attributes are, with defaults scoped as Graphviz does.
-local source = require "parlab.dag.formats.source"
+local text = require "parlab.base.text"
 local tokens = require "parlab.dag.formats.dot_tokens"
 
 local DEEPEST = 64
@@ -223,7 +223,7 @@ function Parser:header()
   if not is_directed then
     self.draft:refuse(at, 'the graph is undirected: tasks need "digraph" and "->"')
   elseif at > first then
-    self.draft:note("Ignored the text above line %d.", source.line_at(content, at))
+    self.draft:note("Ignored the text above line %d.", text.line_at(content, at))
   end
   -- G is what a graph is called when nobody named it.
   self.draft.name, self.after = name ~= "G" and name ~= "" and name or nil, after

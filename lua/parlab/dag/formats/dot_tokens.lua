@@ -1,6 +1,5 @@
 -- The tokens of DOT, as LPeg patterns. None is recursive, so no file can exhaust LPeg's stack.
 local errors = require "parlab.base.errors"
-local source = require "parlab.dag.formats.source"
 local text = require "parlab.base.text"
 
 local found, lpeg = pcall(require, "lpeg")
@@ -19,7 +18,7 @@ function tokens.refuse(content, position, expected)
   local rest = content:match("^[^\n]*", position)
   return errors.fail(
     "line %d: expected %s, got %s",
-    source.line_at(content, position),
+    text.line_at(content, position),
     expected,
     rest == "" and "the end of the file" or text.quote(rest)
   )

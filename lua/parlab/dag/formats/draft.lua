@@ -106,14 +106,8 @@ end
 ---@param name any
 ---@return any never
 function Draft:refuse_unknown(place, task, relative, name)
-  local quote = text.quote
-  return self:refuse(
-    place,
-    "the %s %s of %s is not a task",
-    relative,
-    quote(name),
-    quote(self.names[task])
-  )
+  local template = "the %s %s of %s is not a task"
+  return self:refuse(place, template, relative, text.quote(name), text.quote(self.names[task]))
 end
 
 ---Refuses `count` more edges before they are made, if they are too many.

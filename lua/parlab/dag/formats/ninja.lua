@@ -4,7 +4,7 @@ local Draft = require "parlab.dag.formats.draft"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
-local source = require "parlab.dag.formats.source"
+local formats = require "parlab.base.formats"
 local text = require "parlab.base.text"
 
 local ninja = { options = { log = true } }
@@ -26,13 +26,13 @@ local PREAMBLE = 'digraph ninja {%s+rankdir="LR"%s+'
 ---@field paths table<string, string> by id; an output that nothing needs has none
 ---@field makers table<string, parlab.NinjaCommand> by the id of an output
 
----@param content string
+---@param input parlab.Input
 ---@return boolean
-function ninja.recognises(content)
-  if content:find("^# ninja log v") then
+function ninja.recognises(input)
+  if input:text():find("^# ninja log v") then
     errors.fail("it is a log of ninja: load the output of `ninja -t graph`, with @log")
   end
-  return source.head(content):find(PREAMBLE) ~= nil
+  return input:head():find(PREAMBLE) ~= nil
 end
 
 ---A command with one input and one output is drawn as an edge, and any other as an ellipse.
@@ -41,15 +41,19 @@ end
 ---@return parlab.NinjaBuild
 local function read_build(content, draft)
   local commands, paths, makers, ellipses = {}, {}, {}, {}
-  local first = source.line_at(content, content:match(PREAMBLE)) + 1
-  for number, line in source.lines(content) do
+  local first = text.line_at(content, content:match(PREAMBLE)) + 1
+  for number, line in text.lines(content) do
     local id, label, shape = line:match('^"(%w+)" %[label="(.*)"([^"]*)%]%s*$')
     local from, to, rest = line:match('^"(%w+)" %-> "(%w+)"(.*)')
     local rule = shape == ", shape=ellipse" and label or rest and rest:match('^ %[label=" (.*)"%]')
     if rule then
       local command = { rule = rule, line = number, inputs = { from }, outputs = { to } }
-      commands[#commands + 1] = command;
-      (id and ellipses or makers)[id or to] = command
+      table.insert(commands, command)
+      if id then
+        ellipses[id] = command
+      else
+        makers[to] = command
+      end
     elseif id then
       paths[id] = label
     elseif ellipses[from] then
@@ -63,18 +67,19 @@ local function read_build(content, draft)
       draft:refuse(number, "ninja does not write %s", text.quote(line))
     end
   end
-  return draft:refuse(source.line_at(content, #content), 'the graph ends without its "}"')
+  return draft:refuse(text.line_at(content, #content), 'the graph ends without its "}"')
 end
 
----@param content string
+---@param input parlab.Input
 ---@return table<string, number> seconds by output; a later build's row replaces an earlier one
-local function read_log(content)
+local function read_log(input)
+  local content = input:text()
   if not content:find("^# ninja log v[567]%s") then
     errors.fail("line 1: it is not a log of ninja, of version 5 to 7")
   end
   local seconds = {}
   -- An interrupted build may leave its last line unfinished.
-  for number, line in source.lines(content:match("^.*\n") or "") do
+  for number, line in text.lines(content:match("^.*\n") or "") do
     local start, finish, path = line:match("^(%d+)\t(%d+)\t%-?%d+\t([^\t]+)\t")
     local elapsed = start and (tonumber(finish) - tonumber(start)) / 1000
     if elapsed and elapsed >= 0 and elapsed <= core.graph.most_cost then
@@ -101,7 +106,7 @@ local function find_times(draft, log, path)
     draft:note("The times are from %s.", text.printable(log))
   end
   draft.in_seconds = true
-  return source.parse(source.read(log), log, read_log)
+  return errors.must(formats.load(log, nil, read_log))
 end
 
 ---@param draft parlab.GraphDraft
@@ -131,7 +136,8 @@ local function join(draft, build, command)
       add_task(draft, build, maker, {})
     end
     if maker and maker.task and not seen[maker.task] then
-      parents[#parents + 1], seen[maker.task] = maker.task, true
+      table.insert(parents, maker.task)
+      seen[maker.task] = true
     end
   end
   command.joined = true
@@ -158,7 +164,9 @@ local function join_through_phonies(draft, build, last)
       command.visited = true
       for _, id in ipairs(command.inputs) do
         local maker = build.makers[id]
-        stack[#stack + 1] = maker and maker.rule == "phony" and not maker.visited and maker or nil
+        if maker and maker.rule == "phony" and not maker.visited then
+          table.insert(stack, maker)
+        end
       end
     elseif not table.remove(stack).joined then
       join(draft, build, command)
@@ -166,14 +174,13 @@ local function join_through_phonies(draft, build, last)
   end
 end
 
----@param content string
+---@param input parlab.Input
 ---@param options parlab.GraphOptions
----@param path? string
 ---@return parlab.GraphDraft
-function ninja.read(content, options, path)
+function ninja.read(input, options)
   local draft = Draft.new("ninja")
-  local build, real = read_build(content, draft), {}
-  local seconds = find_times(draft, options.log, path)
+  local build, real = read_build(input:text(), draft), {}
+  local seconds = find_times(draft, options.log, input.path)
   for _, command in ipairs(build.commands) do
     if command.rule ~= "phony" then
       add_task(draft, build, command, seconds)

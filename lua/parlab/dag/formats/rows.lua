@@ -1,39 +1,133 @@
--- The rows of a table of tasks or edges, read one at a time since there may be millions.
+-- What the table reader needs to know about tables of tasks or edges, and their rows.
 local Draft = require "parlab.dag.formats.draft"
 local cells = require "parlab.base.table.cells"
-local fields = require "parlab.base.table.fields"
+local columns = require "parlab.dag.formats.columns"
+local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
-local layout = require "parlab.dag.formats.layout"
 local quantity = require "parlab.base.quantity"
-local source = require "parlab.dag.formats.source"
+local reader = require "parlab.base.table.reader"
 local text = require "parlab.base.text"
 
-local MOST_LINES_IN_A_CELL = 100
+local ROWS_SAMPLED, LONGEST_SAMPLE = 20, 10000
 
----All that a reader of cells needs of a sheet, whose rows are lines here.
----@type any
-local BY_LINE = {
-  where = function(line)
-    return "line " .. line
-  end,
-}
-
----@class parlab.GraphRows: parlab.GraphLayout
+---@class parlab.GraphRows: parlab.Layout
+---@field columns parlab.GraphColumns
 ---@field draft parlab.GraphDraft
 ---@field content string
 ---@field options parlab.GraphOptions
 local Rows = {}
 Rows.__index = Rows
 
+---Whether a line is no comment or rule. "#1" and "//lib:core" are names.
+---@param line string
+---@return boolean
+local function is_row(line)
+  return line:find('^"?%w') ~= nil
+    or line:find('^"?#%d') ~= nil
+    or line:find('^"?//[%w:]') ~= nil
+    or not (reader.is_empty(line) or reader.is_comment(line))
+end
+
+---Between blanks, "t1 s" is two names, and "1.5 ms" is one cell only if the row is too long.
+---@param line string
+---@param separator string
+---@param layout? parlab.Layout
+---@return string[]? cells without the empty ones at the end; nil if a quote is open
+local function split(line, separator, layout)
+  local row = separator == " " and reader.words(line) or reader.split(line, separator)
+  while row and row[#row] == "" do
+    row[#row] = nil
+  end
+  if separator == " " and row and layout and layout.names and #row > #layout.names then
+    return reader.split(line, " ")
+  end
+  return row
+end
+
+---@type parlab.Dialect
+local DIALECT = { is_row = is_row, split = split, line_break = "\n" }
+
+---@param lines string[]
+---@return integer[] numbers of the first rows
+local function first_rows(lines)
+  local numbers = {}
+  for at, line in ipairs(lines) do
+    if #numbers == ROWS_SAMPLED or at > reader.MOST_TITLE_LINES then
+      break
+    elseif is_row(line) then
+      table.insert(numbers, at)
+    end
+  end
+  return numbers
+end
+
+---The first row that has known headings, or else the last such comment above the rows.
+---@param lines string[]
+---@param sample integer[]
+---@param cost? string the option
+---@return table? layout
+local function find_heading(lines, sample, cost)
+  local function judge(names, at, separator)
+    if #lines[at] > LONGEST_SAMPLE or at > (sample[1] or at) and not is_row(lines[at]) then
+      return nil
+    end
+    local found, known = columns.read(names, cost and text.matches(names, cost)[1]), 0
+    for _ in pairs(found or {}) do
+      known = known + 1
+    end
+    -- Prose may hold the right words too, but among many others.
+    if not found or separator == " " and #names > 2 * known and not found.processors then
+      return nil
+    end
+    -- A later line wins, and in one line the separator that gives the most known headings.
+    local score = at + known / 100
+    return { separator = separator, first = at + 1, names = names, columns = found, score = score }
+  end
+  return reader.find_layout(lines, judge, function(best, at)
+    return at == sample[ROWS_SAMPLED] or best ~= nil and is_row(lines[best.first - 1])
+  end)
+end
+
+---A list of edges, by the first separator that makes edges of the most rows, if that is half.
+---@param lines string[]
+---@param sample integer[]
+---@return table layout
+local function guess_edges(lines, sample)
+  local best, most = nil, 0
+  for _, separator in ipairs(reader.SEPARATORS) do
+    local count = 0
+    for _, at in ipairs(sample) do
+      local row = split(lines[at]:sub(1, LONGEST_SAMPLE), separator) or {}
+      if #row == 2 or #row == 3 and cells.is_numeric(row[3]) then
+        count = count + 1
+      end
+    end
+    if count > most and separator ~= "  " then
+      best, most = separator, count
+    end
+  end
+  if not best or most * 2 < #sample then
+    errors.fail(
+      "line %d: it is not DOT, WfFormat or STG, nor a table with headings such as from,to "
+        .. "or task,cost,after",
+      sample[1] or 1
+    )
+  end
+  return { separator = best, first = 1, columns = { from = 1, to = 2, communication = 3 } }
+end
+
 ---@param content string
 ---@param options parlab.GraphOptions
 ---@return parlab.GraphRows
 function Rows.open(content, options)
-  local self = setmetatable(layout.find(content, options.cost), Rows) --[[@as parlab.GraphRows]]
+  local lines = reader.first_lines(content)
+  local sample = first_rows(lines)
+  local layout = find_heading(lines, sample, options.cost) or guess_edges(lines, sample)
+  local self = setmetatable(layout, Rows) --[[@as parlab.GraphRows]]
   self.draft, self.content, self.options = Draft.new("CSV"), content, options
   if options.cost and #text.matches(self.names or {}, options.cost) ~= 1 then
     self.draft:refuse(
-      math.max(self.line, 1),
+      math.max(self.first - 1, 1),
       "@cost must name one column %s, got %s",
       self.names and "of " .. text.choices(self.names) or "by its heading",
       text.quote(options.cost)
@@ -51,26 +145,11 @@ function Rows:note_ignored_columns()
     end
   end
   for column, name in ipairs(self.names or {}) do
-    ignored[#ignored + 1] = not used[column] and name ~= "" and name or nil
+    if not used[column] and name ~= "" then
+      table.insert(ignored, name)
+    end
   end
   self.draft:note_some("Ignored these columns", ignored)
-end
-
----The row that starts with `line`. A quoted cell may go on in the lines below.
----@param line string
----@param number integer
----@param lines fun(): integer?, string
----@return string[]
-function Rows:split(line, number, lines)
-  for _ = 1, MOST_LINES_IN_A_CELL do
-    local row = layout.split(line, self.separator)
-    if row then
-      local has_units = self.separator == " " and self.names and #row > #self.names -- as in 1.5 ms
-      return has_units and fields.split(line, " ") or row
-    end
-    line = line .. "\n" .. select(2, lines())
-  end
-  return self.draft:refuse(number, "a quote is never closed")
 end
 
 ---Moves a row of units, such as ",ms," below the heading, into the heading.
@@ -95,34 +174,31 @@ end
 ---Calls `visit` with each row. Prose, and what looks like a row above the heading, get a note.
 ---@param visit fun(row: string[], line: integer)
 function Rows:each(visit)
-  local lines, skipped, heading, started = source.lines(self.content), {}, nil, false
-  for number, line in lines do
-    if number == self.line then
-      heading = line
-    elseif number < self.line then
-      local row = layout.is_row(line) and layout.split(line, self.separator)
-      skipped[#skipped + 1] = row and #row == #self.names and number or nil
-    elseif line ~= heading and layout.is_row(line) then
-      local row = self:split(line, number, lines)
-      if #row == 1 and row[1]:find(" ") and not line:find(self.separator, 1, true) then
-        skipped[#skipped + 1] = number
-      elseif row[1] and (started or not self:take_units(row)) then
-        visit(row, number)
-      end
-      started = true
+  local skipped, heading, has_started = {}, nil, false
+  local function take_row(row, number, line)
+    if line == heading then
+      return
+    elseif #row == 1 and row[1]:find(" ") and not line:find(self.separator, 1, true) then
+      table.insert(skipped, number)
+    elseif row[1] and (has_started or not self:take_units(row)) then
+      visit(row, number)
     end
+    has_started = true
   end
+  reader.walk(self.content, self, DIALECT, take_row, function(line, number)
+    if number == self.first - 1 then
+      heading = line
+    elseif is_row(line) and #(split(line, self.separator) or {}) == #self.names then
+      table.insert(skipped, number)
+    end
+  end)
   self.draft:note_some("Left out, because it is not a row of the table", skipped)
 end
 
----@param row string[]
 ---@param line integer
-function Rows:check_width(row, line)
-  local width = self.names and #self.names or 3
-  if #row > width then
-    local hint = self.separator == "," and ". A cell with a comma needs quotes" or ""
-    self.draft:refuse(line, "there are %d cells, but only %d columns%s", #row, width, hint)
-  end
+---@return string
+local function where(line)
+  return "line " .. line
 end
 
 ---How a column writes its numbers. Whether a comma is a decimal mark is judged by all its cells.
@@ -136,7 +212,7 @@ function Rows:notation(what, column, written)
   return {
     what = what,
     unit = self.names and headings.read(self.names[column]).unit,
-    digits = not is_plain and cells.reader(BY_LINE, written, decimal, "real") or nil,
+    digits = not is_plain and cells.reader(where, written, decimal, "real") or nil,
   }
 end
 

@@ -2,8 +2,7 @@
 -- to n + 1. With communication costs, each parent is on a line of its own, before its cost.
 local Draft = require "parlab.dag.formats.draft"
 local amounts = require "parlab.dag.formats.amounts"
-local fields = require "parlab.base.table.fields"
-local source = require "parlab.dag.formats.source"
+local reader = require "parlab.base.table.reader"
 local text = require "parlab.base.text"
 
 local stg = { options = {} }
@@ -14,12 +13,12 @@ local COST, COMMUNICATION = { what = "time" }, { what = "communication cost" }
 ---@param content string
 ---@return fun(): string[], integer
 local function row_reader(content)
-  local lines, last = source.lines(content), 1
+  local lines, last = text.lines(content), 1
   return function()
     for number, line in lines do
       last = number
       if line:find("^%s*[^#%s]") then
-        return fields.words(line:match("^[^#]*")) or { line }, number
+        return reader.words(line:match("^[^#]*")) or { line }, number
       end
     end
     return {}, last
@@ -32,10 +31,10 @@ local function whole(word)
   return word and word:find("^%d+$") and math.tointeger(tonumber(word)) or nil
 end
 
----@param content string
+---@param input parlab.Input
 ---@return boolean
-function stg.recognises(content)
-  local next_row = row_reader(source.head(content))
+function stg.recognises(input)
+  local next_row = row_reader(input:head())
   local count, entry = next_row(), next_row()
   return #count == 1 and whole(count[1]) ~= nil and entry[1] == "0" and entry[3] == "0"
 end
@@ -49,10 +48,10 @@ local function refuse_row(draft, line, expected, row)
   draft:refuse(line, "expected %s, got %s", expected, got)
 end
 
----@param content string
+---@param input parlab.Input
 ---@return parlab.GraphDraft
-function stg.read(content)
-  local draft, next_row = Draft.new("STG"), row_reader(content)
+function stg.read(input)
+  local draft, next_row = Draft.new("STG"), row_reader(input:text())
   local n = whole(next_row()[1]) --[[@as integer]]
   for task = 0, n + 1 do
     local row, line = next_row()

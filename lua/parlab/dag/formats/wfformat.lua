@@ -4,7 +4,6 @@ local Draft = require "parlab.dag.formats.draft"
 local amounts = require "parlab.dag.formats.amounts"
 local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
-local json_line = require "parlab.dag.formats.json_line"
 local text = require "parlab.base.text"
 
 local wfformat = { options = {} }
@@ -12,10 +11,10 @@ local wfformat = { options = {} }
 ---The bytes of the files that a task reads or writes, by name, and how many those are.
 ---@alias parlab.FileSet { sizes: table<any, number>, count: integer }
 
----@param content string
+---@param input parlab.Input
 ---@return boolean
-function wfformat.recognises(content)
-  return json.find(content) ~= nil
+function wfformat.recognises(input)
+  return json.find(input:text()) ~= nil
 end
 
 ---Calls `visit` with each item of the list `holder[key]`, if there is one.
@@ -148,32 +147,34 @@ end
 local function open(content)
   -- In quotes, a bare NaN or Infinity is refused as a time, and not decoded as a missing one.
   content = assert(json.find(content)):gsub('("runtime%a*"%s*:%s*)(%-?[NIi]%a+)', '%1"%2"')
+  local decoded = json.decode(content)
+  local documents = decoded.values
   local draft = Draft.new("WfFormat", function(place)
-    return json_line(content, place)
+    return json.line_of(decoded, place)
   end)
-  local documents, lines = json.decode(content)
   local workflow = documents[1].workflow
   if type(workflow) ~= "table" then
     draft:refuse({ "workflow" }, 'it is JSON, but not WfFormat: it has no object "workflow"')
   elseif documents[2] then
-    errors.fail("line %d: there is more after the end of the workflow", lines[2])
+    errors.fail("line %d: there is more after the end of the workflow", decoded.lines[2])
   end
   local name = name_of(documents[1].name)
   draft.name, draft.in_seconds = name ~= "" and name or nil, true
   return draft, workflow
 end
 
----@param content string
+---@param input parlab.Input
 ---@param options parlab.GraphOptions
 ---@return parlab.GraphDraft
-function wfformat.read(content, options)
-  local draft, workflow = open(content)
+function wfformat.read(input, options)
+  local draft, workflow = open(input:text())
   local is_split = type(workflow.specification) == "table"
   local holder = is_split and workflow.specification or workflow
   local outer = is_split and { "specification", { "workflow" } } or { "workflow" }
-  local key = holder.tasks and "tasks"
-    or holder.jobs and "jobs"
-    or draft:refuse(outer, "the workflow has no list of tasks")
+  local key = holder.tasks and "tasks" or "jobs"
+  if not holder[key] then
+    draft:refuse(outer, "the workflow has no list of tasks")
+  end
   local tasks, places = {}, {}
   each(draft, holder, key, outer, "object", function(object, place)
     local id, label = is_split and "id" or "name", name_of(object.name)

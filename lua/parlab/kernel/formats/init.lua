@@ -2,22 +2,26 @@
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
-local npy = require "parlab.kernel.formats.npy"
-local pgm = require "parlab.kernel.formats.pgm"
-local text = require "parlab.base.text"
+local formats = require "parlab.base.formats"
 
 local check = core.check
 
 local array_files = {}
 
+local FORMATS = formats.registry {
+  require "parlab.kernel.formats.npy",
+  (require "parlab.kernel.formats.pgm"),
+}
+
+-- An array's file may be of any size, so it is recognised by so many bytes before the rest is read.
+local START = 6
+
 ---@param file file*
 ---@return parlab.Array
 local function read(file)
-  local start, problem = file:read(#npy.MAGIC)
-  local format = start == npy.MAGIC and npy or start and start:find("^P[25][%s#]") and pgm
-  if not format then
-    errors.fail("%s", problem or "it is neither a NumPy .npy file nor a PGM image")
-  end
+  local start, problem = file:read(START)
+  local format = start and FORMATS:reader(formats.input(start))
+    or errors.fail("%s", problem or "it is neither a NumPy .npy file nor a PGM image")
   local size = file:seek("end") -- a pipe has none
   if size then
     file:seek("set", #start)
@@ -28,7 +32,7 @@ local function read(file)
     end
   end
   local rest, failure = file:read("a")
-  return format.read(start .. (rest or errors.fail("%s", failure)))
+  return format.read(formats.input(start .. (rest or errors.fail("%s", failure))))
 end
 
 ---@param path string
@@ -47,12 +51,7 @@ end
 ---@return true? saved
 ---@return string? message
 function array_files.save(array, path)
-  local fn = "array:save"
-  local extension = text.extension(check.string(fn, "path", path))
-  local format = ({ npy = npy, pgm = pgm })[extension]
-    or check.expected(fn, "path", path, "a name that ends in .npy or .pgm")
-  local bytes, complaint = format.write(array)
-  return core.text.write_file(path, bytes or check.fail(fn, tostring(complaint)))
+  return FORMATS:save("array:save", array, path)
 end
 
 return array_files

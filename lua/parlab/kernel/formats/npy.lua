@@ -3,8 +3,9 @@ local arrays = require("parlab.core").arrays
 local errors = require "parlab.base.errors"
 local text = require "parlab.base.text"
 
-local npy = { MAGIC = "\x93NUMPY" }
+local npy = { name = "npy", extensions = { ".npy" } }
 
+local MAGIC = "\x93NUMPY"
 local NATIVE_ORDER = ("=I2"):pack(1) == "\1\0" and "<" or ">"
 local CODES = { f64 = "f8", f32 = "f4", i64 = "i8", i32 = "i4", u8 = "u1" }
 
@@ -27,12 +28,12 @@ local TYPES = {
 ---@return string header
 ---@return integer start of the elements
 local function split(bytes)
-  local version = bytes:byte(#npy.MAGIC + 1) or 1
+  local version = bytes:byte(#MAGIC + 1) or 1
   if version < 1 or version > 3 then
     errors.fail("it has .npy version %d, and parlab reads 1 to 3", version)
   end
   local whole, header, start =
-    pcall(string.unpack, version == 1 and "<s2" or "<s4", bytes, #npy.MAGIC + 3)
+    pcall(string.unpack, version == 1 and "<s2" or "<s4", bytes, #MAGIC + 3)
   if not whole then
     errors.fail("it ends within its header")
   end
@@ -54,7 +55,8 @@ end
 local function read_shape(header)
   local shape, count = {}, 1.0
   for side in field(header, "shape", "%(([%dL, ]*)%)"):gmatch("%d+") do
-    shape[#shape + 1], count = tonumber(side), count * tonumber(side)
+    table.insert(shape, tonumber(side))
+    count = count * tonumber(side)
   end
   if #shape > 2 then
     errors.fail("it has %d dimensions, and an array has at most 2", #shape)
@@ -64,9 +66,16 @@ local function read_shape(header)
   return shape[1] and shape or { 1 }, count
 end
 
----@param bytes string
+---@param input parlab.Input
+---@return boolean
+function npy.recognises(input)
+  return input.bytes:sub(1, #MAGIC) == MAGIC
+end
+
+---@param input parlab.Input
 ---@return parlab.Array
-function npy.read(bytes)
+function npy.read(input)
+  local bytes = input.bytes
   local header, start = split(bytes)
   local descr = field(header, "descr", "['\"](.-)['\"]")
   local order, code = descr:match("^([<>|=]?)(.*)$")
@@ -110,8 +119,8 @@ function npy.write(array)
     type(shape) == "table" and table.concat(shape, ", ") or shape .. ","
   )
   -- The elements start at a multiple of 64 bytes.
-  local padding = -(#npy.MAGIC + 4 + #header + 1) % 64
-  return npy.MAGIC
+  local padding = -(#MAGIC + 4 + #header + 1) % 64
+  return MAGIC
     .. ("<BBs2"):pack(1, 0, header .. (" "):rep(padding) .. "\n")
     .. arrays.get_bytes(array)
 end

@@ -1,8 +1,9 @@
 -- Netpbm's grey images, binary (P5) and plain (P2).
 local arrays = require("parlab.core").arrays
+local check = require("parlab.core").check
 local errors = require "parlab.base.errors"
 
-local pgm = {}
+local pgm = { name = "pgm", extensions = { ".pgm" } }
 
 local PIXELS_AT_ONCE = 4096
 
@@ -30,9 +31,16 @@ local function read_number(bytes, at, what)
   return tonumber(digits, 10), after
 end
 
----@param bytes string
+---@param input parlab.Input
+---@return boolean
+function pgm.recognises(input)
+  return input.bytes:find("^P[25][%s#]") ~= nil
+end
+
+---@param input parlab.Input
 ---@return parlab.Array image of u8; of i32 if its white is above 255
-function pgm.read(bytes)
+function pgm.read(input)
+  local bytes = input.bytes
   local cols, rows, white, at
   cols, at = read_number(bytes, 3, "the width")
   rows, at = read_number(bytes, at, "the height")
@@ -70,41 +78,38 @@ function pgm.read(bytes)
 end
 
 ---@param image parlab.Array
----@return integer? white
----@return string? complaint
-local function find_white(image)
+---@param fn string
+---@return integer
+local function find_white(image, fn)
   local largest, whole = 0, true
   for i, value in pairs(image) do
     if not (value >= -0.5 and value < 65535.5) then -- luacheck: ignore 581 (it must refuse NaN)
-      return nil, ("element %d is no grey level from 0 to 65535"):format(i)
+      check.fail(fn, ("element %d is no grey level from 0 to 65535"):format(i))
     end
     largest, whole = math.max(largest, value), whole and value % 1 == 0
   end
   if largest <= 1 and not whole then
-    return nil, "values from 0 to 1 would all be black: scale them to grey levels up to 255"
+    check.fail(fn, "values from 0 to 1 would all be black: scale them to grey levels up to 255")
   end
   return largest >= 255.5 and 65535 or 255
 end
 
 ---Values are rounded to grey levels, which must then lie from 0 to 65535.
 ---@param image parlab.Array
----@return string? bytes
----@return string? complaint
-function pgm.write(image)
+---@param fn string
+---@return string
+function pgm.write(image, fn)
   local shape = image.shape
   if type(shape) ~= "table" or #image == 0 then
-    return nil, "an image must be a matrix that is not empty"
+    check.fail(fn, "an image must be a matrix that is not empty")
   end
-  local white, complaint = 255, nil ---@type integer?, string?
-  if image.dtype ~= "u8" then
-    white, complaint = find_white(image)
+  local white = image.dtype == "u8" and 255 or find_white(image, fn)
+  local header = ("P5\n%d %d\n%d\n"):format(shape[2], shape[1], white)
+  if image.dtype == "u8" then
+    return header .. arrays.get_bytes(image)
   end
-  if not white then
-    return nil, complaint
-  end
-  local pieces = { ("P5\n%d %d\n%d\n"):format(shape[2], shape[1], white) }
-  pieces[2] = image.dtype == "u8" and arrays.get_bytes(image) or nil
-  for first = 1, pieces[2] and 0 or #image, PIXELS_AT_ONCE do
+  local pieces = { header }
+  for first = 1, #image, PIXELS_AT_ONCE do
     local levels = {}
     for i = first, math.min(#image, first + PIXELS_AT_ONCE - 1) do
       levels[#levels + 1] = math.floor(image[i] + 0.5)

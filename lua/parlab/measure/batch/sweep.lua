@@ -1,10 +1,10 @@
 -- The file that tells pl.batch.collect what pl.batch.write has asked for.
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
-local files = require "parlab.base.files"
+local formats = require "parlab.base.formats"
 local json = require "parlab.base.json"
-local native = require "parlab.study.formats.native"
 local record = require "parlab.study.record"
+local saved = require "parlab.base.saved"
 local text = require "parlab.base.text"
 
 ---@class parlab.BatchSweep
@@ -16,11 +16,9 @@ local text = require "parlab.base.text"
 
 local sweep = {}
 
-local FORMAT, VERSION = "parlab-sweep", 1
-
 sweep.FILE = "sweep.json"
 
--- A job writes this, and the exit status, after each run. VERSION covers that too.
+-- A job writes this, and the exit status, after each run. The sweep's version covers that too.
 sweep.END_OF_RUN = "parlab-exit:"
 
 -- Each submission of a job adds a line to the file with this extension: Slurm's ID[;CLUSTER].
@@ -38,23 +36,15 @@ end
 ---@return true? written
 ---@return string? message
 function sweep.write(folder, planned)
-  local document = { format = FORMAT, version = VERSION }
-  for key, value in pairs(planned) do
-    document[key] = value
-  end
+  local document = saved.document("sweep", planned)
   local order = { "format", "version", "name", "scaling", "workload", "runs", "points", "p" }
   return core.text.write_file(folder .. "/" .. sweep.FILE, json.encode(document, order))
 end
 
----@param bytes string
+---@param input parlab.Input
 ---@return parlab.BatchSweep
-local function parse(bytes)
-  local found =
-    json.table(json.decode(json.find(bytes) or errors.fail("it is not JSON"))[1], "it")
-  if found.format ~= FORMAT then
-    errors.fail('its format must be "%s", got %s', FORMAT, text.quote(found.format))
-  end
-  native.check_version(found, VERSION)
+local function parse(input)
+  local found = saved.check("sweep", saved.only_value(input))
   found.runs = core.check.number("", "runs", found.runs, "count")
   for _, point in ipairs(json.list(found.points, "points")) do
     point.p = record.check_p("", "each p", json.table(point, "each point").p)
@@ -67,12 +57,9 @@ end
 ---@return parlab.BatchSweep?
 ---@return string? message
 function sweep.read(folder)
-  local path = folder .. "/" .. sweep.FILE
-  local bytes, message = files.read(path)
-  if not bytes then
-    return nil, message
-  end
-  return errors.attempt(path, errors.check_data, core.text.in_c_locale, parse, bytes)
+  return formats.load(folder .. "/" .. sweep.FILE, nil, function(input)
+    return errors.check_data(parse, input)
+  end)
 end
 
 return sweep

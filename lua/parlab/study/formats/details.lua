@@ -4,12 +4,17 @@
 local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
+local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
+local saved = require "parlab.base.saved"
 local text = require "parlab.base.text"
 
 local details = {}
 
 details.COLUMN = "parlab_details"
+
+---The column that shows a point's parameters as text. Their values are in the details.
+details.SETTING = "parameters"
 
 local LISTS = { "baselines", "points" }
 
@@ -56,23 +61,24 @@ end
 ---@param point table
 ---@return string
 local function key_of(point)
-  return text.scalar(point.p) .. " " .. text.scalar(point.n)
+  local params = point.params and json.encode(point.params) or ""
+  return text.scalar(point.p) .. " " .. text.scalar(point.n) .. " " .. params
 end
 
----@param saved parlab.SavedPoint
+---@param kept parlab.SavedPoint
 ---@param piece table some or all of the runs of a point
-local function add_piece(saved, piece)
-  local earlier, count = #saved.runs, #json.list(piece.samples or {}, "samples")
+local function add_piece(kept, piece)
+  local earlier, count = #kept.runs, #json.list(piece.samples or {}, "samples")
   for i = 1, count do
-    saved.runs[earlier + i] = {}
+    kept.runs[earlier + i] = {}
   end
   for field, value in pairs(piece) do
     if details.is_per_run(value) then
       for i = 1, count do
-        saved.runs[earlier + i][field] = value[i]
+        kept.runs[earlier + i][field] = value[i]
       end
     else
-      saved.fields[field] = value
+      kept.fields[field] = value
     end
   end
 end
@@ -110,18 +116,18 @@ local function match_runs(samples, runs)
 end
 
 ---@param point table as the table has it
----@param saved parlab.SavedPoint
-local function restore_point(point, saved)
+---@param kept parlab.SavedPoint
+local function restore_point(point, kept)
   -- Markdown shows one rounded time for all the runs.
-  if #point.samples == 1 and text.seconds(point.samples[1]) == saved.fields.shown then
-    for i, run in ipairs(saved.runs) do
+  if #point.samples == 1 and text.seconds(point.samples[1]) == kept.fields.shown then
+    for i, run in ipairs(kept.runs) do
       point.samples[i] = run.samples
     end
   end
-  for field, value in pairs(saved.fields) do
+  for field, value in pairs(kept.fields) do
     point[field] = point[field] or value
   end
-  local runs = match_runs(point.samples, saved.runs)
+  local runs = match_runs(point.samples, kept.runs)
   for _, field in ipairs(record.PER_SAMPLE) do
     local values = {}
     for _, run in ipairs(runs) do
@@ -137,7 +143,7 @@ end
 ---@param found table
 ---@param document table the piece about the study as a whole
 local function restore_study(found, document)
-  native.read(document)
+  native.upgrade(document)
   for _, field in ipairs(record.FIELDS) do
     if found[field] == nil then
       found[field] = document[field]
@@ -156,19 +162,51 @@ end
 ---@param encoded string
 ---@param place string
 ---@return table
-local function decode(encoded, place)
+function details.decode(encoded, place)
   local label = ("%s: cannot read %s"):format(place, details.COLUMN)
-  return errors.must(errors.attempt(label, json.decode, encoded))[1]
+  return errors.must(errors.attempt(label, json.decode, encoded)).values[1]
+end
+
+---A setting without what writing it in a cell may have changed.
+---@param setting any
+---@return string
+local function setting_key(setting)
+  return (quantity.tidy(tostring(setting)):gsub("^'+", ""):gsub("|", "¦"))
+end
+
+---The parameters of each row, if the details know every setting in the column.
+---@param settings any[]
+---@param pieces table[]
+---@return parlab.Params[]?
+function details.params(settings, pieces)
+  local known, params = {}, {}
+  for _, piece in ipairs(pieces) do
+    for _, point in ipairs(json.list(piece.points or {}, "points")) do
+      local given = json.table(point, "each of the points").params
+      if given then
+        local checked = errors.check_data(record.check_params, "", "params", given)
+        known[setting_key(record.setting { params = checked })] = checked
+      end
+    end
+  end
+  for row, setting in ipairs(settings) do
+    params[row] = known[setting_key(setting)]
+    if not params[row] and setting ~= "" then
+      return nil
+    end
+  end
+  return params
 end
 
 ---Completes a record that was read from a table.
 ---@param found table with points, baselines and notes
----@param encoded { json: string, place: string }[] the pieces that stood by its rows
-function details.restore(found, encoded)
-  local pieces, document = {}, nil
-  for i, one in ipairs(encoded) do
-    pieces[i] = decode(one.json, one.place)
-    document = document or native.recognises(pieces[i]) and pieces[i]
+---@param pieces table[] those that stood by its rows
+function details.restore(found, pieces)
+  local document
+  for _, piece in ipairs(pieces) do
+    if piece.format == saved.format("study") then
+      document = document or piece
+    end
   end
   if document then
     restore_study(found, document)
@@ -183,10 +221,10 @@ function details.restore(found, encoded)
       unmatched[key] = nil
     end
     -- A point whose runs all failed has no row.
-    for _, saved in pairs(unmatched) do
-      if #saved.runs == 0 then
-        saved.fields.samples = {}
-        table.insert(found[list], saved.fields)
+    for _, kept in pairs(unmatched) do
+      if #kept.runs == 0 then
+        kept.fields.samples = {}
+        table.insert(found[list], kept.fields)
       end
     end
   end

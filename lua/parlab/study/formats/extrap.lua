@@ -1,14 +1,18 @@
--- Extra-P's input formats: text, JSON (both layouts) and JSON Lines.
-local assign_parameters = require "parlab.study.formats.parameters"
-local delimited = require "parlab.study.formats.delimited"
+-- Extra-P's input formats: text, which is written too, JSON (both layouts) and JSON Lines.
 local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local json = require "parlab.base.json"
+local native = require "parlab.study.formats.native"
+local record = require "parlab.study.record"
+local series = require "parlab.study.series"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
+local timings = require "parlab.study.formats.timings"
 
-local extrap = {}
+local extrap = { JSON = {}, TEXT = { name = "extrap", extensions = { ".txt" } } }
+
+local SETTING_COMMENT = "# parlab_parameters "
 
 ---@class parlab.Measurement
 ---@field region string
@@ -16,6 +20,7 @@ local extrap = {}
 ---@field point any[]
 ---@field values any[]
 ---@field place string
+---@field setting? string its parameters, as study:save writes them in a comment
 ---@field details? string the JSON of a comment of details below it
 
 ---@param measurements parlab.Measurement[]
@@ -25,7 +30,10 @@ local function distinct(measurements, field)
   local names, seen = {}, {}
   for _, measurement in ipairs(measurements) do
     local name = measurement[field]
-    names[#names + 1], seen[name] = not seen[name] and name or nil, true
+    if not seen[name] then
+      table.insert(names, name)
+      seen[name] = true
+    end
   end
   return names
 end
@@ -36,7 +44,9 @@ end
 local function pick_metric(metrics, wanted)
   local found = wanted and text.matches(metrics, tostring(wanted)) or {}
   for i, metric in ipairs(wanted and {} or metrics) do
-    found[#found + 1] = (#metrics == 1 or headings.read(metric).role == "time") and i or nil
+    if #metrics == 1 or headings.read(metric).role == "time" then
+      table.insert(found, i)
+    end
   end
   if #found ~= 1 then
     errors.fail("its metrics are %s. Pick one with @time", text.choices(metrics))
@@ -57,16 +67,23 @@ local function to_sheet(parameters, measurements, options)
   -- With further parameters a series is "region/value", of which the sheet picks the second part.
   local wanted, rest = options.series, nil
   if wanted and not text.matches(regions, wanted)[1] and count > 2 then
-    wanted, rest = wanted:match("^(.-)/(.*)$")
-    wanted, rest = #regions > 1 and wanted or nil, #regions > 1 and rest or options.series
+    if #regions > 1 then
+      wanted, rest = wanted:match("^(.-)/(.*)$")
+    else
+      wanted, rest = nil, wanted
+    end
   end
   local region = regions[sheet.pick_series(regions, wanted)]
   local metric = pick_metric(
     distinct(measurements, "metric"),
     options.time or options.throughput or options.speedup
   )
-  local found, add =
-    sheet.new(table.move({ metric }, 1, 1, count + 1, { table.unpack(parameters) }), "")
+  local names = { table.unpack(parameters) }
+  table.insert(names, metric)
+  if measurements[1].setting then
+    table.insert(names, details.SETTING)
+  end
+  local found, add = sheet.new(names, "")
   for _, measurement in ipairs(measurements) do
     if #measurement.point ~= count then
       errors.fail(
@@ -78,6 +95,7 @@ local function to_sheet(parameters, measurements, options)
     end
     if measurement.region == region and measurement.metric == metric then
       local row = { table.unpack(measurement.point) }
+      row[count + 2] = measurement.setting
       for _, value in ipairs(measurement.values) do
         row[count + 1] = value
         add(row, measurement.place)
@@ -85,9 +103,11 @@ local function to_sheet(parameters, measurements, options)
       found.details[found.count] = measurement.details
     end
   end
-  found.time, found.name, options.series = count + 1, region ~= "" and region or nil, rest
+  found.time = count + 1
+  found.name = region ~= "" and region or nil
+  options.series = rest
   found.kind = headings.kind(headings.read(metric))
-  assign_parameters(found, count, options)
+  sheet.assign_parameters(found, count, options)
   return found
 end
 
@@ -101,17 +121,17 @@ local function words_of(line)
   return words
 end
 
----@param content string
+---@param input parlab.Input
 ---@return boolean
-function extrap.recognises_text(content)
-  local start = "\n" .. content:sub(1, 1 << 16):upper()
+function extrap.TEXT.recognises(input)
+  local start = "\n" .. input:head(1 << 16):upper()
   return start:find("\n[ \t]*PARAMETER[ \t]") ~= nil and start:find("\n[ \t]*POINTS[ \t(]") ~= nil
 end
 
----@param content string
+---@param input parlab.Input
 ---@param options parlab.LoadOptions
----@return parlab.Sheet
-function extrap.read_text(content, options)
+---@return table record
+function extrap.TEXT.read(input, options)
   local parameters, coordinates, measurements = {}, {}, {}
   local section, given = { REGION = "", METRIC = "time" }, 0
   ---@param at integer
@@ -127,8 +147,8 @@ function extrap.read_text(content, options)
     end
     given = 0
   end
-  local lines = delimited.lines(content)
-  for at, line in ipairs(lines) do
+  local count = sheet.check_lines(input:text())
+  for at, line in text.lines(input:text()) do
     local keyword, rest = line:match("^%s*(%a*)%s*(.*)$")
     keyword = keyword:upper()
     if keyword == "PARAMETER" or keyword == "POINTS" then
@@ -154,16 +174,57 @@ function extrap.read_text(content, options)
         place = "line " .. at,
         point = words_of(rest:match("%b()")),
       }
+    elseif measurements[1] and line:find(SETTING_COMMENT, 1, true) == 1 then
+      measurements[#measurements].setting = line:sub(#SETTING_COMMENT + 1)
     elseif measurements[1] and details.in_comment(line) then
       measurements[#measurements].details = details.in_comment(line)
     elseif keyword ~= "" or rest:find("^[^#]") then
       errors.fail("line %d is not PARAMETER, POINTS, METRIC, REGION or DATA in its place", at)
     end
   end
-  close_section(#lines)
+  close_section(count)
   local found = to_sheet(parameters, measurements, options)
-  found.title = lines[1]:match("^#.*")
-  return found
+  found.title = input:text():match("^#[^\n]*")
+  return timings.record(found, options)
+end
+
+---@param samples number[]
+---@return string
+local function data_line(samples)
+  local words = { "DATA" }
+  for run, time in ipairs(samples) do
+    words[run + 1] = text.count(time)
+  end
+  return table.concat(words, " ")
+end
+
+---Extra-P has no place for a baseline, parameters or the details, so they go in comments.
+---@param study parlab.Study
+---@return string
+function extrap.TEXT.write(study)
+  local rows = series.rows(study)
+  local sized = rows[1].n ~= nil
+  local points, data = {}, {}
+  for i, row in ipairs(rows) do
+    points[i] = ("( %d%s )"):format(row.p, sized and " " .. text.count(row.n) or "")
+    table.insert(data, data_line(row.samples))
+    if row.params then
+      table.insert(data, SETTING_COMMENT .. record.setting(row))
+    end
+  end
+  for _, baseline in ipairs(study.baselines) do
+    local size = baseline.n and " " .. text.count(baseline.n) or ""
+    data[#data + 1] = ("# ( baseline%s ) %s"):format(size, data_line(baseline.samples))
+  end
+  data[#data + 1] = ("# %s %s"):format(details.COLUMN, details.encode(native.document(study)))
+  local region = text.printable(study.name or ""):match("%S.*") or "main"
+  return ("# %s scaling\nPARAMETER p\n%sPOINTS %s\n\nMETRIC time\nREGION %s\n%s\n"):format(
+    study.scaling,
+    sized and "PARAMETER n\n" or "",
+    table.concat(points, " "),
+    region,
+    table.concat(data, "\n")
+  )
 end
 
 ---@param value any
@@ -207,8 +268,11 @@ local function from_references(document)
   for _, part in ipairs { "parameters", "callpaths", "metrics", "coordinates" } do
     by_id[part] = {}
     for i, entry in ipairs(json.list(document[part], part)) do
-      by_id[part][json.table(entry, "each of the " .. part).id or i], entry.position = entry, i
-      parameters[#parameters + 1] = part == "parameters" and tostring(entry.name) or nil
+      by_id[part][json.table(entry, "each of the " .. part).id or i] = entry
+      entry.position = i
+      if part == "parameters" then
+        parameters[i] = tostring(entry.name)
+      end
     end
   end
   for i, entry in ipairs(json.list(document.measurements, "measurements")) do
@@ -261,18 +325,18 @@ local function from_lines(values, lines)
   return parameters, measurements
 end
 
----@param value table
+---@param input parlab.Input
 ---@return boolean
-function extrap.recognises(value)
-  return type(value.params) == "table"
-    or type(value.measurements) == "table" and value.parameters ~= nil
+function extrap.JSON.recognises(input)
+  return type(input:field("params")) == "table"
+    or type(input:field("measurements")) == "table" and input:field("parameters") ~= nil
 end
 
----@param values table[]
+---@param input parlab.Input
 ---@param options parlab.LoadOptions
----@param lines integer[]
----@return parlab.Sheet
-function extrap.read(values, options, lines)
+---@return table record
+function extrap.JSON.read(input, options)
+  local values, lines = input:json().values, input:json().lines
   local parameters, measurements
   if type(values[1].params) == "table" then
     parameters, measurements = from_lines(values, lines)
@@ -281,7 +345,7 @@ function extrap.read(values, options, lines)
   else
     parameters, measurements = (values[1].coordinates and from_references or from_nested)(values[1])
   end
-  return to_sheet(parameters, measurements, options)
+  return timings.record(to_sheet(parameters, measurements, options), options)
 end
 
 return extrap

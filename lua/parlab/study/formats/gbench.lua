@@ -1,11 +1,11 @@
 -- Google Benchmark's JSON.
-local assign_parameters = require "parlab.study.formats.parameters"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local json = require "parlab.base.json"
 local quantity = require "parlab.base.quantity"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
+local timings = require "parlab.study.formats.timings"
 
 local gbench = {}
 
@@ -30,7 +30,8 @@ local function parse_name(name)
   for part in name:gmatch("[^/]+") do
     local key, value = part:match("^([%w_]+):(.*)$")
     if #family > 0 and (value or part):find("^%-?%d+$") and not SETTINGS[key] then
-      names[#names + 1], values[#values + 1] = key or ("argument " .. #names + 1), value or part
+      table.insert(names, key or ("argument " .. #names + 1))
+      table.insert(values, value or part)
     elseif not SETTINGS[key or part] then
       family[#family + 1] = part
     end
@@ -45,13 +46,15 @@ local function group_by_family(entries)
   local families, runs, medians = {}, {}, {}
   for i, entry in ipairs(entries) do
     local name = tostring(json.table(entry, "each benchmark").run_name or entry.name)
-    local suffix = not entry.run_type and name:match("_(%l+)$")
     local aggregate = entry.run_type == "aggregate" and (entry.aggregate_name or "?")
-      or (suffix == "mean" or suffix == "median" or suffix == "stddev") and suffix
+    if not entry.run_type then -- older versions mark an aggregate only in its name
+      aggregate = name:match("_(mean)$") or name:match("_(median)$") or name:match("_(stddev)$")
+    end
     local family, names, values = parse_name(aggregate and name:gsub("_median$", "") or name)
     if not aggregate or aggregate == "median" then
       if not runs[family] then
-        families[#families + 1], runs[family], medians[family] = family, {}, {}
+        table.insert(families, family)
+        runs[family], medians[family] = {}, {}
       end
       table.insert(
         aggregate and medians[family] or runs[family],
@@ -119,25 +122,20 @@ local function check_guess(found, context, options)
   end
 end
 
----@param value table
+---@param input parlab.Input
 ---@return boolean
-function gbench.recognises(value)
-  return value.benchmarks ~= nil
+function gbench.recognises(input)
+  return input:field("benchmarks") ~= nil
 end
 
----@param values table[]
+---@param input parlab.Input
 ---@param options parlab.LoadOptions
----@return parlab.Sheet
-function gbench.read(values, options)
-  local entries = {}
-  for _, value in ipairs(values) do
-    table.move(
-      json.list(value.benchmarks, "benchmarks"),
-      1,
-      #value.benchmarks,
-      #entries + 1,
-      entries
-    )
+---@return table record
+function gbench.read(input, options)
+  local entries, context = {}, input:field("context")
+  for _, value in ipairs(input:json().values) do
+    local benchmarks = json.list(value.benchmarks, "benchmarks")
+    table.move(benchmarks, 1, #benchmarks, #entries + 1, entries)
   end
   local families, runs_of = group_by_family(entries)
   if #families == 0 then
@@ -147,32 +145,28 @@ function gbench.read(values, options)
   local runs, field = runs_of[family], options.time or "real_time"
   local names = { "threads", table.unpack(runs[1].names, 1, math.min(#runs[1].names, 100)) }
   local count = #names
-  names[count + 1], options.series, options.time = tostring(field), nil, nil
+  table.insert(names, tostring(field))
+  options.series, options.time = nil, nil
   local found, add = sheet.new(names, "")
   found.time, found.name, found.units = count + 1, family, {}
   for _, run in ipairs(runs) do
     local entry = run.entry
     local row = table.move(run.values, 1, count - 1, 2, { entry.threads or 1 })
     row[count + 1] = entry[field]
-    add(
-      row,
-      run.place,
-      (entry.error_occurred or entry.skipped)
-          and tostring(entry.error_message or entry.skip_message)
-        or nil
-    )
+    local failed = entry.error_occurred or entry.skipped
+    add(row, run.place, failed and tostring(entry.error_message or entry.skip_message) or nil)
     found.units[found.count] = quantity.UNITS[entry.time_unit or "ns"]
       or errors.fail("%s has the unknown time_unit %s", run.place, text.quote(entry.time_unit))
   end
-  assign_parameters(found, count, options)
-  check_guess(found, values[1].context, options)
+  sheet.assign_parameters(found, count, options)
+  check_guess(found, context, options)
   if
     sheet.varies(found.columns[1])
     and (not options.p or sheet.find_column(found, "p", options.p) == 1)
   then
-    explain_threads(found, values[1].context, options)
+    explain_threads(found, context, options)
   end
-  return found
+  return timings.record(found, options)
 end
 
 return gbench

@@ -4,12 +4,6 @@ local errors = require "parlab.base.errors"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
 
----@param cell any
----@return string
-local function label(cell)
-  return type(cell) == "number" and text.count(cell) or tostring(cell)
-end
-
 ---A column marks series if its values recur at several p, and two of them meet at one point. One
 ---that is named like a series needs only one of the two.
 ---@param found parlab.Sheet
@@ -38,17 +32,11 @@ local function marks_series(found, roles, column)
   return meet and recurring >= needed
 end
 
-local NEVER_SERIES = {}
-for role in ("time throughput speedup repeat unit status exit remark"):gmatch("%S+") do
-  NEVER_SERIES[role] = true
-end
+local NEVER_SERIES = text.set "time throughput speedup repeat unit status exit remark"
 
 -- Columns that parlab's own CSV has, which describe a run and not a series.
-local OWN = { [details.COLUMN] = true }
-local OWN_NAMES = "efficiency cpu_seconds peak_memory oversubscribed disturbed baseline scaling"
-for name in OWN_NAMES:gmatch("%S+") do
-  OWN[name] = true
-end
+local OWN = text.set "efficiency cpu_seconds peak_memory oversubscribed disturbed baseline scaling"
+OWN[details.COLUMN] = true
 
 ---@param found parlab.Sheet
 ---@param roles parlab.Roles
@@ -57,10 +45,9 @@ end
 local function series_columns(found, roles)
   local marking, naming = {}, nil
   for column, heading in ipairs(roles.headings) do
-    local free = column ~= roles.p
-      and column ~= roles.n
-      and column ~= roles.time
-      and not OWN[sheet.plain_name(found.names[column])]
+    local name = sheet.plain_name(found.names[column])
+    local is_own = OWN[name] or found.params and name == details.SETTING
+    local free = column ~= roles.p and column ~= roles.n and column ~= roles.time and not is_own
     local role, values = heading.role, found.columns[column]
     if free and role == "series" then
       -- A spreadsheet's merged cells leave the name in the first row only.
@@ -69,10 +56,11 @@ local function series_columns(found, roles)
       end
     end
     if free and not NEVER_SERIES[role] then
-      if not sheet.varies(values) then
-        naming = naming or role == "series" and column or nil
-      elseif marks_series(found, roles, column) then
-        marking[#marking + 1] = column
+      local varies = sheet.varies(values)
+      if not varies and role == "series" then
+        naming = naming or column
+      elseif varies and marks_series(found, roles, column) then
+        table.insert(marking, column)
       end
     end
   end
@@ -88,13 +76,14 @@ local function split(found, columns)
   for row = 1, found.count do
     local name
     for _, column in ipairs(columns) do
-      local cell = label(found.columns[column][row])
+      local cell = text.scalar(found.columns[column][row])
       local part = tonumber(cell) and #columns > 1 and found.names[column] .. "=" .. cell or cell
       name = name and name .. "/" .. part or part
     end
     if not position[name] then
       position[name] = #names + 1
-      names[#names + 1], rows[#rows + 1] = name, {}
+      table.insert(names, name)
+      table.insert(rows, {})
     end
     table.insert(rows[position[name]], row)
   end
@@ -121,7 +110,7 @@ return function(found, roles, wanted)
     if wanted then
       errors.fail("it holds one series, without a name: leave out @series")
     end
-    return nil, naming and label(found.columns[naming][1])
+    return nil, naming and text.scalar(found.columns[naming][1])
   end
   local names, rows = split(found, marking[1] and marking or { naming or roles.n })
   wanted = wanted or found.default_series
@@ -144,5 +133,8 @@ return function(found, roles, wanted)
       skip(("%s at %s"):format(text.quote(name), found.where(rows[i][1])))
     end
   end
-  return rows[chosen], (marking[1] or naming) and not found.default_series and names[chosen] or nil
+  if found.default_series or not (marking[1] or naming) then
+    return rows[chosen]
+  end
+  return rows[chosen], names[chosen]
 end

@@ -1,10 +1,11 @@
 -- hyperfine's JSON and CSV exports.
-local assign_parameters = require "parlab.study.formats.parameters"
 local json = require "parlab.base.json"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.study.formats.tables"
 local text = require "parlab.base.text"
+local timings = require "parlab.study.formats.timings"
 
-local hyperfine = {}
+local hyperfine = { JSON = {}, CSV = {} }
 
 ---Commands that were typed out one by one have no parameters but the numbers in them.
 ---@param result table
@@ -73,10 +74,12 @@ end
 ---@return parlab.Sheet
 local function to_sheet(results, options)
   local commands, groups = group_by_command(results)
-  local chosen = #commands == 1 and not options.series and 1 or nil
-  local own = #commands > 1 or options.series and text.matches(commands, options.series)[1]
-  chosen = chosen or own and sheet.pick_series(commands, options.series) or 1
-  options.series = not own and options.series or nil
+  -- Of a single command, the option may instead pick among the parameters' values.
+  local chosen = 1
+  if #commands > 1 or options.series and text.matches(commands, options.series)[1] then
+    chosen = sheet.pick_series(commands, options.series)
+    options.series = nil
+  end
   local names = json.keys(groups[chosen][1].parameters)
   local count = #names
   local found, add = sheet.new(table.move({ "time", "cpu time" }, 1, 2, count + 1, names), "")
@@ -94,43 +97,45 @@ local function to_sheet(results, options)
     end
   end
   found.time, found.cpu, found.name = count + 1, count + 2, commands[chosen]
-  assign_parameters(found, count, options)
+  sheet.assign_parameters(found, count, options)
   return found
 end
 
----@param value table
+---@param input parlab.Input
 ---@return boolean
-function hyperfine.recognises(value)
-  return type(value.results) == "table"
-    and type(value.results[1]) == "table"
-    and value.results[1].command ~= nil
+function hyperfine.JSON.recognises(input)
+  local results = input:field("results")
+  return type(results) == "table" and type(results[1]) == "table" and results[1].command ~= nil
 end
 
----@param values table[]
+---@param input parlab.Input
 ---@param options parlab.LoadOptions
----@return parlab.Sheet
-function hyperfine.read(values, options)
+---@return table record
+function hyperfine.JSON.read(input, options)
   local results = {}
-  for _, value in ipairs(values) do
+  for _, value in ipairs(input:json().values) do
     for _, result in ipairs(json.list(value.results, "results")) do
       results[#results + 1] = json.table(result, "each result")
       result.place = nil
     end
   end
-  return to_sheet(results, options)
+  return timings.record(to_sheet(results, options), options)
 end
 
----@param table_of parlab.Sheet
----@return boolean
-function hyperfine.recognises_sheet(table_of)
-  return table.concat(table_of.names, ","):lower():find("^command,mean,stddev,median,user,system")
-    ~= nil
-end
-
----@param old parlab.Sheet
+---@param input parlab.Input
 ---@param options parlab.LoadOptions
----@return parlab.Sheet
-function hyperfine.read_sheet(old, options)
+---@return boolean
+function hyperfine.CSV.recognises(input, options)
+  local found = tables.sheet(input, options)
+  local header = table.concat(found.names, ","):lower()
+  return found.count > 0 and header:find("^command,mean,stddev,median,user,system") ~= nil
+end
+
+---@param input parlab.Input
+---@param options parlab.LoadOptions
+---@return table record
+function hyperfine.CSV.read(input, options)
+  local old = tables.sheet(input, options)
   local results, time = {}, options.time and sheet.find_column(old, "time", options.time) or 4
   for row = 1, old.count do
     local columns, parameters = old.columns, {}
@@ -148,11 +153,13 @@ function hyperfine.read_sheet(old, options)
       place = old.where(row),
     }
   end
-  options.time, options.p =
-    nil, type(options.p) == "string" and options.p:gsub("^parameter_", "") or options.p
+  options.time = nil
+  if type(options.p) == "string" then
+    options.p = tostring(options.p):gsub("^parameter_", "")
+  end
   local found = to_sheet(results, options)
   table.move(old.notes, 1, #old.notes, #found.notes + 1, found.notes)
-  return found
+  return timings.record(found, options)
 end
 
 return hyperfine

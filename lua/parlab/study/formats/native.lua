@@ -1,47 +1,69 @@
--- parlab's own JSON: a study's whole record, behind a format name and a version.
+-- parlab's own JSON: a study's whole record.
 local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
-local migrate = require "parlab.study.formats.migrate"
 local record = require "parlab.study.record"
-local text = require "parlab.base.text"
+local saved = require "parlab.base.saved"
 
-local native = {}
+local native = { name = "json", extensions = { ".json" } }
 
-local FORMAT, VERSION = "parlab-study", 2
-
----@param value table
----@return boolean
-function native.recognises(value)
-  return value.format == FORMAT
-end
-
----@param value table
----@param version integer the one that is known
-function native.check_version(value, version)
-  if math.type(value.version) and value.version > version then
-    errors.fail(
-      "it has format version %s, and this parlab reads up to version %d: upgrade parlab",
-      text.quote(value.version),
-      version
-    )
-  elseif not math.type(value.version) or value.version % 1 ~= 0 or value.version < 1 then
-    local wanted = version == 1 and "1" or "from 1 to " .. version
-    errors.fail("its format version must be %s, got %s", wanted, text.quote(value.version))
+---Version 1 left the traits to be told from the workload's description.
+---@param document table
+local function from_version_1(document)
+  local workload = document.workload
+  if type(workload) ~= "table" then
+    return
   end
+  local traits = { dtype = workload.dtype }
+  if workload.backend == "mpi" then
+    traits.p_counts = "ranks"
+  elseif workload.backend == "serial" then
+    traits.take_turns = true
+  end
+  if workload.tasks and workload.span then
+    traits.schedules = {
+      span = workload.span,
+      shortest = not workload.unequal_workers and workload.span or nil,
+      communication = workload.communication,
+      unequal_workers = workload.unequal_workers,
+    }
+  end
+  document.traits = traits
 end
 
----@param value table
+---Brings a document of any earlier version up to the present one.
+---@param document table
 ---@return table record
-function native.read(value)
-  native.check_version(value, VERSION)
-  migrate(value)
-  return value
+function native.upgrade(document)
+  if saved.check("study", document).version == 1 then
+    from_version_1(document)
+  end
+  return document
+end
+
+---@param input parlab.Input
+---@return boolean
+function native.recognises(input)
+  return input:field("format") == saved.format("study")
+end
+
+---@param input parlab.Input
+---@param options parlab.LoadOptions
+---@return table record
+function native.read(input, options)
+  local document = saved.only_value(input)
+  for _, name in ipairs(json.keys(options)) do
+    if name ~= "name" and name ~= "scaling" then
+      errors.fail("it is a saved study, which has no use for %s", errors.option(name))
+    end
+  end
+  document.scaling = options.scaling or document.scaling
+  return native.upgrade(document)
 end
 
 ---@param study parlab.Record
 ---@return table
 function native.document(study)
-  local document = { format = FORMAT, version = VERSION }
+  local document = saved.document("study", {})
   for _, field in ipairs(record.FIELDS) do
     document[field] = study[field]
   end

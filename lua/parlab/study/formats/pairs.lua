@@ -1,9 +1,10 @@
 -- Logs with a line of name=value pairs for each run, such as "threads=4 time=3.1s".
-local delimited = require "parlab.study.formats.delimited"
-local fields = require "parlab.base.table.fields"
 local headings = require "parlab.base.table.headings"
 local quantity = require "parlab.base.quantity"
+local reader = require "parlab.base.table.reader"
 local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
+local timings = require "parlab.study.formats.timings"
 
 local name_value = {}
 
@@ -23,30 +24,34 @@ local function read_line(line)
   return found, roles.p and (roles.time or roles.throughput or roles.speedup) or false
 end
 
----@param content string
+---@param input parlab.Input
 ---@return boolean
-function name_value.recognises(content)
+function name_value.recognises(input)
   local runs = 0
-  for line in content:sub(1, 1 << 14):gmatch("[^\n]+") do
+  for _, line in text.lines(input:head(1 << 14)) do
     if line:find("^[%s|]*%d[%d.]*[%s,;|]+%d") then
       return false -- a row of a table
+    elseif not reader.is_comment(line) and select(2, read_line(line)) then
+      runs = runs + 1
     end
-    runs = runs + (not fields.is_comment(line) and select(2, read_line(line)) and 1 or 0)
   end
   return runs >= 2
 end
 
----@param content string
----@return parlab.Sheet
-function name_value.read(content)
+---@param input parlab.Input
+---@param options parlab.LoadOptions
+---@return table record
+function name_value.read(input, options)
+  sheet.check_lines(input:text())
   local objects, places, others = {}, {}, {}
-  for at, line in ipairs(delimited.lines(content)) do
-    if not fields.is_empty(line) and not fields.is_comment(line) then
+  for at, line in text.lines(input:text()) do
+    if not reader.is_empty(line) and not reader.is_comment(line) then
       local found, is_run = read_line(line)
       if is_run then
-        objects[#objects + 1], places[#places + 1] = found, at
+        table.insert(objects, found)
+        table.insert(places, at)
       else
-        others[#others + 1] = at
+        table.insert(others, at)
       end
     end
   end
@@ -55,7 +60,7 @@ function name_value.read(content)
   for _, at in ipairs(others) do
     skip("line " .. at)
   end
-  return found
+  return timings.record(found, options)
 end
 
 return name_value

@@ -3,12 +3,14 @@ local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
+local timings = require "parlab.study.formats.timings"
 
 local records = {}
 
+---@param input parlab.Input
 ---@return boolean
-function records.recognises()
-  return true
+function records.recognises(input)
+  return input:is_json()
 end
 
 ---Each field is a column: a list, or an object from row labels to cells as pandas writes it.
@@ -33,16 +35,15 @@ local function from_columns(object)
   return rows
 end
 
----@param values table[]
----@param _ parlab.LoadOptions
----@param lines integer[]
----@return parlab.Sheet
-function records.read(values, _, lines)
-  local by_line = #values > 1
-  local rows = by_line and values
-    or values[1][1] and json.list(values[1], "the list")
-    or from_columns(values[1])
-    or {}
+---@param input parlab.Input
+---@param options parlab.LoadOptions
+---@return table record
+function records.read(input, options)
+  local values, lines = input:json().values, input:json().lines
+  local rows, by_line = values, #values > 1
+  if not by_line then
+    rows = values[1][1] and json.list(values[1], "the list") or from_columns(values[1]) or {}
+  end
   for _, row in ipairs(rows) do
     json.table(row, "each row")
   end
@@ -52,7 +53,7 @@ function records.read(values, _, lines)
       "it is JSON, but not of parlab, hyperfine, Google Benchmark or Extra-P, nor a list of rows"
     )
   end
-  return found
+  return timings.record(found, options)
 end
 
 return records

@@ -1,7 +1,9 @@
--- Decides which column of a sheet is p, which is n and which is the time.
+-- Decides which column of a sheet is p, which is n and which is the time, and applies what the
+-- title and the other columns say about those.
 local cells = require "parlab.base.table.cells"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
+local quantity = require "parlab.base.quantity"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
 
@@ -37,7 +39,9 @@ local function candidates(read, role, taken)
       if own < rank then
         columns, rank = {}, own
       end
-      columns[#columns + 1] = own == rank and column or nil
+      if own == rank then
+        table.insert(columns, column)
+      end
     end
   end
   return columns
@@ -51,7 +55,9 @@ end
 local function only_varying(found, columns, option)
   local varying = {}
   for _, column in ipairs(columns) do
-    varying[#varying + 1] = sheet.varies(found.columns[column]) and column or nil
+    if sheet.varies(found.columns[column]) then
+      table.insert(varying, column)
+    end
   end
   if #varying > 1 then
     errors.fail(
@@ -75,8 +81,8 @@ local function rule_out_constants(found, read, taken)
   for column, heading in ipairs(read) do
     if not taken[column] and (heading.role == "time" or headings.kind(heading) ~= "time") then
       local varies = sheet.varies(found.columns[column])
-      constant[column], any_varies =
-        not varies or nil, any_varies or varies and heading.role ~= "speedup"
+      constant[column] = not varies or nil
+      any_varies = any_varies or varies and heading.role ~= "speedup"
     end
   end
   for column in pairs(any_varies and constant or {}) do
@@ -95,7 +101,9 @@ local function rivals(found, read, chosen, taken)
   for column, heading in ipairs(read) do
     local is_rival = read[chosen].partial and heading.role == "time"
       or is_clock and heading.role == "throughput"
-    columns[#columns + 1] = (column == chosen or is_rival and not taken[column]) and column or nil
+    if column == chosen or is_rival and not taken[column] then
+      table.insert(columns, column)
+    end
   end
   return columns
 end
@@ -111,12 +119,8 @@ local function guess_time(found, roles, taken)
       columns = rivals(found, roles.headings, columns[1], taken)
     end
     if #columns > 1 then
-      errors.fail(
-        "%s could each be the %s. Pick one with %s",
-        list(found, columns),
-        kind,
-        errors.option(kind)
-      )
+      local template = "%s could each be the %s. Pick one with %s"
+      errors.fail(template, list(found, columns), kind, errors.option(kind))
     elseif columns[1] then
       local heading = roles.headings[columns[1]]
       roles.time, roles.kind = columns[1], kind
@@ -151,6 +155,88 @@ local function apply_options(found, options, roles)
   end
 end
 
+local FAILURE_WORDS =
+  { "fail", "err", "time", "crash", "kill", "cancel", "oom", "out_of", "abort", "false" }
+
+---@param cell any
+---@return boolean
+local function means_failure(cell)
+  local word = tostring(cell):lower()
+  for _, start in ipairs(FAILURE_WORDS) do
+    if word:sub(1, #start) == start or word:find("_fail$") then
+      return true
+    end
+  end
+  return false
+end
+
+---@param found parlab.Sheet
+---@param column integer
+---@param is_code boolean any digit but 0 is a failure
+local function read_outcomes(found, column, is_code)
+  for row, cell in ipairs(found.columns[column]) do
+    if means_failure(cell) or is_code and tostring(cell):find("[1-9]") then
+      local name = text.excerpt(found.names[column])
+      found.failed[row] = found.failed[row]
+        or ("%s: %s is %s"):format(found.where(row), name, text.quote(cell))
+    end
+  end
+end
+
+---@param found parlab.Sheet
+---@param column integer
+local function read_units(found, column)
+  found.units = found.units or {}
+  for row, cell in ipairs(found.columns[column]) do
+    local unit = quantity.UNITS[tostring(cell):lower():gsub("/op$", "")]
+    if not unit and cell ~= "" then
+      local template = "%s: %s is no unit of time. Give one with @unit"
+      errors.fail(template, found.where(row), text.quote(cell))
+    end
+    found.units[row] = unit or found.units[row]
+  end
+end
+
+---@param found parlab.Sheet
+---@param roles parlab.Roles
+---@param options parlab.LoadOptions
+local function read_title(found, roles, options)
+  local title = (found.title or ""):lower()
+  local weak, strong = title:find("weak[ _-]scaling"), title:find("strong[ _-]scaling")
+  if not found.scaling and (weak == nil) ~= (strong == nil) then
+    found.scaling = weak and "weak" or "strong"
+  end
+  local word = title:match("time[^\n]- in ([%a\x80-\xFF]+)")
+    or title:match("time%a* *[(%[]([%a\x80-\xFF]+)[])]")
+  local stated = options.unit or found.unit or roles.headings[roles.time].unit
+  if quantity.UNITS[word] and roles.kind == "time" and not stated then
+    found.unit = quantity.UNITS[word]
+    table.insert(found.notes, ("The unit is taken from the title: %s."):format(word))
+  end
+end
+
+---Sets the sheet's units, failures and scaling, and fills in a p that merged cells left out.
+---@param found parlab.Sheet
+---@param roles parlab.Roles
+---@param options parlab.LoadOptions
+local function apply_context(found, roles, options)
+  read_title(found, roles, options)
+  for column, heading in ipairs(roles.headings) do
+    if heading.role == "unit" and roles.kind == "time" and not options.unit then
+      read_units(found, column)
+    elseif heading.role == "exit" or heading.role == "status" then
+      read_outcomes(found, column, heading.role == "exit")
+    elseif heading.role == "repeat" then
+      local ps, runs = found.columns[roles.p], found.columns[column]
+      for row = 2, found.count do
+        if ps[row] == "" and runs[row] ~= "" and runs[row] ~= runs[1] then
+          ps[row] = ps[row - 1]
+        end
+      end
+    end
+  end
+end
+
 ---@param found parlab.Sheet
 ---@param options parlab.LoadOptions
 ---@return parlab.Roles
@@ -161,24 +247,17 @@ return function(found, options)
   end
   apply_options(found, options, roles)
   if found.headless and #found.names == 2 and not (roles.p and roles.time) then
-    roles.p = roles.p or roles.time == 1 and 2 or 1
+    roles.p = roles.p or (roles.time == 1 and 2 or 1)
     roles.time = 3 - roles.p
-    table.insert(
-      found.notes,
-      ("There is no header: column %d is taken for p, and column %d for the %s."):format(
-        roles.p,
-        roles.time,
-        roles.kind
-      )
-    )
+    local note = "There is no header: column %d is taken for p, and column %d for the %s."
+    table.insert(found.notes, note:format(roles.p, roles.time, roles.kind))
   end
   local taken = { [roles.time or 0] = true, [roles.n or 0] = true }
-  roles.p = roles.p
-    or only_varying(found, candidates(roles.headings, "p", taken), "p")
-    or errors.fail(
-      "no column is clearly the processor count. Pick one of %s with @p",
-      text.choices(found.names)
-    )
+  roles.p = roles.p or only_varying(found, candidates(roles.headings, "p", taken), "p")
+  if not roles.p then
+    local template = "no column is clearly the processor count. Pick one of %s with @p"
+    errors.fail(template, text.choices(found.names))
+  end
   taken[roles.p] = true
   if not roles.time then
     guess_time(found, roles, taken)
@@ -190,8 +269,11 @@ return function(found, options)
   for _, column in ipairs(roles.n and {} or candidates(roles.headings, "n", taken)) do
     local first = found.columns[column][1]
     local is_size = cells.is_numeric(first) or tostring(first):find("^%d+ ?[kKMGT]i?B?$")
-    sizes[#sizes + 1] = is_size and column or nil
+    if is_size then
+      table.insert(sizes, column)
+    end
   end
   roles.n = roles.n or only_varying(found, sizes, "n")
+  apply_context(found, roles, options)
   return roles
 end

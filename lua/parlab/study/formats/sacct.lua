@@ -1,7 +1,9 @@
 -- The job table of Slurm's `sacct -P`.
 local errors = require "parlab.base.errors"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.study.formats.tables"
 local text = require "parlab.base.text"
+local timings = require "parlab.study.formats.timings"
 
 local sacct = {}
 
@@ -18,10 +20,12 @@ local function columns_by_name(old)
   return by_name
 end
 
----@param old parlab.Sheet
+---@param input parlab.Input
+---@param options parlab.LoadOptions
 ---@return boolean
-function sacct.recognises_sheet(old)
-  local at = columns_by_name(old)
+function sacct.recognises(input, options)
+  local found = tables.sheet(input, options)
+  local at = found.count > 0 and columns_by_name(found) or {}
   return (at.jobid or at.jobidraw) ~= nil and (at.elapsed or at.elapsedraw) ~= nil
 end
 
@@ -43,10 +47,11 @@ local function series_names(names, counts)
   return series
 end
 
----@param old parlab.Sheet
+---@param input parlab.Input
 ---@param options parlab.LoadOptions
----@return parlab.Sheet
-function sacct.read_sheet(old, options)
+---@return table record
+function sacct.read(input, options)
+  local old = tables.sheet(input, options)
   local at = columns_by_name(old)
   local p = options.p and sheet.find_column(old, "p", options.p)
   for _, name in ipairs(COUNTS) do
@@ -67,12 +72,14 @@ function sacct.read_sheet(old, options)
     series_names(old.columns[at.jobname] or {}, counts), old.columns[at.partition] or {}
   local states, codes = old.columns[at.state] or {}, old.columns[at.exitcode] or {}
   local found, add = sheet.new({ old.names[p], old.names[time], "name", "partition" }, "")
-  found.p, found.time, found.notes, options.p, options.time = 1, 2, old.notes, nil, nil
+  found.p, found.time, found.notes = 1, 2, old.notes
+  options.p, options.time = nil, nil
   local skip = sheet.skipper(found, "because the job has not run to an end")
   for row = 1, old.count do
-    local state = states[row] and states[row]:upper():match("^[%u_]*")
-      or (codes[row] or ""):find("[1-9]") and "FAILED"
-      or "COMPLETED"
+    local state = (codes[row] or ""):find("[1-9]") and "FAILED" or "COMPLETED"
+    if states[row] then
+      state = states[row]:upper():match("^[%u_]*")
+    end
     local is_step = ids[row]:find(".", 1, true)
     if not is_step and (UNFINISHED[state] or counts[row] == "0") then
       skip(old.where(row))
@@ -87,7 +94,7 @@ function sacct.read_sheet(old, options)
     end
   end
   table.insert(found.notes, ("p is the column %s."):format(text.quote(old.names[p])))
-  return found
+  return timings.record(found, options)
 end
 
 return sacct

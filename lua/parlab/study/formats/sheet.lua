@@ -1,5 +1,8 @@
 -- Every format is read into this one shape, from which formats/timings.lua makes a study.
+local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
+local headings = require "parlab.base.table.headings"
+local reader = require "parlab.base.table.reader"
 local text = require "parlab.base.text"
 
 ---@class parlab.Sheet
@@ -22,6 +25,7 @@ local text = require "parlab.base.text"
 ---@field headless? boolean the columns have no names of their own
 ---@field unit? parlab.Unit of the times, where their column's name does not say
 ---@field units? table<integer, parlab.Unit> the same for single rows
+---@field params? parlab.Params[] of each row, where the details state them
 ---@field default_series? string
 ---@field scaling? "strong"|"weak"
 
@@ -41,6 +45,27 @@ function sheet.check_size(rows, columns)
   end
 end
 
+sheet.LONGEST_LINE = 1 << 20
+
+---Refuses too many lines, or one that is too long, before any is read.
+---@param content string
+---@return integer count
+function sheet.check_lines(content)
+  local count, start = 0, 1
+  while start <= #content do
+    local stop = content:find("\n", start, true) or #content
+    local is_long = stop - start >= sheet.LONGEST_LINE
+    count = count + 1
+    if count > sheet.MOST_ROWS + reader.MOST_TITLE_LINES then
+      sheet.check_size(count, 1)
+    elseif is_long and not details.in_comment(content:sub(start, stop)) then
+      errors.fail("line %d is longer than %d bytes, which is the limit", count, sheet.LONGEST_LINE)
+    end
+    start = stop + 1
+  end
+  return count
+end
+
 ---@param names string[]
 ---@param place string what a number given to `add` counts, such as "line"
 ---@return parlab.Sheet
@@ -55,17 +80,17 @@ function sheet.new(names, place)
     self.columns[c] = {}
   end
   local columns = self.columns
-  return self,
-    function(row, at, failure)
-      local count = self.count + 1
-      if count % 1024 == 1 or count > sheet.MOST_ROWS then
-        sheet.check_size(count, #names)
-      end
-      for c = 1, #columns do
-        columns[c][count] = row[c] == nil and "" or row[c]
-      end
-      self.count, places[count], self.failed[count] = count, at, failure
+  local function add(row, at, failure)
+    local count = self.count + 1
+    if count % 1024 == 1 or count > sheet.MOST_ROWS then
+      sheet.check_size(count, #names)
     end
+    for c = 1, #columns do
+      columns[c][count] = row[c] == nil and "" or row[c]
+    end
+    self.count, places[count], self.failed[count] = count, at, failure
+  end
+  return self, add
 end
 
 ---A sheet with a column for each name that any of the objects has.
@@ -77,8 +102,10 @@ function sheet.from_objects(objects, place, places)
   local names, seen = {}, {}
   for _, object in ipairs(objects) do
     for name in pairs(object) do
-      names[#names + 1], seen[name] =
-        type(name) == "string" and not seen[name] and name or nil, true
+      if type(name) == "string" and not seen[name] then
+        table.insert(names, name)
+        seen[name] = true
+      end
     end
     sheet.check_size(#objects, #names)
   end
@@ -101,8 +128,11 @@ end
 function sheet.skipper(self, why)
   local shown, count, note = {}, 0, nil
   return function(place)
-    count, note = count + 1, note or #self.notes + 1
-    shown[#shown + 1] = count <= 10 and place or nil
+    count = count + 1
+    note = note or #self.notes + 1
+    if count <= 10 then
+      table.insert(shown, place)
+    end
     self.notes[note] = ("Left out, %s: %s%s."):format(
       why,
       table.concat(shown, ", "),
@@ -159,6 +189,19 @@ function sheet.plain_name(name)
   return (name:lower():gsub(" ", "_"))
 end
 
+---The cells of a column that parlab writes; none if the sheet lacks it.
+---@param self parlab.Sheet
+---@param name string
+---@return any[]
+function sheet.own_column(self, name)
+  for column, heading in ipairs(self.names) do
+    if sheet.plain_name(heading) == name then
+      return self.columns[column]
+    end
+  end
+  return {}
+end
+
 ---@param column any[]
 ---@return boolean
 function sheet.varies(column)
@@ -168,6 +211,41 @@ function sheet.varies(column)
     end
   end
   return false
+end
+
+---For formats whose runs have named parameters: which of them is p, and which is n.
+---Where names do not tell, the one parameter that varies is p, and then the one other is n.
+---@param found parlab.Sheet
+---@param count integer the first so many columns are parameters
+---@param options parlab.LoadOptions
+function sheet.assign_parameters(found, count, options)
+  local named, sizes, unnamed = options.p and sheet.find_column(found, "p", options.p), 0, {}
+  for column = 1, count do
+    local role = headings.read(found.names[column]).role
+    local varies = sheet.varies(found.columns[column])
+    if role == "p" and varies then
+      named = named or column
+    elseif role == "n" then
+      sizes = sizes + 1
+    elseif
+      column ~= named
+      and role ~= "p"
+      and role ~= "repeat"
+      and (varies or count == 1)
+      and tonumber(found.columns[column][1])
+    then
+      unnamed[#unnamed + 1] = column
+    end
+  end
+  if #unnamed ~= 1 or named and (sizes > 0 or options.n) then
+    return
+  end
+  local role = named and "n" or "p"
+  found[role] = unnamed[1]
+  table.insert(
+    found.notes,
+    ('%s is taken to be the parameter "%s".'):format(role, found.names[unnamed[1]])
+  )
 end
 
 return sheet

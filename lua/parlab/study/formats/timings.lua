@@ -2,25 +2,160 @@
 local cells = require "parlab.base.table.cells"
 local choose_roles = require "parlab.study.formats.roles"
 local choose_rows = require "parlab.study.formats.groups"
-local context = require "parlab.study.formats.context"
 local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
+local quantity = require "parlab.base.quantity"
 local rates = require "parlab.study.rates"
-local readers = require "parlab.study.formats.readers"
 local record = require "parlab.study.record"
 local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
+
+local timings = {}
+
+local own_column = sheet.own_column
+
+local SECOND, HOUR = quantity.UNITS.s, quantity.UNITS.h
+local MULTIPLES = { k = 1, K = 1, M = 2, G = 3, T = 4 }
 
 ---@param found parlab.Sheet
----@param name string
----@return any[]
-local function own_column(found, name)
-  for column, heading in ipairs(found.names) do
-    if sheet.plain_name(heading) == name then
-      return found.columns[column]
+---@param column integer
+---@param row integer
+---@param expected string
+local function refuse_cell(found, column, row, expected)
+  local name, cell = text.quote(found.names[column]), text.quote(found.columns[column][row])
+  errors.fail("%s: %s must be %s, got %s", found.where(row), name, expected, cell)
+end
+
+---"64k" or "2 MiB". A count of processors has only the binary ones: its "1K" could be either.
+---@param cell string
+---@param whole boolean
+---@return number?
+local function with_multiple(cell, whole)
+  local digits, prefix, binary = cell:match("^(%d+) ?([kKMGT])(i?)B?$")
+  if digits and (binary == "i" or not whole) then
+    return tonumber(digits) * (binary == "i" and 1024 or 1000) ^ MULTIPLES[prefix]
+  end
+end
+
+---"4 threads" or "p=4".
+---@param cell string
+---@return integer?
+local function in_words(cell)
+  local heading = headings.read(cell)
+  return heading.role == "p" and not cell:find("%d%D+%d") and heading.numbered or nil
+end
+
+---A reader of p or n. Each distinct cell is parsed once.
+---@param found parlab.Sheet
+---@param roles parlab.Roles
+---@param column integer
+---@param decimal? "."|","
+---@return fun(row: integer): number
+local function count_reader(found, roles, column, decimal)
+  local whole, values, known = column == roles.p, found.columns[column], {}
+  local kind = whole and "whole" or "size"
+  local read = cells.reader(found.where, values, decimal, kind, found.columns[roles.time])
+  return function(row)
+    local cell = values[row]
+    local value = known[cell] or cell
+    if type(value) == "string" then
+      value = with_multiple(cell, whole)
+        or read(cell:gsub("^'", ""), row)
+        or whole and in_words(cell)
+    end
+    local positive = math.type(value) and value > 0 and value < math.huge
+    if not positive or whole and (value % 1 ~= 0 or value > 2 ^ 53) then
+      local expected = whole and "a whole number of at least 1" or "a number above 0"
+      refuse_cell(found, column, row, expected)
+    end
+    known[cell] = math.tointeger(value) or value
+    return known[cell]
+  end
+end
+
+---@param found parlab.Sheet
+---@param roles parlab.Roles
+---@param options parlab.LoadOptions
+---@return parlab.Unit?
+local function column_unit(found, roles, options)
+  local unit = quantity.UNITS[options.unit] or found.unit or roles.headings[roles.time].unit
+  local name = found.names[roles.time]
+  if not unit and roles.kind == "time" and name:lower():find("%Amin$") then
+    local complaint = "%s may be minutes or a minimum. Give the unit with @unit"
+    errors.fail(complaint, text.quote(name))
+  end
+  return name:lower():find("h:mm?%)?$") and HOUR or unit
+end
+
+---A reader of the time column. It gives seconds, or the reciprocal of a throughput or a speedup.
+---@param found parlab.Sheet
+---@param roles parlab.Roles
+---@param options parlab.LoadOptions
+---@return fun(row: integer): number
+local function time_reader(found, roles, options)
+  local values, is_time = found.columns[roles.time], roles.kind == "time"
+  local read = cells.reader(found.where, values, options.decimal, "real")
+  local has_points = options.decimal ~= "," and not cells.has_comma(values)
+  local stated, row_units =
+    column_unit(found, roles, options), not options.unit and found.units or {}
+
+  ---@param cell any
+  ---@param row integer
+  ---@return number? value
+  ---@return parlab.Unit? unit if the cell has one
+  ---@return number? leading seconds before the value
+  local function parse(cell, row)
+    if type(cell) ~= "string" then
+      return tonumber(cell)
+    elseif has_points and cell:find("^[%d.]+$") then
+      return tonumber(cell)
+    elseif not is_time then
+      return read(cell:gsub(" ?x$", ""):gsub(" ?×$", ""), row)
+    end
+    -- In a column of hours, 5:30 is hours and minutes.
+    local whole_clock = stated == HOUR and cell:find("^%d+:%d+$") and cell .. ":00" or cell
+    local leading, last, unit = quantity.split_time((whole_clock:gsub("^'", "")))
+    return last and read(last, row), unit, leading
+  end
+
+  local bare_row, scaled_row
+  return function(row)
+    local value, own, leading = parse(values[row], row)
+    local unit = is_time and (own or row_units[row] or stated) or nil
+    bare_row = bare_row or not unit and row
+    scaled_row = scaled_row or unit and unit ~= SECOND and row
+    unit = unit or SECOND
+    local seconds = value and (leading or 0) + value * (unit[1] + 0.0) / unit[2]
+    if not (seconds and seconds >= record.SHORTEST_TIME and seconds <= record.LONGEST_TIME) then
+      refuse_cell(found, roles.time, row, ("a %s above 0"):format(roles.kind))
+    elseif bare_row and scaled_row then
+      local complaint = "%s has no unit, but %s has one. Give it with @unit"
+      errors.fail(complaint, found.where(bare_row), found.where(scaled_row))
+    end
+    return is_time and seconds or 1 / seconds
+  end
+end
+
+---A test for rows such as "mean" or "total", which are no runs.
+---@param found parlab.Sheet
+---@param roles parlab.Roles
+---@return fun(row: integer): boolean
+local function summary_test(found, roles)
+  local ps, labels = found.columns[roles.p], {}
+  for column, heading in ipairs(roles.headings) do
+    if column == roles.p or column == roles.n or heading.role == "repeat" then
+      labels[#labels + 1] = found.columns[column]
     end
   end
-  return {}
+  return function(row)
+    for _, column in ipairs(labels) do
+      if headings.is_summary(column[row]) then
+        return true
+      end
+    end
+    return ps[row] == "" and headings.is_summary(found.columns[1][row])
+  end
 end
 
 ---@param cell any
@@ -74,28 +209,30 @@ end
 ---@return parlab.Point[]
 ---@return parlab.Baseline[]
 local function collect(found, roles, rows, options)
-  local read_p = readers.counts(found, roles, roles.p, options.decimal)
-  local read_n = roles.n and readers.counts(found, roles, roles.n, options.decimal)
-  local read_time = readers.times(found, roles, options)
+  local read_p = count_reader(found, roles, roles.p, options.decimal)
+  local read_n = roles.n and count_reader(found, roles, roles.n, options.decimal)
+  local read_time = time_reader(found, roles, options)
   local skip_empty = sheet.skipper(found, "because there is no " .. roles.kind)
   local skip_summary = sheet.skipper(found, "because it sums up other rows")
   local ps, times, cpus =
     found.columns[roles.p],
     found.columns[roles.time],
     found.columns[found.cpu] or own_column(found, "cpu_seconds")
-  local is_summary = context.summary_test(found, roles)
+  local is_summary = summary_test(found, roles)
   local baseline, crowded = own_column(found, "baseline"), own_column(found, "oversubscribed")
   local disturbed = own_column(found, "disturbed")
   -- Only in parlab's own CSV, which states its scaling, is this known to be in bytes.
   local memories = own_column(found, "scaling")[1] and own_column(found, "peak_memory") or {}
+  local params = found.params or {}
   local add, points = record.collector()
   local sequential, sequential_at = {}, {}
 
   ---@param row integer
   ---@param reason string
   local function add_failure(row, reason)
-    local point = add(read_p(row), read_n and read_n(row))
-    point.failures, point.failure = (point.failures or 0) + 1, reason
+    local point = add(read_p(row), read_n and read_n(row), nil, params[row])
+    point.failures = (point.failures or 0) + 1
+    point.failure = reason
   end
 
   for i = 1, rows and #rows or found.count do
@@ -125,7 +262,7 @@ local function collect(found, roles, rows, options)
       table.insert(runs.samples, read_time(row))
       runs.disturbed = runs.disturbed or is_true(disturbed[row])
     else
-      local point = add(read_p(row), read_n and read_n(row), read_time(row))
+      local point = add(read_p(row), read_n and read_n(row), read_time(row), params[row])
       point.oversubscribed = point.oversubscribed or is_true(crowded[row])
       point.disturbed = point.disturbed or is_true(disturbed[row])
       add_to_list(point, "cpu", to_amount(cpus[row]))
@@ -145,12 +282,11 @@ local function require_timing(found, points)
     end
     failure = point.failure
   end
-  errors.fail(
-    "it has no valid timing%s",
-    failure and "; " .. failure:gsub("%c", " ")
-      or found.notes[1] and ". " .. table.concat(found.notes, " "):gsub("%.$", "")
-      or ""
-  )
+  if failure then
+    errors.fail("it has no valid timing; %s", (failure:gsub("%c", " ")))
+  end
+  local sentences = table.concat(found.notes, " "):gsub("%.$", "")
+  errors.fail("it has no valid timing%s", found.notes[1] and ". " .. sentences or "")
 end
 
 ---The details that stand by these rows. They describe the columns that parlab wrote, and so are
@@ -159,7 +295,7 @@ end
 ---@param roles parlab.Roles
 ---@param rows? integer[]
 ---@param options parlab.LoadOptions
----@return { json: string, place: string }[]
+---@return table[] pieces
 local function details_of(found, roles, rows, options)
   local column, pieces = own_column(found, details.COLUMN), {}
   local is_as_written = found.names[roles.p]:lower() == "p"
@@ -174,7 +310,7 @@ local function details_of(found, roles, rows, options)
     local row = rows and rows[i] or i
     local piece = found.details[row] or column[row]
     if type(piece) == "string" and piece:find("^{") then
-      table.insert(pieces, { json = piece, place = found.where(row) })
+      table.insert(pieces, details.decode(piece, found.where(row)))
     end
   end
   return pieces
@@ -183,29 +319,34 @@ end
 ---@param found parlab.Sheet
 ---@param options parlab.LoadOptions
 ---@return table record
-return function(found, options)
+function timings.record(found, options)
   if found.count == 0 then
     errors.fail("it has no rows of timings")
   end
   local roles = choose_roles(found, options)
-  context.apply(found, roles, options)
+  local settings = own_column(found, details.SETTING)
+  if settings[1] then
+    found.params = details.params(settings, details_of(found, roles, nil, options))
+  end
   local rows, name = choose_rows(found, roles, options.series)
   local points, baselines = collect(found, roles, rows, options)
   require_timing(found, points)
-  local stated = own_column(found, "scaling")[rows and rows[1] or 1]
   local result = {
     name = name and name:gsub("^'([=+@'-])", "%1") or found.name,
     points = points,
     baselines = baselines,
     notes = found.notes,
-    scaling = options.scaling
-      or found.scaling
-      or (stated == "weak" or stated == "strong") and stated
-      or nil,
+    scaling = options.scaling or found.scaling,
   }
+  local stated = own_column(found, "scaling")[rows and rows[1] or 1]
+  if stated == "weak" or stated == "strong" then
+    result.scaling = result.scaling or stated
+  end
   if roles.kind ~= "time" then
     rates.convert(result, roles.kind --[[@as "throughput"|"speedup"]])
   end
   details.restore(result, details_of(found, roles, rows, options))
   return result
 end
+
+return timings

@@ -4,34 +4,34 @@ local headings = require "parlab.base.table.headings"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
 
----@alias parlab.SpreadColumn { column: integer, key: any, unit: parlab.Unit?, place: string? }
+---@alias parlab.WideColumn { column: integer, key: any, unit: parlab.Unit?, place: string? }
 
----A new sheet with a row for each cell of the `spread` columns. Its first two columns are that
+---A new sheet with a row for each cell of the `melted` columns. Its first two columns are that
 ---cell and its column's key; the `kept` columns follow.
 ---@param old parlab.Sheet
----@param spread parlab.SpreadColumn[]
+---@param melted parlab.WideColumn[]
 ---@param kept integer[]
 ---@param key_name string
 ---@return parlab.Sheet
-local function melt(old, spread, kept, key_name)
+local function melt(old, melted, kept, key_name)
   local names = { "time", key_name }
   for i, column in ipairs(kept) do
     names[i + 2] = old.names[column]
   end
-  sheet.check_size(old.count * #spread, #names)
+  sheet.check_size(old.count * #melted, #names)
   local new, add = sheet.new(names, "")
   new.notes, new.title, new.sections = old.notes, old.title, old.sections and {}
   new.time, new.units, new.wide = 1, {}, true
-  for _, one in ipairs(spread) do
-    one.unit, one.place =
-      headings.read(old.names[one.column]).unit, ", column " .. text.quote(old.names[one.column])
+  for _, one in ipairs(melted) do
+    one.unit = headings.read(old.names[one.column]).unit
+    one.place = ", column " .. text.quote(old.names[one.column])
   end
   for row = 1, old.count do
     local values = {}
     for i, column in ipairs(kept) do
       values[i + 2] = old.columns[column][row]
     end
-    for _, one in ipairs(spread) do
+    for _, one in ipairs(melted) do
       values[1], values[2] = old.columns[one.column][row], one.key
       add(values, old.where(row) .. one.place)
       new.units[new.count] = one.unit
@@ -81,22 +81,22 @@ end
 
 ---p is in the header. The columns before the first count, and any of text, describe the row.
 ---@param old parlab.Sheet
----@param spread parlab.SpreadColumn[]
+---@param melted parlab.WideColumn[]
 ---@return parlab.Sheet
-local function counts_in_header(old, spread)
+local function counts_in_header(old, melted)
   local kept, skip = {}, sheet.skipper(old, "because its heading is no processor count")
   for column, name in ipairs(old.names) do
     local heading, is_count = headings.read(name), headings.count(name)
     local is_text = not cells.is_numeric(old.columns[column][1])
-    if column < spread[1].column or not is_count and (is_text or heading.role == "n") then
+    if column < melted[1].column or not is_count and (is_text or heading.role == "n") then
       kept[#kept + 1] = column
     elseif not is_count and not heading.role and not heading.numbered then
       skip("column " .. text.quote(name))
     end
   end
-  local new = melt(old, spread, kept, "p")
+  local new = melt(old, melted, kept, "p")
   new.p = 2
-  if spread[1].column == 2 then
+  if melted[1].column == 2 then
     name_row_labels(old, new)
   end
   return new
@@ -121,21 +121,24 @@ local function read_corner(old)
 end
 
 ---Columns that are numbered 1, 2, 3 and so on.
----@param spread parlab.SpreadColumn[]
+---@param melted parlab.WideColumn[]
 ---@return boolean
-local function is_consecutive(spread)
-  return #spread >= 2 and spread[1].key <= 1 and spread[#spread].key - spread[1].key == #spread - 1
+local function is_consecutive(melted)
+  return #melted >= 2 and melted[1].key <= 1 and melted[#melted].key - melted[1].key == #melted - 1
 end
 
 ---Beside a column of p, numbered columns are repeats or sizes.
 ---@param old parlab.Sheet
 ---@return parlab.Sheet
-local function spread_beside_p(old)
+local function melt_beside_p(old)
   local lists, others = { run = {}, n = {}, bare = {} }, {}
   for column, name in ipairs(old.names) do
     local heading = headings.read(name)
     local is_run = heading.role == "repeat" or heading.role == "time" and not heading.partial
-    local kind = name:find("^%d+$") and "bare" or is_run and "run" or heading.role
+    local kind = is_run and "run" or heading.role
+    if name:find("^%d+$") then
+      kind = "bare"
+    end
     if heading.numbered and lists[kind] then
       table.insert(lists[kind], { column = column, key = heading.numbered })
     else
@@ -166,8 +169,14 @@ return function(old, options)
   local counts, has_p = {}, options.p ~= nil
   for column, name in ipairs(old.names) do
     local heading, count = headings.read(name), headings.count(name)
-    counts[#counts + 1] = count and { column = column, key = count } or nil
-    has_p = has_p or heading.role == "p" and not count and cells.is_numeric(old.columns[column][1])
+    if count then
+      table.insert(counts, { column = column, key = count })
+    elseif heading.role == "p" and cells.is_numeric(old.columns[column][1]) then
+      has_p = true
+    end
   end
-  return has_p and spread_beside_p(old) or #counts >= 2 and counts_in_header(old, counts) or old
+  if has_p then
+    return melt_beside_p(old)
+  end
+  return #counts >= 2 and counts_in_header(old, counts) or old
 end

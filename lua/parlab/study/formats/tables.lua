@@ -1,0 +1,359 @@
+-- Text tables of timings: how their headers are told from titles, and their rows as a sheet.
+local cells = require "parlab.base.table.cells"
+local details = require "parlab.study.formats.details"
+local errors = require "parlab.base.errors"
+local headings = require "parlab.base.table.headings"
+local lengthen = require "parlab.study.formats.wide"
+local reader = require "parlab.base.table.reader"
+local sheet = require "parlab.study.formats.sheet"
+local timings = require "parlab.study.formats.timings"
+
+local tables = {}
+
+---@class parlab.TimingsLayout: parlab.Layout
+---@field names string[]
+---@field header? string[] the header's own cells, if there is one
+
+---@param row string[]
+---@return integer
+local function count_numeric(row)
+  local count = 0
+  for _, cell in ipairs(row) do
+    if cells.is_numeric(cell) then
+      count = count + 1
+    end
+  end
+  return count
+end
+
+---How surely these are the names of a table of timings.
+---@param names string[]
+---@param options parlab.LoadOptions
+---@return integer
+local function familiarity(names, options)
+  local has_p, has_time, counts = false, false, 0
+  for _, name in ipairs(names) do
+    local role = headings.read(name).role
+    counts = counts + (headings.count(name) and 1 or 0)
+    has_p = has_p or role == "p" or name == options.p
+    has_time = has_time
+      or role == "time"
+      or role == "throughput"
+      or role == "speedup"
+      or name == options.time
+  end
+  return math.max((has_p and 2 or 0) + (has_time and 2 or 0), counts >= 2 and 3 or 0)
+end
+
+---A row of numbers is a header if they are rising counts, and what follows cannot be a p.
+---@param row string[]
+---@param below? string[]
+---@param is_last boolean whether `below` is the last row
+---@return boolean
+local function heads_wide_table(row, below, is_last)
+  for i = 2, #row do
+    local count, before = headings.count(row[i]), i > 2 and headings.count(row[i - 1]) or 0
+    local rises = math.type(count) and (not math.type(before) or count > before)
+    if not count and cells.is_numeric(row[i]) or not rises and cells.is_numeric(row[1]) then
+      return false
+    end
+  end
+  if not below or #row <= 2 then
+    return false
+  elseif not cells.is_numeric(row[1]) then
+    return row[1] ~= below[1]
+  end
+  local falls = (tonumber(below[1]) or 0) > (tonumber(below[2] or "") or 0)
+  return row[1]:find("^%d+$") ~= nil and (not below[1]:find("^%d+$") or is_last and falls)
+end
+
+---@param row string[]
+---@return boolean
+local function is_units(row)
+  local has_unit = false
+  for _, cell in ipairs(row) do
+    if cell:find("%d") or #cell > 14 then
+      return false
+    end
+    local heading = headings.read("x (" .. cell .. ")")
+    has_unit = has_unit or heading.unit ~= nil and heading.rank == 4
+  end
+  return has_unit
+end
+
+---R prints a row of types, such as <dbl>, below the header of a tibble or a data.table.
+---@param line? string
+---@return boolean
+local function is_types(line)
+  return line ~= nil and line:find("^ *<") ~= nil and not line:gsub("<[%w:]+>", ""):find("%S")
+end
+
+---@param lines string[]
+---@param at integer
+---@return integer
+local function next_row(lines, at)
+  repeat
+    at = at + 1
+  until not lines[at] or not (reader.is_empty(lines[at]) or reader.is_comment(lines[at]))
+  return at
+end
+
+---Moves the start of the rows past a line of types or of units. Units join the names.
+---@param layout parlab.TimingsLayout
+---@param lines string[]
+---@param at integer the first line below the header
+---@param options parlab.LoadOptions
+---@return integer at the first row
+local function take_second_header(layout, lines, at, options)
+  if not is_types(lines[at]) then
+    local units = lines[at] and reader.split(lines[at], layout.separator)
+    local fits = units and #units <= #layout.names
+    if not (units and fits and is_units(units)) or familiarity(units, options) >= 4 then
+      return at
+    end
+    for i, unit in ipairs(units) do
+      if unit ~= "" then
+        layout.names[i] = ("%s (%s)"):format(layout.names[i], unit:gsub("[][()]", ""))
+      end
+    end
+  end
+  layout.first = at + 1
+  return next_row(lines, at)
+end
+
+---Scores a header by its names, and by how well the row below fits it.
+---@param layout parlab.TimingsLayout
+---@param below? string[]
+---@param is_comment boolean
+---@param options parlab.LoadOptions
+---@return parlab.TimingsLayout?
+local function score_header(layout, below, is_comment, options)
+  local header = assert(layout.header)
+  local numbers = count_numeric(header)
+  -- pandas and R print row numbers without a heading.
+  local is_shifted = below and layout.separator:find("^ ") and #below == #header + 1
+  if below and is_shifted and below[1]:find("^[01]:?$") and numbers == 0 then
+    table.insert(layout.names, 1, "index")
+  end
+  local fits = below and reader.width(below) <= #layout.names and #below >= reader.width(header)
+  local has_numbers = below and count_numeric(below) >= 1
+  local familiar = familiarity(layout.names, options)
+  -- Prose can pass for a header, so an unfamiliar one must stand right above its numbers.
+  if familiar < 4 and (not (fits and has_numbers) or familiar == 0 and is_comment) then
+    return nil
+  end
+  layout.score = familiar
+    + (fits and has_numbers and 2 or 0)
+    + (has_numbers and 0.25 or 0)
+    - (#layout.names > #header and 0.2 or 0)
+    - (is_comment and 0.1 or 0)
+  -- Counts without a known word before them may as well be a row of the table above.
+  if numbers >= 2 and not headings.read(header[1]).role then
+    layout.score = layout.score / 3
+  end
+  return layout
+end
+
+---@param row string[]
+---@param at integer
+---@param separator string
+---@return parlab.TimingsLayout
+local function without_header(row, at, separator)
+  local names = {}
+  for i = 1, #row do
+    names[i] = "column " .. i
+  end
+  local score = count_numeric(row) / reader.width(row) / 2
+  return { separator = separator, names = names, first = at, score = score }
+end
+
+---@param lines string[]
+---@param options parlab.LoadOptions
+---@return parlab.TimingsLayout
+local function find_layout(lines, options)
+  local below_at = 0
+  local function cells_at(at, separator)
+    return lines[at] and reader.split(lines[at], separator)
+  end
+
+  local function judge(row, at, separator)
+    if below_at <= at then
+      below_at = next_row(lines, at)
+    end
+    local is_comment = reader.is_comment(lines[at])
+    if is_comment and row[1] == "" and separator == "\t" then
+      table.remove(row, 1)
+    end
+    local is_above_long = #(lines[below_at] or "") > reader.LONGEST_HEADER
+    if reader.width(row) < 2 or is_above_long and not lines[at]:find(details.COLUMN, 1, true) then
+      return nil
+    end
+    sheet.check_size(0, #row)
+    if count_numeric(row) >= 2 then
+      local is_last = not lines[next_row(lines, below_at)]
+      if not heads_wide_table(row, cells_at(below_at, separator), is_last) then
+        return not is_comment and without_header(row, at, separator) or nil
+      end
+    end
+    if is_types(lines[below_at]) and separator ~= " " then
+      return nil -- R may leave a single blank between columns
+    end
+    local names = { table.unpack(row) }
+    local layout = { separator = separator, names = names, header = row, first = at + 1 }
+    local first_row = cells_at(take_second_header(layout, lines, below_at, options), separator)
+    return score_header(layout, first_row, is_comment, options)
+  end
+
+  -- Once rows have begun, a header further down must not make them a title.
+  local function is_settled(best, at)
+    return best ~= nil
+      and at >= best.first + (best.score >= 4 and 0 or 5)
+      and lines[at]:find('^[%s|"]*%d') ~= nil
+  end
+
+  return reader.find_layout(lines, judge, is_settled)
+    or errors.fail(
+      "it holds no table of timings: there must be a column for p and one "
+        .. "for the time, such as threads,seconds"
+    )
+end
+
+---A remark has no cell but its first, and does not start like a number.
+---@param row string[]
+---@param line string
+---@param layout parlab.Layout
+---@return boolean
+local function is_remark(row, line, layout)
+  if layout.separator == " " then
+    return not line:find("%f[%S][%d.]+%f[%s\0]") and not line:find("^%s*%d")
+  end
+  return row[1]:find("^[^%d]") ~= nil and table.concat(row, "", 2) == ""
+end
+
+---A row may end early only where what it lacks cannot have shifted the rest: unnamed columns,
+---remarks, and the gaps of a wide table.
+---@param layout parlab.Layout
+---@return integer
+local function fewest_cells(layout)
+  local fewest = #layout.names
+  while fewest > 2 and not layout.separator:find("^ ") do
+    local name = layout.names[fewest]
+    local heading = headings.read(name)
+    if name ~= "" and heading.role ~= "remark" and not heading.numbered then
+      break
+    end
+    fewest = fewest - 1
+  end
+  return fewest
+end
+
+---The title of the rows that follow a comment or a remark. "run 2" starts no new series.
+---@param line string
+---@return string
+local function section_title(line)
+  local title = line:sub(1, 200):match('^[%s#%%/"]*(.-)[%s,;"]*$')
+  return headings.read(title).role == "repeat" and "" or title
+end
+
+---@type parlab.Dialect
+local DIALECT = {
+  is_row = function(line)
+    return line:find("^%d") ~= nil
+      or not (reader.is_empty(line) or reader.is_comment(line) or details.in_comment(line))
+  end,
+  split = reader.split,
+  line_break = " ",
+}
+
+---@param content string
+---@param options parlab.LoadOptions
+---@return parlab.Sheet
+local function read_sheet(content, options)
+  local count, lines = sheet.check_lines(content), reader.first_lines(content)
+  local layout = find_layout(lines, options)
+  layout.fewest = fewest_cells(layout)
+  sheet.check_size(count - layout.first, #layout.names)
+  local found, add = sheet.new(layout.names, "line")
+  local skip = sheet.skipper(found, "because it is not a row of the table")
+  local header = layout.header
+  local header_at = header and layout.first - 1 or layout.first
+  local title, section, sections = {}, "", {}
+
+  local function take_row(row, number, line)
+    local is_header = header
+      and row[1] == header[1]
+      and table.concat(row, "\0") == table.concat(header, "\0")
+    if not line:find("^%d") and is_remark(row, line, layout) then
+      skip("line " .. number)
+      section = section_title(line)
+    elseif not is_header then
+      reader.check_width(row, number, layout, #layout.names)
+      add(row, number)
+      sections[found.count] = section
+    end
+  end
+
+  local function take_title(line, number)
+    if line:find('^[%s|"]*%d[%d.]*[%s"]*[,;|\t ][%s"]*%d') then
+      skip("line " .. number)
+    end
+    if not reader.is_empty(line) then
+      section = section_title(line)
+    end
+    table.insert(title, line:sub(1, 200))
+  end
+
+  local function take_comment(line)
+    local unprinted = line:sub(1, 40):match("^# %D*([%d,]+ more rows?)")
+    if unprinted then
+      table.insert(found.notes, ("R left out %s."):format(unprinted))
+    end
+    if line ~= lines[header_at] and not reader.is_empty(line:gsub("#", "")) then
+      section = section_title(line)
+    end
+  end
+
+  reader.walk(content, layout, DIALECT, take_row, function(line, number)
+    if number < header_at then
+      take_title(line, number)
+    elseif number >= layout.first and details.in_comment(line) then
+      found.details[found.count] = details.in_comment(line)
+    elseif number >= layout.first and reader.is_comment(line) then
+      take_comment(line)
+    end
+  end)
+  found.title, found.headless = table.concat(title, "\n"), not header
+  if sheet.varies(sections) then
+    found.sections = sections
+  end
+  return found
+end
+
+local sheets = setmetatable({}, { __mode = "k" })
+
+---The file's table. It is read once, however many formats look at it.
+---@param input parlab.Input
+---@param options parlab.LoadOptions
+---@return parlab.Sheet
+function tables.sheet(input, options)
+  if not sheets[input] then
+    local content = input:text()
+    local has_boxes = content:find("│", 1, true)
+    sheets[input] = read_sheet(has_boxes and content:gsub("│", "|") or content, options)
+  end
+  return sheets[input]
+end
+
+---@return boolean
+function tables.recognises()
+  return true
+end
+
+---@param input parlab.Input
+---@param options parlab.LoadOptions
+---@return table record
+function tables.read(input, options)
+  return timings.record(lengthen(tables.sheet(input, options), options), options)
+end
+
+return tables
