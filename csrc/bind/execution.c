@@ -247,20 +247,13 @@ static int run(lua_State *L) {
     return 1;
 }
 
-/* unpack(run) adds its lists of times, which take longer to make than empty tasks to run. */
+/* unpack(packed) gives the lists of times, which take longer to make than empty tasks to run. */
 static int unpack(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    if (lua_getfield(L, 1, "packed") == LUA_TUSERDATA) {
-        int32_t tasks;
-        pl_schedule times = pl_to_schedule(L, -1, &tasks);
-        lua_getfield(L, 1, "makespan");
-        times.makespan = lua_tonumber(L, -1);
-        lua_pushvalue(L, 1);
-        pl_set_schedule(L, &times, tasks);
-        lua_pushnil(L);
-        lua_setfield(L, 1, "packed");
-    }
-    lua_settop(L, 1);
+    luaL_checktype(L, 1, LUA_TUSERDATA);
+    int32_t tasks;
+    pl_schedule times = pl_to_schedule(L, 1, &tasks);
+    lua_newtable(L);
+    pl_set_schedule(L, &times, tasks);
     return 1;
 }
 

@@ -59,7 +59,6 @@ pl_schedule pl_push_schedule(pl_args args, int32_t tasks) {
 }
 
 void pl_set_schedule(lua_State *L, const pl_schedule *schedule, int32_t tasks) {
-    pl_set_number(L, "makespan", schedule->makespan);
     set_integers(L, "worker", schedule->worker, tasks, 1);
     pl_set_numbers(L, "start", schedule->start, (size_t)tasks);
     pl_set_numbers(L, "finish", schedule->finish, (size_t)tasks);

@@ -17,7 +17,7 @@ pl_schedule pl_push_schedule(pl_args args, int32_t tasks);
 /* The schedule in such a userdata, without its makespan. */
 pl_schedule pl_to_schedule(lua_State *L, int index, int32_t *tasks);
 
-/* Sets makespan, and the lists worker, start and finish, in the table at the top. */
+/* Sets the lists worker, start and finish in the table at the top. */
 void pl_set_schedule(lua_State *L, const pl_schedule *schedule, int32_t tasks);
 
 #endif

@@ -63,6 +63,7 @@ static int solve(lua_State *L) {
     pl_check_graph_status(args, pl_schedule_graph(&problem, algorithm, &schedule, &verdict));
     lua_newtable(L);
     pl_set_schedule(L, &schedule, tasks);
+    pl_set_number(L, "makespan", schedule.makespan);
     pl_set_number(L, "lower", verdict.lower);
     pl_set_flag(L, "optimal", verdict.optimal);
     pl_set_string(L, "origin", verdict.origin);

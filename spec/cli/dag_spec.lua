@@ -115,6 +115,20 @@ describe("parlab dag", function()
     contains('"name":"c=1"', support.read(dir "a.json"))
   end)
 
+  it("puts all that it was asked for on the page", function()
+    local dir <close> = support.folder()
+    local out = output(DIAMOND, "-p", 2, "--speed", 1, "--what-if", "slow=2", "--report", dir "a.html")
+    for _, part in ipairs {
+      "Makespan 6.00 s, which is optimal.",
+      "Beyond 2 workers, more buy nothing",
+      "If b ran 2 times as fast, the span would fall from 6.00 s to 4.00 s, by 33%.",
+      "the makespan on 2 workers would fall",
+    } do
+      contains(part, out)
+      contains(part, support.read(dir "a.html"))
+    end
+  end)
+
   it("does not search a large graph unless it is asked to", function()
     local edges = {}
     for i = 1, 20001 do

@@ -166,7 +166,7 @@ describe("a task that is named by a path", function()
     local shown = {}
     for i, room in ipairs { 31, 24, 16, 12, 8, 6 } do
       shown[i] =
-        require("parlab.dag.document.words").task("CMakeFiles/app/src/topology.c.o", nil, room)
+        require("parlab.dag.timeline.words").name("CMakeFiles/app/src/topology.c.o", nil, room)
     end
     assert.same({
       "CMakeFiles/app/src/topology.c.o",
@@ -252,7 +252,7 @@ describe("a graph's page", function()
     assert(diamond():report(dir "a.html", { p = 2 }))
     local page = support.read(dir "a.html")
     assert.matches(
-      '%.scroll>svg{width:100%%.*class="scroll"[^>]*>%s*<svg.*<table class="named">',
+      '%.scroll>svg{width:100%%.*class="scroll"[^>]*>%s*<svg.*<th class="words">task',
       page
     )
   end)

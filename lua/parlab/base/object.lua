@@ -13,10 +13,12 @@ local object = {}
 ---@field show fun(self: any): string gets the checked object
 ---@field check? fun(fn: string, name: string, value: any): any returns what the methods work on
 ---@field facts? boolean the fields state facts
+---@field defer? fun(fields: table): boolean with it, `new` also takes functions that make fields;
+---if it says so, each of those runs when its field is first read
 
 ---@class parlab.Kind
 ---@field metatable table
----@field new fun(fields: table): any
+---@field new fun(fields: table, makers?: table<string, fun(self: any): any>): any
 ---@field is fun(value: any): boolean
 ---@field check fun(fn: string, name: string, value: any): any for an argument
 ---@field self fun(fn: string, value: any): any for the object that a method was called on
@@ -33,6 +35,33 @@ local function copy_plain(fields)
   return copy
 end
 
+---@param metatable table
+---@param methods table
+---@return table<table, table<string, function>> makers_of the fields that each object still lacks
+local function allow_makers(metatable, methods)
+  local makers_of = setmetatable({}, { __mode = "k" })
+
+  function metatable.__index(self, key)
+    local makers = makers_of[self]
+    if not (makers and makers[key]) then
+      return methods[key]
+    end
+    self[key] = makers[key](self)
+    makers[key] = nil
+    return rawget(self, key)
+  end
+
+  -- It is also called before a worker gets a copy.
+  function metatable.__parlab_complete(self)
+    for key in pairs(makers_of[self] or {}) do
+      self[key] = self[key]
+    end
+    makers_of[self] = nil
+  end
+
+  return makers_of
+end
+
 ---@param name string as in lua/parlab/help/topics.lua
 ---@param options parlab.KindOptions
 ---@return parlab.Kind
@@ -40,12 +69,20 @@ function object.kind(name, options)
   local metatable = { __name = "parlab." .. name, __index = options.methods }
   local kind, as_made = { metatable = metatable }, setmetatable({}, { __mode = "k" })
   local noun = (name:find("^[aeiou]") and "an " or "a ") .. name:gsub("_", " ")
+  local makers_of = options.defer and allow_makers(metatable, options.methods or {})
 
-  function kind.new(fields)
+  function kind.new(fields, makers)
     if options.facts then
       as_made[fields] = setmetatable(copy_plain(fields), metatable)
     end
-    return setmetatable(fields, metatable)
+    setmetatable(fields, metatable)
+    if makers then
+      makers_of[fields] = makers
+      if not options.defer(fields) then
+        metatable.__parlab_complete(fields)
+      end
+    end
+    return fields
   end
 
   function kind.is(value)

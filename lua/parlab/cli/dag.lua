@@ -4,24 +4,38 @@ local core = require "parlab.core"
 local flags = require "parlab.cli.flags"
 local ninja = require "parlab.cli.ninja"
 local outputs = require "parlab.cli.outputs"
+local problem = require "parlab.dag.problem"
 local reader = require "parlab.dag.formats"
-local values = require "parlab.cli.values"
+local sweep = require "parlab.dag.sweep"
+local tasks = require "parlab.dag.tasks"
 
 local dag = {}
 
----@param word string
----@return number[]?
----@return string? problem
-local function numbers(word)
-  local list = {}
-  for item in (word .. ","):gmatch("([^,]*),") do
-    if not tonumber(item) then
-      return nil, ("'%s' is not a list of numbers, such as 1,1,2.5"):format(word)
-    end
-    list[#list + 1] = tonumber(item)
-  end
-  return list
-end
+local FN = "parlab.cli"
+
+local QUESTIONS = require("parlab.base.options").schema(nil, {
+  { "p", "counts", "workers: 2,4,8 or 1-8 or 1-64x2. One count also gives the Gantt chart" },
+  { "algorithm", core.schedule.algorithms, "the scheduler (best, unless the graph is large)" },
+}, problem.OPTIONS, {
+  {
+    "what_if",
+    { annotation = "string[]", argument = "TASK[=SPEEDUP]" },
+    "the gain if a task, or all with a label, ran so much faster (default: in no time)",
+    repeats = true,
+  },
+})
+
+local WIDTH = {
+  { "no_width", "flag", "leave out the exact width" },
+  { "width", "flag", "find it even in a large graph" },
+}
+
+local OUTPUT = {
+  { "save", "path", "write .dot or .gv, with the critical path marked" },
+  { "trace", "path", "write the schedule for one p as .json, for Perfetto" },
+  { "report", "path", "write an .html page, or the Gantt chart as .svg" },
+  { "json", "flag", "print JSON, for programs" },
+}
 
 ---@param command table
 function dag.declare(command)
@@ -40,44 +54,12 @@ function dag.declare(command)
     )
     :args("?")
     :argname("FILE")
-  local no_width = command:flag("--no-width", "Leave out the exact width.")
-  local width = command:flag("--width", "Find it even in a large graph.")
-  local algorithms = table.concat(core.schedule.algorithms, ", ")
-  command:group(
-    "Questions",
-    command
-      :option("-p --p", "Workers: 2,4,8 or 1-8 or 1-64x2. One count also gives the Gantt chart.")
-      :argname("LIST"),
-    command
-      :option("--algorithm", algorithms .. " (default: best, unless the graph is large).")
-      :argname("NAME"),
-    command:option("--effort", "Of the search (default: 1)."):argname("E"):convert(values.number),
-    command:option("--seed", "Of the search (default: 1)."):argname("N"):convert(values.number),
-    command:option("--speeds", "Each worker's, such as 1,1,2.5."):argname("LIST"):convert(numbers),
-    command
-      :option(
-        "--what-if",
-        "The gain if a task, or all with a label, ran so much faster (default: in no time)."
-      )
-      :argname("TASK[=SPEEDUP]")
-      :count("*"),
-    no_width,
-    width
-  )
-  command:mutex(no_width, width)
-  command:group(
-    "Output",
-    command:option("--save", "Write .dot or .gv, with the critical path marked."):argname("FILE"),
-    command
-      :option("--trace", "Write the schedule for one p as .json, for Perfetto.")
-      :argname("FILE"),
-    command:option("--report", "Write an .html page, or the Gantt chart as .svg."):argname("FILE"),
-    command:flag("--json", "Print JSON, for programs.")
-  )
+  flags.group(command, "Questions", QUESTIONS.list)
+  local no_width, width = flags.declare(command, WIDTH)
+  command:group("Analysis", no_width, width):mutex(no_width, width)
+  flags.group(command, "Output", OUTPUT)
   flags.group(command, "Reading", reader.OPTIONS)
 end
-
-local FN = "parlab.cli"
 
 ---@param arguments table
 ---@return parlab.NamedFile[]
@@ -95,19 +77,22 @@ end
 
 ---Finds what mistakes it can before a large file is read.
 ---@param arguments table
----@return integer[] counts of -p
+---@return table options for `answers.find`
 local function check(arguments)
-  local save, sweep = require "parlab.dag.formats.save", require "parlab.dag.document.sweep"
-  local counts = arguments.p and require("parlab.dag.sweep").counts(FN, arguments.p) or {}
-  sweep.check(FN, arguments, counts[#counts])
+  local options = QUESTIONS:check(FN, flags.pick(arguments, QUESTIONS.list))
+  local counts = sweep.distinct(options.p or {})
+  problem.check(FN, options, counts[#counts])
+  if arguments.width or arguments.no_width then
+    options.width = arguments.width or false
+  end
   if arguments.save then
-    save.check(FN, "dot", arguments.save)
+    require("parlab.dag.formats.dot_writer").check_path(FN, arguments.save)
   end
   if arguments.report then
-    require("parlab.dag.document").check(FN, arguments.report)
+    require("parlab.view").check_path(FN, arguments.report)
   end
   if arguments.trace then
-    save.check(FN, "trace", arguments.trace)
+    require("parlab.dag.timeline.perfetto").check_path(FN, arguments.trace)
   end
   if arguments.trace and #counts ~= 1 then
     console.misuse("--trace writes one schedule, so it needs one count, such as -p 4")
@@ -116,7 +101,7 @@ local function check(arguments)
   end
   local written = outputs.add_options({}, arguments, { "save", "trace", "report" })
   outputs.check(inputs_of(arguments), written)
-  return counts
+  return options
 end
 
 ---@param arguments table
@@ -138,29 +123,51 @@ local function load(arguments)
   return console.check(from_file(label, reader.bytes(FN, bytes, label, options, flags.name)))
 end
 
+---A name may itself hold "=", so it is tried whole first.
+---@param graph parlab.Graph
+---@param word string TASK or TASK=SPEEDUP
+---@return { task: string, speedup: number? }
+local function parse_what_if(graph, word)
+  local task, speedup = word:match("^(.*)=(.*)$")
+  if not task or tasks.numbers(graph)[word] then
+    return { task = word }
+  elseif not tonumber(speedup) then
+    console.misuse(("the speedup in --what-if %s is not a number"):format(word))
+  end
+  return { task = task, speedup = tonumber(speedup) }
+end
+
+---@param notes string[]
+---@param options table
+local function note_shortcuts(notes, options)
+  if options.width == nil then
+    table.insert(notes, "The graph is large, so its width is left out: --width finds it.")
+  end
+  if not (options.algorithm or options.effort) then
+    table.insert(notes, "No search was made for shorter schedules: --algorithm best makes one.")
+  end
+end
+
 ---A file that cannot be written does not keep the others from it.
----@param found parlab.GraphAnswers
+---@param answer parlab.GraphAnswer
 ---@param arguments table
 ---@return boolean written
-local function write_files(found, arguments)
+local function write_files(answer, arguments)
   local all = true
-  local function note(written, problem)
+  local function note(written, message)
     if not written then
       all = false
-      console.warn(problem)
+      console.warn(message)
     end
   end
   if arguments.save then
-    note(found.analysis.graph:save(arguments.save))
+    note(answer.shown.graph:save(arguments.save))
   end
   if arguments.trace then
-    note(found.schedule:save(arguments.trace))
+    note(answer.shown:save(arguments.trace))
   end
   if arguments.report then
-    local known = { analysis = found.analysis, rows = not found.single and found.rows or nil }
-    note(
-      require("parlab.dag.document").write(FN, found.schedule, arguments.report, arguments, known)
-    )
+    note(require("parlab.dag.report").answer(FN, arguments.report, answer))
   end
   return all
 end
@@ -168,11 +175,19 @@ end
 ---@param arguments table
 ---@return integer
 function dag.run(arguments)
-  local counts, answers = check(arguments), require "parlab.cli.dag_answers"
-  local found = answers.find(FN, load(arguments), counts, arguments)
-  local printed = (arguments.json and answers.json or answers.text)(found)
+  local options = check(arguments)
+  local graph, changes = load(arguments), {}
+  for i, word in ipairs(options.what_if) do
+    changes[i] = parse_what_if(graph, word)
+  end
+  local answers = require "parlab.dag.answers"
+  local answer = answers.find(FN, graph, options, changes)
+  if sweep.is_large(graph) then
+    note_shortcuts(answer.notes, options)
+  end
+  local printed = arguments.json and answers.json(answer) or answers.text(answer)
   -- The files come first, since a reader such as `head` may end the process.
-  local written = write_files(found, arguments)
+  local written = write_files(answer, arguments)
   console.print(printed)
   return written and 0 or 1
 end

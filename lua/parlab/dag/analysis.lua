@@ -1,9 +1,8 @@
 -- graph:analyze: what the graph allows on unlimited workers.
 local core = require "parlab.core"
-local result = require "parlab.dag.result"
+local fields = require "parlab.base.fields"
+local object = require "parlab.base.object"
 local tasks = require "parlab.dag.tasks"
-
-local check = core.check
 
 ---What a task graph allows on unlimited workers.
 ---Each task counts at its least cost, and communication is free.
@@ -26,41 +25,52 @@ local check = core.check
 ---one task takes off the span, largest first
 ---@field profile { time: number[], running: integer[] } from each time on so many tasks run, if
 ---each starts at its earliest
+---@field starts number[] private: `earliest` by task number, for charts
 ---@field missing_costs integer
 ---@field notes string[]
 
 local analysis = {}
 
-local new = result.kind("analysis")
+local kind = object.kind("analysis", {
+  defer = tasks.are_many,
+  check = tasks.result_check { work = fields.real, span = fields.real, starts = fields.table },
+  show = function(self)
+    return require("parlab.view").text(require("parlab.dag.document").analysis(self))
+  end,
+})
 
----@param cost number|number[]|false
----@return number
-local function least(cost)
-  local found = type(cost) == "number" and cost or not cost and 1 or math.huge
-  for _, each in ipairs(type(cost) == "table" and cost or {}) do
-    found = math.min(found, each)
+---@param graph parlab.Tasks
+---@param values number[]
+---@return table<parlab.TaskName, number>
+local function by_name(graph, values)
+  local names, map = graph.names, {}
+  for number, value in ipairs(values) do
+    map[names[number]] = value
   end
-  return found
+  return map
 end
 
----@param graph parlab.Graph
+---@param graph parlab.Tasks
 ---@param found parlab.RawAnalysis
 ---@return table[]
 local function gains(graph, found)
   local numbers, list, gain = {}, {}, found.gain
   for _, number in ipairs(found.critical_path) do
-    numbers[#numbers + 1] = gain[number] > 0 and number or nil
+    if gain[number] > 0 then
+      table.insert(numbers, number)
+    end
   end
   table.sort(numbers, function(a, b)
     return gain[a] > gain[b] or gain[a] == gain[b] and a < b
   end)
   for i, number in ipairs(numbers) do
-    list[i] = { task = graph.names[number], cost = least(graph.costs[number]), gain = gain[number] }
+    local cost = tasks.least_cost(graph.costs[number])
+    list[i] = { task = graph.names[number], cost = cost, gain = gain[number] }
   end
   return list
 end
 
----@param graph parlab.Graph
+---@param graph parlab.Tasks
 ---@param found parlab.RawAnalysis
 ---@return parlab.TaskName[][]
 local function levels(graph, found)
@@ -74,65 +84,61 @@ local function levels(graph, found)
   return lists
 end
 
----@param graph parlab.Graph
----@param options? { width: boolean? }
----@return parlab.GraphAnalysis
-function analysis.analyze(graph, options)
-  local fn = "graph:analyze"
-  local wanted = check.options(fn, options, { "width" }).width
-  local compiled = tasks.compile(fn, graph)
-  local wavefront = (wanted == nil or check.flag(fn, "width", wanted)) and analysis.wavefront(graph)
-    or nil
-  local found, widest = core.graph.analyze(fn, compiled), 0
-  for _, size in ipairs(found.level_sizes) do
-    widest = math.max(widest, size)
-  end
-  local notes, missing = tasks.notes(graph)
-  notes[#notes + 1] = graph.processors and "Work and span count each task at its least cost." or nil
-  notes[#notes + 1] = graph.communication and "The span leaves communication out." or nil
-  return new(
-    {
-      graph = graph,
-      tasks = #graph.names,
-      edges = found.edges,
-      work = found.work,
-      span = found.span,
-      average_parallelism = found.span > 0 and found.work / found.span or 0,
-      depth = #found.level_sizes,
-      widest_level = widest,
-      width = wavefront and #wavefront,
-      wavefront = wavefront,
-      critical_path = tasks.names_of(graph, found.critical_path),
-      profile = { time = found.time, running = found.running },
-      missing_costs = missing,
-      notes = notes,
-    },
-    #graph.names,
-    {
-      earliest = result.by_name(graph.names, found.earliest),
-      slack = result.by_name(graph.names, found.slack),
-      levels = function()
-        return levels(graph, found)
-      end,
-      gains = function()
-        return gains(graph, found)
-      end,
-    }
-  )
-end
-
----@param graph parlab.Graph
+---@param fn string
+---@param graph parlab.Tasks
 ---@return parlab.TaskName[]
-function analysis.wavefront(graph)
-  local fn = "graph:wavefront"
+function analysis.wavefront(fn, graph)
   local names = tasks.names_of(graph, core.graph.wavefront(fn, tasks.compile(fn, graph)))
   return setmetatable(names, require("parlab.base.inspect").metatable())
 end
 
----@param graph parlab.Graph
----@return number
-function analysis.span(graph)
-  return core.graph.span("graph:span", tasks.compile("graph:span", graph))
+---@param fn string
+---@param graph parlab.Tasks
+---@param with_width boolean
+---@return parlab.GraphAnalysis
+function analysis.analyze(fn, graph, with_width)
+  local wavefront = with_width and analysis.wavefront(fn, graph) or nil
+  local found, widest = core.graph.analyze(fn, tasks.compile(fn, graph)), 0
+  for _, size in ipairs(found.level_sizes) do
+    widest = math.max(widest, size)
+  end
+  local notes, missing = tasks.notes(graph)
+  if graph.processors then
+    table.insert(notes, "Work and span count each task at its least cost.")
+  end
+  if graph.communication then
+    table.insert(notes, "The span leaves communication out.")
+  end
+  return kind.new({
+    graph = graph,
+    tasks = #graph.names,
+    edges = found.edges,
+    work = found.work,
+    span = found.span,
+    average_parallelism = found.span > 0 and found.work / found.span or 0,
+    depth = #found.level_sizes,
+    widest_level = widest,
+    width = wavefront and #wavefront,
+    wavefront = wavefront,
+    critical_path = tasks.names_of(graph, found.critical_path),
+    profile = { time = found.time, running = found.running },
+    starts = found.earliest,
+    missing_costs = missing,
+    notes = notes,
+  }, {
+    earliest = function()
+      return by_name(graph, found.earliest)
+    end,
+    slack = function()
+      return by_name(graph, found.slack)
+    end,
+    levels = function()
+      return levels(graph, found)
+    end,
+    gains = function()
+      return gains(graph, found)
+    end,
+  })
 end
 
 return analysis

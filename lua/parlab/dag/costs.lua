@@ -3,56 +3,41 @@ local check = require("parlab.core").check
 local run = require "parlab.dag.run"
 local tasks = require "parlab.dag.tasks"
 
-local costs = {}
-
----@param list table
----@param factor? number to multiply its numbers by
----@return table
-local function copy(list, factor)
-  local new = {}
-  for key, value in pairs(list) do
-    new[key] = factor and value and costs.scale(value, factor) or value
-  end
-  return new
-end
-
----@param cost number|number[]
----@param factor number
----@return number|number[]
-function costs.scale(cost, factor)
-  return type(cost) == "table" and copy(cost, factor) or cost * factor
-end
+local FN = "graph:with_costs"
 
 ---A run's costs are seconds, so whatever it did not measure is scaled as the run did.
 ---@param graph parlab.Graph
 ---@param given any
 ---@return table listing
-function costs.replace(graph, given)
-  local fn = "graph:with_costs"
+return function(graph, given)
   if type(given) ~= "table" then
-    check.expected(fn, "costs", given, "a run, or a table of costs by name")
+    check.expected(FN, "costs", given, "a run, or a table of costs by name")
   end
-  tasks.compile(fn, graph)
-  local measured = run.is(given)
-  local factor = measured and given.scale or nil
-  local listing = {
-    name = graph.name,
-    unit = measured and "seconds" or graph.unit,
-    costs = copy(graph.costs, factor),
-    communication = graph.communication and copy(graph.communication, factor),
-    processors = graph.processors,
-  }
-  for _, list in ipairs { "notes", "names", "labels", "runs", "from", "to" } do
-    listing[list] = copy(graph[list])
+  tasks.compile(FN, graph)
+  local listing = { name = graph.name, unit = graph.unit, processors = graph.processors }
+  for _, key in ipairs { "notes", "names", "labels", "runs", "from", "to" } do
+    local copy = {}
+    for i, value in pairs(graph[key]) do
+      copy[i] = value
+    end
+    listing[key] = copy
   end
-  for name, cost in pairs(measured and given.costs or given) do
+  local factor = 1
+  if run.is(given) then
+    listing.unit, factor = "seconds", given.scale
+    given = given.costs
+  end
+  listing.costs = tasks.scale(graph.costs, factor)
+  listing.communication = graph.communication and tasks.scale(graph.communication, factor)
+  for name, cost in pairs(given) do
     local number = tasks.numbers(graph)[name]
-      or check.fail(fn, "there is no task " .. tasks.quote(tasks.check_name(fn, "each key", name)))
-    local checked = tasks.check_cost(fn, listing, name, cost)
-    listing.costs[number], listing.processors =
-      checked, type(checked) == "table" and #checked or listing.processors
+    if not number then
+      check.fail(FN, "there is no task " .. tasks.quote(tasks.check_name(FN, "each key", name)))
+    end
+    listing.costs[number] = tasks.check_cost(FN, listing, name, cost)
+    if type(cost) == "table" then
+      listing.processors = #cost
+    end
   end
   return listing
 end
-
-return costs

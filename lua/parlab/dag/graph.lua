@@ -1,29 +1,40 @@
 -- The graph object. The work of its questions is in modules of their own, loaded on first use.
-local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
+local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local object = require "parlab.base.object"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
+
+local check = core.check
 
 ---Tasks with costs, and edges that say which must finish before which may start.
 ---@class parlab.Graph: parlab.Tasks
 local Graph = {}
 
-local metatable = { __name = "parlab.graph", __index = Graph }
+local kind = object.kind("graph", {
+  methods = Graph,
+  check = function(fn, _, self)
+    fields.table(fn, "graph.names", self.names)
+  end,
+  show = function(self)
+    return ("%s: %s, %s"):format(
+      text.printable(self.name or "Task graph"),
+      text.plural(#self.names, "task"),
+      text.plural(#self.from + #self.pending, "edge")
+    )
+  end,
+})
 
-local graph = { metatable = metatable } -- exported, so that a worker's copy of a graph is one too
-
----@param value any
----@return boolean
-function graph.is(value)
-  return getmetatable(value) == metatable and value.names ~= nil
+---Before a worker gets a copy.
+---@param self parlab.Graph
+function kind.metatable.__parlab_complete(self)
+  if self.names then
+    tasks.complete(self)
+  end
 end
 
----@param fn string
----@param self any
----@return parlab.Graph
-local function check_self(fn, self)
-  return graph.is(self) and self or check.fail(fn, "call it on a graph, with a colon")
-end
+local graph = { metatable = kind.metatable } -- exported, so that a worker's copy is a graph too
 
 ---An edge may name a task that is added later. If none is, the error points at the user's line.
 ---@param self parlab.Graph
@@ -33,10 +44,11 @@ end
 local function add_edge(self, from, to, cost)
   if not tasks.link(self, from, to, cost) then
     local caller = debug and debug.getinfo(3, "Sl")
-    local where = caller
-      and caller.currentline > 0
-      and (" (%s, line %d)"):format(caller.short_src, caller.currentline)
-    table.insert(self.pending, { from = from, to = to, cost = cost, where = where or "" })
+    local edge = { from = from, to = to, cost = cost, where = "" }
+    if caller and caller.currentline > 0 then
+      edge.where = (" (%s, line %d)"):format(caller.short_src, caller.currentline)
+    end
+    table.insert(self.pending, edge)
   end
 end
 
@@ -47,6 +59,7 @@ end
 ---@field label? string such as its kind
 
 local TASK_OPTIONS = { "cost", "after", "run", "label" }
+local NO_PARENTS = {}
 
 ---Adds a task.
 ---```lua
@@ -60,24 +73,36 @@ local TASK_OPTIONS = { "cost", "after", "run", "label" }
 ---@return parlab.Graph self
 function Graph:task(name, options)
   local fn = "graph:task"
-  local numbers = tasks.numbers(check_self(fn, self))
-  name, options = tasks.check_name(fn, "name", name), check.options(fn, options, TASK_OPTIONS)
+  local numbers = tasks.numbers(kind.self(fn, self))
+  name = tasks.check_name(fn, "name", name)
+  options = check.options(fn, options, TASK_OPTIONS)
   if numbers[name] then
     check.fail(fn, ("there already is a task %s"):format(tasks.quote(name)))
   end
   local cost = options.cost ~= nil and tasks.check_cost(fn, self, name, options.cost)
-  local after = options.after
-  local parents = (after == nil or type(after) == "table")
-      and check_list(fn, "after", after or {}, tasks.check_name)
-    or { tasks.check_name(fn, "after", after) }
-  local label = options.label ~= nil and check.string(fn, "label", options.label) or nil
-  local run = options.run ~= nil and require("parlab.dag.actions").check(fn, options.run) or nil
+  local parents, label, run = NO_PARENTS, nil, nil
+  if type(options.after) == "table" then
+    parents = check_list(fn, "after", options.after, tasks.check_name)
+  elseif options.after ~= nil then
+    parents = { tasks.check_name(fn, "after", options.after) }
+  end
+  if options.label ~= nil then
+    label = check.string(fn, "label", options.label)
+  end
+  if options.run ~= nil then
+    run = require("parlab.dag.actions").check(fn, options.run)
+  end
 
   local number = #self.names + 1
-  self.names[number], self.costs[number], self.labels[number], self.runs[number] =
-    name, cost, label, run
-  numbers[name], self.compiled = number, nil
-  self.processors = type(cost) == "table" and #cost or self.processors
+  numbers[name] = number
+  self.names[number] = name
+  self.costs[number] = cost
+  self.labels[number] = label
+  self.runs[number] = run
+  self.compiled = nil
+  if type(cost) == "table" then
+    self.processors = #cost
+  end
   for _, parent in ipairs(parents) do
     add_edge(self, parent, name)
   end
@@ -95,12 +120,12 @@ end
 ---@return parlab.Graph self
 function Graph:edge(from, to, communication)
   local fn = "graph:edge"
-  add_edge(
-    check_self(fn, self),
-    tasks.check_name(fn, "from", from),
-    tasks.check_name(fn, "to", to),
-    communication ~= nil and tasks.check_amount(fn, "the communication cost", communication) or nil
-  )
+  kind.self(fn, self)
+  from, to = tasks.check_name(fn, "from", from), tasks.check_name(fn, "to", to)
+  if communication ~= nil then
+    tasks.check_amount(fn, "the communication cost", communication)
+  end
+  add_edge(self, from, to, communication)
   return self
 end
 
@@ -112,7 +137,11 @@ end
 ---@param options? { width: boolean? } false leaves out `width` and `wavefront`
 ---@return parlab.GraphAnalysis
 function Graph:analyze(options)
-  return require("parlab.dag.analysis").analyze(check_self("graph:analyze", self), options)
+  local fn = "graph:analyze"
+  kind.self(fn, self)
+  local width = check.options(fn, options, { "width" }).width
+  local with_width = width == nil or check.flag(fn, "width", width)
+  return require("parlab.dag.analysis").analyze(fn, self, with_width)
 end
 
 ---The length of the longest path, and nothing else.
@@ -121,7 +150,8 @@ end
 ---```
 ---@return number
 function Graph:span()
-  return require("parlab.dag.analysis").span(check_self("graph:span", self))
+  local fn = "graph:span"
+  return core.graph.span(fn, tasks.compile(fn, kind.self(fn, self)))
 end
 
 ---A largest set of tasks with no path between any two, and nothing else.
@@ -130,7 +160,8 @@ end
 ---```
 ---@return parlab.TaskName[]
 function Graph:wavefront()
-  return require("parlab.dag.analysis").wavefront(check_self("graph:wavefront", self))
+  local fn = "graph:wavefront"
+  return require("parlab.dag.analysis").wavefront(fn, kind.self(fn, self))
 end
 
 ---What no schedule on p workers can beat, and what a greedy one cannot exceed.
@@ -141,7 +172,7 @@ end
 ---@param options? { speeds: number[]? }
 ---@return parlab.GraphBounds
 function Graph:bounds(p, options)
-  return require("parlab.dag.schedule").bounds(check_self("graph:bounds", self), p, options)
+  return require("parlab.dag.schedule").bounds(kind.self("graph:bounds", self), p, options)
 end
 
 ---Who runs each task, and when.
@@ -152,7 +183,8 @@ end
 ---@param options? parlab.ScheduleOptions
 ---@return parlab.GraphSchedule
 function Graph:schedule(options)
-  return require("parlab.dag.schedule").new(check_self("graph:schedule", self), options)
+  local fn = "graph:schedule"
+  return require("parlab.dag.schedule").new(fn, kind.self(fn, self), options)
 end
 
 ---The makespans over p, as a study.
@@ -162,7 +194,7 @@ end
 ---@param options? parlab.SweepOptions
 ---@return parlab.Study
 function Graph:sweep(options)
-  return require("parlab.dag.questions").sweep(check_self("graph:sweep", self), options)
+  return require("parlab.dag.questions").sweep(kind.self("graph:sweep", self), options)
 end
 
 ---The p beyond which more workers buy nothing.
@@ -173,7 +205,7 @@ end
 ---@param options? { seed: integer?, effort: number? }
 ---@return parlab.Saturation
 function Graph:saturation(options)
-  return require("parlab.dag.questions").saturation(check_self("graph:saturation", self), options)
+  return require("parlab.dag.questions").saturation(kind.self("graph:saturation", self), options)
 end
 
 ---The gain from speeding up some tasks.
@@ -183,7 +215,7 @@ end
 ---@param options parlab.WhatIfOptions
 ---@return parlab.WhatIf
 function Graph:what_if(options)
-  return require("parlab.dag.questions").what_if(check_self("graph:what_if", self), options)
+  return require("parlab.dag.questions").what_if(kind.self("graph:what_if", self), options)
 end
 
 ---A copy with other costs: those that a run measured, or a table of them by name.
@@ -194,9 +226,7 @@ end
 ---@param costs parlab.GraphRun|table<parlab.TaskName, number|number[]>
 ---@return parlab.Graph
 function Graph:with_costs(costs)
-  return graph.from_listing(
-    require("parlab.dag.costs").replace(check_self("graph:with_costs", self), costs)
-  )
+  return graph.from_listing(require "parlab.dag.costs"(kind.self("graph:with_costs", self), costs))
 end
 
 ---Executes the tasks on native threads, the most urgent first.
@@ -211,7 +241,7 @@ end
 ---@return string? message which tasks failed, and why
 ---@return parlab.GraphRun? partial the run, after a failure
 function Graph:run(options)
-  return require("parlab.dag.run").execute(check_self("graph:run", self), options)
+  return require("parlab.dag.run").execute(kind.self("graph:run", self), options)
 end
 
 ---Writes DOT, with the critical path marked.
@@ -222,11 +252,8 @@ end
 ---@return true? saved
 ---@return string? message
 function Graph:save(path)
-  return require("parlab.dag.formats.save").dot(
-    "graph:save",
-    check_self("graph:save", self),
-    path
-  )
+  local fn = "graph:save"
+  return require("parlab.dag.formats.dot_writer").save(fn, path, kind.self(fn, self))
 end
 
 ---Schedules the graph, and writes an .html page or the Gantt chart as .svg.
@@ -238,39 +265,13 @@ end
 ---@return true? written
 ---@return string? message
 function Graph:report(path, options)
-  return require("parlab.dag.document").graph(check_self("graph:report", self), path, options)
+  return require("parlab.dag.answers").report(kind.self("graph:report", self), path, options)
 end
 
----@param self parlab.Graph
----@return string
-function metatable.__tostring(self)
-  return ("%s: %s, %s"):format(
-    text.printable(self.name or "Task graph"),
-    text.plural(#self.names, "task"),
-    text.plural(#self.from + #self.pending, "edge")
-  )
-end
-
----Before a worker gets a copy.
----@param self parlab.Graph
-function metatable.__parlab_complete(self)
-  if self.names then
-    tasks.complete(self)
-  end
-end
-
----A graph that takes over the lists, whose names and costs are already checked.
 ---@param listing table a parlab.GraphListing, of which any list may be missing
 ---@return parlab.Graph
 function graph.from_listing(listing)
-  local self = { name = listing.name, unit = listing.unit, communication = listing.communication }
-  for _, list in ipairs { "notes", "names", "labels", "costs", "runs", "from", "to", "pending" } do
-    self[list] = listing[list] or {}
-  end
-  for _, cost in ipairs(self.costs) do
-    self.processors = type(cost) == "table" and #cost or self.processors
-  end
-  return setmetatable(self, metatable) --[[@as parlab.Graph]]
+  return kind.new(tasks.new(listing))
 end
 
 ---What a reader returned, as a graph. A cycle in a file is the file's fault, so it is not raised.

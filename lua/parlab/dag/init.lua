@@ -1,7 +1,11 @@
 -- pl.dag: task graphs, which are built task by task, read from a file or generated.
-local check = require("parlab.core").check
 local generators = require "parlab.dag.generators"
 local graph = require "parlab.dag.graph"
+
+local SCHEMA = require("parlab.base.options").schema(nil, {
+  { "name", "string", "of the graph" },
+  { "unit", { "seconds" }, "of its costs" },
+})
 
 ---Task graphs, to analyse, schedule and run.
 local dag = {
@@ -23,12 +27,7 @@ local dag = {
 ---@param options? { name: string?, unit: "seconds"? }
 ---@return parlab.Graph
 function dag.new(options)
-  local fn = "pl.dag.new"
-  options = check.options(fn, options, { "name", "unit" })
-  return graph.from_listing {
-    name = options.name ~= nil and check.string(fn, "name", options.name) or nil,
-    unit = options.unit ~= nil and check.choice(fn, "unit", options.unit, { "seconds" }) or nil,
-  }
+  return graph.from_listing(SCHEMA:check("pl.dag.new", options))
 end
 
 ---A graph from a file, whose format is recognised by its content. Nothing in it is run.

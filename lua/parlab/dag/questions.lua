@@ -1,10 +1,12 @@
 -- The questions that take several schedules: graph:sweep, graph:saturation and graph:what_if.
+local analysis = require "parlab.dag.analysis"
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
-local costs = require "parlab.dag.costs"
+local fields = require "parlab.base.fields"
+local object = require "parlab.base.object"
+local problem = require "parlab.dag.problem"
 local record = require "parlab.study.record"
-local result = require "parlab.dag.result"
-local schedule = require "parlab.dag.schedule"
+local schema = require("parlab.base.options").schema
 local study = require "parlab.study"
 local sweep = require "parlab.dag.sweep"
 local tasks = require "parlab.dag.tasks"
@@ -13,10 +15,9 @@ local check = core.check
 
 local questions = {}
 
-local new_saturation, new_what_if = result.kind("saturation"), result.kind("what_if")
-
----@class parlab.SweepOptions: parlab.ScheduleOptions
----@field p? integer|integer[]|string default: doublings up to twice the average parallelism
+local SWEEP = schema("parlab.SweepOptions", {
+  { "p", "counts", "default: doublings up to twice the average parallelism" },
+}, problem.OPTIONS)
 
 ---@param speeds? number[] already checked
 ---@param workers integer
@@ -37,18 +38,16 @@ end
 ---@return parlab.Study
 function questions.sweep(graph, options)
   local fn = "graph:sweep"
-  options = check.options(fn, options, schedule.OPTIONS)
-  tasks.compile(fn, graph)
-  local list = options.p ~= nil and sweep.counts(fn, options.p)
-    or sweep.doublings(graph:analyze { width = false }, options.speeds)
+  options = SWEEP:check(fn, options)
+  local list = options.p or sweep.doublings(analysis.analyze(fn, graph, false), options.speeds)
   local add, points = record.collector()
-  for _, row in ipairs(sweep.rows(fn, graph, list, options)) do
+  for _, row in ipairs(sweep.rows(fn, graph, sweep.distinct(list), options)) do
     if row.makespan < record.SHORTEST_TIME then
       check.fail(fn, "the graph takes no time, so it has no speedup")
     end
     add(row.p, nil, row.makespan)
   end
-  local unequal = schedule.unequal_workers(graph, options.speeds)
+  local unequal = problem.unequal_workers(graph, options.speeds)
   local span, notes = graph:span(), tasks.notes(graph)
   notes[#notes + 1] = "These are the makespans of schedules, not measurements."
     .. (graph.unit and "" or " One unit of cost is shown as a second.")
@@ -83,6 +82,13 @@ end
 ---@field proved boolean and also that none on fewer workers is as short
 ---@field notes string[]
 
+local saturation_kind = object.kind("saturation", {
+  check = tasks.result_check { p = fields.number "count", makespan = fields.real },
+  show = function(self)
+    return require("parlab.view").text(require("parlab.dag.document").saturation(self))
+  end,
+})
+
 -- With communication, more workers than the width can help. Up to this size all are tried.
 local MOST_TASKS_FOR_A_WORKER_EACH = 1000
 
@@ -91,22 +97,29 @@ local MOST_TASKS_FOR_A_WORKER_EACH = 1000
 ---@return parlab.Saturation
 function questions.saturation(graph, options)
   local fn = "graph:saturation"
-  options = check.options(fn, options, { "seed", "effort" })
+  options = SWEEP:check(fn, check.options(fn, options, { "seed", "effort" }))
   local compiled = tasks.compile(fn, graph)
   local all = graph.processors
-    or graph.communication and #graph.names <= MOST_TASKS_FOR_A_WORKER_EACH and #graph.names
+  if not all and graph.communication and #graph.names <= MOST_TASKS_FOR_A_WORKER_EACH then
+    all = #graph.names
+  end
   local p = all or math.max(1, #core.graph.wavefront(fn, compiled))
-  local found = core.schedule.saturate(fn, compiled, schedule.problem(fn, graph, options, p))
+  local found = core.schedule.saturate(fn, compiled, problem.new(graph, options, p))
   if graph.communication and not all then
     found.optimal, found.proved = false, false
   end
   found.graph, found.notes = graph, tasks.notes(graph)
-  return new_saturation(found)
+  return saturation_kind.new(found)
 end
 
----@class parlab.WhatIfOptions: parlab.ScheduleOptions
----@field task parlab.TaskName|parlab.TaskName[] names, or else labels or their first words
----@field speedup? number of those tasks; default: math.huge, so that they take no time
+local TASKS = { annotation = "parlab.TaskName|parlab.TaskName[]" }
+local SPEEDUP = { annotation = "number", check = fields.number "positive_or_huge" }
+
+local WHAT_IF = schema("parlab.WhatIfOptions", {
+  { "task", TASKS, "required: names, or else labels or their first words" },
+  { "speedup", SPEEDUP, "of those tasks; default: math.huge, so that they take no time" },
+  { "p", "count", "without it or @speeds, the spans are compared" },
+}, problem.OPTIONS)
 
 ---What a graph gains if some of its tasks get faster.
 ---@class parlab.WhatIf
@@ -119,31 +132,49 @@ end
 ---@field gain number before less after
 ---@field notes string[]
 
+local what_if_kind = object.kind("what_if", {
+  check = tasks.result_check { tasks = fields.table, before = fields.real, after = fields.real },
+  show = function(self)
+    return require("parlab.view").text(require("parlab.dag.document").what_if(self))
+  end,
+})
+
+---@param graph parlab.Graph
+---@param name parlab.TaskName
+---@return integer[] numbers of the task of that name, or else of all with that label
+local function find_tasks(graph, name)
+  local numbers = { tasks.numbers(graph)[name] }
+  if numbers[1] then
+    return numbers
+  end
+  for number = 1, #graph.names do
+    local label = graph.labels[number]
+    if label and (label == name or label:match("%S+") == name) then
+      table.insert(numbers, number)
+    end
+  end
+  return numbers
+end
+
 ---@param fn string
 ---@param graph parlab.Graph
 ---@param given any
 ---@return integer[] numbers
 local function select_tasks(fn, graph, given)
-  local numbers, seen = {}, {}
-  for _, name in
-    ipairs(
-      check_list(
-        fn,
-        "task",
-        type(given) == "table" and given or { tasks.check_name(fn, "task", given) },
-        tasks.check_name
-      )
-    )
-  do
-    local named, any = tasks.numbers(graph)[name], false
-    for number = named or 1, named or #graph.names do
-      local label = graph.labels[number]
-      if named or label and (label == name or label:match("%S+") == name) then
-        numbers[#numbers + 1], seen[number], any = not seen[number] and number or nil, true, true
-      end
-    end
-    if not any then
+  if type(given) ~= "table" then
+    given = { tasks.check_name(fn, "task", given) }
+  end
+  local numbers, is_selected = {}, {}
+  for _, name in ipairs(check_list(fn, "task", given, tasks.check_name)) do
+    local found = find_tasks(graph, name)
+    if not found[1] then
       check.fail(fn, "no task has the name or the label " .. tasks.quote(name))
+    end
+    for _, number in ipairs(found) do
+      if not is_selected[number] then
+        is_selected[number] = true
+        table.insert(numbers, number)
+      end
     end
   end
   return numbers
@@ -154,34 +185,33 @@ end
 ---@return parlab.WhatIf
 function questions.what_if(graph, options)
   local fn = "graph:what_if"
-  options = check.options(fn, options, { "task", "speedup", table.unpack(schedule.OPTIONS) })
-  local speedup = check.number(
-    fn,
-    "speedup",
-    options.speedup == nil and math.huge or options.speedup,
-    "positive_or_huge"
-  )
+  options = WHAT_IF:check(fn, options)
+  local speedup = options.speedup or math.huge
   local compiled, numbers = tasks.compile(fn, graph), select_tasks(fn, graph, options.task)
   local changed = table.move(graph.costs, 1, #graph.costs, 1, {})
   for _, number in ipairs(numbers) do
-    changed[number] = costs.scale(changed[number] or 1, 1 / speedup)
+    changed[number] = tasks.scale(changed[number] or 1, 1 / speedup)
   end
-  local problem = (options.p ~= nil or options.speeds)
-    and schedule.problem(fn, graph, options, options.p)
+  local posed = (options.p or options.speeds) and problem.new(graph, options, options.p)
   local function time_of(one)
-    return problem and core.schedule.solve(fn, one, problem).makespan or core.graph.span(fn, one)
+    if posed then
+      return core.schedule.solve(fn, one, posed).makespan
+    end
+    return core.graph.span(fn, one)
   end
   local before = time_of(compiled)
   local after = time_of(
     core.graph.build(fn, changed, graph.processors or 0, graph.from, graph.to, graph.communication)
   )
   -- Shorter tasks still fit the old schedule, even if the search does not find it again.
-  after = speedup >= 1 and math.min(before, after) or after
-  return new_what_if {
+  if speedup >= 1 then
+    after = math.min(before, after)
+  end
+  return what_if_kind.new {
     graph = graph,
     tasks = tasks.names_of(graph, numbers),
     speedup = speedup,
-    p = problem and problem.p or nil,
+    p = posed and posed.p or nil,
     before = before,
     after = after,
     gain = before - after,

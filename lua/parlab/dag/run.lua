@@ -2,16 +2,17 @@
 local actions = require "parlab.dag.actions"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
-local result = require "parlab.dag.result"
+local object = require "parlab.base.object"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 
-local check, FN = core.check, "graph:run"
+local FN = "graph:run"
 
----@class parlab.RunOptions
----@field p? integer default: the usable processors
----@field scale? number seconds for each unit of cost, for stand-ins and the prediction; default: 1
----@field scratch? boolean Lua tasks may change their copies of what they capture
+local SCHEMA = require("parlab.base.options").schema("parlab.RunOptions", {
+  { "p", "count", "default: the usable processors" },
+  { "scale", "non_negative", "seconds for each unit of cost, also in the prediction", default = 1 },
+  { "scratch", "flag", "Lua tasks may change their copies of what they capture" },
+})
 
 ---What happened when a graph ran. Its times are in seconds from its start.
 ---@class parlab.GraphRun
@@ -25,23 +26,31 @@ local check, FN = core.check, "graph:run"
 ---@field results table<parlab.TaskName, any> of functions, kernels, and commands with `capture`
 ---@field failed table<parlab.TaskName, string> why
 ---@field skipped parlab.TaskName[] those that depend on a task that failed
----@field times parlab.RawRun private: the slots by task number, for charts and traces
+---@field times parlab.TaskTimes private: the slots by task number, for charts and traces
 ---@field listed_edges integer private: how many the graph had then, with repeats
 ---@field notes string[]
 local Run = {}
 
-local new, is_run = result.kind("run", Run)
+local kind = object.kind("run", {
+  methods = Run,
+  defer = tasks.are_many,
+  check = tasks.result_check {
+    p = fields.number "count",
+    scale = fields.number "non_negative",
+    makespan = fields.number "non_negative",
+    predicted = fields.optional(fields.number "non_negative"),
+    failed = fields.table,
+    skipped = fields.table,
+    times = fields.table,
+  },
+  show = function(self)
+    return require("parlab.view").text(require("parlab.dag.document").run(self))
+  end,
+})
 
-local run = { is = is_run }
+local run = { is = kind.is }
 
 local MOST_FAILURES_SHOWN = 3
-
-local check_self = result.self_check("run", is_run, {
-  scale = fields.number "non_negative",
-  predicted = fields.optional(fields.number "non_negative"),
-  failed = fields.table,
-  skipped = fields.table,
-})
 
 ---Writes Chrome trace JSON, for Perfetto.
 ---```lua
@@ -53,7 +62,8 @@ local check_self = result.self_check("run", is_run, {
 ---@return string? message
 function Run:save(path)
   local fn = "run:save"
-  return require("parlab.dag.formats.save").trace(fn, check_self(fn, self), path)
+  local timeline = require("parlab.dag.timelines").marked(fn, kind.self(fn, self))
+  return require("parlab.dag.timeline.perfetto").save(fn, path, timeline)
 end
 
 ---Writes an .html page, or the Gantt chart as .svg.
@@ -67,7 +77,7 @@ end
 ---@return string? message
 function Run:report(path, options)
   local fn = "run:report"
-  return require("parlab.dag.document").result(fn, check_self(fn, self), path, options)
+  return require("parlab.dag.report").result(fn, path, kind.self(fn, self), options)
 end
 
 ---All are checked before any task starts.
@@ -80,12 +90,15 @@ local function prepare(graph)
   for number, one in pairs(graph.runs) do
     local blamed = ("%s: task %s"):format(FN, tasks.quote(graph.names[number]))
     prepared[number] = actions.prepare(blamed, one, inputs)
-    functions[number] = type(one) == "function" and one or nil
+    if type(one) == "function" then
+      functions[number] = one
+    end
   end
   -- Among real tasks, one with neither a run nor a cost only joins others.
   for number, cost in ipairs(next(prepared) and graph.costs or {}) do
     if not cost then
-      prepared[number], costed = prepared[number] or core.execution.nothing(), false
+      prepared[number] = prepared[number] or core.execution.nothing()
+      costed = false
     end
   end
   return prepared, functions, costed
@@ -107,8 +120,10 @@ local function outcomes(graph, prepared, returned, found)
   end
   for number, action in pairs(prepared) do
     local name, one = graph.names[number], graph.runs[number]
-    if type(one) == "function" then
-      (has_failed[number] and failed or results)[name] = returned[number]
+    if type(one) == "function" and has_failed[number] then
+      failed[name] = returned[number]
+    elseif type(one) == "function" then
+      results[name] = returned[number]
     elseif one then
       results[name], failed[name] = actions.outcome(one, action)
     end
@@ -127,10 +142,35 @@ local function describe_failure(done, failed)
       text.printable_lines(done.failed[failed[i]])
     )
   end
-  lines[#lines + 1] = #failed > #lines and ("and so did %d more"):format(#failed - #lines) or nil
-  lines[#lines + 1] = done.skipped[1]
-    and text.plural(#done.skipped, "task") .. " could not start because of that"
+  if #failed > #lines then
+    table.insert(lines, ("and so did %d more"):format(#failed - #lines))
+  end
+  if done.skipped[1] then
+    table.insert(lines, text.plural(#done.skipped, "task") .. " could not start because of that")
+  end
   return table.concat(lines, "\n")
+end
+
+---@param done parlab.GraphRun
+---@return table<parlab.TaskName, parlab.Slot>
+local function slots_of(done)
+  local slots = tasks.slots(done)
+  for _, name in ipairs(done.skipped) do
+    slots[name] = nil
+  end
+  return slots
+end
+
+---@param done parlab.GraphRun
+---@return table<parlab.TaskName, number>
+local function costs_of(done)
+  local costs = {}
+  for name, slot in pairs(slots_of(done)) do
+    if not done.failed[name] then
+      costs[name] = slot.finish - slot.start
+    end
+  end
+  return costs
 end
 
 ---@param graph parlab.Graph
@@ -139,13 +179,11 @@ end
 ---@return string? message
 ---@return parlab.GraphRun? partial
 function run.execute(graph, options)
-  options = check.options(FN, options, { "p", "scale", "scratch" })
-  local p =
-    check.number(FN, "p", options.p == nil and core.parallel.default_p() or options.p, "count")
-  local scale = options.scale == nil and 1
-    or check.number(FN, "scale", options.scale, "non_negative")
+  options = SCHEMA:check(FN, options)
+  -- In a worker this is its share of the processors, whereas a schedule is the same anywhere.
+  local p = options.p or core.parallel.default_p()
+  local scale, scratch = options.scale, options.scratch or false
   local compiled = tasks.compile(FN, graph)
-  local scratch = check.flag(FN, "scratch", options.scratch)
   local prepared, functions, costed = prepare(graph)
   local found, message =
     core.execution.run(FN, compiled, p, scale, prepared, graph.names, functions, scratch)
@@ -154,47 +192,30 @@ function run.execute(graph, options)
   end
   local results, failed = outcomes(graph, prepared, functions, found)
   local notes = tasks.notes(graph)
-  notes[#notes + 1] = graph.communication
-      and "Threads share their memory, so the run and its prediction leave communication out."
-    or nil
-  local skipped = tasks.names_of(graph, found.skipped)
-  local function slots()
-    local all = result.slots(graph.names, core.execution.unpack(found))
-    for _, name in ipairs(skipped) do
-      all[name] = nil
-    end
-    return all
+  if graph.communication then
+    notes[#notes + 1] =
+      "Threads share their memory, so the run and its prediction leave communication out."
   end
-  local done = new(
-    {
-      graph = graph,
-      p = p,
-      scale = scale,
-      makespan = found.makespan,
-      results = results,
-      failed = failed,
-      skipped = skipped,
-      listed_edges = #graph.from,
-      notes = notes,
-    },
-    #graph.names,
-    {
-      slots = slots,
-      times = function()
-        return core.execution.unpack(found)
-      end,
-      costs = function()
-        local costs = {}
-        for name, slot in pairs(slots()) do
-          costs[name] = not failed[name] and slot.finish - slot.start or nil
-        end
-        return costs
-      end,
-      predicted = function()
-        return costed and scale * core.execution.predict(FN, compiled, p) or nil
-      end,
-    }
-  )
+  local done = kind.new({
+    graph = graph,
+    p = p,
+    scale = scale,
+    makespan = found.makespan,
+    results = results,
+    failed = failed,
+    skipped = tasks.names_of(graph, found.skipped),
+    listed_edges = #graph.from,
+    notes = notes,
+  }, {
+    slots = slots_of,
+    costs = costs_of,
+    times = function()
+      return core.execution.unpack(found.packed)
+    end,
+    predicted = function()
+      return costed and scale * core.execution.predict(FN, compiled, p) or nil
+    end,
+  })
   if found.failed[1] then
     return nil, describe_failure(done, tasks.names_of(graph, found.failed)), done
   end

@@ -1,17 +1,11 @@
 -- graph:bounds and graph:schedule.
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
-local result = require "parlab.dag.result"
+local object = require "parlab.base.object"
+local problem = require "parlab.dag.problem"
 local tasks = require "parlab.dag.tasks"
 
 local check = core.check
-
----@class parlab.ScheduleOptions
----@field p? integer default: as many as there are speeds, or costs for a task, or usable processors
----@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing"
----@field speeds? number[] each worker's, which divides the costs
----@field seed? integer default: 1
----@field effort? number of the search; default: 1, a few tenths of a second
 
 ---Bounds on the makespan of a task graph on p workers.
 ---@class parlab.GraphBounds
@@ -41,17 +35,31 @@ local Schedule = {}
 
 local schedule = {}
 
-schedule.OPTIONS = { "p", "algorithm", "speeds", "seed", "effort" }
+local SCHEMA = require("parlab.base.options").schema("parlab.ScheduleOptions", problem.OPTIONS)
 
-local new_bounds = result.kind("bounds")
-local new_schedule, is_schedule = result.kind("schedule", Schedule)
+local bounds_kind = object.kind("bounds", {
+  check = tasks.result_check { p = fields.number "count", lower = fields.real },
+  show = function(self)
+    return require("parlab.view").text(require("parlab.dag.document").bounds(self))
+  end,
+})
 
-local check_self = result.self_check("schedule", is_schedule, {
-  algorithm = fields.text,
-  origin = fields.text,
-  lower = fields.number "non_negative",
-  gap = fields.real,
-  speeds = fields.optional(fields.list(fields.number "positive")),
+local kind = object.kind("schedule", {
+  methods = Schedule,
+  defer = tasks.are_many,
+  check = tasks.result_check {
+    p = fields.number "count",
+    algorithm = fields.text,
+    origin = fields.text,
+    makespan = fields.number "non_negative",
+    lower = fields.number "non_negative",
+    gap = fields.real,
+    speeds = fields.optional(fields.list(fields.number "positive")),
+    times = fields.table,
+  },
+  show = function(self)
+    return require("parlab.view").text(require("parlab.dag.document").schedule(self))
+  end,
 })
 
 ---Writes Chrome trace JSON, for Perfetto.
@@ -63,7 +71,8 @@ local check_self = result.self_check("schedule", is_schedule, {
 ---@return string? message
 function Schedule:save(path)
   local fn = "schedule:save"
-  return require("parlab.dag.formats.save").trace(fn, check_self(fn, self), path)
+  local timeline = require("parlab.dag.timelines").marked(fn, kind.self(fn, self))
+  return require("parlab.dag.timeline.perfetto").save(fn, path, timeline)
 end
 
 ---Writes an .html page, or the Gantt chart as .svg.
@@ -76,40 +85,7 @@ end
 ---@return string? message
 function Schedule:report(path, options)
   local fn = "schedule:report"
-  return require("parlab.dag.document").result(fn, check_self(fn, self), path, options)
-end
-
----@param graph parlab.Graph
----@param speeds any
----@return integer? count that have speeds or costs of their own; nil if the workers are equal
-function schedule.unequal_workers(graph, speeds)
-  local listed = type(speeds) == "table" and #speeds > 0 and #speeds
-  return listed and math.min(listed, graph.processors or listed) or graph.processors
-end
-
----@param algorithm? string
----@return boolean
-function schedule.is_search(algorithm)
-  return algorithm == nil or algorithm == "best" or algorithm == "exact"
-end
-
----The options as C takes them.
----@param fn string
----@param graph parlab.Graph
----@param options table
----@param p any
----@return table
-function schedule.problem(fn, graph, options, p)
-  if p == nil then
-    p = schedule.unequal_workers(graph, options.speeds) or core.machine.describe().processors
-  end
-  return {
-    p = check.number(fn, "p", p, "count"),
-    algorithm = options.algorithm,
-    speeds = options.speeds,
-    seed = options.seed == nil and 1 or options.seed,
-    effort = options.effort,
-  }
+  return require("parlab.dag.report").result(fn, path, kind.self(fn, self), options)
 end
 
 ---@param graph parlab.Graph
@@ -118,59 +94,40 @@ end
 ---@return parlab.GraphBounds
 function schedule.bounds(graph, p, options)
   local fn = "graph:bounds"
-  local problem = schedule.problem(fn, graph, check.options(fn, options, { "speeds" }), p)
-  local found = core.schedule.bounds(fn, tasks.compile(fn, graph), problem)
-  local notes = tasks.notes(graph)
+  options = check.options(fn, options, { "speeds" })
+  local posed = problem.new(graph, options, SCHEMA:check(fn, { p = p }).p)
+  local found = core.schedule.bounds(fn, tasks.compile(fn, graph), posed)
+  found.graph = graph
+  found.p = posed.p
+  found.notes = tasks.notes(graph)
   if not found.upper then
-    local unequal = graph.processors or problem.speeds
-    notes[#notes + 1] = "The greedy upper bound does not hold with "
-      .. (unequal and "unequal workers." or "communication costs.")
+    local cause = (graph.processors or posed.speeds) and "unequal workers" or "communication costs"
+    table.insert(found.notes, ("The greedy upper bound does not hold with %s."):format(cause))
   end
-  found.graph, found.p, found.notes = graph, problem.p, notes
-  return new_bounds(found)
+  return bounds_kind.new(found)
 end
 
 ---@param fn string
 ---@param graph parlab.Graph
----@param options table
----@param p any
----@return parlab.RawSchedule
-function schedule.solve(fn, graph, options, p)
-  local problem = schedule.problem(fn, graph, options, p)
-  local found = core.schedule.solve(fn, tasks.compile(fn, graph), problem)
-  found.p = problem.p
-  return found
-end
-
----@param graph parlab.Graph
 ---@param options? parlab.ScheduleOptions
 ---@return parlab.GraphSchedule
-function schedule.new(graph, options)
-  local fn = "graph:schedule"
-  options = check.options(fn, options, schedule.OPTIONS)
-  local found = schedule.solve(fn, graph, options, options.p)
-  return new_schedule(
-    {
-      graph = graph,
-      p = found.p,
-      algorithm = options.algorithm or "best",
-      origin = found.origin,
-      makespan = found.makespan,
-      lower = found.lower,
-      gap = found.optimal and 0 or found.makespan / found.lower - 1,
-      optimal = found.optimal,
-      speeds = options.speeds and table.move(options.speeds, 1, #options.speeds, 1, {}),
-      times = found,
-      listed_edges = #graph.from,
-      notes = tasks.notes(graph),
-    },
-    #graph.names,
-    {
-      slots = function()
-        return result.slots(graph.names, found)
-      end,
-    }
-  )
+function schedule.new(fn, graph, options)
+  options = SCHEMA:check(fn, options)
+  local found = problem.solve(fn, graph, options, options.p)
+  return kind.new({
+    graph = graph,
+    p = found.p,
+    algorithm = options.algorithm or "best",
+    origin = found.origin,
+    makespan = found.makespan,
+    lower = found.lower,
+    gap = found.optimal and 0 or found.makespan / found.lower - 1,
+    optimal = found.optimal,
+    speeds = options.speeds and table.move(options.speeds, 1, #options.speeds, 1, {}),
+    times = found,
+    listed_edges = #graph.from,
+    notes = tasks.notes(graph),
+  }, { slots = tasks.slots })
 end
 
 return schedule

@@ -1,9 +1,12 @@
--- A graph's schedules over p: for graph:sweep, the reports and the command.
+-- A graph's schedules over p. Pages and the command make fewer and quicker ones of a large graph.
 local counts = require "parlab.base.counts"
-local record = require "parlab.study.record"
-local schedule = require "parlab.dag.schedule"
+local problem = require "parlab.dag.problem"
+local thin = require "parlab.view.thin"
 
 local sweep = {}
+
+local MOST_SEARCHED_TASKS, MOST_SEARCHED_EDGES = 20000, 200000
+local MOST_COUNTS, MOST_COUNTS_IF_LARGE = 9, 4
 
 ---@class parlab.SweepRow
 ---@field p integer
@@ -16,14 +19,15 @@ local sweep = {}
 ---@field speedup? number over all the tasks on the first worker; nil if they take no time
 ---@field efficiency? number
 
----@param fn string
----@param given any
+---@param list integer[] which it sorts
 ---@return integer[] counts rising, without repeats
-function sweep.counts(fn, given)
-  local list, distinct = counts.list(fn, "p", given, record.check_p), {}
+function sweep.distinct(list)
+  local distinct = {}
   table.sort(list)
   for i, p in ipairs(list) do
-    distinct[#distinct + 1] = p ~= list[i - 1] and p or nil
+    if p ~= list[i - 1] then
+      table.insert(distinct, p)
+    end
   end
   return distinct
 end
@@ -37,10 +41,38 @@ function sweep.doublings(analysis, speeds)
   while most < 2 * analysis.average_parallelism do
     most = 2 * most
   end
-  return counts.default(schedule.unequal_workers(analysis.graph, speeds) or most)
+  return counts.default(problem.unequal_workers(analysis.graph, speeds) or most)
 end
 
----@param graph parlab.Graph
+---Whether a search for each p would keep the user waiting.
+---@param graph parlab.Tasks
+---@return boolean
+function sweep.is_large(graph)
+  return #graph.names > MOST_SEARCHED_TASKS or #graph.from > MOST_SEARCHED_EDGES
+end
+
+---@param analysis parlab.GraphAnalysis
+---@param speeds? number[]
+---@return integer[]
+function sweep.few_doublings(analysis, speeds)
+  local most = sweep.is_large(analysis.graph) and MOST_COUNTS_IF_LARGE or MOST_COUNTS
+  return thin(sweep.doublings(analysis, speeds), most)
+end
+
+---The options of a schedule on p workers. Unless told otherwise, a large graph is not searched.
+---@param graph parlab.Tasks
+---@param given table
+---@param p? integer
+---@return parlab.ScheduleOptions
+function sweep.quick_options(graph, given, p)
+  local options = problem.new(graph, given, p)
+  if given.algorithm == nil and given.effort == nil and sweep.is_large(graph) then
+    options.algorithm = (graph.processors or given.speeds) and "heft" or "critical_path"
+  end
+  return options
+end
+
+---@param graph parlab.Tasks
 ---@param speeds? number[] already checked
 ---@return number time of all the tasks on the first worker
 function sweep.serial_time(graph, speeds)
@@ -51,24 +83,33 @@ function sweep.serial_time(graph, speeds)
   return work / (speeds and speeds[1] or 1)
 end
 
+---Says what the speedups are held against, where that is not plain.
+---@param notes string[]
+---@param graph parlab.Tasks
+---@param speeds? number[]
+function sweep.add_baseline_note(notes, graph, speeds)
+  if graph.processors or speeds then
+    table.insert(notes, "Speedups are over the first worker alone.")
+  end
+end
+
 ---A search on more workers can end worse than one on fewer, whose schedule then serves for both.
 ---A list scheduler keeps its anomalies.
 ---@param fn string
----@param graph parlab.Graph
+---@param graph parlab.Tasks
 ---@param list integer[] rising
----@param options parlab.ScheduleOptions
+---@param options table those of a schedule
 ---@param known? parlab.GraphSchedule for one p, which is not scheduled again
 ---@return parlab.SweepRow[]
 function sweep.rows(fn, graph, list, options, known)
-  local rows, best, serial = {}, nil, nil
+  local rows, is_search, best, serial = {}, problem.is_search(options.algorithm), nil, nil
   for i, p in ipairs(list) do
-    local own = known and known.p == p and known or schedule.solve(fn, graph, options, p)
-    local inherits = best and schedule.is_search(options.algorithm) and best.makespan < own.makespan
-    best = inherits and not own.optimal and best or own
-    serial = serial or sweep.serial_time(graph, options.speeds)
-    local speedup = serial > 0 and best.makespan > 0 and serial / best.makespan or nil
+    local own = known and known.p == p and known or problem.solve(fn, graph, options, p)
+    if not (best and is_search) or own.optimal or own.makespan <= best.makespan then
+      best = own
+    end
     local optimal = own.optimal or best.makespan <= own.lower
-    rows[i] = {
+    local row = {
       p = p,
       makespan = best.makespan,
       lower = math.min(own.lower, best.makespan),
@@ -76,11 +117,27 @@ function sweep.rows(fn, graph, list, options, known)
       optimal = optimal,
       origin = best.origin,
       found_on = best.p ~= p and best.p or nil,
-      speedup = speedup,
-      efficiency = speedup and speedup / p,
     }
+    serial = serial or sweep.serial_time(graph, options.speeds) -- solving has checked the speeds
+    if serial > 0 and best.makespan > 0 then
+      row.speedup = serial / best.makespan
+      row.efficiency = row.speedup / p
+    end
+    rows[i] = row
   end
   return rows
+end
+
+---The rows had searches of their own, so one of them may know better than the saturation's.
+---@param saturation parlab.Saturation
+---@param rows parlab.SweepRow[]
+function sweep.improve_saturation(saturation, rows)
+  for _, row in ipairs(rows) do
+    local slack = (row.p < saturation.p and 1e-12 or -1e-12) * saturation.makespan
+    if row.makespan <= saturation.makespan + slack then
+      saturation.p, saturation.makespan = row.p, row.makespan
+    end
+  end
 end
 
 return sweep

@@ -1,6 +1,8 @@
--- A graph's tasks and edges as lists that grow, and their compiled form, which C works on.
+-- A graph's tasks and edges as lists that grow, and their compiled form, which C works on. The
+-- other files here work on these lists, and graph.lua gives them methods.
 local core = require "parlab.core"
 local check_list = require "parlab.base.check_list"
+local fields = require "parlab.base.fields"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -28,6 +30,49 @@ local tasks = {}
 
 local LONGEST_CYCLE_SHOWN, MOST_COST = 100, core.graph.most_cost
 
+-- A table for each task of a larger graph takes longer than scheduling or running it.
+local MOST_EAGER_TASKS = 10000
+
+---It takes over the lists, whose names and costs are already checked.
+---@param listing table a parlab.GraphListing, of which any list may be missing
+---@return parlab.Tasks
+function tasks.new(listing)
+  local self = { name = listing.name, unit = listing.unit, communication = listing.communication }
+  for _, list in ipairs { "notes", "names", "labels", "costs", "runs", "from", "to", "pending" } do
+    self[list] = listing[list] or {}
+  end
+  for _, cost in ipairs(self.costs) do
+    if type(cost) == "table" then
+      self.processors = #cost
+    end
+  end
+  return self
+end
+
+---A graph only grows, so it was once the start of each of its lists.
+---@param self parlab.Tasks
+---@param task_count integer
+---@param edges integer
+---@return parlab.Tasks
+function tasks.earlier(self, task_count, edges)
+  if #self.names == task_count and #self.from == edges and not self.pending[1] then
+    return self
+  end
+  task_count, edges = math.min(task_count, #self.names), math.min(edges, #self.from)
+  local communication = table.move(self.communication or {}, 1, edges, 1, {})
+  return tasks.new {
+    name = self.name,
+    unit = self.unit,
+    notes = self.notes,
+    labels = self.labels,
+    names = table.move(self.names, 1, task_count, 1, {}),
+    costs = table.move(self.costs, 1, task_count, 1, {}),
+    from = table.move(self.from, 1, edges, 1, {}),
+    to = table.move(self.to, 1, edges, 1, {}),
+    communication = next(communication) and communication,
+  }
+end
+
 ---@param name parlab.TaskName
 ---@return string
 function tasks.quote(name)
@@ -39,9 +84,11 @@ end
 ---@param name any
 ---@return parlab.TaskName
 function tasks.check_name(fn, what, name)
-  return type(name) == "string" and name
-    or type(name) == "number" and math.tointeger(name)
-    or check.expected(fn, what, name, "a task's name: a string or an integer")
+  if type(name) == "string" then
+    return name
+  end
+  local number = type(name) == "number" and math.tointeger(name)
+  return number or check.expected(fn, what, name, "a task's name: a string or an integer")
 end
 
 ---@param fn string
@@ -49,8 +96,10 @@ end
 ---@param cost any
 ---@return number
 function tasks.check_amount(fn, what, cost)
-  return check.number(fn, what, cost, "non_negative") <= MOST_COST and cost
-    or check.expected(fn, what, cost, "at most 1e80")
+  if check.number(fn, what, cost, "non_negative") > MOST_COST then
+    check.expected(fn, what, cost, "at most 1e80")
+  end
+  return cost
 end
 
 ---A number, or a copy of a list with one for each processor.
@@ -68,17 +117,38 @@ function tasks.check_cost(fn, self, name, cost)
     return tasks.check_amount(fn, what, cost)
   end
   local list = check_list(fn, what, cost, tasks.check_amount)
-  if #list ~= (self.processors or #list) then
-    check.fail(
-      fn,
-      ("%s is for %s, but the others' are for %d"):format(
-        what,
-        text.plural(#list, "processor"),
-        self.processors
-      )
-    )
+  if self.processors and #list ~= self.processors then
+    local template = "%s is for %s, but the others' are for %d"
+    check.fail(fn, template:format(what, text.plural(#list, "processor"), self.processors))
   end
   return list
+end
+
+---@param cost number|number[]|false
+---@return number
+function tasks.least_cost(cost)
+  if type(cost) ~= "table" then
+    return cost or 1
+  end
+  local least = math.huge
+  for _, each in ipairs(cost) do
+    least = math.min(least, each)
+  end
+  return least
+end
+
+---@param cost any a cost, or a table of costs, in which a missing one stays missing
+---@param factor number
+---@return any copy
+function tasks.scale(cost, factor)
+  if type(cost) ~= "table" then
+    return cost and cost * factor
+  end
+  local copy = {}
+  for key, each in pairs(cost) do
+    copy[key] = tasks.scale(each, factor)
+  end
+  return copy
 end
 
 ---@param self parlab.Tasks
@@ -115,7 +185,8 @@ function tasks.link(self, from, to, cost)
   if not (numbers[from] and numbers[to]) then
     return false
   end
-  self.from[edge], self.to[edge], self.compiled = numbers[from], numbers[to], nil
+  self.from[edge], self.to[edge] = numbers[from], numbers[to]
+  self.compiled = nil
   if cost and cost > 0 then
     self.communication = self.communication or {}
     self.communication[edge] = cost
@@ -126,27 +197,22 @@ end
 ---@param self parlab.Tasks
 ---@return string? problem
 local function link_pending(self)
-  local pending, unknown = self.pending, nil
+  local pending = self.pending
   self.pending = {}
   for _, edge in ipairs(pending) do
     if not tasks.link(self, edge.from, edge.to, edge.cost) then
-      self.pending[#self.pending + 1], unknown = edge, unknown or edge
+      table.insert(self.pending, edge)
     end
   end
+  local unknown = self.pending[1]
   if not unknown then
     return nil
-  elseif self.numbers[unknown.to] then
-    return ("task %s has the unknown parent %s%s"):format(
-      tasks.quote(unknown.to),
-      tasks.quote(unknown.from),
-      unknown.where
-    )
   end
-  return ("the edge from %s leads to the unknown task %s%s"):format(
-    tasks.quote(unknown.from),
-    tasks.quote(unknown.to),
-    unknown.where
-  )
+  local from, to = tasks.quote(unknown.from), tasks.quote(unknown.to)
+  if self.numbers[unknown.to] then
+    return ("task %s has the unknown parent %s%s"):format(to, from, unknown.where)
+  end
+  return ("the edge from %s leads to the unknown task %s%s"):format(from, to, unknown.where)
 end
 
 ---@param self parlab.Tasks
@@ -157,7 +223,9 @@ local function describe_cycle(self, cycle)
   for i = 1, math.min(#cycle, most) do
     steps[i] = text.printable(tostring(self.names[cycle[i]]))
   end
-  steps[#steps + 1] = #cycle > most and ("(%d more)"):format(#cycle - most) or nil
+  if #cycle > most then
+    table.insert(steps, ("(%d more)"):format(#cycle - most))
+  end
   return ("there is a cycle: %s -> %s"):format(table.concat(steps, " -> "), steps[1])
 end
 
@@ -167,12 +235,15 @@ end
 ---@return string? problem an unknown task or a cycle
 function tasks.try_compile(fn, self)
   local problem = self.pending[1] and link_pending(self)
-  if not problem and not self.compiled then
-    local compiled, cycle =
-      core.graph.build(fn, self.costs, self.processors or 0, self.from, self.to, self.communication)
-    self.compiled, problem = compiled, cycle and describe_cycle(self, cycle)
+  if problem then
+    return nil, problem
+  elseif self.compiled then
+    return self.compiled
   end
-  return not problem and self.compiled or nil, problem
+  local compiled, cycle =
+    core.graph.build(fn, self.costs, self.processors or 0, self.from, self.to, self.communication)
+  self.compiled = compiled
+  return compiled, cycle and describe_cycle(self, cycle)
 end
 
 ---@param fn string
@@ -202,19 +273,58 @@ function tasks.notes(self)
   for number = 1, #costs do
     if not costs[number] then
       missing = missing + 1
-      named[#named + 1] = missing <= 3 and tasks.quote(self.names[number]) or nil
+      if missing <= 3 then
+        named[missing] = tasks.quote(self.names[number])
+      end
     end
   end
-  named[#named + 1] = missing > 3 and (missing - 3) .. " more" or nil
+  if missing > 3 then
+    table.insert(named, (missing - 3) .. " more")
+  end
   if missing == #costs and missing > 0 then
-    notes[#notes + 1] = "No task has a cost, so each counts as 1."
+    table.insert(notes, "No task has a cost, so each counts as 1.")
   elseif missing > 0 then
-    notes[#notes + 1] = ("There is no cost for %s, which counts as 1%s."):format(
-      text.list(named),
-      missing > 1 and " each" or ""
-    )
+    local template = "There is no cost for %s, which counts as 1%s."
+    table.insert(notes, template:format(text.list(named), missing > 1 and " each" or ""))
   end
   return notes, missing
+end
+
+---@class parlab.Slot
+---@field worker integer
+---@field start number
+---@field finish number
+
+---@param result parlab.GraphSchedule|parlab.GraphRun
+---@return table<parlab.TaskName, parlab.Slot>
+function tasks.slots(result)
+  local names, times, slots = result.graph.names, result.times, {}
+  local start, finish = times.start, times.finish
+  for number, worker in ipairs(times.worker) do
+    slots[names[number]] = { worker = worker, start = start[number], finish = finish[number] }
+  end
+  return slots
+end
+
+---Whether a result's fields that have an entry for each task should wait until they are read.
+---@param result { graph: parlab.Tasks }
+---@return boolean
+function tasks.are_many(result)
+  return #result.graph.names > MOST_EAGER_TASKS
+end
+
+---The check of a result's fields: its graph, its notes, and these.
+---@param checkers table<string, parlab.Checker>
+---@return parlab.Checker
+function tasks.result_check(checkers)
+  checkers.notes = fields.list(fields.text)
+  function checkers.graph(fn, name, value)
+    local metatable = type(value) == "table" and getmetatable(value)
+    if not (metatable and metatable.__name == "parlab.graph") then
+      check.expected(fn, name, value, "a graph")
+    end
+  end
+  return fields.object(checkers)
 end
 
 return tasks

@@ -44,13 +44,13 @@ function graph.span(fn, compiled) end
 function graph.wavefront(fn, compiled) end
 
 ---@class parlab.TaskTimes
----@field makespan number
 ---@field worker integer[]
 ---@field start number[]
 ---@field finish number[]
 
 ---@class parlab.RawSchedule: parlab.TaskTimes
----@field p integer which `schedule.solve` in parlab.dag.schedule adds
+---@field p integer which `problem.solve` in parlab.dag.problem adds
+---@field makespan number
 ---@field lower number
 ---@field optimal boolean
 ---@field origin string
@@ -77,7 +77,9 @@ function schedule.solve(fn, compiled, problem) end
 ---@return table saturation p, makespan, optimal and proved
 function schedule.saturate(fn, compiled, problem) end
 
----@class parlab.RawRun: parlab.TaskTimes
+---@class parlab.RawRun
+---@field makespan number
+---@field packed userdata its times
 ---@field failed integer[]
 ---@field skipped integer[]
 
@@ -111,7 +113,7 @@ function execution.result(action) end
 ---@param names parlab.TaskName[]
 ---@param functions table<integer, any> each gives way to its result, or to why it failed
 ---@param scratch boolean
----@return parlab.RawRun? run without its lists of times
+---@return parlab.RawRun? run
 ---@return string? message
 function execution.run(fn, compiled, p, scale, actions, names, functions, scratch) end
 
@@ -128,9 +130,9 @@ function execution.nothing() end
 ---@return userdata action
 function execution.launch(fn, checker, kernel, call) end
 
----@param run parlab.RawRun
----@return parlab.RawRun run with them
-function execution.unpack(run) end
+---@param packed userdata
+---@return parlab.TaskTimes
+function execution.unpack(packed) end
 
 ---The makespan of such a run if each task takes its cost.
 ---@param fn string

@@ -20,6 +20,15 @@
 ---@field bandwidth? number bytes/s, by which sizes become communication
 ---@field decimal? "."|"," the decimal mark of a table
 
+---@class parlab.GraphReportOptions
+---@field p? integer|integer[]|string the Gantt chart is of the largest; default: to suit the graph
+---@field title? string default: the graph's name
+---@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing" the
+---scheduler (default: best)
+---@field speeds? number[] each worker's speed, which divides the costs
+---@field seed? integer of the search (default: 1)
+---@field effort? number of the search (default: 1, a few tenths of a second)
+
 ---@class parlab.LoadOptions
 ---@field series? string one of several series, or "*" to take all the rows as one
 ---@field p? string|integer the column of processor counts, by its heading or number
@@ -118,3 +127,35 @@
 ---@field efficiency? number plan for this efficiency (default: 0.7)
 ---@field deadline? number plan for this time
 ---@field max_p? integer plan for at most so many processors (default: 16 times the most measured)
+
+---@class parlab.RunOptions
+---@field p? integer default: the usable processors
+---@field scale? number seconds for each unit of cost, also in the prediction; default: 1
+---@field scratch? boolean Lua tasks may change their copies of what they capture
+
+---@class parlab.ScheduleOptions
+---@field p? integer default: one for each speed, or each cost of a task, or usable processor
+---@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing" the
+---scheduler (default: best)
+---@field speeds? number[] each worker's speed, which divides the costs
+---@field seed? integer of the search (default: 1)
+---@field effort? number of the search (default: 1, a few tenths of a second)
+
+---@class parlab.SweepOptions
+---@field p? integer|integer[]|string default: doublings up to twice the average parallelism
+---@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing" the
+---scheduler (default: best)
+---@field speeds? number[] each worker's speed, which divides the costs
+---@field seed? integer of the search (default: 1)
+---@field effort? number of the search (default: 1, a few tenths of a second)
+
+---@class parlab.WhatIfOptions
+---@field task? parlab.TaskName|parlab.TaskName[] required: names, or else labels or their first
+---words
+---@field speedup? number of those tasks; default: math.huge, so that they take no time
+---@field p? integer without it or `speeds`, the spans are compared
+---@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing" the
+---scheduler (default: best)
+---@field speeds? number[] each worker's speed, which divides the costs
+---@field seed? integer of the search (default: 1)
+---@field effort? number of the search (default: 1, a few tenths of a second)

@@ -1,0 +1,134 @@
+-- The timelines of a graph's results: its tasks are the spans, and its edges are the links.
+local core = require "parlab.core"
+local tasks = require "parlab.dag.tasks"
+local words = require "parlab.dag.timeline.words"
+
+local timelines = {}
+
+---@param graph parlab.Tasks
+---@return string
+function timelines.name(graph)
+  return words.shorten(graph.name or "Task graph", 40)
+end
+
+---@param analysis parlab.GraphAnalysis
+---@return integer most tasks that run at once if each starts at its earliest
+function timelines.peak(analysis)
+  local peak = 0
+  for _, running in ipairs(analysis.profile.running) do
+    peak = running > peak and running or peak
+  end
+  return peak
+end
+
+---Each task at its earliest, on unlimited workers.
+---@param analysis parlab.GraphAnalysis
+---@return parlab.Timeline
+function timelines.earliest(analysis)
+  local graph, finish = analysis.graph, {}
+  for task, start in ipairs(analysis.starts) do
+    finish[task] = start + tasks.least_cost(graph.costs[task])
+  end
+  return {
+    name = timelines.name(graph),
+    title = "Earliest starts",
+    noun = "task",
+    unit = graph.unit,
+    length = analysis.span,
+    peak = timelines.peak(analysis),
+    spans = { name = graph.names, worker = {}, start = analysis.starts, finish = finish },
+  }
+end
+
+---@param spans parlab.Spans of all the tasks
+---@param run parlab.GraphRun
+---@return parlab.Spans spans of those that ran, with their failures
+local function after_failure(spans, run)
+  local is_skipped = {}
+  for _, name in ipairs(run.skipped) do
+    is_skipped[name] = true
+  end
+  local kept = { name = {}, worker = {}, start = {}, finish = {}, kind = {}, failure = {} }
+  for task = 1, #spans.start do
+    local name, span = spans.name[task], #kept.start + 1
+    if not is_skipped[name] then
+      for property, list in pairs(spans) do
+        kept[property][span] = list[task]
+      end
+      kept.failure[span] = run.failed[name] and tostring(run.failed[name])
+    end
+  end
+  return kept
+end
+
+---@param result parlab.GraphSchedule|parlab.GraphRun
+---@return parlab.Timeline
+---@return parlab.Tasks graph as it was then
+function timelines.of(result)
+  local times = result.times
+  local graph = tasks.earlier(result.graph, #times.worker, result.listed_edges)
+  local timeline = {
+    name = timelines.name(graph),
+    title = "Schedule",
+    noun = "task",
+    unit = graph.unit,
+    workers = result.p,
+    length = result.makespan,
+    spans = {
+      name = graph.names,
+      kind = graph.labels,
+      worker = times.worker,
+      start = times.start,
+      finish = times.finish,
+    },
+    links = { from = graph.from, to = graph.to },
+  }
+  if result.failed then
+    ---@cast result parlab.GraphRun
+    timeline.title, timeline.unit = "Run", "seconds"
+    if next(result.failed) then
+      timeline.spans, timeline.links = after_failure(timeline.spans, result), nil
+    end
+  end
+  return timeline, graph
+end
+
+---The way back: a task for each span, which costs what the span took.
+---@param timeline parlab.Timeline with links
+---@return parlab.Tasks
+local function to_graph(timeline)
+  local spans, costs = timeline.spans, {}
+  for span, start in ipairs(spans.start) do
+    costs[span] = spans.finish[span] - start
+  end
+  return tasks.new {
+    name = timeline.name,
+    unit = timeline.unit,
+    names = spans.name,
+    labels = spans.kind,
+    costs = costs,
+    from = timeline.links.from,
+    to = timeline.links.to,
+  }
+end
+
+---Like `timelines.of`, with the critical path marked. That of a run is by its measured costs.
+---@param fn string
+---@param result parlab.GraphSchedule|parlab.GraphRun
+---@return parlab.Timeline
+---@return parlab.Tasks? graph with those costs; nil after a failure, which leaves them unknown
+function timelines.marked(fn, result)
+  local timeline, graph = timelines.of(result)
+  if timeline.spans.failure then
+    return timeline, nil
+  elseif result.failed then
+    graph = to_graph(timeline)
+  end
+  timeline.spans.critical = {}
+  for _, task in ipairs(core.graph.analyze(fn, tasks.compile(fn, graph)).critical_path) do
+    timeline.spans.critical[task] = true
+  end
+  return timeline, graph
+end
+
+return timelines
