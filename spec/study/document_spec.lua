@@ -219,6 +219,14 @@ describe("the answers that were asked for", function()
     assert.not_matches("<td>32</td>", page)
   end)
 
+  it("print the same after they came from a worker", function()
+    local study = studies.amdahl
+    local plans = pl.parallel.map({ 1, 2 }, function()
+      return study:plan()
+    end, { p = 2 })
+    assert.equal(tostring(study:plan()), tostring(plans[2]))
+  end)
+
   it("blame the report for a question that has none", function()
     local study = studies.two
     support.raises("study:report: the option on goes with the option predict", study.report, study, "a.html", { on = {} })

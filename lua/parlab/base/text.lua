@@ -197,6 +197,9 @@ end
 ---@param raw string
 ---@return string
 function text.printable(raw)
+  if raw:find("^[ -~]*$") then
+    return raw
+  end
   return (
     text
       .valid_utf8(raw)

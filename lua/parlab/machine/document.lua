@@ -1,4 +1,5 @@
--- A machine's description and rates, as a document.
+-- A machine's description and rates, as a document. A study's machine may come from a file that
+-- someone has edited, and the record checks its caches only if it has rates.
 local profile = require "parlab.machine.profile"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
@@ -7,13 +8,13 @@ local document = {}
 
 ---@param field string of a cache
 ---@param format fun(value: number): string
----@return fun(caches: parlab.Cache[]): string?
+---@return fun(caches: any): string?
 local function for_each_level(field, format)
   return function(caches)
     local levels = {}
-    for _, cache in ipairs(caches) do
-      if cache[field] then
-        table.insert(levels, ("L%d %s"):format(cache.level, format(cache[field])))
+    for _, cache in ipairs(type(caches) == "table" and caches or {}) do
+      if type(cache) == "table" and math.type(cache.level) and math.type(cache[field]) then
+        table.insert(levels, ("L%s %s"):format(text.count(cache.level), format(cache[field])))
       end
     end
     return levels[1] and table.concat(levels, ", ")

@@ -1,5 +1,6 @@
 -- study:plan: how many processors to ask for, and which count to measure next.
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
 local options = require "parlab.base.options"
 local predict = require "parlab.study.predict"
@@ -37,6 +38,15 @@ local SCHEMA = options.schema("parlab.PlanOptions", plan.GOALS, { series.SIZE })
 ---@field max_p integer
 ---@field disturbed boolean the machine was busy, so every choice is a guess and none is safe
 
+-- A plan shares its predictions with the user, who may have changed them.
+local check_choice = fields.object {
+  p = fields.number "count",
+  time = fields.real,
+  low = fields.real,
+  high = fields.real,
+  efficiency = fields.real,
+}
+
 ---@param self parlab.Plan
 ---@return parlab.Block
 function plan.section(self)
@@ -44,7 +54,7 @@ function plan.section(self)
   local function add(aim, choice)
     local row = { aim = aim }
     if choice then
-      choice = predict.kind.check("tostring", "a choice", choice)
+      check_choice("tostring", "prediction", choice)
       row.p, row.time, row.efficiency = choice.p, choice.time, choice.efficiency
       row.interval = predict.interval(choice)
       row.mark = choice.guess and "?"

@@ -48,7 +48,7 @@ function predict.lines(list)
   return lines
 end
 
-predict.kind = object.kind("prediction", {
+local Prediction = object.kind("prediction", {
   facts = true,
   show = function(self)
     return view.text(view.section(nil, predict.lines { self }))
@@ -96,7 +96,7 @@ function predict.series(one, p)
     found.low = math.min(found.low, best_case(one, p))
   end
   local metrics = core.stats.metrics(one.reference, p, found.time)
-  return predict.kind.new {
+  return Prediction.new {
     p = p,
     n = one.n,
     time = found.time,

@@ -112,7 +112,12 @@ local function sections(fn, study, list, asked, name)
       diagnose.verdict(diagnosis, name),
     }
   end
-  local ending = { questions.sections(fn, study, asked), view.detail(setup(study)) }
+  local ending = {
+    questions.sections(fn, study, asked),
+    view.detail(function()
+      return setup(study)
+    end),
+  }
   if not name then
     return { findings, ending }
   end
