@@ -5,9 +5,9 @@ local text = require "parlab.base.text"
 
 local saved = {}
 
----@alias parlab.SavedKind "study"|"machine"|"sweep"
+---@alias parlab.SavedKind "study"|"machine"|"sweep"|"trace"
 
-local VERSIONS = { study = 2, machine = 1, sweep = 1 }
+local VERSIONS = { study = 2, machine = 1, sweep = 1, trace = 1 }
 
 ---@param kind parlab.SavedKind
 ---@return string what the field `format` holds

@@ -4,14 +4,14 @@ local core = require "parlab.core"
 local document = require "parlab.trace.document"
 local errors = require "parlab.base.errors"
 local flags = require "parlab.cli.flags"
-local format = require "parlab.trace.format"
 local json = require "parlab.base.json"
 local measuring = require "parlab.cli.measuring"
 local network = require "parlab.trace.network"
 local outputs = require "parlab.cli.outputs"
+local perfetto = require "parlab.dag.timeline.perfetto"
 local pl = require "parlab"
 local record = require "parlab.trace.record"
-local timeline = require "parlab.trace.timeline"
+local timeline_of = require "parlab.trace.timeline"
 local tracer = require "parlab.trace"
 local view = require "parlab.view"
 
@@ -67,7 +67,7 @@ end
 ---@param arguments table
 local function check_outputs(arguments)
   for _, path in pairs { arguments.save, arguments.trace } do
-    format.check_path(FN, path)
+    perfetto.check_path(FN, path)
   end
   if arguments.report then
     view.check_path(FN, arguments.report)
@@ -102,15 +102,14 @@ local function run_program(options, is_json)
     console.misuse("say for how many processors, as in -p 64")
   end
   local command, point, how = tracer.check(options)
-  how.streams = is_json and "output_to_errors" or "passed"
-  local result, message, outcome = tracer.command(command, point, how)
+  how.pass_streams, how.output_to_errors = true, is_json
+  local result, message, status = tracer.command(command, point, how)
   if result then
     return result
-  elseif not outcome and #command.words == 1 and command.words[1]:find(" ") then
+  elseif not status and #command.words == 1 and command.words[1]:find(" ") then
     console.fail(message .. ". A command in one string needs --shell")
   end
-  local has_own_status = outcome and outcome.status ~= 0 and not outcome.was_ended
-  error(console.ending(has_own_status and outcome.status or 1, message))
+  error(console.ending(status or 1, message))
 end
 
 ---@param result parlab.Trace
@@ -141,7 +140,7 @@ local function write_files(result, answers, arguments)
     note(result:save(arguments.save))
   end
   if arguments.trace then
-    note(core.text.write_file(arguments.trace, timeline.events(result)))
+    note(perfetto.save(FN, arguments.trace, timeline_of(result)))
   end
   if arguments.report then
     note(view.write(arguments.report, document.of(result, answers)))

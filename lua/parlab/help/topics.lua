@@ -44,6 +44,9 @@ return {
   { name = "comparison", class = "parlab.Comparison" },
   { name = "overlay", class = "parlab.Overlay" },
 
+  { name = "trace", class = "parlab.Trace", from = { "trace.result", "trace.record" } },
+  { name = "trace_what_if", class = "parlab.TraceWhatIf", from = { "trace.what_if" } },
+
   { name = "scenario", class = "parlab.Scenario", from = { "meta.scenario" } },
   { name = "amdahl_effect", class = "parlab.AmdahlEffectRow" },
 

@@ -1,23 +1,23 @@
--- A trace's file. It is in Chrome's Trace Event Format, whose viewers pass over the fields that they
--- do not know: those hold the trace's record.
+-- A trace's file. It is in Chrome's Trace Event Format, whose viewers pass over the fields that
+-- they do not know: those hold the trace's record.
 local check = require("parlab.core").check
 local errors = require "parlab.base.errors"
 local formats = require "parlab.base.formats"
 local json = require "parlab.base.json"
+local perfetto = require "parlab.dag.timeline.perfetto"
 local record = require "parlab.trace.record"
 local saved = require "parlab.base.saved"
-local timeline = require "parlab.trace.timeline"
+local timeline_of = require "parlab.trace.timeline"
 
 local FN = "pl.load_trace"
 
 local format = {}
 
-local ORDER = { "format", "version", "cause", "share", "place", table.unpack(record.SUMMARY) }
-
 ---@param trace parlab.TraceRecord
 ---@return string
 local function write(trace)
-  local events, rest = timeline.events(trace), json.encode(saved.document("trace", trace), ORDER)
+  local events = perfetto.encode(timeline_of(trace))
+  local rest = json.encode(saved.document("trace", trace), record.ORDER)
   -- The events come first, since some viewers stop at the first field that they do not know.
   return events:match("^(.*%])") .. "," .. rest:sub(2)
 end
@@ -35,12 +35,6 @@ local FORMATS = formats.registry {
     end,
   },
 }
-
----@param fn string
----@param path string
-function format.check_path(fn, path)
-  FORMATS:writer(fn, path)
-end
 
 ---@param fn string
 ---@param trace parlab.TraceRecord

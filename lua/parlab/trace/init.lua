@@ -1,6 +1,7 @@
 -- pl.trace: runs a command once in virtual time. The tracer itself is in csrc/trace.
 local commands = require "parlab.base.command"
 local core = require "parlab.core"
+local network = require "parlab.trace.network"
 local options = require "parlab.base.options"
 local process = require "parlab.base.process"
 local record = require "parlab.trace.record"
@@ -23,12 +24,20 @@ trace.OPTIONS = {
   commands.OPTIONS.prepare,
   commands.OPTIONS.env,
   { "timeout", "time_limit", "end the program if it takes longer under the tracer" },
+  { "name", "string", "the trace's, in place of the command" },
+  {
+    "network",
+    { annotation = "parlab.Network" },
+    "between MPI ranks; default: a fat tree with a latency of 1 µs, and 12.5 GB/s",
+  },
 }
 
 local SCHEMA = options.schema("parlab.TraceOptions", trace.OPTIONS)
 
 ---@class parlab.TraceHow
 ---@field pass_streams? boolean the program gets this process's input and output
+---@field output_to_errors? boolean and then its standard output goes to standard error
+---@field network? parlab.Network
 ---@field confine? integer run on only so many real processors
 
 ---@param command parlab.Command
@@ -42,11 +51,13 @@ local function run_once(command, point, how)
     return nil, reason
   end
   local arguments, settings = command:expand(command.words, point)
+  network.add_settings(settings, how.network)
   return core.trace.run(arguments, settings, {
     p = point.p,
     timeout = command.timeout,
     confine = how.confine,
     pass_streams = how.pass_streams,
+    output_to_errors = how.output_to_errors,
     whole_tree = true,
   })
 end
@@ -58,7 +69,7 @@ end
 ---@param how? parlab.TraceHow
 ---@return parlab.Trace? trace nil if it is declined, or the program fails
 ---@return string? message
----@return parlab.ProcessOutcome? outcome if the program ran
+---@return integer? status the program's own, if it failed
 function trace.command(command, point, how)
   how = how or {}
   local raw, message = run_once(command, point, how)
@@ -67,13 +78,16 @@ function trace.command(command, point, how)
   elseif command:revise_p_counts(raw.outcome, point.p) then
     return trace.command(command, point, how)
   end
-  local failure = process.failure_of(raw.outcome, command.timeout)
-  if raw.method == "declined" and not raw.outcome.timed_out then
-    return nil, "it cannot be traced: " .. raw.doubts[1].message, raw.outcome
+  local outcome = raw.outcome
+  local failure = process.failure_of(outcome, command.timeout)
+  if outcome.timed_out then
+    return nil, "the program " .. failure
+  elseif raw.method == "declined" then
+    return nil, "it cannot be traced: " .. raw.doubts[1].message
   elseif failure then
-    return nil, "the program failed: " .. failure, raw.outcome
+    return nil, "the program failed: " .. failure, outcome.status ~= 0 and outcome.status or nil
   end
-  return result.new(record.from_raw(raw, command, point)), nil, raw.outcome
+  return result.new(record.from_raw(raw, command, point))
 end
 
 ---Checks the options of pl.trace.
@@ -86,7 +100,10 @@ function trace.check(given)
   if core.check.number(FN, "p", given.p, "count") > trace.MOST_PROCESSORS then
     core.check.expected(FN, "p", given.p, "at most " .. trace.MOST_PROCESSORS)
   end
-  return commands.new(FN, given), { p = given.p, n = given.n }, {}
+  local command = commands.new(FN, given)
+  command.name = given.name or command.name
+  local how = { network = network.check(FN, given.network, given.p) }
+  return command, { p = given.p, n = given.n }, how
 end
 
 return trace

@@ -65,7 +65,7 @@ local function number_of(list, name)
   return text.matches(list, name)[1] - 1
 end
 
----The network as csrc/trace/mpi/cost.c reads it: whole numbers, which no locale can change.
+---The network as csrc/profile/message_cost.c reads it: whole numbers, which no locale can change.
 ---@param self parlab.Network
 ---@return string
 local function encode(self)
@@ -100,7 +100,8 @@ function network.add_settings(settings, chosen)
       table.insert(settings, name .. "=" .. value)
     end
   end
-  table.insert(settings, "PARLAB_TRACE_NETWORK=" .. encode(chosen or model.new("pl.trace", DEFAULT)))
+  chosen = chosen or model.new("pl.trace", DEFAULT)
+  table.insert(settings, "PARLAB_TRACE_NETWORK=" .. encode(chosen))
 end
 
 return network

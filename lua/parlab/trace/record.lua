@@ -53,12 +53,11 @@ local record = {}
 ---@field spans parlab.TraceSpans
 ---@field phases table[] what `what_if` works from
 
----The fields that answer the question, in the order in which JSON has them.
+---The fields that answer the question. The others serve the charts and `what_if`.
 record.SUMMARY =
   text.words "name p n p_counts method time low high work speedup threads losses doubts"
 
----Those that the charts and `what_if` need.
-record.DETAILS = { "places", "phases", "spans" }
+record.ORDER = { "format", "version", "cause", "share", "place", table.unpack(record.SUMMARY) }
 
 local CAUSES = { "serial", "imbalance", "lock", "dependencies", "communication", "overhead" }
 local SPAN_FIELDS = { "thread", "start", "finish", "place", "busy" }
@@ -90,7 +89,7 @@ local function to_losses(raw)
   for i, loss in ipairs(raw.losses) do
     local place = raw.places[loss.place] --[[@as parlab.TracePlace]]
     place.source = place.source or source_line(place, sources)
-    losses[i] = { cause = loss.cause, share = loss.share }
+    losses[i] = { cause = loss.cause, share = math.min(loss.share, 1) }
     for key, value in pairs(place) do
       losses[i][key] = value
     end
@@ -234,7 +233,7 @@ function record.check(fn, data)
       start = fields.list(AMOUNT),
       finish = fields.list(AMOUNT),
       place = fields.list(place),
-      busy = fields.list(AMOUNT),
+      busy = fields.list(fields.number "fraction"),
     },
     phases = fields.list(only {
       cause = fields.optional(one_of(CAUSES)),

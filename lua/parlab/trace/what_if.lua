@@ -126,7 +126,7 @@ function what_if.answer(fn, trace, given)
   }
 end
 
----The time once a loss is mended: a serial phase runs on all processors, and any other loss is gone.
+---The time once a loss is mended: serial code runs on all processors, and any other loss is gone.
 ---@param trace parlab.TraceRecord
 ---@param loss parlab.TraceLoss
 ---@return number seconds

@@ -104,8 +104,8 @@ end
 ---@param trace parlab.TraceRecord
 ---@return string
 function words.time(trace)
-  local time, low, high = text.seconds(trace.time), text.seconds(trace.low), text.seconds(trace.high)
-  return ("%s (%s to %s)"):format(time, low, high)
+  local low, high = text.seconds(trace.low), text.seconds(trace.high)
+  return ("%s (%s to %s)"):format(text.seconds(trace.time), low, high)
 end
 
 return words

@@ -44,7 +44,7 @@ end
 
 ---@param timeline parlab.Timeline
 ---@return string
-local function encode(timeline)
+function perfetto.encode(timeline)
   local spans, scale, title = timeline.spans, scale_of(timeline), timeline.name
   if scale ~= 1 or not timeline.unit then
     local unit = timeline.unit and "s" or "of cost"
@@ -88,7 +88,7 @@ end
 ---@return string? message
 function perfetto.save(fn, path, timeline)
   perfetto.check_path(fn, path)
-  return core.text.write_file(path, encode(timeline))
+  return core.text.write_file(path, perfetto.encode(timeline))
 end
 
 return perfetto

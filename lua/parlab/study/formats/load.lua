@@ -3,6 +3,7 @@ local FORMATS = require "parlab.study.formats"
 local errors = require "parlab.base.errors"
 local formats = require "parlab.base.formats"
 local quantity = require "parlab.base.quantity"
+local saved = require "parlab.base.saved"
 local study = require "parlab.study"
 local text = require "parlab.base.text"
 
@@ -67,6 +68,9 @@ end
 ---@param options parlab.LoadOptions
 ---@return parlab.Study
 local function parse(input, options)
+  if input:field("format") == saved.format("trace") then
+    errors.fail("it is a trace, not a study: open it with pl.load_trace or `parlab trace --load`")
+  end
   local found = assert(FORMATS:reader(input, options)).read(input, options)
   found.name = options.name or found.name
   if not found.name and not found.format then -- a saved study comes back as it was
