@@ -3,7 +3,7 @@
 #define PL_MPI_COLLECTIVE_H
 
 #include "base/array.h"
-#include "mpi/runtime.h"
+#include "mpi/group.h"
 
 /* A barrier that counts as waiting, for the middle of a collective. */
 void pl_wait_for_all(const pl_group *group);

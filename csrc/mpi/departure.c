@@ -1,92 +1,104 @@
 #include "mpi/departure.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 #include "mpi/meeting.h"
-#include "mpi/runtime.h"
 
-typedef struct {
-    enum { UNASKED, ASKED, ANSWERED } stage;
-    MPI_Request request;
-} question;
+static bool has_announced_end;
 
-static struct {
-    MPI_Comm communicator; /* of the questions alone */
-    question *questions;   /* to each rank of the world */
-    int size;
-    bool has_announced_end;
-} departures;
-
-void pl_prepare_departures(const pl_group *world) {
-    MPI_Comm_dup(world->users, &departures.communicator);
-    departures.size = world->size;
-    departures.questions = calloc((size_t)world->size, sizeof *departures.questions);
-    if (departures.questions == NULL)
-        pl_mpi_note_failure("there was not enough memory to start");
+static bool is_complete(MPI_Request *request) {
+    int done = 0;
+    MPI_Test(request, &done, MPI_STATUS_IGNORE);
+    return done;
 }
 
-static bool awaits_answer(question *self) {
-    if (self->stage != ASKED)
-        return false;
-    int is_answered = 0;
-    MPI_Test(&self->request, &is_answered, MPI_STATUS_IGNORE);
-    if (is_answered)
-        self->stage = ANSWERED;
-    return !is_answered;
-}
-
-bool pl_has_rank_ended(int world_rank) {
-    question *self = &departures.questions[world_rank];
-    if (self->stage == UNASKED) {
-        MPI_Issend(NULL, 0, MPI_BYTE, world_rank, 0, departures.communicator, &self->request);
-        self->stage = ASKED;
+pl_way_out pl_ask_whether_left(pl_group *group, int rank) {
+    pl_question *question = &group->questions[rank];
+    if (!question->was_asked) {
+        MPI_Request asking;
+        MPI_Irecv(&question->answer, 1, MPI_INT, rank, PL_ANSWER_TAG, group->internal,
+                  &question->request);
+        MPI_Isend(NULL, 0, MPI_BYTE, rank, PL_QUESTION_TAG, group->internal, &asking);
+        MPI_Request_free(&asking);
+        question->was_asked = true;
     }
-    return !awaits_answer(self);
+    return is_complete(&question->request) ? (pl_way_out)question->answer : PL_STILL_THERE;
+}
+
+static void answer_questions(const pl_group *group) {
+    int answer = (int)group->way_out;
+    while (!pl_mpi_has_failed()) {
+        int is_asked = 0;
+        MPI_Status status;
+        MPI_Iprobe(MPI_ANY_SOURCE, PL_QUESTION_TAG, group->internal, &is_asked, &status);
+        if (!is_asked)
+            return;
+        MPI_Recv(NULL, 0, MPI_BYTE, status.MPI_SOURCE, PL_QUESTION_TAG, group->internal,
+                 MPI_STATUS_IGNORE);
+        MPI_Send(&answer, 1, MPI_INT, status.MPI_SOURCE, PL_ANSWER_TAG, group->internal);
+    }
+}
+
+static bool awaits_answers(pl_group *group) {
+    for (int rank = 0; rank < group->size; rank++)
+        if (group->questions[rank].was_asked && !is_complete(&group->questions[rank].request))
+            return true;
+    return false;
+}
+
+/* A rank enters the barrier when its own questions are answered, so none is open after it. */
+static bool have_all_left(pl_group *group) {
+    if (!group->is_in_last_barrier && !awaits_answers(group)) {
+        MPI_Ibarrier(group->users, &group->last_barrier);
+        group->is_in_last_barrier = true;
+    }
+    return group->is_in_last_barrier && is_complete(&group->last_barrier) &&
+           pl_have_all_come(group);
+}
+
+void pl_serve_departures(void) {
+    for (pl_group *group = pl_first_group(), *next; group != NULL; group = next) {
+        next = group->next;
+        if (group->way_out == PL_STILL_THERE || pl_mpi_has_failed())
+            continue;
+        answer_questions(group);
+        /* In a group that was not freed, pending messages may yet ask questions. */
+        if (group->way_out == PL_BY_FREEING && have_all_left(group))
+            pl_release_group(group);
+    }
+}
+
+void pl_free_group(pl_group *group) {
+    pl_leave_group(group, PL_BY_FREEING);
+    pl_serve_departures();
 }
 
 void pl_announce_end(void) {
-    if (!departures.has_announced_end)
-        for (pl_group *group = pl_first_group(); group != NULL; group = group->next)
-            pl_leave_group(group, PL_BY_ENDING);
-    departures.has_announced_end = true;
-    for (int is_asked = 1; is_asked && !pl_mpi_has_failed();) {
-        MPI_Status status;
-        MPI_Iprobe(MPI_ANY_SOURCE, 0, departures.communicator, &is_asked, &status);
-        if (is_asked && !pl_mpi_has_failed())
-            MPI_Recv(NULL, 0, MPI_BYTE, status.MPI_SOURCE, 0, departures.communicator,
-                     MPI_STATUS_IGNORE);
-    }
+    for (pl_group *group = pl_first_group(); group != NULL; group = group->next)
+        pl_leave_group(group, PL_BY_ENDING);
+    has_announced_end = true;
+    pl_serve_departures();
 }
 
 bool pl_has_announced_end(void) {
-    return departures.has_announced_end;
+    return has_announced_end;
 }
 
 void pl_nap(void) {
     nanosleep(&(struct timespec){0, 500000}, NULL);
 }
 
-static bool has_open_requests(void) {
+static bool have_all_ended(void) {
+    bool have_ended = true;
     for (pl_group *group = pl_first_group(); group != NULL; group = group->next)
-        if (!pl_have_all_come(group))
-            return true;
-    for (int rank = 0; rank < departures.size; rank++)
-        if (awaits_answer(&departures.questions[rank]))
-            return true;
-    return false;
+        have_ended &= have_all_left(group);
+    return have_ended;
 }
 
-/* A rank enters the barrier when its own questions are answered, so none is open after it. */
 void pl_take_leave(void) {
-    for (pl_announce_end(); !pl_mpi_has_failed() && has_open_requests(); pl_announce_end())
+    pl_announce_end();
+    while (!pl_mpi_has_failed() && !have_all_ended()) {
         pl_nap();
-    if (pl_mpi_has_failed())
-        return;
-    MPI_Request barrier;
-    MPI_Ibarrier(departures.communicator, &barrier);
-    for (int have_all_ended = 0; !have_all_ended && !pl_mpi_has_failed(); pl_nap()) {
-        pl_announce_end();
-        MPI_Test(&barrier, &have_all_ended, MPI_STATUS_IGNORE);
+        pl_serve_departures();
     }
 }

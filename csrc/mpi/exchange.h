@@ -3,7 +3,7 @@
 #define PL_MPI_EXCHANGE_H
 
 #include "mpi/block.h"
-#include "mpi/runtime.h"
+#include "mpi/group.h"
 
 /* With each block the two sides trade an empty message, so that either can tell waiting for its
  * peer from moving the data. */

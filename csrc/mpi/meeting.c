@@ -37,7 +37,7 @@ void pl_open_meeting(pl_group *group, const char *purpose, bool flag) {
 }
 
 void pl_leave_group(pl_group *group, pl_way_out way) {
-    if (group->has_left)
+    if (group->way_out != PL_STILL_THERE)
         return;
     if (group->is_midway && group->size > 1)
         pl_mpi_note_failure("this rank has left a collective half done");
@@ -45,7 +45,7 @@ void pl_leave_group(pl_group *group, pl_way_out way) {
     votes[way == PL_BY_FREEING ? FREED : ENDED] = group->rank + 1;
     if (!pl_mpi_has_failed())
         cast(group, votes);
-    group->has_left = true;
+    group->way_out = way;
 }
 
 bool pl_have_all_come(pl_group *group) {

@@ -4,7 +4,6 @@
 #ifndef PL_MPI_MEETING_H
 #define PL_MPI_MEETING_H
 
-#include "base/status.h"
 #include "mpi/group.h"
 
 /* `purpose` must be the same text on every rank. `flag` need not be the same. */
@@ -14,8 +13,6 @@ bool pl_have_all_come(pl_group *group);
 /* PL_INVALID on every rank if their purposes differ, or if a rank has left the group. `any_flag`
  * says whether any rank set its. */
 pl_status pl_close_meeting(pl_group *group, const char *purpose, bool *any_flag, pl_error *error);
-
-typedef enum { PL_BY_FREEING, PL_BY_ENDING } pl_way_out;
 
 /* Opens this rank's last meeting. It fails the others' next one, and all that they try later. */
 void pl_leave_group(pl_group *group, pl_way_out way);

@@ -66,7 +66,7 @@ static void post_contents(pl_message *message, void *data, size_t bytes) {
 
 static int take_ticket(pl_group *group) {
     int ticket = group->next_ticket;
-    group->next_ticket = ticket == pl_mpi_largest_tag() ? PL_FIRST_TICKET : ticket + 1;
+    group->next_ticket = ticket == group->largest_tag ? PL_FIRST_TICKET : ticket + 1;
     return ticket;
 }
 
@@ -123,7 +123,8 @@ static bool is_moving(const pl_message *message) {
            !pl_mpi_has_failed();
 }
 
-bool pl_poll(pl_message *message) {
+/* Polls for a round. Returns true once it has stopped moving. */
+static bool poll_round(pl_message *message) {
     int polls = 0;
     for (double start = is_moving(message) ? pl_uncharged_clock() : 0; is_moving(message);) {
         pl_stage stage = message->stage;
@@ -136,16 +137,26 @@ bool pl_poll(pl_message *message) {
     return true;
 }
 
+bool pl_block_on(pl_message *message, const pl_stop *stop) {
+    while (!poll_round(message)) {
+        if (pl_stop_requested(stop))
+            return false;
+        pl_abandon_if_futile(message, true);
+    }
+    return true;
+}
+
 /* A wait for any rank asks one at a time, which keeps the questions of a large job few. */
-static bool have_peers_ended(const pl_message *message, bool is_blocked) {
-    const pl_group *group = message->group;
-    int peer = message->address.peer;
+static bool have_peers_left(pl_message *message, bool is_blocked) {
+    pl_group *group = message->group;
     if (message->is_to_itself)
         return is_blocked && (message->is_receive || pl_has_announced_end());
-    if (peer != MPI_ANY_SOURCE)
-        return pl_has_rank_ended(group->world_ranks[peer]);
+    if (message->address.peer != MPI_ANY_SOURCE) {
+        message->peer_left = pl_ask_whether_left(group, message->address.peer);
+        return message->peer_left != PL_STILL_THERE;
+    }
     for (int rank = 0; rank < group->size; rank++)
-        if (rank != group->rank && !pl_has_rank_ended(group->world_ranks[rank]))
+        if (rank != group->rank && pl_ask_whether_left(group, rank) == PL_STILL_THERE)
             return false;
     return is_blocked;
 }
@@ -170,12 +181,24 @@ void pl_abandon_if_futile(pl_message *message, bool is_blocked) {
         message->waiting_since = now;
     if (now - message->waiting_since < seconds_before_asking)
         return;
-    if (!have_peers_ended(message, is_blocked))
+    pl_serve_departures();
+    if (!have_peers_left(message, is_blocked))
         return;
     if (message->futile_since == 0)
         message->futile_since = now;
     else if (now - message->futile_since > seconds_for_last_messages)
         abandon(message);
+}
+
+pl_status pl_check_abandoned(const pl_message *message, pl_error *error) {
+    if (message->stage != PL_ABANDONED)
+        return PL_OK;
+    if (message->is_to_itself || message->address.peer == MPI_ANY_SOURCE)
+        return pl_fail(error, PL_INVALID, "no rank is left that could send the message");
+    return pl_fail(error, PL_INVALID, "rank %d has %s without %s the message",
+                   message->address.peer,
+                   message->peer_left == PL_BY_FREEING ? "freed this communicator" : "ended",
+                   message->is_receive ? "sending" : "receiving");
 }
 
 void pl_accept(pl_message *message, void *room) {

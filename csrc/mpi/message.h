@@ -7,7 +7,8 @@
 #define PL_MPI_MESSAGE_H
 
 #include "base/array.h"
-#include "mpi/runtime.h"
+#include "base/stop.h"
+#include "mpi/group.h"
 
 enum { PL_ENCLOSED_BYTES = 512 };
 
@@ -39,7 +40,7 @@ typedef enum {
     PL_IN_TRANSIT,
     PL_DELIVERED,
     PL_CANCELLED,
-    PL_ABANDONED, /* the ranks that could have finished it have ended */
+    PL_ABANDONED, /* the ranks that could have finished it have left the group */
 } pl_stage;
 
 static inline pl_account pl_account_for(pl_stage stage) {
@@ -53,6 +54,7 @@ typedef struct {
     pl_address address; /* a receive's gets the real peer and tag when it is matched */
     bool is_receive, is_to_itself;
     pl_stage stage;
+    pl_way_out peer_left; /* how, if the message was abandoned for that */
     MPI_Request envelope_request, contents_request;
     double waiting_since, futile_since; /* on pl_clock; 0 until then */
     pl_envelope envelope;
@@ -68,12 +70,15 @@ pl_stage pl_advance(pl_message *message);
 /* So many polls go between two looks at anything else, such as Ctrl-C. */
 enum { PL_POLLS_PER_ROUND = 64 };
 
-/* Polls for a round. Returns true once it is finished or needs room, or MPI has failed. */
-bool pl_poll(pl_message *message);
+/* Waits until it is finished or needs room, or MPI has failed. Returns false if it was stopped. */
+bool pl_block_on(pl_message *message, const pl_stop *stop);
 
 /* To be called now and then while the message is waited for. Unless `is_blocked`, this rank may yet
  * send what it is to receive. */
 void pl_abandon_if_futile(pl_message *message, bool is_blocked);
+
+/* PL_INVALID, and why, if it was abandoned. */
+pl_status pl_check_abandoned(const pl_message *message, pl_error *error);
 
 void pl_accept(pl_message *message, void *room);
 

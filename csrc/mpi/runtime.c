@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "mpi/departure.h"
 
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -16,10 +15,6 @@ static struct {
     pthread_t thread;
     pl_group *world;
     int rank, size; /* in the world */
-    int largest_tag;
-    bool has_failed;
-    char failure[MPI_MAX_ERROR_STRING]; /* the first one */
-    double seconds[2];
 } runtime;
 
 static bool is_finalised(void) {
@@ -87,7 +82,7 @@ static pl_status initialise(pl_error *error) {
 }
 
 static pl_status start(pl_error *error) {
-    int by_host, is_main, level, has_attribute, *largest_tag;
+    int by_host, is_main, level;
     MPI_Initialized(&by_host);
     if (is_finalised())
         return pl_fail(error, PL_INVALID, "MPI has been finalised, and cannot start again");
@@ -104,16 +99,12 @@ static pl_status start(pl_error *error) {
     MPI_Comm_create_errhandler(remember_failure, &handler);
     MPI_Comm_set_errhandler(users, handler);
     MPI_Errhandler_free(&handler);
-    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest_tag, &has_attribute);
-    runtime.largest_tag = *largest_tag;
     int key;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_with_mpi, &key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     MPI_Comm_rank(users, &runtime.rank);
     MPI_Comm_size(users, &runtime.size);
     runtime.world = pl_new_group(users);
-    if (runtime.world != NULL)
-        pl_prepare_departures(runtime.world);
     runtime.thread = pthread_self();
     runtime.has_started = true;
     pthread_atfork(NULL, NULL, note_fork);
@@ -134,36 +125,4 @@ pl_status pl_mpi_check_usable(pl_error *error) {
     if (!pthread_equal(runtime.thread, pthread_self()))
         return pl_fail(error, PL_INVALID, "only the thread that started MPI may use it");
     return runtime.has_ended ? pl_fail(error, PL_INVALID, "MPI has been finalised") : PL_OK;
-}
-
-int pl_mpi_largest_tag(void) {
-    return runtime.largest_tag;
-}
-
-bool pl_mpi_has_failed(void) {
-    return runtime.has_failed;
-}
-
-void pl_mpi_note_failure(const char *reason) {
-    if (!runtime.has_failed)
-        (void)snprintf(runtime.failure, sizeof runtime.failure, "%s", reason);
-    runtime.has_failed = true;
-}
-
-pl_status pl_mpi_outcome(pl_error *error) {
-    if (!pl_mpi_has_failed())
-        return PL_OK;
-    return pl_fail(error, PL_SYSTEM, "MPI has failed: %s", runtime.failure);
-}
-
-double pl_uncharged_clock(void) {
-    return pl_clock() - runtime.seconds[PL_WAITING] - runtime.seconds[PL_COMMUNICATING];
-}
-
-void pl_charge(pl_account account, double start_time) {
-    runtime.seconds[account] += pl_uncharged_clock() - start_time;
-}
-
-double pl_seconds_spent(pl_account account) {
-    return runtime.seconds[account];
 }

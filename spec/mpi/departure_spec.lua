@@ -155,6 +155,35 @@ describe("a rank that has ended", function()
   end)
 end)
 
+describe("a rank that has freed a communicator", function()
+  for place, wait in pairs { collective = "world:barrier()", message = "world:recv(0)" } do
+    it("fails the waits for it there, while it waits for a " .. place, function()
+      passes(4, ([[
+        local all = world:split(0)
+        local freed = "rank 3 has freed this communicator without "
+        if world.rank == 0 then
+          fails(freed .. "sending the message", all.recv, all, 3, 1)
+          assert(all:recv(3) == "last")
+          world:send("go on", 3)
+        elseif world.rank == 1 then
+          fails(freed .. "receiving the message", all.send, all, pl.zeros(1e6), 3)
+        elseif world.rank == 2 then
+          fails("rank 3 has freed this communicator", all.barrier, all)
+          fails(freed .. "sending the message", all.recv, all, 3)
+        else
+          all:send("last", 0)
+        end
+        all:free()
+        if world.rank == 3 then %s else world:barrier() return end
+        pcall(world.barrier, world)]]):format(wait))
+    end)
+  end
+
+  it("gives it back to MPI, which has room for only some thousands", function()
+    passes(2, "for _ = 1, 40000 do world:split(0):free() end")
+  end)
+end)
+
 describe("Ctrl-C", function()
   local INTERRUPT = [[local function interrupt(f, ...)
       fails("interrupted!", function(...)

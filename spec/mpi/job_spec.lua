@@ -97,7 +97,7 @@ describe("a job", function()
     local overflow = [[local function overflow()
         local a = world:zeros({ 4, 4 >> world.rank }, { partition = "rows" })
         local b = world:zeros(a.shape, { partition = "columns" })
-        require("parlab.mpi_core").respread("overflow", world, a, b)
+        require("parlab.mpi_core").redistribute("overflow", world, a, b)
         world:recv(1)
       end
       ]]

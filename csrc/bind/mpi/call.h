@@ -4,13 +4,19 @@
 #define PL_BIND_MPI_CALL_H
 
 #include "lua/args.h"
-#include "mpi/runtime.h"
+#include "mpi/group.h"
 
 enum { PL_NAME_INDEX = 1, PL_SELF_INDEX = 2 };
 
 /* Every function has these upvalues. Finding them in the registry would add a third to the time of
  * a short message. */
-enum { PL_GROUP_METATABLE = 1, PL_ARRAY_METATABLE, PL_HANDLE_KEY, PL_PENDING_RING };
+enum { PL_GROUP_METATABLE = 1, PL_ARRAY_METATABLE, PL_HANDLE_KEY, PL_QUEUE };
+
+/* The userdata in a communicator's field `handle`. */
+typedef struct {
+    pl_group *group; /* NULL once it is freed */
+    bool is_world;   /* which all states share */
+} pl_group_handle;
 
 /* The userdata at `index` if its metatable is that upvalue, or else NULL. */
 void *pl_test_userdata(lua_State *L, int index, int upvalue);
@@ -28,22 +34,7 @@ void pl_raise_on_mpi_failure(pl_args args);
 
 int pl_check_rank(pl_args args, int index, const char *name, const pl_group *group);
 
-/* Waits until all ranks have come with this purpose (see mpi/meeting.h), and returns whether any
- * gave the flag. */
-bool pl_meet(pl_args args, pl_group *group, const char *purpose, bool flag);
-
 /* Ctrl-C has come in a collective. The others may go on into it, so MPI counts as failed. */
 _Noreturn void pl_raise_interrupted_collective(pl_args args);
-
-/* Lets this state's pending requests go on. */
-void pl_serve_requests(pl_args args);
-bool pl_has_pending_requests(lua_State *L, const pl_group *group);
-
-/* Each pushes what this state has of it, and makes that at the first call. */
-void pl_push_pending_ring(lua_State *L);
-void pl_push_request_metatable(lua_State *L);
-
-extern const luaL_Reg pl_message_functions[], pl_request_functions[], pl_collective_functions[],
-    pl_spread_functions[];
 
 #endif

@@ -1,31 +1,10 @@
 /* The collectives that MPI carries out itself. Those on lists of values are built from messages, in
  * lua/parlab/mpi/collectives.lua. */
-#include "bind/mpi/call.h"
+#include "bind/mpi/requests.h"
 #include "bind/mpi/values.h"
 #include "lua/array.h"
-#include "lua/interrupt.h"
 #include "lua/results.h"
 #include "mpi/collective.h"
-#include "mpi/meeting.h"
-
-void pl_raise_interrupted_collective(pl_args args) {
-    pl_mpi_note_failure("a collective was interrupted");
-    pl_raise_interrupted(args);
-}
-
-bool pl_meet(pl_args args, pl_group *group, const char *purpose, bool flag) {
-    pl_watch watch;
-    pl_watch_for_interrupt(args.L, &watch);
-    double start = pl_uncharged_clock();
-    pl_open_meeting(group, purpose, flag);
-    for (pl_serve_requests(args); !pl_have_all_come(group); pl_serve_requests(args))
-        if (pl_was_interrupted(&watch))
-            pl_raise_interrupted_collective(args);
-    pl_charge(PL_WAITING, start);
-    pl_error error;
-    pl_raise_on_failure(args, pl_close_meeting(group, purpose, &flag, &error), &error);
-    return flag;
-}
 
 /* meet(fn, communicator, details, root) */
 static int meet(lua_State *L) {

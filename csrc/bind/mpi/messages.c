@@ -1,14 +1,14 @@
 /* Sends and receives. With no request to serve, no Lua error can come while a message is waited
  * for. It is then alone, and needs no request of its own, which would double its latency. */
-#include "bind/mpi/call.h"
 #include "bind/mpi/requests.h"
 #include "bind/mpi/values.h"
 #include "lua/array.h"
+#include "lua/interrupt.h"
 
-static int check_tag(pl_args args, int index, int fallback) {
+static int check_tag(pl_args args, int index, const pl_group *group, int fallback) {
     if (lua_isnil(args.L, index))
         return fallback;
-    return (int)pl_check_integer(args, index, "tag", 0, pl_mpi_largest_tag());
+    return (int)pl_check_integer(args, index, "tag", 0, group->largest_tag);
 }
 
 /* All four take (fn, communicator, value or into, peer, tag, is_internal). */
@@ -25,7 +25,7 @@ static void check_send(pl_args args, posting *send) {
     send->group = pl_check_group(args);
     send->address = (pl_address){lua_toboolean(args.L, IS_INTERNAL),
                                  pl_check_rank(args, PEER, "to", send->group),
-                                 check_tag(args, TAG, PL_COLLECTIVE_TAG)};
+                                 check_tag(args, TAG, send->group, PL_COLLECTIVE_TAG)};
     pl_pack_value(args, VALUE, &send->packed);
 }
 
@@ -37,7 +37,7 @@ static void check_receive(pl_args args, posting *receive) {
     receive->address = (pl_address){
         is_internal,
         lua_isnil(L, PEER) ? MPI_ANY_SOURCE : pl_check_rank(args, PEER, "from", receive->group),
-        check_tag(args, TAG, is_internal ? PL_COLLECTIVE_TAG : MPI_ANY_TAG)};
+        check_tag(args, TAG, receive->group, is_internal ? PL_COLLECTIVE_TAG : MPI_ANY_TAG)};
     if (!lua_isnil(L, VALUE) && pl_test_userdata(L, VALUE, PL_ARRAY_METATABLE) == NULL)
         pl_check_array(args, VALUE, "into");
 }
@@ -46,7 +46,7 @@ static pl_request *post_send(pl_args args, const posting *send) {
     pl_request *self = pl_push_request(args.L, lua_gettop(args.L), 0);
     pl_post_send(&self->message, send->group, send->address, send->packed.kind,
                  &send->packed.contents);
-    pl_advance_request(args, self);
+    pl_advance_request(pl_queue_of(args.L), self, &args);
     return self;
 }
 
@@ -56,16 +56,6 @@ static pl_request *post_receive(pl_args args, const posting *receive) {
     return self;
 }
 
-/* Waits until a message that is alone is finished or needs room. Returns false at Ctrl-C. */
-static bool block_on(pl_message *message, const pl_watch *watch) {
-    while (!pl_poll(message)) {
-        if (pl_was_interrupted(watch))
-            return false;
-        pl_abandon_if_futile(message, true);
-    }
-    return true;
-}
-
 /* A send cannot be withdrawn. So it is posted from a spare request, which becomes a pending one if
  * the wait ends without it. */
 static int send_value(lua_State *L) {
@@ -73,41 +63,39 @@ static int send_value(lua_State *L) {
     posting send;
     check_send(args, &send);
     pl_request *self = pl_spare_request(L);
-    bool is_alone = pl_has_no_requests(L);
+    bool is_alone = pl_is_empty_queue(pl_queue_of(L));
     if (is_alone)
         pl_post_send(&self->message, send.group, send.address, send.packed.kind,
                      &send.packed.contents);
     else
         self = post_send(args, &send);
     pl_watch watch; /* only now, so that it adds nothing to the latency */
-    pl_watch_for_interrupt(L, &watch);
+    pl_stop stop = pl_watch_for_interrupt(L, &watch);
     if (is_alone) {
-        block_on(&self->message, &watch);
+        pl_block_on(&self->message, &stop);
         pl_raise_on_mpi_failure(args);
         if (self->message.stage == PL_DELIVERED)
             return 0;
         pl_push_spare_as_pending(L, lua_gettop(L));
     }
-    return pl_finish_request(args, self, &watch, false);
+    return pl_finish_request(args, self, &stop, false);
 }
 
 static int receive_value(lua_State *L) {
     pl_args args = pl_begin_call(L);
     pl_watch watch;
-    pl_watch_for_interrupt(L, &watch);
+    pl_stop stop = pl_watch_for_interrupt(L, &watch);
     posting receive;
     check_receive(args, &receive);
-    if (!pl_has_no_requests(L))
-        return pl_finish_request(args, post_receive(args, &receive), &watch, false);
+    if (!pl_is_empty_queue(pl_queue_of(L)))
+        return pl_finish_request(args, post_receive(args, &receive), &stop, false);
     pl_message message;
     pl_post_receive(&message, receive.group, receive.address);
-    if (!block_on(&message, &watch) && pl_cancel(&message))
+    if (!pl_block_on(&message, &stop) && pl_cancel(&message))
         pl_raise_interrupted_message(args, &message);
-    pl_raise_on_mpi_failure(args);
-    pl_raise_if_abandoned(args, &message);
+    pl_raise_if_lost(args, &message);
     pl_accept(&message, pl_push_room_for(args, &message.envelope, VALUE));
-    while (!pl_poll(&message))
-        continue;
+    pl_block_on(&message, &(pl_stop){0});
     pl_raise_on_mpi_failure(args);
     pl_unpack_value(args, &message.envelope, VALUE);
     return pl_push_sender(L, &message);
@@ -116,7 +104,7 @@ static int receive_value(lua_State *L) {
 /* A program that drops its requests and never blocks must still be rid of the finished ones. */
 static int start_sending(lua_State *L) {
     pl_args args = pl_begin_call(L);
-    pl_drop_finished_requests(args);
+    pl_drop_finished_requests(pl_queue_of(L), &args);
     posting send;
     check_send(args, &send);
     post_send(args, &send);

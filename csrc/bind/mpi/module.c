@@ -5,68 +5,20 @@
 
 #include "base/common.h"
 #include "bind/modules.h"
-#include "bind/mpi/call.h"
+#include "bind/mpi/requests.h"
 #include "lua/array.h"
 #include "lua/team.h"
 #include "mpi/departure.h"
+#include "mpi/runtime.h"
 
 #define GROUP_METATABLE "parlab.mpi.group"
 
-typedef struct {
-    pl_group *group; /* NULL once it is freed */
-    bool is_world;   /* which all states share */
-} handle;
+extern const luaL_Reg pl_message_functions[], pl_request_functions[], pl_collective_functions[],
+    pl_distributed_functions[];
 
-void *pl_test_userdata(lua_State *L, int index, int upvalue) {
-    void *data = lua_touserdata(L, index);
-    if (data == NULL || !lua_getmetatable(L, index))
-        return NULL;
-    bool matches = lua_rawequal(L, -1, lua_upvalueindex(upvalue));
-    lua_pop(L, 1);
-    return matches ? data : NULL;
-}
-
-void pl_raise_on_failure(pl_args args, pl_status status, const pl_error *error) {
-    if (status != PL_OK)
-        pl_raise(args, "%s", error->message);
-}
-
-void pl_raise_on_mpi_failure(pl_args args) {
-    pl_error error;
-    if (pl_mpi_has_failed())
-        pl_raise_on_failure(args, pl_mpi_outcome(&error), &error);
-}
-
-pl_args pl_begin_call(lua_State *L) {
-    pl_args args = {L, luaL_checkstring(L, PL_NAME_INDEX)};
-    pl_error error;
-    pl_raise_on_failure(args, pl_mpi_check_usable(&error), &error);
-    pl_raise_on_mpi_failure(args);
-    if (pl_has_announced_end())
-        pl_raise(args, "this rank has ended: a state closed long before its messages arrived");
-    return args;
-}
-
-pl_group *pl_check_group(pl_args args) {
-    lua_pushvalue(args.L, lua_upvalueindex(PL_HANDLE_KEY));
-    if (lua_istable(args.L, PL_SELF_INDEX))
-        lua_rawget(args.L, PL_SELF_INDEX);
-    const handle *self = pl_test_userdata(args.L, -1, PL_GROUP_METATABLE);
-    if (self == NULL)
-        pl_raise(args, "call it on a communicator, with a colon");
-    if (self->group == NULL)
-        pl_raise(args, "this communicator has been freed");
-    lua_replace(args.L, PL_SELF_INDEX);
-    return self->group;
-}
-
-int pl_check_rank(pl_args args, int index, const char *name, const pl_group *group) {
-    return (int)pl_check_integer(args, index, name, 0, group->size - 1);
-}
-
-static handle *push_handle(lua_State *L) {
-    handle *self = lua_newuserdatauv(L, sizeof *self, 0);
-    *self = (handle){0};
+static pl_group_handle *push_handle(lua_State *L) {
+    pl_group_handle *self = lua_newuserdatauv(L, sizeof *self, 0);
+    *self = (pl_group_handle){0};
     luaL_setmetatable(L, GROUP_METATABLE);
     return self;
 }
@@ -79,7 +31,7 @@ static int push_rank_and_size(lua_State *L, const pl_group *group) {
 
 static int start(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, PL_NAME_INDEX)};
-    handle *self = push_handle(L);
+    pl_group_handle *self = push_handle(L);
     self->is_world = true;
     pl_error error;
     pl_raise_on_failure(args, pl_mpi_start(&self->group, &error), &error);
@@ -91,8 +43,9 @@ static int split(lua_State *L) {
     pl_group *group = pl_check_group(args);
     int colour = lua_isnoneornil(L, 3) ? -1 : (int)pl_check_integer(args, 3, "color", 0, INT_MAX);
     int key = lua_isnoneornil(L, 4) ? 0 : (int)pl_check_integer(args, 4, "key", INT_MIN, INT_MAX);
-    handle *part = push_handle(L);
+    pl_group_handle *part = push_handle(L);
     pl_meet(args, group, args.function, false);
+    pl_serve_departures(); /* MPI may have room for only so many communicators */
     part->group = pl_split_group(group, colour, key);
     pl_raise_on_mpi_failure(args);
     return part->group == NULL ? 0 : push_rank_and_size(L, part->group);
@@ -102,10 +55,10 @@ static int split(lua_State *L) {
 static int free_group(lua_State *L) {
     pl_args args = pl_begin_call(L);
     pl_group *group = pl_check_group(args);
-    handle *self = lua_touserdata(L, PL_SELF_INDEX);
+    pl_group_handle *self = lua_touserdata(L, PL_SELF_INDEX);
     if (self->is_world)
         pl_raise(args, "the world cannot be freed");
-    if (pl_has_pending_requests(L, group))
+    if (pl_has_requests_in(pl_queue_of(L), group))
         pl_raise(args, "wait for this communicator's requests first");
     self->group = NULL;
     pl_free_group(group);
@@ -113,7 +66,7 @@ static int free_group(lua_State *L) {
 }
 
 static int is_freed(lua_State *L) {
-    const handle *self = luaL_checkudata(L, 1, GROUP_METATABLE);
+    const pl_group_handle *self = luaL_checkudata(L, 1, GROUP_METATABLE);
     lua_pushboolean(L, self->group == NULL);
     return 1;
 }
@@ -149,13 +102,13 @@ int luaopen_parlab_mpi_core(lua_State *L) {
     pl_end_threads_on_close(L);
     lua_newtable(L);
     const luaL_Reg *const parts[] = {functions, pl_message_functions, pl_request_functions,
-                                     pl_collective_functions, pl_spread_functions};
+                                     pl_collective_functions, pl_distributed_functions};
     for (size_t i = 0; i < PL_COUNT(parts); i++) {
         luaL_newmetatable(L, GROUP_METATABLE);
         luaL_newmetatable(L, PARLAB_ARRAY_METATABLE);
         lua_pushliteral(L, "handle");
-        pl_push_pending_ring(L);
-        luaL_setfuncs(L, parts[i], PL_PENDING_RING);
+        pl_push_queue(L);
+        luaL_setfuncs(L, parts[i], PL_QUEUE);
     }
     pl_push_request_metatable(L);
     lua_setfield(L, -2, "request_metatable");

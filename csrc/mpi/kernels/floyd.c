@@ -22,7 +22,7 @@ typedef struct {
 } tiled;
 
 typedef struct {
-    pl_spread_job *job;
+    pl_distributed_job *job;
     pl_range rows, cols; /* this rank's */
     tiled own, row_panel;
     tiled column_panel; /* with D[K, K] as one more tile at its end */
@@ -101,7 +101,7 @@ static void broadcast(const paths *self, pl_line line, int root, const tiled *pa
 }
 
 static void share_panels(const paths *self, pl_range panel) {
-    const pl_spread *d = &self->job->out;
+    const pl_distributed *d = &self->job->out;
     int rank = self->job->group->rank, down = (int)pl_loop_owner(&d->grid.down, panel.first),
         across = (int)pl_loop_owner(&d->grid.across, panel.first);
     if (rank / d->grid.across.p == down) {
@@ -181,7 +181,7 @@ static pl_status make_room(paths *self, pl_error *error) {
     return status;
 }
 
-pl_status pl_spread_floyd(pl_spread_job *job, pl_error *error) {
+pl_status pl_distributed_floyd(pl_distributed_job *job, pl_error *error) {
     if (job->group->size == 1) {
         pl_status status = job->kernel->variants->run(&job->local, error);
         job->is_refused = status == PL_SYSTEM;

@@ -32,7 +32,7 @@ static int64_t place_beside(const pl_loop *axis, int64_t place, int side, pl_bou
     return boundary == PL_WRAP && count > 1 ? (beside + count) % count : NOBODY;
 }
 
-static int find_neighbour(const pl_spread_job *job, int down, int across) {
+static int find_neighbour(const pl_distributed_job *job, int down, int across) {
     const pl_grid *grid = &job->out.grid;
     int64_t rank = job->group->rank, width = grid->across.p;
     int64_t row = place_beside(&grid->down, rank / width, down, pl_boundary_of(&job->local)),
@@ -42,7 +42,7 @@ static int find_neighbour(const pl_spread_job *job, int down, int across) {
 }
 
 /* A rim must come from the nearest neighbours alone. */
-static int64_t choose_depth(const pl_spread_job *job) {
+static int64_t choose_depth(const pl_distributed_job *job) {
     const pl_grid *grid = &job->out.grid;
     int64_t rows = grid->down.count / busy_ranks(&grid->down),
             cols = grid->across.count / busy_ranks(&grid->across);
@@ -106,7 +106,7 @@ static pl_status step_with_exchange(pl_stencil_pass *given, pl_error *error) {
     return status;
 }
 
-static void meet_neighbours(stepping *self, const pl_spread_job *job, pl_arena *arena) {
+static void meet_neighbours(stepping *self, const pl_distributed_job *job, pl_arena *arena) {
     const parlab_array *part = &job->out.part;
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         int down = direction / PL_SIDES, across = direction % PL_SIDES;
@@ -119,7 +119,7 @@ static void meet_neighbours(stepping *self, const pl_spread_job *job, pl_arena *
     }
 }
 
-static pl_status find_residual(stepping *self, pl_spread_job *job, pl_error *error) {
+static pl_status find_residual(stepping *self, pl_distributed_job *job, pl_error *error) {
     start_exchange(self, self->job.out->data, 1);
     pl_finish_exchange(&self->exchange);
     self->job.halo = &self->halo;
@@ -132,7 +132,7 @@ static pl_status find_residual(stepping *self, pl_spread_job *job, pl_error *err
     return PL_OK;
 }
 
-pl_status pl_spread_jacobi(pl_spread_job *job, pl_error *error) {
+pl_status pl_distributed_jacobi(pl_distributed_job *job, pl_error *error) {
     PL_ARENA(arena);
     MPI_Request requests[2 * DIRECTIONS * PL_REQUESTS_PER_BLOCK];
     stepping self = {job->local, choose_depth(job), job->overlap,

@@ -10,8 +10,8 @@ static pl_block whole(const parlab_array *array) {
     return pl_block_of(array, (pl_range){0, array->rows}, (pl_range){0, array->cols});
 }
 
-static void share_columns(const pl_spread_job *job, pl_range panel, parlab_array *room) {
-    const pl_spread *a = &job->in[0];
+static void share_columns(const pl_distributed_job *job, pl_range panel, parlab_array *room) {
+    const pl_distributed *a = &job->in[0];
     int rank = job->group->rank, owner = (int)pl_loop_owner(&a->grid.across, panel.first);
     if (rank % a->grid.across.p == owner)
         pl_copy_block(pl_block_of(&a->part, (pl_range){0, room->rows},
@@ -21,8 +21,8 @@ static void share_columns(const pl_spread_job *job, pl_range panel, parlab_array
 }
 
 /* Rows are contiguous, so their owner uses them where they are. */
-static void share_rows(const pl_spread_job *job, pl_range panel, parlab_array *room) {
-    const pl_spread *b = &job->in[1];
+static void share_rows(const pl_distributed_job *job, pl_range panel, parlab_array *room) {
+    const pl_distributed *b = &job->in[1];
     int rank = job->group->rank, owner = (int)pl_loop_owner(&b->grid.down, panel.first);
     if (rank / b->grid.across.p == owner)
         room->data = pl_block_of(&b->part, pl_relative(panel, pl_rows_of(b, rank).first),
@@ -31,7 +31,7 @@ static void share_rows(const pl_spread_job *job, pl_range panel, parlab_array *r
     pl_broadcast_along(job->group, pl_column_of_ranks(b, rank), owner, whole(room));
 }
 
-pl_status pl_spread_matmul(pl_spread_job *job, pl_error *error) {
+pl_status pl_distributed_matmul(pl_distributed_job *job, pl_error *error) {
     const parlab_array *c = &job->out.part;
     const pl_loop *across_a = &job->in[0].grid.across, *down_b = &job->in[1].grid.down;
     if (job->group->size == 1 || across_a->count == 0)

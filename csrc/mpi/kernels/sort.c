@@ -55,7 +55,7 @@ MERGE(merge_i32, int32_t)
 MERGE(merge_u8, uint8_t)
 
 typedef struct {
-    const pl_spread_job *job;
+    const pl_distributed_job *job;
     int64_t capacity; /* of a block */
     parlab_array own, theirs;
     void *spare;
@@ -94,7 +94,8 @@ static pl_status merge_with(cube *self, int64_t partner, pl_error *error) {
 }
 
 /* The network leaves the first blocks full, so a last shift brings back the caller's partition. */
-static pl_status sort_blocks(const pl_spread_job *job, const pl_spread *keys, pl_error *error) {
+static pl_status sort_blocks(const pl_distributed_job *job, const pl_distributed *keys,
+                             pl_error *error) {
     int64_t rank = job->group->rank, p = job->group->size;
     cube self = {job, pl_ceil_div(keys->grid.across.count, p), keys->part, keys->part, NULL};
     size_t block_bytes = (size_t)self.capacity * pl_dtype_size(keys->part.dtype);
@@ -110,13 +111,13 @@ static pl_status sort_blocks(const pl_spread_job *job, const pl_spread *keys, pl
         for (int64_t dimension = half / 2; status == PL_OK && dimension > 0; dimension /= 2)
             status = merge_with(&self, rank ^ dimension, error);
     }
-    pl_spread sorted = {keys->grid, 0, self.own};
+    pl_distributed sorted = {keys->grid, 0, self.own};
     sorted.grid.across.scheme = PL_BLOCK_CEIL;
-    return status != PL_OK ? status : pl_respread(job->group, &sorted, keys, error);
+    return status != PL_OK ? status : pl_redistribute(job->group, &sorted, keys, error);
 }
 
-pl_status pl_spread_sort(pl_spread_job *job, pl_error *error) {
-    pl_spread keys = job->out;
+pl_status pl_distributed_sort(pl_distributed_job *job, pl_error *error) {
+    pl_distributed keys = job->out;
     bool is_float = pl_dtype_is_float(keys.part.dtype);
     size_t size = pl_dtype_size(keys.part.dtype);
     const pl_key_routines *routines = PL_FOR_CHOSEN_ISA(pl_find_key_routines)(size);

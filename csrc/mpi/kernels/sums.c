@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "kernels/reduce/reduce.h"
-#include "kernels/table.h"
 #include "mpi/collective.h"
 #include "mpi/kernels/kernels.h"
 
@@ -13,7 +12,7 @@ static pl_scalar neutral(pl_reduction reduction, bool is_float) {
     return (pl_scalar){.integer = reduction == PL_MIN ? INT64_MAX : INT64_MIN};
 }
 
-pl_status pl_spread_reduce(pl_spread_job *job, pl_error *error) {
+pl_status pl_distributed_reduce(pl_distributed_job *job, pl_error *error) {
     static const pl_operator operators[] = {
         [PL_SUM] = PL_ADD, [PL_DOT] = PL_ADD, [PL_MIN] = PL_LEAST, [PL_MAX] = PL_GREATEST};
     pl_job *local = &job->local;
@@ -30,9 +29,10 @@ pl_status pl_spread_reduce(pl_spread_job *job, pl_error *error) {
 }
 
 /* Each rank adds up its part, learns the total of those before it, and scans from there. */
-pl_status pl_spread_scan(pl_spread_job *job, pl_error *error) {
+pl_status pl_distributed_scan(pl_distributed_job *job, pl_error *error) {
+    extern const pl_kernel pl_sum_kernel;
     pl_job sum = job->local;
-    pl_start_job(&pl_sum_kernel, &sum);
+    sum.mode = PL_SUM;
     pl_status status = job->group->size > 1 ? pl_sum_kernel.variants->run(&sum, error) : PL_OK;
     if (status != PL_OK)
         return status;

@@ -146,7 +146,7 @@ function native.new_part(fn, world, array, fill) end
 ---@param world parlab.Communicator
 ---@param from parlab.DistributedArray
 ---@param to parlab.DistributedArray
-function native.respread(fn, world, from, to) end
+function native.redistribute(fn, world, from, to) end
 
 ---@param fn string
 ---@param world parlab.Communicator

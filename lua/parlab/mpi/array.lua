@@ -135,7 +135,7 @@ function distributed.copy(fn, from, to)
     distributed.describe(to)
   )
   native.meet(fn, from.world, details, from.first_rank + to.first_rank)
-  native.respread(fn, from.world, from, to)
+  native.redistribute(fn, from.world, from, to)
   return to
 end
 

@@ -26,7 +26,7 @@ local function holds(expected, distributed, tolerance)
   assert.equal(#expected, distributed.world:allreduce(#part, "sum"))
 end
 
-check("arrays are spread as pl.partition.grid says", function(world)
+check("arrays are distributed as pl.partition.grid says", function(world)
   for _, partition in ipairs(PARTITIONS) do
     for _, shape in ipairs { { 7, 10 }, { 10, 7 }, { 2, 3 }, { 1, 1 } } do
       local grid =

@@ -1,4 +1,4 @@
-#include "mpi/spread.h"
+#include "mpi/distributed.h"
 
 #include "base/arena.h"
 
@@ -7,31 +7,31 @@ static pl_range range_of(const pl_loop *loop, int64_t worker) {
                                             : (pl_range){loop->count, loop->count};
 }
 
-static bool takes_part(const pl_spread *spread, int rank) {
-    return rank >= spread->first_rank &&
-           rank - spread->first_rank < spread->grid.down.p * spread->grid.across.p;
+static bool takes_part(const pl_distributed *array, int rank) {
+    return rank >= array->first_rank &&
+           rank - array->first_rank < array->grid.down.p * array->grid.across.p;
 }
 
-pl_range pl_rows_of(const pl_spread *spread, int rank) {
-    return takes_part(spread, rank)
-               ? range_of(&spread->grid.down, (rank - spread->first_rank) / spread->grid.across.p)
+pl_range pl_rows_of(const pl_distributed *array, int rank) {
+    return takes_part(array, rank)
+               ? range_of(&array->grid.down, (rank - array->first_rank) / array->grid.across.p)
                : (pl_range){0, 0};
 }
 
-pl_range pl_cols_of(const pl_spread *spread, int rank) {
-    return takes_part(spread, rank)
-               ? range_of(&spread->grid.across, (rank - spread->first_rank) % spread->grid.across.p)
+pl_range pl_cols_of(const pl_distributed *array, int rank) {
+    return takes_part(array, rank)
+               ? range_of(&array->grid.across, (rank - array->first_rank) % array->grid.across.p)
                : (pl_range){0, 0};
 }
 
-pl_line pl_row_of_ranks(const pl_spread *spread, int rank) {
-    int across = (int)spread->grid.across.p;
+pl_line pl_row_of_ranks(const pl_distributed *array, int rank) {
+    int across = (int)array->grid.across.p;
     return (pl_line){rank - rank % across, 1, across};
 }
 
-pl_line pl_column_of_ranks(const pl_spread *spread, int rank) {
-    int across = (int)spread->grid.across.p;
-    return (pl_line){rank % across, across, (int)spread->grid.down.p};
+pl_line pl_column_of_ranks(const pl_distributed *array, int rank) {
+    int across = (int)array->grid.across.p;
+    return (pl_line){rank % across, across, (int)array->grid.down.p};
 }
 
 pl_range pl_next_panel(const pl_loop *a, const pl_loop *b, int64_t first, int64_t widest) {
@@ -40,13 +40,13 @@ pl_range pl_next_panel(const pl_loop *a, const pl_loop *b, int64_t first, int64_
     return (pl_range){first, pl_min(end, first + widest)};
 }
 
-void pl_fill_spread_random(const pl_spread *spread, int rank, uint64_t seed) {
-    pl_range rows = pl_rows_of(spread, rank), cols = pl_cols_of(spread, rank);
-    parlab_array line = pl_vector_layout(spread->part.dtype, pl_length(cols));
+void pl_fill_part_random(const pl_distributed *array, int rank, uint64_t seed) {
+    pl_range rows = pl_rows_of(array, rank), cols = pl_cols_of(array, rank);
+    parlab_array line = pl_vector_layout(array->part.dtype, pl_length(cols));
     for (int64_t row = 0; row < pl_length(rows); row++) {
-        line.data = (char *)spread->part.data + (size_t)row * pl_array_bytes(&line);
+        line.data = (char *)array->part.data + (size_t)row * pl_array_bytes(&line);
         pl_array_fill_random_from(&line, seed,
-                                  (rows.first + row) * spread->grid.across.count + cols.first);
+                                  (rows.first + row) * array->grid.across.count + cols.first);
     }
 }
 
@@ -56,14 +56,15 @@ static pl_range overlap(pl_range a, pl_range b) {
 }
 
 /* The cells of our part of `own` that `peer` has in `other`. */
-static pl_block shared_cells(const pl_spread *own, int rank, const pl_spread *other, int peer) {
+static pl_block shared_cells(const pl_distributed *own, int rank, const pl_distributed *other,
+                             int peer) {
     pl_range rows = pl_rows_of(own, rank), cols = pl_cols_of(own, rank);
     return pl_block_of(&own->part, pl_relative(overlap(rows, pl_rows_of(other, peer)), rows.first),
                        pl_relative(overlap(cols, pl_cols_of(other, peer)), cols.first));
 }
 
-pl_status pl_respread(const pl_group *group, const pl_spread *from, const pl_spread *to,
-                      pl_error *error) {
+pl_status pl_redistribute(const pl_group *group, const pl_distributed *from,
+                          const pl_distributed *to, pl_error *error) {
     PL_ARENA(arena);
     int rank = group->rank;
     int64_t most_requests = (int64_t)group->size * 2 * PL_REQUESTS_PER_BLOCK;

@@ -1,0 +1,35 @@
+#include "mpi/state.h"
+
+#include "base/clock.h"
+
+/* Only the thread that uses MPI changes these. */
+static pl_status outcome = PL_OK;
+static pl_error failure;
+static double seconds[2];
+
+void pl_mpi_note_failure(const char *reason) {
+    if (outcome == PL_OK)
+        outcome = pl_fail(&failure, PL_SYSTEM, "MPI has failed: %s", reason);
+}
+
+bool pl_mpi_has_failed(void) {
+    return outcome != PL_OK;
+}
+
+pl_status pl_mpi_outcome(pl_error *error) {
+    if (outcome != PL_OK)
+        *error = failure;
+    return outcome;
+}
+
+double pl_uncharged_clock(void) {
+    return pl_clock() - seconds[PL_WAITING] - seconds[PL_COMMUNICATING];
+}
+
+void pl_charge(pl_account account, double start_time) {
+    seconds[account] += pl_uncharged_clock() - start_time;
+}
+
+double pl_seconds_spent(pl_account account) {
+    return seconds[account];
+}
