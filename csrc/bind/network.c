@@ -1,5 +1,5 @@
 /* The mathematics of pl.network. Each function takes the name of the user's function, and then a
- * network: a table that lua/parlab/network/init.lua describes. */
+ * network: a table that lua/parlab/network/model.lua describes. */
 #include <math.h>
 #include <string.h>
 

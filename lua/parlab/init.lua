@@ -198,6 +198,17 @@ pl.parallel = require "parlab.parallel"
 ---@module "parlab.network"
 pl.network = require "parlab.network"
 
+---Launches two MPI ranks, and fits a link to a ping-pong between them.
+---```lua
+---print(pl.network.calibrate { timeout = 60 })
+---```
+---@param options? parlab.LaunchOptions
+---@return parlab.Link? link
+---@return string? message
+function pl.network.calibrate(options)
+  return require("parlab.mpi.launch").calibrate("pl.network.calibrate", options)
+end
+
 ---Studies of MPI jobs on a batch cluster.
 ---@module "parlab.measure.batch"
 pl.batch = require "parlab.measure.batch"

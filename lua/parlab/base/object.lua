@@ -11,7 +11,9 @@ local object = {}
 ---@class parlab.KindOptions
 ---@field methods? table
 ---@field show fun(self: any): string gets the checked object
----@field check? fun(fn: string, name: string, value: any): any returns what the methods work on
+---@field check? fun(fn: string, name: string, value: any, given: any): any returns what the methods
+---work on. With facts, `value` is the object as it was made, and `given` as it is now
+---@field noun? string what errors call such an object, with its article
 ---@field facts? boolean the fields state facts
 ---@field defer? fun(fields: table): boolean with it, `new` also takes functions that make fields;
 ---if it says so, each of those runs when its field is first read
@@ -68,8 +70,8 @@ end
 function object.kind(name, options)
   local metatable = { __name = "parlab." .. name, __index = options.methods }
   local kind, as_made = { metatable = metatable }, setmetatable({}, { __mode = "k" })
-  local noun = (name:find("^[aeiou]") and "an " or "a ") .. name:gsub("_", " ")
   local makers_of = options.defer and allow_makers(metatable, options.methods or {})
+  local noun = options.noun or (name:find("^[aeiou]") and "an " or "a ") .. name:gsub("_", " ")
 
   function kind.new(fields, makers)
     if options.facts then
@@ -93,8 +95,8 @@ function object.kind(name, options)
     if not kind.is(value) then
       check.expected(fn, argument, value, noun)
     end
-    value = as_made[value] or value
-    return options.check and options.check(fn, argument, value) or value
+    local seen = as_made[value] or value
+    return options.check and options.check(fn, argument, seen, value) or seen
   end
 
   function kind.self(fn, value)

@@ -23,10 +23,10 @@ return {
   { name = "pl.parallel", from = { "parallel:parallel", "meta.parallel:parallel" } },
   { name = "pl.parallel.atomic", from = { "meta.parallel:atomic" } },
   { name = "pl.opencl", from = { "opencl:opencl" }, needs = OPENCL },
-  { name = "pl.network", from = { "network:network" } },
+  { name = "pl.network", from = { "network:network", "init:pl.network" } },
   { name = "pl.batch", from = { "measure.batch:batch" } },
   { name = "parlab.mpi", from = { "mpi:mpi" }, needs = "parlab.mpi_core" },
-  { name = "parlab.mpi.kernels", from = { "mpi.kernels:kernels" }, needs = "parlab.mpi_core" },
+  { name = "parlab.mpi.kernels", from = { "meta.mpi_kernels:kernels" }, needs = "parlab.mpi_core" },
 
   { name = "array", class = "parlab.Array" },
   { name = "lock", class = "parlab.Lock" },

@@ -1,9 +1,11 @@
 -- A distributed kernel or a Lua script on p MPI ranks as a workload. Each run is one launch, and
 -- the ranks time themselves, so the launcher's start-up does not count.
-local KERNELS = require "parlab.mpi.kernel_table"
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
+local kernel = require "parlab.kernel"
 local launch = require "parlab.mpi.launch"
+local measured = require "parlab.measure.kernel"
+local new_timer = require "parlab.kernel.timer"
 local record = require "parlab.study.record"
 
 local check = core.check
@@ -13,18 +15,29 @@ local ranks = {}
 ranks.NOTE = "p counts MPI ranks. The time is the slowest rank's, without the launcher's start-up. "
   .. 'Of the losses, "overhead" is communication and "imbalance" is waiting.'
 
-local KERNEL_OPTIONS = { "dtype", "partition", "exclusive", "steps", "boundary", "halo", "overlap" }
+local PARTITIONS = { "tiles", "rows", "columns" }
 
----Those of pl.measure that say what the ranks run, and how they are started.
-ranks.OPTIONS = { "kernel", "backend", "script", "threads", table.unpack(launch.OPTIONS) }
-table.move(KERNEL_OPTIONS, 1, #KERNEL_OPTIONS, #ranks.OPTIONS + 1, ranks.OPTIONS)
-
-local CHOICES = {
-  dtype = { "f64", "f32", "i64", "i32", "u8" },
-  partition = { "tiles", "rows", "columns" },
-  boundary = { "clamp", "wrap" },
+-- Those that only a kernel takes, but for `threads`.
+local KERNEL_OPTIONS = {
+  { "dtype", { annotation = "parlab.Dtype" }, "of the kernel's inputs" },
+  { "partition", PARTITIONS, "of the kernel's matrices; default: tiles" },
+  table.unpack(kernel.study_options "mpi"),
 }
-local COUNTS = { steps = "count_from_0", halo = "count" }
+
+---The options that say what the ranks run.
+---@type parlab.Option[]
+ranks.WORK = {
+  { "kernel", "string", "one of mpi.kernels; give this or @script" },
+  { "script", "path", "a Lua file" },
+  { "backend", { "mpi" }, "as in pl.measure" },
+  table.unpack(KERNEL_OPTIONS),
+}
+
+---The names of those, and of the options that say how the ranks are started.
+ranks.OPTIONS = { table.unpack(launch.OPTIONS.names) }
+for _, option in ipairs(ranks.WORK) do
+  table.insert(ranks.OPTIONS, option[1])
+end
 
 ---@param options any those of pl.measure
 ---@return boolean
@@ -32,78 +45,52 @@ function ranks.are_wanted(options)
   return type(options) == "table" and (options.backend == "mpi" or options.script ~= nil)
 end
 
----@param fn string
----@param name any
----@return parlab.KernelDescription of the kernel for one process
-function ranks.describe(fn, name)
-  local names = {}
-  for known in pairs(KERNELS) do
-    names[#names + 1] = known
-  end
-  table.sort(names)
-  check.choice(fn, "distributed kernel", name, names)
-  return require("parlab.kernel").find(fn, name, "mpi")
-end
-
----Mistakes are caught here, and not after hours in a queue.
----@param fn string
----@param options table
----@param own string[] the kernel's options
----@param owner string
----@return table
-local function check_settings(fn, options, own, owner)
-  local settings, takes = {}, {}
-  for _, name in ipairs(own) do
-    takes[name] = true
-  end
-  for _, name in ipairs(KERNEL_OPTIONS) do
-    local value = options[name]
-    if value ~= nil and not takes[name] then
-      check.fail(fn, ("%s has no option %s"):format(owner, name))
-    elseif value ~= nil then
-      settings[name] = CHOICES[name] and check.choice(fn, name, value, CHOICES[name])
-        or COUNTS[name] and check.number(fn, name, value, COUNTS[name])
-        or check.flag(fn, name, value)
-    end
-  end
-  return settings
-end
-
+---Whatever the ranks would refuse is refused here, and not after hours in a queue.
 ---@param fn string
 ---@param options table
 ---@return table workload without `run`; its description is the ranks' task
 local function kernel_workload(fn, options)
-  local description = ranks.describe(fn, options.kernel)
-  local own = { "dtype", table.unpack(KERNELS[options.kernel].settings) }
-  own[#own + 1] = description.rank == 2 and "partition" or nil
-  local task = check_settings(fn, options, own, "the kernel " .. options.kernel)
-  task.kernel, task.dtype = options.kernel, task.dtype or description.dtype
-  if description.rank == 2 then
-    check.choice(fn, "dtype", task.dtype, { "f64", "f32" })
+  local description = kernel.find(fn, options.kernel, "mpi")
+  local settings = kernel.settings(fn, description, "mpi", options, {
+    partition = description.rank == 2,
+  })
+  if options.partition ~= nil then
+    settings.partition = check.choice(fn, "partition", options.partition, PARTITIONS)
   end
-  return {
-    name = options.kernel .. " on MPI ranks",
-    description = task,
-    default_n = description.default_n,
-    work_exponent = description.work_exponent,
-    check_size = function(_, name, n)
-      return check.number(fn, name, n, "count")
-    end,
-    baseline = function(_, has_one)
-      return not has_one and "one rank" or nil
-    end,
-  }
+  local dtype = kernel.dtype(fn, description, options.dtype)
+  new_timer(fn, description, dtype):run(1, {}, { p = 1 }) -- it raises if the dtype does not suit
+
+  local workload = measured.describe(fn, description, settings, dtype)
+  workload.name = description.name .. " on MPI ranks"
+
+  function workload.check_size(_, name, n)
+    n = check.number(fn, name, n, "count")
+    if n ^ description.rank > 2 ^ 53 then
+      check.expected(fn, name, n, "a size that gives an array at most 2^53 elements")
+    end
+    return n
+  end
+
+  function workload.baseline(_, has_one)
+    return not has_one and "one rank" or nil
+  end
+
+  return workload
 end
 
 ---@param fn string
 ---@param options table
 ---@return table workload likewise
 local function script_workload(fn, options)
-  local task = check_settings(fn, options, {}, "a script")
-  task.script = check.string(fn, "script", options.script)
+  for _, option in ipairs(KERNEL_OPTIONS) do
+    if options[option[1]] ~= nil and option[1] ~= "threads" then
+      check.fail(fn, "a script has no option " .. option[1])
+    end
+  end
+  local script = check.string(fn, "script", options.script)
   return {
-    name = task.script,
-    description = task,
+    name = script,
+    description = { script = script },
     work_exponent = 1,
     check_size = record.check_size,
     baseline = function() end,
@@ -153,16 +140,19 @@ end
 ---@return parlab.Workload
 ---@return parlab.Launcher
 function ranks.workload(fn, options, default_launcher)
-  if (options.kernel == nil) == (options.script == nil) or options.command or options.fn then
+  if (options.kernel == nil) == (options.script == nil) then
     check.fail(fn, "ranks run either a kernel or a script")
   end
   check.choice(fn, "backend", options.backend or "mpi", { "mpi" })
   local threads = check.number(fn, "threads", options.threads or 1, "count")
   local launcher = launch.launcher(fn, options, threads, default_launcher)
-  local workload = (options.kernel and kernel_workload or script_workload)(fn, options)
-  workload.description.backend, workload.description.threads = "mpi", threads
+  local new_workload = options.kernel and kernel_workload or script_workload
+  local workload = new_workload(fn, options)
+  workload.description.backend = "mpi"
+  workload.description.threads = threads
   workload.traits = { p_counts = "ranks" }
-  workload.threads, workload.note = threads, ranks.NOTE
+  workload.threads = threads
+  workload.note = ranks.NOTE
   if options.processors == nil then
     workload.default_p = default_p(threads)
   end

@@ -148,33 +148,28 @@ function native.new_part(fn, world, array, fill) end
 ---@param to parlab.DistributedArray
 function native.redistribute(fn, world, from, to) end
 
+---Raises if the kernel refuses these arguments.
 ---@param fn string
 ---@param world parlab.Communicator
----@param name string
----@param a parlab.DistributedArray
----@param b? parlab.DistributedArray
-function native.check_inputs(fn, world, name, a, b) end
+---@param number integer the kernel's
+---@param ... any its inputs and options
+---@return integer|integer[]? shape of its result, if that is an array
+function native.plan_kernel(fn, world, number, ...) end
 
+---The arrays must be on one grid of ranks.
 ---@param fn string
 ---@param world parlab.Communicator
----@param name string
----@param a parlab.DistributedArray
----@param b? parlab.DistributedArray
----@param out? parlab.DistributedArray
----@param options table
+---@param number integer
 ---@param details string as for `meet`
----@return number? result
+---@param out? parlab.DistributedArray
+---@param ... any the inputs and options
+---@return number? result nil if every rank refuses the input
 ---@return string? message
-function native.run_kernel(fn, world, name, a, b, out, options, details) end
+function native.run_kernel(fn, world, number, details, out, ...) end
 
----Raises if the result is wrong.
----@param fn string
----@param world parlab.Communicator
----@param name string
----@param a parlab.Array
----@param b? parlab.Array
----@param result any a whole array, or a number
----@param options table
-function native.verify(fn, world, name, a, b, result, options) end
+---Turns random elements into a typical input for a study.
+---@param number integer the kernel's
+---@param part parlab.Array
+function native.shape_input(number, part) end
 
 return native

@@ -1,18 +1,24 @@
--- Arrays that are spread over the ranks of a communicator, one rectangle for each.
+-- Arrays that are distributed over the ranks of a communicator, one rectangle for each.
 local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
 local fields = require "parlab.base.fields"
 local native = require "parlab.mpi_core"
+local object = require "parlab.base.object"
+local schemas = require "parlab.base.options"
 
----@class parlab.DistributedOptions
----@field dtype? parlab.Dtype default: f64
----@field partition? "tiles"|"rows"|"columns" of a matrix; default: tiles
----@field seed? integer default: 1
----@field root? integer default: 0
+local DTYPE = { "dtype", { annotation = "parlab.Dtype" }, "of the elements", default = "f64" }
+local PARTITION = { "partition", { "tiles", "rows", "columns" }, "of a matrix", default = "tiles" }
+local SEED = { "seed", "integer", "as for pl.random", default = 1 }
+local ROOT = { "root", "count_from_0", "the rank that has the array", default = 0 }
+
+local ZEROS = schemas.schema("parlab.DistributedZerosOptions", { DTYPE, PARTITION })
+local RANDOM = schemas.schema("parlab.DistributedRandomOptions", { DTYPE, PARTITION, SEED })
+local DISTRIBUTE = schemas.schema("parlab.DistributeOptions", { PARTITION, ROOT })
 
 ---A vector or a matrix of which each rank holds one rectangle.
 ---@class parlab.DistributedArray
 ---@field world parlab.Communicator
+---@field rank integer this process's in it
 ---@field shape integer|integer[] of the whole: n or {rows, cols}
 ---@field dtype parlab.Dtype
 ---@field part parlab.Array this rank's elements, which may be none
@@ -23,101 +29,17 @@ local native = require "parlab.mpi_core"
 ---@field first_rank integer the grid's first
 local DistributedArray = {}
 
-local metatable = { __name = "parlab.distributed", __index = DistributedArray }
+---Some of an array's fields, from which another is made.
+---@alias parlab.ArrayModel table
 
 local distributed = {}
 
----@param fn string
----@param name string
----@param value any
----@return parlab.DistributedArray
-function distributed.check(fn, name, value)
-  return getmetatable(value) == metatable and fields.sealed(fn, name, value)
-    or check.expected(fn, name, value, "a distributed array (see world:distribute)")
-end
-
----An array on the same grid of ranks as `model`.
----@param fn string
----@param model table
----@param shape integer|integer[]
----@param fill? "zeros"|integer a seed; without a fill the elements are not set
----@return parlab.DistributedArray
-function distributed.like(fn, model, shape, fill)
-  local array = { shape = shape }
-  for _, field in ipairs { "world", "dtype", "down", "across", "first_rank" } do
-    array[field] = model[field]
-  end
-  local part
-  part, array.first_row, array.first_col = native.new_part(fn, model.world, array, fill)
-  fields.seal(array).part = part -- which may be replaced, and is checked where it is used
-  return setmetatable(array, metatable)
-end
-
----@param fn string
----@param name string
----@param value any
----@return integer
-local function check_extent(fn, name, value)
-  return check.number(fn, name, value, "count_from_0")
-end
-
----@param fn string
----@param shape any
----@return integer|integer[]
-local function check_shape(fn, shape)
-  if type(shape) == "number" then
-    return check_extent(fn, "shape", shape)
-  elseif type(shape) ~= "table" or #shape < 1 or #shape > 2 then
-    check.expected(fn, "shape", shape, "n or {rows, cols}")
-  end
-  local extents = check_list(fn, "shape", shape, check_extent)
-  return #extents == 1 and extents[1] or extents
-end
-
----@param fn string
----@param world parlab.Communicator
----@param shape any
----@param options parlab.DistributedOptions
----@param fill? "zeros"|integer
----@return parlab.DistributedArray
-local function new(fn, world, shape, options, fill)
-  local model = {
-    world = world,
-    shape = check_shape(fn, shape),
-    dtype = options.dtype or "f64",
-    first_rank = 0,
-  }
-  model.down, model.across = native.split_ranks(fn, world, model, options.partition or "tiles")
-  return distributed.like(fn, model, model.shape, fill)
-end
-
----@param fn string
----@param world parlab.Communicator
----@param shape any
----@param options any
----@return parlab.DistributedArray
-function distributed.zeros(fn, world, shape, options)
-  return new(fn, world, shape, check.options(fn, options, { "dtype", "partition" }), "zeros")
-end
-
----@param fn string
----@param world parlab.Communicator
----@param shape any
----@param options any
----@return parlab.DistributedArray
-function distributed.random(fn, world, shape, options)
-  options = check.options(fn, options, { "dtype", "partition", "seed" })
-  if options.seed ~= nil and type(options.seed) ~= "number" then
-    check.expected(fn, "seed", options.seed, "a whole number")
-  end
-  return new(fn, world, shape, options, options.seed or 1)
-end
-
 ---The same on every rank.
----@param array parlab.DistributedArray
+---@param array parlab.ArrayModel
+---@param shape? integer|integer[] in place of its own
 ---@return string
-function distributed.describe(array)
-  local shape = array.shape
+function distributed.describe(array, shape)
+  shape = shape or array.shape
   if type(shape) == "number" then
     return ("%s vector of %d"):format(array.dtype, shape)
   end
@@ -125,54 +47,118 @@ function distributed.describe(array)
   return template:format(array.dtype, shape[1], shape[2], array.down, array.across)
 end
 
+---@param self parlab.DistributedArray
+---@return string
+local function show(self)
+  local start = ("row %d, column %d"):format(self.first_row, self.first_col)
+  if type(self.shape) == "number" then
+    start = "element " .. self.first_col
+  end
+  local template = "distributed %s; rank %d has, from %s:\n%s"
+  return template:format(distributed.describe(self), self.rank, start, self.part)
+end
+
+local kind = object.kind("distributed", {
+  methods = DistributedArray,
+  noun = "a distributed array (see world:distribute)",
+  show = show,
+  facts = true,
+  check = function(_, _, array, given)
+    array.part = given.part -- it may be replaced, and the C functions check it
+    return array
+  end,
+})
+
+distributed.check = kind.check
+
+---An array like `model`, but for the changes.
 ---@param fn string
----@param from parlab.DistributedArray
----@param to parlab.DistributedArray
----@return parlab.DistributedArray to
-function distributed.copy(fn, from, to)
-  local details = (" from an %s to an %s"):format(
-    distributed.describe(from),
-    distributed.describe(to)
-  )
+---@param model parlab.ArrayModel
+---@param changes parlab.ArrayModel
+---@param fill? "zeros"|integer a seed; without a fill the elements are not set
+---@return parlab.DistributedArray
+function distributed.like(fn, model, changes, fill)
+  local array = {}
+  for _, field in ipairs { "world", "rank", "shape", "dtype", "down", "across", "first_rank" } do
+    array[field] = changes[field] or model[field]
+  end
+  if type(array.shape) == "table" then
+    array.shape = { array.shape[1], array.shape[2] }
+  end
+  if changes.partition then
+    array.down, array.across = native.split_ranks(fn, array.world, array, changes.partition)
+  end
+  array.part, array.first_row, array.first_col = native.new_part(fn, array.world, array, fill)
+  return kind.new(array)
+end
+
+---@param fn string
+---@param shape any
+---@return integer|integer[]
+local function check_shape(fn, shape)
+  if type(shape) == "number" then
+    return check.number(fn, "shape", shape, "count_from_0")
+  elseif type(shape) ~= "table" or #shape < 1 or #shape > 2 then
+    check.expected(fn, "shape", shape, "n or {rows, cols}")
+  end
+  local extents = check_list(fn, "shape", shape, fields.number "count_from_0")
+  return #extents == 1 and extents[1] or extents
+end
+
+---@param fn string
+---@param model parlab.ArrayModel
+---@param shape any
+---@param options any
+---@return parlab.DistributedArray
+function distributed.zeros(fn, model, shape, options)
+  options = ZEROS:check(fn, options)
+  options.shape = check_shape(fn, shape)
+  return distributed.like(fn, model, options, "zeros")
+end
+
+---@param fn string
+---@param model parlab.ArrayModel
+---@param shape any
+---@param options any
+---@return parlab.DistributedArray
+function distributed.random(fn, model, shape, options)
+  options = RANDOM:check(fn, options)
+  options.shape = check_shape(fn, shape)
+  return distributed.like(fn, model, options, options.seed)
+end
+
+---A copy with other fields for its partition.
+---@param fn string
+---@param from parlab.ArrayModel
+---@param changes parlab.ArrayModel
+---@return parlab.DistributedArray
+function distributed.copy(fn, from, changes)
+  local to = distributed.like(fn, from, changes)
+  local details = " from an " .. distributed.describe(from) .. " to an " .. distributed.describe(to)
   native.meet(fn, from.world, details, from.first_rank + to.first_rank)
   native.redistribute(fn, from.world, from, to)
   return to
 end
 
 ---@param fn string
----@param world parlab.Communicator
----@param dtype parlab.Dtype
----@param root any
----@return table model of an array that the root holds whole
-local function on_root(fn, world, dtype, root)
-  root = check_extent(fn, "root", root or 0)
-  if root >= world.size then
-    check.expected(fn, "root", root, "a whole number from 0 to " .. world.size - 1)
-  end
-  return { world = world, dtype = dtype, down = 1, across = 1, first_rank = root }
-end
-
----@param fn string
----@param world parlab.Communicator
+---@param model parlab.ArrayModel
 ---@param array any
 ---@param options any
 ---@return parlab.DistributedArray
-function distributed.distribute(fn, world, array, options)
-  options = check.options(fn, options, { "partition", "root" })
-  local root, layout = options.root or 0, nil
-  if world.rank == root then
-    layout = native.is_array(array) and { shape = array.shape, dtype = array.dtype }
-      or check.expected(fn, "the root's array", array, "an array (see pl.array)")
+function distributed.distribute(fn, model, array, options)
+  options = DISTRIBUTE:check(fn, options)
+  local whole
+  if model.rank == options.root then
+    if not native.is_array(array) then
+      check.expected(fn, "the root's array", array, "an array (see pl.array)")
+    end
+    whole = { shape = array.shape, dtype = array.dtype }
   end
-  layout = native.broadcast(fn, world, layout, root)
-  local whole = on_root(fn, world, layout.dtype, root)
-  whole.shape, whole.part = layout.shape, array
-  local to = new(fn, world, layout.shape, { dtype = layout.dtype, partition = options.partition })
-  return distributed.copy(
-    fn,
-    world.rank == root and whole or distributed.like(fn, whole, layout.shape),
-    to
-  )
+  whole = native.broadcast(fn, model.world, whole, options.root)
+  whole.world, whole.rank = model.world, model.rank
+  whole.down, whole.across, whole.first_rank = 1, 1, options.root
+  whole.part = model.rank == options.root and array or native.new_part(fn, model.world, whole)
+  return distributed.copy(fn, whole, { partition = options.partition, first_rank = 0 })
 end
 
 ---The whole array, on the root alone. Every rank must call it.
@@ -183,10 +169,14 @@ end
 ---@return parlab.Array? array nil on the other ranks
 function DistributedArray:collect(root)
   local fn = "distributed:collect"
-  local world = distributed.check(fn, "self", self).world
-  local whole = distributed.like(fn, on_root(fn, world, self.dtype, root), self.shape)
-  distributed.copy(fn, self, whole)
-  return world.rank == whole.first_rank and whole.part or nil
+  local array = kind.self(fn, self)
+  root = check.number(fn, "root", root or 0, "count_from_0")
+  local last_rank = array.down * array.across - 1
+  if root > last_rank then
+    check.expected(fn, "root", root, "a whole number from 0 to " .. last_rank)
+  end
+  local whole = distributed.copy(fn, array, { down = 1, across = 1, first_rank = root })
+  return array.rank == root and whole.part or nil
 end
 
 ---A copy under another partition. Each element goes straight to its new owner.
@@ -197,22 +187,8 @@ end
 ---@return parlab.DistributedArray
 function DistributedArray:repartition(partition)
   local fn = "distributed:repartition"
-  local world = distributed.check(fn, "self", self).world
-  local options = { dtype = self.dtype, partition = check.string(fn, "partition", partition) }
-  return distributed.copy(fn, self, new(fn, world, self.shape, options))
-end
-
----@param self parlab.DistributedArray
----@return string
-function metatable.__tostring(self)
-  local start = type(self.shape) == "number" and "element " .. self.first_col
-    or ("row %d, column %d"):format(self.first_row, self.first_col)
-  return ("distributed %s; rank %d has, from %s:\n%s"):format(
-    distributed.describe(self),
-    self.world.rank,
-    start,
-    self.part
-  )
+  local array = kind.self(fn, self)
+  return distributed.copy(fn, array, { partition = check.string(fn, "partition", partition) })
 end
 
 return distributed

@@ -161,9 +161,12 @@ local function fold_prefix(fn, world, value, operation)
   local distance = 1
   while distance < world.size do
     local to, from = world.rank + distance, world.rank - distance
-    local requests = { to < world.size and start_sending(fn, world, value, to) or nil }
+    local requests = {}
+    if to < world.size then
+      requests[1] = start_sending(fn, world, value, to)
+    end
     local before = from >= 0 and receive(fn, world, from)
-    wait_for(fn, requests)
+    wait_for(fn, requests) -- first, since the operation may change the value
     if from >= 0 then
       value = operation(before, value)
     end

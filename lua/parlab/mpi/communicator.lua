@@ -1,9 +1,9 @@
--- A group of ranks: its messages, and the doors to its collectives, arrays and measurements.
+-- A group of ranks: its messages, collectives, distributed arrays and measurements.
 local check = require("parlab.core").check
 local collectives = require "parlab.mpi.collectives"
 local distributed = require "parlab.mpi.array"
-local fields = require "parlab.base.fields"
 local native = require "parlab.mpi_core"
+local object = require "parlab.base.object"
 local timing = require "parlab.mpi.timing"
 
 require "parlab.mpi.request"
@@ -17,26 +17,28 @@ require "parlab.mpi.request"
 ---@field handle userdata
 local Communicator = {}
 
-local metatable = { __name = "parlab.world", __index = Communicator }
+local kind = object.kind("world", {
+  methods = Communicator,
+  noun = "a communicator",
+  facts = true,
+  show = function(self)
+    return ("rank %d of %d"):format(self.rank, self.size)
+  end,
+})
 
 ---@param handle userdata?
 ---@param rank integer
 ---@param size integer
 ---@return parlab.Communicator?
 local function new(handle, rank, size)
-  return handle
-    and setmetatable(fields.seal { handle = handle, rank = rank, size = size }, metatable)
+  return handle and kind.new { handle = handle, rank = rank, size = size }
 end
 
 ---@param fn string
 ---@param self any
----@return string fn
----@return parlab.Communicator self
-local function call(fn, self)
-  if getmetatable(self) ~= metatable then
-    check.fail(fn, "call it on a communicator, with a colon")
-  end
-  return fn, fields.sealed(fn, "world", self)
+---@return parlab.ArrayModel
+local function array_model(fn, self)
+  return { world = self, rank = kind.self(fn, self).rank, first_rank = 0 }
 end
 
 ---Sends a value, and returns when it may be changed again. A large one waits for its receiver.
@@ -161,8 +163,8 @@ end
 ---@param out? parlab.Array to hold the result; it may be `value`
 ---@return any result nil on the other ranks
 function Communicator:reduce(value, operation, root, out)
-  local fn, world = call("world:reduce", self)
-  return collectives.combine(fn, world, value, operation, "root", root or 0, out)
+  local fn = "world:reduce"
+  return collectives.combine(fn, kind.self(fn, self), value, operation, "root", root or 0, out)
 end
 
 ---Combines the ranks' values as `reduce` does, and gives the result to all.
@@ -175,8 +177,8 @@ end
 ---@param out? parlab.Array
 ---@return any
 function Communicator:allreduce(value, operation, out)
-  local fn, world = call("world:allreduce", self)
-  return collectives.combine(fn, world, value, operation, "all", 0, out)
+  local fn = "world:allreduce"
+  return collectives.combine(fn, kind.self(fn, self), value, operation, "all", 0, out)
 end
 
 ---Combines the values of the ranks from 0 up to this one, as `reduce` does.
@@ -189,8 +191,8 @@ end
 ---@param out? parlab.Array
 ---@return any
 function Communicator:scan(value, operation, out)
-  local fn, world = call("world:scan", self)
-  return collectives.combine(fn, world, value, operation, "prefix", 0, out)
+  local fn = "world:scan"
+  return collectives.combine(fn, kind.self(fn, self), value, operation, "prefix", 0, out)
 end
 
 ---Gives rank r the root's `values[r + 1]`.
@@ -202,8 +204,8 @@ end
 ---@param root? integer default: 0
 ---@return any
 function Communicator:scatter(values, root)
-  local fn, world = call("world:scatter", self)
-  return collectives.scatter(fn, world, values, root or 0)
+  local fn = "world:scatter"
+  return collectives.scatter(fn, kind.self(fn, self), values, root or 0)
 end
 
 ---Gives the root a list with rank r's value at r + 1.
@@ -216,8 +218,8 @@ end
 ---@param root? integer default: 0
 ---@return any[]? values nil on the other ranks
 function Communicator:gather(value, root)
-  local fn, world = call("world:gather", self)
-  return collectives.gather(fn, world, value, root or 0)
+  local fn = "world:gather"
+  return collectives.gather(fn, kind.self(fn, self), value, root or 0)
 end
 
 ---Gives every rank a list with rank r's value at r + 1.
@@ -228,8 +230,8 @@ end
 ---@param value any
 ---@return any[]
 function Communicator:allgather(value)
-  local fn, world = call("world:allgather", self)
-  return collectives.allgather(fn, world, value)
+  local fn = "world:allgather"
+  return collectives.allgather(fn, kind.self(fn, self), value)
 end
 
 ---Sends `values[r + 1]` to each rank r, and gives a list with what rank r sent at r + 1.
@@ -240,8 +242,8 @@ end
 ---@param values any[]
 ---@return any[]
 function Communicator:alltoall(values)
-  local fn, world = call("world:alltoall", self)
-  return collectives.alltoall(fn, world, values)
+  local fn = "world:alltoall"
+  return collectives.alltoall(fn, kind.self(fn, self), values)
 end
 
 ---A new communicator of the ranks that give the same color, in the order of their keys.
@@ -281,11 +283,11 @@ end
 ---print(require("parlab.mpi").world():zeros({ 6, 8 }, { partition = "rows" }))
 ---```
 ---@param shape integer|integer[] n or {rows, cols}
----@param options? parlab.DistributedOptions dtype and partition
+---@param options? parlab.DistributedZerosOptions
 ---@return parlab.DistributedArray
 function Communicator:zeros(shape, options)
-  local fn, world = call("world:zeros", self)
-  return distributed.zeros(fn, world, shape, options)
+  local fn = "world:zeros"
+  return distributed.zeros(fn, array_model(fn, self), shape, options)
 end
 
 ---A distributed array with the elements that `pl.random` gives for this seed, on any number of
@@ -294,11 +296,11 @@ end
 ---print(require("parlab.mpi").world():random(1000, { dtype = "f32", seed = 7 }).part)
 ---```
 ---@param shape integer|integer[] n or {rows, cols}
----@param options? parlab.DistributedOptions dtype, partition and seed
+---@param options? parlab.DistributedRandomOptions
 ---@return parlab.DistributedArray
 function Communicator:random(shape, options)
-  local fn, world = call("world:random", self)
-  return distributed.random(fn, world, shape, options)
+  local fn = "world:random"
+  return distributed.random(fn, array_model(fn, self), shape, options)
 end
 
 ---A distributed copy of the root's array.
@@ -307,11 +309,11 @@ end
 ---print(world:distribute(world.rank == 0 and pl.array { 1, 2, 3, 4 } or nil).part)
 ---```
 ---@param array? parlab.Array only the root's counts
----@param options? parlab.DistributedOptions partition and root
+---@param options? parlab.DistributeOptions
 ---@return parlab.DistributedArray
 function Communicator:distribute(array, options)
-  local fn, world = call("world:distribute", self)
-  return distributed.distribute(fn, world, array, options)
+  local fn = "world:distribute"
+  return distributed.distribute(fn, array_model(fn, self), array, options)
 end
 
 ---Runs a job of `pl.mapreduce` across the ranks, and gives each the same results. Only rank 0's
@@ -330,8 +332,8 @@ end
 ---@return table<parlab.Key, any>? output nil if a file cannot be read, or a task keeps failing
 ---@return parlab.JobDetails|string details or the message
 function Communicator:mapreduce(options)
-  local fn, world = call("world:mapreduce", self)
-  return require("parlab.mpi.mapreduce")(fn, world, options)
+  local fn = "world:mapreduce"
+  return require("parlab.mpi.mapreduce")(fn, kind.self(fn, self), options)
 end
 
 ---Runs `work` on all ranks from a common start, and tells each where their time went. In a script
@@ -343,8 +345,8 @@ end
 ---@param work fun()
 ---@return parlab.RankProfile
 function Communicator:profile(work)
-  local fn, world = call("world:profile", self)
-  return timing.profile(fn, world, work)
+  local fn = "world:profile"
+  return timing.profile(fn, kind.self(fn, self), work)
 end
 
 ---Times messages of many sizes between two ranks, and gives all ranks the fitted link.
@@ -355,23 +357,17 @@ end
 ---@param options? parlab.PingPongOptions
 ---@return parlab.Link
 function Communicator:pingpong(options)
-  local fn, world = call("world:pingpong", self)
-  return timing.pingpong(fn, world, options)
+  local fn = "world:pingpong"
+  return timing.pingpong(fn, kind.self(fn, self), options)
 end
 
 -- After an error the other ranks may never come, and the error must not be hidden.
 ---@param self parlab.Communicator
 ---@param problem any
-function metatable.__close(self, problem)
-  if problem == nil and not native.is_freed(self.handle) then
+function kind.metatable.__close(self, problem)
+  if problem == nil and not native.is_freed(kind.self("world:free", self).handle) then
     self:free()
   end
-end
-
----@param self parlab.Communicator
----@return string
-function metatable.__tostring(self)
-  return ("rank %d of %d"):format(self.rank, self.size)
 end
 
 local communicator = {}

@@ -1,6 +1,7 @@
 -- parlab.mpi: messages, collectives and kernels across the ranks of an MPI job. This file loads
 -- without MPI, so that a script can ask whether there is any.
 local core = require "parlab.core"
+local kernel = require "parlab.kernel"
 
 local check = core.check
 
@@ -21,8 +22,12 @@ function mpi.available()
   if loaded then
     return true
   end
-  local reason = tostring(problem):match("^error loading module.-:%s+(.*)")
-  return nil, reason and "MPI cannot be loaded: " .. reason or NOT_BUILT
+  local path = package.searchpath("parlab.mpi_core", package.cpath)
+  if not path then
+    return nil, NOT_BUILT
+  end
+  local _, reason = package.loadlib(path, "luaopen_parlab_mpi_core")
+  return nil, "MPI cannot be loaded: " .. (reason or tostring(problem))
 end
 
 -- A launcher's own variable comes before Slurm's, since mpirun starts its helpers through srun.
@@ -100,7 +105,13 @@ function mpi.run(main)
 end
 
 ---The kernels on distributed arrays.
----@module "parlab.mpi.kernels"
-mpi.kernels = require "parlab.mpi.kernels"
+---@type parlab.mpi.kernels
+mpi.kernels = {} ---@diagnostic disable-line: missing-fields
+
+for _, description in ipairs(kernel.list "mpi") do
+  mpi.kernels[description.name] = function(...)
+    return require("parlab.mpi.kernel_call")(description, ...)
+  end
+end
 
 return mpi

@@ -1,15 +1,10 @@
 -- Starting a job of ranks from outside, and reading its report. It loads without MPI.
-local process = require "parlab.base.process"
 local core = require "parlab.core"
+local errors = require "parlab.base.errors"
+local link = require "parlab.network.link"
+local process = require "parlab.base.process"
+local schemas = require "parlab.base.options"
 local text = require "parlab.base.text"
-
-local check = core.check
-
----@class parlab.LaunchOptions
----@field launcher? string[] starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun
----@field interpreter? string[] runs Lua on each rank; default: lua5.4
----@field env? table<string, string|number|false> variables to set
----@field timeout? number seconds for one launch
 
 ---What each rank is to do; lua/parlab/mpi/trial.lua does it.
 ---@class parlab.RankTask
@@ -24,7 +19,19 @@ local check = core.check
 
 local launch = {}
 
-launch.OPTIONS = { "launcher", "interpreter", "env", "timeout" }
+local WORDS = {
+  annotation = "string[]",
+  check = function(fn, name, words)
+    return process.check_words(fn, name, words, false)
+  end,
+}
+
+launch.OPTIONS = schemas.schema("parlab.LaunchOptions", {
+  { "launcher", WORDS, "starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun" },
+  { "interpreter", WORDS, "runs Lua on each rank; default: lua5.4" },
+  { "env", { annotation = "table<string, string|number|false>" }, "variables to set" },
+  { "timeout", "time_limit", "seconds for one launch" },
+})
 
 -- Rank 0 writes its report after this mark and version, as numbers on one line. A batch job's is
 -- read much later, perhaps by another release.
@@ -33,13 +40,16 @@ local MARK, VERSION = "parlab-report: v", 1
 launch.MARK = MARK .. VERSION
 
 ---The number of ranks, and then what lua/parlab/mpi/trial.lua has measured.
----@alias parlab.RankReport { version: number, waits: parlab.Waits?, [integer]: number }
+---@alias parlab.RankReport { waits: parlab.Waits?, [integer]: number }
 
 ---mpirun binds a rank to one core, where its threads would take turns.
 ---@param threads integer
 ---@return string[]
 function launch.mpirun(threads)
-  return threads > 1 and { "mpirun", "-n", "{p}", "--bind-to", "none" } or { "mpirun", "-n", "{p}" }
+  if threads > 1 then
+    return { "mpirun", "-n", "{p}", "--bind-to", "none" }
+  end
+  return { "mpirun", "-n", "{p}" }
 end
 
 ---@param threads integer
@@ -55,7 +65,7 @@ local function to_source(task)
   local fields = {}
   for name, value in pairs(task) do
     local written = type(value) == "number" and text.count(value) or ("%q"):format(value)
-    fields[#fields + 1] = name .. " = " .. written
+    table.insert(fields, name .. " = " .. written)
   end
   table.sort(fields)
   -- The ranks find parlab where this process does, however it was installed.
@@ -75,21 +85,22 @@ end
 local Launcher = {}
 
 ---@param fn string
----@param options parlab.LaunchOptions
+---@param options table with those of parlab.LaunchOptions among them
 ---@param threads integer
 ---@param default? string[] the launcher's words
 ---@return parlab.Launcher
 function launch.launcher(fn, options, threads, default)
-  local words = options.launcher or default or default_launcher(threads)
-  local interpreter = options.interpreter or { "lua5.4" }
+  local given = {}
+  for _, name in ipairs(launch.OPTIONS.names) do
+    given[name] = options[name]
+  end
+  given = launch.OPTIONS:check(fn, given)
   return setmetatable({
-    words = process.check_words(fn, "launcher", words, false),
-    interpreter = process.check_words(fn, "interpreter", interpreter, false),
-    variables = process.check_variables(fn, options.env, {}),
+    words = given.launcher or default or default_launcher(threads),
+    interpreter = given.interpreter or { "lua5.4" },
+    variables = process.check_variables(fn, given.env, {}),
     threads = threads,
-    timeout = options.timeout ~= nil
-        and check.number(fn, "timeout", options.timeout, "positive_or_huge")
-      or nil,
+    timeout = given.timeout,
   }, { __index = Launcher })
 end
 
@@ -125,51 +136,41 @@ function Launcher:program(p, task)
   local arguments, settings = { table.unpack(self.interpreter) }, {}
   table.move({ "-e", to_source(task) }, 1, 2, #arguments + 1, arguments)
   for name, value in pairs(self.variables) do
-    settings[#settings + 1] = name .. "=" .. self:fill(value, p, task.n)
+    table.insert(settings, name .. "=" .. self:fill(value, p, task.n))
   end
   table.sort(settings)
   return arguments, settings
 end
 
----The numbers of each report in a job's output. A launcher may put a label before each line, and a
----line that was cut short has no full stop.
----@param output string
----@return parlab.RankReport[]
-local function reports_in(output)
-  local reports = {}
-  for version, line in output:gmatch(MARK:gsub("%p", "%%%0") .. "(%d+) ([^\n]*) %.\r?\n") do
-    local numbers = { version = tonumber(version) }
-    for _, word in ipairs(text.words(line)) do
-      numbers[#numbers + 1] = core.text.in_c_locale(tonumber, word) or -1 -- which no report has
-    end
-    reports[#reports + 1] = numbers
-  end
-  return reports
-end
-
----A launcher of another MPI than parlab's starts p jobs of one rank, and does not complain.
----@param report parlab.RankReport
----@param p integer
----@return string?
-local function problem_with(report, p)
-  if report.version ~= VERSION then
-    local template =
-      "the ranks' report has version %s, and this parlab reads version %d: upgrade parlab"
-    return template:format(report.version, VERSION)
-  end
-  local template = "the launcher started a job of size %s, not %d: is it of parlab's MPI?"
-  return report[1] ~= p and template:format(report[1], p) or nil
-end
+---A launcher may put a label before each line, and a line that was cut short has no full stop.
+local REPORT = MARK:gsub("%p", "%%%0") .. "(%d+) ([^\n]*) %.\r?\n"
 
 ---@param output string of one launch that has succeeded
 ---@param p integer
 ---@return parlab.RankReport?
 ---@return string? problem
 function launch.last_report(output, p)
-  local report = table.remove(reports_in(output))
-  local problem = not report and "the ranks ended without reporting their time"
-    or problem_with(report, p)
-  return not problem and report or nil, problem
+  local version, numbers
+  for each_version, each_line in output:gmatch(REPORT) do
+    version, numbers = tonumber(each_version), each_line
+  end
+  if not version then
+    return nil, "the ranks ended without reporting their time"
+  elseif version ~= VERSION then
+    local template =
+      "the ranks' report has version %s, and this parlab reads version %d: upgrade parlab"
+    return nil, template:format(version, VERSION)
+  end
+  local report = {}
+  for i, word in ipairs(text.words(numbers)) do
+    report[i] = core.text.in_c_locale(tonumber, word) or -1 -- which no sound report has
+  end
+  -- A launcher of another MPI than parlab's starts p jobs of one rank, and does not complain.
+  if report[1] ~= p then
+    local template = "the launcher started a job of size %s, not %d: is it of parlab's MPI?"
+    return nil, template:format(report[1], p)
+  end
+  return report
 end
 
 ---The launcher's own complaints, such as mpirun's refusal to run as root, are passed on.
@@ -179,7 +180,8 @@ end
 ---@return string? message
 ---@return parlab.Severity?
 function Launcher:run(p, task)
-  local arguments, program, settings = self:start(p, task.n), self:program(p, task)
+  local arguments = self:start(p, task.n)
+  local program, settings = self:program(p, task)
   table.move(program, 1, #program, #arguments + 1, arguments)
   local how = { timeout = self.timeout, capture = true, whole_tree = true }
   local outcome, message = core.process.run(arguments, settings, how)
@@ -203,7 +205,7 @@ end
 ---@return parlab.Link?
 ---@return string? message
 function launch.calibrate(fn, options)
-  local launcher = launch.launcher(fn, check.options(fn, options, launch.OPTIONS), 1)
+  local launcher = launch.launcher(fn, launch.OPTIONS:check(fn, options), 1)
   local report, message = launcher:run(2, { pingpong = true })
   if not report then
     return nil, message
@@ -213,8 +215,7 @@ function launch.calibrate(fn, options)
     timed.bytes[i], timed.time[i] = report[2 * i], report[2 * i + 1]
   end
   -- A busy machine can give times that fit no link, and that is no mistake of the caller's.
-  local fits, link = pcall(require("parlab.network.link").fit, fn, timed)
-  return fits and link or nil, not fits and tostring(link) or nil
+  return errors.attempt(nil, errors.check_data, link.fit, fn, timed)
 end
 
 return launch

@@ -61,7 +61,9 @@ local function shuffle(fn, world, job, mapped)
   for number = 1, job.partitions do
     local pieces = {}
     for _, task in ipairs(mapped) do
-      pieces[#pieces + 1] = task.pieces[number]
+      if task.pieces[number] then
+        table.insert(pieces, task.pieces[number])
+      end
     end
     outgoing[(number - 1) % world.size + 1][number] = pieces
   end
@@ -71,7 +73,7 @@ local function shuffle(fn, world, job, mapped)
     for _, sent in ipairs(incoming) do
       table.move(sent[number], 1, #sent[number], #partition + 1, partition)
     end
-    partitions[#partitions + 1] = partition
+    table.insert(partitions, partition)
   end
   return partitions
 end

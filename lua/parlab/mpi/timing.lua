@@ -1,8 +1,11 @@
 -- Measurements from inside a job: where the ranks' time goes, and what a message costs.
-local check_list = require "parlab.base.check_list"
 local collectives = require "parlab.mpi.collectives"
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local link = require "parlab.network.link"
 local native = require "parlab.mpi_core"
+local object = require "parlab.base.object"
+local schemas = require "parlab.base.options"
 local text = require "parlab.base.text"
 
 local check, clock = core.check, core.machine.clock
@@ -17,11 +20,9 @@ local timing = {}
 ---@field communication number[] moving and combining data
 ---@field waiting number[] for another rank to come, or for the slowest to finish
 
-local profile_metatable = { __name = "parlab.rank_profile" }
-
 ---@param self parlab.RankProfile
 ---@return string
-function profile_metatable.__tostring(self)
+local function show_profile(self)
   local cells = { { "rank", "computation", "communication", "waiting" } }
   for i = 1, #self.computation do
     cells[i + 1] = {
@@ -34,7 +35,9 @@ function profile_metatable.__tostring(self)
   return ("%s\nThe slowest rank took %s."):format(text.columns(cells), text.seconds(self.time))
 end
 
----It hears of each profile that is not part of another.
+local profile_kind = object.kind("rank_profile", { show = show_profile, facts = true })
+
+---It is called with each profile that is not part of another.
 ---@type fun(world: parlab.Communicator, profile: parlab.RankProfile)?
 timing.listener = nil
 
@@ -49,13 +52,16 @@ function timing.profile(fn, world, work)
   local listener = timing.listener
   timing.listener = nil
   native.meet(fn, world)
-  local start, communicated, waited = clock(), native.seconds()
+  local communication_before, waiting_before = native.seconds()
+  local start = clock()
   work()
-  local time, communication, waiting = clock() - start, native.seconds()
+  local time = clock() - start
+  local communication, waiting = native.seconds()
   timing.listener = listener
 
-  communication, waiting = communication - communicated, waiting - waited
-  local own = core.arrays.array { time, math.max(0, time - communication - waiting), communication }
+  communication = communication - communication_before
+  local computation = math.max(0, time - communication - (waiting - waiting_before))
+  local own = core.arrays.array { time, computation, communication }
   local profile = { time = 0, computation = {}, communication = {}, waiting = {} }
   local all = collectives.gather(fn, world, own, 0)
   for i, rank in ipairs(all or {}) do
@@ -66,16 +72,23 @@ function timing.profile(fn, world, work)
     profile.waiting[i] =
       math.max(0, profile.time - profile.computation[i] - profile.communication[i])
   end
-  profile = setmetatable(native.broadcast(fn, world, profile, 0), profile_metatable)
+  profile = profile_kind.new(native.broadcast(fn, world, profile, 0))
   if listener then
     listener(world, profile)
   end
   return profile
 end
 
----@class parlab.PingPongOptions
----@field bytes? integer[] the messages' sizes; default: 8 B to 2 MiB, by factors of 4
----@field peer? integer the rank that answers rank 0; default: the last, which is often the farthest
+local SIZES = { annotation = "integer[]", check = fields.list(fields.number "count_from_0") }
+local DEFAULT_SIZES = {}
+for power = 3, 21, 2 do
+  table.insert(DEFAULT_SIZES, 1 << power)
+end
+
+local PINGPONG = schemas.schema("parlab.PingPongOptions", {
+  { "bytes", SIZES, "the messages' sizes; default: 8 B to 2 MiB, by factors of 4" },
+  { "peer", "count_from_0", "the rank that answers rank 0; default: the last, often the farthest" },
+})
 
 local BATCHES, BATCH_BYTES, MOST_TRIPS = 9, 4 << 20, 100
 
@@ -104,36 +117,27 @@ local function one_way_seconds(world, peer, bytes)
 end
 
 ---@param fn string
----@param name string
----@param value any
----@return integer
-local function check_count(fn, name, value)
-  return check.number(fn, name, value, "count_from_0")
-end
-
----@param fn string
 ---@param world parlab.Communicator
 ---@param options any
 ---@return parlab.Link
 function timing.pingpong(fn, world, options)
-  options = check.options(fn, options, { "bytes", "peer" })
+  options = PINGPONG:check(fn, options)
   if world.size < 2 then
     check.fail(fn, "it takes two ranks, and this job has one")
   end
-  local peer, sizes, times = check_count(fn, "peer", options.peer or world.size - 1), {}, {}
+  local peer = options.peer or world.size - 1
   if peer < 1 or peer >= world.size then
     check.expected(fn, "peer", peer, "a whole number from 1 to " .. world.size - 1)
   end
-  for power = 3, 21, 2 do
-    sizes[#sizes + 1] = 1 << power
-  end
-  sizes = options.bytes and check_list(fn, "bytes", options.bytes, check_count) or sizes
+  local sizes, times = options.bytes or DEFAULT_SIZES, {}
   native.meet(fn, world, (" with rank %d on %s bytes"):format(peer, table.concat(sizes, ", ")))
-  for i, bytes in ipairs((world.rank == 0 or world.rank == peer) and sizes or {}) do
-    times[i] = one_way_seconds(world, peer, bytes)
+  if world.rank == 0 or world.rank == peer then
+    for i, bytes in ipairs(sizes) do
+      times[i] = one_way_seconds(world, peer, bytes)
+    end
   end
   times = native.broadcast(fn, world, times, 0)
-  return require("parlab.network.link").fit(fn, { bytes = sizes, time = times })
+  return link.fit(fn, { bytes = sizes, time = times })
 end
 
 return timing

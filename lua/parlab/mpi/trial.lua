@@ -1,14 +1,23 @@
 -- What the ranks of a study run. Rank 0 reports the number of ranks, and then the slowest one's
 -- seconds, their mean seconds of communication, and each one's seconds of computation.
-local KERNELS = require "parlab.mpi.kernel_table"
+-- Batch jobs call this module by its name, perhaps with the task that an earlier release wrote.
+local kernel = require "parlab.kernel"
 local launch = require "parlab.mpi.launch"
 local mpi = require "parlab.mpi"
 local text = require "parlab.base.text"
+
+assert(mpi.available()) -- it says what to install
+
+local native = require "parlab.mpi_core"
+local timing = require "parlab.mpi.timing"
 
 local FN = "pl.measure"
 
 -- A launch takes far longer than this, and a short kernel is repeated for so long.
 local BATCH_SECONDS = 0.05
+
+-- Rank 0 needs the whole problem to verify a result, so only a modest one can be.
+local MOST_VERIFIED_ELEMENTS = 1 << 22
 
 ---@param profiles parlab.RankProfile[]
 ---@param repeats integer
@@ -26,51 +35,85 @@ local function mean_of(profiles, repeats)
 end
 
 ---@param world parlab.Communicator
+---@param description parlab.KernelDescription
+---@param task parlab.RankTask
+---@param n number
+---@return parlab.DistributedArray[] inputs like those of `kernel.inputs`
+local function distributed_inputs(world, description, task, n)
+  local inputs = {}
+  for i = 1, #description.inputs do
+    local how = { dtype = task.dtype, partition = task.partition, seed = i }
+    inputs[i] = world:random(description.rank == 2 and { n, n } or n, how)
+    native.shape_input(description.number, inputs[i].part)
+  end
+  return inputs
+end
+
+---Rank 0 raises if the result is wrong.
+---@param world parlab.Communicator
+---@param description parlab.KernelDescription
+---@param inputs parlab.DistributedArray[]
+---@param settings table
+---@param result parlab.DistributedArray|number
+local function verify(world, description, inputs, settings, result)
+  local wholes, own_settings = {}, {}
+  for i, input in ipairs(inputs) do
+    wholes[i] = input:collect()
+  end
+  local whole_result = type(result) == "table" and result:collect() or result
+  for _, option in ipairs(description.options.threads) do
+    own_settings[option.name] = settings[option.name]
+  end
+  own_settings.out, own_settings.p = nil, 1
+  if world.rank == 0 then
+    local right, problem = kernel.verify(FN, description, wholes, own_settings, whole_result)
+    if not right then
+      local on_ranks = text.plural(world.size, "rank")
+      error(("mpi.kernels.%s on %s: %s"):format(description.name, on_ranks, problem), 0)
+    end
+  end
+end
+
+---@param world parlab.Communicator
 ---@param task parlab.RankTask
 ---@return number[]
 local function time_kernel(world, task)
-  local kernel, options, arguments = KERNELS[task.kernel], { threads = task.threads }, {}
-  local verify = require "parlab.mpi.verify"
-  local rank = require("parlab.measure.ranks").describe(FN, task.kernel).rank
-  for _, name in ipairs(kernel.settings) do
-    options[name] = task[name]
-  end
-  arguments[#kernel.inputs + 1] = options
-  ---@param n any
-  local function make_inputs(n)
-    for i = 1, #kernel.inputs do
-      local how = { dtype = task.dtype, partition = task.partition, seed = i }
-      arguments[i] = world:random(rank == 2 and { n, n } or n, how)
-    end
-  end
+  local description = kernel.find(FN, task.kernel, "mpi")
+  local settings = kernel.settings(FN, description, "mpi", task, { partition = true })
+  local n = task.n --[[@as integer]]
+  local verified_n = math.min(n, math.floor(MOST_VERIFIED_ELEMENTS ^ (1 / description.rank)))
+  local inputs = distributed_inputs(world, description, task, verified_n)
   local function run()
-    local result = assert(mpi.kernels[task.kernel](table.unpack(arguments)))
-    options.out = kernel.result == "array" and result or nil
+    local result = assert(mpi.kernels[task.kernel](kernel.arguments(inputs, settings)))
+    if description.takes_out then
+      settings.out = result
+    end
     return result
   end
 
   -- The first run also touches fresh memory, and opens the ranks' connections.
-  local checked_n = verify.size_for(task.n --[[@as integer]], rank)
-  make_inputs(checked_n)
-  verify.result(task.kernel, arguments, options, run())
-  if checked_n < task.n then
-    options.out = nil
-    make_inputs(task.n)
+  verify(world, description, inputs, settings, run())
+  if verified_n < n then
+    settings.out = nil
+    inputs = distributed_inputs(world, description, task, n)
     run()
   end
   collectgarbage() -- of the whole arrays, which must not be freed while the clock runs
-  local profiles, spent, repeats, batch = {}, 0, 0, 1
+  local profiles, spent, repeats = {}, 0, 0
   while spent < BATCH_SECONDS and #profiles < 100 do
-    if kernel.result == "in_place" then
-      make_inputs(task.n)
+    local batch = math.max(1, repeats)
+    if description.in_place then
+      inputs = distributed_inputs(world, description, task, n)
+      batch = 1
     end
-    profiles[#profiles + 1] = world:profile(function()
+    local profile = world:profile(function()
       for _ = 1, batch do
         run()
       end
     end)
-    spent, repeats = spent + profiles[#profiles].time, repeats + batch
-    batch = kernel.result == "in_place" and 1 or repeats
+    table.insert(profiles, profile)
+    spent = spent + profile.time
+    repeats = repeats + batch
   end
   return mean_of(profiles, repeats)
 end
@@ -79,13 +122,16 @@ end
 ---@param task parlab.RankTask
 ---@return number[]
 local function time_script(world, task)
-  local script, timing, chosen = assert(loadfile(task.script)), require "parlab.mpi.timing", {}
+  local script = assert(loadfile(task.script))
   local words = { task.n and text.count(task.n) }
   -- This process is ours, and the script expects what the interpreter would give it.
   rawset(_G, "arg", { [0] = task.script, words[1] })
+  local chosen = {}
   local whole = world:profile(function()
     function timing.listener(communicator, profile)
-      chosen[#chosen + 1] = communicator.size == world.size and profile or nil
+      if communicator.size == world.size then
+        table.insert(chosen, profile)
+      end
     end
     script(table.unpack(words))
   end)
@@ -111,7 +157,12 @@ return function(task)
     return
   end
   mpi.run(function(world)
-    local measure = task.kernel and time_kernel or task.script and time_script or time_messages
+    local measure = time_messages
+    if task.kernel then
+      measure = time_kernel
+    elseif task.script then
+      measure = time_script
+    end
     local words = { launch.MARK, world.size }
     for i, number in ipairs(measure(world, task)) do
       words[2 + i] = text.format("%.9g", number)

@@ -23,15 +23,4 @@ function network.fit(options)
   return require("parlab.network.link").fit("pl.network.fit", options)
 end
 
----Launches two MPI ranks, and fits a link to a ping-pong between them.
----```lua
----print(pl.network.calibrate { timeout = 60 })
----```
----@param options? parlab.LaunchOptions
----@return parlab.Link? link
----@return string? message
-function network.calibrate(options)
-  return require("parlab.mpi.launch").calibrate("pl.network.calibrate", options)
-end
-
 return network

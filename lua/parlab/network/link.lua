@@ -1,5 +1,6 @@
 -- The latency and the bandwidth between two ranks, fitted to a ping-pong.
 local core = require "parlab.core"
+local object = require "parlab.base.object"
 local text = require "parlab.base.text"
 
 ---What a message between two ranks costs: latency + bytes / bandwidth.
@@ -12,11 +13,9 @@ local text = require "parlab.base.text"
 
 local link = {}
 
-local metatable = { __name = "parlab.link" }
-
 ---@param self parlab.Link
 ---@return string
-function metatable.__tostring(self)
+local function show(self)
   local cells = { { "message", "one way", "fitted" } }
   for i, bytes in ipairs(self.bytes) do
     local fitted = self.latency + bytes / self.bandwidth
@@ -30,6 +29,8 @@ function metatable.__tostring(self)
   )
 end
 
+local kind = object.kind("link", { show = show, facts = true })
+
 ---@param fn string
 ---@param options any
 ---@return parlab.Link
@@ -39,7 +40,7 @@ function link.fit(fn, options)
   fitted.latency, fitted.bandwidth, fitted.error = core.network.fit(fn, options.bytes, options.time)
   fitted.bytes = table.move(options.bytes, 1, #options.bytes, 1, {})
   fitted.time = table.move(options.time, 1, #options.time, 1, {})
-  return setmetatable(fitted, metatable)
+  return kind.new(fitted)
 end
 
 return link

@@ -1,29 +1,33 @@
 -- A network, and the questions that it answers. The mathematics is in csrc/laws/network.c and
 -- csrc/laws/communication.c.
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local object = require "parlab.base.object"
+local schemas = require "parlab.base.options"
 local text = require "parlab.base.text"
 
 local check, native = core.check, core.network
 
----@class parlab.NetworkOptions
----@field topology "ring"|"mesh"|"torus"|"hypercube"|"butterfly"|"fat_tree"
----@field p? integer processors; without it, `at` gives the network a size
----@field sides? integer[] of a mesh or a torus, in place of p
----@field dimensions? integer of a mesh or a torus; default: 2
----@field arity? integer of a fat tree: a switch's links down; default: 4
----@field latency? number seconds, once for each message
----@field bandwidth? number of a link
----@field link? parlab.Link in place of those two
----@field hop_latency? number seconds for each link; default: 0
----@field switching? "store_and_forward"|"cut_through"|"wormhole" default: cut_through
----@field header? number bytes that a cut-through switch waits for; default: 32
----@field flit? number bytes that a wormhole switch waits for; default: 8
+local ARITY = { annotation = "integer", check = fields.number "count_from_2" }
+
+local OPTIONS = schemas.schema("parlab.NetworkOptions", {
+  { "topology", native.topologies, "the shape; it must be given" },
+  { "p", "count", "processors; without it, `at` gives the network a size" },
+  { "sides", { annotation = "integer[]" }, "of a mesh or a torus, in place of p" },
+  { "dimensions", "count", "of a mesh or a torus; default: 2" },
+  { "arity", ARITY, "of a fat tree: a switch's links down; default: 4" },
+  { "latency", "non_negative", "seconds, once for each message" },
+  { "bandwidth", "positive", "of a link" },
+  { "link", { annotation = "parlab.Link" }, "in place of those two" },
+  { "hop_latency", "non_negative", "seconds for each link", default = 0 },
+  { "switching", native.switchings, "how a switch passes a message on", default = "cut_through" },
+  { "header", "non_negative", "bytes that a cut-through switch waits for", default = 32 },
+  { "flit", "non_negative", "bytes that a wormhole switch waits for", default = 8 },
+})
 
 ---A model of a network. Its processors count from 0, as ranks do, and its switches follow them.
 ---@class parlab.Network: parlab.NetworkOptions
 local Network = {}
-
-local metatable = { __name = "parlab.network", __index = Network }
 
 local model = {}
 
@@ -38,11 +42,9 @@ local model = {}
 ---@field mean_distance number
 ---@field bisection_width integer the fewest links whose loss splits the processors in halves
 
-local metrics_metatable = { __name = "parlab.network_metrics" }
-
 ---@param self parlab.NetworkMetrics
 ---@return string
-function metrics_metatable.__tostring(self)
+local function show_metrics(self)
   return text.columns({
     { "processors", text.count(self.processors) },
     { "switches", text.count(self.switches) },
@@ -54,6 +56,48 @@ function metrics_metatable.__tostring(self)
   }, { true })
 end
 
+local metrics_kind = object.kind("network_metrics", { show = show_metrics, facts = true })
+
+---@param self parlab.Network
+---@return string
+local function show(self)
+  local metrics = self.p and Network.metrics(self)
+  local name = self.topology:gsub("_", " ")
+  if self.dimensions and metrics then
+    name = ("%s %s"):format(table.concat(metrics.sides, "×"), name)
+  elseif self.dimensions then
+    name = ("%d-D %s"):format(self.dimensions, name)
+  elseif self.arity then
+    name = ("%s of arity %d"):format(name, self.arity)
+  end
+  if self.bandwidth then
+    name = ("%s: latency %s, %s for each link, %s switching"):format(
+      name,
+      text.seconds(self.latency),
+      text.rate(self.bandwidth, "B/s"),
+      self.switching:gsub("_", "-")
+    )
+  end
+  return metrics and ("%s\n%s"):format(name, metrics) or name
+end
+
+---The C functions check the fields that they read in the same way.
+---@param fn string
+---@param given any options, or a network
+---@return table
+local function check_fields(fn, _, given)
+  local network = OPTIONS:check(fn, given)
+  check.choice(fn, "topology", network.topology, native.topologies)
+  if network.link ~= nil and (network.latency or network.bandwidth) then
+    check.fail(fn, "give either a link, or a latency and a bandwidth")
+  elseif (network.latency == nil) ~= (network.bandwidth == nil) then
+    check.fail(fn, "give both a latency and a bandwidth, or neither")
+  end
+  return network
+end
+
+local kind = object.kind("network", { methods = Network, show = show, check = check_fields })
+
 ---The same kind of network, just large enough for p processors. In a scenario's overhead, this is
 ---how the network grows with p.
 ---```lua
@@ -64,14 +108,10 @@ end
 ---@param p integer
 ---@return parlab.Network
 function Network:at(p)
-  local fn, sized = "network:at", {}
-  if getmetatable(self) ~= metatable then
-    check.fail(fn, "call it on a network, with a colon")
-  end
-  for name, value in pairs(self) do
-    sized[name] = value
-  end
-  sized.p, sized.sides = check.number(fn, "p", p, "count"), nil
+  local fn = "network:at"
+  local sized = kind.self(fn, self)
+  sized.p = check.number(fn, "p", p, "count")
+  sized.sides = nil
   return model.new(fn, sized)
 end
 
@@ -81,7 +121,7 @@ end
 ---```
 ---@return parlab.NetworkMetrics
 function Network:metrics()
-  return setmetatable(native.metrics("network:metrics", self), metrics_metatable)
+  return metrics_kind.new(native.metrics("network:metrics", self))
 end
 
 ---The processors and switches that a message passes, with both its ends. A lattice routes in
@@ -163,78 +203,30 @@ function Network:halo(options)
   return native.halo("network:halo", self, options)
 end
 
----@param self parlab.Network
----@return string
-function metatable.__tostring(self)
-  local metrics, name = self.p and self:metrics(), self.topology:gsub("_", " ")
-  if self.dimensions then
-    name = (metrics and table.concat(metrics.sides, "×") or self.dimensions .. "-D") .. " " .. name
-  elseif self.arity then
-    name = ("%s of arity %d"):format(name, self.arity)
-  end
-  if self.bandwidth then
-    name = ("%s: latency %s, %s for each link, %s switching"):format(
-      name,
-      text.seconds(self.latency),
-      text.rate(self.bandwidth, "B/s"),
-      self.switching:gsub("_", "-")
-    )
-  end
-  return metrics and ("%s\n%s"):format(name, metrics) or name
-end
-
-local DOMAINS = {
-  p = "count",
-  dimensions = "count",
-  arity = "count_from_2",
-  latency = "non_negative",
-  bandwidth = "positive",
-  hop_latency = "non_negative",
-  header = "non_negative",
-  flit = "non_negative",
-}
-local OPTIONS = { "topology", "sides", "link", "switching" }
-for name in pairs(DOMAINS) do
-  OPTIONS[#OPTIONS + 1] = name
-end
-table.sort(OPTIONS)
-
 ---@param fn string
 ---@param network table
----@param options parlab.NetworkOptions
-local function read_shape(fn, network, options)
+local function complete_shape(fn, network)
   local is_grid = network.topology == "mesh" or network.topology == "torus"
-  if not is_grid and (options.sides or options.dimensions) then
+  if not is_grid and (network.sides or network.dimensions) then
     check.fail(fn, "sides and dimensions go with a mesh or a torus")
-  elseif options.arity and network.topology ~= "fat_tree" then
+  elseif network.arity and network.topology ~= "fat_tree" then
     check.fail(fn, "arity goes with a fat tree")
-  elseif options.sides and (options.p or options.dimensions) then
+  elseif network.sides and (network.p or network.dimensions) then
     check.fail(fn, "sides fix the size, so give neither p nor dimensions")
   end
-  network.arity = network.topology == "fat_tree" and (network.arity or 4) or nil
-  network.dimensions = is_grid and (network.dimensions or 2) or nil
-  network.sides, network.p = options.sides, network.p or 1
-  local metrics = native.metrics(fn, network)
-  if options.sides then
-    network.sides, network.dimensions, network.p = metrics.sides, #metrics.sides, metrics.processors
-  elseif not options.p then
-    network.p = nil
+  if is_grid then
+    network.dimensions = network.dimensions or 2
+  elseif network.topology == "fat_tree" then
+    network.arity = network.arity or 4
   end
-end
-
----@param fn string
----@param network table
----@param link any
-local function read_link(fn, network, link)
-  if link ~= nil and (network.latency or network.bandwidth) then
-    check.fail(fn, "give either a link, or a latency and a bandwidth")
-  elseif type(link) == "table" then
-    network.latency = check.number(fn, "link.latency", link.latency, "non_negative")
-    network.bandwidth = check.number(fn, "link.bandwidth", link.bandwidth, "positive")
-  elseif link ~= nil then
-    check.expected(fn, "link", link, "a table with a latency and a bandwidth")
-  elseif (network.latency == nil) ~= (network.bandwidth == nil) then
-    check.fail(fn, "give both a latency and a bandwidth, or neither")
+  local p = network.p
+  network.p = p or 1 -- so that a network without a size is checked too
+  local metrics = native.metrics(fn, network)
+  network.p = p
+  if network.sides then
+    network.sides = metrics.sides
+    network.dimensions = #metrics.sides
+    network.p = metrics.processors
   end
 end
 
@@ -242,27 +234,17 @@ end
 ---@param options any
 ---@return parlab.Network
 function model.new(fn, options)
-  options = check.options(fn, options, OPTIONS)
-  local network = {
-    topology = check.choice(fn, "topology", options.topology, native.topologies),
-    switching = check.choice(
-      fn,
-      "switching",
-      options.switching or "cut_through",
-      native.switchings
-    ),
-    hop_latency = 0,
-    header = 32,
-    flit = 8,
-  }
-  for name, domain in pairs(DOMAINS) do
-    if options[name] ~= nil then
-      network[name] = check.number(fn, name, options[name], domain --[[@as any]])
-    end
+  local network = check_fields(fn, "options", options)
+  complete_shape(fn, network)
+  local link = network.link
+  if type(link) == "table" then
+    network.latency = check.number(fn, "link.latency", link.latency, "non_negative")
+    network.bandwidth = check.number(fn, "link.bandwidth", link.bandwidth, "positive")
+    network.link = nil
+  elseif link ~= nil then
+    check.expected(fn, "link", link, "a table with a latency and a bandwidth")
   end
-  read_shape(fn, network, options)
-  read_link(fn, network, options.link)
-  return setmetatable(network, metatable)
+  return kind.new(network)
 end
 
 return model

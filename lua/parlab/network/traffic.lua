@@ -1,5 +1,6 @@
 -- network:load: what a pattern of messages puts on each link.
 local core = require "parlab.core"
+local object = require "parlab.base.object"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -35,7 +36,8 @@ local PERMUTATIONS = {
   bit_reversal = function(i, p)
     local reversed, bit = 0, 1
     while bit < p do
-      reversed, bit = 2 * reversed + (i & bit ~= 0 and 1 or 0), 2 * bit
+      reversed = 2 * reversed + i // bit % 2
+      bit = 2 * bit
     end
     return bit == p and reversed or nil
   end,
@@ -54,16 +56,17 @@ local function flows_of(fn, name, p)
   local flows = {}
   for i = 0, p - 1 do
     local to = PERMUTATIONS[name](i, p)
-    flows[i + 1] = { i, to or check.expected(fn, "p", p, NEEDS[name] .. " for " .. name) }
+    if not to then
+      check.expected(fn, "p", p, NEEDS[name] .. " for " .. name)
+    end
+    flows[i + 1] = { i, to }
   end
   return flows
 end
 
-local metatable = { __name = "parlab.network_load" }
-
 ---@param self parlab.NetworkLoad
 ---@return string
-function metatable.__tostring(self)
+local function show(self)
   if not self.from then
     return "No link carries anything."
   end
@@ -76,6 +79,8 @@ function metatable.__tostring(self)
     self.time and ("\nIt takes at least %s."):format(text.seconds(self.time)) or ""
   )
 end
+
+local kind = object.kind("network_load", { show = show, facts = true })
 
 ---@param fn string
 ---@param network parlab.Network
@@ -94,5 +99,5 @@ return function(fn, network, pattern, bytes)
     local through_busiest = core.network.message(fn, network, load.most, load.from and 1 or 0)
     load.time = math.max(through_busiest, core.network.message(fn, network, 0, load.longest))
   end
-  return setmetatable(load, metatable)
+  return kind.new(load)
 end

@@ -10,6 +10,7 @@ local sweep = require "parlab.measure.batch.sweep"
 local text = require "parlab.base.text"
 
 local KEPT_BYTES, NO_SUCH_FILE = 2000, 2
+local END_OF_RUN = "()" .. sweep.END_OF_RUN:gsub("%p", "%%%0") .. " (%d+)\r?\n()"
 
 ---@param reason string
 ---@param output string
@@ -42,15 +43,17 @@ end
 local function to_point(planned, output)
   local point =
     { p = planned.p, n = planned.n, samples = {}, serial = {}, overhead = {}, busy = {} }
-  local start, end_of_run = 1, "()" .. sweep.END_OF_RUN:gsub("%p", "%%%0") .. " (%d+)\r?\n()"
-  for stop, status, after in output:gmatch(end_of_run) do
+  local start = 1
+  for stop, status, after in output:gmatch(END_OF_RUN) do
     local run, failure = to_run(output:sub(start, stop - 1), status, point.p)
     if run then
-      local i = #point.samples + 1
-      point.samples[i], point.serial[i] = run.time, run.serial
-      point.overhead[i], point.busy[i] = run.overhead, run.busy
+      table.insert(point.samples, run.time)
+      table.insert(point.serial, run.serial)
+      table.insert(point.overhead, run.overhead)
+      table.insert(point.busy, run.busy)
     else
-      point.failures, point.failure = (point.failures or 0) + 1, failure
+      point.failures = (point.failures or 0) + 1
+      point.failure = failure
     end
     start = after
   end
@@ -59,14 +62,13 @@ end
 
 ---A job that has not started has no files yet. One that cannot be read is another matter.
 ---@param path string
----@return string? contents
----@return string? message
+---@return string contents
 local function read_if_present(path)
   local file <close>, _, code = io.open(path)
   if not file and code == NO_SUCH_FILE then
     return ""
   end
-  return files.read(path)
+  return errors.must(files.read(path))
 end
 
 ---@class parlab.BatchJob
@@ -79,17 +81,13 @@ end
 
 ---@param folder string
 ---@param planned parlab.BatchSweep
----@return parlab.BatchJob[]?
----@return string? message
+---@return parlab.BatchJob[]
 local function read_jobs(folder, planned)
   local jobs = {}
   for i, wanted in ipairs(planned.points) do
     local name = sweep.job_name(wanted)
-    local output, unreadable_output = read_if_present(("%s/%s.out"):format(folder, name))
-    local ids, unreadable_ids = read_if_present(("%s/%s%s"):format(folder, name, sweep.IDS))
-    if not (output and ids) then
-      return nil, unreadable_output or unreadable_ids
-    end
+    local output = read_if_present(("%s/%s.out"):format(folder, name))
+    local ids = read_if_present(("%s/%s%s"):format(folder, name, sweep.IDS))
     local point, rest = to_point(wanted, output)
     jobs[i] = {
       name = name,
@@ -105,21 +103,21 @@ end
 
 ---@param folder string
 ---@param planned parlab.BatchSweep
----@return parlab.BatchJob[]?
----@return parlab.SlurmStates|string states or the message
+---@return parlab.BatchJob[]
+---@return parlab.SlurmStates
 local function read_jobs_and_states(folder, planned)
-  local jobs, message = read_jobs(folder, planned)
+  local jobs = read_jobs(folder, planned)
   local open = {}
-  for _, job in ipairs(jobs or {}) do
+  for _, job in ipairs(jobs) do
     if not job.is_whole then
       table.move(job.submissions, 1, #job.submissions, #open + 1, open)
     end
   end
   local states = slurm.states(open)
   if next(states) then -- a job may have finished its runs before Slurm answered
-    jobs, message = read_jobs(folder, planned)
+    jobs = read_jobs(folder, planned)
   end
-  return jobs, message or states
+  return jobs, states
 end
 
 ---Counts a job that ended early as a failure of its point.
@@ -148,41 +146,46 @@ local function account_for_missing_runs(jobs, states)
   return notes
 end
 
+---@param folder string
+---@param jobs parlab.BatchJob[]
+---@return parlab.Point[] points that have runs, of which one at least has succeeded
+local function points_of(folder, jobs)
+  local points, is_timed = {}, false
+  for _, job in ipairs(jobs) do
+    if #job.point.samples > 0 or job.point.failures then
+      table.insert(points, job.point)
+    end
+    is_timed = is_timed or #job.point.samples > 0
+  end
+  if #points == 0 then
+    errors.fail("no job of %s has a result yet", text.printable(folder))
+  elseif not is_timed then
+    errors.fail("every run failed; at p = %d: %s", points[1].p, points[1].failure)
+  end
+  return points
+end
+
+---@param fn string
+---@param folder string
+---@return parlab.Study
+local function collect(fn, folder)
+  local planned = errors.must(sweep.read(folder))
+  local jobs, states = read_jobs_and_states(folder, planned)
+  local notes = account_for_missing_runs(jobs, states)
+  return errors.must(errors.attempt(folder, errors.check_data, study.from_record, fn, {
+    name = planned.name,
+    scaling = planned.scaling,
+    workload = planned.workload,
+    traits = { p_counts = "ranks" },
+    points = points_of(folder, jobs),
+    notes = { ranks.NOTE, table.unpack(notes) },
+  }))
+end
+
 ---@param fn string
 ---@param folder any
 ---@return parlab.Study?
 ---@return string? message
 return function(fn, folder)
-  local planned, message = sweep.read(check.string(fn, "folder", folder))
-  if not planned then
-    return nil, message
-  end
-  local jobs, states = read_jobs_and_states(folder, planned)
-  if not jobs then
-    return nil, states --[[@as string]]
-  end
-  local notes = account_for_missing_runs(jobs, states --[[@as parlab.SlurmStates]])
-  local points, timed, failure = {}, false, nil
-  for _, job in ipairs(jobs) do
-    local point = job.point
-    if #point.samples > 0 or point.failures then
-      table.insert(points, point)
-    end
-    timed = timed or #point.samples > 0
-    failure = failure or point.failure and ("at p = %d: %s"):format(point.p, point.failure)
-  end
-  if not timed then
-    return nil,
-      failure and "every run failed; " .. failure or ("no job of %s has a result yet"):format(
-        text.printable(folder)
-      )
-  end
-  return errors.attempt(folder, errors.check_data, study.from_record, fn, {
-    name = planned.name,
-    scaling = planned.scaling,
-    workload = planned.workload,
-    traits = { p_counts = "ranks" },
-    points = points,
-    notes = { ranks.NOTE, table.unpack(notes) },
-  })
+  return errors.attempt(nil, collect, fn, check.string(fn, "folder", folder))
 end

@@ -1,7 +1,7 @@
 -- What has become of a sweep's jobs. One that was cancelled in the queue, or killed, cannot say so
 -- itself, so Slurm is asked. Where there is no Slurm, its line in a job's output is all there is.
-local process = require "parlab.base.process"
 local core = require "parlab.core"
+local process = require "parlab.base.process"
 
 ---@class parlab.Submission
 ---@field id string

@@ -48,7 +48,9 @@ local function parse(input)
   found.runs = core.check.number("", "runs", found.runs, "count")
   for _, point in ipairs(json.list(found.points, "points")) do
     point.p = record.check_p("", "each p", json.table(point, "each point").p)
-    point.n = point.n ~= nil and record.check_size("", "each n", point.n) or nil
+    if point.n ~= nil then
+      point.n = record.check_size("", "each n", point.n)
+    end
   end
   return found
 end

@@ -1,34 +1,37 @@
 -- pl.batch.write: the sbatch scripts of a sweep. Each runs the command that pl.measure would.
-local check_list = require "parlab.base.check_list"
-local process = require "parlab.base.process"
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
+local errors = require "parlab.base.errors"
+local fields = require "parlab.base.fields"
 local files = require "parlab.base.files"
+local object = require "parlab.base.object"
+local process = require "parlab.base.process"
 local ranks = require "parlab.measure.ranks"
 local record = require "parlab.study.record"
+local schemas = require "parlab.base.options"
 local scripts = require "parlab.measure.batch.scripts"
 local sweep = require "parlab.measure.batch.sweep"
-local text = require "parlab.base.text"
 local sweep_points = require "parlab.measure.points"
+local text = require "parlab.base.text"
 
 local check = core.check
 
----A kernel also takes `dtype`, `partition` and its own options, as in pl.measure.
----@class parlab.BatchOptions
----@field folder string a new one, on a file system that the nodes share
----@field kernel? string one of this and `script`
----@field script? string
----@field p integer|integer[]|string ranks
----@field n? number|number[]|string|fun(p: integer): number
----@field scaling? "strong"|"weak"
----@field name? string
----@field runs? integer in each job; default: 5
----@field threads? integer in each rank; default: 1
----@field slurm? table<string, string|number|boolean> sbatch's options, such as time = "0:10:00"
----@field setup? string[] lines for the shell before the runs, such as "module load openmpi"
----@field launcher? string[] default: srun, with the --mpi that suits; or else mpirun
----@field interpreter? string[] default: lua5.4
----@field env? table<string, string|number|false> variables to set
+local LINES = { annotation = "string[]", check = fields.list(check.string) }
+local SBATCH = { annotation = "table<string, string|number|boolean>" }
+
+local OPTIONS = schemas.schema("parlab.BatchOptions", {
+  { "folder", "path", "a new one, on a file system that the nodes share; it must be given" },
+  { "p", { annotation = "integer|integer[]|string" }, "the numbers of ranks; they must be given" },
+  { "n", { annotation = "number|number[]|string|fun(p: integer): number" }, "problem sizes" },
+  { "scaling", { "strong", "weak" }, "whether n stays or grows with p" },
+  { "name", "string", "the study's" },
+  { "runs", "count", "in each job", default = 5 },
+  { "slurm", SBATCH, 'the options of sbatch, such as time = "0:10:00"' },
+  { "setup", LINES, 'lines for the shell before the runs, such as "module load openmpi"' },
+  { "launcher", { annotation = "string[]" }, "default: srun, with the --mpi that suits; or mpirun" },
+  { "interpreter", { annotation = "string[]" }, "runs Lua on each rank; default: lua5.4" },
+  { "env", { annotation = "table<string, string|number|false>" }, "variables to set" },
+}, ranks.WORK)
 
 ---The files of a sweep.
 ---@class parlab.Batch
@@ -36,20 +39,13 @@ local check = core.check
 ---@field scripts string[] one for each point
 ---@field submit string the script that submits them all
 
-local metatable = { __name = "parlab.batch" }
-
----@param self parlab.Batch
----@return string
-function metatable.__tostring(self)
-  local jobs = text.plural(#self.scripts, "job")
-  local submit = scripts.quote(self.submit)
-  return text.printable(("Wrote %s. To submit them: sh %s"):format(jobs, submit))
-end
-
-local OPTIONS = { "folder", "p", "n", "scaling", "name", "runs", "slurm", "setup" }
-for _, name in ipairs(ranks.OPTIONS) do
-  OPTIONS[#OPTIONS + 1] = name ~= "timeout" and name or nil
-end
+local kind = object.kind("batch", {
+  facts = true,
+  show = function(self)
+    local jobs, submit = text.plural(#self.scripts, "job"), scripts.quote(self.submit)
+    return text.printable(("Wrote %s. To submit them: sh %s"):format(jobs, submit))
+  end,
+})
 
 local OURS = { ntasks = "p", ["cpus-per-task"] = "threads", chdir = "folder", output = "folder" }
 
@@ -79,24 +75,26 @@ local function users_directives(fn, given)
   end
   local lines = {}
   for name, value in pairs(given) do
-    local key = type(name) == "string" and name:find("^%l[%l%d_-]*$") and name:gsub("_", "-")
-      or check.expected(fn, "each key of slurm", name, "the long name of an option of sbatch")
-    if OURS[key] then
-      check.fail(fn, ("slurm.%s follows from the option %s"):format(name, OURS[key]))
+    if type(name) ~= "string" or not name:find("^%l[%l%d_-]*$") then
+      check.expected(fn, "each key of slurm", name, "the long name of an option of sbatch")
     end
-    lines[#lines + 1] = value and directive(fn, "slurm." .. name, key, value) or nil
+    local key = name:gsub("_", "-")
+    if OURS[key] then
+      errors.misuse(fn, "slurm.%s follows from %s", name, errors.option(OURS[key]))
+    elseif value then
+      table.insert(lines, directive(fn, "slurm." .. name, key, value))
+    end
   end
   table.sort(lines)
   return lines
 end
 
 ---@param arguments string[]
----@return string? output
----@return string? message
+---@return string output
 local function run(arguments)
-  local outcome, message = core.process.run(arguments, {}, { capture = true })
-  if not outcome or process.failure_of(outcome) then
-    return nil, message or outcome and text.printable(outcome.errors:match("[^\n]*"))
+  local outcome = errors.must(core.process.run(arguments, {}, { capture = true }))
+  if process.failure_of(outcome) then
+    errors.fail("%s", text.printable(outcome.errors:match("[^\n]*")))
   end
   return (outcome.output:gsub("\n$", ""))
 end
@@ -105,34 +103,27 @@ end
 ---@param folder string
 ---@param plan parlab.BatchPlan
 ---@param planned parlab.BatchSweep
----@return parlab.Batch?
----@return string? message
+---@return parlab.Batch
 local function write_files(folder, plan, planned)
-  local batch = { folder = folder, scripts = {}, submit = folder .. "/submit.sh" }
-  local names = {}
-  local written, message = run { "mkdir", "-p", "--", folder } ---@type any, string?
+  if files.read(folder .. "/" .. sweep.FILE) then
+    errors.fail("%s holds a sweep already, whose results would be mixed in", text.printable(folder))
+  end
+  run { "mkdir", "-p", "--", folder }
+  local batch, names = { folder = folder, scripts = {}, submit = folder .. "/submit.sh" }, {}
   for i, point in ipairs(planned.points) do
     names[i] = sweep.job_name(point)
     batch.scripts[i] = ("%s/%s.sbatch"):format(folder, names[i])
-    if written then
-      written, message = core.text.write_file(batch.scripts[i], scripts.job(plan, point))
-    end
+    errors.must(core.text.write_file(batch.scripts[i], scripts.job(plan, point)))
   end
-  if written then
-    written, message = core.text.write_file(batch.submit, scripts.submit(names))
-  end
-  if written then
-    written, message = sweep.write(folder, planned)
-  end
-  return written and setmetatable(batch, metatable), message
+  errors.must(core.text.write_file(batch.submit, scripts.submit(names)))
+  errors.must(sweep.write(folder, planned))
+  return kind.new(batch)
 end
 
 ---@param fn string
----@param options any
----@return parlab.Batch?
----@return string? message
-return function(fn, options)
-  options = check.options(fn, options, OPTIONS)
+---@param options table checked
+---@return parlab.Batch
+local function write(fn, options)
   local folder = check.string(fn, "folder", options.folder)
   local workload, launcher = ranks.workload(fn, options, scripts.SRUN)
   local scaling = sweep_points.scaling(fn, options)
@@ -141,31 +132,32 @@ return function(fn, options)
     name = check.string(fn, "name", options.name or workload.name),
     scaling = scaling,
     workload = workload.description,
-    runs = check.number(fn, "runs", options.runs or 5, "count"),
+    runs = options.runs,
     points = {},
   }
   local sizes = options.n or workload.default_n
   for i, point in ipairs(sweep_points.plan(fn, ps, sizes, scaling == "weak", workload)) do
     planned.points[i] = { p = point.p, n = point.n }
   end
-  local here, message = run { "pwd" }
-  if not here then
-    return nil, message
-  end
+  local here = run { "pwd" }
   local absolute = folder:find("^/") and folder or here .. "/" .. folder
   local plan = {
     directives = users_directives(fn, options.slurm or {}),
     directory = here,
-    setup = check_list(fn, "setup", options.setup or {}, check.string),
+    setup = options.setup or {},
     workload = workload,
     launcher = launcher,
     chooses_launcher = options.launcher == nil,
     runs = planned.runs,
   }
   table.insert(plan.directives, 1, directive(fn, "the folder's path", "chdir", absolute))
-
-  if files.read(folder .. "/" .. sweep.FILE) then
-    return nil, text.printable(folder) .. " holds a sweep already, whose results would be mixed in"
-  end
   return write_files(folder, plan, planned)
+end
+
+---@param fn string
+---@param options any
+---@return parlab.Batch?
+---@return string? message
+return function(fn, options)
+  return errors.attempt(nil, write, fn, OPTIONS:check(fn, options))
 end

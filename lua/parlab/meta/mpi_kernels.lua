@@ -1,5 +1,5 @@
--- mpi.kernels: the kernels of pl.kernels on distributed arrays. Every rank must make the same call.
--- The algorithms are in csrc/mpi/kernels.
+---@meta
+-- mpi.kernels. The algorithms are in csrc/mpi/kernels.
 
 ---@class parlab.RankOptions
 ---@field threads? integer in each rank; default: 1
@@ -11,22 +11,15 @@
 ---@class parlab.RankScanOptions: parlab.RankArrayOptions
 ---@field exclusive? boolean leave each element out of its own sum
 
----@class parlab.RankJacobiOptions: parlab.RankArrayOptions
+---@class parlab.RankStencilOptions: parlab.RankArrayOptions
 ---@field steps? integer default: 1
 ---@field boundary? "clamp"|"wrap" default: clamp
 ---@field halo? integer steps between exchanges, up to 24; default: as many as pay
----@field overlap? boolean compute the inner cells while the halo travels
+---@field overlap? boolean compute inner cells while the halo travels
 
 ---The kernels on distributed arrays. Every rank must make the same call.
+---@class parlab.mpi.kernels
 local kernels = {}
-
----@param name string
----@param ... any
----@return any
----@return any
-local function run(name, ...)
-  return require("parlab.mpi.kernel_call").run(name, ...)
-end
 
 ---The sum of all the elements, on every rank.
 ---```lua
@@ -36,9 +29,7 @@ end
 ---@param a parlab.DistributedArray
 ---@param options? parlab.RankOptions
 ---@return number
-function kernels.sum(a, options)
-  return (run("sum", options, a))
-end
+function kernels.sum(a, options) end
 
 ---The sum of the products of two arrays' elements, on every rank.
 ---```lua
@@ -50,9 +41,7 @@ end
 ---@param b parlab.DistributedArray
 ---@param options? parlab.RankOptions
 ---@return number
-function kernels.dot(a, b, options)
-  return (run("dot", options, a, b))
-end
+function kernels.dot(a, b, options) end
 
 ---The least element, on every rank.
 ---```lua
@@ -62,9 +51,7 @@ end
 ---@param a parlab.DistributedArray
 ---@param options? parlab.RankOptions
 ---@return number
-function kernels.min(a, options)
-  return (run("min", options, a))
-end
+function kernels.min(a, options) end
 
 ---The greatest element, on every rank.
 ---```lua
@@ -74,9 +61,7 @@ end
 ---@param a parlab.DistributedArray
 ---@param options? parlab.RankOptions
 ---@return number
-function kernels.max(a, options)
-  return (run("max", options, a))
-end
+function kernels.max(a, options) end
 
 ---The prefix sums of a vector, or of a matrix that is partitioned by rows.
 ---```lua
@@ -86,9 +71,7 @@ end
 ---@param a parlab.DistributedArray
 ---@param options? parlab.RankScanOptions
 ---@return parlab.DistributedArray
-function kernels.scan(a, options)
-  return (run("scan", options, a))
-end
+function kernels.scan(a, options) end
 
 ---Sorts a vector in place, across the ranks. Each keeps as many elements as it had.
 ---```lua
@@ -98,9 +81,7 @@ end
 ---@param a parlab.DistributedArray
 ---@param options? parlab.RankOptions
 ---@return parlab.DistributedArray a
-function kernels.sort(a, options)
-  return (run("sort", options, a))
-end
+function kernels.sort(a, options) end
 
 ---The product of two float matrices, on the grid of ranks that `a` has.
 ---```lua
@@ -112,9 +93,17 @@ end
 ---@param b parlab.DistributedArray
 ---@param options? parlab.RankArrayOptions
 ---@return parlab.DistributedArray
-function kernels.matmul(a, b, options)
-  return (run("matmul", options, a, b))
-end
+function kernels.matmul(a, b, options) end
+
+---Box blur of a float matrix, with halo exchange on its strips or tiles.
+---```lua
+---local mpi = require "parlab.mpi"
+---print(mpi.kernels.blur(mpi.world():random { 4, 4 }, { steps = 2 }):collect())
+---```
+---@param a parlab.DistributedArray
+---@param options? parlab.RankStencilOptions
+---@return parlab.DistributedArray
+function kernels.blur(a, options) end
 
 ---Jacobi steps on a float matrix, with halo exchange on its strips or tiles.
 ---```lua
@@ -122,12 +111,21 @@ end
 ---local grid, residual = mpi.kernels.jacobi(mpi.world():random { 64, 64 }, { steps = 100 })
 ---```
 ---@param a parlab.DistributedArray
----@param options? parlab.RankJacobiOptions
+---@param options? parlab.RankStencilOptions
 ---@return parlab.DistributedArray
 ---@return number residual the most that one more step would change a cell
-function kernels.jacobi(a, options)
-  return run("jacobi", options, a)
-end
+function kernels.jacobi(a, options) end
+
+---Conway's Life on a matrix of any type, where all but 0 is alive, with halo exchange.
+---```lua
+---local mpi = require "parlab.mpi"
+---local blinker = pl.array({ { 0, 0, 0 }, { 1, 1, 1 }, { 0, 0, 0 } }, "u8")
+---print(mpi.kernels.life(mpi.world():distribute(blinker), { steps = 2 }):collect())
+---```
+---@param a parlab.DistributedArray
+---@param options? parlab.RankStencilOptions
+---@return parlab.DistributedArray
+function kernels.life(a, options) end
 
 ---All shortest paths in a float matrix, where math.huge is no edge.
 ---```lua
@@ -138,8 +136,4 @@ end
 ---@param options? parlab.RankArrayOptions
 ---@return parlab.DistributedArray? distances nil on every rank if there is a negative cycle
 ---@return string? message
-function kernels.floyd_warshall(d, options)
-  return run("floyd_warshall", options, d)
-end
-
-return kernels
+function kernels.floyd_warshall(d, options) end
