@@ -17,9 +17,9 @@
     KERNEL(sort)        OPENCL(sort)        MPI(sort)                                              \
     KERNEL(histogram)   OPENCL(histogram)                                                          \
     KERNEL(matmul)      OPENCL(matmul)      MPI(matmul)                                            \
-    KERNEL(blur)        OPENCL(blur)                                                               \
+    KERNEL(blur)        OPENCL(blur)        MPI(blur)                                              \
     KERNEL(jacobi)      OPENCL(jacobi)      MPI(jacobi)                                            \
-    KERNEL(life)        OPENCL(life)                                                               \
+    KERNEL(life)        OPENCL(life)        MPI(life)                                              \
     KERNEL(floyd)       OPENCL(floyd)       MPI(floyd)                                             \
     KERNEL(pi)          OPENCL(pi)                                                                 \
     KERNEL(queens)                                                                                 \

@@ -7,9 +7,10 @@
 #include "partition/grid.h"
 
 typedef struct {
-    pl_grid grid;      /* each of its loops gives a worker at most one range */
-    int first_rank;    /* that is the grid's first worker */
-    parlab_array part; /* this rank's rectangle */
+    pl_grid grid;       /* each of its loops gives a worker at most one range */
+    int first_rank;     /* that is the grid's first worker */
+    parlab_array whole; /* a layout without data */
+    parlab_array part;  /* this rank's rectangle */
 } pl_distributed;
 
 static inline int64_t pl_length(pl_range range) {

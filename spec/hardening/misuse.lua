@@ -20,7 +20,11 @@ local LEFT_OUT = {
   ["request:wait"] = "it may wait for another rank",
 }
 -- One rank cannot stop a kernel alone, so these get no large value.
-local UNSTOPPABLE = { ["parlab.mpi.kernels.jacobi with 2.steps"] = true }
+local UNSTOPPABLE = {
+  ["parlab.mpi.kernels.blur with 2.steps"] = true,
+  ["parlab.mpi.kernels.jacobi with 2.steps"] = true,
+  ["parlab.mpi.kernels.life with 2.steps"] = true,
+}
 -- These take long when they succeed, so a short run leaves their objects to the other methods.
 local SLOW, SHORT_RUN = { ["run:report"] = true, ["study:offload"] = true }, 2
 

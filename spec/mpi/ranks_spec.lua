@@ -40,7 +40,7 @@ describe("MPI", function()
     assert.same({ "", 0 }, { run.err, run.code })
   end)
 
-  it("steps Jacobi on nine tiles, one of which has all eight neighbours", function()
+  it("steps the stencils on nine tiles, one of which has all eight neighbours", function()
     local run = mpi.run(
       9,
       [[for _, boundary in ipairs { "clamp", "wrap" } do
@@ -49,6 +49,13 @@ describe("MPI", function()
         local expected = pl.kernels.jacobi(pl.random({ 31, 29 }, "f64", 1), { steps = 7, boundary = boundary })
         for i, value in pairs(found:collect() or {}) do assert(value == expected[i]) end
         assert(grid.down == 3)
+        for _, name in ipairs { "blur", "life" } do
+          local input = pl.random({ 31, 29 }, "f64", 1)
+          for i, chance in pairs(input) do input[i] = chance < 0.3 and 1 or 0 end
+          found = mpi.kernels[name](world:distribute(input), { steps = 7, halo = 3, boundary = boundary })
+          expected = pl.kernels[name](input, { steps = 7, boundary = boundary })
+          for i, value in pairs(found:collect() or {}) do assert(value == expected[i]) end
+        end
       end]]
     )
     assert.same({ "", 0 }, { run.err, run.code })

@@ -142,11 +142,12 @@ describe("a study across ranks", function()
       options.backend, options.launcher = options.backend or "mpi", { "no-such-launcher" }
       support.raises("pl.measure: " .. message, pl.measure, options)
     end
-    refuses('unknown distributed kernel "jacoby" (did you mean "jacobi"?)', { kernel = "jacoby" })
+    refuses('unknown kernel "jacoby" (did you mean "jacobi"?)', { kernel = "jacoby" })
     refuses("the kernel sum has no option steps", { kernel = "sum", steps = 2 })
-    refuses('unknown dtype "u8" (expected f64 or f32)', { kernel = "jacobi", dtype = "u8" })
+    refuses("the back end mpi does not have this kernel", { kernel = "queens" })
+    refuses("a must be a matrix of f64 or f32, got an u8 1x1 matrix", { kernel = "jacobi", dtype = "u8" })
     refuses("a script has no option dtype", { script = "a.lua", dtype = "f32" })
-    refuses("ranks run either a kernel or a script", { kernel = "sum", script = "a.lua" })
+    refuses("give exactly one of kernel, command, fn and script", { kernel = "sum", script = "a.lua" })
     refuses("threads must be a whole number of at least 1, got 0", { kernel = "sum", threads = 0 })
   end)
 
@@ -155,7 +156,7 @@ describe("a study across ranks", function()
   it("times the distributed kernels", function()
     local dir <close> = support.folder()
     local run = support.lua(
-      [[for _, kernel in ipairs { "dot", "sort", "matmul", "floyd_warshall" } do
+      [[for _, kernel in ipairs { "dot", "scan", "sort", "matmul", "blur", "floyd_warshall" } do
         local study = assert(pl.measure { kernel = kernel, backend = "mpi", n = 100, p = 1, runs = 1, warmup = 0 })
         assert(#study.points[1].samples == 1 and #study.points[1].busy[1] == 1, kernel)
       end]],
@@ -173,6 +174,47 @@ describe("a study across ranks", function()
       { #point.busy[1], study.baselines[1].name, study.workload.steps }
     )
     assert.is_true(point.overhead[1] > 0 and point.overhead[1] < point.samples[1])
+  end)
+
+  it("verifies each kernel on typical inputs, and passes no wrong result", function()
+    local dir <close> = support.folder()
+    dir(
+      "spoil.lua",
+      [[local kernels = require("parlab.mpi").kernels
+      for name, kernel in pairs(kernels) do
+        kernels[name] = function(...)
+          local result = kernel(...)
+          if type(result) == "number" then return result + 1e-3 end
+          local part = result.part
+          for i = 1, name == "life" and #part or 1 do
+            part[i] = name == "life" and 0 or part[i] + 1e-3
+          end
+          return result
+        end
+      end]]
+    )
+    local run = support.lua(
+      [[for name in pairs(require("parlab.mpi").kernels) do
+        local _, problem = pl.measure { kernel = name, backend = "mpi", n = 24, p = 2, runs = 1, warmup = 0,
+          ignore_load = true, interpreter = { "lua5.4", "-l", "spoil" } }
+        assert(problem:find(name .. " on 2 ranks: [^\n]* is wrong"), problem)
+      end
+      os.exit(require("parlab.cli").main { "scale", "--kernel", "life", "--backend", "mpi", "-n", "150", "-p", "4",
+        "--steps", "9", "--halo", "4", "--overlap", "--boundary", "wrap", "--runs", "1", "--warmup", "0",
+        "--ignore-load" })]],
+      mpi.prefix(dir) .. mpi.NO_BANNER
+    )
+    assert.equal(0, run.code, run.err)
+    support.contains("life on MPI ranks", run.out)
+  end)
+
+  it("runs the task of a batch script that the first release wrote", function()
+    local run = mpi.run(
+      2,
+      [[require('parlab.mpi.trial') { backend = "mpi", boundary = "wrap", dtype = "f32", halo = 3,
+        kernel = "jacobi", n = 40, overlap = true, partition = "rows", steps = 5, threads = 1 }]]
+    )
+    assert.matches("^\nparlab%-report: v1 2 %S+ %S+ %S+ %S+ %.\n$", run.out)
   end)
 
   it("fails a kernel whose result is wrong, also where it is too large to collect", function()
@@ -352,6 +394,32 @@ describe("a batch sweep", function()
     end
     assert(os.remove(dir "p8-n10.out") and os.execute("mkdir " .. support.quote(dir "p8-n10.out")))
     assert.matches("p8%-n10.out: ", select(2, pl.batch.collect(dir.path)))
+  end)
+
+  it("refuses each option that its jobs would, where there is no MPI", function()
+    local dir <close> = support.folder()
+    local run = support.lua(([[package.preload["parlab.mpi_core"] = error
+      for _, options in ipairs {
+        { kernel = "life", halo = 99 },
+        { kernel = "blur", dtype = "i32" },
+        { kernel = "blur", boundary = "mirror" },
+        { kernel = "jacobi", partition = "cyclic" },
+        { kernel = "jacobi", n = 1e8 },
+        { kernel = "sum", threads = 1e6 },
+        { kernel = "sum", overlap = true },
+        { kernel = "scan", partition = "rows" },
+        { kernel = "pi" },
+      } do
+        options.folder, options.p = %q, 4
+        print((select(2, pcall(pl.batch.write, options)):match("^pl.batch.write: (%%S+ %%S+ %%S+)")))
+      end
+      assert(pl.batch.write { folder = %q, kernel = "life", halo = 24, p = 4 })]]):format(dir.path, dir.path))
+    assert.same({ "", 0 }, { run.err, run.code })
+    assert.equal(
+      'halo must be\na must be\nunknown boundary "mirror"\nunknown partition "cyclic"\nn must be\n'
+        .. "threads must be\nthe kernel sum\nthe kernel scan\nthe back end\n",
+      run.out
+    )
   end)
 
   it("refuses what would go wrong later", function()

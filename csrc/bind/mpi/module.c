@@ -14,7 +14,7 @@
 #define GROUP_METATABLE "parlab.mpi.group"
 
 extern const luaL_Reg pl_message_functions[], pl_request_functions[], pl_collective_functions[],
-    pl_distributed_functions[];
+    pl_array_functions[], pl_kernel_functions[];
 
 static pl_group_handle *push_handle(lua_State *L) {
     pl_group_handle *self = lua_newuserdatauv(L, sizeof *self, 0);
@@ -101,8 +101,9 @@ int luaopen_parlab_mpi_core(lua_State *L) {
     luaL_checkversion(L);
     pl_end_threads_on_close(L);
     lua_newtable(L);
-    const luaL_Reg *const parts[] = {functions, pl_message_functions, pl_request_functions,
-                                     pl_collective_functions, pl_distributed_functions};
+    const luaL_Reg *const parts[] = {
+        functions,          pl_message_functions, pl_request_functions, pl_collective_functions,
+        pl_array_functions, pl_kernel_functions};
     for (size_t i = 0; i < PL_COUNT(parts); i++) {
         luaL_newmetatable(L, GROUP_METATABLE);
         luaL_newmetatable(L, PARLAB_ARRAY_METATABLE);

@@ -1,30 +1,20 @@
-/* The tuned Life: a bit for each cell, so that one word's logic steps 64 of them.
- *
- * A row has a spare word at each end, and the cells just outside the grid are set to what the
+/* A row has a spare word at each end, and the cells just outside the board are set to what the
  * boundary says before the row is read. */
+#include "kernels/stencil/life.h"
+
 #include <endian.h>
 #include <string.h>
 
-#include "kernels/stencil/stencil.h"
-
-typedef struct {
-    const pl_job *job;
-    int64_t words; /* of a row, without the spare ones */
-    uint64_t *now, *next;
-} world;
-
-static uint64_t *row_in(const world *self, uint64_t *grid, int64_t row) {
-    return grid +
-           pl_neighbour(row, self->job->out->rows, pl_boundary_of(self->job)) * (self->words + 2) +
-           1;
+static uint64_t *row_in(const pl_life_board *self, uint64_t *grid, int64_t row) {
+    return grid + pl_neighbour(row, self->rows, pl_boundary_of(self->job)) * (self->words + 2) + 1;
 }
 
 static uint64_t cell_of(const uint64_t *row, int64_t col) {
     return row[col / 64] >> col % 64 & 1;
 }
 
-static void set_edges(const world *self, uint64_t *row) {
-    int64_t cols = self->job->out->cols;
+static void set_edges(const pl_life_board *self, uint64_t *row) {
+    int64_t cols = self->cols;
     uint64_t after = cell_of(row, pl_neighbour(cols, cols, pl_boundary_of(self->job)));
     row[-1] = cell_of(row, pl_neighbour(-1, cols, pl_boundary_of(self->job))) << 63;
     row[self->words] = 0;
@@ -33,15 +23,15 @@ static void set_edges(const world *self, uint64_t *row) {
 
 /* Between eight bytes of 0 or 1 and eight bits, by multiplications that cannot carry. */
 static uint64_t bits_of(const uint8_t bytes[8]) {
-    uint64_t spread;
-    memcpy(&spread, bytes, sizeof spread);
-    return le64toh(spread) * 0x0102040810204080U >> 56;
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return le64toh(word) * 0x0102040810204080U >> 56;
 }
 
-static void spread_bits(uint8_t bits, uint8_t bytes[8]) {
+static void bytes_of(uint8_t bits, uint8_t bytes[8]) {
     const uint64_t ones = 0x0101010101010101U;
-    uint64_t spread = htole64(((bits * ones & 0x8040201008040201U) + 0x7F * ones) >> 7 & ones);
-    memcpy(bytes, &spread, sizeof spread);
+    uint64_t word = htole64(((bits * ones & 0x8040201008040201U) + 0x7F * ones) >> 7 & ones);
+    memcpy(bytes, &word, sizeof word);
 }
 
 /* Whole words take the loop of fixed length, which the compiler vectorises. */
@@ -61,7 +51,7 @@ static void spread_bits(uint8_t bits, uint8_t bytes[8]) {
     static void unpack_##dtype(uint64_t word, T cells[], int64_t count) {                          \
         uint8_t alive[64];                                                                         \
         _Pragma("GCC unroll 8") for (int i = 0; i < 64; i += 8)                                    \
-            spread_bits((uint8_t)(word >> i), alive + i);                                          \
+            bytes_of((uint8_t)(word >> i), alive + i);                                             \
         if (count >= 64)                                                                           \
             for (int i = 0; i < 64; i++)                                                           \
                 cells[i] = alive[i];                                                               \
@@ -73,66 +63,128 @@ PL_FOR_EACH_DTYPE(PACKERS)
 
 static void pack_rows(void *context, int worker, pl_range rows) {
     (void)worker;
-    const world *self = context;
+    const pl_life_board *self = context;
     const parlab_array *a = self->job->in[0];
 #define PACK(dtype, T, TOTAL, field)                                                               \
     case dtype:                                                                                    \
         bits[col / 64] = pack_##dtype((const T *)a->data + row * a->cols + col, a->cols - col);    \
         break;
     for (int64_t row = rows.first; row < rows.end; row++) {
-        uint64_t *bits = row_in(self, self->now, row);
+        uint64_t *words = row_in(self, self->now, self->top + row), *bits = words + self->left / 64;
         for (int64_t col = 0; col < a->cols; col += 64)
             switch (a->dtype) { PL_FOR_EACH_DTYPE(PACK) }
-        set_edges(self, bits);
+        set_edges(self, words);
     }
 }
 
 static void unpack_rows(void *context, int worker, pl_range rows) {
     (void)worker;
-    const world *self = context;
+    const pl_life_board *self = context;
     const parlab_array *out = self->job->out;
 #define UNPACK(dtype, T, TOTAL, field)                                                             \
     case dtype:                                                                                    \
         unpack_##dtype(bits[col / 64], (T *)out->data + row * out->cols + col, out->cols - col);   \
         break;
     for (int64_t row = rows.first; row < rows.end; row++) {
-        const uint64_t *bits = row_in(self, self->now, row);
+        const uint64_t *bits = row_in(self, self->now, self->top + row) + self->left / 64;
         for (int64_t col = 0; col < out->cols; col += 64)
             switch (out->dtype) { PL_FOR_EACH_DTYPE(UNPACK) }
     }
 }
 
+static int64_t rows_in_a_piece(const pl_life_board *board) {
+    return (1 << 21) / board->cols;
+}
+
+pl_status pl_pack_board(pl_life_board *board, pl_error *error) {
+    const pl_job *job = board->job;
+    board->words = pl_ceil_div(board->cols, 64);
+    int64_t words = board->rows * (board->words + 2);
+    pl_status status =
+        pl_workspace_reserve(job->workspace, 2.0 * sizeof(uint64_t) * (double)words, error);
+    if (status != PL_OK)
+        return status;
+    board->now = job->workspace->data;
+    board->next = board->now + words;
+    if (board->rows * board->cols > job->out->length)
+        memset(board->now, 0, 2 * sizeof(uint64_t) * (size_t)words);
+    return pl_team_for(job->team, job->out->rows, rows_in_a_piece(board), pack_rows, board, error);
+}
+
+pl_status pl_unpack_board(pl_life_board *board, pl_error *error) {
+    const pl_job *job = board->job;
+    return pl_team_for(job->team, job->out->rows, rows_in_a_piece(board), unpack_rows, board,
+                       error);
+}
+
+void pl_get_cells(const pl_life_board *board, int64_t row, pl_range cols, uint8_t *bytes) {
+    const uint64_t *bits = row_in(board, board->now, row);
+    for (int64_t col = cols.first, run; col < cols.end; col += run, bytes += run) {
+        run = pl_min(cols.end - col, 64 - col % 64);
+        unpack_PARLAB_U8(bits[col / 64] >> col % 64, bytes, run);
+    }
+}
+
+void pl_set_cells(const pl_life_board *board, int64_t row, pl_range cols, const uint8_t *bytes) {
+    uint64_t *bits = row_in(board, board->now, row);
+    for (int64_t col = cols.first, run; col < cols.end; col += run, bytes += run) {
+        run = pl_min(cols.end - col, 64 - col % 64);
+        uint64_t mask = UINT64_MAX >> (64 - run) << col % 64;
+        bits[col / 64] = (bits[col / 64] & ~mask) | pack_PARLAB_U8(bytes, run) << col % 64;
+    }
+    set_edges(board, bits);
+}
+
+typedef struct {
+    const pl_life_board *board;
+    int64_t first_row, first_word, words;
+} stepping;
+
 static void step_rows(void *context, int worker, pl_range rows) {
     (void)worker;
-    const world *self = context;
+    const stepping *self = context;
+    const pl_life_board *board = self->board;
+    int64_t first = self->first_word;
     pl_life_words *step = PL_FOR_CHOSEN_ISA(pl_step_life);
-    for (int64_t row = rows.first; row < rows.end; row++) {
-        uint64_t *to = row_in(self, self->next, row);
-        step(row_in(self, self->now, row - 1), row_in(self, self->now, row),
-             row_in(self, self->now, row + 1), to, self->words);
-        set_edges(self, to);
+    for (int64_t row = self->first_row + rows.first; row < self->first_row + rows.end; row++) {
+        uint64_t *to = row_in(board, board->next, row);
+        step(row_in(board, board->now, row - 1) + first, row_in(board, board->now, row) + first,
+             row_in(board, board->now, row + 1) + first, to + first, self->words);
+        set_edges(board, to);
     }
+}
+
+pl_status pl_step_board(const pl_life_board *board, pl_range rows, pl_range cols, pl_error *error) {
+    if (rows.first == rows.end || cols.first == cols.end)
+        return PL_OK;
+    stepping self = {board, rows.first, cols.first / 64,
+                     pl_ceil_div(cols.end, 64) - cols.first / 64};
+    return pl_team_for(board->job->team, rows.end - rows.first, rows_in_a_piece(board), step_rows,
+                       &self, error);
+}
+
+void pl_turn_board(pl_life_board *board) {
+    uint64_t *done = board->next;
+    board->next = board->now;
+    board->now = done;
+}
+
+pl_status pl_play_board(pl_life_board *board, int64_t steps, pl_error *error) {
+    pl_status status = PL_OK;
+    for (int64_t step = 0; status == PL_OK && step < steps; step++) {
+        status =
+            pl_step_board(board, (pl_range){0, board->rows}, (pl_range){0, board->cols}, error);
+        pl_turn_board(board);
+    }
+    return status;
 }
 
 pl_status pl_life_tuned(pl_job *job, pl_error *error) {
     if (pl_steps_of(job) == 0 || job->out->length == 0)
         return pl_stencil_by_rows(job, error);
-    int64_t rows = job->out->rows, piece = (1 << 21) / job->out->cols;
-    world self = {job, pl_ceil_div(job->out->cols, 64), NULL, NULL};
-    int64_t words = rows * (self.words + 2);
-    pl_status status =
-        pl_workspace_reserve(job->workspace, 2.0 * sizeof(uint64_t) * (double)words, error);
-    if (status != PL_OK)
-        return status;
-    self.now = job->workspace->data;
-    self.next = self.now + words;
-    status = pl_team_for(job->team, rows, piece, pack_rows, &self, error);
-    for (int64_t step = 0; status == PL_OK && step < pl_steps_of(job); step++) {
-        status = pl_team_for(job->team, rows, piece, step_rows, &self, error);
-        uint64_t *done = self.next;
-        self.next = self.now;
-        self.now = done;
-    }
-    return status != PL_OK ? status
-                           : pl_team_for(job->team, rows, piece, unpack_rows, &self, error);
+    pl_life_board board = {job, .rows = job->out->rows, .cols = job->out->cols};
+    pl_status status = pl_pack_board(&board, error);
+    if (status == PL_OK)
+        status = pl_play_board(&board, pl_steps_of(job), error);
+    return status != PL_OK ? status : pl_unpack_board(&board, error);
 }

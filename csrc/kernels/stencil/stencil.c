@@ -81,8 +81,10 @@ static void count_passes(const pl_job *job, pl_work *work) {
 }
 
 static void sow(parlab_array *input) {
-    for (int64_t i = 0; i < input->length; i++)
-        pl_array_set_integer(input, i, pl_random_unit(0, (uint64_t)i) < 0.3);
+    for (int64_t i = 0; i < input->length; i++) {
+        uint64_t seed = (uint64_t)pl_array_get(input, i).integer; /* so that ranks' parts differ */
+        pl_array_set_integer(input, i, pl_random_unit(seed, (uint64_t)i) < 0.3);
+    }
 }
 
 #define STEPS "steps", PL_OPTION_COUNT, "the steps of a stencil", .fallback = {1}

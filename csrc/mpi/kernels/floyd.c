@@ -152,7 +152,7 @@ static pl_status run_round(paths *self, pl_range panel, pl_error *error) {
         if (self->job->is_refused)
             return pl_fail_negative_cycle(error, panel.first + i);
     }
-    const pl_team *team = self->job->local.team;
+    const pl_team *team = self->job->local->team;
     pl_status status = pl_team_for(team, self->own.across, PIECE, relax_row_panel, self, error);
     return status != PL_OK ? status
                            : pl_team_for(team, self->own.down * self->own.across, PIECE, relax_own,
@@ -170,7 +170,7 @@ static pl_status make_room(paths *self, pl_error *error) {
     self->row_panel = tiled_layout(part->dtype, 1, across);
     self->column_panel = tiled_layout(part->dtype, down + 1, 1);
     size_t own = pl_array_bytes(&self->own.cells), row = pl_array_bytes(&self->row_panel.cells);
-    pl_workspace *workspace = self->job->local.workspace;
+    pl_workspace *workspace = self->job->local->workspace;
     pl_status status = pl_workspace_reserve(
         workspace, (double)(own + row + pl_array_bytes(&self->column_panel.cells)), error);
     if (status == PL_OK) {
@@ -181,9 +181,9 @@ static pl_status make_room(paths *self, pl_error *error) {
     return status;
 }
 
-pl_status pl_distributed_floyd(pl_distributed_job *job, pl_error *error) {
+static pl_status run(pl_distributed_job *job, pl_error *error) {
     if (job->group->size == 1) {
-        pl_status status = job->kernel->variants->run(&job->local, error);
+        pl_status status = job->local->variant->run(job->local, error);
         job->is_refused = status == PL_SYSTEM;
         return status;
     }
@@ -201,3 +201,5 @@ pl_status pl_distributed_floyd(pl_distributed_job *job, pl_error *error) {
         copy_part(&self, &job->out.part, true);
     return status;
 }
+
+const pl_mpi_kernel pl_mpi_floyd = {.run = run};

@@ -31,11 +31,11 @@ static void share_rows(const pl_distributed_job *job, pl_range panel, parlab_arr
     pl_broadcast_along(job->group, pl_column_of_ranks(b, rank), owner, whole(room));
 }
 
-pl_status pl_distributed_matmul(pl_distributed_job *job, pl_error *error) {
+static pl_status run(pl_distributed_job *job, pl_error *error) {
     const parlab_array *c = &job->out.part;
     const pl_loop *across_a = &job->in[0].grid.across, *down_b = &job->in[1].grid.down;
     if (job->group->size == 1 || across_a->count == 0)
-        return job->kernel->variants->run(&job->local, error);
+        return job->local->variant->run(job->local, error);
     PL_ARENA(arena);
     char *room_a = PL_TAKE(&arena, c->rows * PANEL_BYTES, char),
          *room_b = PL_TAKE(&arena, c->cols * PANEL_BYTES, char);
@@ -52,11 +52,13 @@ pl_status pl_distributed_matmul(pl_distributed_job *job, pl_error *error) {
         b.data = room_b;
         share_columns(job, panel, &a);
         share_rows(job, panel, &b);
-        pl_job product = job->local;
+        pl_job product = *job->local;
         product.in[0] = &a;
         product.in[1] = &b;
         product.adds = panel.first > 0;
-        status = job->kernel->variants->run(&product, error);
+        status = job->local->variant->run(&product, error);
     }
     return status;
 }
+
+const pl_mpi_kernel pl_mpi_matmul = {.run = run};

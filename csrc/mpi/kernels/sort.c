@@ -89,7 +89,7 @@ static pl_status merge_with(cube *self, int64_t partner, pl_error *error) {
     self->spare = self->own.data;
     self->own = pl_vector_layout(self->own.dtype, is_low ? cut : total - cut);
     self->own.data = halves.kept;
-    return pl_team_for(self->job->local.team, self->own.length, self->capacity,
+    return pl_team_for(self->job->local->team, self->own.length, self->capacity,
                        merge[self->own.dtype], &halves, error);
 }
 
@@ -99,10 +99,10 @@ static pl_status sort_blocks(const pl_distributed_job *job, const pl_distributed
     int64_t rank = job->group->rank, p = job->group->size;
     cube self = {job, pl_ceil_div(keys->grid.across.count, p), keys->part, keys->part, NULL};
     size_t block_bytes = (size_t)self.capacity * pl_dtype_size(keys->part.dtype);
-    pl_status status = pl_workspace_reserve(job->local.workspace, 3 * (double)block_bytes, error);
+    pl_status status = pl_workspace_reserve(job->local->workspace, 3 * (double)block_bytes, error);
     if (status != PL_OK)
         return status;
-    char *room = job->local.workspace->data;
+    char *room = job->local->workspace->data;
     self.own.data = memcpy(room, keys->part.data, pl_array_bytes(&keys->part));
     self.theirs.data = room + block_bytes;
     self.spare = room + 2 * block_bytes;
@@ -111,12 +111,12 @@ static pl_status sort_blocks(const pl_distributed_job *job, const pl_distributed
         for (int64_t dimension = half / 2; status == PL_OK && dimension > 0; dimension /= 2)
             status = merge_with(&self, rank ^ dimension, error);
     }
-    pl_distributed sorted = {keys->grid, 0, self.own};
+    pl_distributed sorted = {keys->grid, 0, keys->whole, self.own};
     sorted.grid.across.scheme = PL_BLOCK_CEIL;
     return status != PL_OK ? status : pl_redistribute(job->group, &sorted, keys, error);
 }
 
-pl_status pl_distributed_sort(pl_distributed_job *job, pl_error *error) {
+static pl_status run(pl_distributed_job *job, pl_error *error) {
     pl_distributed keys = job->out;
     bool is_float = pl_dtype_is_float(keys.part.dtype);
     size_t size = pl_dtype_size(keys.part.dtype);
@@ -125,12 +125,22 @@ pl_status pl_distributed_sort(pl_distributed_job *job, pl_error *error) {
         routines->from_floats(keys.part.data, (pl_range){0, keys.part.length});
         keys.part.dtype = size == sizeof(int64_t) ? PARLAB_I64 : PARLAB_I32;
     }
-    pl_job local = job->local;
+    pl_job local = *job->local;
     local.in[0] = local.out = &keys.part;
-    pl_status status = job->kernel->variants->run(&local, error);
+    pl_status status = job->local->variant->run(&local, error);
     if (status == PL_OK && job->group->size > 1)
         status = sort_blocks(job, &keys, error);
     if (is_float)
         routines->to_floats(keys.part.data, (pl_range){0, keys.part.length});
     return status;
 }
+
+static pl_status check(const pl_distributed *input, pl_error *error) {
+    char layout[PL_LAYOUT_TEXT];
+    if (input->whole.rank == 1)
+        return PL_OK;
+    return pl_fail(error, PL_INVALID, "a must be a vector, got an %s",
+                   pl_describe_layout(&input->whole, layout));
+}
+
+const pl_mpi_kernel pl_mpi_sort = {run, check};

@@ -1,12 +1,50 @@
 ---@meta
 -- Written by `make reference` from the schemas of options. Change those.
 
+---@class parlab.BatchOptions
+---@field folder? string a new one, on a file system that the nodes share; it must be given
+---@field p? integer|integer[]|string the numbers of ranks; they must be given
+---@field n? number|number[]|string|fun(p: integer): number problem sizes
+---@field scaling? "strong"|"weak" whether n stays or grows with p
+---@field name? string the study's
+---@field runs? integer in each job; default: 5
+---@field slurm? table<string, string|number|boolean> the options of sbatch, such as time =
+---"0:10:00"
+---@field setup? string[] lines for the shell before the runs, such as "module load openmpi"
+---@field launcher? string[] default: srun, with a suitable --mpi; or mpirun
+---@field interpreter? string[] runs Lua on each rank; default: lua5.4
+---@field env? table<string, string|number|false> variables to set
+---@field kernel? string one of mpi.kernels; give this or `script`
+---@field script? string a Lua file
+---@field backend? "mpi" as in pl.measure
+---@field dtype? parlab.Dtype of the kernel's inputs
+---@field partition? "tiles"|"rows"|"columns" of the kernel's matrices; default: tiles
+---@field threads? integer the threads in each rank
+---@field exclusive? boolean a scan leaves each element out of its own sum
+---@field halo? integer the steps of a stencil on ranks between its exchanges
+---@field overlap? boolean a stencil on ranks computes while its halo travels
+---@field steps? integer the steps of a stencil
+---@field boundary? string what lies beyond a stencil's grid: clamp or wrap
+
 ---@class parlab.CompareOptions
 ---@field threshold? number a smaller change counts as none, however sure; default: 0.03
 
 ---@class parlab.DiagnoseOptions
 ---@field n? number one of several problem sizes (default: the largest)
 ---@field cores? integer the machine's physical cores, where the study does not record them
+
+---@class parlab.DistributeOptions
+---@field partition? "tiles"|"rows"|"columns" of a matrix; default: tiles
+---@field root? integer the rank that has the array; default: 0
+
+---@class parlab.DistributedRandomOptions
+---@field dtype? parlab.Dtype of the elements; default: f64
+---@field partition? "tiles"|"rows"|"columns" of a matrix; default: tiles
+---@field seed? integer as for pl.random; default: 1
+
+---@class parlab.DistributedZerosOptions
+---@field dtype? parlab.Dtype of the elements; default: f64
+---@field partition? "tiles"|"rows"|"columns" of a matrix; default: tiles
 
 ---@class parlab.FitOptions
 ---@field model? string see docs/prediction.md; default: the one that explains the timings best
@@ -28,6 +66,12 @@
 ---@field speeds? number[] each worker's speed, which divides the costs
 ---@field seed? integer of the search (default: 1)
 ---@field effort? number of the search (default: 1, a few tenths of a second)
+
+---@class parlab.LaunchOptions
+---@field launcher? string[] starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun
+---@field interpreter? string[] runs Lua on each rank; default: lua5.4
+---@field env? table<string, string|number|false> variables to set
+---@field timeout? number seconds for one launch
 
 ---@class parlab.LoadOptions
 ---@field series? string one of several series, or "*" to take all the rows as one
@@ -103,6 +147,26 @@
 ---@field threads? integer the threads in each rank
 ---@field halo? integer the steps of a stencil on ranks between its exchanges
 ---@field overlap? boolean a stencil on ranks computes while its halo travels
+
+---@class parlab.NetworkOptions
+---@field topology? "ring"|"mesh"|"torus"|"hypercube"|"butterfly"|"fat_tree" the shape; it must be
+---given
+---@field p? integer processors; without it, `at` gives the network a size
+---@field sides? integer[] of a mesh or a torus, in place of p
+---@field dimensions? integer of a mesh or a torus; default: 2
+---@field arity? integer of a fat tree: a switch's links down; default: 4
+---@field latency? number seconds, once for each message
+---@field bandwidth? number of a link
+---@field link? parlab.Link in place of those two
+---@field hop_latency? number seconds for each link; default: 0
+---@field switching? "store_and_forward"|"cut_through"|"wormhole" how a switch passes a message on;
+---default: cut_through
+---@field header? number bytes that a cut-through switch waits for; default: 32
+---@field flit? number bytes that a wormhole switch waits for; default: 8
+
+---@class parlab.PingPongOptions
+---@field bytes? integer[] the messages' sizes; default: 8 B to 2 MiB, by factors of 4
+---@field peer? integer the rank that answers rank 0; default: the last, often the farthest
 
 ---@class parlab.PlanOptions
 ---@field efficiency? number plan for this efficiency (default: 0.7)

@@ -158,6 +158,83 @@ check("jacobi gives the very same bits", function(world)
   end
 end)
 
+--- The stencils by their definitions, on plain Lua tables.
+local RULES = {
+  blur = function(box)
+    return box / 9
+  end,
+  life = function(box, own)
+    return (box == 3 or box == 4 and own == 1) and 1 or 0
+  end,
+}
+
+local function by_definition(name, input, steps, boundary)
+  local rows, cols = table.unpack(input.shape)
+  local function index(i, count)
+    return boundary == "wrap" and i % count or math.min(math.max(i, 0), count - 1)
+  end
+  local now, result = {}, input:copy()
+  for i, value in pairs(input) do
+    now[i] = name == "life" and steps > 0 and value ~= 0 and 1 or value
+  end
+  for _ = 1, steps do
+    local after = {}
+    for cell = 0, #input - 1 do
+      local box = 0
+      for i = cell // cols - 1, cell // cols + 1 do
+        for j = cell % cols - 1, cell % cols + 1 do
+          box = box + now[index(i, rows) * cols + index(j, cols) + 1]
+        end
+      end
+      after[cell + 1] = RULES[name](box, now[cell + 1])
+    end
+    now = after
+  end
+  for i, value in ipairs(now) do
+    result[i] = value
+  end
+  return result
+end
+
+-- The shape, the steps and the halo. Parts of Life end before, at and after the end of a word.
+local STENCIL_CASES = {
+  { { 0, 3 }, 2 },
+  { { 1, 1 }, 2 },
+  { { 2, 3 }, 3 },
+  { { 7, 5 }, 0 },
+  { { 9, 11 }, 5, 24 },
+  { { 37, 41 }, 1 },
+  { { 26, 50 }, 7, 1 },
+  { { 53, 49 }, 26, 24 },
+  { { 6, 256 }, 4, 3 },
+  { { 12, 381 }, 7, 5 },
+}
+
+for _, name in ipairs { "blur", "life" } do
+  check(name .. " follows its definition", function(world)
+    for i, case in ipairs(STENCIL_CASES) do
+      local dtype = DTYPES[i % (name == "life" and 5 or 2) + 1]
+      local input = pl.random(case[1], dtype, i)
+      for cell, chance in pairs(name == "life" and pl.random(case[1], "f64", i) or {}) do
+        input[cell] = chance < 0.35 and 1 + cell % 3 or 0
+      end
+      for _, boundary in ipairs { "clamp", "wrap" } do
+        local expected = by_definition(name, input, case[2], boundary)
+        local options = { steps = case[2], boundary = boundary }
+        local of_one_process = pl.kernels[name](input, options)
+        common.same_array(expected, of_one_process, TOLERANCE[dtype])
+        options.halo = case[3]
+        for j = 0, 5 do
+          options.overlap, options.threads = j < 3, j % 2 + 1
+          local a = world:distribute(input, { partition = PARTITIONS[j % 3 + 1] })
+          holds(of_one_process, kernels[name](a, options))
+          holds(input, a)
+        end
+      end
+    end
+  end)
+end
+
 --- Whole weights, so that every order of additions is exact. Shifting them by a potential makes some
 --- negative, but no cycle.
 local function graph(n, dtype)
@@ -213,6 +290,10 @@ check("misuse is named", function(world)
   refuses("min: a must not be empty", kernels.min, world:zeros(0))
   refuses('unknown option "step" (did you mean "steps"?)', kernels.jacobi, a, { step = 2 })
   refuses("halo must be a whole number from 1 to 24, got 25", kernels.jacobi, a, { halo = 25 })
+  refuses('sum: unknown backend "opencl"', kernels.sum, a, { backend = "opencl" })
+  refuses('sum: unknown option "halo"', kernels.sum, a, { halo = 2 })
+  refuses('blur: unknown option "partition"', kernels.blur, a, { partition = "rows" })
+  refuses("life: a must be a matrix, got an f64 vector of 5", kernels.life, vector)
   refuses("out must be another array than the input", kernels.jacobi, a, { out = a })
   refuses("out must be an f64 4x6 matrix on", kernels.jacobi, a, { out = vector })
   refuses('unknown partition "tile"', world.zeros, world, { 2, 2 }, { partition = "tile" })
@@ -229,28 +310,16 @@ check("misuse is named", function(world)
   refuses("this rank's part must be an f64 vector of", kernels.sum, vector)
 end)
 
-check("a study's verification passes their results, and no others", function(world)
-  local verify = require "parlab.mpi.verify"
-  for name in ("sum dot min max scan sort matmul jacobi floyd_warshall"):gmatch("%S+") do
-    local kernel = require("parlab.mpi.kernel_table")[name]
-    local shape = require("parlab.measure.ranks").describe("", name).rank == 2 and { 9, 9 } or 50
-    local options = ({ jacobi = { steps = 3, boundary = "wrap" }, scan = { exclusive = true } })[name]
-      or {}
-    local inputs = { world:random(shape), kernel.inputs[2] and world:random(shape, { seed = 2 }) }
-    local result = kernels[name](inputs[1], inputs[2] or options, options)
-    verify.result(name, inputs, options, result)
-    if type(result) == "number" then
-      result = result + 1e-3
-    elseif world.rank == 0 then
-      result.part[2] = result.part[2] + 1e-3
-    end
-    local passed, problem = pcall(verify.result, name, inputs, options, result)
-    assert(world.rank > 0 or not passed and problem:find("is wrong$"), name)
-  end
-  assert.same(
-    { 7, 1 << 22, 2048 },
-    { verify.size_for(7, 2), verify.size_for(1e9, 1), verify.size_for(1e5, 2) }
-  )
+check("changed fields change nothing, but for the part", function(world)
+  local half <close> = world:split(0)
+  local a = half:random { 5, 4 }
+  local total, shown = kernels.sum(a), tostring(a)
+  half.rank, half.size, a.down, a.shape[1], a.rank = 7, 9, 5, 1, "x"
+  assert.same({ total, shown }, { kernels.sum(a), tostring(a) })
+  assert.equal(world.size, #half:allgather(1))
+  assert.is_true(a.world == half)
+  a.part = pl.zeros(a.part.shape)
+  assert.equal(0, kernels.sum(a))
 end)
 
 return checks

@@ -28,7 +28,7 @@ local OPTIONS = schemas.schema("parlab.BatchOptions", {
   { "runs", "count", "in each job", default = 5 },
   { "slurm", SBATCH, 'the options of sbatch, such as time = "0:10:00"' },
   { "setup", LINES, 'lines for the shell before the runs, such as "module load openmpi"' },
-  { "launcher", { annotation = "string[]" }, "default: srun, with the --mpi that suits; or mpirun" },
+  { "launcher", { annotation = "string[]" }, "default: srun, with a suitable --mpi; or mpirun" },
   { "interpreter", { annotation = "string[]" }, "runs Lua on each rank; default: lua5.4" },
   { "env", { annotation = "table<string, string|number|false>" }, "variables to set" },
 }, ranks.WORK)
