@@ -1,4 +1,4 @@
--- The shell of a self-contained HTML page, and the blocks that go in it.
+-- Renders a document as a self-contained HTML page, or its first figure as an SVG file.
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
 local svg = require "parlab.view.svg"
@@ -28,7 +28,7 @@ footer{margin-top:2.5rem}
 .scroll>svg{width:100%;min-width:44rem;height:auto}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums;font-size:.95rem}
 th,td{padding:.2rem .7rem;text-align:right;white-space:nowrap;border-bottom:1px solid}
-.words,.named th:first-child,.named td:first-child{text-align:left}
+.words{text-align:left}
 pre{margin:.4rem 0;padding:.5rem .8rem;white-space:pre-wrap;border-radius:4px}
 dl{display:grid;grid-template-columns:fit-content(40%) 1fr;gap:.15rem 1.2rem;margin:.4rem 0}
 dd{margin:0}
@@ -49,7 +49,7 @@ local POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 ---@param title string
 ---@param content table nodes and lists of them
 ---@return string
-function page.document(title, content)
+local function shell(title, content)
   return "<!DOCTYPE html>\n"
     .. tag("html", {
       lang = "en",
@@ -65,78 +65,6 @@ function page.document(title, content)
         tag("footer", { "Written by parlab " .. version .. "." }),
       }),
     }).source
-end
-
----A box that stands out: a headline, then paragraphs.
----@param colour? integer of its edge
----@param headline string
----@param ... string|false|nil
----@return parlab.Node
-function page.callout(colour, headline, ...)
-  local paragraphs = table.pack(headline, ...)
-  for i = 1, paragraphs.n do
-    paragraphs[i] = paragraphs[i] and paragraphs[i] ~= "" and tag("p", { paragraphs[i] })
-  end
-  return tag("div", { class = "callout " .. palette.class(colour), paragraphs })
-end
-
----Small print.
----@param words string
----@return parlab.Node
-function page.remark(words)
-  return tag("p", { class = "muted", words })
-end
-
----Drawings side by side, or one above the other on a narrow screen.
----@param drawings parlab.Drawing[]
----@return parlab.Node
-function page.gallery(drawings)
-  local nodes = {}
-  for i, drawing in ipairs(drawings) do
-    nodes[i] = svg.inline(drawing)
-  end
-  return tag("div", { class = "gallery", nodes })
-end
-
----@param cells string[][] the heads, then the rows
----@param named? boolean the first column holds names, not figures
----@return parlab.Node
-function page.table(cells, named)
-  local rows = {}
-  for r, row in ipairs(cells) do
-    local nodes = {}
-    for c, cell in ipairs(row) do
-      nodes[c] = tag(r == 1 and "th" or "td", { cell })
-    end
-    rows[r] = tag("tr", nodes)
-  end
-  local head = table.remove(rows, 1)
-  return tag("div", {
-    class = "scroll",
-    tabindex = 0,
-    tag("table", { class = named and "named" or nil, tag("thead", { head }), tag("tbody", rows) }),
-  })
-end
-
----@param terms { [1]: string, [2]: string }[] each a name and its value
----@return parlab.Node
-function page.terms(terms)
-  local nodes = {}
-  for i, term in ipairs(terms) do
-    nodes[i] = { tag("dt", { term[1] }), tag("dd", { term[2] }) }
-  end
-  return tag("dl", nodes)
-end
-
----Lines of a program's output.
----@param lines string[]
----@return parlab.Node
-function page.output(lines)
-  local nodes = {}
-  for i, line in ipairs(lines) do
-    nodes[i] = { i > 1 and markup.trusted("\n"), line }
-  end
-  return tag("pre", nodes)
 end
 
 local TONE_COLOURS = { bad = 2, good = 3 }
@@ -277,7 +205,7 @@ end
 ---@return string
 function page.render(document)
   local verdicts, drawings, rest = arrange(document)
-  return page.document(document.title, {
+  return shell(document.title, {
     document.subtitle and tag("p", { class = "muted", document.subtitle }),
     render_all(verdicts, 2),
     gallery(drawings),
