@@ -9,9 +9,9 @@
 // clang-format off
 #define PL_KERNEL_TABLE(KERNEL, OPENCL, MPI)                                                       \
     KERNEL(sum)         OPENCL(sum)         MPI(sum)                                               \
-    KERNEL(dot)                             MPI(dot)                                               \
-    KERNEL(min)                             MPI(min)                                               \
-    KERNEL(max)                             MPI(max)                                               \
+    KERNEL(dot)         OPENCL(dot)         MPI(dot)                                               \
+    KERNEL(min)         OPENCL(min)         MPI(min)                                               \
+    KERNEL(max)         OPENCL(max)         MPI(max)                                               \
     KERNEL(scan)        OPENCL(scan)        MPI(scan)                                              \
     KERNEL(compact)     OPENCL(compact)                                                            \
     KERNEL(sort)        OPENCL(sort)        MPI(sort)                                              \

@@ -24,11 +24,11 @@ describe("the built-in kernels on a device", function()
   end
 
   it("agree with the CPU", function()
-    agree({}, 17)
+    agree({}, 20)
   end)
 
   it("agree with the CPU in the variants for GPUs", function()
-    agree({ variants = { "coalesced", "registers", "tiled", "naive" }, dtypes = { "f32" } }, 15)
+    agree({ variants = { "coalesced", "registers", "tiled", "naive" }, dtypes = { "f32" } }, 18)
   end)
 
   it("would not pass the check with a wrong result", function()
@@ -65,6 +65,45 @@ describe("the built-in kernels on a device", function()
   end)
 
   for _, variant in ipairs { "vector", "coalesced" } do
+    it("reduce every type as plain Lua does, in " .. variant, function()
+      for _, dtype in ipairs { "f64", "f32", "i64", "i32", "u8" } do
+        local least = dtype == "u8" and 1 or -200
+        for _, n in ipairs { 1, 63, 1025, 70001 } do
+          local a, b, dot = {}, {}, 0
+          for i = 1, n do
+            a[i], b[i] = least + 1 + i * 37 % 101, i * 11 % 251
+          end
+          a[n // 3 + 1] = 250
+          a[n] = least
+          for i = 1, n do
+            dot = dot + a[i] * b[i]
+          end
+          local x, y, how = pl.array(a, dtype), pl.array(b, dtype), on { variant = variant }
+          assert.same(
+            { dot, least, n == 1 and least or 250 },
+            { k.dot(x, y, how), k.min(x, how), (k.max(x, how)) },
+            dtype .. " " .. n
+          )
+        end
+      end
+      local wide = pl.array({ math.maxinteger - 1, math.mininteger, math.maxinteger }, "i64")
+      local how = on { variant = variant }
+      assert.same({ math.mininteger, math.maxinteger }, { k.min(wide, how), (k.max(wide, how)) })
+      assert.equal(5, k.dot(wide, wide, how)) -- (-2)^2 + 0 + (-1)^2, as it wraps around
+    end)
+
+    it("keep a NaN in a reduction, wherever it is, in " .. variant, function()
+      for _, dtype in ipairs { "f64", "f32" } do
+        for _, at in ipairs { 1, 2, 517, 1025, 5002, 5003 } do
+          local a, how = pl.random(5003, dtype), on { variant = variant }
+          a[at] = 0 / 0
+          for _, found in ipairs { k.dot(a, a, how), k.min(a, how), (k.max(a, how)) } do
+            assert.is_true(found ~= found, dtype .. " at " .. at)
+          end
+        end
+      end
+    end)
+
     it("treat special values as the CPU does, in " .. variant, function()
       local nan, huge = 0 / 0, math.huge
       local sorted =
@@ -178,7 +217,10 @@ describe("the built-in kernels on a device", function()
     local a = pl.random(4, "f32")
     local there <close> = device:upload(a)
     for message, call in pairs {
-      ["dot: the back end opencl does not have this kernel"] = { k.dot, a, a, on() },
+      ["queens: the back end opencl does not have this kernel"] = { k.queens, 4, on() },
+      ["min: a must not be empty"] = { k.min, pl.zeros(0), on() },
+      ["dot: a and b must be alike"] = { k.dot, a, pl.zeros(4), on() },
+      ['max: unknown option "combine"'] = { k.max, a, on { combine = "tree" } },
       ['sum: unknown option "pin"'] = { k.sum, a, on { pin = true } },
       ['sum: unknown option "device"'] = { k.sum, a, { device = 1 } },
       ['unknown backend "opencll" (did you mean "opencl"?)'] = { k.sum, a, { backend = "opencll" } },

@@ -57,24 +57,24 @@ describe("under Oclgrind #unsanitized", function()
 
   agree(
     "the kernels for GPUs are clean in every shape that tuning tries",
-    42,
+    51,
     "",
     "candidates = true, dtypes = { 'f32' }"
   )
 
   agree(
     "they are clean for the other types, within a small device's limits",
-    33,
+    45,
     "--max-wgsize 48 --local-mem-size 2048",
     "dtypes = { 'f64', 'i64', 'i32', 'u8' }"
   )
 
   agree(
     "the kernels for CPUs are clean",
-    30,
+    48,
     "",
     [[variants = { "vector" }, candidates = true, dtypes = { "f32", "i32", "u8" }, kernels = {
-      "sum", "scan", "compact", "sort", "histogram", "matmul", "blur", "jacobi", "floyd_warshall", "pi", "mandelbrot", "triad" }]]
+      "sum", "dot", "min", "max", "scan", "compact", "sort", "histogram", "matmul", "blur", "jacobi", "floyd_warshall", "pi", "mandelbrot", "triad" }]]
   )
 
   -- Oclgrind 21.10 widens an optimised vector of flags to 255, not to 1.
@@ -87,7 +87,7 @@ describe("under Oclgrind #unsanitized", function()
 
   agree(
     "every variant fits the least local memory and group that OpenCL allows",
-    28,
+    34,
     "--max-wgsize 1 --local-mem-size 1024",
     [[dtypes = { "f64" }, variants = { "vector", "coalesced", "registers", "tiled", "naive" }]]
   )

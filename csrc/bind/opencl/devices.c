@@ -71,30 +71,34 @@ static void push_device(lua_State *L, pl_cl_device *device) {
     pl_set_flag(L, "usable", limits->is_usable);
 }
 
+/* The upvalue is the state's one list of devices. */
 static int devices(lua_State *L) {
     pl_cl_device *device;
     pl_error error;
     if (pl_cl_find_devices(&device, &error) != PL_OK)
         return pl_push_failure(L, &error);
-    lua_newtable(L);
-    for (int i = 1; device != NULL; device = device->next, i++) {
+    lua_pushvalue(L, lua_upvalueindex(1));
+    for (lua_Integer index = 1; device != NULL; device = device->next, index++) {
+        if ((lua_Unsigned)index <= lua_rawlen(L, -1))
+            continue;
         push_device(L, device);
-        lua_rawseti(L, -2, i);
+        pl_set_integer(L, "index", index);
+        lua_rawseti(L, -2, index);
     }
     return 1;
 }
 
-/* choose(fn, wish) gives the device's index. */
+/* choose(fn, wish) gives the wish if that is a device, and otherwise one from the list. */
 static int choose(lua_State *L) {
-    pl_cl_device *chosen, *device;
+    lua_settop(L, 2);
+    pl_cl_device *chosen;
     pl_error error;
-    if (pl_cl_check_wish((pl_args){L, luaL_checkstring(L, 1)}, 2, &chosen, &error) != PL_OK ||
-        pl_cl_find_devices(&device, &error) != PL_OK)
+    if (pl_cl_check_wish((pl_args){L, luaL_checkstring(L, 1)}, 2, &chosen, &error) != PL_OK)
         return pl_push_failure(L, &error);
-    lua_Integer index = 1;
-    for (; device != chosen->whole; device = device->next)
-        index++;
-    lua_pushinteger(L, index);
+    for (lua_Integer index = 1; test_device(L, 2) != chosen; index++) {
+        luaL_argcheck(L, lua_rawgeti(L, lua_upvalueindex(1), index) != LUA_TNIL, 2, "not listed");
+        lua_replace(L, 2);
+    }
     return 1;
 }
 
@@ -131,5 +135,6 @@ void pl_cl_open_devices(lua_State *L) {
                                          {"partition", partition}, {"finish", finish},
                                          {"usage", usage},         {NULL, NULL}};
     pl_cl_register_type(L, METATABLE, metamethods, NULL);
-    luaL_setfuncs(L, functions, 0);
+    lua_newtable(L);
+    luaL_setfuncs(L, functions, 1);
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "kernels/stencil/verify.h"
 
 pl_status pl_run_passes(pl_job *job, int64_t passes, double scratch_bytes,
                         pl_status (*run_pass)(pl_stencil_pass *, pl_error *), pl_error *error) {

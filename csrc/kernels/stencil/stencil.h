@@ -68,6 +68,10 @@ pl_status pl_stencil_by_partition(pl_job *job, pl_error *error);
 pl_status pl_stencil_tuned(pl_job *job, pl_error *error); /* for blur and jacobi */
 pl_status pl_life_tuned(pl_job *job, pl_error *error);
 
+/* Checks that cost less than running the stencil. */
+pl_status pl_verify_mean(const pl_job *job, pl_error *error); /* blur and jacobi */
+pl_status pl_verify_life(const pl_job *job, pl_error *error);
+
 enum { PL_BAND_ROWS = 8, PL_MOST_STEPS_PER_PASS = 24 };
 
 /* The parts of pl_stencil_tuned: how many steps it takes at once on such a grid, the scratch space

@@ -1,5 +1,3 @@
-#include "kernels/stencil/verify.h"
-
 #include <string.h>
 
 #include "kernels/residual.h"

@@ -1,13 +1,27 @@
 -- parlab opencl: lists the OpenCL devices, or checks and benchmarks one.
 local console = require "parlab.cli.console"
+local flags = require "parlab.cli.flags"
 local outputs = require "parlab.cli.outputs"
 local pl = require "parlab"
 local text = require "parlab.base.text"
-local values = require "parlab.cli.values"
 
 local opencl = {}
 
 local BANDWIDTH_AIM, BLAS_AIM = 0.8, 0.7
+local DEFAULT_BUDGET = 10
+
+local WHICH = { annotation = "parlab.DeviceChoice", argument = "WHICH", syntax = "index_or_name" }
+
+local OPTIONS = {
+  { "device", WHICH, "an index, gpu, cpu, or a part of a name (default: the best GPU)" },
+  { "budget", "seconds", "the time for measuring, beside building (default: 10 s)" },
+  {
+    "blas_tflops",
+    "positive",
+    "the f32 rate of the vendor's BLAS, such as cuBLAS, to compare with",
+    argument = "RATE",
+  },
+}
 
 ---@param command table
 function opencl.declare(command)
@@ -23,17 +37,7 @@ function opencl.declare(command)
     command:flag("--list", "Only list the platforms and devices."),
     command:flag("--check", "Only check the results.")
   )
-  command
-    :option("--device", "An index, gpu, cpu, or a part of a name (default: the best GPU).")
-    :argname("WHICH")
-  command
-    :option("--budget", "The time for measuring, beside building (default: 10 s).")
-    :argname("TIME")
-    :convert(values.seconds)
-  command
-    :option("--blas-tflops", "The f32 rate of the vendor's BLAS, such as cuBLAS, to compare with.")
-    :argname("RATE")
-    :convert(values.number)
+  flags.declare(command, OPTIONS)
   command:flag("--json", "Print JSON, for programs.")
 end
 
@@ -130,7 +134,7 @@ local function examine(device, arguments, show)
   if arguments.check or not checks.passed then
     return document
   end
-  local budget = arguments.budget or 10
+  local budget = arguments.budget or DEFAULT_BUDGET
   local rates = console.check(device:probe { budget = 0.3 * budget })
   show("\n" .. tostring(rates))
   local rows = console.check(require("parlab.opencl.suite")(device, 0.5 * budget))
@@ -176,12 +180,7 @@ function opencl.run(arguments)
       document[i] = plain(device)
     end
   else
-    local wish = arguments.device and values.device(arguments.device)
-    document = examine(
-      console.check(require("parlab.opencl.choice").find("pl.opencl", wish)),
-      arguments,
-      show
-    )
+    document = examine(console.check(pl.opencl.device(arguments.device)), arguments, show)
   end
   if arguments.json then
     console.print(require("parlab.base.json").encode(document))

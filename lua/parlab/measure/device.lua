@@ -1,17 +1,17 @@
 -- A built-in kernel on an OpenCL device as a workload. p counts compute units. Each run also times
 -- every group size that was asked for, and the kernel on the CPU.
-local choice = require "parlab.opencl.choice"
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
+local devices = require "parlab.opencl.device"
+local fields = require "parlab.base.fields"
 local kernel = require "parlab.kernel"
 local measured = require "parlab.measure.kernel"
 local new_timer = require "parlab.kernel.timer"
 local offload = require "parlab.study.offload"
 
-local check = core.check
-
 local BATCH_SECONDS = 0.005
 
+local HANDLED_HERE = { device = true, group = true }
 local ONLY_ON_DEVICE = { device = true, group = true, copy = true, variant = true }
 
 ---@param runs table[]
@@ -26,11 +26,11 @@ local function median(runs, field)
 end
 
 ---@param runs table[]
----@param fields string[]
----@return table run the first, with the medians of these fields
-local function typical(runs, fields)
+---@param names string[]
+---@return table run the first, with the medians of these
+local function typical(runs, names)
   local found = { work = runs[1].work, group = runs[1].group, variant = runs[1].variant }
-  for _, field in ipairs(fields) do
+  for _, field in ipairs(names) do
     found[field] = median(runs, field)
   end
   return found
@@ -78,7 +78,10 @@ end
 ---@return string? message
 local function profile_of(device)
   local rates, message = device:probe()
-  return rates and {
+  if not rates then
+    return nil, message
+  end
+  return {
     cpu = device.name,
     processors = device.units,
     memory = device.memory,
@@ -86,8 +89,7 @@ local function profile_of(device)
     peak_f32 = rates.peak_f32,
     bandwidth = rates.bandwidth,
     teams = { { p = device.units, copy_bandwidth = rates.copy_bandwidth } },
-  },
-    message
+  }
 end
 
 ---@param fn string
@@ -95,14 +97,14 @@ end
 ---@return parlab.Workload
 return function(fn, options)
   local description = kernel.find(fn, options.kernel, "opencl")
-  local on_device = kernel.settings(fn, description, "opencl", options, { group = true })
+  local on_device = kernel.settings(fn, description, "opencl", options, HANDLED_HERE)
   local dtype = kernel.dtype(fn, description, options.dtype)
-  on_device.backend, on_device.device = "opencl", nil
-  local groups = options.group == nil and { false }
-    or counts.list(fn, "group", options.group, function(_, name, group)
-      return check.number(fn, name, group, "count")
-    end)
-  local device, missing = choice.find(fn, options.device)
+  on_device.backend = "opencl"
+  local groups = { false } ---@type (integer|false)[]
+  if options.group ~= nil then
+    groups = counts.list(fn, "group", options.group, fields.number "count")
+  end
+  local device, missing = devices.find(fn, options.device)
   local shared = kernel.settings(fn, description, "threads", options, ONLY_ON_DEVICE)
   local timer, repeats_of = new_timer(fn, description, dtype), {}
 
@@ -110,11 +112,11 @@ return function(fn, options)
   ---tunes the kernel, before any timing.
   ---@param n number
   ---@param key string
-  ---@param fields string[]
+  ---@param names string[]
   ---@param ... table the call's options
   ---@return table?
   ---@return string? message
-  local function time(n, key, fields, ...)
+  local function time(n, key, names, ...)
     local runs = {}
     for i = repeats_of[key] and 1 or 0, repeats_of[key] or 1 do
       local how = { verify = i == 0, limit = i > 0 and options.timeout or nil }
@@ -125,7 +127,7 @@ return function(fn, options)
       run.kernel = run.kernel and math.max(run.kernel, 1e-9)
       runs[i] = run
     end
-    local run = typical(runs, fields)
+    local run = typical(runs, names)
     repeats_of[key] = math.ceil(BATCH_SECONDS / math.max(run.time, 2e-5))
     return run
   end
@@ -148,22 +150,27 @@ return function(fn, options)
       return nil, ("%s has only %d compute units"):format(device.name, device.units), "point"
     end
     local part, message = device:partition(trial.p)
+    if not part then
+      return nil, message, "point"
+    end
     local n = trial.n --[[@as number]]
     local run = { time = math.huge, by_group = {} }
     for i, group in ipairs(groups) do
       local settings = { device = part, group = group or nil }
-      local one
-      if part then
-        one, message = time(n, ("%d %d %d"):format(n, trial.p, i), offload.TIMES, on_device, settings)
-      end
+      local key = ("%d %d %d"):format(n, trial.p, i)
+      local one, problem = time(n, key, offload.TIMES, on_device, settings)
       if not one then
-        return nil, message, "point"
+        return nil, problem, "point"
       end
-      run.by_group[i], run.time = one, math.min(run.time, one.kernel)
+      run.by_group[i] = one
+      run.time = math.min(run.time, one.kernel)
     end
     local on_cpu, problem = time(n, tostring(n), { "time" }, shared)
-    run.cpu_time = on_cpu and math.max(on_cpu.time, 1e-9)
-    return on_cpu and run, problem, "point"
+    if not on_cpu then
+      return nil, problem, "point"
+    end
+    run.cpu_time = on_cpu.time
+    return run
   end
 
   function workload.conclude(found, finished)
@@ -177,7 +184,8 @@ return function(fn, options)
     if not (device and first) then
       return
     end
-    found.workload.variant, found.machine.cores = first.variant, nil
+    found.workload.variant = first.variant
+    found.machine.cores = nil
     found.device = { name = device.name, rows = rows }
   end
 

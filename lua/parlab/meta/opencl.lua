@@ -109,7 +109,7 @@ function Event:done() end
 ---@field driver lightuserdata runs the calls of pl.kernels (see csrc/lua/call.h)
 ---@field task_driver lightuserdata runs a launch as a graph's task
 ---@field devices fun(): table[]?, string?
----@field choose fun(fn: string, wish: any): integer?, string?
+---@field choose fun(fn: string, wish: any): parlab.Device?, string? after `devices`
 ---@field partition fun(device: parlab.Device, units: integer): table?, string?
 ---@field finish fun(device: parlab.Device): true?, string?
 ---@field usage fun(device: parlab.Device): table

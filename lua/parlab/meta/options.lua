@@ -26,8 +26,22 @@
 ---@field steps? integer the steps of a stencil
 ---@field boundary? string what lies beyond a stencil's grid: clamp or wrap
 
+---@class parlab.BuildOptions
+---@field name? string the function; needed if the source has several
+---@field flags? string for the compiler, such as "-DTILE=16 -cl-mad-enable"
+
 ---@class parlab.CompareOptions
 ---@field threshold? number a smaller change counts as none, however sure; default: 0.03
+
+---@class parlab.DeviceCheckOptions
+---@field kernels? string[] default: all
+---@field dtypes? parlab.Dtype[] default: one or two common ones for each kernel
+---@field variants? string[] default: those made for this kind of device
+---@field candidates? boolean each group and tile size that tuning may pick; default: only the first
+---@field small? boolean sizes that a simulator can run
+
+---@class parlab.DeviceProbeOptions
+---@field budget? number seconds of timing, without building; default: 2
 
 ---@class parlab.DiagnoseOptions
 ---@field n? number one of several problem sizes (default: the largest)
@@ -45,6 +59,10 @@
 ---@class parlab.DistributedZerosOptions
 ---@field dtype? parlab.Dtype of the elements; default: f64
 ---@field partition? "tiles"|"rows"|"columns" of a matrix; default: tiles
+
+---@class parlab.DivergenceOptions
+---@field periods? integer[]|string up to 1024; default: 1-64x2
+---@field budget? number seconds of timing, without building; default: 1
 
 ---@class parlab.FitOptions
 ---@field model? string see docs/prediction.md; default: the one that explains the timings best
@@ -204,6 +222,10 @@
 ---@field speeds? number[] each worker's speed, which divides the costs
 ---@field seed? integer of the search (default: 1)
 ---@field effort? number of the search (default: 1, a few tenths of a second)
+
+---@class parlab.StrideOptions
+---@field strides? integer[]|string in f32 elements, up to 1024; default: 1-32x2
+---@field budget? number seconds of timing, without building; default: 1
 
 ---@class parlab.SweepOptions
 ---@field p? integer|integer[]|string default: doublings up to twice the average parallelism

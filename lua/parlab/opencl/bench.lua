@@ -4,18 +4,16 @@ local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local must = errors.must
 
-local check, clock = core.check, core.machine.clock
+local clock = core.machine.clock
 
 local bench = {}
 
 bench.SIZE_OF = { f32 = 4, f64 = 8 }
 
----@param fn string
----@param options table
 ---@param default number
----@return number seconds
-function bench.budget(fn, options, default)
-  return check.number(fn, "budget", options.budget == nil and default or options.budget, "positive")
+---@return parlab.Option
+function bench.budget(default)
+  return { "budget", "seconds", "seconds of timing, without building", default = default }
 end
 
 ---One of the kernels in probe.cl.

@@ -1,18 +1,15 @@
 -- device:check: the built-in kernels against the CPU's, at sizes that fit no group or tile.
 local backend = require "parlab.opencl_core"
-local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
-local kernels = require "parlab.kernel"
+local errors = require "parlab.base.errors"
+local fields = require "parlab.base.fields"
+local kernel = require "parlab.kernel"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
 local text = require "parlab.base.text"
+local words = require "parlab.opencl.words"
 
-local check, arrays, FN = core.check, core.arrays, "device:check"
-
----@class parlab.DeviceCheckOptions
----@field kernels? string[] default: all
----@field dtypes? parlab.Dtype[] default: one or two common ones for each kernel
----@field variants? string[] default: those made for this kind of device
----@field candidates? boolean each group and tile size that tuning may pick; default: only the first
----@field small? boolean sizes that a simulator can run
+local check, FN = core.check, "device:check"
 
 ---How each kernel, variant and element type fared against the CPU.
 ---@class parlab.DeviceCheck
@@ -27,74 +24,104 @@ local check, arrays, FN = core.check, core.arrays, "device:check"
 ---@field failure? string the first difference, or why the device did not run it
 ---@field refused? true the device did not run it, so no result was wrong
 
-local DTYPES = { "f64", "f32", "i64", "i32", "u8" }
-local FLOATS, ANY =
-  { f64 = true, f32 = true }, { f64 = true, f32 = true, i64 = true, i32 = true, u8 = true }
-local TOLERANCE = { f64 = 1e-12, f32 = 1e-4 }
+local DeviceCheck = object.kind("device_check", { show = words.check, facts = true })
 
----@param length integer
----@param ... table options, one for each further case
----@return table[]
-local function vector_cases(length, ...)
-  local cases = { { 0 }, { 1 }, { 1031 }, { length } }
-  for i, options in ipairs { ... } do
-    cases[4 + i] = { 1031, options = options }
-  end
-  return cases
+---@param annotation string
+---@param item string
+---@param choices string[]
+---@return parlab.OptionType
+local function some_of(annotation, item, choices)
+  local check_items = fields.list(function(fn, _, value)
+    return check.choice(fn, item, value, choices)
+  end)
+  return { annotation = annotation, check = check_items }
 end
 
----@param side integer
+local NAMES = {}
+for i, implementation in ipairs(backend.kernels) do
+  NAMES[i] = implementation.name
+end
+local VARIANTS = { "vector", "coalesced", "registers", "tiled", "naive" }
+
+local schema = options.schema("parlab.DeviceCheckOptions", {
+  { "kernels", some_of("string[]", "kernel", NAMES), "default: all" },
+  {
+    "dtypes",
+    some_of("parlab.Dtype[]", "dtype", kernel.DTYPES),
+    "default: one or two common ones for each kernel",
+  },
+  {
+    "variants",
+    some_of("string[]", "variant", VARIANTS),
+    "default: those made for this kind of device",
+  },
+  { "candidates", "flag", "each group and tile size that tuning may pick; default: only the first" },
+  { "small", "flag", "sizes that a simulator can run" },
+})
+
+local TOLERANCE = { f64 = 1e-12, f32 = 1e-4 }
+local IS_EXACT = { sort = true, compact = true, histogram = true, min = true, max = true }
+local USUAL_DTYPES = {
+  sum = { "f32", "f64" },
+  matmul = { "f32", "f64" },
+  scan = { "f32", "i64" },
+  sort = { "f32", "i64" },
+  life = { "u8" },
+}
+
+---A case has the shapes of the inputs, or n, and may have options. A kernel that is not named here
+---gets the cases for its rank.
+---@param device parlab.Device
+---@param description parlab.KernelDescription
+---@param small? boolean
 ---@return table[]
-local function grid_cases(side)
-  return {
+local function cases_of(device, description, small)
+  -- A GPU's unit takes 16 of at most 2,048 blocks, and a block must span chunks of up to 2,048.
+  local length = math.max(1000003, math.min(16 * device.units, 2048) * 2048 + 3)
+  local side, nodes = 331, 331
+  if small then
+    length, side, nodes = 3077, 67, 35
+  end
+  local grids = {
     { { 0, 3 } },
     { { 1, 1 }, options = { boundary = "wrap" } },
     { { 3, 2 }, options = { steps = 0 } },
     { { 5, side }, options = { steps = 2, boundary = "wrap" } },
     { { side // 2, side }, options = { steps = 3 } },
   }
+  local own = {
+    scan = { { 0 }, { 1 }, { 1031 }, { length }, { 1031, options = { exclusive = true } } },
+    histogram = { { 0 }, { 1 }, { 1031 }, { length }, { 1031, options = { bins = 5003 } } },
+    sort = { { 1 }, { 2 }, { small and 1031 or length } },
+    matmul = {
+      { { 0, 2 }, { 2, 3 } },
+      { { 2, 0 }, { 0, 3 } },
+      { { 1, 1 }, { 1, 1 } },
+      { { side, side // 3 }, { side // 3, side + 2 } },
+    },
+    blur = grids,
+    jacobi = grids,
+    life = grids,
+    pi = { { 1 }, { length, options = { seed = 7 } } },
+    mandelbrot = { { 0 }, { 1 }, { side // 2, options = { steps = 50 } } },
+  }
+  if own[description.name] then
+    return own[description.name]
+  elseif description.rank == 2 then
+    return { { { 0, 0 } }, { { 1, 1 } }, { { nodes, nodes } } }
+  end
+  return { { 0 }, { 1 }, { 1031 }, { length } }
 end
 
----For each kernel the types that it takes, those to check by default, and the shapes of its inputs.
----@param device parlab.Device
----@param small boolean
----@return table<string, { takes: table?, usual: string[]?, cases: table[] }>
-local function plans(device, small)
-  -- A GPU's unit takes 16 of at most 2,048 blocks, and a block must span chunks of up to 2,048.
-  local large = math.max(1000003, math.min(16 * device.units, 2048) * 2048 + 3)
-  local length, side = small and 3077 or large, small and 67 or 331
-  local nodes = small and 35 or side
-  local floats, mixed = { "f32", "f64" }, { "f32", "i64" }
-  return {
-    sum = { takes = ANY, usual = floats, cases = vector_cases(length) },
-    scan = { takes = ANY, usual = mixed, cases = vector_cases(length, { exclusive = true }) },
-    compact = { takes = ANY, cases = vector_cases(length) },
-    sort = { takes = ANY, usual = mixed, cases = { { 1 }, { 2 }, { small and 1031 or length } } },
-    histogram = { takes = ANY, cases = vector_cases(length, { bins = 5003 }) },
-    triad = { takes = FLOATS, cases = vector_cases(length) },
-    matmul = {
-      takes = FLOATS,
-      usual = floats,
-      cases = {
-        { { 0, 2 }, { 2, 3 } },
-        { { 2, 0 }, { 0, 3 } },
-        { { 1, 1 }, { 1, 1 } },
-        { { side, side // 3 }, { side // 3, side + 2 } },
-      },
-    },
-    blur = { takes = FLOATS, cases = grid_cases(side) },
-    jacobi = { takes = FLOATS, cases = grid_cases(side) },
-    life = { takes = ANY, usual = { "u8" }, cases = grid_cases(side) },
-    floyd_warshall = {
-      takes = FLOATS,
-      cases = { { { 0, 0 } }, { { 1, 1 } }, { { nodes, nodes } } },
-    },
-    pi = { cases = { { 1 }, { length, options = { seed = 7 } } } },
-    mandelbrot = {
-      needs_f64 = true,
-      cases = { { 0 }, { 1 }, { side // 2, options = { steps = 50 } } },
-    },
-  }
+---Whether the kernel takes this type and size at all. `min` takes no empty array, for one.
+---@param description parlab.KernelDescription
+---@param dtype? parlab.Dtype
+---@param n integer
+---@return boolean
+local function accepts(description, dtype, n)
+  local inputs = kernel.inputs(FN, description, n, dtype)
+  local ran, problem = errors.catch(core.kernels[description.name], kernel.arguments(inputs, {}))
+  return ran or problem.kind ~= "misuse"
 end
 
 ---@param expected any a number or an array
@@ -103,11 +130,13 @@ end
 ---@return string? difference
 local function compare(expected, found, tolerance)
   if type(expected) == "number" then
-    local near = expected == found or math.abs(found - expected) < tolerance * math.abs(expected)
-    return not near and ("%s, not %s"):format(text.count(found), text.count(expected)) or nil
+    if expected == found or math.abs(found - expected) < tolerance * math.abs(expected) then
+      return nil
+    end
+    return ("%s, not %s"):format(text.count(found), text.count(expected))
   elseif #found ~= #expected then
     return ("%d elements, not %d"):format(#found, #expected)
-  elseif arrays.get_bytes(found) == arrays.get_bytes(expected) then
+  elseif core.arrays.get_bytes(found) == core.arrays.get_bytes(expected) then
     return nil
   end
   for i = 1, #expected do
@@ -118,131 +147,126 @@ local function compare(expected, found, tolerance)
   end
 end
 
----@param row table
----@param case table
----@return table
-local function make_inputs(row, case)
-  return kernels.inputs(FN, kernels.find(FN, row.kernel), case[1], row.dtype, case)
-end
-
 ---@param device parlab.Device
----@param row table
+---@param description parlab.KernelDescription
+---@param row parlab.DeviceCheckRow
 ---@param case table
 ---@param copy boolean
 ---@return string? failure
 ---@return true? refused
-local function run_case(device, row, case, copy)
-  local run, options = core.kernels[row.kernel], {}
-  for name, value in pairs(case.options or {}) do
-    options[name] = value
+local function run_case(device, description, row, case, copy)
+  local function run(settings)
+    for name, value in pairs(case.options or {}) do
+      settings[name] = value
+    end
+    local inputs = kernel.inputs(FN, description, case[1], row.dtype, case)
+    return core.kernels[row.kernel](kernel.arguments(inputs, settings))
   end
-  local inputs = make_inputs(row, case)
-  inputs[#inputs + 1] = options
-  local expected, expected_residual = run(table.unpack(inputs))
-  options.backend, options.device, options.variant = "opencl", device, row.variant
-  options.copy, options.tune = copy, row.candidate
-  inputs = make_inputs(row, case)
-  inputs[#inputs + 1] = options
-  local found, second = run(table.unpack(inputs))
+  local expected, expected_residual = run {}
+  local found, second = run {
+    backend = "opencl",
+    device = device,
+    variant = row.variant,
+    copy = copy,
+    tune = row.candidate,
+  }
   if not found then
     return second, true
   end
-  local is_exact = row.kernel == "sort" or row.kernel == "compact" or row.kernel == "histogram"
-  local tolerance = not is_exact and TOLERANCE[row.dtype] or 0
-  return compare(expected, found, tolerance)
-    or expected_residual and compare(expected_residual, second, 100 * tolerance)
+  local tolerance = IS_EXACT[row.kernel] and 0 or TOLERANCE[row.dtype] or 0
+  local difference = compare(expected, found, tolerance)
+  if expected_residual and not difference then
+    return compare(expected_residual, second, 100 * tolerance)
+  end
+  return difference
 end
 
+---Gives the row a wrong result as its failure, or else the first refusal.
 ---@param device parlab.Device
----@param row table
+---@param description parlab.KernelDescription
+---@param row parlab.DeviceCheckRow
 ---@param cases table[]
----@return string? failure a wrong result, or else the first refusal
----@return true? refused
-local function run_cases(device, row, cases)
-  local refusal
+local function run_cases(device, description, row, cases)
   for i, case in ipairs(cases) do
-    local failure, refused = run_case(device, row, case, (#cases - i) % 2 == 1)
-    if failure then
-      local size = type(case[1]) == "table" and table.concat(case[1], "x") or case[1]
-      failure = ("at size %s: %s"):format(size, failure)
-      if not refused then
-        return failure
+    if case[1] ~= 0 or accepts(description, row.dtype, 0) then
+      local failure, refused = run_case(device, description, row, case, (#cases - i) % 2 == 1)
+      if failure and not (refused and row.failure) then
+        local size = type(case[1]) == "table" and table.concat(case[1], "x") or case[1]
+        row.failure, row.refused = ("at size %s: %s"):format(size, failure), refused
       end
-      refusal = refusal or failure
+      if failure and not refused then
+        return
+      end
     end
   end
-  return refusal, refusal and true
-end
-
----@param name string
----@param given any
----@param choices string[]
----@return table<string, true>? chosen nil if it is not given
-local function check_choices(name, given, choices)
-  if given == nil then
-    return nil
-  end
-  local chosen = {}
-  check_list(FN, name, given, function(_, _, item)
-    chosen[check.choice(FN, name:sub(1, -2), item, choices)] = true
-    return item
-  end)
-  return chosen
 end
 
 ---@param device parlab.Device
----@param plan table
+---@param description parlab.KernelDescription
 ---@param given? string[]
 ---@return (string|false)[] dtypes false for a kernel that takes no array
-local function dtypes_of(device, plan, given)
-  if not plan.takes then
-    return (device.f64 or not plan.needs_f64) and { false } or {}
+local function dtypes_of(device, description, given)
+  if not description.inputs[1] then
+    return (device.f64 or description.name ~= "mandelbrot") and { false } or {}
   end
   local dtypes = {}
-  for _, dtype in ipairs(given or plan.usual or { "f32" }) do
-    dtypes[#dtypes + 1] = plan.takes[dtype] and (device.f64 or dtype ~= "f64") and dtype or nil
+  for _, dtype in ipairs(given or USUAL_DTYPES[description.name] or { "f32" }) do
+    if (device.f64 or dtype ~= "f64") and accepts(description, dtype, 1) then
+      table.insert(dtypes, dtype)
+    end
   end
   return dtypes
 end
 
----@param device parlab.Device
----@param options? parlab.DeviceCheckOptions
----@return parlab.DeviceCheck
-return function(device, options)
-  options = check.options(FN, options, { "kernels", "dtypes", "variants", "candidates", "small" })
-  local all_candidates = check.flag(FN, "candidates", options.candidates)
-  local names, plan_of = {}, plans(device, check.flag(FN, "small", options.small))
-  for i, kernel in ipairs(backend.kernels) do
-    names[i] = kernel.name
+---@param list string[]
+---@param wanted string
+---@return boolean
+local function contains(list, wanted)
+  for _, item in ipairs(list) do
+    if item == wanted then
+      return true
+    end
   end
-  check_choices("dtypes", options.dtypes, DTYPES)
-  local wanted = check_choices("kernels", options.kernels, names)
-  local variants = check_choices(
-    "variants",
-    options.variants,
-    { "vector", "coalesced", "registers", "tiled", "naive" }
-  )
-  local rows = { passed = true }
-  for _, kernel in ipairs(backend.kernels) do
-    local plan = plan_of[kernel.name]
-    for _, variant in ipairs((not wanted or wanted[kernel.name]) and kernel.variants or {}) do
-      local is_native = (variant.name == "vector") == (device.type == "cpu")
-      local is_wanted = variants and variants[variant.name] or not variants and is_native
-      for _, dtype in ipairs(is_wanted and dtypes_of(device, plan, options.dtypes) or {}) do
-        for candidate = 1, all_candidates and variant.candidates or 1 do
-          local row = { kernel = kernel.name, variant = variant.name, candidate = candidate }
-          row.dtype = dtype or nil
-          row.failure, row.refused = run_cases(device, row, plan.cases)
-          rows[#rows + 1], rows.passed = row, rows.passed and not row.failure
-        end
+  return false
+end
+
+---@param device parlab.Device
+---@param implementation table one of `backend.kernels`
+---@param given parlab.DeviceCheckOptions
+---@param rows parlab.DeviceCheck
+local function check_kernel(device, implementation, given, rows)
+  local description = kernel.find(FN, implementation.name)
+  local cases = cases_of(device, description, given.small)
+  local dtypes = dtypes_of(device, description, given.dtypes)
+  for _, variant in ipairs(implementation.variants) do
+    local is_wanted = (variant.name == "vector") == (device.type == "cpu")
+    if given.variants then
+      is_wanted = contains(given.variants, variant.name)
+    end
+    for _, dtype in ipairs(is_wanted and dtypes or {}) do
+      for candidate = 1, given.candidates and variant.candidates or 1 do
+        local row = { kernel = description.name, variant = variant.name, candidate = candidate }
+        row.dtype = dtype or nil
+        run_cases(device, description, row, cases)
+        table.insert(rows, row)
+        rows.passed = rows.passed and not row.failure
       end
+    end
+  end
+end
+
+---@param device parlab.Device
+---@param given? parlab.DeviceCheckOptions
+---@return parlab.DeviceCheck
+return function(device, given)
+  local checked, rows = schema:check(FN, given), { passed = true }
+  for _, implementation in ipairs(backend.kernels) do
+    if contains(checked.kernels or NAMES, implementation.name) then
+      check_kernel(device, implementation, checked, rows)
     end
   end
   if #rows == 0 then
     check.fail(FN, "these options leave nothing to check")
   end
-  return setmetatable(
-    rows,
-    { __name = "parlab.device_check", __tostring = require("parlab.opencl.words").check }
-  )
+  return DeviceCheck.new(rows)
 end

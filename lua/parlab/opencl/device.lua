@@ -1,6 +1,10 @@
--- A device and its methods. One exists only once the back end has loaded.
-local check = require("parlab.core").check
-local check_fields = require "parlab.base.fields"
+-- The devices and their methods. The back end is loaded when they are first listed.
+local core = require "parlab.core"
+local object = require "parlab.base.object"
+local words = require "parlab.opencl.words"
+
+---An index in `pl.opencl.devices()`, a type, a part of a name, or a device.
+---@alias parlab.DeviceChoice integer|"gpu"|"accelerator"|"cpu"|string|parlab.Device
 
 ---An OpenCL device, with its limits.
 ---@class parlab.Device
@@ -28,41 +32,61 @@ local check_fields = require "parlab.base.fields"
 ---@field handle userdata
 local Device = {}
 
-local metatable = { __name = "parlab.device", __index = Device }
+local kind = object.kind("device", { methods = Device, show = words.device, facts = true })
 
----@param self parlab.Device
----@return string
-function metatable.__tostring(self)
-  return require("parlab.opencl.words").device(self)
+local Devices = object.kind("devices", {
+  facts = true,
+  show = function(list)
+    local as_made = {}
+    for i, one in ipairs(list) do
+      as_made[i] = kind.self("tostring", one)
+    end
+    return words.devices(as_made)
+  end,
+})
+
+local device = { check = kind.check }
+
+local backend ---@type parlab.opencl_core
+
+---@return parlab.Devices devices empty if there is none
+---@return string? message
+function device.list()
+  local loaded, message = core.trials.load_opencl()
+  local found
+  if loaded then
+    backend = loaded
+    found, message = backend.devices()
+  end
+  local list = {}
+  for i, one in ipairs(found or {}) do
+    list[i] = kind.is(one) and one or kind.new(one)
+  end
+  if message then
+    return Devices.new(list), message
+  end
+  return Devices.new(list)
 end
 
-local device = {}
-
----@param value any
----@return boolean
-function device.is(value)
-  return getmetatable(value) == metatable
+---@param fn string
+---@param wish any
+---@return parlab.Device?
+---@return string? message
+function device.find(fn, wish)
+  local _, message = device.list()
+  if message then
+    return nil, message
+  end
+  return backend.choose(fn, wish)
 end
 
----@param fields table
----@param index integer
----@return parlab.Device
-function device.new(fields, index)
-  fields.index = index
-  return setmetatable(check_fields.seal(fields), metatable)
-end
-
+---For methods whose results refer to the device: they need the caller's own table.
 ---@param fn string
 ---@param self any
 ---@return parlab.Device
 local function check_self(fn, self)
-  return device.is(self) and check_fields.sealed(fn, "device", self)
-    or check.fail(fn, "call it on a device, with a colon")
-end
-
----@return parlab.opencl_core
-local function backend()
-  return (require "parlab.opencl_core")
+  kind.self(fn, self)
+  return self
 end
 
 ---A copy of an array on the device. Kernels that get it leave their result there too.
@@ -74,7 +98,7 @@ end
 ---@return parlab.DeviceArray? copy
 ---@return string? message
 function Device:upload(array)
-  return backend().copy(check_self("device:upload", self), array)
+  return backend.copy(check_self("device:upload", self), array)
 end
 
 ---A device array that is the host array's own memory, where the device can reach it; else a copy.
@@ -89,7 +113,7 @@ end
 ---@return parlab.DeviceArray? shared
 ---@return string? message
 function Device:share(array)
-  return backend().share(check_self("device:share", self), array)
+  return backend.share(check_self("device:share", self), array)
 end
 
 ---A device array of zeros.
@@ -101,7 +125,7 @@ end
 ---@return parlab.DeviceArray? zeros
 ---@return string? message
 function Device:zeros(shape, dtype)
-  return backend().zeros(shape, dtype, check_self("device:zeros", self))
+  return backend.zeros(shape, dtype, check_self("device:zeros", self))
 end
 
 ---Builds a kernel from OpenCL C. If that fails, the message has the compiler's log.
@@ -117,7 +141,7 @@ end
 ---@return parlab.DeviceKernel? kernel
 ---@return string? message
 function Device:kernel(source, options)
-  return require("parlab.opencl.kernel").build(check_self("device:kernel", self), source, options)
+  return require("parlab.opencl.kernel")(check_self("device:kernel", self), source, options)
 end
 
 local parts_of = {} ---@type table<integer, parlab.Device[]>
@@ -131,17 +155,20 @@ local parts_of = {} ---@type table<integer, parlab.Device[]>
 ---@return parlab.Device? part
 ---@return string? message
 function Device:partition(units)
-  local parts = parts_of[check_self("device:partition", self).index] or {}
-  parts_of[self.index], parts[self.units] = parts, self
+  local facts = kind.self("device:partition", self)
+  local parts = parts_of[facts.index] or {}
+  parts_of[facts.index] = parts
+  parts[facts.units] = parts[facts.units] or self
   -- A second handle would be garbage, and its finalizer waits for the device.
-  if parts[units] and units <= self.units then
+  if parts[units] and units <= facts.units then
     return parts[units]
   end
-  local fields, message = backend().partition(self, units)
-  if not fields then
+  local part, message = backend.partition(facts, units)
+  if not part then
     return nil, message
   end
-  parts[units] = device.new(fields, self.index)
+  part.index = facts.index
+  parts[units] = kind.new(part)
   return parts[units]
 end
 
@@ -152,7 +179,7 @@ end
 ---@return true? finished
 ---@return string? message
 function Device:finish()
-  return backend().finish(check_self("device:finish", self))
+  return backend.finish(kind.self("device:finish", self))
 end
 
 ---The bytes that this process holds on the device, and the programs that it has built for it.
@@ -161,7 +188,7 @@ end
 ---```
 ---@return { bytes: integer, builds: integer }
 function Device:usage()
-  return backend().usage(check_self("device:usage", self))
+  return backend.usage(kind.self("device:usage", self))
 end
 
 ---Measures the device's roofline, its link to the host and the cost of a launch, in a few seconds.
@@ -172,7 +199,7 @@ end
 ---@return parlab.DeviceRates? rates
 ---@return string? message
 function Device:probe(options)
-  return require("parlab.opencl.probe").rates(check_self("device:probe", self), options)
+  return require("parlab.opencl.probe")(kind.self("device:probe", self), options)
 end
 
 ---Measures how reads slow down as neighbouring work-items read further apart, beside what
@@ -184,7 +211,7 @@ end
 ---@return parlab.ModelCheck? rows
 ---@return string? message
 function Device:probe_stride(options)
-  return require("parlab.opencl.effects").stride(check_self("device:probe_stride", self), options)
+  return require("parlab.opencl.effects").stride(kind.self("device:probe_stride", self), options)
 end
 
 ---Measures what idle work-items cost when only one in `period` has work, beside what
@@ -196,10 +223,8 @@ end
 ---@return parlab.ModelCheck? rows
 ---@return string? message
 function Device:probe_divergence(options)
-  return require("parlab.opencl.effects").divergence(
-    check_self("device:probe_divergence", self),
-    options
-  )
+  local facts = kind.self("device:probe_divergence", self)
+  return require("parlab.opencl.effects").divergence(facts, options)
 end
 
 ---Runs the built-in kernels at awkward sizes, and compares their results with the CPU's.
@@ -209,7 +234,7 @@ end
 ---@param options? parlab.DeviceCheckOptions
 ---@return parlab.DeviceCheck
 function Device:check(options)
-  return require("parlab.opencl.check")(check_self("device:check", self), options)
+  return require("parlab.opencl.check")(kind.self("device:check", self), options)
 end
 
 return device

@@ -3,16 +3,11 @@ local bench = require "parlab.opencl.bench"
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
 local errors = require "parlab.base.errors"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
+local words = require "parlab.opencl.words"
 
 local check, laws, must = core.check, core.laws, errors.must
-
----@class parlab.StrideOptions
----@field strides? integer[]|string in f32 elements, up to 1024; default: "1-32x2"
----@field budget? number seconds of timing; default: 1
-
----@class parlab.DivergenceOptions
----@field periods? integer[]|string up to 1024; default: "1-64x2"
----@field budget? number seconds of timing; default: 1
 
 ---A micro-benchmark beside its model. Each row has the `stride` or the `period`, the `time`, the
 ---`efficiency` against the case 1, and what the model `predicted` for that.
@@ -25,8 +20,7 @@ local effects = {}
 
 local MOST = 1024
 
-local metatable =
-  { __name = "parlab.model_check", __tostring = require("parlab.opencl.words").model_check }
+local ModelCheck = object.kind("model_check", { show = words.model_check, facts = true })
 
 ---@param fn string
 ---@param name string
@@ -38,6 +32,18 @@ local function check_steps(fn, name, given)
     return value <= MOST and value or check.expected(fn, item, value, "at most " .. MOST)
   end)
 end
+
+local STEPS = { annotation = "integer[]|string" }
+
+local stride_schema = options.schema("parlab.StrideOptions", {
+  { "strides", STEPS, "in f32 elements, up to 1024", default = "1-32x2" },
+  bench.budget(1),
+})
+
+local divergence_schema = options.schema("parlab.DivergenceOptions", {
+  { "periods", STEPS, "up to 1024", default = "1-64x2" },
+  bench.budget(1),
+})
 
 ---@param rows table with the parameter and the model
 ---@param steps integer[]
@@ -58,18 +64,18 @@ local function compare(rows, steps, run, predict)
       predicted = predict(step) / predict(1),
     }
   end
-  return setmetatable(rows, metatable)
+  return ModelCheck.new(rows)
 end
 
 ---@param device parlab.Device
----@param options? parlab.StrideOptions
+---@param given? parlab.StrideOptions
 ---@return parlab.ModelCheck?
 ---@return string? message
-function effects.stride(device, options)
+function effects.stride(device, given)
   local fn = "device:probe_stride"
-  options = check.options(fn, options, { "strides", "budget" })
-  local strides = check_steps(fn, "strides", options.strides or "1-32x2")
-  local budget = bench.budget(fn, options, 1)
+  local checked = stride_schema:check(fn, given)
+  local strides = check_steps(fn, "strides", checked.strides)
+  local budget = checked.budget
   return errors.attempt(nil, function()
     local kernel = bench.kernel(device, "gather", "f32", 1)
     local group, warp = bench.group(kernel), kernel.group_multiple
@@ -90,14 +96,14 @@ function effects.stride(device, options)
 end
 
 ---@param device parlab.Device
----@param options? parlab.DivergenceOptions
+---@param given? parlab.DivergenceOptions
 ---@return parlab.ModelCheck?
 ---@return string? message
-function effects.divergence(device, options)
+function effects.divergence(device, given)
   local fn = "device:probe_divergence"
-  options = check.options(fn, options, { "periods", "budget" })
-  local periods = check_steps(fn, "periods", options.periods or "1-64x2")
-  local budget = bench.budget(fn, options, 1)
+  local checked = divergence_schema:check(fn, given)
+  local periods = check_steps(fn, "periods", checked.periods)
+  local budget = checked.budget
   return errors.attempt(nil, function()
     local kernel = bench.kernel(device, "diverge", "f32", 1)
     local group, warp = bench.group(kernel), kernel.group_multiple

@@ -16,16 +16,7 @@ local opencl = {}
 ---@return parlab.Devices devices
 ---@return string? message
 function opencl.devices()
-  local found, message = require("parlab.opencl.choice").all()
-  local list = table.move(found or {}, 1, #(found or {}), 1, {})
-  setmetatable(
-    list,
-    { __name = "parlab.devices", __tostring = require("parlab.opencl.words").devices }
-  )
-  if not found then
-    return list, message
-  end
-  return list
+  return require("parlab.opencl.device").list()
 end
 
 ---One device: by its index, its type ("gpu", "accelerator" or "cpu"), or a part of its name, its
@@ -38,7 +29,7 @@ end
 ---@return parlab.Device? device
 ---@return string? message
 function opencl.device(choice)
-  return require("parlab.opencl.choice").find("pl.opencl.device", choice)
+  return require("parlab.opencl.device").find("pl.opencl.device", choice)
 end
 
 return opencl

@@ -2,14 +2,15 @@
 local backend = require "parlab.opencl_core"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
-local fields = require "parlab.base.fields"
 local layout = require "parlab.opencl.layout"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
+local words = require "parlab.opencl.words"
 
-local check = core.check
-
----@class parlab.BuildOptions
----@field name? string the function; needed if the source has several
----@field flags? string for the compiler, such as "-DTILE=16 -cl-mad-enable"
+local schema = options.schema("parlab.BuildOptions", {
+  { "name", "string", "the function; needed if the source has several" },
+  { "flags", "string", 'for the compiler, such as "-DTILE=16 -cl-mad-enable"' },
+})
 
 ---The list part has the arguments: a device array for a global pointer, a number for a scalar, and
 ---a number of elements for a local pointer.
@@ -42,66 +43,18 @@ local check = core.check
 ---@field handle userdata
 local Kernel = {}
 
-local metatable = { __name = "parlab.kernel", __index = Kernel }
-
----@param self parlab.DeviceKernel
----@return string
-function metatable.__tostring(self)
-  return require("parlab.opencl.words").kernel(self)
-end
-
-local kernel = {}
-
----@param value any
----@return boolean
-function kernel.is(value)
-  return getmetatable(value) == metatable
-end
-
----@param built parlab.DeviceKernel
----@return parlab.DeviceKernel
-local function complete(built)
-  layout.learn(built)
-  return fields.seal(built)
-end
-
----@param device parlab.Device
----@param source string
----@param options? parlab.BuildOptions
----@return parlab.DeviceKernel?
----@return string? message
-function kernel.build(device, source, options)
-  local fn = "device:kernel"
-  options = check.options(fn, options, { "name", "flags" })
-  local flags = options.flags == nil and "" or check.string(fn, "flags", options.flags)
-  local built, message = backend.build(device, source, flags, options.name)
-  if not built then
-    return nil, message
-  end
-  built.device, built.source, built.flags = device, source, flags
-  return errors.attempt(nil, complete, setmetatable(built, metatable))
-end
-
----The same kernel again, with arguments of its own.
----@param original parlab.DeviceKernel
----@param device parlab.Device
----@param prelude? string code to put before its source
----@return parlab.DeviceKernel?
----@return string? message
-function kernel.rebuild(original, device, prelude)
-  local source = (prelude or "") .. original.source
-  return kernel.build(device, source, { name = original.name, flags = original.flags })
-end
+local kind = object.kind("kernel", { methods = Kernel, show = words.kernel, facts = true })
 
 ---A kernel keeps its arguments until it runs, so each task of a graph gets one of its own.
 ---@param fn string
 ---@param self parlab.DeviceKernel
 ---@param call parlab.Launch
 ---@return userdata action
-function metatable.prepare_task(fn, self, call)
-  local own, message = kernel.rebuild(self, self.device)
+function kind.metatable.prepare_task(fn, self, call)
+  local facts = kind.self(fn, self)
+  local own, message = facts.device:kernel(facts.source, { name = facts.name, flags = facts.flags })
   if not own then
-    check.fail(fn, tostring(message))
+    core.check.fail(fn, tostring(message))
   end
   return core.execution.launch(fn, backend.task_driver, own, call)
 end
@@ -119,7 +72,7 @@ end
 ---@return parlab.Event? event
 ---@return string? message
 function Kernel:launch(call)
-  return backend.launch("kernel:launch", self, call)
+  return backend.launch("kernel:launch", kind.self("kernel:launch", self), call)
 end
 
 ---Runs the kernel on host arrays and waits: it uploads them, and downloads those that are not
@@ -136,11 +89,21 @@ end
 ---@return parlab.KernelParts? parts
 ---@return string? message
 function Kernel:run(call)
-  local fn = "kernel:run"
-  if not kernel.is(self) then
-    check.fail(fn, "call it on a kernel, with a colon")
-  end
-  return require("parlab.opencl.split")(fn, fields.sealed(fn, "kernel", self), call)
+  return require("parlab.opencl.split")("kernel:run", kind.self("kernel:run", self), call)
 end
 
-return kernel
+---@param device parlab.Device
+---@param source string
+---@param given? parlab.BuildOptions
+---@return parlab.DeviceKernel?
+---@return string? message
+return function(device, source, given)
+  local checked = schema:check("device:kernel", given)
+  local flags = checked.flags or ""
+  return errors.attempt(nil, function()
+    local built = errors.must(backend.build(device, source, flags, checked.name))
+    built.device, built.source, built.flags = device, source, flags
+    layout.learn(built)
+    return kind.new(built)
+  end)
+end

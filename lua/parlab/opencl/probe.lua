@@ -2,11 +2,13 @@
 local bench = require "parlab.opencl.bench"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
+local words = require "parlab.opencl.words"
 
 local clock, must = core.machine.clock, errors.must
 
----@class parlab.DeviceProbeOptions
----@field budget? number seconds of timing, without building and allocating; default: 2
+local schema = options.schema("parlab.DeviceProbeOptions", { bench.budget(2) })
 
 ---The best that a device reached, in flop/s, bytes/s and seconds.
 ---@class parlab.DeviceRates
@@ -19,13 +21,10 @@ local clock, must = core.machine.clock, errors.must
 ---@field latency number to download one element
 ---@field launch number to launch an empty kernel and wait for it
 
-local probe = {}
-
 local CHAINS = 12 -- as in probe.cl
 local FIGURES = 8
 
-local metatable =
-  { __name = "parlab.device_rates", __tostring = require("parlab.opencl.words").rates }
+local Rates = object.kind("device_rates", { show = words.rates, facts = true })
 
 ---A GPU's lanes are its work-items, but it still loads best 16 bytes at a time.
 ---@param device parlab.Device
@@ -96,11 +95,10 @@ local function measure(device, budget)
     upload_bandwidth = a.start_upload,
     download_bandwidth = a.start_download,
   } do
-    rates[name] = 4
-      * #a
-      / bench.best(seconds, function()
-        return bench.time(start(a, host))
-      end)
+    local time = bench.best(seconds, function()
+      return bench.time(start(a, host))
+    end)
+    rates[name] = 4 * #a / time
   end
   rates.latency = bench.best(
     seconds,
@@ -114,17 +112,13 @@ local function measure(device, budget)
       return nothing:launch { a, range = 1, group = 1 }
     end)
   )
-  return setmetatable(rates, metatable)
+  return Rates.new(rates)
 end
 
 ---@param device parlab.Device
----@param options? parlab.DeviceProbeOptions
+---@param given? parlab.DeviceProbeOptions
 ---@return parlab.DeviceRates?
 ---@return string? message
-function probe.rates(device, options)
-  local fn = "device:probe"
-  options = core.check.options(fn, options, { "budget" })
-  return errors.attempt(nil, measure, device, bench.budget(fn, options, 2))
+return function(device, given)
+  return errors.attempt(nil, measure, device, schema:check("device:probe", given).budget)
 end
-
-return probe

@@ -2,10 +2,11 @@
 local backend = require "parlab.opencl_core"
 local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
-local choice = require "parlab.opencl.choice"
 local errors = require "parlab.base.errors"
-local kernels = require "parlab.opencl.kernel"
+local fields = require "parlab.base.fields"
+local object = require "parlab.base.object"
 local whole_range = require "parlab.opencl.whole_range"
+local words = require "parlab.opencl.words"
 
 local clock, must = require("parlab.core").machine.clock, errors.must
 
@@ -31,8 +32,7 @@ local clock, must = require("parlab.core").machine.clock, errors.must
 ---@field kernel number
 ---@field download number
 
-local metatable =
-  { __name = "parlab.kernel_parts", __tostring = require("parlab.opencl.words").parts }
+local Parts = object.kind("kernel_parts", { show = words.parts, facts = true })
 
 ---@param value any
 ---@return boolean
@@ -64,10 +64,7 @@ local function deal(fn, devices, call, extent, step)
   for i, device in ipairs(devices) do
     parts[i] = { device = device }
   end
-  local weights = call.weights
-    and check_list(fn, "weights", call.weights, function(_, name, weight)
-      return check.number(fn, name, weight, "positive")
-    end)
+  local weights = call.weights and check_list(fn, "weights", call.weights, fields.number "positive")
   if #parts == 0 or weights and #weights ~= #parts then
     check.fail(fn, "give at least one device, and as many weights as devices")
   end
@@ -79,7 +76,8 @@ local function deal(fn, devices, call, extent, step)
     so_far = so_far + (weights and weights[i] / #parts or 1)
     local finish = i == #parts and extent
       or math.floor(so_far / total * (extent // step) + 0.5) * step
-    part.offset, part.count, first = first, finish - first, finish
+    part.offset, part.count = first, finish - first
+    first = finish
   end
   return parts
 end
@@ -155,7 +153,7 @@ local function run(fn, kernel, call, opened)
   local group = call.group ~= nil and check_sizes(fn, "group", call.group, "count")
     or kernel.group
   local devices = check_list(fn, "devices", call.devices or { kernel.device }, function(_, _, wish)
-    return must(choice.find(fn, wish or false))
+    return must(backend.choose(fn, wish or false))
   end)
   local prelude, given_group = nil, call.group
   if devices[2] and whole_range.is_needed(kernel) then
@@ -168,10 +166,12 @@ local function run(fn, kernel, call, opened)
   local parts = deal(fn, devices, call, range[#range], group and group[#range] or 1)
   -- Everything is built and uploaded first, so that the devices then work at the same time.
   for i, part in ipairs(parts) do
-    opened[i], part.arrays, part.upload, part.download = part, {}, 0, 0
+    part.arrays, part.upload, part.download = {}, 0, 0
+    opened[i] = part
     part.built = kernel
     if prelude or part.device ~= kernel.device then
-      part.built = must(kernels.rebuild(kernel, part.device, prelude))
+      local source = (prelude or "") .. kernel.source
+      part.built = must(part.device:kernel(source, { name = kernel.name, flags = kernel.flags }))
     end
     part.call = { range = { table.unpack(range) }, group = given_group, offset = {} }
     for dimension = 1, #range do
@@ -208,7 +208,7 @@ local function run(fn, kernel, call, opened)
       done[i][field] = part[field]
     end
   end
-  return setmetatable(done, metatable)
+  return Parts.new(done)
 end
 
 ---@param fn string
@@ -222,7 +222,9 @@ return function(fn, kernel, call)
   end
   local named = {}
   for key, value in pairs(call) do
-    named[key] = not math.type(key) and value or nil
+    if not math.type(key) then
+      named[key] = value
+    end
   end
   check.options(fn, named, { "range", "group", "devices", "weights" })
   local opened <close> = setmetatable({}, {

@@ -1,10 +1,9 @@
 -- The benchmark of `parlab opencl`: each built-in kernel on resident arrays, against the device's
 -- own limits and against the CPU.
-local backend = require "parlab.opencl_core"
 local bench = require "parlab.opencl.bench"
-local core = require "parlab.core"
 local errors = require "parlab.base.errors"
-local measured = require "parlab.kernel"
+local kernel = require "parlab.kernel"
+local new_timer = require "parlab.kernel.timer"
 
 local must, FN = errors.must, "parlab opencl"
 
@@ -39,55 +38,38 @@ local function size_of(device, name, rank, bytes)
   return own[name] or rank == 2 and side or bytes // 4
 end
 
----@param run function
----@param arguments any[] the last is the options
----@param fresh? fun() restores an input that the kernel changes
----@param field string of the profile
----@param seconds number
----@return number
-local function best(run, arguments, fresh, field, seconds)
-  local options = arguments[#arguments]
-  return bench.best(seconds, function()
-    if fresh then
-      fresh()
-    end
-    local result = must(run(table.unpack(arguments)))
-    options.out = options.out ~= nil and result or nil
-    return options.profile[field]
-  end)
-end
-
 ---@param device parlab.Device
----@param name string
+---@param description parlab.KernelDescription
 ---@param budget number
 ---@param seconds number
 ---@return parlab.SuiteRow
-local function time_kernel(device, name, budget, seconds)
-  local description, run = measured.find(FN, name), core.kernels[name]
+local function time_kernel(device, description, budget, seconds)
+  local name = description.name
   local n = size_of(device, name, description.rank, bench.large_bytes(device, budget))
   local dtype = description.inputs[1] and (DTYPE_OF[name] or "f32")
-  local here, there = measured.inputs(FN, description, n, dtype), {}
-  for i, input in ipairs(here) do
-    there[i] = dtype and must(device:upload(input)) or input
+  local row, timer = { kernel = name, dtype = dtype, n = n }, new_timer(FN, description, dtype)
+  row.cpu = bench.best(seconds, function()
+    local run = must(timer:run(n, {}))
+    row.flops = run.work.flops
+    return run.time
+  end)
+
+  local arrays = timer:arrays(n)
+  local unchanged = description.in_place and kernel.inputs(FN, description, n, dtype)[1]
+  for i = 1, #description.inputs do
+    arrays.inputs[i] = must(device:upload(arrays.inputs[i]))
   end
-  local original, profile = here[1], {}
-  here[#here + 1], there[#there + 1] =
-    { profile = {} }, { backend = "opencl", device = device, profile = profile }
-  if description.takes_out then
-    local out = must(run(table.unpack(here)))
-    here[#here].out, there[#there].out = out, must(device:zeros(out.shape, out.dtype))
+  if arrays.out then
+    arrays.out = must(device:zeros(arrays.out.shape, arrays.out.dtype))
   end
-  local time = best(run, there, description.in_place and function()
-    must(there[1]:upload(original))
-  end or nil, "kernel", seconds)
-  local cpu = best(run, here, description.in_place and function()
-    here[1] = original:copy()
-  end or nil, "time", seconds)
-  local row = { kernel = name, dtype = dtype, n = n, time = time, cpu = cpu }
-  for _, field in ipairs { "variant", "group", "tile", "bytes" } do
-    row[field] = profile[field]
-  end
-  row.flops = here[#here].profile.flops
+  row.time = bench.best(seconds, function()
+    if unchanged then
+      must(arrays.inputs[1]:upload(unchanged))
+    end
+    local run = must(timer:run(n, {}, { backend = "opencl", device = device }))
+    row.variant, row.group, row.tile, row.bytes = run.variant, run.group, run.tile, run.work.bytes
+    return run.kernel
+  end)
   return row
 end
 
@@ -97,10 +79,10 @@ end
 ---@return string? message
 return function(device, budget)
   return errors.attempt(nil, function()
-    local rows, seconds = {}, budget / #backend.kernels / 2
-    for _, kernel in ipairs(backend.kernels) do
-      if device.f64 or kernel.name ~= "mandelbrot" then
-        rows[#rows + 1] = time_kernel(device, kernel.name, budget, seconds)
+    local rows, descriptions = {}, kernel.list "opencl"
+    for _, description in ipairs(descriptions) do
+      if device.f64 or description.name ~= "mandelbrot" then
+        table.insert(rows, time_kernel(device, description, budget, budget / #descriptions / 2))
         collectgarbage()
       end
     end

@@ -6,11 +6,16 @@ local words = {}
 ---@param device parlab.Device
 ---@return string
 function words.device(device)
-  local abilities = {}
-  abilities[1] = device.f64 and "f64" or "no f64"
-  abilities[#abilities + 1] = device.shares_memory and "shares the host's memory" or nil
-  abilities[#abilities + 1] = device.partitionable and "can be partitioned" or nil
-  abilities[#abilities + 1] = not device.usable and "not usable" or nil
+  local abilities = { device.f64 and "f64" or "no f64" }
+  if device.shares_memory then
+    table.insert(abilities, "shares the host's memory")
+  end
+  if device.partitionable then
+    table.insert(abilities, "can be partitioned")
+  end
+  if not device.usable then
+    table.insert(abilities, "not usable")
+  end
   return table.concat({
     ("%d  %s (%s)"):format(device.index, text.printable(device.name), device.type:upper()),
     ("   %s at %s; groups of up to %d, with %s of local memory"):format(
@@ -75,13 +80,11 @@ end
 function words.check(rows)
   local lines = {}
   for _, row in ipairs(rows) do
-    lines[#lines + 1] = row.failure
-      and ("%s (%s) %s %s"):format(
-        row.kernel,
-        table.concat({ row.variant, "candidate " .. row.candidate, row.dtype }, ", "),
-        row.refused and "could not run" or "failed",
-        row.failure
-      )
+    if row.failure then
+      local how = table.concat({ row.variant, "candidate " .. row.candidate, row.dtype }, ", ")
+      local outcome = row.refused and "could not run" or "failed"
+      table.insert(lines, ("%s (%s) %s %s"):format(row.kernel, how, outcome, row.failure))
+    end
   end
   table.insert(
     lines,
@@ -97,7 +100,9 @@ function words.rates(rates)
     return ("ridge at %s flop/B"):format(text.number(peak / rates.bandwidth))
   end
   local cells = { { "Peak in f32", text.rate(rates.peak_f32, "flop/s"), ridge(rates.peak_f32) } }
-  cells[2] = rates.peak and { "Peak in f64", text.rate(rates.peak, "flop/s"), ridge(rates.peak) }
+  if rates.peak then
+    cells[2] = { "Peak in f64", text.rate(rates.peak, "flop/s"), ridge(rates.peak) }
+  end
   for _, row in ipairs {
     { "Reading", text.rate(rates.bandwidth, "B/s") },
     { "Copying", text.rate(rates.copy_bandwidth, "B/s"), "read and written" },

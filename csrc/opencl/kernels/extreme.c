@@ -1,0 +1,30 @@
+/* min and max: the device finds each block's, and the host the best of those. */
+#include "kernels/reduce/reduce.h"
+#include "opencl/run.h"
+
+PL_CL_EMBED(extreme);
+
+_Static_assert(PL_MIN == 2, "extreme.cl knows the mode by its number");
+
+static void run_extreme(pl_cl_run *run) {
+    pl_job *job = run->job;
+    pl_cl_blocks blocks = pl_cl_cut(run, job->in[0]->length);
+    pl_scalar room[PL_CL_MOST_BLOCKS];
+    parlab_array found = pl_vector_layout(run->dtype, blocks.count);
+    found.data = room;
+    cl_mem extremes = pl_cl_scratch(run, 0, (double)pl_array_bytes(&found));
+    pl_cl_launch(run, "find_extremes", blocks.count,
+                 (pl_cl_arguments){{run->in[0], extremes}, {job->in[0]->length, blocks.length}});
+    pl_cl_download(run, extremes, room, pl_array_bytes(&found));
+    if (run->status == PL_OK)
+        job->result = pl_reduce_textbook((pl_reduction)job->mode, &found, &found,
+                                         (pl_range){0, blocks.count});
+}
+
+#define EXTREME(kernel_name)                                                                       \
+    .name = (kernel_name), .sources = {pl_cl_extreme_source}, .run = run_extreme,                  \
+    .variants = {{"vector", {{1, 4}, {1, 8}}}, {"coalesced", {{256, 4}, {128, 4}, {512, 2}}}},     \
+    .tuning_n = 1 << 24
+
+const pl_cl_kernel pl_cl_min = {EXTREME("min")};
+const pl_cl_kernel pl_cl_max = {EXTREME("max")};
