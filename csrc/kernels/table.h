@@ -9,17 +9,17 @@
 // clang-format off
 #define PL_KERNEL_TABLE(KERNEL, OPENCL, MPI)                                                       \
     KERNEL(sum)         OPENCL(sum)         MPI(sum)                                               \
-    KERNEL(dot)                             MPI(dot)                                               \
-    KERNEL(min)                             MPI(min)                                               \
-    KERNEL(max)                             MPI(max)                                               \
+    KERNEL(dot)         OPENCL(dot)         MPI(dot)                                               \
+    KERNEL(min)         OPENCL(min)         MPI(min)                                               \
+    KERNEL(max)         OPENCL(max)         MPI(max)                                               \
     KERNEL(scan)        OPENCL(scan)        MPI(scan)                                              \
     KERNEL(compact)     OPENCL(compact)                                                            \
     KERNEL(sort)        OPENCL(sort)        MPI(sort)                                              \
     KERNEL(histogram)   OPENCL(histogram)                                                          \
     KERNEL(matmul)      OPENCL(matmul)      MPI(matmul)                                            \
-    KERNEL(blur)        OPENCL(blur)                                                               \
+    KERNEL(blur)        OPENCL(blur)        MPI(blur)                                              \
     KERNEL(jacobi)      OPENCL(jacobi)      MPI(jacobi)                                            \
-    KERNEL(life)        OPENCL(life)                                                               \
+    KERNEL(life)        OPENCL(life)        MPI(life)                                              \
     KERNEL(floyd)       OPENCL(floyd)       MPI(floyd)                                             \
     KERNEL(pi)          OPENCL(pi)                                                                 \
     KERNEL(queens)                                                                                 \
