@@ -165,6 +165,7 @@ static int run(lua_State *L) {
     bool passes_streams = pl_flag_option(args, 3, "pass_streams");
     launch.command = pl_check_command(args, 1, passes_streams ? 0 : ERROR_BYTES);
     launch.command.passes_streams = passes_streams;
+    launch.command.output_to_errors = pl_flag_option(args, 3, "output_to_errors");
     if (pl_push_option(L, 3, "library") == LUA_TNIL)
         library(L);
     if (!lua_isnil(L, -1))

@@ -151,6 +151,7 @@ static void sum_up(const launcher *self, pl_virtual_run *run) {
     run->wakeups = (double)board->wakeups;
     run->loose = board->loose;
     run->overflowed = board->overflowed;
+    run->untimed_messages = board->untimed_messages;
     run->stuck = self->stuck;
     run->untracked = self->referee.untracked;
     memcpy(run->untracked_program, board->modules[self->referee.untracked_program],

@@ -20,7 +20,7 @@ typedef struct {
     double time, work;
     double wakeups; /* on the chain of threads that led to the end */
     bool loose;     /* locks were too frequent to be taken in order */
-    bool overflowed, stuck;
+    bool overflowed, stuck, untimed_messages;
     pl_untracked untracked;
     char untracked_program[PL_MODULE_BYTES]; /* empty if there was none */
 } pl_virtual_run;

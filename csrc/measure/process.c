@@ -109,6 +109,8 @@ static int launch(child *self) {
         bool is_passed = self->command->passes_streams && streams[fd] < 0 && is_inherited(fd);
         given[fd] = is_passed ? fd : streams[fd];
     }
+    if (self->command->output_to_errors)
+        given[1] = given[2];
     if (failure == 0)
         failure = spawn_confined(self, given);
     close_if_open(&streams[1]);

@@ -70,6 +70,13 @@ static void find_range(const pl_launch *launch, const pl_virtual_run *run, pl_tr
         doubt(trace, "fine_grained",
               "the threads synchronise every few microseconds, so the time depends on what a "
               "wake-up and a shared cache line cost on the real machine");
+    if (run->untimed_messages) {
+        trace->low = least / 2;
+        trace->high = pl_larger(2 * trace->high, run->work);
+        doubt(trace, "untimed_messages",
+              "some or all of the ranks' calls to MPI could not be followed, so their polling may "
+              "count as work, and their messages cost what they do on this machine");
+    }
     trace->low = pl_larger(trace->low, least / 2);
 }
 

@@ -85,6 +85,7 @@ typedef struct {
     int64_t end;
     bool loose; /* locks are too frequent to be taken in order */
     bool overflowed;
+    bool untimed_messages; /* some of MPI's could not be followed */
     pl_slot slots[PL_MOST_THREADS];
 
     atomic_uint module_count; /* module 0 is unknown */

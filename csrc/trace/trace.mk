@@ -3,9 +3,9 @@
 TRACE ?= $(shell echo 'int main(void) { return !_dl_find_object + REG_RIP + PR_SYS_DISPATCH_ON; }' | \
 	$(CC) -D_GNU_SOURCE -w -include dlfcn.h -include ucontext.h -include sys/prctl.h -x c - \
 	-o /dev/null 2>/dev/null && echo yes)
-TRACE_SOURCES = $(wildcard csrc/trace/*.c)
+TRACE_SOURCES = $(wildcard csrc/trace/*.c csrc/trace/mpi/*.c)
 TRACE_OBJECTS = $(TRACE_SOURCES:csrc/trace/%.c=$(BUILD)/preloaded/%.o)
-MODULES += $(if $(TRACE),$(BUILD)/lib/parlab/preload_trace.so)
+MODULES += $(if $(TRACE),$(BUILD)/lib/parlab/preload_trace.so $(BUILD)/lib/parlab/message_costs.so)
 
 # CFLAGS are left out: a sanitizer's run time has no place in someone else's program.
 TRACE_FLAGS = -O2 -g -fPIC -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
@@ -18,5 +18,12 @@ $(BUILD)/preloaded/%.o: csrc/trace/%.c csrc/trace/trace.mk
 $(BUILD)/lib/parlab/preload_trace.so: $(TRACE_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) -shared -static-libgcc -Wl,-z,now,-z,initfirst,-z,defs,--exclude-libs,ALL $^ -o $@
+
+# MPI ranks load this too.
+COSTS_SOURCES = csrc/profile/message_costs.c csrc/laws/communication.c csrc/laws/network.c \
+	csrc/base/regression.c
+$(BUILD)/lib/parlab/message_costs.so: $(COSTS_SOURCES) $(wildcard csrc/laws/*.h csrc/trace/mpi/costs.h)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(TRACE_FLAGS) -shared -Wl,-z,defs $(COSTS_SOURCES) -lm -o $@
 
 -include $(TRACE_OBJECTS:.o=.d)

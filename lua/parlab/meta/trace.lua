@@ -39,7 +39,7 @@
 
 ---Why the range is wide, or why there is no time.
 ---@class parlab.RawDoubt
----@field kind "untracked"|"fine_grained"|"too_many_threads"|"stuck"|"unfinished"
+---@field kind "untracked"|"fine_grained"|"untimed_messages"|"too_many_threads"|"stuck"|"unfinished"
 ---@field message string a whole clause, for the user
 
 ---@class parlab.RawTrace
@@ -65,6 +65,8 @@
 ---@field patience? number real seconds without progress after which the program is ended; default: 30
 ---@field capture? boolean keep the output in `outcome`
 ---@field pass_streams? boolean give the program this process's standard input, output and error
+---@field output_to_errors? boolean and then, send its standard output to standard error
+---@field whole_tree? boolean as for `core.process.run`
 
 ---@class parlab.core.trace
 local trace = {}

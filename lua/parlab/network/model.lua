@@ -247,4 +247,6 @@ function model.new(fn, options)
   return kind.new(network)
 end
 
+model.check = kind.check
+
 return model

@@ -65,7 +65,7 @@ local function number_of(list, name)
   return text.matches(list, name)[1] - 1
 end
 
----The network as csrc/profile/message_cost.c reads it: whole numbers, which no locale can change.
+---The network as csrc/profile/message_costs.c reads it: whole numbers, which no locale can change.
 ---@param self parlab.Network
 ---@return string
 local function encode(self)
