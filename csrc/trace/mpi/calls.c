@@ -37,20 +37,21 @@ static long request_at(const call *self, int position) {
 }
 
 /* `serve` is an expression in `self`, which is evaluated in the tracer and with the turn. */
-#define ONE_NAME(name, is_served, serve)                                                           \
+#define ONE_NAME(name, is_served, is_poll, serve)                                                         \
     PL_WRAPPER(name) {                                                                             \
         if (!(is_served) || !pl_enter())                                                           \
             return hidden(PL_ARGUMENTS);                                                           \
         call *self = &(call){hidden, {PL_ARGUMENTS}};                                              \
-        pl_take_turn();                                                                            \
+        pl_take_mpi_turn(is_poll);                                                                          \
         long result = serve;                                                                       \
         pl_leave();                                                                                \
         return result;                                                                             \
     }
 
-#define WRAP_IF(name, is_served, serve)                                                            \
-    ONE_NAME(MPI_##name, is_served, serve) ONE_NAME(PMPI_##name, is_served, serve)
-#define WRAP(name, serve) WRAP_IF(name, is_in_job, serve)
+#define BOTH_NAMES(name, ...) ONE_NAME(MPI_##name, __VA_ARGS__) ONE_NAME(PMPI_##name, __VA_ARGS__)
+#define WRAP(name, serve) BOTH_NAMES(name, is_in_job, false, serve)
+#define WRAP_POLL(name, serve) BOTH_NAMES(name, is_in_job, true, serve)
+#define WRAP_ALWAYS(name, serve) BOTH_NAMES(name, true, false, serve)
 
 /* Collectives. */
 
@@ -187,9 +188,9 @@ static long free_communicator(const call *self) {
 }
 
 /* clang-format off */
-WRAP_IF(Init, true, initialise(self))
-WRAP_IF(Init_thread, true, initialise(self))
-WRAP_IF(Finalize, true, finalise(self))
+WRAP_ALWAYS(Init, initialise(self))
+WRAP_ALWAYS(Init_thread, initialise(self))
+WRAP_ALWAYS(Finalize, finalise(self))
 WRAP(Comm_free, free_communicator(self))
 WRAP(Comm_disconnect, free_communicator(self))
 /* clang-format on */
@@ -303,14 +304,6 @@ WRAP(Buffer_detach, forward_aside(self))
 
 /* Probes, waits and tests. */
 
-/* A rank that asks again and again is waiting, and not working. */
-static void note_vain_poll(void) {
-    pl_intent before = pl_self.intent;
-    pl_self.intent.wait = PL_AT_BARRIER;
-    pl_serve_yield();
-    pl_self.intent = before;
-}
-
 /* The arguments are (source, tag, communicator), and then a flag if it does not block. A probe that
  * matches its message counts as the receive. */
 static long probe(const call *self, bool blocks, bool takes_message) {
@@ -323,7 +316,7 @@ static long probe(const call *self, bool blocks, bool takes_message) {
         pl_is_done(&operation);
     long result = blocks ? forward_aside(self) : forward(self);
     if (result != 0 || !(blocks || *int_at(self, 3))) {
-        note_vain_poll();
+        pl_note_vain_poll();
         return result;
     }
     if (takes_message) {
@@ -377,25 +370,25 @@ static long complete_some(const call *self, int count, int position, report how,
         pl_is_done(&operations[i]); /* for the source of each message */
     long result = forward(self);
     if (result == 0 && complete_reported(self, operations, count, position, how) == 0)
-        note_vain_poll();
+        pl_note_vain_poll();
     free(operations);
     return result;
 }
 
 /* clang-format off */
 WRAP(Probe, probe(self, true, false))
-WRAP(Iprobe, probe(self, false, false))
+WRAP_POLL(Iprobe, probe(self, false, false))
 WRAP(Mprobe, probe(self, true, true))
-WRAP(Improbe, probe(self, false, true))
+WRAP_POLL(Improbe, probe(self, false, true))
 WRAP(Mrecv, forward_aside(self))
 WRAP(Wait, wait_for_all(self, 1, 0))
 WRAP(Waitall, wait_for_all(self, (int)a, 1))
 WRAP(Waitany, complete_some(self, (int)a, 1, BY_INDEX, true))
 WRAP(Waitsome, complete_some(self, (int)a, 1, BY_LIST, true))
-WRAP(Test, complete_some(self, 1, 0, BY_FLAG, false))
-WRAP(Testall, complete_some(self, (int)a, 1, BY_FLAG, false))
-WRAP(Testany, complete_some(self, (int)a, 1, BY_INDEX, false))
-WRAP(Testsome, complete_some(self, (int)a, 1, BY_LIST, false))
+WRAP_POLL(Test, complete_some(self, 1, 0, BY_FLAG, false))
+WRAP_POLL(Testall, complete_some(self, (int)a, 1, BY_FLAG, false))
+WRAP_POLL(Testany, complete_some(self, (int)a, 1, BY_INDEX, false))
+WRAP_POLL(Testsome, complete_some(self, (int)a, 1, BY_LIST, false))
 /* clang-format on */
 
 /* What has no law. It runs as any other code does, polling included, and the trace is doubted. */

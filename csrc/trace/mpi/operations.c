@@ -279,6 +279,35 @@ void pl_await_any(pl_operation *operations, int count) {
         let_mpi_finish(&self);
 }
 
+/* Polls in a row that have found nothing, with under a microsecond of work for each. */
+static _Thread_local struct {
+    int64_t count, start, start_cpu;
+} streak __attribute__((tls_model("initial-exec")));
+
+enum { POLLS_IN_A_TURN = 32, POLLS_BEFORE_WAITING = 256 };
+
+void pl_take_mpi_turn(bool is_poll) {
+    if (!is_poll)
+        streak.count = 0;
+    if (streak.count % POLLS_IN_A_TURN == 0)
+        pl_take_turn();
+}
+
+/* A message ends the wait at once. The time-out is for whatever else the loop may look at. */
+void pl_note_vain_poll(void) {
+    pl_slot *slot = pl_self.slot;
+    if (streak.count == 0 || slot->cpu - streak.start_cpu > (streak.count + 20) * PL_MICROSECOND) {
+        streak.count = 0;
+        streak.start = slot->clock;
+        streak.start_cpu = slot->cpu;
+    }
+    if (++streak.count < POLLS_BEFORE_WAITING || streak.count % POLLS_IN_A_TURN != 0)
+        return;
+    int64_t wakeups = slot->wakeups, timeout = (slot->clock - streak.start) / 8;
+    pl_block(&(pl_wait){PL_AT_BARRIER, pl_key_of_rank(own_rank), PL_ALL_BITS, timeout, NULL, NULL});
+    slot->wakeups = wakeups;
+}
+
 static void finish_receive(const pl_operation *receive) {
     pl_stamp stamp;
     bool is_probe = receive->kind == PL_PROBE;
@@ -309,6 +338,7 @@ static void finish_collective(const pl_operation *collective) {
 }
 
 void pl_finish(const pl_operation *operation) {
+    streak.count = 0;
     if (operation->kind == PL_SEND)
         pl_pass_time(PL_AT_MESSAGE, operation->link_free);
     else if (operation->kind == PL_RECEIVE || operation->kind == PL_PROBE)

@@ -69,6 +69,10 @@ bool pl_is_done(pl_operation *operation);
 /* Until one of them is done, or for a blocking collective, until MPI can be called. */
 void pl_await_any(pl_operation *operations, int count);
 
+/* A rank that only asks again and again whether something has come is waiting, and not working. */
+void pl_take_mpi_turn(bool is_poll);
+void pl_note_vain_poll(void);
+
 /* Passes the time that it takes, and clears it from the mail. A probe leaves its message there. */
 void pl_finish(const pl_operation *operation);
 
