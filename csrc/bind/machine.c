@@ -1,4 +1,5 @@
 /* The machine's description and its clocks. */
+#include <signal.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -72,10 +73,14 @@ static int cpu_clock(lua_State *L) {
     return 1;
 }
 
-static int main_hook(lua_State *L) {
+/* The interpreter answers Ctrl-C by setting a hook, and by dropping its handler of the signal. The
+ * second still shows if the hook's error was caught. */
+static int interrupt_state(lua_State *L) {
     pl_watch watch;
     pl_watch_for_interrupt(L, &watch);
-    lua_pushinteger(L, (lua_Integer)(uintptr_t)watch.hook);
+    struct sigaction action;
+    sigaction(SIGINT, NULL, &action);
+    lua_pushinteger(L, (lua_Integer)(uintptr_t)watch.hook ^ (action.sa_handler == SIG_DFL));
     return 1;
 }
 
@@ -90,7 +95,7 @@ void pl_open_machine(lua_State *L) {
         {"describe", describe},
         {"clock", wall_clock},
         {"cpu_clock", cpu_clock},
-        {"main_hook", main_hook},
+        {"interrupt_state", interrupt_state},
         {"is_terminal", is_terminal},
         {"admit", admit},
         {NULL, NULL},

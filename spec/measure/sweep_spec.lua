@@ -195,6 +195,27 @@ describe("measuring a function", function()
     assert.same({ 4, 1 }, { row.runs, row.failures })
   end)
 
+  it("tells Ctrl-C from an error that reads like it", function()
+    for _, message in ipairs { "download: interrupted!", "interrupted!" } do
+      local function fails(p) return p == 2 and error(message, 0) end
+      local study = assert(pl.measure { p = { 1, 2 }, runs = 2, fn = fails })
+      assert.same({ message }, { study.points[2].failure, study.interrupted })
+    end
+    local run = support.lua [[
+      local calls = 0
+      local study = pl.measure { p = 1, runs = 9, warmup = 0, ignore_load = true, fn = function()
+        calls = calls + 1
+        pcall(function() -- this swallows it
+          if calls == 3 then
+            io.popen("kill -INT $PPID"):close()
+            while true do end
+          end
+        end)
+      end }
+      print(study.interrupted, calls)]]
+    assert.equal("true\t3\n", run.out)
+  end)
+
   it("stops on Ctrl-C inside a coroutine", function()
     local run = support.lua [[
       os.execute("(sleep 0.5; kill -INT $PPID) &")

@@ -211,3 +211,14 @@ describe("the gate on simulated runs", function()
     assert.is_true(failures > 20 and failures < 180)
   end)
 end)
+
+describe("a new study in which many runs fail", function()
+  it("does not pass on those that survive", function()
+    local function study() return pl.study { p = { 1 }, time = { { 10, 10.1, 9.9 } } } end
+    local new = study()
+    new.points[1].failures = 9
+    local comparison = pl.compare(study(), new)
+    assert.same({ false, "unknown" }, { comparison.passed, comparison.verdict })
+    assert.is_true(pl.compare(new, new).passed)
+  end)
+end)

@@ -49,7 +49,7 @@ local clock = core.machine.clock
 ---@field schedule parlab.Schedule
 ---@field observer parlab.SweepObserver
 ---@field meter parlab.Meter
----@field hook integer
+---@field interrupt_state integer
 ---@field start number
 ---@field rounds integer
 ---@field expected_end? number
@@ -222,8 +222,8 @@ function Sweep:run_round(trials, is_kept)
       return
     end
     local fatal = self:run_once(trial, is_kept)
-    -- The hook that raises this does not fire while a coroutine runs.
-    if core.machine.main_hook() ~= self.hook then
+    -- Ctrl-C raises no error while a coroutine runs, and a measured function may have caught it.
+    if core.machine.interrupt_state() ~= self.interrupt_state then
       errors.interrupt()
     elseif fatal then
       return fatal
@@ -264,7 +264,7 @@ return function(trials, schedule, observer)
     schedule = schedule,
     observer = observer,
     meter = new_meter(),
-    hook = core.machine.main_hook(),
+    interrupt_state = core.machine.interrupt_state(),
     start = clock(),
     rounds = 0,
     has_worked = {},

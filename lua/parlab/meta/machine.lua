@@ -19,9 +19,9 @@ function machine.clock() end
 ---@return number
 function machine.cpu_clock() end
 
----Identifies the main thread's hook, which Ctrl-C changes.
+---A number that Ctrl-C changes.
 ---@return integer
-function machine.main_hook() end
+function machine.interrupt_state() end
 
 ---@param file any
 ---@return boolean

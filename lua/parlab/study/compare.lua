@@ -246,6 +246,24 @@ local function doubts_of(groups, total, missing)
   return doubts
 end
 
+-- The runs that survive say little once so many more of them fail.
+local NOTABLE_FAILURES = 0.25
+
+---@param paired parlab.Row[][]
+---@return string? doubt
+local function doubt_from_failures(paired)
+  local function share(row)
+    return row.failures / (row.failures + row.runs)
+  end
+  for _, pair in ipairs(paired) do
+    local old, new = pair[1], pair[2]
+    if share(new) - share(old) >= NOTABLE_FAILURES then
+      local sentence = "At p = %d, %d of the new study's %d runs failed."
+      return sentence:format(new.p, new.failures, new.failures + new.runs)
+    end
+  end
+end
+
 ---A sentence for each change that is sure.
 ---@param groups table<string, parlab.Change[]>
 ---@param total integer
@@ -278,6 +296,7 @@ local function judge(old_rows, new, threshold)
   local rows, groups = test(paired, threshold)
   local failed, missing = lost_points(old_rows, paired, new)
   local sentences, doubts = findings_of(groups, #rows, failed), doubts_of(groups, #rows, missing)
+  table.insert(doubts, (doubt_from_failures(paired)))
   table.move(doubts, 1, #doubts, #sentences + 1, sentences)
   local slower = #groups.slower + #failed > 0
   local verdict
