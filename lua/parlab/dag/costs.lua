@@ -14,6 +14,7 @@ return function(graph, given)
     check.expected(FN, "costs", given, "a run, or a table of costs by name")
   end
   tasks.compile(FN, graph)
+  ---@type table
   local listing = { name = graph.name, unit = graph.unit, processors = graph.processors }
   for _, key in ipairs { "notes", "names", "labels", "runs", "from", "to" } do
     local copy = {}

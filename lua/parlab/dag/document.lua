@@ -318,7 +318,8 @@ end
 ---@param answer parlab.GraphAnswer
 ---@return parlab.Block?
 local function makespan_chart(answer)
-  local analysis, graph = answer.analysis, answer.analysis.graph
+  local analysis = answer.analysis --[[@as parlab.GraphAnalysis]]
+  local graph = analysis.graph
   if analysis.span == 0 or #answer.rows < 2 then
     return nil
   end

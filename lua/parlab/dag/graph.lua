@@ -36,6 +36,17 @@ end
 
 local graph = { metatable = kind.metatable } -- exported, so that a worker's copy is a graph too
 
+---Like `kind.self`, but quick enough for the methods that are called a million times.
+---@param fn string
+---@param self any
+---@return parlab.Graph
+local function check_self(fn, self)
+  if getmetatable(self) == kind.metatable and self.names then
+    return self
+  end
+  return kind.self(fn, self)
+end
+
 ---An edge may name a task that is added later. If none is, the error points at the user's line.
 ---@param self parlab.Graph
 ---@param from parlab.TaskName
@@ -73,7 +84,7 @@ local NO_PARENTS = {}
 ---@return parlab.Graph self
 function Graph:task(name, options)
   local fn = "graph:task"
-  local numbers = tasks.numbers(kind.self(fn, self))
+  local numbers = tasks.numbers(check_self(fn, self))
   name = tasks.check_name(fn, "name", name)
   options = check.options(fn, options, TASK_OPTIONS)
   if numbers[name] then
@@ -120,7 +131,7 @@ end
 ---@return parlab.Graph self
 function Graph:edge(from, to, communication)
   local fn = "graph:edge"
-  kind.self(fn, self)
+  check_self(fn, self)
   from, to = tasks.check_name(fn, "from", from), tasks.check_name(fn, "to", to)
   if communication ~= nil then
     tasks.check_amount(fn, "the communication cost", communication)
