@@ -11,7 +11,7 @@
 #include "lua/call.h"
 #include "lua/results.h"
 #include "lua/team.h"
-#include "workers/parcel/loans.h"
+#include "workers/shared.h"
 #include "workers/tasks.h"
 
 #define METATABLE "parlab.core.action"

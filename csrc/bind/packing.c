@@ -1,6 +1,7 @@
 /* core.packing: a value as a string, for another worker or another process. */
 #include "bind/modules.h"
-#include "workers/parcel/parcel.h"
+#include "workers/pack.h"
+#include "workers/unpack.h"
 
 /* encode(fn, value, what it is) */
 static int encode(lua_State *L) {

@@ -1,6 +1,6 @@
 /* Checking what Lua passes in. Misuse raises "FUNCTION: ARGUMENT must be EXPECTED, got VALUE". */
-#ifndef PL_BIND_ARGS_H
-#define PL_BIND_ARGS_H
+#ifndef PL_LUA_ARGS_H
+#define PL_LUA_ARGS_H
 
 #include <stdbool.h>
 #include <stdint.h>

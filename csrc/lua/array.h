@@ -1,6 +1,6 @@
 /* Arrays as Lua values. The elements lie inside the userdata, so the collector sees their size. */
-#ifndef PL_BIND_ARRAY_H
-#define PL_BIND_ARRAY_H
+#ifndef PL_LUA_ARRAY_H
+#define PL_LUA_ARRAY_H
 
 #include "lua/args.h"
 #include "parlab.h"

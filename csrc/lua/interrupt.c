@@ -3,7 +3,14 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "workers/state.h"
+
+/* It stays in place, so no pcall can swallow it for long. */
+void pl_cancelling_hook(lua_State *L, lua_Debug *event) {
+    (void)event;
+    lua_sethook(L, pl_cancelling_hook, LUA_MASKCOUNT, 1);
+    lua_pushliteral(L, "cancelled");
+    lua_error(L);
+}
 
 bool pl_was_interrupted(const pl_watch *watch) {
     return lua_gethook(watch->main_thread) != watch->hook;
@@ -20,7 +27,7 @@ pl_stop pl_watch_for_interrupt(lua_State *L, pl_watch *watch) {
     lua_pop(L, 1);
     lua_Hook hook = lua_gethook(main_thread);
     /* A worker that is cancelled already must not wait for a further change. */
-    *watch = (pl_watch){main_thread, pl_is_cancelling_hook(hook) ? NULL : hook, INFINITY};
+    *watch = (pl_watch){main_thread, hook == pl_cancelling_hook ? NULL : hook, INFINITY};
     return (pl_stop){should_stop, watch};
 }
 

@@ -1,7 +1,7 @@
 /* Noticing Ctrl-C without touching the host's signal handlers. The stand-alone interpreter, and
  * hosts that follow it, answer the signal by setting a hook on the main thread. */
-#ifndef PL_BIND_INTERRUPT_H
-#define PL_BIND_INTERRUPT_H
+#ifndef PL_LUA_INTERRUPT_H
+#define PL_LUA_INTERRUPT_H
 
 #include "base/stop.h"
 #include "lua/args.h"
@@ -11,6 +11,9 @@ typedef struct {
     lua_Hook hook;   /* the one that was there at the start */
     double deadline; /* on pl_clock; the caller may set it to stop then too */
 } pl_watch;
+
+/* The hook that interrupts a worker of a parallel call. */
+void pl_cancelling_hook(lua_State *L, lua_Debug *event);
 
 /* The result is good for as long as `watch` is. */
 pl_stop pl_watch_for_interrupt(lua_State *L, pl_watch *watch);

@@ -1,6 +1,6 @@
 /* Building the tables that go back to Lua. The setters work on the table at the top. */
-#ifndef PL_BIND_RESULTS_H
-#define PL_BIND_RESULTS_H
+#ifndef PL_LUA_RESULTS_H
+#define PL_LUA_RESULTS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* The options that choose a team, and what a Lua state keeps for its teams. */
-#ifndef PL_BIND_TEAM_H
-#define PL_BIND_TEAM_H
+#ifndef PL_LUA_TEAM_H
+#define PL_LUA_TEAM_H
 
 #include "base/memory.h"
 #include "lua/args.h"

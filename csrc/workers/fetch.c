@@ -3,12 +3,12 @@
 #include <lualib.h>
 #include <string.h>
 
-#include "workers/environment.h"
-#include "workers/lasting.h"
-#include "workers/loading.h"
-#include "workers/mirror.h"
-#include "workers/parcel/read.h"
-#include "workers/parcel/standard.h"
+#include "workers/caller.h"
+#include "workers/names.h"
+#include "workers/pack.h"
+#include "workers/reload.h"
+#include "workers/shared.h"
+#include "workers/unpack.h"
 
 enum { MOST_PATH = 64, MOST_MESSAGE = 4096 };
 
@@ -25,6 +25,7 @@ typedef struct {
     size_t name_length;
     pl_value key;
     bool is_lenient;
+    void (*fill)(lua_State *L, int index);
 
     bool has_stopped_collector, is_copying, lacks_table, is_lasting;
     pl_value value;
@@ -103,7 +104,7 @@ static bool push_field(lua_State *L, request *self) {
 static void push_keys(lua_State *L, request *self) {
     int table = lua_gettop(L);
     stop_collector(L, self);
-    pl_fill_mirror(L, table);
+    self->fill(L, table);
     lua_newtable(L);
     lua_Integer count = 0;
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1))
@@ -142,7 +143,7 @@ static const char *push_source(lua_State *L, const request *self) {
     return lua_pushfstring(L, "the field '%s' of '%s'", name, table);
 }
 
-/* The loans keep a supplement and its bytes alive, as keys that lead to `true`. */
+/* The table of shared values keeps a supplement and its bytes alive, as keys. */
 static void keep_top(lua_State *L) {
     lua_pushboolean(L, true);
     lua_rawset(L, SHARED);
@@ -295,8 +296,8 @@ pl_fetched pl_fetch_field(lua_State *L, int table, int key, bool is_lenient) {
     return fetch(L, table, &self);
 }
 
-pl_fetched pl_fetch_keys(lua_State *L, int table) {
-    return fetch(L, table, &(request){.subject = KEYS});
+pl_fetched pl_fetch_keys(lua_State *L, int table, void (*fill)(lua_State *L, int index)) {
+    return fetch(L, table, &(request){KEYS, .fill = fill});
 }
 
 void pl_require_in_caller(lua_State *L, int index) {

@@ -1,10 +1,10 @@
 /* What a worker fetches from its caller during the call: a global or a library's field when it is
  * first read, and a module. The caller's state stands still meanwhile, so one worker at a time may
  * use it, on a coroutine of its own. No finalizer of the caller's runs there. */
-#ifndef PL_BIND_PARALLEL_FETCH_H
-#define PL_BIND_PARALLEL_FETCH_H
+#ifndef PL_WORKERS_FETCH_H
+#define PL_WORKERS_FETCH_H
 
-#include "workers/region.h"
+#include "workers/state.h"
 
 /* In the caller, before the workers start: pushes that coroutine. */
 lua_State *pl_push_fetcher(lua_State *L);
@@ -15,12 +15,14 @@ enum { PL_STRING_METATABLE = 0 };
 typedef enum {
     PL_NO_SUCH_TABLE, /* nothing is pushed then */
     PL_FOR_THIS_CALL,
-    PL_LASTING, /* see lasting.h */
+    PL_LASTING, /* see caller.h */
 } pl_fetched;
 
 /* `is_lenient` gives a stand-in for what cannot be copied, and no error. */
 pl_fetched pl_fetch_field(lua_State *L, int table, int key, bool is_lenient);
-pl_fetched pl_fetch_keys(lua_State *L, int table);
+
+/* `fill` completes the table first, in a caller that is a worker itself and has only a mirror. */
+pl_fetched pl_fetch_keys(lua_State *L, int table, void (*fill)(lua_State *L, int index));
 
 /* Makes the caller require the module whose name is at `index`. */
 void pl_require_in_caller(lua_State *L, int index);

@@ -5,7 +5,7 @@
 
 #include "lua/results.h"
 #include "workers/fetch.h"
-#include "workers/parcel/standard.h"
+#include "workers/names.h"
 
 /* Each mirror has a metatable of its own, with these: the fields as they were fetched; the keys of
  * those that are not lasting; the caller's table as pl_fetch_field takes it; and the worker's own
@@ -177,7 +177,7 @@ void pl_fill_mirror(lua_State *L, int index) {
     int mirror = lua_absindex(L, index), source = lua_gettop(L) + 1, keys = source + 1;
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     push_part(L, mirror, SOURCE);
-    if (pl_fetch_keys(L, source) != PL_NO_SUCH_TABLE)
+    if (pl_fetch_keys(L, source, pl_fill_mirror) != PL_NO_SUCH_TABLE)
         for (lua_Integer i = 1; lua_rawgeti(L, keys, i) != LUA_TNIL; i++, lua_settop(L, keys))
             fetch_field(L, mirror, keys + 1, true);
     lua_settop(L, source - 1);

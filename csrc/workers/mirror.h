@@ -1,10 +1,10 @@
 /* What copied code has in place of the caller's globals, of the standard libraries and of `pl`.
  * A mirror fetches each field when it is first read in a call. So a worker sees their present
  * state, and pays only for what it uses. */
-#ifndef PL_BIND_PARALLEL_MIRROR_H
-#define PL_BIND_PARALLEL_MIRROR_H
+#ifndef PL_WORKERS_MIRROR_H
+#define PL_WORKERS_MIRROR_H
 
-#include "workers/parcel/paths.h"
+#include "workers/state.h"
 
 /* Once for each worker's state. The methods of strings then come from a mirror too. */
 void pl_open_mirrors(lua_State *L);
@@ -32,7 +32,7 @@ void pl_forget_absent_fields(lua_State *L);
 /* Raises if a field differs from what was fetched. */
 void pl_refuse_changed_mirrors(lua_State *L);
 
-/* Neither allocates nor raises. The first keeps the lasting fields (see lasting.h), and so is only
+/* Neither allocates nor raises. The first keeps the lasting fields (see caller.h), and so is only
  * for mirrors that have passed that check. */
 void pl_forget_passing_fields(lua_State *L);
 void pl_empty_mirrors(lua_State *L);

@@ -5,37 +5,23 @@
 
 #include "base/topology.h"
 #include "team/team.h"
-#include "workers/environment.h"
+#include "workers/caller.h"
+#include "workers/changes.h"
 #include "workers/fetch.h"
-#include "workers/lasting.h"
+#include "workers/library.h"
 #include "workers/mirror.h"
-#include "workers/parcel/changes.h"
-#include "workers/parcel/loans.h"
-#include "workers/parcel/reload.h"
-#include "workers/settings.h"
-#include "workers/sync.h"
+#include "workers/shared.h"
+#include "workers/shell.h"
+#include "workers/unpack.h"
 
 #define METATABLE "parlab.core.region"
 
 enum { MOST_DEPTH = 200, NANOSECONDS_BETWEEN_LOOKS = 20000000 };
 
-/* Their addresses are keys in a worker's registry. */
-static char shared_key, made_key, unfilled_key, refusal_key;
-
-static pl_region *enclosing_region(lua_State *L) {
-    const pl_state *state = pl_state_of(L);
-    return state != NULL ? state->region : NULL;
-}
-
-pl_region *pl_check_region(lua_State *L) {
-    pl_region *region = enclosing_region(L);
-    if (region == NULL)
-        luaL_error(L, "the parallel call has ended");
-    return region;
-}
+static char unfilled_key; /* its address is a key in a worker's registry */
 
 int pl_default_workers(lua_State *L) {
-    const pl_region *parent = enclosing_region(L);
+    const pl_region *parent = pl_enclosing_region(L);
     return (int)pl_max(1, pl_usable_processors() / (parent ? parent->breadth : 1));
 }
 
@@ -48,16 +34,16 @@ static void reset(pl_state *state) {
         return;
     lua_sethook(state->L, NULL, 0, 0);
     lua_settop(state->L, 0);
-    if (lua_rawgetp(state->L, LUA_REGISTRYINDEX, &shared_key) == LUA_TTABLE) {
+    if (lua_rawgetp(state->L, LUA_REGISTRYINDEX, &state->job.shared) == LUA_TTABLE) {
         pl_empty_views(state->L, PL_SHARED);
         if (state->has_sound_mirrors)
             pl_forget_passing_fields(state->L);
         else
             pl_empty_mirrors(state->L);
         lua_pushboolean(state->L, false);
-        lua_rawsetp(state->L, LUA_REGISTRYINDEX, &shared_key);
+        lua_rawsetp(state->L, LUA_REGISTRYINDEX, &state->job.shared);
         lua_pushboolean(state->L, false);
-        lua_rawsetp(state->L, LUA_REGISTRYINDEX, &made_key);
+        lua_rawsetp(state->L, LUA_REGISTRYINDEX, &state->job.made);
     }
     lua_settop(state->L, 0);
     if (!lua_gc(state->L, LUA_GCISRUNNING))
@@ -90,12 +76,6 @@ static bool is_interrupted(const pl_region *self) {
     return self->parent ? self->parent->group.cancelled : pl_was_interrupted(&self->watch);
 }
 
-bool pl_was_stopped_by_user(const pl_region *region) {
-    while (region->parent != NULL)
-        region = region->parent;
-    return pl_was_interrupted(&region->watch);
-}
-
 /* After Ctrl-C. Returns whether any is left. */
 static bool end_commands(const pl_region *self) {
     bool any_left = false;
@@ -116,7 +96,7 @@ static pl_region *push_region(pl_args args, int p) {
     static const luaL_Reg closers[] = {
         {"__close", close_region}, {"__gc", close_region}, {NULL, NULL}};
     lua_State *L = args.L;
-    pl_region *parent = enclosing_region(L);
+    pl_region *parent = pl_enclosing_region(L);
     int depth = parent ? parent->depth + 1 : 1, breadth = parent ? parent->breadth * p : p;
     if (depth > MOST_DEPTH)
         pl_raise(args, "parallel calls may nest %d deep", MOST_DEPTH);
@@ -174,28 +154,10 @@ void pl_pack_items(pl_region *region, pl_packer *job, int list, int64_t count) {
     pl_pack_list(job, list, count, "the list");
 }
 
-/* Pushes the next key of the loans, and returns the lock or such that it leads to. */
-static pl_sync *next_shared_sync(lua_State *L, int shared) {
-    while (lua_next(L, shared)) {
-        const pl_sync_handle *handle = pl_test_sync(L, -1);
-        lua_pop(L, 1);
-        if (handle != NULL)
-            return handle->sync;
-    }
-    return NULL;
-}
-
-void pl_refuse_shared_sync(pl_args args, int shared) {
-    lua_pushnil(args.L);
-    if (next_shared_sync(args.L, shared) != NULL)
-        pl_raise(args, "tasks pass values along their edges, and cannot capture a lock, "
-                       "a semaphore, a condition or a channel");
-}
-
 pl_status pl_start_region(pl_region *region, pl_packer *job, pl_error *error) {
     region->job.packed = pl_end_packing(job);
     region->objects = job->trailer.objects;
-    luaL_checkstack(region->args.L, LUA_MINSTACK, NULL); /* for the workers' peeks */
+    luaL_checkstack(region->args.L, LUA_MINSTACK, NULL); /* for caller.h */
     if (region->parent == NULL)
         region->lasting_version = pl_check_lasting_fields(region->args.L, job->paths);
     if (!region->shares_sync)
@@ -209,16 +171,14 @@ void pl_stop_region(pl_region *region) {
     while (end_commands(region)) /* whose pipes were left open */
         nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_BETWEEN_LOOKS}, NULL);
     lua_pushnil(region->args.L);
-    for (pl_sync *sync; (sync = next_shared_sync(region->args.L, region->shared)) != NULL;)
+    for (pl_sync *sync; (sync = pl_next_shared_sync(region->args.L, region->shared)) != NULL;)
         pl_forfeit_lock(&region->group, sync);
 }
 
 static void set_up(lua_State *L) {
-    pl_open_library(L);
-    pl_keep_default_settings(L);
     lua_newtable(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &unfilled_key);
-    pl_state_of(L)->has_library = true;
+    pl_open_library(L);
 }
 
 /* Leaves the tables that a worker's function finds on its stack. */
@@ -226,7 +186,7 @@ static int begin(lua_State *L) {
     enum { FIRST_ROOM = 8 };
     pl_state *state = pl_state_of(L);
     const pl_region *region = state->region;
-    if (!state->has_library)
+    if (state->library == NULL)
         set_up(L);
     if (state->lasting_version != region->lasting_version)
         pl_empty_mirrors(L);
@@ -236,48 +196,20 @@ static int begin(lua_State *L) {
     lua_rawgetp(L, LUA_REGISTRYINDEX, &unfilled_key);
     lua_newtable(L);
     lua_pushvalue(L, PL_MADE);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &made_key);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &state->job.made);
     lua_pushvalue(L, PL_SHARED);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &shared_key);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &state->job.shared);
     state->job = pl_start_unpacking((pl_args){L, region->args.function}, region->job.packed,
                                     PL_SHARED, PL_MADE);
     state->job.whole = &region->job;
     state->job.unfilled = PL_UNFILLED;
     state->job.bottom = state->job.top = 0;
-    pl_apply_search_paths(&state->job);
-    pl_reload_modules(&state->job);
-    pl_apply_other_settings(&state->job);
+    pl_apply_settings(&state->job);
     return PL_KEPT;
-}
-
-/* It may interrupt the worker's own unpacking, and so has a stack of its own. */
-pl_unpacker pl_push_worker_job(pl_args args) {
-    lua_State *L = args.L;
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &shared_key) != LUA_TTABLE)
-        pl_raise(args, "this is no worker of a parallel call");
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &made_key);
-    lua_newtable(L);
-    pl_unpacker job = pl_state_of(L)->job;
-    job.args = args;
-    job.unfilled = lua_gettop(L);
-    job.made = job.unfilled - 1;
-    job.shared = job.unfilled - 2;
-    job.top = 0;
-    return job;
 }
 
 void pl_push_job_value(pl_state *state, int64_t position) {
     pl_unpack(&state->job, position + PL_SETTINGS);
-}
-
-int pl_refuse_in_worker(lua_State *L) {
-    pl_state *state = pl_state_of(L);
-    if (!state->has_refused) {
-        lua_pushvalue(L, -1);
-        lua_rawsetp(L, LUA_REGISTRYINDEX, &refusal_key);
-        state->has_refused = true;
-    }
-    return lua_error(L);
 }
 
 pl_unpacker pl_open_reply(const pl_region *region, pl_packed reply) {
@@ -382,7 +314,7 @@ void pl_raise_region_failure(pl_region *region) {
 
 void pl_check_own_copies(pl_state *state, int lost) {
     if (state->has_refused) {
-        lua_rawgetp(state->L, LUA_REGISTRYINDEX, &refusal_key);
+        lua_rawgetp(state->L, LUA_REGISTRYINDEX, &state->has_refused);
         lua_error(state->L);
     }
     if (state->region->scratch)

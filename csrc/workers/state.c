@@ -1,17 +1,10 @@
 #include "workers/state.h"
 
-#include <lauxlib.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lua/team.h"
-#include "workers/parcel/reload.h"
-
-struct pl_pool {
-    pl_state *idle;
-    bool closed;
-};
 
 static char pool_key; /* its address is a key in the registry */
 
@@ -67,7 +60,7 @@ pl_state *pl_take_state(pl_pool *pool) {
 }
 
 void pl_return_state(pl_pool *pool, pl_state *state) {
-    if (pool->closed || !state->has_library) {
+    if (pool->closed || state->library == NULL) {
         close_state(state);
         return;
     }
@@ -75,27 +68,18 @@ void pl_return_state(pl_pool *pool, pl_state *state) {
     pool->idle = state;
 }
 
-/* It stays in place, so no pcall can swallow it for long. */
 static void raise_if_cancelled(lua_State *L, lua_Debug *event) {
-    (void)event;
     const pl_group *group = pl_state_of(L)->member.group;
-    if (group == NULL || !group->cancelled)
-        return;
-    lua_sethook(L, raise_if_cancelled, LUA_MASKCOUNT, 1);
-    lua_pushliteral(L, "cancelled");
-    lua_error(L);
+    if (group != NULL && group->cancelled)
+        pl_cancelling_hook(L, event);
 }
 
 /* A hook that was always there would halve the speed of Lua, so it is set when needed. That walks
  * the running thread's call frames, and so the allocator frees nothing meanwhile. */
 void pl_interrupt_state(pl_state *state) {
     state->being_hooked = true;
-    lua_sethook(state->L, raise_if_cancelled, LUA_MASKCOUNT, 1);
+    lua_sethook(state->L, pl_cancelling_hook, LUA_MASKCOUNT, 1);
     state->being_hooked = false;
-}
-
-bool pl_is_cancelling_hook(lua_Hook hook) {
-    return hook == raise_if_cancelled;
 }
 
 /* Another thread cannot safely set a hook on a coroutine, whose frames are reused in more ways. The
@@ -112,4 +96,49 @@ int pl_create_interruptible_coroutine(lua_State *L) {
                     INSTRUCTIONS_BETWEEN_LOOKS);
     lua_settop(L, made);
     return 1;
+}
+
+pl_region *pl_enclosing_region(lua_State *L) {
+    const pl_state *state = pl_state_of(L);
+    return state != NULL ? state->region : NULL;
+}
+
+pl_region *pl_check_region(lua_State *L) {
+    pl_region *region = pl_enclosing_region(L);
+    if (region == NULL)
+        luaL_error(L, "the parallel call has ended");
+    return region;
+}
+
+bool pl_was_stopped_by_user(const pl_region *region) {
+    while (region->parent != NULL)
+        region = region->parent;
+    return pl_was_interrupted(&region->watch);
+}
+
+/* It may interrupt the worker's own unpacking, and so has a stack of its own. */
+pl_unpacker pl_push_worker_job(pl_args args) {
+    lua_State *L = args.L;
+    const pl_state *state = pl_state_of(L);
+    if (state == NULL || lua_rawgetp(L, LUA_REGISTRYINDEX, &state->job.shared) != LUA_TTABLE)
+        pl_raise(args, "this is no worker of a parallel call");
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &state->job.made);
+    lua_newtable(L);
+    pl_unpacker job = state->job;
+    job.args = args;
+    job.unfilled = lua_gettop(L);
+    job.made = job.unfilled - 1;
+    job.shared = job.unfilled - 2;
+    job.top = 0;
+    return job;
+}
+
+int pl_refuse_in_worker(lua_State *L) {
+    pl_state *state = pl_state_of(L);
+    if (!state->has_refused) {
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &state->has_refused);
+        state->has_refused = true;
+    }
+    return lua_error(L);
 }

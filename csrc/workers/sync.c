@@ -7,33 +7,15 @@
 #include "base/memory.h"
 #include "lua/results.h"
 #include "lua/team.h"
-#include "workers/region.h"
+#include "workers/pack.h"
+#include "workers/shared.h"
+#include "workers/state.h"
+#include "workers/unpack.h"
 
 static const char *const kind_names[PL_SYNC_KINDS] = {"lock", "semaphore", "condition", "channel"};
 
-/* Their addresses are the registry's keys for the metatables, and for the message in transit. */
-static char metatable_keys[PL_SYNC_KINDS], transit_key, outsider_key;
-
-pl_sync_handle *pl_test_sync(lua_State *L, int index) {
-    pl_sync_handle *handle = lua_type(L, index) == LUA_TUSERDATA ? lua_touserdata(L, index) : NULL;
-    if (handle == NULL || !lua_getmetatable(L, index))
-        return NULL;
-    bool is_sync = lua_rawgetp(L, -1, metatable_keys) != LUA_TNIL;
-    lua_pop(L, 2);
-    return is_sync ? handle : NULL;
-}
-
-static pl_sync_handle *push_handle(lua_State *L, pl_sync own) {
-    pl_sync_handle *handle = lua_newuserdatauv(L, sizeof *handle, 0);
-    *handle = (pl_sync_handle){&handle->own, own};
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &metatable_keys[own.kind]);
-    lua_setmetatable(L, -2);
-    return handle;
-}
-
-void pl_push_sync_view(lua_State *L, pl_sync *sync) {
-    push_handle(L, (pl_sync){.kind = sync->kind})->sync = sync;
-}
+/* Their addresses are the registry's keys for a metatable and for the outsider. */
+static char transit_key, outsider_key;
 
 static pl_sync *check_sync(pl_args args, int index, pl_sync_kind kind) {
     const pl_sync_handle *handle = pl_test_sync(args.L, index);
@@ -202,8 +184,6 @@ static void register_kind(lua_State *L, pl_sync_kind kind) {
     const char *name = lua_pushfstring(L, "parlab.%s", kind_names[kind]);
     lua_setfield(L, metatable, "__name");
     pl_set_string(L, "__metatable", name); /* so that a metamethod's argument is always a handle */
-    lua_pushboolean(L, true);
-    lua_rawsetp(L, metatable, metatable_keys);
     luaL_setfuncs(L, of_all, 0);
     if (kind == PL_CHANNEL)
         luaL_setfuncs(L, of_channel, 0);
@@ -219,23 +199,23 @@ static void register_kind(lua_State *L, pl_sync_kind kind) {
         lua_setfield(L, key[0] == '_' ? metatable : metatable + 1, key);
     }
     lua_setfield(L, metatable, "__index");
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &metatable_keys[kind]);
+    pl_set_sync_metatable(L, kind);
 }
 
 static int new_lock(lua_State *L) {
-    push_handle(L, (pl_sync){.kind = PL_LOCK});
+    pl_push_sync(L, (pl_sync){.kind = PL_LOCK});
     return 1;
 }
 
 static int new_condition(lua_State *L) {
-    push_handle(L, (pl_sync){.kind = PL_CONDITION});
+    pl_push_sync(L, (pl_sync){.kind = PL_CONDITION});
     return 1;
 }
 
 static int new_semaphore(lua_State *L) {
     double permits =
         pl_check_number((pl_args){L, "pl.parallel.semaphore"}, 1, "permits", PL_COUNT_FROM_0);
-    push_handle(L, (pl_sync){PL_SEMAPHORE, .count = (int64_t)permits});
+    pl_push_sync(L, (pl_sync){PL_SEMAPHORE, .count = (int64_t)permits});
     return 1;
 }
 
@@ -243,7 +223,7 @@ static int new_channel(lua_State *L) {
     pl_args args = {L, "pl.parallel.channel"};
     double capacity =
         lua_isnoneornil(L, 1) ? INFINITY : pl_check_number(args, 1, "capacity", PL_COUNT_OR_HUGE);
-    push_handle(L, (pl_sync){PL_CHANNEL, .capacity = (int64_t)fmin(capacity, 0x1p62)});
+    pl_push_sync(L, (pl_sync){PL_CHANNEL, .capacity = (int64_t)fmin(capacity, 0x1p62)});
     return 1;
 }
 

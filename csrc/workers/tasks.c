@@ -1,8 +1,10 @@
-/* The job is the tasks' names, and then their functions. A result stays, as a parcel, in the state
- * that made it. */
+/* The job is the tasks' names, and then their functions. A result stays, packed, in the state that
+ * made it. */
 #include "workers/tasks.h"
 
-#include "workers/parcel/changes.h"
+#include "workers/changes.h"
+#include "workers/reload.h"
+#include "workers/unpack.h"
 
 typedef struct pl_lua_tasks {
     pl_execution *execution;

@@ -1,8 +1,12 @@
-/* What a worker does to its copies is lost, so they are held against the parcel afterwards. */
-#ifndef PL_BIND_PARCEL_CHANGES_H
-#define PL_BIND_PARCEL_CHANGES_H
+/* What a worker does to its copies is lost, so they are held against the job afterwards. */
+#ifndef PL_WORKERS_CHANGES_H
+#define PL_WORKERS_CHANGES_H
 
-#include "workers/parcel/parcel.h"
+#include "workers/format.h"
+
+/* Whether an item leads to a job's table, and nothing captured does. The first call takes time in
+ * proportion to the job, and so does one after a new supplement. */
+bool pl_belongs_to_items(const pl_unpacker *job, int64_t number);
 
 /* Whether a job's table is unchanged, with all the tables in it. `verdicts` is the first of so many
  * stack slots, which hold nil at first and keep what was found out for the next call. */

@@ -1,22 +1,18 @@
 /* The queue has three entries for each object: the value; its pl_record_kind, plus KINDS times the
  * module that it lies in; and the words for its source. */
-#include "workers/parcel/queue.h"
+#include "workers/pack.h"
 
 #include <lualib.h>
 #include <stdio_ext.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "lua/results.h"
-#include "workers/environment.h"
-#include "workers/parcel/loans.h"
-#include "workers/parcel/lpeg.h"
-#include "workers/parcel/owners.h"
-#include "workers/parcel/paths.h"
-#include "workers/parcel/read.h"
-#include "workers/parcel/reload.h"
-#include "workers/parcel/standard.h"
-#include "workers/sync.h"
+#include "workers/changes.h"
+#include "workers/foreign.h"
+#include "workers/names.h"
+#include "workers/shared.h"
+
+enum { SLOTS = 6 + PL_VERDICT_SLOTS, FIRST_ROOM = 480, FIRST_OBJECTS = 8 };
 
 enum { KINDS = 16 };
 
@@ -201,13 +197,6 @@ static pl_value as_object(pl_packer *self, int index, int key) {
     return object_value(enqueue_copy(self, index, key));
 }
 
-bool pl_is_cache(lua_State *L, int index) {
-    if (!lua_isuserdata(L, index) || luaL_getmetafield(L, index, PL_CACHE_FIELD) == LUA_TNIL)
-        return false;
-    lua_pop(L, 1);
-    return true;
-}
-
 /* Such as a module's log. What each worker read from a file would depend on the others. */
 static bool may_share_file(const pl_packer *self, int index) {
     const luaL_Stream *file = luaL_testudata(self->args.L, index, LUA_FILEHANDLE);
@@ -238,33 +227,8 @@ static pl_value as_userdata(pl_packer *self, int index, int key) {
     return (pl_value){PL_IS_SHARED + kind, .address = address};
 }
 
-bool pl_to_plain_value(lua_State *L, int index, pl_value *value) {
-    size_t length;
-    switch (lua_type(L, index)) {
-    case LUA_TNIL:
-        *value = (pl_value){.tag = PL_IS_NIL};
-        return true;
-    case LUA_TBOOLEAN:
-        *value = (pl_value){PL_IS_FLAG, .integer = lua_toboolean(L, index)};
-        return true;
-    case LUA_TNUMBER:
-        *value = lua_isinteger(L, index)
-                     ? (pl_value){PL_IS_INTEGER, .integer = lua_tointeger(L, index)}
-                     : (pl_value){PL_IS_FLOAT, .real = lua_tonumber(L, index)};
-        return true;
-    case LUA_TSTRING:
-        lua_tolstring(L, index, &length);
-        if (length > sizeof value->text)
-            return false;
-        *value = (pl_value){.tag = (uint8_t)(PL_IS_SHORT_STRING + length)};
-        memcpy(value->text, lua_tostring(L, index), length);
-        return true;
-    default:
-        return false;
-    }
-}
-
-pl_value pl_as_value(pl_packer *self, int index, int key) {
+/* `key` is the stack index of the value's key in a table, or 0. */
+static pl_value as_value(pl_packer *self, int index, int key) {
     lua_State *L = self->args.L;
     pl_value value;
     if (pl_to_plain_value(L, index, &value))
@@ -277,12 +241,12 @@ pl_value pl_as_value(pl_packer *self, int index, int key) {
     return as_object(self, index, key);
 }
 
-/* A class is the caller's own even if `scratch` has let it change. */
-pl_value pl_as_metatable(pl_packer *self) {
+/* Of the value at the top. A class is the caller's own even if `scratch` has let it change. */
+static pl_value as_metatable(pl_packer *self) {
     lua_State *L = self->args.L;
     int64_t original = lua_istable(L, -1) ? number_in_job(self, -1) : 0;
     if (original == 0 || pl_belongs_to_items(self->job, original))
-        return pl_as_value(self, -1, 0);
+        return as_value(self, -1, 0);
     lua_pushinteger(L, -original);
     int64_t number = number_of(self, -1);
     if (number != 0) {
@@ -310,7 +274,7 @@ static void replace_environment(pl_packer *self) {
         enqueue_value(self, environment, PL_ENVIRONMENT);
 }
 
-pl_value pl_number_upvalue(pl_packer *self, void *identity, const char *name) {
+static pl_value number_upvalue(pl_packer *self, void *identity, const char *name) {
     lua_State *L = self->args.L;
     if (strcmp(name, "_ENV") == 0)
         replace_environment(self);
@@ -328,7 +292,8 @@ pl_value pl_number_upvalue(pl_packer *self, void *identity, const char *name) {
     return object_value(number);
 }
 
-pl_record pl_take_turn(pl_packer *self, int64_t number) {
+/* Pushes what the object's record is made from, and makes its source and its module current. */
+static pl_record take_turn(pl_packer *self, int64_t number) {
     lua_State *L = self->args.L;
     lua_rawgeti(L, self->queue, entry_of(number) + 2);
     lua_replace(L, self->source);
@@ -340,7 +305,258 @@ pl_record pl_take_turn(pl_packer *self, int64_t number) {
     return (pl_record){(int32_t)(place % KINDS), .path = self->module == number ? number - 1 : 0};
 }
 
-void pl_name_module_as_source(pl_packer *self) {
+static void name_module_as_source(pl_packer *self) {
     lua_rawgeti(self->args.L, self->queue, entry_of(self->module - 1) + 2);
     lua_replace(self->args.L, self->source);
+}
+
+static void append(pl_packer *self, pl_growing *to, const void *bytes, size_t size) {
+    if (size > to->room - to->size) {
+        to->room = to->size + size + (to->size > FIRST_ROOM ? to->size : FIRST_ROOM);
+        char *larger = pl_push_room(self->args, (double)to->room, "the copy");
+        if (to->size > 0)
+            memcpy(larger, to->bytes, to->size);
+        to->bytes = larger;
+        lua_replace(self->args.L, to->slot);
+    }
+    if (size > 0)
+        memcpy(to->bytes + to->size, bytes, size);
+    to->size += size;
+}
+
+static void write_value(pl_packer *self, pl_value value) {
+    append(self, &self->records, &value, sizeof value);
+}
+
+static void write_items(pl_packer *self, int list, int64_t count) {
+    lua_State *L = self->args.L;
+    for (int64_t i = 1; i <= count; i++) {
+        lua_pushinteger(L, i);
+        lua_rawgeti(L, list, i);
+        write_value(self, as_value(self, -1, lua_gettop(L) - 1));
+        lua_pop(L, 2);
+    }
+}
+
+static void write_table(pl_packer *self, int table, pl_record *record) {
+    lua_State *L = self->args.L;
+    if (self->sharing == PL_JOB && luaL_callmeta(L, table, PL_COMPLETE_EVENT))
+        lua_pop(L, 1);
+    if (!lua_getmetatable(L, table))
+        lua_pushnil(L);
+    write_value(self, as_metatable(self));
+    /* The length of a table with holes can be far more than its entries. */
+    while (lua_rawgeti(L, table, record->size + 1) != LUA_TNIL) {
+        lua_pop(L, 1);
+        record->size++;
+    }
+    write_items(self, table, record->size);
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
+        lua_Integer position = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
+        if ((position >= 1 && position <= record->size) || pl_is_cache(L, -1))
+            continue;
+        write_value(self, as_value(self, -2, 0));
+        write_value(self, as_value(self, -1, lua_gettop(L) - 1));
+        record->count++;
+    }
+}
+
+static int write_bytecode(lua_State *L, const void *bytes, size_t size, void *packer) {
+    (void)L;
+    append(packer, &((pl_packer *)packer)->records, bytes, size);
+    return 0;
+}
+
+static void write_function(pl_packer *self, int function, pl_record *record) {
+    lua_State *L = self->args.L;
+    for (const char *name; (name = lua_getupvalue(L, function, (int)record->count + 1));) {
+        write_value(self,
+                    number_upvalue(self, lua_upvalueid(L, function, (int)++record->count), name));
+        lua_settop(L, function);
+    }
+    size_t before = self->records.size;
+    lua_dump(L, write_bytecode, self, false);
+    record->size = (int64_t)(self->records.size - before);
+}
+
+/* Whether a worker's table goes back with its contents, and not as the caller's own. */
+static bool needs_copy(pl_packer *self, int64_t original) {
+    pl_cursor at;
+    pl_record record = pl_read_record(self->job, original, &at);
+    if (record.kind != PL_TABLE || record.path != 0 || lua_isnil(self->args.L, self->source))
+        return false;
+    if (self->sharing != PL_GIVE_BACK && pl_belongs_to_items(self->job, original))
+        return true;
+    return !pl_is_intact(self->job, original, self->verdicts);
+}
+
+static void write_original(pl_packer *self, int object, pl_record *record) {
+    lua_State *L = self->args.L;
+    int64_t original = pl_number_in_job(self->job, object);
+    if (needs_copy(self, original)) {
+        if (self->sharing != PL_COPY)
+            pl_note_returned(self->job, original);
+        record->kind = PL_TABLE;
+        write_table(self, object, record);
+        return;
+    }
+    if (self->sharing == PL_COPY) {
+        original = (int64_t)lua_rawlen(L, self->kept) + 1;
+        lua_pushvalue(L, object);
+        lua_rawseti(L, self->kept, original);
+    }
+    write_value(self, (pl_value){PL_IS_INTEGER, .integer = original});
+}
+
+static void write_foreign(pl_packer *self, int object, pl_record *record) {
+    lua_State *L = self->args.L;
+    bool has_equal = self->module != 0 && pl_may_have_equal(L, object);
+    record->type = has_equal || lua_isfunction(L, object) ? lua_type(L, object) : LUA_TNONE;
+    pl_value words = as_value(self, self->source, 0);
+    if (record->type == LUA_TUSERDATA) {
+        record->size = (int64_t)lua_rawlen(L, object);
+        name_module_as_source(self);
+        lua_getiuservalue(L, object, 1);
+    } else {
+        lua_pushinteger(L, (lua_Integer)(intptr_t)lua_tocfunction(L, object));
+    }
+    write_value(self, as_value(self, -1, 0));
+    write_value(self, words);
+    append(self, &self->records, lua_touserdata(L, object), (size_t)record->size);
+}
+
+static void write_string(pl_packer *self, int string, pl_record *record) {
+    record->size = (int64_t)lua_rawlen(self->args.L, string);
+    append(self, &self->records, lua_tostring(self->args.L, string), (size_t)record->size);
+}
+
+static void write_contents(pl_packer *self, int64_t number, pl_record *record) {
+    lua_State *L = self->args.L;
+    int object = lua_gettop(L);
+    const parlab_array *array;
+    switch (record->kind) {
+    case PL_TABLE:
+        write_table(self, object, record);
+        break;
+    case PL_FUNCTION:
+        write_function(self, object, record);
+        break;
+    case PL_UPVALUE:
+        write_value(self, as_value(self, object, 0));
+        break;
+    case PL_ORIGINAL:
+        write_original(self, object, record);
+        break;
+    case PL_ARRAY:
+        array = lua_touserdata(L, object);
+        append(self, &self->records, array, sizeof *array);
+        append(self, &self->records, array->data, pl_array_bytes(array));
+        break;
+    case PL_PATTERN:
+        record->size = (int64_t)lua_rawlen(L, object);
+        pl_push_lpeg_constants(L, object);
+        write_value(self, as_value(self, -1, 0));
+        append(self, &self->records, lua_touserdata(L, object), (size_t)record->size);
+        break;
+    case PL_OPERATOR:
+        append(self, &self->records, &(lua_CFunction){lua_tocfunction(L, object)},
+               sizeof(lua_CFunction));
+        break;
+    case PL_FOREIGN:
+        write_foreign(self, object, record);
+        break;
+    case PL_RELOAD:
+        write_value(self, (pl_value){PL_IS_OBJECT, .integer = self->module});
+        write_value(self, (pl_value){PL_IS_OBJECT, .integer = self->trailer.last_reload});
+        self->trailer.last_reload = number;
+        break;
+    case PL_C_FUNCTION: /* its source is its address, which means nothing to another process */
+        write_value(self, self->sharing == PL_JOB ? as_value(self, self->source, 0)
+                                                  : (pl_value){.tag = PL_IS_NIL});
+        write_string(self, object, record);
+        break;
+    case PL_ENVIRONMENT:
+        break;
+    default:
+        write_string(self, object, record);
+    }
+}
+
+static void write_record(pl_packer *self, int64_t number) {
+    lua_State *L = self->args.L;
+    int top = lua_gettop(L);
+    pl_record record = take_turn(self, number);
+    int64_t offset = (int64_t)self->records.size;
+    append(self, &self->directory, &offset, sizeof offset);
+    append(self, &self->records, &record, sizeof record);
+    write_contents(self, number, &record);
+    memcpy(self->records.bytes + offset, &record, sizeof record);
+    lua_settop(L, top);
+}
+
+pl_packer pl_start_packing(pl_args args, int shared, pl_sharing sharing) {
+    int top = lua_gettop(args.L), expected = sharing == PL_JOB ? FIRST_OBJECTS : 0;
+    luaL_checkstack(args.L, SLOTS + 2 * LUA_MINSTACK, NULL);
+    lua_createtable(args.L, 0, expected);
+    lua_createtable(args.L, PL_QUEUE_STRIDE * expected, 0);
+    lua_settop(args.L, top + SLOTS);
+    return (pl_packer){args,
+                       shared,
+                       sharing,
+                       .numbers = top + 1,
+                       .queue = top + 2,
+                       .records.slot = top + 3,
+                       .directory.slot = top + 4,
+                       .source = top + 5,
+                       .paths = top + 6,
+                       .verdicts = top + 7};
+}
+
+pl_packer pl_start_reply(pl_unpacker *job, pl_sharing sharing) {
+    pl_packer self = pl_start_packing(job->args, job->shared, sharing);
+    self.job = job;
+    return self;
+}
+
+static void name_source(pl_packer *self, const char *what) {
+    lua_pushstring(self->args.L, what);
+    lua_replace(self->args.L, self->source);
+}
+
+void pl_pack(pl_packer *packer, int index, const char *what) {
+    pl_value value;
+    if (!pl_to_plain_value(packer->args.L, index, &value)) {
+        name_source(packer, what);
+        value = as_value(packer, index, 0);
+    }
+    write_value(packer, value);
+    packer->trailer.values++;
+}
+
+void pl_pack_list(pl_packer *packer, int index, int64_t count, const char *what) {
+    name_source(packer, what);
+    write_items(packer, index, count);
+    packer->trailer.values += count;
+}
+
+pl_packed pl_end_packing(pl_packer *packer) {
+    for (int64_t number = packer->before + 1; number <= packer->trailer.objects; number++)
+        write_record(packer, number);
+    append(packer, &packer->records, packer->directory.bytes, packer->directory.size);
+    append(packer, &packer->records, &packer->trailer, sizeof packer->trailer);
+    return (pl_packed){packer->records.bytes, packer->records.size};
+}
+
+pl_packed pl_finish_packing(pl_packer *packer) {
+    pl_packed packed = pl_end_packing(packer);
+    lua_copy(packer->args.L, packer->records.slot, packer->numbers);
+    lua_settop(packer->args.L, packer->numbers);
+    return packed;
+}
+
+pl_packed pl_push_packed(pl_args args, int index, const char *what) {
+    index = lua_absindex(args.L, index);
+    pl_packer packer = pl_start_packing(args, 0, PL_COPY);
+    pl_pack(&packer, index, what);
+    return pl_finish_packing(&packer);
 }

@@ -1,18 +1,101 @@
-#include "workers/parcel/paths.h"
+#include "workers/names.h"
 
 #include <lualib.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "lua/results.h"
-#include "workers/parcel/reload.h"
-#include "workers/parcel/standard.h"
-#include "workers/state.h"
+#include "workers/foreign.h"
 
 /* Its address is the registry's key for the paths by value. [1] is the checksum of the modules that
  * they were found in. */
 static char paths_key;
 
-static char aliases_key; /* likewise, in a worker */
+static char aliases_key, environment_key; /* theirs are keys in a worker's registry */
+
+const luaL_Reg pl_standard_libraries[] = {
+    {LUA_LOADLIBNAME, luaopen_package},
+    {LUA_COLIBNAME, luaopen_coroutine},
+    {LUA_TABLIBNAME, luaopen_table},
+    {LUA_IOLIBNAME, luaopen_io},
+    {LUA_OSLIBNAME, luaopen_os},
+    {LUA_STRLIBNAME, luaopen_string},
+    {LUA_MATHLIBNAME, luaopen_math},
+    {LUA_UTF8LIBNAME, luaopen_utf8},
+    {LUA_DBLIBNAME, luaopen_debug},
+    {LUA_GNAME, luaopen_base},
+    {NULL, NULL},
+};
+
+typedef struct {
+    lua_CFunction function;
+    const char *library; /* NULL for an iterator that the library makes, such as gmatch's */
+    char key[24];
+} standard_function;
+
+enum { MOST_FUNCTIONS = 256 };
+
+static standard_function standard_functions[MOST_FUNCTIONS];
+static int standard_count;
+
+bool pl_is_standard_library(const char *name) {
+    for (const luaL_Reg *library = pl_standard_libraries; library->name != NULL; library++)
+        if (library->name[0] == name[0] && strcmp(library->name, name) == 0)
+            return true;
+    return false;
+}
+
+static void add_standard_function(lua_CFunction function, const char *library, const char *key) {
+    if (function == NULL || standard_count == MOST_FUNCTIONS)
+        return;
+    standard_functions[standard_count] = (standard_function){function, library, ""};
+    (void)snprintf(standard_functions[standard_count].key,
+                   sizeof standard_functions[standard_count].key, "%s", key);
+    standard_count++;
+}
+
+static int list_standard_functions(lua_State *L) {
+    for (const luaL_Reg *library = pl_standard_libraries; library->name != NULL; library++) {
+        luaL_requiref(L, library->name, library->func, true);
+        for (lua_pushnil(L); lua_next(L, 1); lua_pop(L, 1))
+            add_standard_function(lua_tocfunction(L, -1), library->name, lua_tostring(L, -2));
+        lua_settop(L, 0);
+    }
+    if (luaL_dostring(L, "return string.gmatch('', ''), coroutine.wrap(print), io.stdin:lines()"))
+        return 0;
+    for (int i = 1; i <= lua_gettop(L); i++)
+        add_standard_function(lua_tocfunction(L, i), NULL, "");
+    return 0;
+}
+
+static void open_fresh_state(void) {
+    lua_State *L = luaL_newstate();
+    if (L == NULL)
+        return;
+    lua_pushcfunction(L, list_standard_functions);
+    lua_pcall(L, 0, 0, 0);
+    lua_close(L);
+}
+
+static const standard_function *find_standard_function(lua_CFunction function) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_fresh_state);
+    for (int i = 0; i < standard_count; i++)
+        if (standard_functions[i].function == function)
+            return &standard_functions[i];
+    return NULL;
+}
+
+const char *pl_name_of_stream(lua_State *L, int index) {
+    const luaL_Stream *stream = luaL_testudata(L, index, LUA_FILEHANDLE);
+    if (stream == NULL || stream->closef == NULL)
+        return NULL;
+    if (stream->f == stdin)
+        return "stdin";
+    if (stream->f == stdout)
+        return "stdout";
+    return stream->f == stderr ? "stderr" : NULL;
+}
 
 static lua_Integer checksum(lua_State *L, int loaded) {
     uintptr_t sum = 0;
@@ -177,7 +260,7 @@ static void list_functions(lua_State *L, int paths, int depth) {
     for (lua_pushnil(L); lua_istable(L, table) && lua_next(L, table); lua_pop(L, 1)) {
         bool deeper = depth > 1 && lua_istable(L, -1);
         bool is_own = lua_iscfunction(L, -1) && !pl_is_stand_in(L, -1) &&
-                      !pl_find_standard_function(lua_tocfunction(L, -1));
+                      !find_standard_function(lua_tocfunction(L, -1));
         if (lua_type(L, -2) != LUA_TSTRING || !(deeper || is_own))
             continue;
         push_longer_path(L, path);
@@ -224,9 +307,9 @@ static void list_all_functions(lua_State *L, int paths) {
 }
 
 /* A host's own `print` cannot run in another state, and Lua's is the nearest thing. */
-static const pl_standard_function *find_standard(lua_State *L, int index) {
-    static const pl_standard_function print = {NULL, LUA_GNAME, "print"};
-    const pl_standard_function *standard = pl_find_standard_function(lua_tocfunction(L, index));
+static const standard_function *find_standard(lua_State *L, int index) {
+    static const standard_function print = {NULL, LUA_GNAME, "print"};
+    const standard_function *standard = find_standard_function(lua_tocfunction(L, index));
     lua_pushglobaltable(L);
     lua_pushliteral(L, "print");
     lua_rawget(L, -2);
@@ -238,7 +321,7 @@ static const pl_standard_function *find_standard(lua_State *L, int index) {
 /* One that has no path is listed as false, to spare the next call the search. */
 static void list_c_function(lua_State *L, int paths, int index) {
     luaL_checkstack(L, LUA_MINSTACK, NULL);
-    const pl_standard_function *standard = find_standard(L, index);
+    const standard_function *standard = find_standard(L, index);
     if (standard == NULL)
         list_all_functions(L, paths);
     lua_pushvalue(L, index);
@@ -347,4 +430,32 @@ void pl_follow_keys(pl_args args, pl_path path) {
                      path.keys);
         lua_remove(L, -2);
     }
+}
+
+void pl_push_named(pl_args args, pl_path path) {
+    const pl_state *worker = pl_state_of(args.L);
+    if (worker != NULL)
+        worker->library->push_named(args, path);
+    else
+        pl_follow_path(args, path);
+}
+
+void pl_set_environment(lua_State *L) {
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &environment_key);
+}
+
+void pl_push_environment(lua_State *L) {
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &environment_key) == LUA_TNIL) {
+        lua_pop(L, 1);
+        lua_pushglobaltable(L);
+    }
+}
+
+bool pl_is_globals(lua_State *L, int index) {
+    index = lua_absindex(L, index);
+    lua_pushglobaltable(L);
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &environment_key);
+    bool is_globals = lua_rawequal(L, index, -1) || lua_rawequal(L, index, -2);
+    lua_pop(L, 2);
+    return is_globals;
 }

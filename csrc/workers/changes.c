@@ -1,14 +1,95 @@
-#include "workers/parcel/changes.h"
+#include "workers/changes.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "workers/environment.h"
-#include "workers/parcel/owners.h"
-#include "workers/parcel/read.h"
+#include "workers/foreign.h"
+#include "workers/names.h"
+#include "workers/unpack.h"
+
+/* An owner is an item's position from 1, or one of these. It only ever moves down this list. */
+enum { NOBODY = 0, SEVERAL_ITEMS = -1, CAPTURED = -2, MOST_MOVES = 3 };
+
+typedef struct {
+    const pl_supplement *latest; /* that it has taken into account */
+    int64_t waiting;
+    int64_t *stack;
+    int64_t of[];
+} owners;
+
+static char owners_key; /* its address is a key in `made` */
+
+static void claim(const pl_unpacker *job, owners *self, pl_value value, int64_t owner) {
+    if (value.tag != PL_IS_OBJECT || value.integer > job->trailer.objects)
+        return;
+    int64_t before = self->of[value.integer];
+    if (before != NOBODY && owner != CAPTURED && owner != before)
+        owner = SEVERAL_ITEMS;
+    if (before == owner || before == CAPTURED)
+        return;
+    self->of[value.integer] = owner;
+    self->stack[self->waiting++] = value.integer;
+}
+
+/* Only a table's entries pass an item's claim on: a class and an upvalue are captured. */
+static void claim_parts(const pl_unpacker *job, owners *self, int64_t number, int64_t owner) {
+    pl_cursor at;
+    pl_record record = pl_read_record(job, number, &at);
+    if (record.path != 0)
+        claim(job, self, (pl_value){PL_IS_OBJECT, .integer = number}, CAPTURED);
+    for (int64_t i = 0; i < pl_values_of(record); i++) {
+        bool is_entry = record.kind == PL_TABLE && i > 0;
+        claim(job, self, pl_read_value(job, &at), is_entry ? owner : CAPTURED);
+    }
+}
+
+static owners *make_owners(const pl_unpacker *job) {
+    size_t count = (size_t)job->trailer.objects + 1, bytes = count * sizeof(int64_t);
+    owners *self =
+        pl_push_room(job->args, (double)(sizeof *self + (1 + MOST_MOVES) * bytes), "the items");
+    lua_rawsetp(job->args.L, job->made, &owners_key);
+    *self = (owners){.stack = self->of + count};
+    memset(self->of, 0, bytes);
+    pl_cursor at = pl_cursor_at(job, job->packed, 0);
+    for (int64_t i = 0; i < job->trailer.values; i++)
+        claim(job, self, pl_read_value(job, &at), i < job->whole->first_item ? CAPTURED : i + 1);
+    return self;
+}
+
+static int64_t owner_of(const pl_unpacker *job, int64_t number) {
+    if (number > job->trailer.objects || job->whole->first_item >= job->trailer.values)
+        return CAPTURED;
+    lua_rawgetp(job->args.L, job->made, &owners_key);
+    owners *self = lua_touserdata(job->args.L, -1);
+    lua_pop(job->args.L, 1);
+    if (self == NULL)
+        self = make_owners(job);
+    const pl_supplement *latest = job->whole->latest;
+    for (const pl_supplement *each = latest; each != self->latest; each = each->previous) {
+        pl_cursor at = pl_cursor_at(job, each->packed, 0);
+        claim(job, self, pl_read_value(job, &at), CAPTURED);
+        for (int64_t late = each->before + 1; late <= each->trailer.objects; late++)
+            claim_parts(job, self, late, CAPTURED);
+    }
+    self->latest = latest;
+    while (self->waiting > 0) {
+        int64_t next = self->stack[--self->waiting];
+        claim_parts(job, self, next, self->of[next]);
+    }
+    return self->of[number];
+}
+
+static bool belongs_to_one_item(const pl_unpacker *job, int64_t number) {
+    return owner_of(job, number) > 0;
+}
+
+bool pl_belongs_to_items(const pl_unpacker *job, int64_t number) {
+    return owner_of(job, number) != CAPTURED;
+}
 
 static char returned_key; /* its address is the key, in `made`, of a set of numbers */
 
-/* Pops the value at the top, and says whether it is the one at `at` in the parcel. Lua's own
+/* Pops the value at the top, and says whether it is the one at `at` in the bytes. Lua's own
  * equality would take 1 for 1.0, and no NaN for itself. */
 static bool is_unchanged(pl_unpacker *self, pl_cursor *at) {
     lua_State *L = self->args.L;
@@ -172,7 +253,7 @@ static const char *describe_table(pl_unpacker *job, int64_t changed, pl_record r
         pl_push_value(job, (pl_value){PL_IS_OBJECT, .integer = record.path});
         return lua_pushfstring(L, "the module '%s'", lua_tostring(L, -1));
     }
-    if (pl_belongs_to_one_item(job, changed))
+    if (belongs_to_one_item(job, changed))
         return "an item that it did not return";
     if (pl_belongs_to_items(job, changed))
         return "a table that several items share";
@@ -238,7 +319,7 @@ bool pl_refuse_changes(pl_unpacker *job, int lost) {
     }
     for (int64_t i = 1; i <= count; i++) {
         int64_t number = integer_at(L, changed, i);
-        bool is_item = pl_belongs_to_one_item(job, number);
+        bool is_item = belongs_to_one_item(job, number);
         if (is_item && was_returned(job, number))
             continue;
         if (is_item && lost) {

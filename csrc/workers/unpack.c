@@ -1,15 +1,12 @@
-/* A table or a function is made empty when it is first met, and waits on a stack to be filled. */
+#include "workers/unpack.h"
+
 #include <string.h>
 
 #include "base/array.h"
 #include "lua/array.h"
-#include "workers/environment.h"
-#include "workers/mirror.h"
-#include "workers/parcel/loans.h"
-#include "workers/parcel/lpeg.h"
-#include "workers/parcel/paths.h"
-#include "workers/parcel/read.h"
-#include "workers/parcel/reload.h"
+#include "workers/foreign.h"
+#include "workers/names.h"
+#include "workers/shared.h"
 
 // NOLINTBEGIN(misc-no-recursion): a reply leads to the job, and an object to a string, but no
 // further
@@ -43,17 +40,27 @@ static void push_c_function(pl_unpacker *self, pl_record record, pl_cursor at) {
                  path.keys, path.keys);
 }
 
-static void push_operator(pl_unpacker *self, pl_cursor at) {
-    lua_CFunction function;
-    pl_require_sound(self, self->whole != NULL);
-    memcpy(&function, pl_read_bytes(self, &at, sizeof function), sizeof function);
-    pl_push_lpeg_operator(self->args, function);
+/* Both hold addresses, which mean nothing outside a parallel call. */
+static void push_lpeg_value(pl_unpacker *self, pl_record record, pl_cursor at) {
+    lua_State *L = self->args.L;
+    pl_require_sound(self, self->shared != 0);
+    pl_follow_path(self->args, (pl_path){"lpeg", sizeof "lpeg"});
+    lua_pop(L, 1);
+    if (record.kind == PL_PATTERN) {
+        pl_read_value(self, &at);
+        pl_push_lpeg_pattern(L, pl_read_bytes(self, &at, record.size), (size_t)record.size);
+    } else {
+        lua_CFunction function;
+        memcpy(&function, pl_read_bytes(self, &at, sizeof function), sizeof function);
+        lua_pushcfunction(L, function);
+    }
 }
 
 static void push_original(pl_unpacker *self, pl_cursor at) {
     int64_t number = pl_read_value(self, &at).integer;
     if (self->job != NULL) {
-        pl_unpack_late(self->job, (pl_value){PL_IS_OBJECT, .integer = number});
+        pl_push_value(self->job, (pl_value){PL_IS_OBJECT, .integer = number});
+        pl_fill_objects(self->job);
         return;
     }
     pl_require_sound(self, self->originals != 0 && number >= 1 && number <= INT64_MAX / 4);
@@ -109,17 +116,12 @@ static void make_object(pl_unpacker *self, int64_t number) {
         push_original(self, at);
         break;
     case PL_PATTERN:
-        pl_require_sound(self, self->whole != NULL);
-        pl_read_value(self, &at);
-        pl_push_lpeg_pattern(self->args, pl_read_bytes(self, &at, record.size),
-                             (size_t)record.size);
-        break;
     case PL_OPERATOR:
-        push_operator(self, at);
+        push_lpeg_value(self, record, at);
         break;
     case PL_ENVIRONMENT:
         pl_require_sound(self, self->whole != NULL);
-        pl_push_environment_mirror(L, number);
+        pl_state_of(L)->library->push_environment(L, number);
         break;
     default:
         pl_require_sound(self, record.kind == PL_FOREIGN && self->whole != NULL);
@@ -234,13 +236,6 @@ void pl_fill_objects(pl_unpacker *self) {
     }
 }
 
-void pl_unpack_late(pl_unpacker *job, pl_value value) {
-    luaL_checkstack(job->args.L, LUA_MINSTACK, NULL);
-    pl_reload_late_modules(job);
-    pl_push_value(job, value);
-    pl_fill_objects(job);
-}
-
 // NOLINTEND(misc-no-recursion)
 
 void pl_unpack(pl_unpacker *unpacker, int64_t position) {
@@ -256,12 +251,4 @@ void pl_unpack_one(pl_args args, pl_packed packed) {
     pl_unpacker unpacker = pl_start_unpacking(args, packed, 0, lua_gettop(args.L));
     pl_unpack(&unpacker, 0);
     lua_remove(args.L, -2);
-}
-
-pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_packed packed) {
-    lua_newtable(job->args.L);
-    pl_unpacker reply = pl_start_unpacking(job->args, packed, job->shared, lua_gettop(job->args.L));
-    reply.job = job;
-    pl_unpack(&reply, 0);
-    return reply;
 }

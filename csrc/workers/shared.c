@@ -1,8 +1,32 @@
-#include "workers/parcel/loans.h"
+#include "workers/shared.h"
 
 #include "lua/array.h"
-#include "workers/region.h"
-#include "workers/sync.h"
+#include "workers/state.h"
+
+static char metatable_keys[PL_SYNC_KINDS]; /* their addresses are keys in the registry */
+
+pl_sync_handle *pl_test_sync(lua_State *L, int index) {
+    pl_sync_handle *handle = lua_type(L, index) == LUA_TUSERDATA ? lua_touserdata(L, index) : NULL;
+    if (handle == NULL || !lua_getmetatable(L, index))
+        return NULL;
+    bool is_sync = lua_rawgetp(L, -1, metatable_keys) != LUA_TNIL;
+    lua_pop(L, 2);
+    return is_sync ? handle : NULL;
+}
+
+pl_sync_handle *pl_push_sync(lua_State *L, pl_sync own) {
+    pl_sync_handle *handle = lua_newuserdatauv(L, sizeof *handle, 0);
+    *handle = (pl_sync_handle){&handle->own, own};
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &metatable_keys[own.kind]);
+    lua_setmetatable(L, -2);
+    return handle;
+}
+
+void pl_set_sync_metatable(lua_State *L, pl_sync_kind kind) {
+    lua_pushboolean(L, true);
+    lua_rawsetp(L, -2, metatable_keys);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &metatable_keys[kind]);
+}
 
 void pl_add_shared(lua_State *L, int shared, const void *address, int index) {
     index = lua_absindex(L, index);
@@ -45,7 +69,7 @@ void pl_push_shared(lua_State *L, int shared, pl_shared_kind kind, const void *a
     else if (kind == PL_SHARED_FILE)
         push_file_view(L, address);
     else
-        pl_push_sync_view(L, (pl_sync *)address);
+        pl_push_sync(L, (pl_sync){.kind = ((pl_sync *)address)->kind})->sync = (pl_sync *)address;
     pl_add_shared(L, shared, address, -1);
 }
 
@@ -63,4 +87,21 @@ void pl_empty_views(lua_State *L, int shared) {
         else
             pl_detach_array(lua_touserdata(L, -1));
     }
+}
+
+pl_sync *pl_next_shared_sync(lua_State *L, int shared) {
+    while (lua_next(L, shared)) {
+        const pl_sync_handle *handle = pl_test_sync(L, -1);
+        lua_pop(L, 1);
+        if (handle != NULL)
+            return handle->sync;
+    }
+    return NULL;
+}
+
+void pl_refuse_shared_sync(pl_args args, int shared) {
+    lua_pushnil(args.L);
+    if (pl_next_shared_sync(args.L, shared) != NULL)
+        pl_raise(args, "tasks pass values along their edges, and cannot capture a lock, "
+                       "a semaphore, a condition or a channel");
 }

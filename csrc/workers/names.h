@@ -1,14 +1,18 @@
-/* Modules, and the classes and C functions in them, by name. */
-#ifndef PL_BIND_PARCEL_PATHS_H
-#define PL_BIND_PARCEL_PATHS_H
+/* What goes by its name and not as a copy: modules, the classes and C functions in them, and the
+ * globals. */
+#ifndef PL_WORKERS_NAMES_H
+#define PL_WORKERS_NAMES_H
 
-#include "lua/args.h"
+#include "workers/state.h"
 
-/* The name of a module and the keys below it, each ended by a NUL. */
-typedef struct {
-    const char *keys;
-    size_t size;
-} pl_path;
+/* The standard library as Lua makes it. It ends with NULL. The base library is last, since it lists
+ * the others. */
+extern const luaL_Reg pl_standard_libraries[];
+
+bool pl_is_standard_library(const char *name);
+
+/* "stdin", "stdout" or "stderr" if the value is that file; else NULL. */
+const char *pl_name_of_stream(lua_State *L, int index);
 
 /* Whether the module is Lua's or parlab's. Each worker has its own of those. */
 bool pl_is_built_in(const char *module);
@@ -31,5 +35,15 @@ void pl_follow_path(pl_args args, pl_path path);
 
 /* Replaces the module at the top by what lies at the rest of the path. */
 void pl_follow_keys(pl_args args, pl_path path);
+
+/* Pushes what copied code finds at the path. */
+void pl_push_named(pl_args args, pl_path path);
+
+/* The _ENV for a copied function: a mirror in a worker, and the globals elsewhere. */
+void pl_push_environment(lua_State *L);
+void pl_set_environment(lua_State *L); /* pops it */
+
+/* Whether the table is either. */
+bool pl_is_globals(lua_State *L, int index);
 
 #endif

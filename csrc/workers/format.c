@@ -1,6 +1,32 @@
-#include "workers/parcel/read.h"
+#include "workers/format.h"
 
 #include <string.h>
+
+bool pl_to_plain_value(lua_State *L, int index, pl_value *value) {
+    size_t length;
+    switch (lua_type(L, index)) {
+    case LUA_TNIL:
+        *value = (pl_value){.tag = PL_IS_NIL};
+        return true;
+    case LUA_TBOOLEAN:
+        *value = (pl_value){PL_IS_FLAG, .integer = lua_toboolean(L, index)};
+        return true;
+    case LUA_TNUMBER:
+        *value = lua_isinteger(L, index)
+                     ? (pl_value){PL_IS_INTEGER, .integer = lua_tointeger(L, index)}
+                     : (pl_value){PL_IS_FLOAT, .real = lua_tonumber(L, index)};
+        return true;
+    case LUA_TSTRING:
+        lua_tolstring(L, index, &length);
+        if (length > sizeof value->text)
+            return false;
+        *value = (pl_value){.tag = (uint8_t)(PL_IS_SHORT_STRING + length)};
+        memcpy(value->text, lua_tostring(L, index), length);
+        return true;
+    default:
+        return false;
+    }
+}
 
 void pl_require_sound(const pl_unpacker *self, bool sound) {
     if (!sound)

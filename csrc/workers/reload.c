@@ -1,16 +1,13 @@
-#include "workers/parcel/reload.h"
+#include "workers/reload.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/common.h"
 #include "lua/results.h"
-#include "workers/parcel/paths.h"
-#include "workers/parcel/read.h"
-#include "workers/region.h"
-
-#define STAND_IN_FIELD "__parlab_stand_in"
+#include "workers/foreign.h"
+#include "workers/names.h"
+#include "workers/unpack.h"
 
 /* Its address is the key, in `made`, of the last supplement whose modules were loaded. */
 static char reloaded_key;
@@ -21,25 +18,6 @@ typedef struct {
     int paths, matched; /* stack indices; `matched` lists the numbers of the objects */
     int64_t count;
 } walk;
-
-bool pl_is_c_class(lua_State *L, int index) {
-    if (!lua_istable(L, index))
-        return false;
-    lua_pushliteral(L, "__name");
-    bool is_class = lua_rawget(L, index) == LUA_TSTRING &&
-                    lua_rawget(L, LUA_REGISTRYINDEX) == LUA_TTABLE && lua_rawequal(L, -1, index);
-    lua_pop(L, 1);
-    return is_class;
-}
-
-/* A file that its module opened again would be another, and a C closure may have moved on. */
-bool pl_may_have_equal(lua_State *L, int index) {
-    if (lua_isuserdata(L, index))
-        return !luaL_testudata(L, index, LUA_FILEHANDLE) && !pl_is_stand_in(L, index);
-    if (lua_iscfunction(L, index))
-        return lua_upvalueid(L, index, 1) == NULL;
-    return pl_is_c_class(L, index);
-}
 
 /* Whether the word leads into memory that this process has mapped. */
 static bool is_address(const char *bytes) {
@@ -218,7 +196,7 @@ void pl_reload_modules(pl_unpacker *job) {
     reload(job, job->trailer.last_reload);
 }
 
-void pl_reload_late_modules(pl_unpacker *job) {
+static void take_supplements(pl_unpacker *job) {
     lua_State *L = job->args.L;
     const pl_supplement *latest = job->whole->latest;
     if (latest == NULL)
@@ -232,38 +210,18 @@ void pl_reload_late_modules(pl_unpacker *job) {
         reload(job, each->trailer.last_reload);
 }
 
-static int refuse_use(lua_State *L) {
-    lua_pushvalue(L, lua_upvalueindex(1));
-    return pl_refuse_in_worker(L);
+void pl_unpack_late(pl_unpacker *job, pl_value value) {
+    luaL_checkstack(job->args.L, LUA_MINSTACK, NULL);
+    take_supplements(job);
+    pl_push_value(job, value);
+    pl_fill_objects(job);
 }
 
-void pl_make_stand_in(lua_State *L, bool is_function) {
-    static const char *const events[] = {
-        "__index", "__newindex", "__call", "__len", "__pairs", "__tostring", "__concat", "__close",
-        "__eq",    "__lt",       "__le",   "__add", "__sub",   "__mul",      "__div",    "__pow"};
-    lua_pushcclosure(L, refuse_use, 1);
-    if (is_function)
-        return;
-    int refusal = lua_gettop(L);
-    lua_newuserdatauv(L, 0, 0);
-    lua_newtable(L);
-    for (size_t i = 0; i < PL_COUNT(events); i++) {
-        lua_pushvalue(L, refusal);
-        lua_setfield(L, -2, events[i]);
-    }
-    lua_pushliteral(L, "value of a module that no worker can have");
-    lua_setfield(L, -2, "__name");
-    lua_pushboolean(L, true);
-    lua_setfield(L, -2, STAND_IN_FIELD);
-    lua_setmetatable(L, -2);
-    lua_remove(L, refusal);
-}
-
-bool pl_is_stand_in(lua_State *L, int index) {
-    if (lua_tocfunction(L, index) == refuse_use)
-        return true;
-    if (luaL_getmetafield(L, index, STAND_IN_FIELD) == LUA_TNIL)
-        return false;
-    lua_pop(L, 1);
-    return true;
+pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_packed packed) {
+    take_supplements(job);
+    lua_newtable(job->args.L);
+    pl_unpacker reply = pl_start_unpacking(job->args, packed, job->shared, lua_gettop(job->args.L));
+    reply.job = job;
+    pl_unpack(&reply, 0);
+    return reply;
 }
