@@ -50,7 +50,7 @@ parlab_array pl_check_layout(pl_args args) {
 }
 
 /* One walk both copies the values and finds any other key. */
-static void read_row(pl_args args, int list, parlab_array *array, int64_t row) {
+static void read_row(pl_args args, int list, const char *values, parlab_array *array, int64_t row) {
     lua_State *L = args.L;
     int64_t entries = 0;
     for (lua_pushnil(L); lua_next(L, list); lua_pop(L, 1), entries++) {
@@ -60,17 +60,17 @@ static void read_row(pl_args args, int list, parlab_array *array, int64_t row) {
             break;
         }
         if (!pl_store_element(L, -1, array, row * array->cols + col - 1)) {
-            const char *name =
-                array->rank == 1 ? lua_pushfstring(L, "values[%I]", col)
-                                 : lua_pushfstring(L, "values[%I][%I]", (lua_Integer)row + 1, col);
+            const char *name = array->rank == 1 ? lua_pushfstring(L, "%s[%I]", values, col)
+                                                : lua_pushfstring(L, "%s[%I][%I]", values,
+                                                                  (lua_Integer)row + 1, col);
             pl_raise_element(args, -2, name, array->dtype);
         }
     }
     if (entries != array->cols)
-        list_length(args, list, array->rank == 1 ? "values" : "each row"); /* says what is wrong */
+        list_length(args, list, array->rank == 1 ? values : "each row"); /* says what is wrong */
 }
 
-static void read_matrix(pl_args args, parlab_array *array) {
+static void read_matrix(pl_args args, const char *values, parlab_array *array) {
     lua_State *L = args.L;
     for (lua_Integer row = 1; row <= array->rows; row++) {
         if (lua_rawgeti(L, 1, row) != LUA_TTABLE)
@@ -79,31 +79,50 @@ static void read_matrix(pl_args args, parlab_array *array) {
             pl_raise(args, "row %I has %I values, but row 1 has %I", row,
                      (lua_Integer)list_length(args, lua_gettop(L), "each row"),
                      (lua_Integer)array->cols);
-        read_row(args, lua_gettop(L), array, row - 1);
+        read_row(args, lua_gettop(L), values, array, row - 1);
         lua_pop(L, 1);
     }
 }
 
+static int push_from_table(pl_args args, const char *name, parlab_dtype dtype) {
+    lua_State *L = args.L;
+    if (!lua_istable(L, 1))
+        pl_raise_expected(args, 1, name, "a list of numbers or of rows");
+    if (lua_rawgeti(L, 1, 1) == LUA_TTABLE) {
+        int64_t count = list_length(args, 1, name), cols = (int64_t)lua_rawlen(L, -1);
+        read_matrix(args, name, pl_push_array(args, pl_matrix_layout(dtype, count, cols)));
+    } else {
+        parlab_array layout = pl_vector_layout(dtype, (int64_t)lua_rawlen(L, 1));
+        read_row(args, 1, name, pl_push_array(args, layout), 0);
+    }
+    return 1;
+}
+
 static int from_table(lua_State *L) {
     pl_args args = {L, "pl.array"};
-    parlab_dtype dtype = check_dtype(args, 2);
-    if (!lua_istable(L, 1))
-        pl_raise_expected(args, 1, "values", "a list of numbers or of rows");
-    if (lua_rawgeti(L, 1, 1) == LUA_TTABLE) {
-        int64_t count = list_length(args, 1, "values"), cols = (int64_t)lua_rawlen(L, -1);
-        read_matrix(args, pl_push_array(args, pl_matrix_layout(dtype, count, cols)));
-    } else {
-        read_row(args, 1, pl_push_array(args, pl_vector_layout(dtype, (int64_t)lua_rawlen(L, 1))),
-                 0);
-    }
+    return push_from_table(args, "values", check_dtype(args, 2));
+}
+
+/* array_for(values, fn, name) */
+static int array_for(lua_State *L) {
+    return push_from_table((pl_args){L, luaL_checkstring(L, 2)}, luaL_checkstring(L, 3),
+                           PARLAB_F64);
+}
+
+static int push_zeros(pl_args args, parlab_dtype dtype) {
+    parlab_array *array = pl_push_array(args, check_shape(args, dtype));
+    memset(array->data, 0, pl_array_bytes(array));
     return 1;
 }
 
 static int zeros(lua_State *L) {
     pl_args args = {L, "pl.zeros"};
-    parlab_array *array = pl_push_array(args, pl_check_layout(args));
-    memset(array->data, 0, pl_array_bytes(array));
-    return 1;
+    return push_zeros(args, check_dtype(args, 2));
+}
+
+/* zeros_for(shape, fn) */
+static int zeros_for(lua_State *L) {
+    return push_zeros((pl_args){L, luaL_checkstring(L, 2)}, PARLAB_F64);
 }
 
 /* Without a seed each call gives other numbers: the upvalue is the seed that was used last. */
@@ -151,16 +170,16 @@ static int check_list(lua_State *L) {
 }
 
 void pl_open_arrays(lua_State *L) {
-    static const luaL_Reg functions[] = {{"array", from_table},
-                                         {"zeros", zeros},
-                                         {"random", random_array},
-                                         {"get_bytes", get_bytes},
-                                         {"set_bytes", set_bytes},
-                                         {"list_length", check_list},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"array", from_table},    {"zeros", zeros},         {"random", random_array},
+        {"get_bytes", get_bytes}, {"set_bytes", set_bytes}, {"list_length", check_list},
+        {"array_for", array_for}, {"zeros_for", zeros_for}, {NULL, NULL},
+    };
     pl_register_array_type(L);
     luaL_newlibtable(L, functions);
     uint64_t *last_seed = lua_newuserdatauv(L, sizeof *last_seed, 0);
     *last_seed = pl_random_bits((uintptr_t)last_seed, (uint64_t)(pl_clock() * 1e9));
     luaL_setfuncs(L, functions, 1);
+    pl_push_array_methods(L);
+    lua_setfield(L, -2, "methods");
 }

@@ -1,5 +1,6 @@
 /* core.packing: a value as a string, for another worker or another process. */
 #include "bind/modules.h"
+#include "workers/names.h"
 #include "workers/pack.h"
 #include "workers/unpack.h"
 
@@ -25,7 +26,15 @@ static int decode(lua_State *L) {
     return 1;
 }
 
+/* name_class(metatable, name) */
+static int name_class(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    pl_name_class(L, 1, luaL_checkstring(L, 2));
+    return 0;
+}
+
 void pl_open_packing(lua_State *L) {
-    static const luaL_Reg functions[] = {{"encode", encode}, {"decode", decode}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"encode", encode}, {"decode", decode}, {"name_class", name_class}, {NULL, NULL}};
     luaL_newlib(L, functions);
 }

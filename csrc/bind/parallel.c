@@ -36,6 +36,13 @@ static int item(lua_State *L) {
     return 1;
 }
 
+/* check_between_tasks(fn) */
+static int check_between_tasks(lua_State *L) {
+    pl_unpacker job = pl_push_worker_job((pl_args){L, luaL_checkstring(L, 1)});
+    pl_check_between_tasks(&job);
+    return 0;
+}
+
 /* Pushes a string of the second argument, which the third describes. */
 static void push_encoded(lua_State *L, pl_sharing sharing, int kept) {
     const char *what = luaL_checkstring(L, 3);
@@ -78,6 +85,7 @@ void pl_open_parallel(lua_State *L) {
         {"take_over", take_over},
         {"item", item},
         {"encode", encode},
+        {"check_between_tasks", check_between_tasks},
         {NULL, NULL},
     };
     pl_find_pool(L)->open_core = luaopen_parlab_core;

@@ -70,8 +70,9 @@ static int run_time(lua_State *L) {
     return at_point((pl_args){L, "scenario:time"}, pl_scenario_time);
 }
 
+/* A method that is built on this one adds its own name. */
 static int speedup(lua_State *L) {
-    return at_point((pl_args){L, "scenario:speedup"}, pl_scenario_speedup);
+    return at_point((pl_args){L, luaL_optstring(L, 4, "scenario:speedup")}, pl_scenario_speedup);
 }
 
 static int efficiency(lua_State *L) {

@@ -153,20 +153,6 @@ static int to_table(lua_State *L) {
     return 1;
 }
 
-/* File formats are written in Lua. */
-static int save(lua_State *L) {
-    check_self((pl_args){L, "array:save"});
-    lua_settop(L, 2);
-    lua_getglobal(L, "require");
-    lua_pushliteral(L, "parlab.kernel.formats");
-    lua_call(L, 1, 1);
-    lua_getfield(L, -1, "save");
-    lua_insert(L, 1);
-    lua_pop(L, 1);
-    lua_call(L, 2, LUA_MULTRET);
-    return lua_gettop(L);
-}
-
 int pl_push_shape(lua_State *L, const parlab_array *array) {
     if (array->rank == 1) {
         lua_pushinteger(L, array->length);
@@ -200,7 +186,7 @@ static int read_field(lua_State *L) {
     if (strcmp(key, "dtype") == 0)
         lua_pushstring(L, pl_dtype_names[array->dtype]);
     else
-        lua_rawget(L, lua_upvalueindex(1));
+        lua_gettable(L, lua_upvalueindex(1));
     return 1;
 }
 
@@ -290,10 +276,13 @@ static int to_string(lua_State *L) {
     return 1;
 }
 
+void pl_push_array_methods(lua_State *L) {
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, PARLAB_ARRAY_METATABLE ".methods");
+}
+
 void pl_register_array_type(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"get", get},          {"set", set},   {"copy", copy},
-        {"totable", to_table}, {"save", save}, {NULL, NULL},
+        {"get", get}, {"set", set}, {"copy", copy}, {"totable", to_table}, {NULL, NULL},
     };
     static const luaL_Reg metamethods[] = {
         {"__index", read_field}, {"__newindex", write_field}, {"__len", length},
@@ -301,7 +290,8 @@ void pl_register_array_type(lua_State *L) {
     };
     luaL_newmetatable(L, PARLAB_ARRAY_METATABLE);
     pl_set_string(L, "__metatable", PARLAB_ARRAY_METATABLE);
-    luaL_newlib(L, methods);
+    pl_push_array_methods(L);
+    luaL_setfuncs(L, methods, 0);
     luaL_setfuncs(L, metamethods, 1);
     lua_pop(L, 1);
 }

@@ -28,6 +28,9 @@ bool pl_store_element(lua_State *L, int index, parlab_array *array, int64_t at);
 /* Says that the value at `index`, known as `name`, is no element of this type. */
 _Noreturn void pl_raise_element(pl_args args, int index, const char *name, parlab_dtype dtype);
 
+/* Pushes the table of their methods, to which Lua code adds those that it has. */
+void pl_push_array_methods(lua_State *L);
+
 /* Registers the metatable. It may be called again. */
 void pl_register_array_type(lua_State *L);
 

@@ -86,13 +86,10 @@ static uint64_t hash_of_contents(lua_State *L) {
     return sum;
 }
 
-static uint64_t hash_of_job(lua_State *L, int queue, int64_t objects) {
-    uint64_t hash = 0;
-    for (int64_t number = 1; number <= objects; number++, lua_pop(L, 1)) {
-        pl_record_kind kind = pl_push_queued(L, queue, number);
-        if (kind == PL_TABLE || kind == PL_FUNCTION)
-            hash = 31 * hash + hash_of_contents(L);
-    }
+static uint64_t hash_of_object(lua_State *L, int queue, int64_t number) {
+    pl_record_kind kind = pl_push_queued(L, queue, number);
+    uint64_t hash = kind == PL_TABLE || kind == PL_FUNCTION ? hash_of_contents(L) : 0;
+    lua_pop(L, 1);
     return hash;
 }
 
@@ -157,10 +154,18 @@ void pl_load_for_worker(lua_State *L, pl_region *region, const char *name, int q
         call_require(L, region, name);
         return;
     }
-    uint64_t before = hash_of_job(L, queue, region->objects);
+    uint64_t *before = lua_newuserdatauv(L, (size_t)region->objects * sizeof *before, 0);
+    for (int64_t number = 1; number <= region->objects; number++)
+        before[number - 1] = hash_of_object(L, queue, number);
     push_library_entries(L);
     call_require(L, region, name);
-    if (hash_of_job(L, queue, region->objects) != before || has_replaced_entry(L, lua_gettop(L)))
+    bool has_changed = has_replaced_entry(L, lua_gettop(L));
+    lua_pushnil(L);
+    int known = lua_gettop(L);
+    for (int64_t number = 1; !has_changed && number <= region->objects; number++)
+        has_changed = hash_of_object(L, queue, number) != before[number - 1] &&
+                      !pl_has_become_module(L, queue, number, known);
+    if (has_changed)
         (void)snprintf(region->meddling_module, sizeof region->meddling_module, "%s", name);
 }
 

@@ -7,87 +7,87 @@
 #include "workers/names.h"
 #include "workers/unpack.h"
 
-/* An owner is an item's position from 1, or one of these. It only ever moves down this list. */
+/* A table that a single item leads to is that item's own: a change to it cannot affect another.
+ * An owner is an item's position from 1, or one of these. It only ever moves down this list. */
 enum { NOBODY = 0, SEVERAL_ITEMS = -1, CAPTURED = -2, MOST_MOVES = 3 };
 
 typedef struct {
+    int64_t owner;
+    int64_t holder; /* the object through which it got that owner, or 0 */
+    bool is_in_item;
+} claim;
+
+/* A breadth-first search from the job's values. */
+typedef struct {
     const pl_supplement *latest; /* that it has taken into account */
-    int64_t waiting;
-    int64_t *stack;
-    int64_t of[];
+    int64_t objects, queued;
+    int64_t *queue;
+    claim of[];
 } owners;
 
-static char owners_key; /* its address is a key in `made` */
+static char owners_key, returned_key; /* their addresses are keys in `made` */
 
-static void claim(const pl_unpacker *job, owners *self, pl_value value, int64_t owner) {
-    if (value.tag != PL_IS_OBJECT || value.integer > job->trailer.objects)
+static void add_claim(owners *self, pl_value value, int64_t owner, int64_t holder) {
+    if (value.tag != PL_IS_OBJECT)
         return;
-    int64_t before = self->of[value.integer];
-    if (before != NOBODY && owner != CAPTURED && owner != before)
+    claim *before = &self->of[value.integer];
+    before->is_in_item |= owner != CAPTURED;
+    if (before->owner != NOBODY && owner != CAPTURED && owner != before->owner)
         owner = SEVERAL_ITEMS;
-    if (before == owner || before == CAPTURED)
+    if (before->owner == owner || before->owner == CAPTURED)
         return;
-    self->of[value.integer] = owner;
-    self->stack[self->waiting++] = value.integer;
+    before->owner = owner;
+    before->holder = holder;
+    self->queue[self->queued++] = value.integer;
 }
 
 /* Only a table's entries pass an item's claim on: a class and an upvalue are captured. */
-static void claim_parts(const pl_unpacker *job, owners *self, int64_t number, int64_t owner) {
+static void claim_parts(const pl_unpacker *job, owners *self, int64_t number) {
     pl_cursor at;
     pl_record record = pl_read_record(job, number, &at);
     if (record.path != 0)
-        claim(job, self, (pl_value){PL_IS_OBJECT, .integer = number}, CAPTURED);
+        add_claim(self, pl_object(number), CAPTURED, 0);
     for (int64_t i = 0; i < pl_values_of(record); i++) {
         bool is_entry = record.kind == PL_TABLE && i > 0;
-        claim(job, self, pl_read_value(job, &at), is_entry ? owner : CAPTURED);
+        add_claim(self, pl_read_value(job, &at), is_entry ? self->of[number].owner : CAPTURED,
+                  number);
     }
 }
 
-static owners *make_owners(const pl_unpacker *job) {
-    size_t count = (size_t)job->trailer.objects + 1, bytes = count * sizeof(int64_t);
-    owners *self =
-        pl_push_room(job->args, (double)(sizeof *self + (1 + MOST_MOVES) * bytes), "the items");
+static const owners *find_owners(const pl_unpacker *job) {
+    const pl_supplement *latest = job->whole->latest;
+    lua_rawgetp(job->args.L, job->made, &owners_key);
+    owners *self = lua_touserdata(job->args.L, -1);
+    lua_pop(job->args.L, 1);
+    if (self != NULL && self->latest == latest)
+        return self;
+    int64_t objects = latest ? latest->trailer.objects : job->trailer.objects;
+    size_t count = (size_t)objects + 1, each = sizeof(claim) + MOST_MOVES * sizeof(int64_t);
+    self = pl_push_room(job->args, (double)(sizeof *self + count * each), "the items");
     lua_rawsetp(job->args.L, job->made, &owners_key);
-    *self = (owners){.stack = self->of + count};
-    memset(self->of, 0, bytes);
+    *self = (owners){latest, objects, .queue = (int64_t *)(self->of + count)};
+    memset(self->of, 0, count * sizeof(claim));
     pl_cursor at = pl_cursor_at(job, job->packed, 0);
     for (int64_t i = 0; i < job->trailer.values; i++)
-        claim(job, self, pl_read_value(job, &at), i < job->whole->first_item ? CAPTURED : i + 1);
+        add_claim(self, pl_read_value(job, &at), i < job->whole->first_item ? CAPTURED : i + 1, 0);
+    for (; latest != NULL; latest = latest->previous) {
+        at = pl_cursor_at(job, latest->packed, 0);
+        add_claim(self, pl_read_value(job, &at), CAPTURED, 0);
+    }
+    for (int64_t next = 0; next < self->queued; next++)
+        claim_parts(job, self, self->queue[next]);
     return self;
 }
 
 static int64_t owner_of(const pl_unpacker *job, int64_t number) {
     if (number > job->trailer.objects || job->whole->first_item >= job->trailer.values)
         return CAPTURED;
-    lua_rawgetp(job->args.L, job->made, &owners_key);
-    owners *self = lua_touserdata(job->args.L, -1);
-    lua_pop(job->args.L, 1);
-    if (self == NULL)
-        self = make_owners(job);
-    const pl_supplement *latest = job->whole->latest;
-    for (const pl_supplement *each = latest; each != self->latest; each = each->previous) {
-        pl_cursor at = pl_cursor_at(job, each->packed, 0);
-        claim(job, self, pl_read_value(job, &at), CAPTURED);
-        for (int64_t late = each->before + 1; late <= each->trailer.objects; late++)
-            claim_parts(job, self, late, CAPTURED);
-    }
-    self->latest = latest;
-    while (self->waiting > 0) {
-        int64_t next = self->stack[--self->waiting];
-        claim_parts(job, self, next, self->of[next]);
-    }
-    return self->of[number];
-}
-
-static bool belongs_to_one_item(const pl_unpacker *job, int64_t number) {
-    return owner_of(job, number) > 0;
+    return find_owners(job)->of[number].owner;
 }
 
 bool pl_belongs_to_items(const pl_unpacker *job, int64_t number) {
     return owner_of(job, number) != CAPTURED;
 }
-
-static char returned_key; /* its address is the key, in `made`, of a set of numbers */
 
 /* Pops the value at the top, and says whether it is the one at `at` in the bytes. Lua's own
  * equality would take 1 for 1.0, and no NaN for itself. */
@@ -119,16 +119,17 @@ static bool is_table_unchanged(pl_unpacker *self, pl_record record, pl_cursor at
         entries += !pl_is_cache(L, -1);
     if (!lua_getmetatable(L, table))
         lua_pushnil(L);
-    bool same = is_unchanged(self, &at) && entries == record.size + record.count;
-    for (int64_t i = 1; same && i <= entries; i++) {
+    self->compared += entries;
+    bool same = is_unchanged(self, &at);
+    for (int64_t i = 1; same && i <= record.size + record.count; i++) {
         if (i <= record.size)
             lua_pushinteger(L, i);
         else
             pl_push_value(self, pl_read_value(self, &at));
-        lua_rawget(L, table);
+        entries -= lua_rawget(L, table) != LUA_TNIL;
         same = is_unchanged(self, &at);
     }
-    return same;
+    return same && entries == 0;
 }
 
 /* A search for changed tables. `holders` leads from a table to the last of its links, each of which
@@ -158,20 +159,44 @@ static void judge(search *self, int64_t number, int verdict) {
     set_integer_at(self->job->args.L, self->stack, ++self->waiting, number);
 }
 
+/* Whether a table of the job has been filled anew from a supplement, and so has another number. */
+static bool is_replaced(const pl_unpacker *job, int64_t number) {
+    lua_rawgeti(job->args.L, job->made, number);
+    bool is = job->whole != NULL && pl_number_in_job(job, -1) != number;
+    lua_pop(job->args.L, 1);
+    return is;
+}
+
+/* Pushes the upvalue's value, and returns its name. */
+static const char *push_upvalue(const pl_unpacker *self, int64_t number) {
+    lua_State *L = self->args.L;
+    lua_rawgeti(L, self->made, number);
+    const char *name = lua_getupvalue(L, -1, (int)integer_at(L, self->made, -number));
+    lua_remove(L, -2);
+    return name;
+}
+
+static bool is_variable_unchanged(pl_unpacker *self, int64_t number, pl_cursor at) {
+    push_upvalue(self, number);
+    return is_unchanged(self, &at);
+}
+
 static void examine(search *self, int64_t number) {
     lua_State *L = self->job->args.L;
     pl_cursor at, inner_at;
     pl_record record = pl_read_record(self->job, number, &at);
+    bool is_table = record.kind == PL_TABLE;
     lua_rawgeti(L, self->job->made, number);
-    bool is_intact = is_table_unchanged(self->job, record, at);
+    bool is_intact = is_table ? is_table_unchanged(self->job, record, at)
+                              : is_variable_unchanged(self->job, number, at);
     lua_pop(L, 1);
-    pl_read_value(self->job, &at);
-    for (int64_t i = 1; is_intact && i < pl_values_of(record); i++) {
+    for (int64_t i = 0; is_intact && i < pl_values_of(record); i++) {
         pl_value value = pl_read_value(self->job, &at);
-        if (value.tag != PL_IS_OBJECT)
+        bool is_metatable = is_table && i == 0;
+        if (value.tag != PL_IS_OBJECT || is_metatable)
             continue;
         pl_record inner = pl_read_record(self->job, value.integer, &inner_at);
-        if (inner.kind != PL_TABLE || inner.path != 0)
+        if (inner.kind != PL_TABLE || inner.path != 0 || is_replaced(self->job, value.integer))
             continue;
         int64_t link = integer_at(L, self->links, 0) + 2;
         set_integer_at(L, self->links, 0, link);
@@ -236,38 +261,76 @@ static bool was_returned(const pl_unpacker *job, int64_t number) {
     return was;
 }
 
-/* Pushes the upvalue's value, and returns its name. */
-static const char *push_upvalue(const pl_unpacker *self, int64_t number) {
-    lua_State *L = self->args.L;
-    lua_rawgeti(L, self->made, number);
-    const char *name = lua_getupvalue(L, -1, (int)integer_at(L, self->made, -number));
-    lua_remove(L, -2);
-    return name;
+/* The nearest that lead to an object, the object itself included; 0 where there is none. */
+typedef struct {
+    int64_t variable, module_name, root;
+} origin;
+
+static origin trace_origin(const pl_unpacker *job, int64_t number) {
+    const owners *all = find_owners(job);
+    origin found = {0};
+    for (int64_t steps = 0; number != 0 && found.module_name == 0 && steps < all->objects;
+         steps++) {
+        pl_cursor at;
+        pl_record record = pl_read_record(job, number, &at);
+        if (record.kind == PL_UPVALUE && found.variable == 0 &&
+            integer_at(job->args.L, job->made, -number))
+            found.variable = number;
+        found.module_name = record.path;
+        found.root = number;
+        number = all->of[number].holder;
+    }
+    return found;
 }
 
-/* The words for the table at the top. */
-static const char *describe_table(pl_unpacker *job, int64_t changed, pl_record record) {
+static const char *describe_module(pl_unpacker *job, origin from) {
+    pl_push_value(job, pl_object(from.module_name));
+    return lua_pushfstring(job->args.L, "the module '%s'", lua_tostring(job->args.L, -1));
+}
+
+/* With its module or else its file, for it may be a library's. */
+static const char *describe_variable(pl_unpacker *job, origin from, const char *noun) {
     lua_State *L = job->args.L;
-    int table = lua_gettop(L);
-    if (record.path != 0) {
-        pl_push_value(job, (pl_value){PL_IS_OBJECT, .integer = record.path});
-        return lua_pushfstring(L, "the module '%s'", lua_tostring(L, -1));
-    }
-    if (belongs_to_one_item(job, changed))
-        return "an item that it did not return";
-    if (pl_belongs_to_items(job, changed))
-        return "a table that several items share";
-    for (lua_pushnil(L); lua_next(L, job->made); lua_settop(L, table + 1)) {
-        int64_t key = lua_tointeger(L, -2);
-        const char *name = key < 0 ? push_upvalue(job, -key) : NULL;
-        if (name != NULL && lua_rawequal(L, table, -1))
-            return lua_pushfstring(L, "the captured table '%s'", name);
-    }
+    const char *name = push_upvalue(job, from.variable);
+    if (from.module_name != 0)
+        return lua_pushfstring(L, "the %s '%s' of %s", noun, name, describe_module(job, from));
+    lua_Debug function;
+    lua_rawgeti(L, job->made, from.variable);
+    lua_getinfo(L, ">S", &function);
+    return lua_pushfstring(L, "the captured %s '%s' in %s", noun, name, function.short_src);
+}
+
+static const char *describe_global(const pl_unpacker *job, int64_t number, const char *noun) {
+    lua_State *L = job->args.L;
     pl_push_environment(L);
-    for (lua_pushnil(L); lua_next(L, table + 1); lua_pop(L, 1))
-        if (lua_type(L, -2) == LUA_TSTRING && lua_rawequal(L, table, -1))
-            return lua_pushfstring(L, "the global table '%s'", lua_tostring(L, -2));
-    return "a table inside a captured variable, a global or a module";
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
+        if (lua_type(L, -2) == LUA_TSTRING && pl_number_in_job(job, -1) == number)
+            return lua_pushfstring(L, "the global %s '%s'", noun, lua_tostring(L, -2));
+    return "a global or a class";
+}
+
+static const char *describe_table(pl_unpacker *job, int64_t number) {
+    claim own = find_owners(job)->of[number];
+    if (own.owner > 0)
+        return "an item that it did not return";
+    if (own.owner == SEVERAL_ITEMS)
+        return "a table that several items share";
+    origin from = trace_origin(job, number);
+    bool is_named = from.variable != 0 ? from.variable == own.holder : from.root == number;
+    const char *noun = is_named ? "table" : "variable", *place;
+    if (from.variable != 0)
+        place = describe_variable(job, from, noun);
+    else if (from.module_name != 0)
+        place = describe_module(job, from);
+    else
+        place = describe_global(job, from.root, noun);
+    if (own.is_in_item)
+        pl_raise(job->args,
+                 "a worker changed an item that the other items can reach through %s, but they "
+                 "have copies that would not show the change. Return a new table, or let the "
+                 "function use only what it needs of that, such as its length",
+                 place);
+    return is_named ? place : lua_pushfstring(job->args.L, "a table inside %s", place);
 }
 
 static _Noreturn void refuse_table(const pl_unpacker *self, const char *what) {
@@ -277,39 +340,42 @@ static _Noreturn void refuse_table(const pl_unpacker *self, const char *what) {
              what);
 }
 
-static void check_upvalue(pl_unpacker *job, int64_t number) {
+static void check_upvalue(pl_unpacker *self, int64_t number) {
     pl_cursor at;
-    pl_read_record(job, number, &at);
-    const char *name = push_upvalue(job, number);
-    if (!is_unchanged(job, &at))
-        pl_raise(job->args,
-                 "a worker assigned to the captured variable '%s', but has only a copy. "
-                 "Return the value, or keep it in an array; scratch = true allows it",
-                 name);
+    pl_read_record(self, number, &at);
+    if (is_variable_unchanged(self, number, at))
+        return;
+    origin from = self->whole ? trace_origin(self, number) : (origin){.variable = number};
+    pl_raise(self->args,
+             "a worker assigned to %s, but has only a copy. Return the value, or keep it in an "
+             "array; scratch = true allows it",
+             describe_variable(self, from, "variable"));
 }
 
 /* Of the entry of `made` that lua_next has just given. */
-static bool is_changed_table(pl_unpacker *self, pl_record *record) {
+static bool is_changed_table(pl_unpacker *self) {
     lua_State *L = self->args.L;
     if (!lua_isinteger(L, -2) || !lua_istable(L, -1))
         return false;
     pl_cursor at;
-    *record = pl_read_record(self, lua_tointeger(L, -2), &at);
-    return record->kind == PL_TABLE && !is_table_unchanged(self, *record, at);
+    int64_t number = lua_tointeger(L, -2);
+    pl_record record = pl_read_record(self, number, &at);
+    return record.kind == PL_TABLE && !is_table_unchanged(self, record, at) &&
+           !is_replaced(self, number);
 }
 
 bool pl_refuse_changes(pl_unpacker *job, int lost) {
     lua_State *L = job->args.L;
     int changed = lua_gettop(L) + 1;
     int64_t count = 0;
-    pl_record record;
     lua_pushnil(L);
     /* Judging a table adds keys to `made`, so it has to wait for the end of this traversal. */
     for (lua_pushnil(L); lua_next(L, job->made); lua_pop(L, 1)) {
         int64_t key = lua_tointeger(L, -2);
+        job->compared++;
         if (key < 0) {
             check_upvalue(job, -key);
-        } else if (is_changed_table(job, &record)) {
+        } else if (is_changed_table(job)) {
             if (count == 0) {
                 lua_newtable(L);
                 lua_replace(L, changed);
@@ -319,16 +385,15 @@ bool pl_refuse_changes(pl_unpacker *job, int lost) {
     }
     for (int64_t i = 1; i <= count; i++) {
         int64_t number = integer_at(L, changed, i);
-        bool is_item = belongs_to_one_item(job, number);
-        if (is_item && was_returned(job, number))
+        bool is_item = owner_of(job, number) > 0;
+        if (is_item && (lost == PL_IGNORE_ITEMS || was_returned(job, number)))
             continue;
         if (is_item && lost) {
             set_integer_at(L, lost, (int64_t)lua_rawlen(L, lost) + 1, number);
             continue;
         }
-        pl_cursor at;
-        lua_rawgeti(L, job->made, number);
-        refuse_table(job, describe_table(job, number, pl_read_record(job, number, &at)));
+        luaL_checkstack(L, LUA_MINSTACK, NULL);
+        refuse_table(job, describe_table(job, number));
     }
     lua_pop(L, 1);
     return count > 0;
@@ -336,11 +401,10 @@ bool pl_refuse_changes(pl_unpacker *job, int lost) {
 
 void pl_refuse_changed_input(pl_unpacker *reply, int returned) {
     lua_State *L = reply->args.L;
-    pl_record record;
     for (lua_pushnil(L); lua_next(L, reply->made); lua_pop(L, 1)) {
         if (lua_tointeger(L, -2) < 0)
             check_upvalue(reply, -lua_tointeger(L, -2));
-        else if (is_changed_table(reply, &record) && lua_rawget(L, returned) == LUA_TNIL)
+        else if (is_changed_table(reply) && lua_rawget(L, returned) == LUA_TNIL)
             refuse_table(reply, "a parent's result that it did not return");
     }
 }

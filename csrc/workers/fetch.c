@@ -24,7 +24,7 @@ typedef struct {
     const char *name; /* the key, if that is a string */
     size_t name_length;
     pl_value key;
-    bool is_lenient;
+    pl_reader reader;
     void (*fill)(lua_State *L, int index);
 
     bool has_stopped_collector, is_copying, lacks_table, is_lasting;
@@ -33,7 +33,7 @@ typedef struct {
     char path[MOST_PATH];
 } request;
 
-static char fetcher_key; /* its address is a key in the registry */
+static char fetcher_key, indexer_key; /* their addresses are keys in the registry */
 
 /* A module that is being loaded on it may make a parallel call in turn. */
 lua_State *pl_push_fetcher(lua_State *L) {
@@ -84,6 +84,21 @@ static void push_table(lua_State *L, request *self) {
     }
 }
 
+/* As lua_gettable, but a metamethod finds Lua code to be its caller. */
+static void index_from_lua(lua_State *L, int table) {
+    static const char source[] = "local table, key = ... return table[key]";
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &indexer_key) == LUA_TNIL) {
+        lua_pop(L, 1);
+        if (luaL_loadbuffer(L, source, strlen(source), "=(a worker)") != LUA_OK)
+            lua_error(L);
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &indexer_key);
+    }
+    lua_pushvalue(L, table);
+    lua_rotate(L, -3, -1);
+    lua_call(L, 2, 1);
+}
+
 /* Returns whether a raw lookup gave it. */
 static bool push_field(lua_State *L, request *self) {
     int table = lua_gettop(L);
@@ -97,7 +112,10 @@ static bool push_field(lua_State *L, request *self) {
         lua_pushlstring(L, self->name, self->name_length);
     else
         pl_push_value(&(pl_unpacker){.args.L = L}, self->key);
-    lua_gettable(L, table);
+    if (self->reader == PL_LUA_CODE)
+        index_from_lua(L, table);
+    else
+        lua_gettable(L, table);
     return false;
 }
 
@@ -129,10 +147,7 @@ static bool answer_at_once(lua_State *L, request *self) {
         memcpy(self->path, lua_tostring(L, -1), self->path_size);
     }
     lua_settop(L, value);
-    lua_pushvalue(L, value);
-    lua_rawget(L, NUMBERS);
-    self->value = (pl_value){PL_IS_OBJECT, .integer = lua_tointeger(L, -1)};
-    lua_pop(L, 1);
+    self->value = pl_object(pl_number_for(L, NUMBERS, value));
     return self->path_size != 0 || self->value.integer != 0;
 }
 
@@ -149,7 +164,8 @@ static void keep_top(lua_State *L) {
     lua_rawset(L, SHARED);
 }
 
-static void answer_by_supplement(lua_State *L, request *self) {
+/* Of the value at the top, which becomes the answer. */
+static void add_supplement(lua_State *L, request *self, int64_t replaces) {
     pl_region *region = self->region;
     int value = lua_gettop(L);
     stop_collector(L, self);
@@ -160,7 +176,7 @@ static void answer_by_supplement(lua_State *L, request *self) {
     packer.numbers = NUMBERS;
     packer.queue = QUEUE;
     packer.before = packer.trailer.objects = region->objects;
-    packer.is_lenient = self->is_lenient;
+    packer.is_lenient = self->reader == PL_TRAVERSAL;
     pl_pack(&packer, value, source);
     pl_packed packed = pl_end_packing(&packer);
     if (!region->shares_sync)
@@ -168,17 +184,35 @@ static void answer_by_supplement(lua_State *L, request *self) {
     lua_pushvalue(L, packer.records.slot);
     keep_top(L);
     pl_supplement *supplement = lua_newuserdatauv(L, sizeof *supplement, 0);
-    *supplement = (pl_supplement){packed, packer.before, packer.trailer, region->job.latest};
+    *supplement =
+        (pl_supplement){packed, packer.before, packer.trailer, replaces, region->job.latest};
     keep_top(L);
     region->job.latest = supplement;
     region->objects = packer.trailer.objects;
     memcpy(&self->value, packed.bytes, sizeof self->value);
 }
 
+/* The workers' copies of tables that have become modules get the new contents. */
+static void resend_new_modules(lua_State *L, request *self) {
+    lua_pushnil(L);
+    int known = lua_gettop(L);
+    for (int64_t number = self->region->objects; number >= 1; number--, lua_settop(L, known)) {
+        pl_push_queued(L, QUEUE, number);
+        if (pl_number_for(L, NUMBERS, -1) != number ||
+            !pl_has_become_module(L, QUEUE, number, known))
+            continue;
+        lua_pushvalue(L, -1);
+        lua_pushnil(L);
+        lua_rawset(L, NUMBERS);
+        add_supplement(L, self, number);
+    }
+    lua_pop(L, 1);
+}
+
 /* A global that holds a number is likely to have another by the next call. */
 static bool make_lasting(lua_State *L, request *self, int table) {
     const char *library = self->table_path.keys;
-    if (library == NULL || self->region->parent != NULL || self->is_lenient)
+    if (library == NULL || self->region->parent != NULL || self->reader == PL_TRAVERSAL)
         return false;
     bool is_constant = self->value.tag == PL_IS_NIL ||
                        (self->value.tag != PL_IS_OBJECT && strcmp(library, LUA_GNAME) != 0);
@@ -199,6 +233,7 @@ static int serve(lua_State *L) {
         stop_collector(L, self);
     if (self->subject == MODULE) {
         pl_load_for_worker(L, self->region, self->name, QUEUE);
+        resend_new_modules(L, self);
         return 0;
     }
     push_table(L, self);
@@ -211,10 +246,12 @@ static int serve(lua_State *L) {
         push_keys(L, self);
     else
         is_raw = push_field(L, self);
+    if (self->region->parent != NULL && pl_state_of(L)->has_new_modules)
+        resend_new_modules(L, self);
     if (answer_at_once(L, self))
         self->is_lasting = is_raw && make_lasting(L, self, table);
     else
-        answer_by_supplement(L, self);
+        add_supplement(L, self, 0);
     return 0;
 }
 
@@ -287,8 +324,8 @@ static pl_fetched fetch(lua_State *L, int table, request *self) {
     return self->is_lasting ? PL_LASTING : PL_FOR_THIS_CALL;
 }
 
-pl_fetched pl_fetch_field(lua_State *L, int table, int key, bool is_lenient) {
-    request self = {FIELD, .is_lenient = is_lenient};
+pl_fetched pl_fetch_field(lua_State *L, int table, int key, pl_reader reader) {
+    request self = {FIELD, .reader = reader};
     if (lua_type(L, key) == LUA_TSTRING)
         self.name = lua_tolstring(L, key, &self.name_length);
     else if (!pl_to_plain_value(L, key, &self.key))

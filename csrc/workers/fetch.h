@@ -18,8 +18,14 @@ typedef enum {
     PL_LASTING, /* see caller.h */
 } pl_fetched;
 
-/* `is_lenient` gives a stand-in for what cannot be copied, and no error. */
-pl_fetched pl_fetch_field(lua_State *L, int table, int key, bool is_lenient);
+/* Who reads a field. A strict table refuses an unknown key only to Lua code. */
+typedef enum {
+    PL_LUA_CODE,
+    PL_C_CODE,
+    PL_TRAVERSAL, /* it gets a stand-in for what cannot be copied, and no error */
+} pl_reader;
+
+pl_fetched pl_fetch_field(lua_State *L, int table, int key, pl_reader reader);
 
 /* `fill` completes the table first, in a caller that is a worker itself and has only a mirror. */
 pl_fetched pl_fetch_keys(lua_State *L, int table, void (*fill)(lua_State *L, int index));

@@ -100,11 +100,14 @@ pl_unpacker pl_start_unpacking(pl_args args, pl_packed packed, int shared, int m
     return self;
 }
 
-int64_t pl_number_in_job(const pl_unpacker *job, int index) {
-    lua_State *L = job->args.L;
+int64_t pl_number_for(lua_State *L, int table, int index) {
     lua_pushvalue(L, index);
-    lua_rawget(L, job->made);
+    lua_rawget(L, table);
     int64_t number = lua_tointeger(L, -1);
     lua_pop(L, 1);
     return number;
+}
+
+int64_t pl_number_in_job(const pl_unpacker *job, int index) {
+    return job != NULL ? pl_number_for(job->args.L, job->made, index) : 0;
 }

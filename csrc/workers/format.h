@@ -14,7 +14,7 @@
  *     named        its path (see names.h)
  *     C function   its address or nil, and its path
  *     array        a parlab_array and its elements
- *     table        its metatable, `size` values, and `count` pairs
+ *     table        its metatable, `size` values up to its length, and `count` pairs
  *     function     `count` upvalues, which are objects, and its bytecode
  *     upvalue      its value
  *     original     the number that it has in the job
@@ -60,6 +60,10 @@ typedef struct __attribute__((packed)) {
     };
 } pl_value;
 
+static inline pl_value pl_object(int64_t number) {
+    return (pl_value){PL_IS_OBJECT, .integer = number};
+}
+
 typedef enum {
     PL_STRING,
     PL_NAMED,
@@ -68,6 +72,7 @@ typedef enum {
     PL_TABLE,
     PL_FUNCTION,
     PL_UPVALUE,
+    PL_JOINED,
     PL_ORIGINAL,
     PL_ENVIRONMENT,
     PL_PATTERN,
@@ -98,6 +103,7 @@ typedef struct pl_supplement {
     pl_packed packed;
     int64_t before;
     pl_trailer trailer;
+    int64_t replaces; /* the number of a table whose new contents its value has, or 0 */
     const struct pl_supplement *previous;
 } pl_supplement;
 
@@ -114,6 +120,7 @@ typedef struct pl_unpacker {
     int shared, made; /* stack indices; `made` is a table, empty at first, of what was unpacked */
     int unfilled;     /* a table whose keys from `bottom` + 1 to `top` are a stack */
     int64_t bottom, top;
+    int64_t compared;           /* how many values have been held against it */
     const pl_packed_job *whole; /* if this is a job */
 
     /* Where the originals are: in a worker's job, or else at every `stride`th key of a list. */
@@ -142,6 +149,9 @@ pl_record pl_read_record(const pl_unpacker *self, int64_t number, pl_cursor *at)
 
 /* How many values follow the record. */
 int64_t pl_values_of(pl_record record);
+
+/* The integer that a table has for the value at `index`, or 0. */
+int64_t pl_number_for(lua_State *L, int table, int index);
 
 /* The number that a worker's value has in its job, or 0. */
 int64_t pl_number_in_job(const pl_unpacker *job, int index);

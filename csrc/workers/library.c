@@ -153,6 +153,7 @@ static void apply_other_settings(pl_unpacker *job) {
             lua_rawgeti(L, defaults, position);
         else if (!luaL_testudata(L, -1, LUA_FILEHANDLE))
             pl_push_closed_file(L); /* the library takes for granted that it is a file */
+        pl_state_of(L)->default_files[position - INPUT] = lua_touserdata(L, -1);
         lua_setfield(L, LUA_REGISTRYINDEX, default_files[position - INPUT]);
     }
     apply_string_events(job, defaults);
@@ -164,6 +165,18 @@ void pl_apply_settings(pl_unpacker *job) {
     apply_search_paths(job);
     pl_reload_modules(job);
     apply_other_settings(job);
+}
+
+void pl_refuse_changed_settings(lua_State *L) {
+    const pl_state *state = pl_state_of(L);
+    for (int position = INPUT; position <= OUTPUT; position++, lua_pop(L, 1)) {
+        lua_getfield(L, LUA_REGISTRYINDEX, default_files[position - INPUT]);
+        if (lua_touserdata(L, -1) != state->default_files[position - INPUT])
+            pl_raise(state->job.args,
+                     "a worker changed the default file with io.%s, which the caller would never "
+                     "see. Use io.open, or put the default back; scratch = true allows it",
+                     position == INPUT ? "input" : "output");
+    }
 }
 
 /* __index of package.preload */
@@ -246,8 +259,13 @@ static int require_copy(lua_State *L) {
         pl_require_in_caller(L, NAME);
     pl_forget_absent_fields(L); /* it may have set globals, even for another worker just now */
     lua_getfield(L, LOADED, module.keys);
-    if (is_empty(L, lua_gettop(L)))
+    int result = lua_gettop(L);
+    if (is_empty(L, result)) {
+        pl_unpacker job = pl_push_worker_job(args);
+        pl_take_supplements(&job);
+        lua_settop(L, result);
         load_if_native(args, module);
+    }
     return 1;
 }
 
@@ -362,6 +380,15 @@ static void adapt_libraries(lua_State *L) {
     lua_pop(L, 1);
 }
 
+/* Those that are written in Lua are the caller's, who may be alone in having loaded them. */
+static void inherit_array_methods(lua_State *L) {
+    static const char path[] = "parlab.core\0arrays\0methods";
+    pl_push_array_methods(L);
+    pl_push_mirror(L, (pl_path){path, sizeof path});
+    pl_set_metafield(L, "__index");
+    lua_pop(L, 1);
+}
+
 void pl_open_library(lua_State *L) {
     static const pl_library library = {push_named, pl_push_environment_mirror};
     open_libraries(L, pl_check_region(L));
@@ -372,6 +399,7 @@ void pl_open_library(lua_State *L) {
     pl_set_metafield(L, "__index");
     luaL_requiref(L, "parlab.core", pl_check_region(L)->pool->open_core, false);
     lua_pop(L, 2);
+    inherit_array_methods(L);
     lua_pushglobaltable(L);
     pl_reflect(L, (pl_path){LUA_GNAME, sizeof LUA_GNAME});
     pl_set_environment(L);

@@ -17,4 +17,7 @@ void pl_pack_settings(pl_packer *job);
 /* Before anything else of the job is unpacked. */
 void pl_apply_settings(pl_unpacker *job);
 
+/* Raises if the worker has left `io` with other default files. */
+void pl_refuse_changed_settings(lua_State *L);
+
 #endif

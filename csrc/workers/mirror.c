@@ -34,7 +34,7 @@ static void mark_used(lua_State *L, int mirror) {
 }
 
 /* Pushes the field. One that was fetched before and is not in the mirror is nil. */
-static void fetch_field(lua_State *L, int mirror, int key, bool is_lenient) {
+static void fetch_field(lua_State *L, int mirror, int key, pl_reader reader) {
     lua_getmetatable(L, mirror);
     int metatable = lua_gettop(L), fetched = metatable + 1, source = metatable + 2;
     lua_rawgeti(L, metatable, FETCHED);
@@ -47,7 +47,7 @@ static void fetch_field(lua_State *L, int mirror, int key, bool is_lenient) {
     lua_rawgeti(L, metatable, SOURCE);
     pl_fetched outcome = PL_NO_SUCH_TABLE;
     if (pl_state_of(L)->region != NULL) /* a finalizer may run between calls */
-        outcome = pl_fetch_field(L, source, key, is_lenient);
+        outcome = pl_fetch_field(L, source, key, reader);
     if (outcome == PL_NO_SUCH_TABLE) {
         if (lua_rawgeti(L, metatable, OWN) == LUA_TTABLE) {
             lua_pushvalue(L, key);
@@ -57,6 +57,8 @@ static void fetch_field(lua_State *L, int mirror, int key, bool is_lenient) {
     }
     if (!lua_rawequal(L, key, key) || lua_isnil(L, key))
         return;
+    if (lua_isnil(L, -1) && reader != PL_LUA_CODE && outcome != PL_LASTING)
+        return; /* Lua code may get an error instead */
     mark_used(L, mirror);
     if (outcome != PL_LASTING) {
         lua_rawgeti(L, metatable, PASSING);
@@ -77,7 +79,10 @@ static void fetch_field(lua_State *L, int mirror, int key, bool is_lenient) {
 }
 
 static int read_field(lua_State *L) {
-    fetch_field(L, 1, 2, false);
+    lua_Debug reader;
+    bool is_lua =
+        lua_getstack(L, 1, &reader) && lua_getinfo(L, "f", &reader) && !lua_iscfunction(L, -1);
+    fetch_field(L, 1, 2, is_lua ? PL_LUA_CODE : PL_C_CODE);
     return 1;
 }
 
@@ -104,7 +109,7 @@ static int refuse_assignment(lua_State *L, int mirror, int key) {
 /* A field that exists may be put back, so there only the end of the call tells. */
 static int write_field(lua_State *L) {
     if (!pl_check_region(L)->scratch) {
-        fetch_field(L, 1, 2, true);
+        fetch_field(L, 1, 2, PL_TRAVERSAL);
         if (lua_isnil(L, -1))
             return refuse_assignment(L, 1, 2);
     } else {
@@ -179,7 +184,7 @@ void pl_fill_mirror(lua_State *L, int index) {
     push_part(L, mirror, SOURCE);
     if (pl_fetch_keys(L, source, pl_fill_mirror) != PL_NO_SUCH_TABLE)
         for (lua_Integer i = 1; lua_rawgeti(L, keys, i) != LUA_TNIL; i++, lua_settop(L, keys))
-            fetch_field(L, mirror, keys + 1, true);
+            fetch_field(L, mirror, keys + 1, PL_TRAVERSAL);
     lua_settop(L, source - 1);
 }
 
@@ -209,6 +214,12 @@ void pl_reflect(lua_State *L, pl_path path) {
         pl_set_reflection(L);
     }
     lua_settop(L, own);
+}
+
+void pl_push_mirror(lua_State *L, pl_path path) {
+    lua_pushnil(L);
+    lua_pushlstring(L, path.keys, path.size);
+    make_mirror(L);
 }
 
 void pl_push_environment_mirror(lua_State *L, int64_t number) {

@@ -15,6 +15,9 @@ void pl_reflect(lua_State *L, pl_path path);
 /* Pops a value that copied code is to get in place of the worker's own, which is below it. */
 void pl_set_reflection(lua_State *L);
 
+/* A mirror of the caller's table at this path. */
+void pl_push_mirror(lua_State *L, pl_path path);
+
 /* A mirror of this object of the job, for this call. */
 void pl_push_environment_mirror(lua_State *L, int64_t number);
 

@@ -11,6 +11,9 @@
  * they were found in. */
 static char paths_key;
 
+/* Likewise, of the classes of parlab's objects: each leads to its path, and back. */
+static char classes_key;
+
 static char aliases_key, environment_key; /* theirs are keys in a worker's registry */
 
 const luaL_Reg pl_standard_libraries[] = {
@@ -190,12 +193,58 @@ static void list_parlab(lua_State *L, int paths, const char *folder, size_t leng
     lua_settop(L, table - 1);
 }
 
+static void push_weak_table(lua_State *L) {
+    lua_newtable(L);
+    lua_pushliteral(L, "k");
+    pl_set_metafield(L, "__mode");
+}
+
+static void push_registered(lua_State *L, const void *key) {
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) == LUA_TNIL) {
+        lua_pop(L, 1);
+        push_weak_table(L);
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, key);
+    }
+}
+
+/* `require` gives a module's chunk its name. */
+static const char *module_being_loaded(lua_State *L) {
+    lua_Debug frame;
+    for (int level = 1; lua_getstack(L, level, &frame); level++)
+        if (lua_getinfo(L, "S", &frame) && strcmp(frame.what, "main") == 0)
+            return lua_getlocal(L, &frame, -1) ? lua_tostring(L, -1) : NULL;
+    return NULL;
+}
+
+/* Its path is the module, an empty key and the name. */
+void pl_name_class(lua_State *L, int index, const char *name) {
+    int top = lua_gettop(L);
+    const char *module = module_being_loaded(L);
+    if (module != NULL && pl_is_built_in(module)) {
+        push_registered(L, &classes_key);
+        lua_pushfstring(L, "%s%c%c%s%c", module, 0, 0, name, 0);
+        lua_pushvalue(L, index);
+        lua_pushvalue(L, -2);
+        lua_rawset(L, -4);
+        lua_pushvalue(L, index);
+        lua_rawset(L, -3);
+    }
+    lua_settop(L, top);
+}
+
 static void list_library(lua_State *L, int loaded, int paths) {
     static const char loaded_path[] = LUA_LOADLIBNAME "\0loaded";
     int top = lua_gettop(L);
     lua_pushvalue(L, loaded);
     lua_pushlstring(L, loaded_path, sizeof loaded_path);
     list(L, paths);
+    push_registered(L, &classes_key);
+    for (lua_pushnil(L); lua_next(L, -2);)
+        if (lua_istable(L, -2))
+            list(L, paths);
+        else
+            lua_pop(L, 1);
     if (lua_getfield(L, loaded, "parlab") == LUA_TTABLE) {
         lua_getfield(L, -1, "study");
         const char *source = source_of(L), *file = strstr(source, "parlab/init.lua");
@@ -224,12 +273,6 @@ static void list_modules(lua_State *L, int loaded, int paths, bool built_in) {
             list_classes(L, paths, module, module + 1);
         }
     lua_pop(L, 1);
-}
-
-static void push_weak_table(lua_State *L) {
-    lua_newtable(L);
-    lua_pushliteral(L, "k");
-    pl_set_metafield(L, "__mode");
 }
 
 static void push_paths(lua_State *L) {
@@ -355,12 +398,7 @@ static bool push_alias(lua_State *L, int index) {
 
 void pl_add_alias(lua_State *L, int index) {
     index = lua_absindex(L, index);
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &aliases_key) == LUA_TNIL) {
-        lua_pop(L, 1);
-        push_weak_table(L);
-        lua_pushvalue(L, -1);
-        lua_rawsetp(L, LUA_REGISTRYINDEX, &aliases_key);
-    }
+    push_registered(L, &aliases_key);
     lua_pushvalue(L, index);
     lua_pushvalue(L, -3);
     lua_rawset(L, -3);
@@ -418,7 +456,16 @@ void pl_follow_path(pl_args args, pl_path path) {
         lua_remove(L, -2);
     }
     lua_remove(L, -2);
-    pl_follow_keys(args, path);
+    size_t first_key = strlen(path.keys) + 1;
+    if (first_key == path.size || path.keys[first_key] != '\0' || !pl_is_built_in(path.keys)) {
+        pl_follow_keys(args, path);
+        return;
+    }
+    push_registered(L, &classes_key);
+    lua_pushlstring(L, path.keys, path.size);
+    lua_rawget(L, -2);
+    lua_replace(L, -3);
+    lua_pop(L, 1);
 }
 
 void pl_follow_keys(pl_args args, pl_path path) {

@@ -27,6 +27,10 @@ bool pl_push_known_path(lua_State *L, int index);
 /* Pops a path, and gives it to a value that stands for what lies there. */
 void pl_add_alias(lua_State *L, int index);
 
+/* While one of parlab's modules is being loaded: gives a path to a metatable that it has made, so
+ * that a copy of such an object has the receiver's own. `index` is positive. */
+void pl_name_class(lua_State *L, int index, const char *name);
+
 /* Whether the table is `pl` or a part of it, such as `pl.laws`. */
 bool pl_is_part_of_parlab(lua_State *L, int index);
 

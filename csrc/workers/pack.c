@@ -16,10 +16,6 @@ enum { SLOTS = 6 + PL_VERDICT_SLOTS, FIRST_ROOM = 480, FIRST_OBJECTS = 8 };
 
 enum { KINDS = 16 };
 
-static pl_value object_value(int64_t number) {
-    return (pl_value){PL_IS_OBJECT, .integer = number};
-}
-
 static int64_t entry_of(int64_t number) {
     return (number - 1) * PL_QUEUE_STRIDE + 1;
 }
@@ -30,6 +26,17 @@ pl_record_kind pl_push_queued(lua_State *L, int queue, int64_t number) {
     lua_pop(L, 1);
     lua_rawgeti(L, queue, entry_of(number));
     return kind;
+}
+
+bool pl_has_become_module(lua_State *L, int queue, int64_t number, int known) {
+    int top = lua_gettop(L);
+    lua_rawgeti(L, queue, entry_of(number) + 1);
+    bool has = lua_tointeger(L, -1) / KINDS != number &&
+               pl_push_queued(L, queue, number) == PL_TABLE && pl_push_module_path(L, -1, known) &&
+               lua_rawlen(L, -1) == strlen(lua_tostring(L, -1)) + 1 &&
+               !pl_is_built_in(lua_tostring(L, -1));
+    lua_settop(L, top);
+    return has;
 }
 
 /* Pushes the words for why a value cannot be copied. `key` is the stack index of its key in a
@@ -76,12 +83,7 @@ static int64_t enqueue_value(pl_packer *self, int index, pl_record_kind kind) {
 }
 
 static int64_t number_of(pl_packer *self, int index) {
-    lua_State *L = self->args.L;
-    lua_pushvalue(L, index);
-    lua_rawget(L, self->numbers);
-    int64_t number = lua_tointeger(L, -1);
-    lua_pop(L, 1);
-    return number;
+    return pl_number_for(self->args.L, self->numbers, index);
 }
 
 static void ask_for_reload(pl_packer *self) {
@@ -125,9 +127,9 @@ static int64_t enqueue_copy(pl_packer *self, int index, int key) {
         return enqueue_value(self, index, PL_FUNCTION);
     if (luaL_testudata(L, index, PARLAB_ARRAY_METATABLE))
         return enqueue_value(self, index, PL_ARRAY);
-    if (self->module != 0 && pl_is_lpeg_pattern(L, index))
+    if (self->sharing != PL_COPY && pl_is_lpeg_pattern(L, index))
         return enqueue_value(self, index, PL_PATTERN);
-    if (self->module != 0 && pl_is_lpeg_operator(L, index))
+    if (self->sharing != PL_COPY && pl_is_lpeg_operator(L, index))
         return enqueue_value(self, index, PL_OPERATOR);
     if (pl_test_sync(L, index))
         return enqueue_foreign(self, index, key, "which is shared only by capturing it");
@@ -179,22 +181,18 @@ static int64_t enqueue_named(pl_packer *self, int index) {
     return enqueue_from(self, PL_C_FUNCTION, 0);
 }
 
-static int64_t number_in_job(const pl_packer *self, int index) {
-    return self->job != NULL ? pl_number_in_job(self->job, index) : 0;
-}
-
 static pl_value as_object(pl_packer *self, int index, int key) {
     lua_State *L = self->args.L;
     int64_t number = number_of(self, index);
     if (number != 0)
-        return object_value(number);
+        return pl_object(number);
     if (lua_type(L, index) == LUA_TSTRING)
-        return object_value(enqueue_value(self, index, PL_STRING));
-    if (number_in_job(self, index) != 0)
-        return object_value(enqueue_value(self, index, PL_ORIGINAL));
+        return pl_object(enqueue_value(self, index, PL_STRING));
+    if (pl_number_in_job(self->job, index) != 0)
+        return pl_object(enqueue_value(self, index, PL_ORIGINAL));
     if (pl_push_module_path(L, index, self->paths))
-        return object_value(enqueue_named(self, index));
-    return object_value(enqueue_copy(self, index, key));
+        return pl_object(enqueue_named(self, index));
+    return pl_object(enqueue_copy(self, index, key));
 }
 
 /* Such as a module's log. What each worker read from a file would depend on the others. */
@@ -244,18 +242,18 @@ static pl_value as_value(pl_packer *self, int index, int key) {
 /* Of the value at the top. A class is the caller's own even if `scratch` has let it change. */
 static pl_value as_metatable(pl_packer *self) {
     lua_State *L = self->args.L;
-    int64_t original = lua_istable(L, -1) ? number_in_job(self, -1) : 0;
+    int64_t original = lua_istable(L, -1) ? pl_number_in_job(self->job, -1) : 0;
     if (original == 0 || pl_belongs_to_items(self->job, original))
         return as_value(self, -1, 0);
     lua_pushinteger(L, -original);
     int64_t number = number_of(self, -1);
     if (number != 0) {
         lua_pop(L, 1);
-        return object_value(number);
+        return pl_object(number);
     }
     lua_pushvalue(L, -2);
     lua_pushnil(L); /* no source marks it as a class */
-    return object_value(enqueue_from(self, PL_ORIGINAL, 0));
+    return pl_object(enqueue_from(self, PL_ORIGINAL, 0));
 }
 
 /* Test frameworks and hosts give code an _ENV that falls back on the globals. A job's workers fetch
@@ -263,10 +261,10 @@ static pl_value as_metatable(pl_packer *self) {
 static void replace_environment(pl_packer *self) {
     lua_State *L = self->args.L;
     int environment = lua_gettop(L);
-    bool is_special = lua_istable(L, environment) &&
-                      luaL_getmetafield(L, environment, "__index") != LUA_TNIL &&
-                      !pl_is_globals(L, environment) && number_in_job(self, environment) == 0 &&
-                      !pl_push_module_path(L, environment, self->paths);
+    bool is_special =
+        lua_istable(L, environment) && luaL_getmetafield(L, environment, "__index") != LUA_TNIL &&
+        !pl_is_globals(L, environment) && pl_number_in_job(self->job, environment) == 0 &&
+        !pl_push_module_path(L, environment, self->paths);
     lua_settop(L, environment);
     if (is_special && self->sharing != PL_JOB)
         lua_pushglobaltable(L);
@@ -274,22 +272,30 @@ static void replace_environment(pl_packer *self) {
         enqueue_value(self, environment, PL_ENVIRONMENT);
 }
 
-static pl_value number_upvalue(pl_packer *self, void *identity, const char *name) {
+/* Of the value at the top. A variable that came with the job is the receiver's own again, unless
+ * `scratch` has let it change. */
+static int64_t number_upvalue(pl_packer *self, void *identity, const char *name) {
     lua_State *L = self->args.L;
-    if (strcmp(name, "_ENV") == 0)
+    bool is_environment = strcmp(name, "_ENV") == 0;
+    if (is_environment)
         replace_environment(self);
     int value = lua_gettop(L);
     lua_pushlightuserdata(L, identity);
     int64_t number = number_of(self, -1);
-    if (number == 0) {
-        lua_pushvalue(L, value);
-        if (self->module != 0)
-            lua_pushvalue(L, self->source);
-        else
-            lua_pushfstring(L, "the captured variable '%s'", name);
-        number = enqueue_from(self, PL_UPVALUE, self->module);
+    if (number != 0)
+        return number;
+    int64_t original = is_environment ? 0 : pl_number_in_job(self->job, -1);
+    if (original != 0 && pl_is_intact(self->job, original, self->verdicts)) {
+        lua_rawgeti(L, self->job->made, original);
+        lua_rawgeti(L, self->job->made, -original);
+        return enqueue_from(self, PL_JOINED, 0);
     }
-    return object_value(number);
+    lua_pushvalue(L, value);
+    if (self->module != 0)
+        lua_pushvalue(L, self->source);
+    else
+        lua_pushfstring(L, "the captured variable '%s'", name);
+    return enqueue_from(self, PL_UPVALUE, self->module);
 }
 
 /* Pushes what the object's record is made from, and makes its source and its module current. */
@@ -338,6 +344,19 @@ static void write_items(pl_packer *self, int list, int64_t count) {
     }
 }
 
+/* A copy with so many slots has the same length, whatever its holes. A length beyond all the
+ * state's memory comes from scattered keys such as the powers of two, and those make it again. */
+static int64_t length_to_keep(lua_State *L, int table) {
+    enum { SLOTS_IN_KIB = 64, ALWAYS_KEPT = 1024 };
+    int64_t length = (int64_t)lua_rawlen(L, table);
+    if (length <= ALWAYS_KEPT || length / SLOTS_IN_KIB <= lua_gc(L, LUA_GCCOUNT))
+        return length;
+    for (length = 0; lua_rawgeti(L, table, length + 1) != LUA_TNIL; length++)
+        lua_pop(L, 1);
+    lua_pop(L, 1);
+    return length;
+}
+
 static void write_table(pl_packer *self, int table, pl_record *record) {
     lua_State *L = self->args.L;
     if (self->sharing == PL_JOB && luaL_callmeta(L, table, PL_COMPLETE_EVENT))
@@ -345,11 +364,7 @@ static void write_table(pl_packer *self, int table, pl_record *record) {
     if (!lua_getmetatable(L, table))
         lua_pushnil(L);
     write_value(self, as_metatable(self));
-    /* The length of a table with holes can be far more than its entries. */
-    while (lua_rawgeti(L, table, record->size + 1) != LUA_TNIL) {
-        lua_pop(L, 1);
-        record->size++;
-    }
+    record->size = length_to_keep(L, table);
     write_items(self, table, record->size);
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
         lua_Integer position = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
@@ -370,8 +385,8 @@ static int write_bytecode(lua_State *L, const void *bytes, size_t size, void *pa
 static void write_function(pl_packer *self, int function, pl_record *record) {
     lua_State *L = self->args.L;
     for (const char *name; (name = lua_getupvalue(L, function, (int)record->count + 1));) {
-        write_value(self,
-                    number_upvalue(self, lua_upvalueid(L, function, (int)++record->count), name));
+        void *identity = lua_upvalueid(L, function, (int)++record->count);
+        write_value(self, pl_object(number_upvalue(self, identity, name)));
         lua_settop(L, function);
     }
     size_t before = self->records.size;
@@ -441,6 +456,10 @@ static void write_contents(pl_packer *self, int64_t number, pl_record *record) {
     case PL_FUNCTION:
         write_function(self, object, record);
         break;
+    case PL_JOINED: /* its source is its position in the function */
+        record->count = lua_tointeger(L, self->source);
+        write_value(self, as_value(self, object, 0));
+        break;
     case PL_UPVALUE:
         write_value(self, as_value(self, object, 0));
         break;
@@ -466,8 +485,8 @@ static void write_contents(pl_packer *self, int64_t number, pl_record *record) {
         write_foreign(self, object, record);
         break;
     case PL_RELOAD:
-        write_value(self, (pl_value){PL_IS_OBJECT, .integer = self->module});
-        write_value(self, (pl_value){PL_IS_OBJECT, .integer = self->trailer.last_reload});
+        write_value(self, pl_object(self->module));
+        write_value(self, pl_object(self->trailer.last_reload));
         self->trailer.last_reload = number;
         break;
     case PL_C_FUNCTION: /* its source is its address, which means nothing to another process */

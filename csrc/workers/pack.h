@@ -29,6 +29,10 @@ enum { PL_QUEUE_STRIDE = 3 };
 /* Pushes what an object's record was made from, and returns the record's kind. */
 pl_record_kind pl_push_queued(lua_State *L, int queue, int64_t number);
 
+/* Whether an object of a job was packed as a mere table, and is a module now: as a class is that
+ * another module declared ahead. `known` is as for pl_push_module_path. */
+bool pl_has_become_module(lua_State *L, int queue, int64_t number, int known);
+
 typedef struct {
     pl_args args;
     int shared; /* the stack index of a table (see shared.h); 0 with PL_COPY */

@@ -123,14 +123,25 @@ static void run_range(part *self, pl_range range) {
     }
 }
 
-static void run_ranges(part *self) {
+static bool take_range(part *self, int64_t *cursor, pl_range *range) {
     const pl_deal *deal = self->call->deal;
-    int64_t cursor = 0;
-    for (pl_range range; !self->state->member.group->cancelled; run_range(self, range))
-        if (pl_is_self_scheduled(deal->loop.scheme)
-                ? !pl_claim_range(&deal->loop, &self->call->unclaimed, &range)
-                : !pl_deal_next(deal, self->state->member.index, &cursor, &range))
-            return;
+    if (self->state->member.group->cancelled)
+        return false;
+    if (pl_is_self_scheduled(deal->loop.scheme))
+        return pl_claim_range(&deal->loop, &self->call->unclaimed, range);
+    return pl_deal_next(deal, self->state->member.index, cursor, range);
+}
+
+/* A range that continues the last needs no check. The second gets one all the same, so that the
+ * commonest mistakes are refused whichever worker takes it. */
+static void run_ranges(part *self) {
+    int64_t cursor = 0, done = 0, last_end = 0;
+    for (pl_range range; take_range(self, &cursor, &range); done++) {
+        if (done == 1 || (done > 1 && range.first != last_end))
+            pl_check_between_tasks(&self->state->job);
+        run_range(self, range);
+        last_end = range.end;
+    }
 }
 
 static int check_copies(lua_State *L) {

@@ -134,7 +134,8 @@ pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job)
             pl_raise(args, "not enough memory");
         state->region = self;
         state->member = (pl_member){&self->group, .index = self->group.p};
-        state->has_begun = state->has_refused = false;
+        state->has_begun = state->has_refused = state->has_new_modules = false;
+        state->compared = 0;
         state->has_changed_items = state->has_sound_mirrors = false;
         self->states[self->group.p++] = state;
     }
@@ -320,9 +321,36 @@ void pl_check_own_copies(pl_state *state, int lost) {
     if (state->region->scratch)
         return;
     state->checked = state->region->job.latest;
+    pl_refuse_changed_settings(state->L);
     pl_refuse_changed_mirrors(state->L);
     state->has_sound_mirrors = true;
     state->has_changed_items = pl_refuse_changes(&state->job, lost);
+}
+
+static double coarse_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Beyond the first so many comparisons, the checks may take a few percent of the time. */
+void pl_check_between_tasks(pl_unpacker *job) {
+    enum { FREE_COMPARISONS = 8192, COMPARISONS_A_SECOND = 1000000, FOR_MIRRORS = 16 };
+    lua_State *L = job->args.L;
+    pl_state *state = pl_state_of(L);
+    if (state->region->scratch)
+        return;
+    double now = coarse_clock();
+    if (state->compared == 0)
+        state->first_check = now;
+    if ((double)state->compared >
+        FREE_COMPARISONS + COMPARISONS_A_SECOND * (now - state->first_check))
+        return;
+    job->compared = FOR_MIRRORS;
+    pl_refuse_changed_settings(L);
+    pl_refuse_changed_mirrors(L);
+    pl_refuse_changes(job, PL_IGNORE_ITEMS);
+    state->compared += job->compared;
 }
 
 static int refuse_changes(lua_State *L) {

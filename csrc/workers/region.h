@@ -48,7 +48,11 @@ void pl_raise_region_failure(pl_region *region);
  * be lost. `lost` is as for pl_refuse_changes. */
 void pl_check_own_copies(pl_state *state, int lost);
 
-/* After the stop: raises what that finds in any worker. */
+/* In a worker, before it goes on to a task that plain Lua would not run next: raises if it has
+ * changed what is captured. A later task might undo that, and so hide it from the check above. */
+void pl_check_between_tasks(pl_unpacker *job);
+
+/* After the stop: raises what pl_check_own_copies finds in any worker. */
 void pl_check_copies(pl_region *region);
 
 #endif

@@ -159,7 +159,7 @@ static void match_module(walk *self, pl_value module) {
     pl_cursor at;
     int64_t path = pl_read_record(self->job, module.integer, &at).path;
     lua_pushcfunction(L, follow_path);
-    pl_push_value(self->job, (pl_value){PL_IS_OBJECT, .integer = path});
+    pl_push_value(self->job, pl_object(path));
     if (lua_pcall(L, 1, 1, 0) == LUA_OK)
         match(self, module);
     else
@@ -196,7 +196,25 @@ void pl_reload_modules(pl_unpacker *job) {
     reload(job, job->trailer.last_reload);
 }
 
-static void take_supplements(pl_unpacker *job) {
+/* The worker's copy, or the one that it would make later, is to be the supplement's value. */
+static void replace_table(pl_unpacker *job, const pl_supplement *supplement) {
+    lua_State *L = job->args.L;
+    pl_cursor at = pl_cursor_at(job, supplement->packed, 0);
+    int64_t number = pl_read_value(job, &at).integer;
+    if (lua_rawgeti(L, job->made, supplement->replaces) == LUA_TNIL) {
+        lua_pop(L, 1);
+        lua_newtable(L);
+        lua_pushvalue(L, -1);
+        lua_rawseti(L, job->made, supplement->replaces);
+    }
+    pl_empty_table(L, lua_gettop(L));
+    pl_set_object(job, number, pl_read_record(job, number, &at));
+    pl_fill_later(job, number);
+    lua_pop(L, 1);
+    pl_state_of(L)->has_new_modules = true;
+}
+
+void pl_take_supplements(pl_unpacker *job) {
     lua_State *L = job->args.L;
     const pl_supplement *latest = job->whole->latest;
     if (latest == NULL)
@@ -207,18 +225,22 @@ static void take_supplements(pl_unpacker *job) {
     lua_pushlightuserdata(L, (void *)latest);
     lua_rawsetp(L, job->made, &reloaded_key);
     for (const pl_supplement *each = latest; each != done; each = each->previous)
+        if (each->replaces != 0)
+            replace_table(job, each);
+    for (const pl_supplement *each = latest; each != done; each = each->previous)
         reload(job, each->trailer.last_reload);
+    pl_fill_objects(job);
 }
 
 void pl_unpack_late(pl_unpacker *job, pl_value value) {
     luaL_checkstack(job->args.L, LUA_MINSTACK, NULL);
-    take_supplements(job);
+    pl_take_supplements(job);
     pl_push_value(job, value);
     pl_fill_objects(job);
 }
 
 pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_packed packed) {
-    take_supplements(job);
+    pl_take_supplements(job);
     lua_newtable(job->args.L);
     pl_unpacker reply = pl_start_unpacking(job->args, packed, job->shared, lua_gettop(job->args.L));
     reply.job = job;

@@ -6,8 +6,9 @@
 
 #include "workers/format.h"
 
-/* It must come before any of the job is unpacked. The next two do it for the supplements. */
+/* Each must come before the objects are unpacked: those of the job, and of its supplements. */
 void pl_reload_modules(pl_unpacker *job);
+void pl_take_supplements(pl_unpacker *job);
 
 /* Pushes a value of a supplement, or one of the job that the caller has pointed to. */
 void pl_unpack_late(pl_unpacker *job, pl_value value);

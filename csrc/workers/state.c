@@ -133,12 +133,16 @@ pl_unpacker pl_push_worker_job(pl_args args) {
     return job;
 }
 
-int pl_refuse_in_worker(lua_State *L) {
+void pl_keep_refusal(lua_State *L) {
     pl_state *state = pl_state_of(L);
     if (!state->has_refused) {
         lua_pushvalue(L, -1);
         lua_rawsetp(L, LUA_REGISTRYINDEX, &state->has_refused);
         state->has_refused = true;
     }
+}
+
+int pl_refuse_in_worker(lua_State *L) {
+    pl_keep_refusal(L);
     return lua_error(L);
 }

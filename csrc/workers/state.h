@@ -40,6 +40,10 @@ typedef struct pl_state {
     pl_member member;
     bool has_begun, has_refused;
     bool has_changed_items, has_sound_mirrors;
+    bool has_new_modules;         /* see pl_has_become_module */
+    const void *default_files[2]; /* of `io`, as the call began */
+    int64_t compared;             /* by the checks between tasks, since the time below */
+    double first_check;
     const pl_supplement *checked; /* the job's last when it looked for changes */
     pl_unpacker job;
     /* The addresses of job.shared, job.made and has_refused are keys in its registry: of those
@@ -104,6 +108,7 @@ pl_unpacker pl_push_worker_job(pl_args args);
 /* Raises the message at the top, where plain Lua would have gone on. If the worker catches it, the
  * call still fails. */
 int pl_refuse_in_worker(lua_State *L);
+void pl_keep_refusal(lua_State *L); /* the same, but it does not raise yet */
 
 /* Whether Ctrl-C was pressed, and not just a call cancelled that this one lies in. */
 bool pl_was_stopped_by_user(const pl_region *region);

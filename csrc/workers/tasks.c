@@ -92,9 +92,22 @@ static int keep_failure(lua_State *L) {
     return 0;
 }
 
+static int check_last_task(lua_State *L) {
+    pl_check_between_tasks(&pl_state_of(L)->job);
+    return 0;
+}
+
+/* What that finds is no failure of this task, so it waits for the end of the run. */
+static int keep_refusal(lua_State *L) {
+    pl_keep_refusal(L);
+    return 0;
+}
+
 bool pl_run_lua_task(pl_action *action, int worker) {
     pl_lua_task *self = (pl_lua_task *)action;
     pl_state *state = self->all->region->states[worker];
+    if (state->has_begun && !state->has_refused && !pl_call_worker(state, check_last_task, NULL))
+        pl_handle_worker_error(state, keep_refusal, NULL);
     if (pl_call_worker(state, call_function, self))
         return true;
     if (state->has_begun)

@@ -59,7 +59,7 @@ static void push_lpeg_value(pl_unpacker *self, pl_record record, pl_cursor at) {
 static void push_original(pl_unpacker *self, pl_cursor at) {
     int64_t number = pl_read_value(self, &at).integer;
     if (self->job != NULL) {
-        pl_push_value(self->job, (pl_value){PL_IS_OBJECT, .integer = number});
+        pl_push_value(self->job, pl_object(number));
         pl_fill_objects(self->job);
         return;
     }
@@ -84,9 +84,14 @@ void pl_set_object(pl_unpacker *self, int64_t number, pl_record record) {
     lua_pushinteger(L, number);
     lua_rawset(L, self->made);
     if (record.path != 0) {
-        pl_push_value(self, (pl_value){PL_IS_OBJECT, .integer = record.path});
+        pl_push_value(self, pl_object(record.path));
         pl_add_alias(L, -2);
     }
+}
+
+void pl_fill_later(pl_unpacker *self, int64_t number) {
+    lua_pushinteger(self->args.L, number);
+    lua_rawseti(self->args.L, self->unfilled, ++self->top);
 }
 
 static void make_object(pl_unpacker *self, int64_t number) {
@@ -130,10 +135,8 @@ static void make_object(pl_unpacker *self, int64_t number) {
         pl_make_stand_in(L, record.type == LUA_TFUNCTION);
     }
     pl_set_object(self, number, record);
-    if (record.kind == PL_TABLE || record.kind == PL_FUNCTION || record.kind == PL_PATTERN) {
-        lua_pushinteger(L, number);
-        lua_rawseti(L, self->unfilled, ++self->top);
-    }
+    if (record.kind == PL_TABLE || record.kind == PL_FUNCTION || record.kind == PL_PATTERN)
+        pl_fill_later(self, number);
 }
 
 void pl_push_value(pl_unpacker *self, pl_value value) {
@@ -187,26 +190,43 @@ static void fill_table(pl_unpacker *self, pl_record record, pl_cursor at) {
     }
 }
 
+/* Of the function at the top, which is the first to have this upvalue. */
+static void fill_upvalue(pl_unpacker *self, int position, int64_t number, pl_cursor at) {
+    lua_State *L = self->args.L;
+    pl_push_value(self, pl_read_value(self, &at));
+    lua_setupvalue(L, -2, position);
+    lua_pushinteger(L, position);
+    lua_rawseti(L, self->made, -number);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, self->made, number);
+    if (self->whole != NULL) {
+        void *identity = lua_upvalueid(L, -1, position);
+        lua_pushinteger(L, number);
+        lua_rawsetp(L, self->made, identity);
+    }
+}
+
 static void fill_function(pl_unpacker *self, pl_record record, pl_cursor at) {
     lua_State *L = self->args.L;
-    int function = lua_gettop(L);
-    for (int i = 1; i <= record.count; i++) {
+    int function = lua_gettop(L), other = function + 1;
+    for (int i = 1; i <= record.count; i++, lua_settop(L, function)) {
         int64_t number = pl_read_value(self, &at).integer;
         pl_cursor value;
-        pl_require_sound(self, pl_read_record(self, number, &value).kind == PL_UPVALUE &&
+        pl_record upvalue = pl_read_record(self, number, &value);
+        pl_require_sound(self, (upvalue.kind == PL_UPVALUE || upvalue.kind == PL_JOINED) &&
                                    lua_upvalueid(L, function, i) != NULL);
-        if (lua_rawgeti(L, self->made, number) != LUA_TNIL) {
-            lua_rawgeti(L, self->made, -number);
-            lua_upvaluejoin(L, function, i, -2, (int)lua_tointeger(L, -1));
-        } else {
+        if (upvalue.kind == PL_JOINED) {
             pl_push_value(self, pl_read_value(self, &value));
-            lua_setupvalue(L, function, i);
-            lua_pushinteger(L, i);
-            lua_rawseti(L, self->made, -number);
-            lua_pushvalue(L, function);
-            lua_rawseti(L, self->made, number);
+            pl_require_sound(self, lua_isfunction(L, other) && !lua_iscfunction(L, other) &&
+                                       lua_upvalueid(L, other, (int)upvalue.count) != NULL);
+            lua_upvaluejoin(L, function, i, other, (int)upvalue.count);
+        } else if (lua_rawgeti(L, self->made, number) != LUA_TNIL) {
+            lua_rawgeti(L, self->made, -number);
+            lua_upvaluejoin(L, function, i, other, (int)lua_tointeger(L, -1));
+        } else {
+            lua_pop(L, 1);
+            fill_upvalue(self, i, number, value);
         }
-        lua_settop(L, function);
     }
 }
 

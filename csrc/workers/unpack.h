@@ -14,7 +14,7 @@ void pl_unpack_one(pl_args args, pl_packed packed);
 /* A table or a function that this makes is filled by pl_fill_objects.
  *
  * made[n] is object n. For an upvalue it is the first function that has it, and made[-n] says which
- * of that function's it is. In a job, made[object] is n again. */
+ * of that function's it is. In a job, made[object] is n again, and so is made[an upvalue's id]. */
 void pl_push_value(pl_unpacker *self, pl_value value);
 
 /* Takes the value at the top for this object, and leaves it there. */
@@ -22,6 +22,7 @@ void pl_set_object(pl_unpacker *self, int64_t number, pl_record record);
 
 /* Gives the object what its record holds. */
 void pl_fill_object(pl_unpacker *self, int64_t number);
-void pl_fill_objects(pl_unpacker *self);
+void pl_fill_later(pl_unpacker *self, int64_t number);
+void pl_fill_objects(pl_unpacker *self); /* those that wait */
 
 #endif

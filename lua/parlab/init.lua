@@ -13,6 +13,15 @@ local pl = {
   kernels = core.kernels,
 }
 
+---@param array any
+---@param path string
+---@return true? saved
+---@return string? message
+local function save_array(array, path)
+  return require("parlab.kernel.formats").save(array, path)
+end
+core.arrays.methods.save = save_array
+
 ---An array from a NumPy .npy file or a PGM image.
 ---```lua
 ---assert(pl.array({ 1, 2, 3 }):save("vector.npy"))

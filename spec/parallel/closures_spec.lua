@@ -207,7 +207,7 @@ describe("a parallel call refuses, by name,", function()
         results[1] = i
       end)
     )
-    refused("a table inside a captured variable", function()
+    refused("a table inside the captured variable 'nested'", function()
       nested[1].x = 1
     end)
     refused("changed the captured table 'results'", function()

@@ -64,6 +64,69 @@ describe("what a worker read in one call", function()
   end)
 end)
 
+describe("a change that a later task undoes", function()
+  for name, source in pairs {
+    ["variable 'sign'"] = "local sign = 1 return function() sign = -sign return sign end",
+    ["table 't'"] = "local t = { sign = 1 } return function() t.sign = -t.sign return t.sign end",
+    ["global 'SIGN'"] = "return function() SIGN = -SIGN return SIGN end",
+  } do
+    it("is refused, in the " .. name, function()
+      local body = load(source, "=program", "t", setmetatable({ SIGN = 1 }, { __index = _G }))()
+      for _, pattern in ipairs { "map", "fork", "farm", "divide", "mapreduce", "graph" } do
+        for p = 1, 2 do
+          support.contains(name, support.error_of(patterns[pattern], 4, body, p))
+        end
+      end
+    end)
+  end
+
+  it("is refused if it comes late, and harmless within one range", function()
+    local is_inside = false
+    local function body(i)
+      if i == 71 or i == 75 then
+        is_inside = not is_inside
+      end
+      return is_inside
+    end
+    local problem = support.error_of(parallel.map, 100, body, { p = 2, schedule = "cyclic" })
+    support.contains("variable 'is_inside'", problem)
+    local results = parallel.map(100, body, { p = 2, schedule = "block" })
+    assert.same(patterns.plain(100, body), results)
+  end)
+end)
+
+describe("a proxy", function()
+  local data = { 3, 4, 5 }
+  local function length()
+    return #data
+  end
+  local function count(input)
+    return (pl.mapreduce {
+      input = input,
+      map = function(item, emit, key)
+        emit(key, item)
+      end,
+    })
+  end
+
+  it("gives its items", function()
+    local proxy = setmetatable({}, { __index = data, __len = length })
+    assert.same({ "3", "4", "5" }, parallel.map(proxy, tostring))
+    assert.same({ "3", "4", "5" }, (parallel.farm(proxy, tostring)))
+    assert.equal(5, parallel.reduce(proxy, math.max))
+    assert.same({ { 3 }, { 4 }, { 5 } }, count(proxy))
+    local function entries()
+      return pairs { a = 1 }
+    end
+    assert.same({ a = { 1 } }, count(setmetatable({}, { __pairs = entries })))
+  end)
+
+  it("is refused if it has no length", function()
+    local proxy = setmetatable({}, { __index = data })
+    support.contains("no __len", support.error_of(parallel.map, proxy, tostring))
+  end)
+end)
+
 describe("scratch", function()
   it("lets a worker change all its copies, for that call alone", function()
     local run = support.lua [[
@@ -118,10 +181,26 @@ describe("an item", function()
         return mark(item) and 1
       end)
       refused("several items share", { { inner = shared }, { inner = shared } }, mark)
-      refused("the captured table 'shared'", { { inner = shared } }, function(item)
+      refused("can reach through the captured table 'shared'", { { inner = shared } }, function(item)
         return shared and mark(item)
       end)
     end
+  end)
+
+  it("keeps its length if it has holes", function()
+    assert.same({ 3 }, parallel.map({ { 10, nil, 30 } }, rawlen))
+    local channel = parallel.channel()
+    channel:send { 1, nil, 3 }
+    assert.equal(3, #channel:receive())
+  end)
+
+  it("may not change if the function has the list, which is named", function()
+    local rows = { { v = 1 }, { v = 2 } }
+    local problem = support.error_of(parallel.map, rows, function(row)
+      row.v = row.v / #rows
+      return row
+    end)
+    support.contains("other items can reach through the captured variable 'rows'", problem)
   end)
 
   it("may not change if another worker reads it later through a global", function()
@@ -137,7 +216,7 @@ describe("an item", function()
         os.execute("sleep 0.05")
         return ITEMS[1].x
       end, { p = 2, schedule = "block" }))]]
-    assert.matches("^false.*a worker changed a table", run.out)
+    assert.matches("^false.*a worker changed an item", run.out)
   end)
 
   it("of divide may be used up, unless it is the caller's", function()
@@ -232,6 +311,13 @@ describe("reduce", function()
     for p = 1, 4 do
       assert.equal("-x-x", parallel.reduce(4, join, { map = map, p = p }))
     end
+  end)
+end)
+
+describe("an LPeg pattern", function()
+  it("that a worker makes can be its result", function()
+    local pattern = parallel.map({ "ab" }, require("lpeg").P)[1]
+    assert.equal(3, pattern:match "abc")
   end)
 end)
 

@@ -37,6 +37,14 @@ function fields.table(fn, name, value)
   return type(value) == "table" and value or check.expected(fn, name, value, "a table")
 end
 
+---@type parlab.Checker
+function fields.callback(fn, name, value)
+  if type(value) ~= "function" then
+    check.expected(fn, name, value, "a function")
+  end
+  return value
+end
+
 ---@param check_value parlab.Checker
 ---@return parlab.Checker
 function fields.optional(check_value)

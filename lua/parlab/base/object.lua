@@ -4,12 +4,14 @@
 -- only through its kind's `check`: the fields that it covers are checked again, and an invalid one
 -- raises an error that names it. Fields that state facts, such as a device's, are seen as they were
 -- made, so changing them changes nothing.
-local check = require("parlab.core").check
+local core = require "parlab.core"
+
+local check = core.check
 
 local object = {}
 
 ---@class parlab.KindOptions
----@field methods? table
+---@field methods? table|function
 ---@field show fun(self: any): string gets the checked object
 ---@field check? fun(fn: string, name: string, value: any, given: any): any returns what the methods
 ---work on. With facts, `value` is the object as it was made, and `given` as it is now
@@ -72,6 +74,7 @@ function object.kind(name, options)
   local kind, as_made = { metatable = metatable }, setmetatable({}, { __mode = "k" })
   local makers_of = options.defer and allow_makers(metatable, options.methods or {})
   local noun = options.noun or (name:find("^[aeiou]") and "an " or "a ") .. name:gsub("_", " ")
+  core.packing.name_class(metatable, name) -- so a copy in a worker is of the worker's own kind
 
   function kind.new(fields, makers)
     if options.facts then

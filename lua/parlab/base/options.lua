@@ -54,6 +54,13 @@ options.TYPES = {
   },
 }
 
+---The type of an option that is a function.
+---@param annotation string
+---@return parlab.OptionType
+function options.callback(annotation)
+  return { annotation = annotation, check = fields.callback }
+end
+
 ---@param choices string[]
 ---@return parlab.OptionType
 local function one_of(choices)

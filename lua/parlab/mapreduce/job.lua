@@ -1,57 +1,96 @@
--- A MapReduce job as plain data that can be copied to any worker or rank. Nothing in it depends on
--- p, which is why the output does not.
+-- A MapReduce job as plain data that can be copied to any worker or rank, and its two phases on
+-- this process's threads. Nothing in it depends on p, which is why the output does not.
 local calls = require "parlab.parallel.calls"
-local check = require("parlab.core").check
+local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local options = require "parlab.base.options"
+local phases = require "parlab.mapreduce.phases"
 
 ---@alias parlab.Key string|number
 ---@alias parlab.Emit fun(key: parlab.Key, value: any)
 
----@class parlab.JobOptions
----@field input? table a list, or a table whose keys are strings or numbers
----@field files? string|string[] in place of `input`: each line is an item
----@field map fun(item: any, emit: parlab.Emit, source: parlab.Key) `source`: its key, or the path
----@field combine? fun(key: parlab.Key, values: any[]): any shrinks what one map task emitted
----@field reduce? fun(key: parlab.Key, values: any[]): any default: `combine`, or else the list
----@field partition? fun(key: parlab.Key, partitions: integer): integer default: a hash
----@field partitions? integer reduce tasks; default: 32
----@field splits? integer about so many map tasks; default: up to 64
----@field attempts? integer for each task; default: 3
-
----@class parlab.Job
+---@class parlab.Job: parlab.JobOptions
 ---@field fn string the user's name for the function, for messages
----@field map function
----@field combine? function
----@field reduce? function
----@field partition? function
----@field partitions integer
----@field splits? integer
----@field attempts integer
 
 local job = {}
 
-job.OPTIONS =
-  { "input", "files", "map", "combine", "reduce", "partition", "partitions", "splits", "attempts" }
-
 local MOST_TASKS = 4096 -- of each kind: the shuffle has a piece for each pair
 
+---@type parlab.OptionType
+local COUNT = {
+  annotation = "integer",
+  check = function(fn, name, value)
+    local count = core.check.number(fn, name, value, "count")
+    if count > MOST_TASKS then
+      core.check.expected(fn, name, count, "at most " .. MOST_TASKS)
+    end
+    return count
+  end,
+}
+
+local REDUCER = options.callback "fun(key: parlab.Key, values: any[]): any"
+
+job.OPTIONS = options.schema("parlab.JobOptions", {
+  { "input", { annotation = "table" }, "a list, or a table whose keys are strings or numbers" },
+  { "files", { annotation = "string|string[]" }, "in place of @input: each line is an item" },
+  {
+    "map",
+    { annotation = "fun(item: any, emit: parlab.Emit, source: parlab.Key)" },
+    "`source`: its key, or the path",
+  },
+  { "combine", REDUCER, "shrinks what one map task emitted" },
+  { "reduce", REDUCER, "default: @combine, or else the list" },
+  {
+    "partition",
+    options.callback "fun(key: parlab.Key, partitions: integer): integer",
+    "default: a hash",
+  },
+  { "partitions", COUNT, "reduce tasks", default = 32 },
+  { "splits", COUNT, "about so many map tasks; default: up to 64" },
+  { "attempts", COUNT, "for each task", default = 3 },
+}).list
+
 ---@param fn string
----@param options parlab.JobOptions whose keys are checked already
+---@param given parlab.JobOptions checked already
 ---@return parlab.Job
-function job.new(fn, options)
-  ---@type table<string, any>
-  local self = { fn = fn, map = calls.check_function(fn, "map", options.map) }
-  for _, name in ipairs { "combine", "reduce", "partition" } do
-    self[name] = options[name] ~= nil and calls.check_function(fn, name, options[name]) or nil
-  end
-  for _, name in ipairs { "partitions", "splits", "attempts" } do
-    self[name] = options[name] ~= nil and check.number(fn, name, options[name], "count") or nil
-    if (self[name] or 0) > MOST_TASKS then
-      check.expected(fn, name, self[name], "at most " .. MOST_TASKS)
+function job.new(fn, given)
+  return {
+    fn = fn,
+    map = fields.callback(fn, "map", given.map),
+    combine = given.combine,
+    reduce = given.reduce or given.combine,
+    partition = given.partition,
+    partitions = given.partitions,
+    splits = given.splits,
+    attempts = given.attempts,
+  }
+end
+
+---After a failure, the tasks that have not begun are left out.
+---@param self parlab.Job
+---@param phase "map"|"reduce"
+---@param inputs any[] splits, or partitions
+---@param team parlab.TeamOptions
+---@return parlab.TaskOutput[]?
+---@return string? message
+function job.run(self, phase, inputs, team)
+  local failed, atomic = core.arrays.zeros(1, "u8"), core.atomic
+  local outputs, message = calls.map(self.fn, inputs, function(input)
+    if atomic.get(failed, 1) == 1 then
+      return {}
+    end
+    local output = phases[phase](self, input)
+    if output.failure then
+      atomic.set(failed, 1, 1)
+    end
+    return output
+  end, { p = team.p, scratch = team.scratch, chunk = 1 })
+  for _, output in ipairs(outputs or {}) do
+    if output.failure then
+      return nil, output.failure
     end
   end
-  self.partitions, self.attempts = self.partitions or 32, self.attempts or 3
-  self.reduce = self.reduce or self.combine
-  return self
+  return outputs, message
 end
 
 return job

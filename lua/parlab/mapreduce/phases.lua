@@ -10,6 +10,9 @@ local check, packing, shuffle = core.check, core.packing, core.shuffle
 ---a class, they travel beside the bytes, and so keep their identity.
 ---@alias parlab.Piece string|{ bytes: string, captured: any[] }
 
+---A partition's, in the order of their splits.
+---@alias parlab.Pieces { number: integer, [integer]: parlab.Piece }
+
 ---@class parlab.TaskOutput
 ---@field failure? string if every attempt failed
 ---@field retries integer
@@ -28,8 +31,11 @@ local phases = {}
 ---@param problem any
 ---@return string
 local function with_traceback(problem)
-  local text = debug and debug.traceback and debug.traceback(tostring(problem), 2)
-  return text and text:match("^(.*)\n[^\n]*'xpcall'") or text or tostring(problem)
+  if not (debug and debug.traceback) then
+    return tostring(problem)
+  end
+  local frames = debug.traceback("", 2)
+  return tostring(problem) .. (frames:match("^(.*)\n[^\n]*'xpcall'") or frames)
 end
 
 ---@param job parlab.Job
@@ -56,8 +62,10 @@ end
 local function partition_of(job, key)
   local number = (job.partition or shuffle.hash)(key, job.partitions)
   local whole = math.type(number) and math.tointeger(number)
-  return whole and whole >= 1 and whole <= job.partitions and whole
-    or check.expected(job.fn, "what partition returns", number, "from 1 to " .. job.partitions)
+  if not whole or whole < 1 or whole > job.partitions then
+    check.expected(job.fn, "what partition returns", number, "from 1 to " .. job.partitions)
+  end
+  return whole --[[@as integer]]
 end
 
 ---A function fails by an error, or by returning nil and a message.
@@ -147,7 +155,8 @@ local function reduce_pieces(job, pieces)
       result = unless_failed(job.reduce(key, result))
     end
     if result ~= nil then
-      keys[#keys + 1], results[#keys + 1] = key, result
+      table.insert(keys, key)
+      table.insert(results, result)
     end
   end
   return { keys = keys, values = results }
@@ -160,12 +169,24 @@ function phases.map(job, split)
   return attempt(job, "the map of " .. splits.describe(split), map_split, split)
 end
 
+---@param number integer of a partition
+---@param mapped parlab.TaskOutput[]
+---@return parlab.Pieces
+function phases.pieces_for(number, mapped)
+  local pieces = { number = number }
+  for _, task in ipairs(mapped) do
+    if task.pieces[number] then
+      table.insert(pieces, task.pieces[number])
+    end
+  end
+  return pieces
+end
+
 ---@param job parlab.Job
----@param number integer of the partition
----@param pieces parlab.Piece[] in the order of their splits
+---@param pieces parlab.Pieces
 ---@return parlab.TaskOutput
-function phases.reduce(job, number, pieces)
-  return attempt(job, "the reduce of partition " .. number, reduce_pieces, pieces)
+function phases.reduce(job, pieces)
+  return attempt(job, "the reduce of partition " .. pieces.number, reduce_pieces, pieces)
 end
 
 ---@param mapped { retries: integer }[] by split
@@ -179,7 +200,8 @@ function phases.gather(fn, mapped, reduced)
     details.retries = details.retries + task.retries
   end
   for number, task in ipairs(reduced) do
-    details.partitions[number], details.retries = task.keys, details.retries + task.retries
+    details.partitions[number] = task.keys
+    details.retries = details.retries + task.retries
     for i, key in ipairs(task.keys) do
       if output[key] ~= nil then
         check.fail(fn, ("partition put the key %s in two partitions"):format(key))

@@ -1,4 +1,5 @@
 -- The input of a MapReduce job, cut into one split for each map task.
+local calls = require "parlab.parallel.calls"
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local files = require "parlab.base.files"
@@ -27,6 +28,7 @@ local function of_table(job, input)
   if type(input) ~= "table" then
     check.expected(job.fn, "input", input, "a table")
   end
+  input = calls.contents(job.fn, "input", input)
   local keys, list = core.shuffle.sorted_keys(job.fn, input), {}
   local count = math.min(#keys, job.splits or DEFAULT_SPLITS)
   for number = 1, count do
@@ -49,16 +51,19 @@ local function measure(path)
     return nil, message
   end
   local size = file:seek("end")
-  local head, problem = "", not size and "it is a pipe or a device, which cannot be split" or nil
-  if size and file:seek("set") then
-    head, problem = file:read(BLOCK_BYTES)
+  if not size or not file:seek("set") then
+    return nil, path .. ": it is a pipe or a device, which cannot be split"
   end
+  local head, problem = file:read(BLOCK_BYTES)
   if head and head:find("\0", 1, true) then
     problem = "it has NUL bytes, so it is compressed, UTF-16 or no text: save it as UTF-8"
   elseif size == 0 and head then
     problem = "its size is not known, so it cannot be split"
   end
-  return not problem and size or nil, problem and ("%s: %s"):format(path, problem)
+  if problem then
+    return nil, ("%s: %s"):format(path, problem)
+  end
+  return size
 end
 
 ---@param job parlab.Job
@@ -74,10 +79,13 @@ local function of_files(job, given)
     if not size then
       return nil, message
     end
-    sizes[i], total = size, total + size
+    sizes[i] = size
+    total = total + size
   end
   local bytes = total // (job.splits or DEFAULT_SPLITS) + 1
-  bytes = job.splits and bytes or math.min(math.max(bytes, FEWEST_BYTES), MOST_BYTES)
+  if not job.splits then
+    bytes = math.min(math.max(bytes, FEWEST_BYTES), MOST_BYTES)
+  end
   for i, path in ipairs(paths) do
     for first = 0, sizes[i] - 1, bytes do
       list[#list + 1] = { path = path, first = first, last = math.min(first + bytes, sizes[i]) - 1 }
@@ -136,9 +144,16 @@ local function read_lines(split)
   local bytes = line_start(file, split.last + 1, math.huge) - first
   assert(file:seek("set", first))
   local text = assert(file:read(bytes))
-  text = first == 0 and text:sub(1, 3) == BYTE_ORDER_MARK and text:sub(4) or text
-  text = text:find("\r", 1, true) and text:gsub("\r\n?", "\n") or text
-  return text:find("^[^\n]", -1) and text .. "\n" or text
+  if first == 0 and text:sub(1, 3) == BYTE_ORDER_MARK then
+    text = text:sub(4)
+  end
+  if text:find("\r", 1, true) then
+    text = text:gsub("\r\n?", "\n")
+  end
+  if text:find("^[^\n]", -1) then
+    text = text .. "\n"
+  end
+  return text
 end
 
 ---Calls `map(item, emit, source)` for each item in turn, and raises if it gives nil and a message.
@@ -166,8 +181,10 @@ end
 ---@param split parlab.Split
 ---@return string
 function splits.describe(split)
-  return split.path and ("%s from byte %d"):format(split.path, split.first)
-    or ("the items from %s to %s"):format(split.keys[1], split.keys[#split.keys])
+  if split.path then
+    return ("%s from byte %d"):format(split.path, split.first)
+  end
+  return ("the items from %s to %s"):format(split.keys[1], split.keys[#split.keys])
 end
 
 return splits

@@ -55,7 +55,21 @@ function Array:totable() end
 function Array:save(path) end
 
 ---@class parlab.core.arrays
+---@field methods table<string, function> of all arrays; those written in Lua are added here
 local arrays = {}
+
+---As `array`, for the argument `name` of the function `fn`.
+---@param values any
+---@param fn string
+---@param name string
+---@return parlab.Array
+function arrays.array_for(values, fn, name) end
+
+---As `zeros`, for the function `fn`.
+---@param shape integer|integer[]
+---@param fn string
+---@return parlab.Array
+function arrays.zeros_for(shape, fn) end
 
 ---An array of these numbers, or of these rows.
 ---```lua

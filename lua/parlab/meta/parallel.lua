@@ -17,6 +17,11 @@ function packing.encode(fn, value, what) end
 ---@return any
 function packing.decode(fn, bytes, captured) end
 
+---While a module of parlab's is being loaded: lets a metatable that it has made go by name.
+---@param metatable table
+---@param name string
+function packing.name_class(metatable, name) end
+
 ---@class parlab.core.shuffle
 local shuffle = {}
 
@@ -61,6 +66,10 @@ function parallel.item(fn, index) end
 ---@param captured any[] gets that
 ---@return string
 function parallel.encode(fn, value, what, captured) end
+
+---In a worker, before a task that may come out of order: raises if it has changed what is captured.
+---@param fn string
+function parallel.check_between_tasks(fn) end
 
 ---@return integer
 function parallel.default_p() end

@@ -1,21 +1,18 @@
 -- world:mapreduce: the engine that runs a job on MPI ranks. Each rank maps a block of the splits
 -- and reduces every p-th partition. One all-to-all shuffles the pieces in between.
+local calls = require "parlab.parallel.calls"
 local collectives = require "parlab.mpi.collectives"
-local core = require "parlab.core"
 local jobs = require "parlab.mapreduce.job"
 local loops = require "parlab.partition.loop"
 local native = require "parlab.mpi_core"
+local options = require "parlab.base.options"
 local phases = require "parlab.mapreduce.phases"
-local run_tasks = require "parlab.mapreduce.threads"
 local splits = require "parlab.mapreduce.splits"
 
-local check = core.check
-local OPTIONS = { "p", "scratch", "gather", table.unpack(jobs.OPTIONS) }
-
----@class parlab.RankMapReduceOptions: parlab.JobOptions
----@field p? integer threads in each rank; default: 1
----@field scratch? boolean
----@field gather? boolean false leaves each rank only the keys that it reduced
+local OPTIONS = options.schema("parlab.RankMapReduceOptions", jobs.OPTIONS, {
+  { "p", "count", "threads in each rank", default = 1 },
+  { "gather", "flag", "false leaves each rank only the keys that it reduced", default = true },
+}, calls.WORKER_OPTIONS)
 
 ---The first failure of any rank, on all of them.
 ---@param fn string
@@ -55,17 +52,11 @@ end
 ---@param world parlab.Communicator
 ---@param job parlab.Job
 ---@param mapped parlab.TaskOutput[] this rank's
----@return { number: integer, [integer]: parlab.Piece }[] partitions this rank's
+---@return parlab.Pieces[] partitions this rank's
 local function shuffle(fn, world, job, mapped)
   local outgoing, partitions = table_for_each(world), {}
   for number = 1, job.partitions do
-    local pieces = {}
-    for _, task in ipairs(mapped) do
-      if task.pieces[number] then
-        table.insert(pieces, task.pieces[number])
-      end
-    end
-    outgoing[(number - 1) % world.size + 1][number] = pieces
+    outgoing[(number - 1) % world.size + 1][number] = phases.pieces_for(number, mapped)
   end
   local incoming = collectives.alltoall(fn, world, outgoing)
   for number = world.rank + 1, job.partitions, world.size do
@@ -106,33 +97,26 @@ end
 
 ---@param fn string
 ---@param world parlab.Communicator
----@param options any
+---@param given any
 ---@return table<parlab.Key, any>? output
 ---@return parlab.JobDetails|string details or the message
-return function(fn, world, options)
-  options = check.options(fn, options, OPTIONS)
-  local job = jobs.new(fn, options)
-  local team = { p = check.number(fn, "p", options.p or 1, "count"), chunk = 1 }
-  team.scratch = options.scratch
-  local gathers = options.gather == nil or check.flag(fn, "gather", options.gather)
+return function(fn, world, given)
+  given = OPTIONS:check(fn, given)
+  local job, gathers = jobs.new(fn, given), given.gather
   native.meet(fn, world, (" with %d partitions, gather = %s"):format(job.partitions, gathers))
 
   local all, mapped, reduced, message
   if world.rank == 0 then
-    all, message = splits.new(job, options)
+    all, message = splits.new(job, given)
   end
   message = native.broadcast(fn, world, message, 0)
   if not message then
     local own = collectives.scatter(fn, world, all and deal(fn, world, all), 0)
-    mapped, message = run_tasks(fn, own, team, function(split)
-      return phases.map(job, split)
-    end)
+    mapped, message = jobs.run(job, "map", own, given)
     message = first_failure(fn, world, message)
   end
   if mapped and not message then
-    reduced, message = run_tasks(fn, shuffle(fn, world, job, mapped), team, function(pieces)
-      return phases.reduce(job, pieces.number, pieces)
-    end)
+    reduced, message = jobs.run(job, "reduce", shuffle(fn, world, job, mapped), given)
     message = first_failure(fn, world, message)
   end
   if message or not (mapped and reduced) then

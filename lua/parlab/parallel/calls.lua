@@ -1,32 +1,82 @@
 -- The calls that C runs directly: their arguments, and the partition of their items.
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local loops = require "parlab.partition.loop"
+local options = require "parlab.base.options"
 
 local check, run = core.check, core.parallel.run
 
 local calls = {}
 
-local TEAM_OPTIONS = { "p", "scratch", "profile" }
-local OPTIONS = { "schedule", "chunk", "costs", "partition", table.unpack(TEAM_OPTIONS) }
-local REDUCE_OPTIONS = { "map", "initial", table.unpack(OPTIONS) }
+---@type parlab.Option[]
+calls.WORKER_OPTIONS = {
+  { "p", "count", "default: the usable processors; in a worker, its share of them" },
+  { "scratch", "flag", "workers may change their copies of variables, tables and modules" },
+}
 
+local TEAM = options.schema("parlab.TeamOptions", calls.WORKER_OPTIONS, {
+  { "profile", { annotation = "table" }, "to fill with the workers' times" },
+})
+calls.TEAM_OPTIONS = TEAM.list
+
+local RANGES = options.schema("parlab.ParallelOptions", TEAM.list, {
+  { "schedule", core.loop.schemes, "how the items are dealt" },
+  { "chunk", "count", "how many items are dealt at a time" },
+  {
+    "costs",
+    { annotation = "number[]|parlab.Array|fun(i: integer): number" },
+    "of each item, for `weighted`",
+  },
+  { "partition", { annotation = "parlab.Loop" }, "in place of p, schedule, chunk and costs" },
+})
+
+local REDUCE = options.schema("parlab.ReduceOptions", {
+  { "map", options.callback "fun(item: any): any", "is applied to each item first" },
+  { "initial", { annotation = "any" }, "goes before the first item, once" },
+}, RANGES.list)
+
+---A plain table with what a proxy shows through its metamethods. Any other table is itself.
 ---@param fn string
 ---@param name string
----@param value any
----@return function
-function calls.check_function(fn, name, value)
-  return type(value) == "function" and value or check.expected(fn, name, value, "a function")
+---@param given table
+---@return table
+function calls.contents(fn, name, given)
+  local metatable = getmetatable(given)
+  if metatable == nil then
+    return given
+  end
+  local contents, step, state = {}, pairs(given)
+  if type(metatable) == "table" and metatable.__len or #given ~= rawlen(given) then
+    for i = 1, #given do
+      contents[i] = given[i]
+      if contents[i] == nil then
+        check.fail(fn, ("%s must be a list without holes, but its item %d is nil"):format(name, i))
+      end
+    end
+  elseif step ~= pairs(contents) or not rawequal(state, given) then
+    for key, value in pairs(given) do
+      contents[key] = value
+    end
+  elseif next(given) == nil and given[1] ~= nil then
+    check.fail(fn, name .. " has its items through __index, but no __len that says how many")
+  else
+    return given
+  end
+  return contents
 end
 
 ---Its keys would be passed over in silence, so a table must be a list and nothing else.
 ---@param fn string
 ---@param name string
 ---@param list any
----@return integer length
+---@return any[] list with the items in the table itself
 function calls.check_list(fn, name, list)
   if type(list) ~= "table" then
     check.expected(fn, name, list, "a list")
   end
-  return core.arrays.list_length(fn, name, list)
+  list = calls.contents(fn, name, list)
+  core.arrays.list_length(fn, name, list)
+  return list
 end
 
 ---@param fn string
@@ -36,32 +86,62 @@ end
 local function check_items(fn, items)
   if type(items) == "number" then
     return check.number(fn, "items", items, "count_from_0"), nil
-  elseif getmetatable(items) == "parlab.array" then
-    return #items, items
-  elseif type(items) ~= "table" then
+  elseif type(items) == "table" then
+    items = calls.check_list(fn, "items", items)
+  elseif getmetatable(items) ~= "parlab.array" then
     check.expected(fn, "items", items, "a list, an array or a count")
   end
-  return calls.check_list(fn, "items", items), items
+  return #items, items
 end
 
+-- Enough chunks to even the load, and few enough that handing them out costs little.
+local CHUNKS_FOR_EACH = 64
+
 ---@param fn string
----@param options parlab.TeamOptions
----@return integer
-function calls.workers(fn, options)
-  return options.p == nil and core.parallel.default_p() or check.number(fn, "p", options.p, "count")
+---@param count integer
+---@param given parlab.ParallelOptions
+---@return userdata
+local function check_partition(fn, count, given)
+  if not loops.kind.is(given.partition) then
+    check.expected(fn, "partition", given.partition, "a pl.partition.loop")
+  end
+  local partition = loops.kind.check(fn, "partition", given.partition)
+  local settings = partition.settings
+  if given.schedule or given.chunk or given.costs or given.p and given.p ~= settings.p then
+    check.fail(fn, "the option partition settles p, schedule, chunk and costs")
+  elseif settings.first ~= 1 or math.max(0, settings.last) ~= count then
+    local message = "the partition is for %d to %d, not 1 to %d"
+    check.fail(fn, message:format(settings.first, settings.last, count))
+  end
+  return partition.handle
 end
 
 ---@param fn string
 ---@param count integer
----@param options parlab.ParallelOptions
----@param default parlab.LoopScheme
+---@param given parlab.ParallelOptions
+---@param scheme parlab.LoopScheme the default
 ---@return userdata
-local function partition(fn, count, options, default)
-  if options.partition ~= nil then
-    return require("parlab.partition.loop").check_ready(fn, options, count)
+local function partition(fn, count, given, scheme)
+  if given.partition ~= nil then
+    return check_partition(fn, count, given)
+  elseif given.schedule then
+    scheme = given.schedule
+  elseif given.costs ~= nil then
+    scheme = "weighted"
+  elseif given.chunk then
+    scheme = "dynamic"
   end
-  local p = math.min(calls.workers(fn, options), math.max(1, count))
-  return require("parlab.partition.loop").for_run(fn, options, count, p, default)
+  if given.costs ~= nil and scheme ~= "weighted" then
+    check.fail(fn, "the option costs goes with the schedule weighted")
+  end
+  local p = math.min(given.p or core.parallel.default_p(), math.max(1, count))
+  local chunk = given.chunk
+  if not chunk and core.loop.takes_chunk[scheme] then
+    chunk = math.max(1, count // p // CHUNKS_FOR_EACH)
+  end
+  local settings =
+    { first = 1, last = count, p = p, scheme = scheme, chunk = chunk, costs = given.costs }
+  return loops.handle(fn, settings)
 end
 
 ---The message for a function that returned nil and `problem`. One that is no string stays as it is.
@@ -95,15 +175,16 @@ end
 
 ---@param n integer
 ---@param body function
----@param options? parlab.ParallelOptions
+---@param given? parlab.ParallelOptions
 ---@return true?
 ---@return string? message
-function calls.loop(n, body, options)
+function calls.loop(n, body, given)
   local fn = "pl.parallel.loop"
-  n, options = check.number(fn, "n", n, "count_from_0"), check.options(fn, options, OPTIONS)
-  calls.check_function(fn, "body", body)
-  local ranges = partition(fn, n, options, "block")
-  local done, message = outcome("the range from", run(fn, "loop", options, body, ranges))
+  n = check.number(fn, "n", n, "count_from_0")
+  given = RANGES:check(fn, given)
+  fields.callback(fn, "body", body)
+  local ranges = partition(fn, n, given, "block")
+  local done, message = outcome("the range from", run(fn, "loop", given, body, ranges))
   if not done then
     return nil, message
   end
@@ -114,56 +195,55 @@ end
 ---@param fn string
 ---@param items parlab.Items
 ---@param body function
----@param options? parlab.ParallelOptions
+---@param given? parlab.ParallelOptions
 ---@param lost? table<table, true> gets the changed items that were not returned, which then pass
 ---@return any[]? results
 ---@return any problem
 ---@return integer? failed
-function calls.each(fn, items, body, options, lost)
+function calls.each(fn, items, body, given, lost)
   local count, source = check_items(fn, items)
-  calls.check_function(fn, "body", body)
-  options = check.options(fn, options, OPTIONS)
-  local ranges = partition(fn, count, options, "dynamic")
-  return run(fn, "map", options, body, ranges, source, nil, lost)
+  fields.callback(fn, "body", body)
+  given = RANGES:check(fn, given)
+  local ranges = partition(fn, count, given, "dynamic")
+  return run(fn, "map", given, body, ranges, source, nil, lost)
 end
 
 ---@param fn string
 ---@param items parlab.Items
 ---@param body function
----@param options? parlab.ParallelOptions
+---@param given? parlab.ParallelOptions
 ---@return any[]?
 ---@return string? message
 ---@return any[]? partial
-function calls.map(fn, items, body, options)
-  return outcome("item", calls.each(fn, items, body, options))
+function calls.map(fn, items, body, given)
+  return outcome("item", calls.each(fn, items, body, given))
 end
 
 ---@param items parlab.Items
 ---@param combine function
----@param options? parlab.ReduceOptions
+---@param given? parlab.ReduceOptions
 ---@return any
 ---@return string? message
-function calls.reduce(items, combine, options)
+function calls.reduce(items, combine, given)
   local fn = "pl.parallel.reduce"
   local count, source = check_items(fn, items)
-  calls.check_function(fn, "combine", combine)
-  options = check.options(fn, options, REDUCE_OPTIONS)
-  local map = options.map ~= nil and calls.check_function(fn, "map", options.map) or nil
-  if count == 0 and options.initial == nil then
+  fields.callback(fn, "combine", combine)
+  given = REDUCE:check(fn, given)
+  if count == 0 and given.initial == nil then
     check.fail(fn, "there are no items, so give the option initial")
   end
-  local ranges = partition(fn, count, options, "block")
+  local ranges = partition(fn, count, given, "block")
   local partials, message =
-    outcome("item", run(fn, "reduce", options, map, ranges, source, combine))
+    outcome("item", run(fn, "reduce", given, given.map, ranges, source, combine))
   if not partials then
     return nil, message
   end
   local firsts = {}
   for first in pairs(partials) do
-    firsts[#firsts + 1] = first
+    table.insert(firsts, first)
   end
   table.sort(firsts)
-  local result, problem = options.initial, nil
+  local result, problem = given.initial, nil
   for i, first in ipairs(firsts) do
     if i == 1 and result == nil then
       result = partials[first][1]
@@ -184,29 +264,30 @@ local function call(task)
 end
 
 ---@param functions function[]
----@param options? parlab.ParallelOptions
+---@param given? parlab.ParallelOptions
 ---@return any[]?
 ---@return string? message
 ---@return any[]? partial
-function calls.fork(functions, options)
+function calls.fork(functions, given)
   local fn = "pl.parallel.fork"
-  for i = 1, calls.check_list(fn, "functions", functions) do
-    calls.check_function(fn, ("functions[%d]"):format(i), functions[i])
+  functions = calls.check_list(fn, "functions", functions)
+  for i = 1, #functions do
+    fields.callback(fn, ("functions[%d]"):format(i), functions[i])
   end
-  return outcome("function", calls.each(fn, functions, call, options))
+  return outcome("function", calls.each(fn, functions, call, given))
 end
 
 ---@param fn string
 ---@param body function
----@param options? parlab.TeamOptions
+---@param given? parlab.TeamOptions
 ---@param items? any[] for `core.parallel.item`
 ---@return any[]?
 ---@return string? message
 ---@return any[]? partial
-function calls.spmd(fn, body, options, items)
-  calls.check_function(fn, "body", body)
-  options = check.options(fn, options, TEAM_OPTIONS)
-  return outcome("worker", run(fn, "spmd", options, body, nil, items))
+function calls.spmd(fn, body, given, items)
+  fields.callback(fn, "body", body)
+  given = TEAM:check(fn, given)
+  return outcome("worker", run(fn, "spmd", given, body, nil, items))
 end
 
 return calls

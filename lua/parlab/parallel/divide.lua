@@ -1,32 +1,35 @@
 -- pl.parallel.divide. The top of the tree is split and combined level by level. Below that there
 -- are enough subtrees to even the load, and each is solved by one worker.
 local calls = require "parlab.parallel.calls"
-local check = require("parlab.core").check
+local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local options = require "parlab.base.options"
 
+local check, check_between_tasks = core.check, core.parallel.check_between_tasks
 local FN = "pl.parallel.divide"
 local SUBTREES_FOR_EACH = 16
 local MOST_LEVELS = 32 -- a lopsided tree never gets wide
 local DEEPEST = 50000 -- well within Lua's stack
 
----@class parlab.DivideOptions
----@field split fun(problem: any): any[]?
----@field solve fun(problem: any): any
----@field combine fun(answers: any[], problem: any): any
----@field p? integer
----@field scratch? boolean
+local OPTIONS = options.schema("parlab.DivideOptions", {
+  { "split", { annotation = "fun(problem: any): any[]?" }, "gives nil for one that `solve` takes" },
+  { "solve", { annotation = "fun(problem: any): any" }, "gives its answer" },
+  { "combine", { annotation = "fun(answers: any[], problem: any): any" }, "gives its answer" },
+}, calls.WORKER_OPTIONS)
 
 ---@class parlab.DivideNode
 ---@field problem any
 ---@field parts? parlab.DivideNode[]
+---@field is_leaf? boolean
 ---@field answer any
 
----@param options parlab.DivideOptions
+---@param given parlab.DivideOptions
 ---@return fun(problem: any): any[]|false|nil, any split false for a leaf, or nil and a message
 ---@return fun(problem: any): any, any conquer
-local function steps(options)
-  local given_split = calls.check_function(FN, "split", options.split)
-  local solve = calls.check_function(FN, "solve", options.solve)
-  local combine = calls.check_function(FN, "combine", options.combine)
+local function steps(given)
+  local given_split = fields.callback(FN, "split", given.split)
+  local solve = fields.callback(FN, "solve", given.solve)
+  local combine = fields.callback(FN, "combine", given.combine)
   local function split(problem)
     local parts, message = given_split(problem)
     if parts == nil and message ~= nil then
@@ -34,8 +37,7 @@ local function steps(options)
     elseif not parts then
       return false
     end
-    calls.check_list(FN, "what split returns", parts)
-    return parts
+    return calls.check_list(FN, "what split returns", parts)
   end
   ---@param problem any
   ---@param depth? integer
@@ -64,33 +66,37 @@ local function steps(options)
   return split, conquer
 end
 
+---@param problem any
+---@return table<table, true>
+local function tables_in(problem)
+  local found, queue = {}, {}
+  local function reach(value)
+    if type(value) == "table" and not found[value] then
+      found[value] = true
+      table.insert(queue, value)
+    end
+  end
+  reach(problem)
+  for _, holder in ipairs(queue) do
+    for key, value in next, holder do
+      reach(key)
+      reach(value)
+    end
+  end
+  return found
+end
+
 ---Workers may use up the problems and answers that they made, but not the caller's own.
 ---@param problem any
 ---@return fun(lost: table<table, true>) refuse_lost
 local function guard(problem)
   local is_callers ---@type table<table, true>?
-  local function list_tables()
-    local found, queue = {}, { problem }
-    for _, value in ipairs(queue) do
-      if type(value) == "table" and not found[value] then
-        found[value] = true
-        for key, inner in next, value do
-          queue[#queue + 1] = type(key) == "table" and key or nil
-          queue[#queue + 1] = type(inner) == "table" and inner or nil
-        end
-      end
-    end
-    return found
-  end
   return function(lost)
     for changed in pairs(lost) do
-      is_callers = is_callers or list_tables()
+      is_callers = is_callers or tables_in(problem)
       if is_callers[changed] then
-        check.fail(
-          FN,
-          "a worker changed a part of the problem that it did not return, but has only a copy; "
-            .. "scratch = true allows it"
-        )
+        local message = "a worker changed a part of the problem that it did not return, but has "
+        check.fail(FN, message .. "only a copy; scratch = true allows it")
       end
     end
   end
@@ -109,22 +115,31 @@ local function update(problem, changed)
 end
 
 ---@param problem any
----@param options parlab.DivideOptions
+---@param given parlab.DivideOptions
 ---@return any answer
 ---@return string? message
-return function(problem, options)
-  options = check.options(FN, options, { "split", "solve", "combine", "p", "scratch" })
-  local split, conquer = steps(options)
-  local solve, combine = options.solve, options.combine
-  local team, failure =
-    { p = calls.workers(FN, options), scratch = options.scratch, chunk = 1 }, nil
+return function(problem, given)
+  given = OPTIONS:check(FN, given)
+  local split, conquer = steps(given)
+  local solve, combine = given.solve, given.combine
+  local team = { p = given.p or core.parallel.default_p(), scratch = given.scratch, chunk = 1 }
+  local failure
   local refuse_lost = guard(problem)
   local function each(list, body)
+    if failure then
+      return {}
+    end
     local lost = {}
-    local results, message = calls.each(FN, list, body, team, lost)
+    local results, message = calls.each(FN, list, function(node)
+      check_between_tasks(FN) -- a level's order is not that of the recursion
+      return body(node)
+    end, team, lost)
     refuse_lost(lost)
-    failure = failure or message
-    return not failure and results or {}
+    failure = message
+    if failure then
+      return {}
+    end
+    return results
   end
   -- The problem comes back too, for `split` may have left something in it for `combine`.
   local function split_node(node)
@@ -143,30 +158,39 @@ return function(problem, options)
       local parts = outcome.parts
       local is_changed = type(outcome.problem) == "table"
         and not rawequal(outcome.problem, open[i].problem)
-      if is_changed and not options.scratch then
+      if is_changed and not given.scratch then
         update(open[i].problem, outcome.problem)
       else
         open[i].problem = outcome.problem
       end
-      open[i].parts = parts and {}
-      table.insert(parts and level or leaves, open[i])
-      for k, part in ipairs(parts or {}) do
-        open[i].parts[k] = { problem = part }
-        below[#below + 1] = open[i].parts[k]
+      if parts then
+        table.insert(level, open[i])
+        open[i].parts = {}
+        for k, part in ipairs(parts) do
+          open[i].parts[k] = { problem = part }
+          table.insert(below, open[i].parts[k])
+        end
+      else
+        table.insert(leaves, open[i])
+        open[i].is_leaf = true
       end
     end
-    levels[#levels + 1], open = level, below
+    table.insert(levels, level)
+    open = below
   end
 
   -- A node that is answered needs its problem and its parts no more.
   local function settle(nodes, body)
-    local answers = each(failure and {} or nodes, body)
+    local answers = each(nodes, body)
     for i, node in ipairs(nodes) do
       node.answer, node.problem, node.parts = answers[i], nil, nil
     end
   end
   settle(table.move(leaves, 1, #leaves, #open + 1, open), function(node)
-    return (node.parts == false and solve or conquer)(node.problem)
+    if node.is_leaf then
+      return solve(node.problem)
+    end
+    return conquer(node.problem)
   end)
   for depth = #levels, 1, -1 do
     settle(levels[depth], function(node)

@@ -2,11 +2,14 @@
 -- the tasks that it spawns itself, so no thread is spent on passing them along.
 local calls = require "parlab.parallel.calls"
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local options = require "parlab.base.options"
 
 local check, FN = core.check, "pl.parallel.farm"
 
----@class parlab.FarmOptions: parlab.TeamOptions
----@field mode? "pull"|"push" default: pull
+local OPTIONS = options.schema("parlab.FarmOptions", {
+  { "mode", { "pull", "push" }, "how the workers get their tasks", default = "pull" },
+}, calls.TEAM_OPTIONS)
 
 ---What one worker's tasks gave, by their numbers.
 ---@alias parlab.FarmPart { results: table<integer, any>, problems: table<integer, any> }
@@ -41,6 +44,7 @@ local function worker_of(count, work, queues, logs)
       table.insert(spawned, number)
     end
     for message in queue.receive, queue do
+      core.parallel.check_between_tasks(FN)
       local number = message[1]
       local task
       if message[2] then
@@ -100,19 +104,18 @@ end
 
 ---@param tasks any[]
 ---@param work function
----@param options? parlab.FarmOptions
+---@param given? parlab.FarmOptions
 ---@return any[]? results
 ---@return integer[]|string workers
 ---@return any[]? partial
-return function(tasks, work, options)
-  local count = calls.check_list(FN, "tasks", tasks)
-  calls.check_function(FN, "work", work)
-  options = check.options(FN, options, { "mode", "p", "scratch", "profile" })
-  local team =
-    { p = calls.workers(FN, options), scratch = options.scratch, profile = options.profile }
-  local pushes = check.choice(FN, "mode", options.mode or "pull", { "pull", "push" }) == "push"
+return function(tasks, work, given)
+  tasks = calls.check_list(FN, "tasks", tasks)
+  fields.callback(FN, "work", work)
+  given = OPTIONS:check(FN, given)
+  local count, p = #tasks, given.p or core.parallel.default_p()
+  local team = { p = p, scratch = given.scratch, profile = given.profile }
   local queues, logs = {}, core.parallel.channel()
-  for i = 1, pushes and math.min(team.p, core.parallel.most_workers) or 1 do
+  for i = 1, given.mode == "push" and math.min(p, core.parallel.most_workers) or 1 do
     queues[i] = core.parallel.channel()
     if count == 0 then
       queues[i]:close()

@@ -1,17 +1,6 @@
 -- pl.parallel: Lua functions on native threads, each in a Lua state of its own.
 local core = require "parlab.core"
 
----@class parlab.TeamOptions
----@field p? integer default: the usable processors; in a worker, its share of them
----@field scratch? boolean workers may change their copies of variables, tables and modules
----@field profile? table to fill with the workers' times
-
----@class parlab.ParallelOptions: parlab.TeamOptions
----@field schedule? parlab.LoopScheme
----@field chunk? integer
----@field costs? number[]|parlab.Array|fun(i: integer): number of each item, for `weighted`
----@field partition? parlab.Loop in place of p, schedule, chunk and costs
-
 ---A list, an array, or n for the numbers from 1 to n.
 ---@alias parlab.Items any[]|parlab.Array|integer
 
@@ -56,10 +45,6 @@ end
 function parallel.map(items, body, options)
   return require("parlab.parallel.calls").map("pl.parallel.map", items, body, options)
 end
-
----@class parlab.ReduceOptions: parlab.ParallelOptions
----@field map? fun(item: any): any is applied to each item first
----@field initial? any goes before the first item, once
 
 ---Combines the items in their order. `combine` must be associative, but need not commute.
 ---```lua

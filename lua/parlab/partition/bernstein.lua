@@ -1,6 +1,8 @@
 -- pl.partition.bernstein: two pieces of code are independent if neither writes what the other uses.
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
+local object = require "parlab.base.object"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -20,29 +22,27 @@ local FN, MOST_NAMES = "pl.partition.bernstein", 5000
 
 local KINDS = { "flow", "anti", "output" }
 
-local metatable = { __name = "parlab.independence" }
-
----@param self parlab.Independence
----@return string
-function metatable.__tostring(self)
-  local parts = {}
-  for _, kind in ipairs(KINDS) do
-    parts[#parts + 1] = self[kind][1] and ("%s on %s"):format(kind, text.list(self[kind]))
-  end
-  return self.independent and "independent"
-    or text.printable("dependent: " .. table.concat(parts, "; "))
-end
+local independence = object.kind("independence", {
+  show = function(self)
+    if self.independent then
+      return "independent"
+    end
+    local parts = {}
+    for _, kind in ipairs(KINDS) do
+      if self[kind][1] then
+        table.insert(parts, ("%s on %s"):format(kind, text.list(self[kind])))
+      end
+    end
+    return text.printable("dependent: " .. table.concat(parts, "; "))
+  end,
+})
 
 ---@param accesses parlab.Access[]
 ---@param ids table<string, integer>
 ---@param label string
 ---@param footprint parlab.Footprint
 local function add_accesses(accesses, ids, label, footprint)
-  footprint = check.options(
-    FN,
-    footprint or check.expected(FN, label, footprint, "a table"),
-    { "reads", "writes" }
-  )
+  check.options(FN, fields.table(FN, label, footprint), { "reads", "writes" })
   for _, use in ipairs { "reads", "writes" } do
     local names, seen = check_list(FN, label .. "." .. use, footprint[use] or {}, check.string), {}
     if #names > MOST_NAMES then
@@ -50,9 +50,10 @@ local function add_accesses(accesses, ids, label, footprint)
     end
     for _, name in ipairs(names) do
       ids[name] = ids[name] or #accesses + 1
-      accesses[#accesses + 1] = not seen[name]
-          and { variable = ids[name], writes = use == "writes", name = name, text = name }
-        or nil
+      if not seen[name] then
+        local writes = use == "writes"
+        table.insert(accesses, { variable = ids[name], writes = writes, name = name, text = name })
+      end
       seen[name] = true
     end
   end
@@ -72,9 +73,6 @@ return function(first, second)
       table.insert(result[found.kind], accesses[found.source].name)
     end
   end
-  local independent = #result.flow + #result.anti + #result.output == 0
-  return setmetatable(
-    { independent = independent, flow = result.flow, anti = result.anti, output = result.output },
-    metatable
-  )
+  result.independent = #result.flow + #result.anti + #result.output == 0
+  return independence.new(result)
 end

@@ -1,30 +1,46 @@
 -- pl.partition.grid and best_grid. The dealing and the counting are in csrc/partition/grid.c.
-local common = require "parlab.partition.common"
 local core = require "parlab.core"
+local object = require "parlab.base.object"
+local partition_kind = require "parlab.partition.kind"
 local picture = require "parlab.partition.picture"
+local schema = require("parlab.base.options").schema
 local text = require "parlab.base.text"
 
 local check = core.check
 
----@class parlab.GridOptions
----@field rows? integer
----@field cols? integer
----@field p? integer
----@field scheme? "rows"|"rows_cyclic"|"columns"|"tiles"|"block_cyclic" default: tiles
----@field chunk? integer|integer[] a cyclic block's side, or {rows, cols}; default: 1
----@field owners? integer[][]|parlab.Array|fun(row: integer, col: integer): integer
+local WHOLE = { annotation = "integer" } -- C checks it against its own bounds
 
----@class parlab.StencilOptions
----@field stencil? "box"|"cross" default: box
----@field radius? integer default: 1
----@field boundary? "clamp"|"wrap" default: clamp
----@field bytes? number of a cell; default: 4
----@field flops? number for each cell; default: the stencil's cells
+local SHAPE = {
+  { "rows", WHOLE, "of cells" },
+  { "cols", WHOLE, "of cells" },
+  { "p", WHOLE, "default: the usable processors" },
+}
 
----@class parlab.BestGridOptions: parlab.StencilOptions
----@field rows integer
----@field cols integer
----@field p? integer
+local SCHEMES = { "rows", "rows_cyclic", "columns", "tiles", "block_cyclic" }
+
+local OPTIONS = schema("parlab.GridOptions", SHAPE, {
+  { "scheme", SCHEMES, "default: tiles" },
+  {
+    "chunk",
+    { annotation = "integer|integer[]" },
+    "a cyclic block's side, or {rows, cols}; default: 1",
+  },
+  {
+    "owners",
+    { annotation = "integer[][]|parlab.Array|fun(row: integer, col: integer): integer" },
+    "in place of @scheme",
+  },
+})
+
+local STENCIL = schema("parlab.StencilOptions", {
+  { "stencil", { "box", "cross" }, "default: box" },
+  { "radius", WHOLE, "default: 1" },
+  { "boundary", { "clamp", "wrap" }, "default: clamp" },
+  { "bytes", { annotation = "number" }, "of a cell; default: 4" },
+  { "flops", { annotation = "number" }, "for each cell; default: the stencil's cells" },
+})
+
+local BEST_OPTIONS = schema("parlab.BestGridOptions", SHAPE, STENCIL.list)
 
 ---What one step of a stencil moves between the workers, in cells.
 ---@class parlab.Traffic
@@ -45,8 +61,30 @@ local check = core.check
 ---@field private settings table what the handle is made from
 local Grid = {}
 
-local metatable = { __name = "parlab.grid", __index = common.index(Grid, core.grid.new) }
-local STENCIL_OPTIONS = { "stencil", "radius", "boundary", "bytes", "flops" }
+---@param self parlab.Grid
+---@return parlab.Picture
+local function picture_of(self)
+  local settings = (self --[[@as table]]).settings
+  local rows, cols, p = settings.rows, settings.cols, settings.down * settings.across
+  local size = ("%d x %d on %s"):format(rows, cols, text.plural(p, "worker"))
+  local title = "owners: " .. size
+  if not settings.owners then
+    title = ("%s: %s (%d x %d)"):format(settings.scheme, size, settings.down, settings.across)
+  end
+  return {
+    title = title,
+    rows = math.tointeger(rows),
+    cols = math.tointeger(cols),
+    p = p,
+    owner = function(row, col)
+      return self:owner(row, col)
+    end,
+  }
+end
+
+local kind = partition_kind("grid", Grid, core.grid.new, function(self)
+  return picture.text(picture_of(self))
+end)
 
 ---The worker that has a cell.
 ---```lua
@@ -57,7 +95,7 @@ local STENCIL_OPTIONS = { "stencil", "radius", "boundary", "bytes", "flops" }
 ---@param col integer
 ---@return integer worker
 function Grid:owner(row, col)
-  return core.grid.owner(common.handle("grid:owner", self, metatable), row, col)
+  return core.grid.owner(kind.self("grid:owner", self).handle, row, col)
 end
 
 ---How many cells a worker has.
@@ -68,22 +106,20 @@ end
 ---@param worker integer
 ---@return integer cells
 function Grid:count(worker)
-  return core.grid.count(common.handle("grid:count", self, metatable), worker)
+  return core.grid.count(kind.self("grid:count", self).handle, worker)
 end
 
-local traffic_metatable = { __name = "parlab.traffic" }
-
----@param self parlab.Traffic
----@return string
-function traffic_metatable.__tostring(self)
-  return ("%s reads (%s cold), %s writes, %s bytes; %s flops a byte"):format(
-    text.count(self.reads),
-    text.count(self.cold_reads),
-    text.count(self.writes),
-    text.count(self.bytes),
-    text.number(self.intensity, 4)
-  )
-end
+local traffic_kind = object.kind("traffic", {
+  show = function(self)
+    return ("%s reads (%s cold), %s writes, %s bytes; %s flops a byte"):format(
+      text.count(self.reads),
+      text.count(self.cold_reads),
+      text.count(self.writes),
+      text.count(self.bytes),
+      text.number(self.intensity, 4)
+    )
+  end,
+})
 
 ---What one step of a stencil moves between the workers.
 ---```lua
@@ -94,34 +130,8 @@ end
 ---@return parlab.Traffic
 function Grid:traffic(options)
   local fn = "grid:traffic"
-  local handle = common.handle(fn, self, metatable)
-  return setmetatable(
-    core.grid.traffic(handle, fn, check.options(fn, options, STENCIL_OPTIONS)),
-    traffic_metatable
-  )
-end
-
----@param self parlab.Grid
----@return parlab.Picture
-local function picture_of(self)
-  local settings = (self --[[@as table]]).settings
-  local p = settings.down * settings.across
-  local layout = settings.owners and "" or (" (%d x %d)"):format(settings.down, settings.across)
-  return {
-    title = ("%s: %d x %d on %s%s"):format(
-      settings.owners and "owners" or settings.scheme or "tiles",
-      settings.rows,
-      settings.cols,
-      text.plural(p, "worker"),
-      layout
-    ),
-    rows = math.tointeger(settings.rows),
-    cols = math.tointeger(settings.cols),
-    p = p,
-    owner = function(row, col)
-      return self:owner(row, col)
-    end,
-  }
+  local handle = kind.self(fn, self).handle
+  return traffic_kind.new(core.grid.traffic(handle, fn, STENCIL:check(fn, options)))
 end
 
 ---Writes the owners as an SVG file.
@@ -133,14 +143,7 @@ end
 ---@return true? written
 ---@return string? message
 function Grid:report(path)
-  common.handle("grid:report", self, metatable)
-  return picture.write("grid:report", picture_of(self), path)
-end
-
----@param self parlab.Grid
----@return string
-function metatable.__tostring(self)
-  return picture.text(picture_of(self))
+  return picture.write("grid:report", picture_of(kind.self("grid:report", self)), path)
 end
 
 ---@param fn string
@@ -149,83 +152,88 @@ end
 local function owner_map(fn, settings)
   local owners = settings.owners
   if type(owners) == "table" then
-    return common.array(fn, "owners", core.arrays.array, owners)
+    return core.arrays.array_for(owners, fn, "owners")
+  elseif getmetatable(owners) == "parlab.array" then
+    return owners:copy()
   elseif type(owners) ~= "function" then
-    return getmetatable(owners) == "parlab.array" and owners:copy()
-      or check.expected(fn, "owners", owners, "rows of workers, an array or a function")
+    check.expected(fn, "owners", owners, "rows of workers, an array or a function")
   end
-  local rows, cols =
-    check.number(fn, "rows", settings.rows, "count"),
-    check.number(fn, "cols", settings.cols, "count")
-  local map = common.array(fn, "owners", core.arrays.zeros, { rows, cols })
+  local rows = check.number(fn, "rows", settings.rows, "count")
+  local cols = check.number(fn, "cols", settings.cols, "count")
+  local map = core.arrays.zeros_for({ rows, cols }, fn)
   for row = 1, rows do
     for col = 1, cols do
       local owner = owners(row, col)
-      map:set(
-        row,
-        col,
-        math.type(owner) and owner
-          or check.expected(fn, ("owners(%d, %d)"):format(row, col), owner, "a worker")
-      )
+      if not math.type(owner) then
+        check.expected(fn, ("owners(%d, %d)"):format(row, col), owner, "a worker")
+      end
+      map:set(row, col, owner)
     end
   end
   return map
 end
 
-local grid = { metatable = metatable } -- a worker finds it here by name
+local grid = {}
 
 ---@param fn string
----@param options parlab.GridOptions
+---@param given parlab.GridOptions
 ---@return parlab.Grid
-function grid.new(fn, options)
-  options = check.options(fn, options, { "rows", "cols", "p", "scheme", "chunk", "owners" })
-  local settings, chunk = common.settings(options), options.chunk or 1
-  if options.owners ~= nil then
-    if options.scheme ~= nil then
-      check.fail(fn, "give either scheme or owners")
+function grid.new(fn, given)
+  local settings = OPTIONS:check(fn, given)
+  if settings.owners == nil then
+    settings.p = settings.p or core.machine.describe().processors
+    settings.scheme = settings.scheme or "tiles"
+  elseif settings.scheme then
+    check.fail(fn, "give either scheme or owners")
+  else
+    settings.owners = owner_map(fn, settings)
+    local shape = settings.owners.shape
+    if type(shape) == "number" then
+      shape = { 1, shape }
     end
-    settings.p, settings.owners = options.p, owner_map(fn, settings)
-    local shape = type(settings.owners.shape) == "table" and settings.owners.shape
-      or { 1, #settings.owners }
-    settings.rows, settings.cols = settings.rows or shape[1], settings.cols or shape[2]
+    settings.rows = settings.rows or shape[1]
+    settings.cols = settings.cols or shape[2]
   end
-  local sides = type(chunk) == "table" and chunk or { chunk, chunk }
+  local sides = settings.chunk or 1
+  if type(sides) ~= "table" then
+    sides = { sides, sides }
+  end
   settings.block_rows = check.number(fn, "chunk", sides[1], "count")
   settings.block_cols = check.number(fn, "chunk", sides[2], "count")
   local handle, down, across = core.grid.new(fn, settings)
   settings.down, settings.across = down, across
-  local scheme = options.owners and "owners" or options.scheme or "tiles"
-  if options.chunk and not scheme:find("cyclic") then
+  local scheme = settings.scheme or "owners"
+  if settings.chunk and not scheme:find("cyclic") then
     check.fail(fn, "chunk goes with the schemes rows_cyclic and block_cyclic")
   end
-  return setmetatable({
+  return kind.new {
     rows = math.tointeger(settings.rows),
     cols = math.tointeger(settings.cols),
     p = down * across,
     scheme = scheme,
-    layout = not options.owners and { down, across } or nil,
+    layout = settings.scheme and { down, across },
     handle = handle,
     settings = settings,
-  }, metatable)
+  }
 end
 
 -- A scheme is out if its largest share is this much above the best: idle workers move no data.
 local UNEVEN = 1.25
 
 ---@param fn string
----@param options parlab.BestGridOptions
+---@param given parlab.BestGridOptions
 ---@return parlab.Grid
-function grid.best(fn, options)
-  options = check.options(fn, options, { "rows", "cols", "p", table.unpack(STENCIL_OPTIONS) })
+function grid.best(fn, given)
+  given = BEST_OPTIONS:check(fn, given)
   local candidates, smallest_share = {}, math.huge
   for i, scheme in ipairs { "rows", "columns", "tiles", "rows_cyclic", "block_cyclic" } do
     candidates[i] =
-      grid.new(fn, { rows = options.rows, cols = options.cols, p = options.p, scheme = scheme })
+      grid.new(fn, { rows = given.rows, cols = given.cols, p = given.p, scheme = scheme })
     smallest_share = math.min(smallest_share, candidates[i]:count(1))
   end
   local best, fewest = candidates[1], math.huge
   for _, candidate in ipairs(candidates) do
-    local bytes = core.grid.traffic(candidate.handle, fn, options).bytes
+    local bytes = core.grid.traffic(candidate.handle, fn, given).bytes
     if candidate:count(1) <= UNEVEN * smallest_share and bytes < fewest then
       best, fewest = candidate, bytes
     end

@@ -1,7 +1,9 @@
 -- pl.partition.loop and best_loop. The dealing is in csrc/partition, where the kernels use it too.
-local common = require "parlab.partition.common"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
+local partition_kind = require "parlab.partition.kind"
 local picture = require "parlab.partition.picture"
 local text = require "parlab.base.text"
 
@@ -11,14 +13,22 @@ local CHUNKED = core.loop.takes_chunk
 ---@alias parlab.LoopScheme "block"|"block_ceil"|"cyclic"|"block_cyclic"
 ---| "dynamic" | "guided" | "weighted"
 
----@class parlab.LoopOptions
----@field first? integer default: 1
----@field last? integer default: as many iterations as there are costs
----@field p? integer
----@field scheme? parlab.LoopScheme default: block
----@field chunk? integer default: 1
----@field costs? number|number[]|parlab.Array|fun(i: integer): number of each iteration; default: 1
----@field chunk_cost? number for a worker to start a range; default: 0
+local BEST_OPTIONS = options.schema(nil, {
+  { "first", "integer", "the first iteration", default = 1 },
+  { "last", "integer", "default: as many iterations as there are costs" },
+  { "p", "count", "default: the usable processors" },
+  {
+    "costs",
+    { annotation = "number|number[]|parlab.Array|fun(i: integer): number" },
+    "of each iteration; default: 1",
+  },
+  { "chunk_cost", "non_negative", "for a worker to start a range", default = 0 },
+})
+
+local OPTIONS = options.schema("parlab.LoopOptions", BEST_OPTIONS.list, {
+  { "scheme", core.loop.schemes, "how the iterations are dealt", default = "block" },
+  { "chunk", "count", "default: 1" },
+})
 
 ---How long a partitioned loop takes, in the unit of its costs.
 ---@class parlab.LoopOutcome
@@ -39,7 +49,28 @@ local CHUNKED = core.loop.takes_chunk
 ---@field private settings table what the handle is made from
 local Loop = {}
 
-local metatable = { __name = "parlab.loop", __index = common.index(Loop, core.loop.new) }
+---@param self parlab.Loop
+---@return parlab.Picture
+local function picture_of(self)
+  local settings = (self --[[@as table]]).settings
+  local first, last, scheme = settings.first, settings.last, settings.scheme
+  if CHUNKED[scheme] then
+    scheme = ("%s, chunk %d"):format(scheme, settings.chunk)
+  end
+  return {
+    title = ("%s: %d to %d on %s"):format(scheme, first, last, text.plural(settings.p, "worker")),
+    rows = 1,
+    cols = last >= first and last - first + 1 or 0,
+    p = settings.p,
+    owner = function(_, col)
+      return self:owner(first + (col - 1))
+    end,
+  }
+end
+
+local kind = partition_kind("loop", Loop, core.loop.new, function(self)
+  return picture.text(picture_of(self)) .. "\n" .. tostring(self:predict())
+end)
 
 ---The worker that runs an iteration.
 ---```lua
@@ -49,7 +80,7 @@ local metatable = { __name = "parlab.loop", __index = common.index(Loop, core.lo
 ---@param iteration integer
 ---@return integer worker
 function Loop:owner(iteration)
-  return core.loop.owner(common.handle("loop:owner", self, metatable), iteration)
+  return core.loop.owner(kind.self("loop:owner", self).handle, iteration)
 end
 
 ---How many iterations a worker runs.
@@ -60,7 +91,7 @@ end
 ---@param worker integer
 ---@return integer iterations
 function Loop:count(worker)
-  return core.loop.count(common.handle("loop:count", self, metatable), worker)
+  return core.loop.count(kind.self("loop:count", self).handle, worker)
 end
 
 ---An iterator over a worker's ranges of iterations, each as its first and its last.
@@ -71,7 +102,7 @@ end
 ---@param worker integer
 ---@return fun(): integer?, integer?
 function Loop:ranges(worker)
-  return core.loop.ranges(common.handle("loop:ranges", self, metatable), worker)
+  return core.loop.ranges(kind.self("loop:ranges", self).handle, worker)
 end
 
 ---The cost of a worker's iterations and chunks.
@@ -81,22 +112,20 @@ end
 ---@param worker integer
 ---@return number
 function Loop:load(worker)
-  return core.loop.load(common.handle("loop:load", self, metatable), worker)
+  return core.loop.load(kind.self("loop:load", self).handle, worker)
 end
 
-local outcome_metatable = { __name = "parlab.loop_outcome" }
-
----@param self parlab.LoopOutcome
----@return string
-function outcome_metatable.__tostring(self)
-  return text.format(
-    "makespan %.6g, speedup %s, imbalance %.1f%%, %s",
-    self.makespan,
-    text.number(self.speedup),
-    100 * self.imbalance,
-    text.plural(self.chunks, "chunk")
-  )
-end
+local outcome_kind = object.kind("loop_outcome", {
+  show = function(self)
+    return text.format(
+      "makespan %.6g, speedup %s, imbalance %.1f%%, %s",
+      self.makespan,
+      text.number(self.speedup),
+      100 * self.imbalance,
+      text.plural(self.chunks, "chunk")
+    )
+  end,
+})
 
 ---How long the loop takes, in the unit of its costs.
 ---```lua
@@ -104,32 +133,7 @@ end
 ---```
 ---@return parlab.LoopOutcome
 function Loop:predict()
-  return setmetatable(
-    core.loop.outcome(common.handle("loop:predict", self, metatable)),
-    outcome_metatable
-  )
-end
-
----@param self parlab.Loop
----@return parlab.Picture
-local function picture_of(self)
-  local settings = (self --[[@as table]]).settings
-  local first, last, scheme = settings.first, settings.last, settings.scheme or "block"
-  return {
-    title = ("%s%s: %d to %d on %s"):format(
-      scheme,
-      CHUNKED[scheme] and (", chunk %d"):format(settings.chunk or 1) or "",
-      first,
-      last,
-      text.plural(settings.p, "worker")
-    ),
-    rows = 1,
-    cols = last >= first and last - first + 1 or 0,
-    p = settings.p,
-    owner = function(_, col)
-      return self:owner(first + (col - 1))
-    end,
-  }
+  return outcome_kind.new(core.loop.outcome(kind.self("loop:predict", self).handle))
 end
 
 ---Writes the owners as an SVG file.
@@ -141,14 +145,7 @@ end
 ---@return true? written
 ---@return string? message
 function Loop:report(path)
-  common.handle("loop:report", self, metatable)
-  return picture.write("loop:report", picture_of(self), path)
-end
-
----@param self parlab.Loop
----@return string
-function metatable.__tostring(self)
-  return picture.text(picture_of(self)) .. "\n" .. tostring(self:predict())
+  return picture.write("loop:report", picture_of(kind.self("loop:report", self)), path)
 end
 
 ---@param fn string
@@ -160,136 +157,96 @@ local function tabulate(fn, settings)
   if last >= first and (count <= 0 or count > 1 << 53) then
     check.fail(fn, "there are too many iterations to ask for the cost of each")
   end
-  local costs = common.array(fn, "costs", core.arrays.zeros, count)
+  local costs = core.arrays.zeros_for(count, fn)
   for i = 1, #costs do
     local iteration = first + (i - 1)
     local cost = settings.costs(iteration)
-    costs[i] = math.type(cost) and cost
-      or check.expected(fn, ("costs(%d)"):format(iteration), cost, "a number")
+    if not math.type(cost) then
+      check.expected(fn, ("costs(%d)"):format(iteration), cost, "a number")
+    end
+    costs[i] = cost
   end
   return costs
 end
 
+---Makes the costs a number or an array of the settings' own, and gives them a last iteration.
 ---@param fn string
----@param options any
----@param known string[]
----@return table settings with both bounds, and the costs as a number or an array
-local function check_settings(fn, options, known)
-  local settings = common.settings(check.options(fn, options, known))
+---@param settings table
+local function settle_costs(fn, settings)
   local costs = settings.costs
   if type(costs) == "table" then
-    costs = common.array(fn, "costs", core.arrays.array, costs)
+    settings.costs = core.arrays.array_for(costs, fn, "costs")
   elseif getmetatable(costs) == "parlab.array" then
-    costs = costs:copy()
+    settings.costs = costs:copy()
   elseif not (costs == nil or math.type(costs) or type(costs) == "function") then
     check.expected(fn, "costs", costs, "a number, a list, an array or a function")
   end
-  settings.p = check.number(fn, "p", settings.p, "count")
-  settings.first = fields.integer(fn, "first", settings.first == nil and 1 or settings.first)
-  settings.last = fields.integer(
-    fn,
-    "last",
-    settings.last or type(costs) == "userdata" and settings.first + #costs - 1 or nil
-  )
-  settings.costs = type(costs) == "function" and tabulate(fn, settings) or costs
-  return settings
+  if not settings.last and type(settings.costs) == "userdata" then
+    settings.last = settings.first + #settings.costs - 1
+  end
+  fields.integer(fn, "last", settings.last)
+  if type(costs) == "function" then
+    settings.costs = tabulate(fn, settings)
+  end
 end
 
-local OPTIONS = { "first", "last", "p", "scheme", "chunk", "costs", "chunk_cost" }
+local loop = { kind = kind }
 
+---What C deals the iterations by.
 ---@param fn string
----@param settings table
----@return parlab.Loop
-local function build(fn, settings)
-  local handle, scheme = core.loop.new(fn, settings), settings.scheme or "block"
-  if settings.chunk and not CHUNKED[scheme] then
+---@param settings table checked options, with `first`, `p` and `scheme`
+---@return userdata
+function loop.handle(fn, settings)
+  if settings.costs ~= nil or not settings.last then
+    settle_costs(fn, settings)
+  end
+  if settings.chunk and not CHUNKED[settings.scheme] then
     check.fail(fn, "chunk goes with the schemes block_cyclic, dynamic and guided")
   end
-  return setmetatable({
+  return core.loop.new(fn, settings)
+end
+
+---@param fn string
+---@param given parlab.LoopOptions
+---@return parlab.Loop
+function loop.new(fn, given)
+  local settings = OPTIONS:check(fn, given)
+  settings.p = settings.p or core.machine.describe().processors
+  local handle = loop.handle(fn, settings)
+  if CHUNKED[settings.scheme] then
+    settings.chunk = settings.chunk or 1
+  end
+  return kind.new {
     first = settings.first,
     last = settings.last,
     p = settings.p,
-    scheme = scheme,
-    chunk = CHUNKED[scheme] and math.tointeger(settings.chunk or 1) or nil,
+    scheme = settings.scheme,
+    chunk = settings.chunk,
     handle = handle,
     settings = settings,
-  }, metatable)
-end
-
-local loop = { metatable = metatable } -- a worker finds it here by name
-
----@param fn string
----@param options parlab.LoopOptions
----@return parlab.Loop
-function loop.new(fn, options)
-  return build(fn, check_settings(fn, options, OPTIONS))
-end
-
--- Enough chunks to even the load, and few enough that handing them out costs little.
-local CHUNKS_FOR_EACH = 64
-
----The partition that a parallel call runs on, from its options `schedule`, `chunk` and `costs`.
----@param fn string
----@param options parlab.ParallelOptions
----@param count integer
----@param p integer
----@param default parlab.LoopScheme
----@return userdata handle
-function loop.for_run(fn, options, count, p, default)
-  local scheme = options.schedule == nil
-      and (options.costs ~= nil and "weighted" or options.chunk ~= nil and "dynamic" or default)
-    or check.choice(fn, "schedule", options.schedule, core.loop.schemes)
-  if options.costs ~= nil and scheme ~= "weighted" then
-    check.fail(fn, "the option costs goes with the schedule weighted")
-  end
-  local settings = { first = 1, last = count, p = p, scheme = scheme, costs = options.costs }
-  settings.chunk = options.chunk
-    or CHUNKED[scheme] and math.max(1, count // p // CHUNKS_FOR_EACH)
-    or nil
-  settings = options.costs ~= nil and check_settings(fn, settings, OPTIONS) or settings
-  return build(fn, settings).handle
-end
-
----The same from its option `partition`.
----@param fn string
----@param options parlab.ParallelOptions
----@param count integer
----@return userdata handle
-function loop.check_ready(fn, options, count)
-  local partition = options.partition --[[@as table]]
-  if not common.is(partition, metatable) then
-    check.expected(fn, "partition", partition, "a pl.partition.loop")
-  end
-  local given = partition.settings
-  if options.schedule or options.chunk or options.costs or (options.p or given.p) ~= given.p then
-    check.fail(fn, "the option partition settles p, schedule, chunk and costs")
-  elseif given.first ~= 1 or math.max(0, given.last) ~= count then
-    check.fail(
-      fn,
-      ("the partition is for %d to %d, not 1 to %d"):format(given.first, given.last, count)
-    )
-  end
-  return partition.handle
+  }
 end
 
 ---The simplest first, and of one scheme the largest chunk first.
 ---@param settings table
 ---@return { [1]: parlab.LoopScheme, [2]: integer? }[]
 local function candidates(settings)
-  local list, largest = { { "block" }, { "weighted" } }, 1
-  while
-    largest < 2 ^ 53 and 2 * largest * (settings.p + 0.0) <= settings.last + 1.0 - settings.first
-  do
+  local list = { { "block" }, { "weighted" } }
+  if type(settings.costs) ~= "userdata" then
+    return list -- with equal costs nothing beats blocks
+  end
+  local largest = 1
+  while 2.0 * largest * settings.p <= #settings.costs do
     largest = 2 * largest
   end
-  -- With equal costs nothing beats blocks.
-  for _, scheme in
-    ipairs(type(settings.costs) == "userdata" and { "block_cyclic", "guided", "dynamic" } or {})
-  do
+  for _, scheme in ipairs { "block_cyclic", "guided", "dynamic" } do
     local chunk = largest
     while chunk >= 1 do
-      list[#list + 1] = scheme == "block_cyclic" and chunk == 1 and { "cyclic" }
-        or { scheme, chunk }
+      if scheme == "block_cyclic" and chunk == 1 then
+        table.insert(list, { "cyclic" })
+      else
+        table.insert(list, { scheme, chunk })
+      end
       chunk = chunk // 2
     end
   end
@@ -300,21 +257,23 @@ end
 local AS_GOOD = 1.01
 
 ---@param fn string
----@param options parlab.LoopOptions
+---@param given parlab.LoopOptions
 ---@return parlab.Loop
-function loop.best(fn, options)
-  local settings = check_settings(fn, options, { "first", "last", "p", "costs", "chunk_cost" })
+function loop.best(fn, given)
+  local settings = BEST_OPTIONS:check(fn, given)
+  settings.p = settings.p or core.machine.describe().processors
+  settle_costs(fn, settings)
   local list, makespans = candidates(settings), {}
   for i, candidate in ipairs(list) do
     settings.scheme, settings.chunk = candidate[1], candidate[2]
-    makespans[i] = build(fn, settings):predict().makespan
+    makespans[i] = core.loop.outcome(core.loop.new(fn, settings)).makespan
   end
   local chosen, least = 1, math.min(table.unpack(makespans))
   while makespans[chosen] > AS_GOOD * least do
     chosen = chosen + 1
   end
   settings.scheme, settings.chunk = list[chosen][1], list[chosen][2]
-  return build(fn, settings)
+  return loop.new(fn, settings)
 end
 
 return loop

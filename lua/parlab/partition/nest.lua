@@ -1,6 +1,7 @@
 -- pl.partition.nest: the dependences of a loop nest. The tests are in csrc/partition/dependence.c.
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
+local object = require "parlab.base.object"
 local read_body = require "parlab.partition.statements"
 local text = require "parlab.base.text"
 
@@ -26,38 +27,35 @@ local FN, MOST_LOOPS = "pl.partition.nest", 6
 ---@field row_major string[] the best order of the loops for that storage, among those allowed
 ---@field column_major string[]
 
-local metatable = { __name = "parlab.nest" }
-
 ---@param self parlab.Nest
----@return string
-function metatable.__tostring(self)
-  local cells = {}
-  for i, loop in ipairs(self.loops) do
-    cells[i] = { loop, "parallel" }
-    for _, dependence in ipairs(self.dependences) do
-      if
-        not cells[i][3]
-        and (" " .. table.concat(dependence.loops, " ") .. " "):find(" " .. loop .. " ", 1, true)
-      then
-        cells[i] = {
-          loop,
-          "serial",
-          ("%s dependence from %s to %s, at distance (%s)"):format(
-            dependence.kind,
-            dependence.source,
-            dependence.sink,
-            table.concat(dependence.distance, ", ")
-          ),
-        }
+---@param loop string
+---@return string[] cells
+local function describe_loop(self, loop)
+  for _, found in ipairs(self.dependences) do
+    for _, carrier in ipairs(found.loops) do
+      if carrier == loop then
+        local reason = "%s dependence from %s to %s, at distance (%s)"
+        local distance = table.concat(found.distance, ", ")
+        return { loop, "serial", reason:format(found.kind, found.source, found.sink, distance) }
       end
     end
   end
-  return ("%s\nBest order: %s for row-major storage; %s for column-major."):format(
-    text.columns(cells, { true, true, true }),
-    table.concat(self.row_major, ", "),
-    table.concat(self.column_major, ", ")
-  )
+  return { loop, "parallel" }
 end
+
+local kind = object.kind("nest", {
+  show = function(self)
+    local cells = {}
+    for i, loop in ipairs(self.loops) do
+      cells[i] = describe_loop(self, loop)
+    end
+    return ("%s\nBest order: %s for row-major storage; %s for column-major."):format(
+      text.columns(cells, { true, true, true }),
+      table.concat(self.row_major, ", "),
+      table.concat(self.column_major, ", ")
+    )
+  end,
+})
 
 ---@param given any
 ---@return string[] loops
@@ -69,12 +67,8 @@ local function check_loops(given)
   end
   for i, name in ipairs(loops) do
     if loop_of[name] or not name:find("^[%a_][%w_]*$") then
-      check.expected(
-        FN,
-        ("loops[%d]"):format(i),
-        name,
-        "the name of a variable that no other loop has"
-      )
+      local expected = "the name of a variable that no other loop has"
+      check.expected(FN, ("loops[%d]"):format(i), name, expected)
     end
     loop_of[name] = i
   end
@@ -91,24 +85,27 @@ return function(options)
   local by_rows = core.dependence.best_order(accesses, #loops, true)
   local by_columns = core.dependence.best_order(accesses, #loops, false)
   for i, loop in ipairs(loops) do
-    nest.parallel[loop], nest.row_major[i], nest.column_major[i] =
-      true, loops[by_rows[i]], loops[by_columns[i]]
+    nest.parallel[loop] = true
+    nest.row_major[i] = loops[by_rows[i]]
+    nest.column_major[i] = loops[by_columns[i]]
   end
   for _, found in ipairs(core.dependence.find(accesses, #loops)) do
     local carriers = {}
     for i, loop in ipairs(loops) do
       if found.carried[i] then
-        carriers[#carriers + 1], nest.parallel[loop] = loop, false
+        table.insert(carriers, loop)
+        nest.parallel[loop] = false
       end
     end
-    nest.dependences[#nest.dependences + 1] = carriers[1]
-      and {
+    if carriers[1] then
+      table.insert(nest.dependences, {
         kind = found.kind,
         source = accesses[found.source].text,
         sink = accesses[found.sink].text,
         distance = found.distance,
         loops = carriers,
-      }
+      })
+    end
   end
-  return setmetatable(nest, metatable)
+  return kind.new(nest)
 end

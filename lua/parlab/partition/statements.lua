@@ -1,5 +1,5 @@
 -- Reads the assignments of a loop's body as a list of accesses.
-local check = require("parlab.core").check
+local errors = require "parlab.base.errors"
 local text = require "parlab.base.text"
 
 local MOST_SUBSCRIPTS, MOST_ACCESSES, LONGEST_BODY = 6, 200, 10000
@@ -17,19 +17,24 @@ local MOST_SUBSCRIPTS, MOST_ACCESSES, LONGEST_BODY = 6, 200, 10000
 ---@return { loop: integer, offset: integer }?
 local function read_subscript(self, subscript)
   local loop, offset = 0, 0
-  local rest = ("+" .. subscript:gsub("%s", ""))
-    :gsub("^%+%-", "-")
-    :gsub("([+-])([%w_]+)", function(sign, term)
-      if #term <= 8 and term:find("^%d+$") and math.abs(offset) < 1e8 then
-        offset = offset + tonumber(sign .. term)
-      elseif sign == "+" and loop == 0 and self.loop_of[term] then
-        loop = self.loop_of[term]
-      else
-        return nil
-      end
-      return ""
-    end)
-  return rest == "" and { loop = loop, offset = offset } or nil
+  local rest = subscript:gsub("%s", "")
+  if not rest:find("^%-") then
+    rest = "+" .. rest
+  end
+  while rest ~= "" do
+    local sign, term, after = rest:match("^([+-])([%w_]+)(.*)$")
+    if not term then
+      return nil
+    elseif #term <= 8 and term:find("^%d+$") and math.abs(offset) < 1e8 then
+      offset = offset + tonumber(sign .. term)
+    elseif sign == "+" and loop == 0 and self.loop_of[term] then
+      loop = self.loop_of[term]
+    else
+      return nil
+    end
+    rest = after
+  end
+  return { loop = loop, offset = offset }
 end
 
 ---The subscripts of "[i][j]", "[i, j]" or "(i, j)".
@@ -38,9 +43,11 @@ end
 ---@return table? subscripts nil if one is not understood
 local function read_subscripts(self, brackets)
   local subscripts = {}
-  for subscript in
-    (brackets == "" and "" or brackets:sub(2, -2):gsub("%]%s*%[", ",") .. ","):gmatch("([^,]*),")
-  do
+  if brackets == "" then
+    return subscripts
+  end
+  local list = brackets:sub(2, -2):gsub("%]%s*%[", ",")
+  for subscript in (list .. ","):gmatch("([^,]*),") do
     local read = read_subscript(self, subscript)
     if not read then
       return nil
@@ -57,28 +64,21 @@ end
 local function add_access(self, name, brackets, writes)
   local shown = text.printable(name .. brackets)
   local access = read_subscripts(self, brackets)
-    or check.fail(
-      self.fn,
-      shown .. " has a subscript that is neither a number nor a loop's variable plus one"
-    )
+  if not access then
+    local reason = "%s has a subscript that is neither a number nor a loop's variable plus one"
+    return errors.misuse(self.fn, reason, shown)
+  end
   local first = self.first_use[name] or access
   if #access > MOST_SUBSCRIPTS or #self.accesses == MOST_ACCESSES then
-    check.fail(
-      self.fn,
-      ("a body has at most %d accesses, of %d subscripts each"):format(
-        MOST_ACCESSES,
-        MOST_SUBSCRIPTS
-      )
-    )
+    local limit = "a body has at most %d accesses, of %d subscripts each"
+    errors.misuse(self.fn, limit, MOST_ACCESSES, MOST_SUBSCRIPTS)
   elseif #first ~= #access then
-    check.fail(
-      self.fn,
-      ("%s and %s differ in their number of subscripts"):format(first.text, shown)
-    )
+    errors.misuse(self.fn, "%s and %s differ in their number of subscripts", first.text, shown)
   end
-  access.variable, access.writes, access.name, access.text =
-    first.variable or #self.accesses + 1, writes, name, shown
-  self.first_use[name], self.accesses[#self.accesses + 1] = first, access
+  access.variable = first.variable or #self.accesses + 1
+  access.writes, access.name, access.text = writes, name, shown
+  self.first_use[name] = first
+  table.insert(self.accesses, access)
 end
 
 ---@param code string
@@ -125,10 +125,8 @@ local function split_assignment(self, statement)
   local brackets = name and brackets_at(statement, after) or ""
   local operator, value = statement:match("^%s*([-+*/%%&|^:]?)=([^=].*)$", (after or 1) + #brackets)
   if not name or not operator or self.loop_of[name] or writes_within(value) then
-    check.fail(
-      self.fn,
-      ('"%s" is not one assignment such as a[i] = b[i - 1] + 1'):format(text.printable(statement))
-    )
+    local reason = '"%s" is not one assignment such as a[i] = b[i - 1] + 1'
+    errors.misuse(self.fn, reason, text.printable(statement))
   end
   self.written[name] = true
   return {
@@ -145,13 +143,14 @@ end
 ---@return parlab.Access[] accesses in the order in which they happen
 return function(fn, body, loop_of)
   if #body > LONGEST_BODY then
-    check.fail(fn, ("a body has at most %d characters"):format(LONGEST_BODY))
+    errors.misuse(fn, "a body has at most %d characters", LONGEST_BODY)
   end
   local self = { fn = fn, loop_of = loop_of, written = {}, first_use = {}, accesses = {} }
   local assignments = {}
   for statement in body:gmatch("[^;\r\n]+") do
-    assignments[#assignments + 1] = statement:find("%S") and split_assignment(self, statement)
-      or nil
+    if statement:find("%S") then
+      table.insert(assignments, split_assignment(self, statement))
+    end
   end
   for _, assignment in ipairs(assignments) do
     add_reads(self, (assignment.value:gsub("%.%.", " + ")))
@@ -160,5 +159,8 @@ return function(fn, body, loop_of)
     end
     add_access(self, assignment.name, assignment.brackets, true)
   end
-  return self.accesses[1] and self.accesses or check.fail(fn, "the body has no assignment")
+  if #self.accesses == 0 then
+    errors.misuse(fn, "the body has no assignment")
+  end
+  return self.accesses
 end

@@ -1,18 +1,37 @@
 -- pl.scenario: a program described by formulas. The mathematics is in csrc/laws/scenario.c.
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
 local record = require "parlab.study.record"
 local text = require "parlab.base.text"
 
 local check = core.check
-local FN, TERMS = "pl.scenario", { "serial", "parallel", "overhead", "memory" }
+local FN = "pl.scenario"
 
----T(n, p) = serial(n) + parallel(n) / p + overhead(n, p). The functions get floats.
----@class parlab.ScenarioOptions
----@field serial? number|fun(n: number): number default: 0
----@field parallel number|fun(n: number): number
----@field overhead? number|fun(n: number, p: number): number default: 0
----@field memory? number|fun(n: number): number what the whole problem needs
+---@param formula string its type, as a function
+---@return parlab.OptionType
+local function term(formula)
+  return {
+    annotation = "number|" .. formula,
+    check = function(fn, name, value)
+      if type(value) == "number" then
+        check.number(fn, name, value, "non_negative")
+      elseif type(value) ~= "function" then
+        check.expected(fn, name, value, "a function or a number")
+      end
+      return value
+    end,
+  }
+end
+
+local OF_N = term "fun(n: number): number"
+local OPTIONS = options.schema("parlab.ScenarioOptions", {
+  { "serial", OF_N, "the work that one processor does; a function gets floats", default = 0 },
+  { "parallel", OF_N, "the work that p processors share", default = 0 },
+  { "overhead", term "fun(n: number, p: number): number", "adds to the time", default = 0 },
+  { "memory", OF_N, "what the whole problem needs" },
+})
 
 ---A program whose time is T(n, p) = serial(n) + parallel(n) / p + overhead(n, p).
 ---@class parlab.Scenario: parlab.ScenarioOptions, parlab.core.scenario
@@ -24,17 +43,15 @@ local Scenario = setmetatable({}, { __index = core.scenario })
 ---@field speedup number
 ---@field efficiency number
 
-local effect_metatable = { __name = "parlab.amdahl_effect" }
-
----@param rows parlab.AmdahlEffectRow[]
----@return string
-function effect_metatable.__tostring(rows)
-  local cells = { { "n", "speedup", "efficiency" } }
-  for i, row in ipairs(rows) do
-    cells[i + 1] = { text.count(row.n), text.number(row.speedup), text.percent(row.efficiency) }
-  end
-  return text.columns(cells)
-end
+local effect_kind = object.kind("amdahl_effect", {
+  show = function(rows)
+    local cells = { { "n", "speedup", "efficiency" } }
+    for i, row in ipairs(rows) do
+      cells[i + 1] = { text.count(row.n), text.number(row.speedup), text.percent(row.efficiency) }
+    end
+    return text.columns(cells)
+  end,
+})
 
 ---How the speedup on `p` processors rises with the problem size.
 ---```lua
@@ -48,51 +65,37 @@ function Scenario:amdahl_effect(p, sizes)
   local fn, rows = "scenario:amdahl_effect", {}
   check.number(fn, "p", p, "count")
   for i, n in ipairs(check_list(fn, "sizes", sizes, record.check_size)) do
-    local known, speedup = pcall(core.scenario.speedup, self, n, p)
-    if not known then
-      error(type(speedup) == "string" and speedup:gsub("^scenario:speedup", fn) or speedup, 0)
-    end
+    ---@diagnostic disable-next-line: redundant-parameter
+    local speedup = core.scenario.speedup(self, n, p, fn)
     rows[i] = { n = n, speedup = speedup, efficiency = speedup / p }
   end
-  return setmetatable(rows, effect_metatable)
+  return effect_kind.new(rows)
 end
 
-local metatable = { __name = "parlab.scenario", __index = Scenario }
-
----@param self parlab.Scenario
+---@param value any
+---@param call string
 ---@return string
-function metatable.__tostring(self)
-  ---@param term any
-  ---@param call string
-  ---@return string
-  local function show(term, call)
-    return type(term) == "number" and text.count(term) or call
-  end
-  return ("T(n, p) = %s + %s / p + %s"):format(
-    show(self.serial, "serial(n)"),
-    show(self.parallel, "parallel(n)"),
-    show(self.overhead, "overhead(n, p)")
-  )
+local function show_term(value, call)
+  return type(value) == "number" and text.count(value) or call
 end
 
----@param options parlab.ScenarioOptions
+local kind = object.kind("scenario", {
+  methods = Scenario,
+  show = function(self)
+    return ("T(n, p) = %s + %s / p + %s"):format(
+      show_term(self.serial, "serial(n)"),
+      show_term(self.parallel, "parallel(n)"),
+      show_term(self.overhead, "overhead(n, p)")
+    )
+  end,
+})
+
+---@param given parlab.ScenarioOptions
 ---@return parlab.Scenario
-return function(options)
-  options = check.options(FN, options, TERMS)
-  if options.parallel == nil and options.serial == nil then
+return function(given)
+  local terms = OPTIONS:check(FN, given)
+  if given == nil or given.parallel == nil and given.serial == nil then
     check.fail(FN, "there is no work: give parallel, serial or both")
   end
-  local scenario = {}
-  for name, term in pairs(options) do
-    if type(term) == "number" then
-      check.number(FN, name, term, "non_negative")
-    elseif type(term) ~= "function" then
-      check.expected(FN, name, term, "a function or a number")
-    end
-    scenario[name] = term
-  end
-  for _, name in ipairs { "serial", "parallel", "overhead" } do
-    scenario[name] = scenario[name] or 0
-  end
-  return setmetatable(scenario, metatable)
+  return kind.new(terms)
 end

@@ -118,8 +118,11 @@ program("parlab's objects", [[
   local forward = pl.dag.new():task("b", { after = "a" }):task "a"
   local grid = pl.partition.grid { rows = 4, cols = 4, p = 2 }
   local scenario = pl.scenario { parallel = function(n) return n end }
+  local fit = study:fit()
   return function(i)
-    return { tostring(study), tostring(study:predict(16)), tostring(study:diagnose()),
+    local own = pl.partition.loop { last = 1, p = 1 }
+    return { fit:time(i), tostring(fit), getmetatable(own) == getmetatable(loop),
+      getmetatable(own:predict()).__name, tostring(study), tostring(study:predict(16)), tostring(study:diagnose()),
       graph:bounds(i).lower, tostring(analysis), tostring(schedule), large.earliest[i],
       forward:span(), loop:owner(i), tostring(loop), tostring(grid), scenario:time(8, i) }
   end]])
@@ -136,6 +139,52 @@ program("the identity of what is returned", CONFIG .. [[
       getmetatable(r[3]) == cfg.Point, r[4] == token, r[5] == token[1], r[6] == helper,
       r[7] == cfg, r[8] == math, r[token] }
   end]])
+
+program("the lengths of lists with holes", [[
+  local row, tail, queue = { 10, nil, 30 }, { 1, nil, 3, nil }, {}
+  for i = 1, 4096 do queue[i] = i end
+  for i = 1, 4090 do queue[i] = nil end
+  local powers = {}
+  for i = 0, 40 do powers[1 << i] = i end
+  return function(i) return { { nil, nil, i }, #row, #tail, #queue, powers[1 << 40] } end,
+    function(r) return { #r[1], table.unpack(r, 2) } end]])
+
+program("the variables of a returned closure", CONFIG .. [[
+  local cfg, n, list = require "cfg", 0, {}
+  function cfg.reader() return function() return n end end
+  define("counter", "local c = 0 return function() return function() c = c + 1 return c end end")
+  local counter = require "counter"
+  return function(i)
+    local own = i
+    return { function() n, own, list = n + i, own + 1, { list } return own end, cfg.reader(),
+      counter() }
+  end, function(r) return { r[1](), r[1](), n, r[2](), r[3](), counter()(), list } end]])
+
+program("strict globals", [[
+  require "pl.strict"
+  return function()
+    local raw = rawget(_G, "UNDECLARED")
+    local is_fine, problem = pcall(function() return UNDECLARED end)
+    return { raw == nil, is_fine, problem:match "variable 'UNDECLARED' is not declared" }
+  end]])
+
+program("a module that fills in a class which another has declared", [[
+  local stringx, tablex = require "pl.stringx", require "pl.tablex"
+  local declared = require("pl.utils").stdmt
+  return function(i)
+    local words = stringx.split("a b " .. i)
+    return { words:reverse():join "-", getmetatable(words) == declared.List,
+      tostring(require "pl.Set" { i }), declared.Map._name, #tablex.keys(declared.Map) }
+  end]])
+
+program("captured LPeg patterns", [[
+  local word, json = require("re").compile "{%a+}", require("dkjson").use_lpeg()
+  return function(i) return { word:match "ab c", json.decode("[" .. i .. "]"), word } end,
+    function(r) return { r[1], r[2], r[3]:match "hi!" } end]])
+
+program("a method of arrays that is written in Lua", [[
+  local array = pl.array { 1, 2 }
+  return function() return select(2, pcall(array.save, array, "a.txt")) end]])
 
 program("a change that is undone", [[
   local stack = {}
@@ -165,7 +214,7 @@ program("a module's log, and a default output", [[
 for _, change in ipairs {
   { "a module", "cfg.scale = i", "changed the module 'cfg'" },
   { "a required module", "require('cfg').deep[1] = -i", "changed a table inside" },
-  { "a module's variable", "cfg.count()", "variable 'calls'" },
+  { "a module's variable", "cfg.count()", "variable 'calls' of the module 'cfg'" },
   { "a module that the body loads", "require('other').x = i", "changed the module 'other'" },
   { "a captured table", "seen[i] = true", "the captured table 'seen'" },
   { "a number's type", "seen.one = 1.0", "the captured table 'seen'" },
@@ -177,13 +226,16 @@ for _, change in ipairs {
   { "a global, in pcall", "pcall(function() NEW = i end)", "the global 'NEW'" },
   { "a standard library", "string.mine = i", "'mine' in the module 'string'" },
   { "the metatable of strings", "getmetatable('').__call = print", "'__call' in the module" },
+  { "a table inside a global", "SEEN.inner[1] = i", "inside the global variable 'SEEN'" },
+  { "the default output", "io.output(io.stderr)", "the default file with io.output" },
+  { "a library's cache", "require('re').match('a', '%a')", "of the module 're'" },
   { "pl", "pl.laws.mine = i", "'mine' in the module 'parlab'" },
 } do
   local source = [[
     define("other", "return {}")
     local cfg, seen, last = require "cfg", { one = 1 }, 0
     local function generate() last = last + 1 return last end
-    SEEN, TOTAL = {}, 0
+    SEEN, TOTAL = { inner = {} }, 0
     return function(i) %s return i end]]
   program("a change to " .. change[1], CONFIG .. source:format(change[2]), change[3])
 end

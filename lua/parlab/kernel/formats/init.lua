@@ -51,6 +51,9 @@ end
 ---@return true? saved
 ---@return string? message
 function array_files.save(array, path)
+  if getmetatable(array) ~= "parlab.array" then
+    check.fail("array:save", "call it on an array, with a colon")
+  end
   return FORMATS:save("array:save", array, path)
 end
 
