@@ -1,4 +1,4 @@
-/* Named fits. Each result carries its curve as a function. */
+/* Named fits. Their results are plain data, so that a worker can have a copy. */
 #include "stats/models.h"
 
 #include "bind/modules.h"
@@ -19,21 +19,26 @@ static void set_parameters(lua_State *L, const char *const *names, const double 
     lua_setfield(L, -2, "parameters");
 }
 
-/* The closure outlives the timings, of which a fitted curve only needs to know the scaling. */
+static const pl_model *check_model(pl_args args, int index, bool weak) {
+    return pl_find_model(pl_model_names[pl_check_choice(args, index, "model", pl_model_names)],
+                         weak);
+}
+
+/* time(name, whether the timings were of weak scaling, p, the parameters) */
 static int fitted_time(lua_State *L) {
-    static const pl_timings strong = {.weak = false}, weak = {.weak = true};
-    pl_fit fit = *(const pl_fit *)lua_touserdata(L, lua_upvalueindex(1));
-    fit.timings = lua_toboolean(L, lua_upvalueindex(2)) ? &weak : &strong;
-    lua_pushnumber(L, pl_fit_time(&fit, luaL_checknumber(L, 1)));
+    pl_timings timings = {.weak = lua_toboolean(L, 2)};
+    pl_fit fit = {check_model((pl_args){L, "models.time"}, 1, timings.weak), .timings = &timings};
+    for (int i = 0; i < pl_parameter_count(fit.model); i++)
+        fit.parameters[i] = luaL_checknumber(L, 4 + i);
+    lua_pushnumber(L, pl_fit_time(&fit, luaL_checknumber(L, 3)));
     return 1;
 }
 
 /* fit(timings, name) */
 static int fit_model(lua_State *L) {
     pl_args args = {L, "models.fit"};
-    const char *name = pl_model_names[pl_check_choice(args, 2, "model", pl_model_names)];
     pl_timings timings = pl_check_timings(args, 1);
-    pl_fit fit = pl_fit_model(pl_find_model(name, timings.weak), &timings, 0);
+    pl_fit fit = pl_fit_model(check_model(args, 2, timings.weak), &timings, 0);
     double errors[PL_MOST_PARAMETERS];
     pl_fit_errors(&fit, errors);
     lua_newtable(L);
@@ -41,16 +46,14 @@ static int fit_model(lua_State *L) {
     pl_set_string(L, "formula", fit.model->formula);
     pl_set_flag(L, "weak", fit.model->weak);
     pl_set_number(L, "scatter", pl_fit_scatter(&fit));
-    *(pl_fit *)lua_newuserdatauv(L, sizeof fit, 0) = fit;
-    lua_pushboolean(L, timings.weak);
-    lua_pushcclosure(L, fitted_time, 2);
-    lua_setfield(L, -2, "time");
     return 1;
 }
 
+/* shape(name, p) */
 static int overhead_shape(lua_State *L) {
-    const pl_model *model = lua_touserdata(L, lua_upvalueindex(1));
-    lua_pushnumber(L, model->overhead(luaL_checknumber(L, 1)));
+    const pl_model *model = check_model((pl_args){L, "models.shape"}, 1, false);
+    luaL_argcheck(L, model->overhead != NULL, 1, "it has no overhead");
+    lua_pushnumber(L, model->overhead(luaL_checknumber(L, 2)));
     return 1;
 }
 
@@ -69,15 +72,15 @@ static int fit_sizes(lua_State *L) {
     pl_set_number(L, "serial_exponent", fit.serial_exponent);
     pl_set_number(L, "overhead_exponent", fit.overhead_exponent);
     pl_set_string(L, "shape_name", fit.shape->name);
-    lua_pushlightuserdata(L, (void *)fit.shape);
-    lua_pushcclosure(L, overhead_shape, 1);
-    lua_setfield(L, -2, "shape");
     return 1;
 }
 
 void pl_open_models(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"fit", fit_model}, {"fit_sizes", fit_sizes}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"fit", fit_model},
+                                         {"fit_sizes", fit_sizes},
+                                         {"time", fitted_time},
+                                         {"shape", overhead_shape},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     pl_push_words(L, pl_model_names);
     lua_setfield(L, -2, "names");

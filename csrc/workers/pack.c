@@ -359,7 +359,7 @@ static int64_t length_to_keep(lua_State *L, int table) {
 
 static void write_table(pl_packer *self, int table, pl_record *record) {
     lua_State *L = self->args.L;
-    if (self->sharing == PL_JOB && luaL_callmeta(L, table, PL_COMPLETE_EVENT))
+    if (luaL_callmeta(L, table, PL_COMPLETE_EVENT))
         lua_pop(L, 1);
     if (!lua_getmetatable(L, table))
         lua_pushnil(L);

@@ -6,8 +6,8 @@
 
 #include "workers/format.h"
 
-/* A job calls this metamethod of a table before it copies that. It makes the fields that are
- * otherwise made on first use, which in a worker would count as a change. */
+/* This metamethod of a table is called before that is copied. It makes the fields that are
+ * otherwise made on first use, which the copy could not do. */
 #define PL_COMPLETE_EVENT "__parlab_complete"
 
 typedef enum {

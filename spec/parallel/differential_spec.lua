@@ -322,6 +322,18 @@ describe("an LPeg pattern", function()
 end)
 
 describe("a class", function()
+  it("of parlab's is the caller's own in what a worker has made", function()
+    local made = parallel.map(1, function()
+      local times = { { 1, 2, 4, 1, 2, 4 }, { 8, 8, 8, 16, 16, 16 }, { 9, 5, 3, 17, 9, 5 } }
+      local study = pl.study { p = times[1], n = times[2], time = times[3] }
+      local fit = study:fit { model = "sized" }
+      return { fit, pl.dag.chain({ n = 10001 }):analyze { width = false } }
+    end)[1]
+    assert.near(9, made[1]:time(2, 16), 0.01)
+    assert.equal(10001, #made[2].earliest)
+    assert.is_true(getmetatable(made[2]) == getmetatable(pl.dag.chain({ n = 1 }):analyze()))
+  end)
+
   it("keeps its identity in an error", function()
     local Problem = {}
     local problem = support.error_of(parallel.map, 1, function()

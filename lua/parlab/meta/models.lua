@@ -7,7 +7,6 @@
 ---@field formula string
 ---@field weak boolean the model describes weak scaling
 ---@field scatter? number
----@field time fun(p: number): number
 
 ---@class parlab.FittedSizes
 ---@field parameters parlab.Estimates
@@ -15,7 +14,6 @@
 ---@field serial_exponent number
 ---@field overhead_exponent number
 ---@field shape_name string
----@field shape fun(p: number): number
 
 ---@class parlab.Fit
 local Fit = {}
@@ -42,3 +40,16 @@ function models.fit(timings, name) end
 ---@param timings { n: number[], p: integer[], time: number[] }
 ---@return parlab.FittedSizes
 function models.fit_sizes(timings) end
+
+---@param name string
+---@param weak? boolean as the timings were
+---@param p number
+---@param ... number the fitted parameters
+---@return number
+function models.time(name, weak, p, ...) end
+
+---The factor by which a model's overhead grows with p.
+---@param name string
+---@param p number
+---@return number
+function models.shape(name, p) end

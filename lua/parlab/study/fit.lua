@@ -168,7 +168,8 @@ local function fit_sizes(fn, study)
     parallel = parallel_time,
     serial = serial_time,
     overhead = function(n, p)
-      local fitted = term(overhead.value * found.shape(p), n, found.overhead_exponent)
+      local shape = models.shape(found.shape_name, p)
+      local fitted = term(overhead.value * shape, n, found.overhead_exponent)
       -- Workers that would beat the span wait.
       local waiting = (span or 0) - serial_time(n) - parallel_time(n) / p
       return math.max(fitted, waiting)
@@ -229,7 +230,13 @@ function fit.study(fn, study, given)
   elseif found.weak and not timings.weak then
     formula = formula .. ", taking the work to grow with p"
   end
-  return Fit.new(build(fn, name, formula, found.parameters, rows, timings.shortest, found.time))
+  local values, is_weak = {}, timings.weak
+  for i, estimate in ipairs(found.parameters) do
+    values[i] = estimate.value
+  end
+  return Fit.new(build(fn, name, formula, found.parameters, rows, timings.shortest, function(p)
+    return models.time(name, is_weak, p, table.unpack(values))
+  end))
 end
 
 return fit
