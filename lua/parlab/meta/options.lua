@@ -26,6 +26,16 @@
 ---@field steps? integer the steps of a stencil
 ---@field boundary? string what lies beyond a stencil's grid: clamp or wrap
 
+---@class parlab.BestGridOptions
+---@field rows? integer of cells
+---@field cols? integer of cells
+---@field p? integer default: the usable processors
+---@field stencil? "box"|"cross" default: box
+---@field radius? integer default: 1
+---@field boundary? "clamp"|"wrap" default: clamp
+---@field bytes? number of a cell; default: 4
+---@field flops? number for each cell; default: the stencil's cells
+
 ---@class parlab.BuildOptions
 ---@field name? string the function; needed if the source has several
 ---@field flags? string for the compiler, such as "-DTILE=16 -cl-mad-enable"
@@ -64,6 +74,19 @@
 ---@field periods? integer[]|string up to 1024; default: 1-64x2
 ---@field budget? number seconds of timing, without building; default: 1
 
+---@class parlab.DivideOptions
+---@field split? fun(problem: any): any[]? gives nil for one that `solve` takes
+---@field solve? fun(problem: any): any gives its answer
+---@field combine? fun(answers: any[], problem: any): any gives its answer
+---@field p? integer default: the usable processors; in a worker, its share of them
+---@field scratch? boolean workers may change their copies of variables, tables and modules
+
+---@class parlab.FarmOptions
+---@field mode? "pull"|"push" how the workers get their tasks; default: pull
+---@field p? integer default: the usable processors; in a worker, its share of them
+---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field profile? table to fill with the workers' times
+
 ---@class parlab.FitOptions
 ---@field model? string see docs/prediction.md; default: the one that explains the timings best
 ---@field n? number one of several problem sizes (default: the largest)
@@ -85,6 +108,26 @@
 ---@field seed? integer of the search (default: 1)
 ---@field effort? number of the search (default: 1, a few tenths of a second)
 
+---@class parlab.GridOptions
+---@field rows? integer of cells
+---@field cols? integer of cells
+---@field p? integer default: the usable processors
+---@field scheme? "rows"|"rows_cyclic"|"columns"|"tiles"|"block_cyclic" default: tiles
+---@field chunk? integer|integer[] a cyclic block's side, or {rows, cols}; default: 1
+---@field owners? integer[][]|parlab.Array|fun(row: integer, col: integer): integer in place of
+---`scheme`
+
+---@class parlab.JobOptions
+---@field input? table a list, or a table whose keys are strings or numbers
+---@field files? string|string[] in place of `input`: each line is an item
+---@field map? fun(item: any, emit: parlab.Emit, source: parlab.Key) `source`: its key, or the path
+---@field combine? fun(key: parlab.Key, values: any[]): any shrinks what one map task emitted
+---@field reduce? fun(key: parlab.Key, values: any[]): any default: `combine`, or else the list
+---@field partition? fun(key: parlab.Key, partitions: integer): integer default: a hash
+---@field partitions? integer reduce tasks; default: 32
+---@field splits? integer about so many map tasks; default: up to 64
+---@field attempts? integer for each task; default: 3
+
 ---@class parlab.LaunchOptions
 ---@field launcher? string[] starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun
 ---@field interpreter? string[] runs Lua on each rank; default: lua5.4
@@ -102,6 +145,29 @@
 ---@field decimal? "."|"," the decimal mark
 ---@field scaling? "strong"|"weak" by default weak if n rises with p
 ---@field name? string by default the series' name, or else the file's
+
+---@class parlab.LoopOptions
+---@field first? integer the first iteration; default: 1
+---@field last? integer default: as many iterations as there are costs
+---@field p? integer default: the usable processors
+---@field costs? number|number[]|parlab.Array|fun(i: integer): number of each iteration; default: 1
+---@field chunk_cost? number for a worker to start a range; default: 0
+---@field scheme? "block"|"block_ceil"|"cyclic"|"block_cyclic"|"dynamic"|"guided"|"weighted" how the
+---iterations are dealt; default: block
+---@field chunk? integer default: 1
+
+---@class parlab.MapReduceOptions
+---@field input? table a list, or a table whose keys are strings or numbers
+---@field files? string|string[] in place of `input`: each line is an item
+---@field map? fun(item: any, emit: parlab.Emit, source: parlab.Key) `source`: its key, or the path
+---@field combine? fun(key: parlab.Key, values: any[]): any shrinks what one map task emitted
+---@field reduce? fun(key: parlab.Key, values: any[]): any default: `combine`, or else the list
+---@field partition? fun(key: parlab.Key, partitions: integer): integer default: a hash
+---@field partitions? integer reduce tasks; default: 32
+---@field splits? integer about so many map tasks; default: up to 64
+---@field attempts? integer for each task; default: 3
+---@field p? integer default: the usable processors; in a worker, its share of them
+---@field scratch? boolean workers may change their copies of variables, tables and modules
 
 ---@class parlab.MeasureOptions
 ---@field p? integer|integer[]|string processor counts: 1,2,4 or 1-8 or 2-16+2 or 1-64x2; else up to
@@ -182,6 +248,16 @@
 ---@field header? number bytes that a cut-through switch waits for; default: 32
 ---@field flit? number bytes that a wormhole switch waits for; default: 8
 
+---@class parlab.ParallelOptions
+---@field p? integer default: the usable processors; in a worker, its share of them
+---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field profile? table to fill with the workers' times
+---@field schedule? "block"|"block_ceil"|"cyclic"|"block_cyclic"|"dynamic"|"guided"|"weighted" how
+---the items are dealt
+---@field chunk? integer how many items are dealt at a time
+---@field costs? number[]|parlab.Array|fun(i: integer): number of each item, for `weighted`
+---@field partition? parlab.Loop in place of p, schedule, chunk and costs
+
 ---@class parlab.PingPongOptions
 ---@field bytes? integer[] the messages' sizes; default: 8 B to 2 MiB, by factors of 4
 ---@field peer? integer the rank that answers rank 0; default: the last, often the farthest
@@ -195,6 +271,32 @@
 ---@class parlab.ProbeOptions
 ---@field probe? boolean measure peak flop/s, bandwidths, latencies and the costs of threads
 ---@field budget? number the time that `probe` may take (default: 10 s)
+
+---@class parlab.RankMapReduceOptions
+---@field input? table a list, or a table whose keys are strings or numbers
+---@field files? string|string[] in place of `input`: each line is an item
+---@field map? fun(item: any, emit: parlab.Emit, source: parlab.Key) `source`: its key, or the path
+---@field combine? fun(key: parlab.Key, values: any[]): any shrinks what one map task emitted
+---@field reduce? fun(key: parlab.Key, values: any[]): any default: `combine`, or else the list
+---@field partition? fun(key: parlab.Key, partitions: integer): integer default: a hash
+---@field partitions? integer reduce tasks; default: 32
+---@field splits? integer about so many map tasks; default: up to 64
+---@field attempts? integer for each task; default: 3
+---@field p? integer threads in each rank; default: 1
+---@field gather? boolean false leaves each rank only the keys that it reduced; default: true
+---@field scratch? boolean workers may change their copies of variables, tables and modules
+
+---@class parlab.ReduceOptions
+---@field map? fun(item: any): any is applied to each item first
+---@field initial? any goes before the first item, once
+---@field p? integer default: the usable processors; in a worker, its share of them
+---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field profile? table to fill with the workers' times
+---@field schedule? "block"|"block_ceil"|"cyclic"|"block_cyclic"|"dynamic"|"guided"|"weighted" how
+---the items are dealt
+---@field chunk? integer how many items are dealt at a time
+---@field costs? number[]|parlab.Array|fun(i: integer): number of each item, for `weighted`
+---@field partition? parlab.Loop in place of p, schedule, chunk and costs
 
 ---@class parlab.ReportOptions
 ---@field title? string default: the study's name
@@ -215,6 +317,13 @@
 ---@field scale? number seconds for each unit of cost, also in the prediction; default: 1
 ---@field scratch? boolean Lua tasks may change their copies of what they capture
 
+---@class parlab.ScenarioOptions
+---@field serial? number|fun(n: number): number the work that one processor does; a function gets
+---floats; default: 0
+---@field parallel? number|fun(n: number): number the work that p processors share; default: 0
+---@field overhead? number|fun(n: number, p: number): number adds to the time; default: 0
+---@field memory? number|fun(n: number): number what the whole problem needs
+
 ---@class parlab.ScheduleOptions
 ---@field p? integer default: one for each speed, or each cost of a task, or usable processor
 ---@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing" the
@@ -222,6 +331,13 @@
 ---@field speeds? number[] each worker's speed, which divides the costs
 ---@field seed? integer of the search (default: 1)
 ---@field effort? number of the search (default: 1, a few tenths of a second)
+
+---@class parlab.StencilOptions
+---@field stencil? "box"|"cross" default: box
+---@field radius? integer default: 1
+---@field boundary? "clamp"|"wrap" default: clamp
+---@field bytes? number of a cell; default: 4
+---@field flops? number for each cell; default: the stencil's cells
 
 ---@class parlab.StrideOptions
 ---@field strides? integer[]|string in f32 elements, up to 1024; default: 1-32x2
@@ -234,6 +350,11 @@
 ---@field speeds? number[] each worker's speed, which divides the costs
 ---@field seed? integer of the search (default: 1)
 ---@field effort? number of the search (default: 1, a few tenths of a second)
+
+---@class parlab.TeamOptions
+---@field p? integer default: the usable processors; in a worker, its share of them
+---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field profile? table to fill with the workers' times
 
 ---@class parlab.WhatIfOptions
 ---@field task? parlab.TaskName|parlab.TaskName[] required: names, or else labels or their first
