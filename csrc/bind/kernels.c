@@ -1,5 +1,8 @@
 #include "bind/kernels.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "base/clock.h"
 #include "bind/modules.h"
 #include "bind/threads.h"
@@ -32,40 +35,35 @@ pl_status pl_load_opencl(lua_State *L, pl_error *error) {
                    reason);
 }
 
-/* Every call pays for this, so it tells a device array by its second user value first. */
+/* Every call pays for this. Most arrays hold their elements, and so are larger than a device's. */
 static bool is_device_array(lua_State *L, int index) {
-    if (lua_type(L, index) != LUA_TUSERDATA)
-        return false;
-    bool may_be = lua_getiuservalue(L, index, 2) != LUA_TNONE;
-    lua_pop(L, 1);
-    return may_be && luaL_testudata(L, index, PL_DEVICE_ARRAY_METATABLE) != NULL;
+    return lua_rawlen(L, index) < sizeof(parlab_array) + PARLAB_ALIGNMENT &&
+           luaL_testudata(L, index, PL_DEVICE_ARRAY_METATABLE) != NULL;
 }
 
-static bool wants_opencl(pl_args args, int first, int options) {
-    static const char *const names[] = {"pthreads", "openmp", "serial", "opencl", NULL};
-    enum { OPENCL = 3 };
-    bool is_on_device = false;
-    for (int index = first; index < options; index++)
-        is_on_device |= is_device_array(args.L, index);
-    bool wants = is_on_device;
-    if (pl_push_option(args.L, options, "backend") != LUA_TNIL) {
-        if (is_on_device)
-            pl_check_choice(args, -1, "backend for a device array", names + OPENCL);
-        wants = pl_check_choice(args, -1, "backend", names) == OPENCL;
-    }
-    lua_pop(args.L, 1);
-    return wants;
+static bool wants_opencl(pl_args args, const pl_kernel *kernel, int first) {
+    bool wants = false;
+    for (int i = 0; kernel->inputs[i] != NULL; i++)
+        wants |= is_device_array(args.L, first + i);
+    int options = pl_options_index(kernel, first);
+    if (!lua_istable(args.L, options))
+        return wants;
+    /* The value stays on the stack, since popping it takes longer. */
+    int type = lua_getfield(args.L, options, "backend");
+    if (wants && type != LUA_TNIL)
+        pl_check_choice(args, -1, "backend for a device array",
+                        pl_opencl_backend.options[PL_OPENCL_BACKEND].choices);
+    return wants || (type == LUA_TSTRING && strcmp(lua_tostring(args.L, -1), "opencl") == 0);
 }
 
 pl_status pl_check_call(pl_args args, const pl_kernel *kernel, int first, pl_call *call,
                         pl_error *error) {
     lua_State *L = args.L;
-    int options = pl_options_index(kernel, first);
-    if (lua_gettop(L) < options)
-        lua_settop(L, options);
-    if (!wants_opencl(args, first, options))
+    if (!wants_opencl(args, kernel, first))
         return pl_prepare_call(args, &pl_threads_driver, kernel, first, call, error);
     luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
+    if (lua_gettop(L) < pl_options_index(kernel, first))
+        lua_settop(L, pl_options_index(kernel, first));
     if (pl_load_opencl(L, error) != PL_OK)
         return PL_SYSTEM;
     lua_getfield(L, -1, "driver");
@@ -73,9 +71,16 @@ pl_status pl_check_call(pl_args args, const pl_kernel *kernel, int first, pl_cal
     return pl_prepare_call(args, lua_touserdata(L, -1), kernel, first, call, error);
 }
 
+/* The one upvalue of a kernel's function. */
+typedef struct {
+    const pl_kernel *kernel;
+    char name[sizeof "pl.kernels." + 32];
+} function;
+
 static int run_kernel(lua_State *L) {
-    pl_args args = {L, lua_tostring(L, lua_upvalueindex(2))};
-    const pl_kernel *kernel = lua_touserdata(L, lua_upvalueindex(1));
+    const function *self = lua_touserdata(L, lua_upvalueindex(1));
+    const pl_kernel *kernel = self->kernel;
+    pl_args args = {L, self->name};
     pl_call call;
     pl_error error;
     pl_status status = pl_check_call(args, kernel, 1, &call, &error);
@@ -104,9 +109,10 @@ static int run_kernel(lua_State *L) {
 }
 
 void pl_list_kernel(lua_State *L, const pl_kernel *kernel) {
-    lua_pushlightuserdata(L, (void *)kernel);
-    lua_pushfstring(L, "pl.kernels.%s", kernel->name);
-    lua_pushcclosure(L, run_kernel, 2);
+    function *self = lua_newuserdatauv(L, sizeof *self, 0);
+    self->kernel = kernel;
+    (void)snprintf(self->name, sizeof self->name, "pl.kernels.%s", kernel->name);
+    lua_pushcclosure(L, run_kernel, 1);
     lua_setfield(L, -2, kernel->name);
 }
 

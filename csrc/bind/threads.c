@@ -8,8 +8,8 @@
 #include "lua/team.h"
 
 static const pl_variant *check_variant(pl_args args, int index, const pl_kernel *kernel) {
-    const char *names[PL_COUNT(kernel->variants)];
-    for (size_t i = 0; i < PL_COUNT(names); i++)
+    const char *names[PL_COUNT(kernel->variants)] = {0};
+    for (int i = 0; kernel->variants[i].name != NULL; i++)
         names[i] = kernel->variants[i].name;
     return &kernel->variants[pl_check_choice(args, index, "variant", names)];
 }

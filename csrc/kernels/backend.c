@@ -13,7 +13,10 @@ static const pl_kernel *const on_mpi[] = {PL_KERNEL_TABLE(PL_SKIP, PL_SKIP, ADDR
 #define VARIANT "variant", PL_OPTION_OBJECT, "the kernel's variant; default: the fastest"
 #define PROFILE "profile", PL_OPTION_OBJECT, "a table to fill with what the call did"
 #define OUT "out", PL_OPTION_OBJECT, "an array to hold the result", .needs = PL_TAKES_OUT
-#define THREADING "backend", PL_OPTION_CHOICE, "what runs the threads", .choices = pl_backend_names
+
+/* pl.kernels sends a call with the last to that back end. It is listed for the sake of
+ * misspellings. */
+static const char *const call_backends[] = {"pthreads", "openmp", "serial", "opencl", NULL};
 
 const pl_kernel_backend pl_threads_backend = {
     "threads",
@@ -21,7 +24,8 @@ const pl_kernel_backend pl_threads_backend = {
     on_threads,
     {
         [PL_THREADS_P] = {"p", PL_OPTION_COUNT, "the threads", .least = 1},
-        [PL_THREADS_BACKEND] = {THREADING},
+        [PL_THREADS_BACKEND] = {"backend", PL_OPTION_CHOICE, "what runs the kernel",
+                                .choices = call_backends},
         [PL_THREADS_VARIANT] = {VARIANT},
         [PL_THREADS_PIN] = {"pin", PL_OPTION_FLAG, "bind each thread to a processor"},
         [PL_THREADS_PROFILE] = {PROFILE},
@@ -61,7 +65,8 @@ const pl_kernel_backend pl_mpi_backend = {
     {
         [PL_MPI_THREADS] = {"threads", PL_OPTION_INTEGER, "the threads in each rank", 1,
                             PL_MOST_WORKERS, .fallback = {1}},
-        [PL_MPI_BACKEND] = {THREADING},
+        [PL_MPI_BACKEND] = {"backend", PL_OPTION_CHOICE, "what runs each rank's threads",
+                            .choices = pl_backend_names},
         [PL_MPI_HALO] = {"halo", PL_OPTION_INTEGER,
                          "the steps of a stencil on ranks between its exchanges", 1,
                          PL_MOST_STEPS_PER_PASS, .needs = PL_HAS_HALO},

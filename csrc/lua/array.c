@@ -8,8 +8,21 @@
 #include "base/text.h"
 #include "lua/results.h"
 
+/* Its address is a key in the arrays' metatable, which is quicker to find than that by its name. */
+static char array_key;
+
+static parlab_array *test_array(lua_State *L, int index) {
+    parlab_array *array = lua_touserdata(L, index);
+    if (array == NULL || !lua_getmetatable(L, index))
+        return NULL;
+    bool has_key = lua_rawgetp(L, -1, &array_key) != LUA_TNIL;
+    lua_pop(L, 2);
+    /* A back end in a host that links parlab statically may have another key. */
+    return has_key ? array : luaL_testudata(L, index, PARLAB_ARRAY_METATABLE);
+}
+
 parlab_array *pl_check_array(pl_args args, int index, const char *name) {
-    parlab_array *array = luaL_testudata(args.L, index, PARLAB_ARRAY_METATABLE);
+    parlab_array *array = test_array(args.L, index);
     if (array == NULL)
         pl_raise_expected(args, index, name, "an array (see pl.array)");
     return array;
@@ -289,6 +302,8 @@ void pl_register_array_type(lua_State *L) {
         {"__pairs", pairs},      {"__tostring", to_string},   {NULL, NULL},
     };
     luaL_newmetatable(L, PARLAB_ARRAY_METATABLE);
+    lua_pushboolean(L, true);
+    lua_rawsetp(L, -2, &array_key);
     pl_set_string(L, "__metatable", PARLAB_ARRAY_METATABLE);
     pl_push_array_methods(L);
     luaL_setfuncs(L, methods, 0);

@@ -40,7 +40,7 @@ pl_setting pl_read_option(pl_args args, const pl_option *option) {
     case PL_OPTION_PARTITION:
         return read_partition(args, name);
     default:
-        return (pl_setting){0};
+        return (pl_setting){lua_gettop(args.L)};
     }
 }
 
@@ -55,22 +55,23 @@ void pl_push_setting(lua_State *L, const pl_option *option, pl_setting value) {
         lua_pushinteger(L, value.integer);
 }
 
-/* Reads the value at the top, if its key is one of these options. */
-static bool read_listed(pl_args args, const char *key, const pl_kernel_backend *backend,
-                        const pl_kernel *kernel, const pl_option *list, pl_setting *values) {
-    const pl_option *option = list;
-    while (option->name != NULL && (option->name[0] != key[0] || strcmp(option->name, key) != 0))
-        option++;
-    if (option->name == NULL || !pl_has_option(backend, kernel, option))
-        return false;
-    values[option - list] = pl_read_option(args, option);
+static inline int find_option(const char *key, const pl_option *list) {
+    for (int i = 0; list[i].name != NULL; i++)
+        if (list[i].name[0] == key[0] && strcmp(list[i].name, key) == 0)
+            return i;
+    return -1;
+}
+
+/* Takes a key and its value at the top, and leaves the key there. An object stays below it. */
+static inline pl_setting take_value(pl_args args, const pl_option *option) {
+    pl_setting value = pl_read_option(args, option);
     if (option->type == PL_OPTION_OBJECT || option->type == PL_OPTION_PARTITION) {
-        lua_pushvalue(args.L, -1);
-        lua_insert(args.L, -3); /* below its key, where it stays */
+        luaL_checkstack(args.L, LUA_MINSTACK, NULL);
+        lua_pushvalue(args.L, -2);
+    } else {
+        lua_pop(args.L, 1);
     }
-    if (option->type == PL_OPTION_OBJECT)
-        values[option - list].integer = lua_gettop(args.L) - 2;
-    return true;
+    return value;
 }
 
 static _Noreturn void raise_unknown_option(pl_args args, int index,
@@ -90,18 +91,27 @@ void pl_read_options(pl_args args, int index, const pl_kernel_backend *backend, 
                      pl_setting settings[PL_MOST_BACKEND_OPTIONS]) {
     lua_State *L = args.L;
     const pl_kernel *kernel = job->kernel;
-    for (int i = 0; backend->options[i].name != NULL; i++)
+#pragma GCC unroll 16
+    for (int i = 0; i < PL_MOST_BACKEND_OPTIONS; i++)
         settings[i] = backend->options[i].fallback;
     int type = lua_type(L, index);
     if (type == LUA_TNONE || type == LUA_TNIL)
         return;
     if (type != LUA_TTABLE)
         pl_raise_expected(args, index, "options", "a table");
-    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+    for (lua_pushnil(L); lua_next(L, index);) {
         const char *key = lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "";
-        if (!read_listed(args, key, backend, kernel, backend->options, settings) &&
-            !read_listed(args, key, backend, kernel, kernel->options, job->options))
+        const pl_option *list = backend->options;
+        pl_setting *values = settings;
+        int found = find_option(key, list);
+        if (found < 0) {
+            list = kernel->options;
+            values = job->options;
+            found = find_option(key, list);
+        }
+        if (found < 0 || !pl_has_option(backend, kernel, &list[found]))
             raise_unknown_option(args, index, backend, kernel);
+        values[found] = take_value(args, &list[found]);
     }
 }
 

@@ -82,7 +82,8 @@ static void stop_recording(lua_State *L) {
 }
 
 pl_profile *pl_choose_profile(lua_State *L, int p, bool own) {
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &recording_key);
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &recording_key) == LUA_TNIL && !own)
+        return NULL;
     pl_profile *recording = lua_touserdata(L, -1);
     if (recording != NULL && (own || p > workers_of(recording))) {
         stop_recording(L);
@@ -128,7 +129,7 @@ pl_workspace *pl_push_workspace(lua_State *L) {
         lua_pushvalue(L, -1);
         lua_rawseti(L, -3, 1);
     }
-    lua_remove(L, -2);
+    lua_replace(L, -2);
     return lua_touserdata(L, -1);
 }
 

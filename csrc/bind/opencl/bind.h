@@ -30,6 +30,9 @@ typedef struct {
     pl_cl_buffer buffer;
 } pl_cl_array;
 
+_Static_assert(sizeof(pl_cl_array) < sizeof(parlab_array) + PARLAB_ALIGNMENT,
+               "bind/kernels.c tells a device array by its size first");
+
 /* NULL for another kind of value. It raises if the array is closed, or not on `device`. */
 pl_cl_array *pl_cl_test_array(pl_args args, int index, const char *name,
                               const pl_cl_device *device);
