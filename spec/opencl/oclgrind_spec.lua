@@ -74,7 +74,8 @@ describe("under Oclgrind #unsanitized", function()
     48,
     "",
     [[variants = { "vector" }, candidates = true, dtypes = { "f32", "i32", "u8" }, kernels = {
-      "sum", "dot", "min", "max", "scan", "compact", "sort", "histogram", "matmul", "blur", "jacobi", "floyd_warshall", "pi", "mandelbrot", "triad" }]]
+      "sum", "dot", "min", "max", "scan", "compact", "sort", "histogram", "matmul",
+      "blur", "jacobi", "floyd_warshall", "pi", "mandelbrot", "triad" }]]
   )
 
   -- Oclgrind 21.10 widens an optimised vector of flags to 255, not to 1.

@@ -47,7 +47,7 @@
 ---@field kernels? string[] default: all
 ---@field dtypes? parlab.Dtype[] default: one or two common ones for each kernel
 ---@field variants? string[] default: those made for this kind of device
----@field candidates? boolean each group and tile size that tuning may pick; default: only the first
+---@field candidates? boolean each group and tile size that tuning may pick, and not only the first
 ---@field small? boolean sizes that a simulator can run
 
 ---@class parlab.DeviceProbeOptions

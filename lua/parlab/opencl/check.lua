@@ -55,7 +55,7 @@ local schema = options.schema("parlab.DeviceCheckOptions", {
     some_of("string[]", "variant", VARIANTS),
     "default: those made for this kind of device",
   },
-  { "candidates", "flag", "each group and tile size that tuning may pick; default: only the first" },
+  { "candidates", "flag", "each group and tile size that tuning may pick, and not only the first" },
   { "small", "flag", "sizes that a simulator can run" },
 })
 
