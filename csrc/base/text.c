@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <errno.h>
 #include <float.h>
 #include <iconv.h>
 #include <math.h>
@@ -56,11 +55,11 @@ int pl_character_width(wchar_t character) {
     return width < 0 ? 1 : width;
 }
 
-pl_status pl_to_utf8(const char *encoding, size_t unit, const char *bytes, size_t *length,
-                     char *decoded, pl_error *error) {
+bool pl_to_utf8(const char *encoding, size_t unit, const char *bytes, size_t *length,
+                char *decoded) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
-        return pl_fail_system(error, errno, "cannot decode %s", encoding);
+        return false;
     char *in = (char *)bytes;
     char *out = decoded;
     size_t left = *length;
@@ -77,7 +76,7 @@ pl_status pl_to_utf8(const char *encoding, size_t unit, const char *bytes, size_
     }
     iconv_close(converter);
     *length = (size_t)(out - decoded);
-    return PL_OK;
+    return true;
 }
 
 enum { LONGEST_WORD = 48 };

@@ -3,9 +3,8 @@
 #define PL_BASE_TEXT_H
 
 #include <locale.h>
+#include <stdbool.h>
 #include <stddef.h>
-
-#include "base/status.h"
 
 /* Between these two calls this thread, and no other, writes and reads numbers with a point. */
 locale_t pl_enter_c_locale(void);
@@ -23,9 +22,10 @@ enum { PL_UTF8_GROWTH = 3 };
 
 /* Decodes `*length` bytes, whose shortest character has `unit` of them, and sets the new length.
    `decoded` needs PL_UTF8_GROWTH bytes for each. No input is refused: a byte that the encoding
-   leaves undefined becomes the character of its number, and a longer unit becomes U+FFFD. */
-pl_status pl_to_utf8(const char *encoding, size_t unit, const char *bytes, size_t *length,
-                     char *decoded, pl_error *error);
+   leaves undefined becomes the character of its number, and a longer unit becomes U+FFFD.
+   False, with errno, if the C library lacks the encoding. */
+bool pl_to_utf8(const char *encoding, size_t unit, const char *bytes, size_t *length,
+                char *decoded);
 
 /* The entry of a NULL-terminated list that `word` most likely misspells, or NULL. */
 const char *pl_nearest_word(const char *word, const char *const *known);

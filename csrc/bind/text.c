@@ -1,4 +1,5 @@
 /* Numbers and text whatever the host's locale, and text into files. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 
@@ -32,9 +33,11 @@ static int to_utf8(lua_State *L) {
     luaL_argcheck(L, unit == 1 || unit == 2, 3, "must be 1 or 2");
     luaL_Buffer buffer;
     char *decoded = luaL_buffinitsize(L, &buffer, PL_UTF8_GROWTH * length);
-    pl_error error;
-    if (pl_to_utf8(encoding, (size_t)unit, bytes, &length, decoded, &error) != PL_OK)
+    if (!pl_to_utf8(encoding, (size_t)unit, bytes, &length, decoded)) {
+        pl_error error;
+        pl_fail_system(&error, errno, "cannot decode %s", encoding);
         return pl_push_failure(L, &error);
+    }
     luaL_pushresultsize(&buffer, length);
     return 1;
 }

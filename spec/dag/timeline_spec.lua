@@ -41,7 +41,7 @@ describe("a timeline that no graph made", function()
     contains("Parallelism on 3 workers", page)
     contains('<title>solve: 2.00 s, from 1.00 s to 3.00 s</title>\n<rect class="c2"', page)
 
-    assert(perfetto.save("save", dir "a.json", timeline))
+    assert(perfetto:save("save", timeline, dir "a.json"))
     local events = json.decode(support.read(dir "a.json")).traceEvents
     assert.equal("solver", events[1].args.name)
     assert.same({ ph = "X", pid = 1, tid = 2, ts = 1e6, dur = 1e6, cat = "task", name = "solve" }, events[#events])

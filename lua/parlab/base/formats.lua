@@ -47,7 +47,7 @@ end
 ---@param length? integer
 ---@return string
 function Input:head(length)
-  return self:text():sub(1, length or 1 << 20)
+  return self:text():sub(1, length or (1 << 20))
 end
 
 ---@return boolean

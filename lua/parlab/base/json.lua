@@ -32,6 +32,9 @@ local function without_non_finite(content)
   -- Once no quote is escaped, the text is strings and what lies between them.
   content = content:gsub("\\.", { ['\\"'] = "\\u0022" })
   local cleaned = content:gsub('()([^"]*)("?[^"]*"?)', function(start, between, quoted)
+    if not between:find("[NIi]") then
+      return nil
+    end
     return between:gsub("()%-?(%a+)", function(offset, word)
       if NON_FINITE[word] and not complaint then
         local line = text.line_at(content, start + offset - 1)

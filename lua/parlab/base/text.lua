@@ -290,6 +290,7 @@ function text.cut(line, columns)
   for at, character in line:gmatch("()(.[\x80-\xBF]*)") do
     columns = columns - text.width(character)
     if columns < 0 then
+      ---@cast at integer
       return line:sub(1, at - 1), line:sub(at)
     end
   end

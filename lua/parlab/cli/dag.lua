@@ -86,13 +86,13 @@ local function check(arguments)
     options.width = arguments.width or false
   end
   if arguments.save then
-    require("parlab.dag.formats.dot_writer").check_path(FN, arguments.save)
+    reader.FORMATS:writer(FN, arguments.save)
   end
   if arguments.report then
     require("parlab.view").check_path(FN, arguments.report)
   end
   if arguments.trace then
-    require("parlab.dag.timeline.perfetto").check_path(FN, arguments.trace)
+    require("parlab.dag.timeline.perfetto"):writer(FN, arguments.trace)
   end
   if arguments.trace and #counts ~= 1 then
     console.misuse("--trace writes one schedule, so it needs one count, such as -p 4")

@@ -264,7 +264,7 @@ end
 ---@return string? message
 function Graph:save(path)
   local fn = "graph:save"
-  return require("parlab.dag.formats.dot_writer").save(fn, path, kind.self(fn, self))
+  return require("parlab.dag.formats").FORMATS:save(fn, kind.self(fn, self), path)
 end
 
 ---Schedules the graph, and writes an .html page or the Gantt chart as .svg.

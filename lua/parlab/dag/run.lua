@@ -63,7 +63,7 @@ local MOST_FAILURES_SHOWN = 3
 function Run:save(path)
   local fn = "run:save"
   local timeline = require("parlab.dag.timelines").marked(fn, kind.self(fn, self))
-  return require("parlab.dag.timeline.perfetto").save(fn, path, timeline)
+  return require("parlab.dag.timeline.perfetto"):save(fn, timeline, path)
 end
 
 ---Writes an .html page, or the Gantt chart as .svg.

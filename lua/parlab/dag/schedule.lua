@@ -72,7 +72,7 @@ local kind = object.kind("schedule", {
 function Schedule:save(path)
   local fn = "schedule:save"
   local timeline = require("parlab.dag.timelines").marked(fn, kind.self(fn, self))
-  return require("parlab.dag.timeline.perfetto").save(fn, path, timeline)
+  return require("parlab.dag.timeline.perfetto"):save(fn, timeline, path)
 end
 
 ---Writes an .html page, or the Gantt chart as .svg.

@@ -143,7 +143,7 @@
 ---@field speedup? string|integer a column of speedups, in place of `time`
 ---@field unit? string of times that state none: ns, us, ms, s (the default), min or h
 ---@field decimal? "."|"," the decimal mark
----@field scaling? "strong"|"weak" by default weak if n rises with p
+---@field scaling? "strong"|"weak" the kind, if n does not tell
 ---@field name? string by default the series' name, or else the file's
 
 ---@class parlab.LoopOptions

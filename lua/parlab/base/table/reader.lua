@@ -114,8 +114,7 @@ function reader.words(line)
   if line:find('["\x80-\xFF]') then
     return split_quoted(tidy(line), "[ \t]+")
   end
-  local words = text.words(line)
-  return words[1] and words or { "" }
+  return text.words(line)
 end
 
 ---@param line string

@@ -5,7 +5,7 @@ local errors = require "parlab.base.errors"
 local quantity = require "parlab.base.quantity"
 local text = require "parlab.base.text"
 
-local dot = { options = { cost = true } }
+local dot = { name = "dot", extensions = { ".dot", ".gv" }, options = { cost = true } }
 
 ---The first that a node has is its cost.
 local COST_ATTRIBUTES = { "cost", "size", "Weight", "weight", "time", "duration" }
@@ -137,6 +137,13 @@ function dot.read(input, options)
   read_labels(draft, content, node.label, value)
   read_communication(draft, edge, value, unit, options.bandwidth ~= nil)
   return draft
+end
+
+---@param graph parlab.Graph
+---@param fn string
+---@return string
+function dot.write(graph, fn)
+  return require "parlab.dag.formats.dot_writer"(fn, graph)
 end
 
 return dot

@@ -4,8 +4,6 @@ local palette = require "parlab.view.palette"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 
-local dot_writer = {}
-
 local CRITICAL = ('color="%s" penwidth=2.5'):format(palette.LIGHT[2])
 
 -- Graphviz refuses a quoted string of 16 KiB, but joins shorter ones.
@@ -81,7 +79,7 @@ end
 ---@param fn string
 ---@param graph parlab.Graph
 ---@return string
-local function encode(fn, graph)
+return function(fn, graph)
   local path, successor = core.graph.analyze(fn, tasks.compile(fn, graph)).critical_path, {}
   for i, task in ipairs(path) do
     successor[task] = path[i + 1] or 0
@@ -104,24 +102,3 @@ local function encode(fn, graph)
   lines[#lines + 1] = "}\n"
   return table.concat(lines, "\n")
 end
-
----@param fn string the function to blame
----@param path any
-function dot_writer.check_path(fn, path)
-  local extension = text.extension(core.check.string(fn, "path", path))
-  if extension ~= "dot" and extension ~= "gv" then
-    core.check.expected(fn, "path", path, "a name that ends in .dot or .gv")
-  end
-end
-
----@param fn string
----@param path string
----@param graph parlab.Graph
----@return true? saved
----@return string? message
-function dot_writer.save(fn, path, graph)
-  dot_writer.check_path(fn, path)
-  return core.text.write_file(path, encode(fn, graph))
-end
-
-return dot_writer

@@ -12,7 +12,7 @@
 --   }
 --   view.figure(gantt, timeline)      -- in a document, for the terminal and the page
 --   view.figure(profile, timeline)
---   perfetto.save(fn, path, timeline)
+--   perfetto:save(fn, timeline, path)
 --
 -- Spans are numbered from 1, in any order, and those of one worker do not overlap. Each property is
 -- a list of its own, because a million tables would be slow. The figures take linear time, and have

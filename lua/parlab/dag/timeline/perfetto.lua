@@ -1,11 +1,9 @@
 -- A timeline in Chrome's Trace Event Format, which Perfetto reads: a thread for each worker, and a
 -- complete event ("ph":"X") for each span, whose start and duration are microseconds.
 local category = require("parlab.dag.timeline").category
-local core = require "parlab.core"
+local formats = require "parlab.base.formats"
 local json = require "parlab.base.json"
 local text = require "parlab.base.text"
-
-local perfetto = {}
 
 -- In seconds. Beyond the longest, a viewer's doubles no longer hold every nanosecond.
 local SHORTEST, LONGEST = 1e-3, 8e6
@@ -73,22 +71,4 @@ local function encode(timeline)
   return '{"traceEvents":[\n' .. table.concat(events, ",\n") .. "\n]}\n"
 end
 
----@param fn string the function to blame
----@param path any
-function perfetto.check_path(fn, path)
-  if text.extension(core.check.string(fn, "path", path)) ~= "json" then
-    core.check.expected(fn, "path", path, "a name that ends in .json")
-  end
-end
-
----@param fn string
----@param path string
----@param timeline parlab.Timeline
----@return true? saved
----@return string? message
-function perfetto.save(fn, path, timeline)
-  perfetto.check_path(fn, path)
-  return core.text.write_file(path, encode(timeline))
-end
-
-return perfetto
+return formats.registry { { name = "perfetto", extensions = { ".json" }, write = encode } }

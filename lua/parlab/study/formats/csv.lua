@@ -2,7 +2,6 @@
 local details = require "parlab.study.formats.details"
 local native = require "parlab.study.formats.native"
 local record = require "parlab.study.record"
-local series = require "parlab.study.series"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
 
@@ -92,7 +91,7 @@ end
 ---@return table[]
 local function runs_of(study)
   local runs, last_baseline = {}, nil
-  for _, one in ipairs(series.all(study)) do
+  for _, one in ipairs(require("parlab.study.series").all(study)) do
     -- The series of one size share their baseline.
     local is_new = one.baseline and one.baseline ~= last_baseline
     last_baseline = one.baseline

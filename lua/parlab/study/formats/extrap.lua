@@ -5,7 +5,6 @@ local headings = require "parlab.base.table.headings"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
 local record = require "parlab.study.record"
-local series = require "parlab.study.series"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
@@ -202,7 +201,7 @@ end
 ---@param study parlab.Study
 ---@return string
 function extrap.TEXT.write(study)
-  local rows = series.rows(study)
+  local rows = require("parlab.study.series").rows(study)
   local sized = rows[1].n ~= nil
   local points, data = {}, {}
   for i, row in ipairs(rows) do

@@ -46,7 +46,7 @@ load.OPTIONS = {
   { "speedup", COLUMN, "a column of speedups, in place of @time" },
   { "unit", UNIT, "of times that state none: ns, us, ms, s (the default), min or h" },
   { "decimal", { ".", "," }, "the decimal mark", argument = "MARK" },
-  { "scaling", { "strong", "weak" }, "by default weak if n rises with p", argument = "KIND" },
+  { "scaling", { "strong", "weak" }, "the kind, if n does not tell", argument = "KIND" },
   { "name", "string", "by default the series' name, or else the file's", argument = false },
 }
 

@@ -51,7 +51,8 @@ function markdown.write(study)
     end
   end
   local figures = measurements.table(timed, true)
-  local cells, keys = table.move(figures.rows, 1, #figures.rows, 2, { figures.heads }), figures.keys
+  local cells = table.move(figures.rows, 1, #figures.rows, 2, { figures.heads })
+  local keys = assert(figures.keys)
   local name, kind = curves.name(study), measurements.kind(study, entries)
   local title = name and name .. ": " .. kind or kind:gsub("^%l", { s = "S", w = "W" })
   local is_sized, has_row = figures.heads[2] == "n", {}
