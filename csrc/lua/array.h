@@ -1,6 +1,6 @@
 /* Arrays as Lua values. The elements lie inside the userdata, so the collector sees their size. */
-#ifndef PL_BIND_ARRAY_H
-#define PL_BIND_ARRAY_H
+#ifndef PL_LUA_ARRAY_H
+#define PL_LUA_ARRAY_H
 
 #include "lua/args.h"
 #include "parlab.h"
@@ -27,6 +27,9 @@ bool pl_store_element(lua_State *L, int index, parlab_array *array, int64_t at);
 
 /* Says that the value at `index`, known as `name`, is no element of this type. */
 _Noreturn void pl_raise_element(pl_args args, int index, const char *name, parlab_dtype dtype);
+
+/* Pushes the table of their methods, to which Lua code adds those that it has. */
+void pl_push_array_methods(lua_State *L);
 
 /* Registers the metatable. It may be called again. */
 void pl_register_array_type(lua_State *L);

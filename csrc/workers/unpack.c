@@ -1,15 +1,12 @@
-/* A table or a function is made empty when it is first met, and waits on a stack to be filled. */
+#include "workers/unpack.h"
+
 #include <string.h>
 
 #include "base/array.h"
 #include "lua/array.h"
-#include "workers/environment.h"
-#include "workers/mirror.h"
-#include "workers/parcel/loans.h"
-#include "workers/parcel/lpeg.h"
-#include "workers/parcel/paths.h"
-#include "workers/parcel/read.h"
-#include "workers/parcel/reload.h"
+#include "workers/foreign.h"
+#include "workers/names.h"
+#include "workers/shared.h"
 
 // NOLINTBEGIN(misc-no-recursion): a reply leads to the job, and an object to a string, but no
 // further
@@ -43,17 +40,27 @@ static void push_c_function(pl_unpacker *self, pl_record record, pl_cursor at) {
                  path.keys, path.keys);
 }
 
-static void push_operator(pl_unpacker *self, pl_cursor at) {
-    lua_CFunction function;
-    pl_require_sound(self, self->whole != NULL);
-    memcpy(&function, pl_read_bytes(self, &at, sizeof function), sizeof function);
-    pl_push_lpeg_operator(self->args, function);
+/* Both hold addresses, which mean nothing outside a parallel call. */
+static void push_lpeg_value(pl_unpacker *self, pl_record record, pl_cursor at) {
+    lua_State *L = self->args.L;
+    pl_require_sound(self, self->shared != 0);
+    pl_follow_path(self->args, (pl_path){"lpeg", sizeof "lpeg"});
+    lua_pop(L, 1);
+    if (record.kind == PL_PATTERN) {
+        pl_read_value(self, &at);
+        pl_push_lpeg_pattern(L, pl_read_bytes(self, &at, record.size), (size_t)record.size);
+    } else {
+        lua_CFunction function;
+        memcpy(&function, pl_read_bytes(self, &at, sizeof function), sizeof function);
+        lua_pushcfunction(L, function);
+    }
 }
 
 static void push_original(pl_unpacker *self, pl_cursor at) {
     int64_t number = pl_read_value(self, &at).integer;
     if (self->job != NULL) {
-        pl_unpack_late(self->job, (pl_value){PL_IS_OBJECT, .integer = number});
+        pl_push_value(self->job, pl_object(number));
+        pl_fill_objects(self->job);
         return;
     }
     pl_require_sound(self, self->originals != 0 && number >= 1 && number <= INT64_MAX / 4);
@@ -77,9 +84,14 @@ void pl_set_object(pl_unpacker *self, int64_t number, pl_record record) {
     lua_pushinteger(L, number);
     lua_rawset(L, self->made);
     if (record.path != 0) {
-        pl_push_value(self, (pl_value){PL_IS_OBJECT, .integer = record.path});
+        pl_push_value(self, pl_object(record.path));
         pl_add_alias(L, -2);
     }
+}
+
+void pl_fill_later(pl_unpacker *self, int64_t number) {
+    lua_pushinteger(self->args.L, number);
+    lua_rawseti(self->args.L, self->unfilled, ++self->top);
 }
 
 static void make_object(pl_unpacker *self, int64_t number) {
@@ -109,17 +121,12 @@ static void make_object(pl_unpacker *self, int64_t number) {
         push_original(self, at);
         break;
     case PL_PATTERN:
-        pl_require_sound(self, self->whole != NULL);
-        pl_read_value(self, &at);
-        pl_push_lpeg_pattern(self->args, pl_read_bytes(self, &at, record.size),
-                             (size_t)record.size);
-        break;
     case PL_OPERATOR:
-        push_operator(self, at);
+        push_lpeg_value(self, record, at);
         break;
     case PL_ENVIRONMENT:
         pl_require_sound(self, self->whole != NULL);
-        pl_push_environment_mirror(L, number);
+        pl_state_of(L)->library->push_environment(L, number);
         break;
     default:
         pl_require_sound(self, record.kind == PL_FOREIGN && self->whole != NULL);
@@ -128,10 +135,8 @@ static void make_object(pl_unpacker *self, int64_t number) {
         pl_make_stand_in(L, record.type == LUA_TFUNCTION);
     }
     pl_set_object(self, number, record);
-    if (record.kind == PL_TABLE || record.kind == PL_FUNCTION || record.kind == PL_PATTERN) {
-        lua_pushinteger(L, number);
-        lua_rawseti(L, self->unfilled, ++self->top);
-    }
+    if (record.kind == PL_TABLE || record.kind == PL_FUNCTION || record.kind == PL_PATTERN)
+        pl_fill_later(self, number);
 }
 
 void pl_push_value(pl_unpacker *self, pl_value value) {
@@ -185,26 +190,43 @@ static void fill_table(pl_unpacker *self, pl_record record, pl_cursor at) {
     }
 }
 
+/* Of the function at the top, which is the first to have this upvalue. */
+static void fill_upvalue(pl_unpacker *self, int position, int64_t number, pl_cursor at) {
+    lua_State *L = self->args.L;
+    pl_push_value(self, pl_read_value(self, &at));
+    lua_setupvalue(L, -2, position);
+    lua_pushinteger(L, position);
+    lua_rawseti(L, self->made, -number);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, self->made, number);
+    if (self->whole != NULL) {
+        void *identity = lua_upvalueid(L, -1, position);
+        lua_pushinteger(L, number);
+        lua_rawsetp(L, self->made, identity);
+    }
+}
+
 static void fill_function(pl_unpacker *self, pl_record record, pl_cursor at) {
     lua_State *L = self->args.L;
-    int function = lua_gettop(L);
-    for (int i = 1; i <= record.count; i++) {
+    int function = lua_gettop(L), other = function + 1;
+    for (int i = 1; i <= record.count; i++, lua_settop(L, function)) {
         int64_t number = pl_read_value(self, &at).integer;
         pl_cursor value;
-        pl_require_sound(self, pl_read_record(self, number, &value).kind == PL_UPVALUE &&
+        pl_record upvalue = pl_read_record(self, number, &value);
+        pl_require_sound(self, (upvalue.kind == PL_UPVALUE || upvalue.kind == PL_JOINED) &&
                                    lua_upvalueid(L, function, i) != NULL);
-        if (lua_rawgeti(L, self->made, number) != LUA_TNIL) {
-            lua_rawgeti(L, self->made, -number);
-            lua_upvaluejoin(L, function, i, -2, (int)lua_tointeger(L, -1));
-        } else {
+        if (upvalue.kind == PL_JOINED) {
             pl_push_value(self, pl_read_value(self, &value));
-            lua_setupvalue(L, function, i);
-            lua_pushinteger(L, i);
-            lua_rawseti(L, self->made, -number);
-            lua_pushvalue(L, function);
-            lua_rawseti(L, self->made, number);
+            pl_require_sound(self, lua_isfunction(L, other) && !lua_iscfunction(L, other) &&
+                                       lua_upvalueid(L, other, (int)upvalue.count) != NULL);
+            lua_upvaluejoin(L, function, i, other, (int)upvalue.count);
+        } else if (lua_rawgeti(L, self->made, number) != LUA_TNIL) {
+            lua_rawgeti(L, self->made, -number);
+            lua_upvaluejoin(L, function, i, other, (int)lua_tointeger(L, -1));
+        } else {
+            lua_pop(L, 1);
+            fill_upvalue(self, i, number, value);
         }
-        lua_settop(L, function);
     }
 }
 
@@ -234,13 +256,6 @@ void pl_fill_objects(pl_unpacker *self) {
     }
 }
 
-void pl_unpack_late(pl_unpacker *job, pl_value value) {
-    luaL_checkstack(job->args.L, LUA_MINSTACK, NULL);
-    pl_reload_late_modules(job);
-    pl_push_value(job, value);
-    pl_fill_objects(job);
-}
-
 // NOLINTEND(misc-no-recursion)
 
 void pl_unpack(pl_unpacker *unpacker, int64_t position) {
@@ -256,12 +271,4 @@ void pl_unpack_one(pl_args args, pl_packed packed) {
     pl_unpacker unpacker = pl_start_unpacking(args, packed, 0, lua_gettop(args.L));
     pl_unpack(&unpacker, 0);
     lua_remove(args.L, -2);
-}
-
-pl_unpacker pl_unpack_reply(pl_unpacker *job, pl_packed packed) {
-    lua_newtable(job->args.L);
-    pl_unpacker reply = pl_start_unpacking(job->args, packed, job->shared, lua_gettop(job->args.L));
-    reply.job = job;
-    pl_unpack(&reply, 0);
-    return reply;
 }
