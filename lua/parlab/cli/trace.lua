@@ -67,7 +67,7 @@ end
 ---@param arguments table
 local function check_outputs(arguments)
   for _, path in pairs { arguments.save, arguments.trace } do
-    perfetto.check_path(FN, path)
+    perfetto:writer(FN, path)
   end
   if arguments.report then
     view.check_path(FN, arguments.report)
@@ -140,7 +140,7 @@ local function write_files(result, answers, arguments)
     note(result:save(arguments.save))
   end
   if arguments.trace then
-    note(perfetto.save(FN, arguments.trace, timeline_of(result)))
+    note(perfetto:save(FN, timeline_of(result), arguments.trace))
   end
   if arguments.report then
     note(view.write(arguments.report, document.of(result, answers)))

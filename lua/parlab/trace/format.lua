@@ -14,9 +14,10 @@ local FN = "pl.load_trace"
 local format = {}
 
 ---@param trace parlab.TraceRecord
+---@param fn string
 ---@return string
-local function write(trace)
-  local events = perfetto.encode(timeline_of(trace))
+local function write(trace, fn)
+  local events = assert(perfetto.writers[".json"].write(timeline_of(trace), fn))
   local rest = json.encode(saved.document("trace", trace), record.ORDER)
   -- The events come first, since some viewers stop at the first field that they do not know.
   return events:match("^(.*%])") .. "," .. rest:sub(2)
