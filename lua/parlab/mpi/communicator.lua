@@ -21,6 +21,10 @@ local kind = object.kind("world", {
   methods = Communicator,
   noun = "a communicator",
   facts = true,
+  check = function(fn, _, world) -- a copy has no remembered facts
+    check.number(fn, "world.rank", world.rank, "count_from_0")
+    check.number(fn, "world.size", world.size, "count")
+  end,
   show = function(self)
     return ("rank %d of %d"):format(self.rank, self.size)
   end,

@@ -1,7 +1,6 @@
 -- parlab.mpi: messages, collectives and kernels across the ranks of an MPI job. This file loads
 -- without MPI, so that a script can ask whether there is any.
 local core = require "parlab.core"
-local kernel = require "parlab.kernel"
 
 local check = core.check
 
@@ -106,12 +105,6 @@ end
 
 ---The kernels on distributed arrays.
 ---@type parlab.mpi.kernels
-mpi.kernels = {} ---@diagnostic disable-line: missing-fields
-
-for _, description in ipairs(kernel.list "mpi") do
-  mpi.kernels[description.name] = function(...)
-    return require("parlab.mpi.kernel_call")(description, ...)
-  end
-end
+mpi.kernels = require "parlab.mpi.kernels"
 
 return mpi
