@@ -3,23 +3,19 @@
 #include "base/clock.h"
 
 /* Only the thread that uses MPI changes these. */
-static pl_status outcome = PL_OK;
+pl_status pl_mpi_status = PL_OK;
 static pl_error failure;
 static double seconds[2];
 
 void pl_mpi_note_failure(const char *reason) {
-    if (outcome == PL_OK)
-        outcome = pl_fail(&failure, PL_SYSTEM, "MPI has failed: %s", reason);
-}
-
-bool pl_mpi_has_failed(void) {
-    return outcome != PL_OK;
+    if (pl_mpi_status == PL_OK)
+        pl_mpi_status = pl_fail(&failure, PL_SYSTEM, "MPI has failed: %s", reason);
 }
 
 pl_status pl_mpi_outcome(pl_error *error) {
-    if (outcome != PL_OK)
+    if (pl_mpi_status != PL_OK)
         *error = failure;
-    return outcome;
+    return pl_mpi_status;
 }
 
 double pl_uncharged_clock(void) {

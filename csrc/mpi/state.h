@@ -8,8 +8,13 @@
 
 /* After a failure the ranks cannot get back in step, so it is reported from then on. */
 void pl_mpi_note_failure(const char *reason);
-bool pl_mpi_has_failed(void);
 pl_status pl_mpi_outcome(pl_error *error);
+
+/* Inline, since every poll asks. */
+static inline bool pl_mpi_has_failed(void) {
+    extern pl_status pl_mpi_status;
+    return pl_mpi_status != PL_OK;
+}
 
 typedef enum {
     PL_WAITING,       /* for another rank to reach its side of a message or a collective */

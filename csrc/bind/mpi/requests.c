@@ -207,7 +207,8 @@ void pl_push_queue(lua_State *L) {
     lua_pop(L, 1);
     state_requests *state = lua_newuserdatauv(L, sizeof *state, 0);
     pl_request *head = &state->queue.head;
-    *state = (state_requests){.queue = {find_room, release, .head = {head, head}}};
+    *state =
+        (state_requests){.queue = {find_room, release, .head = {.previous = head, .next = head}}};
     lua_createtable(L, 0, 1);
     lua_pushcfunction(L, finish_pending);
     lua_setfield(L, -2, "__gc");

@@ -142,15 +142,20 @@ typedef struct {
 
 static void step_rows(void *context, int worker, pl_range rows) {
     (void)worker;
-    const stepping *self = context;
-    const pl_life_board *board = self->board;
-    int64_t first = self->first_word;
+    /* Copies, which the compiler need not read again after each store to the board. */
+    const stepping self = *(const stepping *)context;
+    const pl_life_board board = *self.board;
     pl_life_words *step = PL_FOR_CHOSEN_ISA(pl_step_life);
-    for (int64_t row = self->first_row + rows.first; row < self->first_row + rows.end; row++) {
-        uint64_t *to = row_in(board, board->next, row);
-        step(row_in(board, board->now, row - 1) + first, row_in(board, board->now, row) + first,
-             row_in(board, board->now, row + 1) + first, to + first, self->words);
-        set_edges(board, to);
+    int64_t first = self.first_row + rows.first, end = self.first_row + rows.end;
+    const uint64_t *above = row_in(&board, board.now, first - 1) + self.first_word,
+                   *here = row_in(&board, board.now, first) + self.first_word;
+    for (int64_t row = first; row < end; row++) {
+        const uint64_t *below = row_in(&board, board.now, row + 1) + self.first_word;
+        uint64_t *to = row_in(&board, board.next, row);
+        step(above, here, below, to + self.first_word, self.words);
+        set_edges(&board, to);
+        above = here;
+        here = below;
     }
 }
 

@@ -17,6 +17,7 @@ local object = {}
 ---work on. With facts, `value` is the object as it was made, and `given` as it is now
 ---@field noun? string what errors call such an object, with its article
 ---@field facts? boolean the fields state facts
+---@field only_made? boolean with facts: a copy of such an object is refused
 ---@field defer? fun(fields: table): boolean with it, `new` also takes functions that make fields;
 ---if it says so, each of those runs when its field is first read
 
@@ -97,6 +98,8 @@ function object.kind(name, options)
   function kind.check(fn, argument, value)
     if not kind.is(value) then
       check.expected(fn, argument, value, noun)
+    elseif options.only_made and not as_made[value] then
+      check.fail(fn, argument .. " was not made by parlab")
     end
     local seen = as_made[value] or value
     return options.check and options.check(fn, argument, seen, value) or seen

@@ -63,6 +63,7 @@ local kind = object.kind("distributed", {
   noun = "a distributed array (see world:distribute)",
   show = show,
   facts = true,
+  only_made = true,
   check = function(_, _, array, given)
     array.part = given.part -- it may be replaced, and the C functions check it
     return array

@@ -21,10 +21,7 @@ local kind = object.kind("world", {
   methods = Communicator,
   noun = "a communicator",
   facts = true,
-  check = function(fn, _, world) -- a copy has no remembered facts
-    check.number(fn, "world.rank", world.rank, "count_from_0")
-    check.number(fn, "world.size", world.size, "count")
-  end,
+  only_made = true,
   show = function(self)
     return ("rank %d of %d"):format(self.rank, self.size)
   end,
@@ -344,7 +341,8 @@ end
 ---that `pl.measure` runs, only these calls are timed, if there are any.
 ---```lua
 ---local world = require("parlab.mpi").world()
----print(world:profile(function() pl.kernels.synthetic(1000 * world.rank) world:barrier() end))
+---local work = 1000 * world.rank
+---print(world:profile(function() pl.kernels.synthetic(work) end))
 ---```
 ---@param work fun()
 ---@return parlab.RankProfile
