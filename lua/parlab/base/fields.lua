@@ -74,32 +74,4 @@ function fields.object(checkers)
   end
 end
 
-local as_sealed = setmetatable({}, { __mode = "k" })
-
----Remembers the fields of an object that holds facts, such as a device's, and the tables in them.
----@generic T: table
----@param object T
----@return T
-function fields.seal(object)
-  local copy = {}
-  for key, value in pairs(object) do
-    copy[key] = type(value) == "table" and not as_sealed[value] and fields.seal(value) or value
-  end
-  as_sealed[object] = copy
-  return object
-end
-
----@type parlab.Checker
-function fields.sealed(fn, name, object)
-  local original = as_sealed[object] or check.fail(fn, name .. " was not made by parlab")
-  for key, value in pairs(original) do
-    if object[key] ~= value then
-      check.fail(fn, ("%s.%s was changed, but it is read-only"):format(name, key))
-    elseif type(value) == "table" then
-      fields.sealed(fn, name .. "." .. key, value)
-    end
-  end
-  return object
-end
-
 return fields
