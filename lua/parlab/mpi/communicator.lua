@@ -21,6 +21,7 @@ local kind = object.kind("world", {
   methods = Communicator,
   noun = "a communicator",
   facts = true,
+  only_made = true,
   show = function(self)
     return ("rank %d of %d"):format(self.rank, self.size)
   end,
@@ -340,7 +341,8 @@ end
 ---that `pl.measure` runs, only these calls are timed, if there are any.
 ---```lua
 ---local world = require("parlab.mpi").world()
----print(world:profile(function() pl.kernels.synthetic(1000 * world.rank) world:barrier() end))
+---local work = 1000 * world.rank
+---print(world:profile(function() pl.kernels.synthetic(work) end))
 ---```
 ---@param work fun()
 ---@return parlab.RankProfile
