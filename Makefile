@@ -1,5 +1,5 @@
 # make            build into build/; installs nothing
-# make demo       a real scaling study
+# make demo       real scaling studies, and a trace
 # make test       the specs (SPEC=file for one)
 # make bench      parlab against its peers (ONLY=word for some)
 # make lint       the linters and the type checker

@@ -1,4 +1,4 @@
--- Two real scaling studies: parlab's own matrix product, and xz compressing a file.
+-- Two real scaling studies, of parlab's own matrix product and of xz, and then a trace.
 local pl = require "parlab"
 
 local function show(study)
@@ -24,3 +24,5 @@ local study, message = pl.measure {
 }
 os.remove(path)
 show(assert(study, message))
+
+dofile(arg[0]:match("^(.-)[^/]*$") .. "trace_a_fix.lua")

@@ -60,7 +60,8 @@ end)
 
 describe("the example #unsanitized", function()
   local EXPECTED = {
-    ["examples/demo.lua"] = "^matmul: .*Cause: .*Prediction.*xz %-T{p}: .*Cause: .*Prediction",
+    ["examples/demo.lua"] = "^matmul: .*Cause: .*Prediction.*xz %-T{p}: .*Cause: .*Prediction.*nbody.*before: .*after: ",
+    ["examples/trace_a_fix.lua"] = "Serial code at nbody.c:%d+.*before: .*after: ",
     ["examples/how_many_nodes.lua"] = "Cheapest within 3600 s +%d+",
     ["examples/triangular_loop.lua"] = "^block: .*imbalance 74.9%%.*Best: weighted",
     ["examples/isoefficiency.lua"] = "64 +1536 +24 +1536 +36864 +32 +16",

@@ -8,7 +8,7 @@ local function succeeds(command)
   return run.out
 end
 
---- Uses the command, the module and the OpenMP back end from a folder outside the checkout.
+--- Uses the command, the tracer, the module and the OpenMP back end from outside the checkout.
 local function works_from(dir, prefix)
   dir("a.json", '{"p": [1, 2, 4], "time": [6, 4, 3]}')
   support.contains(
@@ -21,7 +21,13 @@ local function works_from(dir, prefix)
       ("cd %s && echo 'pl.help(pl.laws.amdahl)' | %s/bin/parlab repl"):format(dir.path, prefix)
     )
   )
-  assert.is_truthy(require("lfs").attributes(prefix .. "/lib/lua/5.4/parlab/editor.so"))
+  succeeds(("cc -O2 -g -fopenmp spec/trace/programs/serial.c -o %s"):format(dir "serial"))
+  local line = "cd %s && SCALE=0.1 %s/bin/parlab trace -p 8 --json -- ./serial"
+  local trace = require("dkjson").decode(succeeds(line:format(dir.path, prefix)))
+  assert.same({ "virtual_time", "read_input" }, { trace.method, trace.losses[1].name })
+  for _, name in ipairs { "editor", "message_costs" } do
+    assert.is_truthy(require("lfs").attributes(("%s/lib/lua/5.4/parlab/%s.so"):format(prefix, name)))
+  end
   assert.equal(
     "6.0\n",
     succeeds(

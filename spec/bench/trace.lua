@@ -1,6 +1,7 @@
 -- Traces against the truth: sleeping twins, programs that were really fixed, and real programs.
 local core = require "parlab.core"
 local planted = require "spec.trace.planted"
+local ranks = require "spec.trace.ranks"
 
 local function verdict(is_met)
   return is_met and "ok" or "MISSED"
@@ -65,6 +66,24 @@ local function twins(wanted)
   end)
 end
 
+--- Ranks that sleep have no twin for a slow network, so the truth comes from the programs' text.
+local function mpi_jobs(wanted)
+  local folder = os.tmpname()
+  assert(os.remove(folder) and os.execute("mkdir " .. folder))
+  for _, case in ipairs(ranks.CASES) do
+    local name = table.concat({ case[1], case[2] }, " ")
+    for _, p in ipairs(wanted("trace mpi " .. name) and { 8, 32, 64 } or {}) do
+      local trace = ranks.trace(folder, case, p, 1)
+      local miss, loss = 1e3 * trace.time / case.ms(p) - 1, trace.losses[1]
+      local is_met = math.abs(miss) <= 0.1 and (case.faultless or ranks.is_found(trace, case[1]))
+      local row = "%-22s p = %2d  %4.0f ms, by formula %4.0f  %+5.1f%%  %-6s %s at %s"
+      local ms, result = 1e3 * trace.time, verdict(is_met)
+      print(row:format(name, p, ms, case.ms(p), 100 * miss, result, loss.cause, loss.place))
+    end
+  end
+  os.execute("rm -r " .. folder)
+end
+
 local function what_ifs(wanted)
   for _, source in ipairs { "serial.c", "lock.c", "reader.c", "tasks.c" } do
     for _, p in ipairs(wanted("trace what_if " .. source) and { 8, 64 } or {}) do
@@ -115,6 +134,7 @@ end
 
 return function(wanted)
   twins(wanted)
+  mpi_jobs(wanted)
   what_ifs(wanted)
   real_programs(wanted)
 end

@@ -56,6 +56,15 @@ describe("a file that version 0.1 saved opens whole:", function()
     holds(saved "machine.json", assert(pl.load_machine(saved "machine.json")))
   end)
 
+  it("trace.json", function()
+    local content = require("dkjson").decode(support.read(saved "trace.json"))
+    local trace = assert(pl.load_trace(saved "trace.json"))
+    content.format, content.version, content.traceEvents = nil, nil, nil
+    assert.same(content, trace)
+    -- 3 s of serial code and 4 s of work on each of 2 processors.
+    assert.equal(5.5, trace:what_if({ place = "read_input", speedup = 2 }).after)
+  end)
+
   it("a batch sweep, with its jobs' outputs", function()
     local study = assert(pl.batch.collect(saved "sweep"))
     local one, two = table.unpack(study.points)

@@ -356,6 +356,23 @@
 ---@field scratch? boolean workers may change their copies of variables, tables and modules
 ---@field profile? table to fill with the workers' times
 
+---@class parlab.TraceOptions
+---@field command? string[]|string its words, in which {p} and {n} are filled in
+---@field p? integer the processors to predict for, and the workers to run with
+---@field n? number the problem size
+---@field shell? boolean the command is a line for /bin/sh
+---@field p_counts? "threads"|"processes" what p counts, if the command does not show it
+---@field prepare? string[]|string|function what runs before each run, untimed
+---@field env? table<string, string|number|false> variables to set; {p} and {n} are replaced
+---@field timeout? number end the program if it takes longer under the tracer
+---@field name? string the trace's, in place of the command
+---@field network? parlab.Network between MPI ranks; default: a fat tree with a latency of 1 µs,
+---and 12.5 GB/s
+
+---@class parlab.TraceWhatIfOptions
+---@field place? string one of the trace's, such as "solver.c:41", or the name of a function
+---@field speedup? number how many times faster it gets; without this, it takes no time
+
 ---@class parlab.WhatIfOptions
 ---@field task? parlab.TaskName|parlab.TaskName[] required: names, or else labels or their first
 ---words

@@ -97,14 +97,17 @@ local function loss_table(trace, room)
   local function function_of(loss)
     return loss.name ~= loss.place and loss.name
   end
-  local others = rest >= LOSS_WORTH_A_ROW and ("Other places lose %s."):format(text.percent(rest))
+  local footnotes
+  if rest >= LOSS_WORTH_A_ROW then
+    footnotes = { ("Other places lose %s."):format(text.percent(rest)) }
+  end
   return view.tabulate(shown, {
     { "share", "share", text.percent },
     { "cause", "cause", left = true },
     { "place", "place", fit, left = true },
     { "function", function_of, fit, left = true },
     { "if mended", mended, text.seconds },
-  }, { footnotes = { others } })
+  }, { footnotes = footnotes })
 end
 
 ---@param trace parlab.TraceRecord

@@ -7,6 +7,7 @@ local check = core.check
 
 local what_if = {}
 
+---A trace's time before and after one place is made faster.
 ---@class parlab.TraceWhatIf
 ---@field place string as it was asked for
 ---@field speedup number of that place; `math.huge` if it is removed
