@@ -166,7 +166,7 @@ describe("in a C host #unsanitized", function()
       for _, schedule in ipairs { "block", "cyclic", "guided" } do
         assert(pl.kernels.thrice(1000, { p = 3, schedule = schedule }) == 3 * 500500)
       end
-      local study = assert(pl.measure { kernel = "thrice", n = 1e4, p = { 1, 2 }, runs = 3 })
+      local study = assert(pl.measure { kernel = "thrice", n = 1e4, p = { 1, 2 }, runs = 3, ignore_load = true })
       assert(#study:rows() == 2 and tostring(study):find("imbalance"))
 
       local help = require("parlab.help").text
