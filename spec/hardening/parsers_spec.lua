@@ -1,11 +1,11 @@
 -- Damaged input for each parser, followed by what a user would do with the result. The tools'
 -- formats of timings and of graphs have runs of their own in spec/formats.
 local counts = require "parlab.base.counts"
+local flags = require "parlab.cli.flags"
 local lfs = require "lfs"
 local pl = require "parlab"
 local record = require "parlab.study.record"
 local support = require "spec.support"
-local values = require "parlab.cli.values"
 
 local ROUNDS = math.tointeger(os.getenv("PARLAB_FUZZ")) or 100
 local TARGETS =
@@ -160,7 +160,7 @@ describe("damage gives a sound result or a message, in", function()
 
   it("a fraction or a time on the command line", function()
     fuzz({ "70%", "1.5h", "1-01:30:00", "2m3.5s" }, function(word)
-      local fraction, seconds = values.fraction(word), values.seconds(word)
+      local fraction, seconds = flags.CONVERTERS.fraction(word), flags.CONVERTERS.seconds(word)
       assert(not fraction or fraction >= 0 and fraction <= 1)
       assert(not seconds or seconds > 0 and seconds < math.huge)
     end)

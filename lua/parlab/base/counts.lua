@@ -30,7 +30,8 @@ local function add_item(item, values)
     return false
   end
   while value <= last and #values <= counts.MOST do
-    values[#values + 1], value = value, adds and value + step + 0.0 or value * (step + 0.0)
+    table.insert(values, value)
+    value = adds and value + step + 0.0 or value * (step + 0.0)
   end
   return true
 end
@@ -46,9 +47,8 @@ function counts.list(fn, name, given, check_item)
   if type(given) == "number" then
     return { check_item(fn, name, given) }
   elseif type(given) == "string" then
-    for item in
-      (given:gsub("%s+", " "):match("^ ?(.-) ?$"):gsub(" ?, ?", ",") .. ","):gmatch("([^, ]*)[, ]")
-    do
+    local items = given:gsub("%s+", " "):match("^ ?(.-) ?$"):gsub(" ?, ?", ",")
+    for item in (items .. ","):gmatch("([^, ]*)[, ]") do
       if not add_item(item, values) then
         check.expected(fn, name, given, SYNTAX)
       end
@@ -68,7 +68,8 @@ end
 function counts.default(processors)
   local list, p = {}, 1
   while p < processors do
-    list[#list + 1], p = p, processors <= 4 and p + 1 or 2 * p
+    table.insert(list, p)
+    p = processors <= 4 and p + 1 or 2 * p
   end
   list[#list + 1] = processors
   return list

@@ -98,10 +98,17 @@ local function describe(value, depth, room, open)
     fills = fills and (type(item) ~= "table" or label ~= "")
   end
   local most = depth == 1 and MOST_ITEMS or MOST_NESTED_ITEMS
+  local function add_rest(count)
+    if count > 0 then
+      table.insert(items, ("... %d more"):format(count))
+    end
+  end
   local left_out = math.max(0, length - most)
   for i = 1, length - left_out do
     add("", rawget(value, i > most // 2 and i + left_out or i))
-    items[#items + 1] = i == most // 2 and left_out > 0 and ("... %d more"):format(left_out) or nil
+    if i == most // 2 then
+      add_rest(left_out)
+    end
   end
   local keys = other_keys(value, length)
   for i = 1, math.min(#keys, MOST_KEYS) do
@@ -109,7 +116,7 @@ local function describe(value, depth, room, open)
     local is_name = type(key) == "string" and #key <= LONGEST_STRING and key:find("^[%a_][%w_]*$")
     add((is_name and key or "[" .. scalar(key) .. "]") .. " = ", rawget(value, key))
   end
-  items[#items + 1] = #keys > MOST_KEYS and ("... %d more"):format(#keys - MOST_KEYS) or nil
+  add_rest(#keys - MOST_KEYS)
   open[value] = nil
   return enclose(items, room, fills)
 end
@@ -133,8 +140,11 @@ function inspect.records(records, fields)
     local column, is_used = { field }, false
     for i = 1, #records - left_out do
       local value = records[i > MOST_ITEMS // 2 and i + left_out or i][field]
-      column[#column + 1], is_used = value ~= nil and scalar(value) or "", is_used or value ~= nil
-      column[#column + 1] = i == MOST_ITEMS // 2 and left_out > 0 and "..." or nil
+      is_used = is_used or value ~= nil
+      table.insert(column, value ~= nil and scalar(value) or "")
+      if i == MOST_ITEMS // 2 and left_out > 0 then
+        table.insert(column, "...")
+      end
     end
     for i, cell in ipairs(is_used and column or {}) do
       cells[i] = cells[i] or {}
@@ -142,13 +152,6 @@ function inspect.records(records, fields)
     end
   end
   return text.columns(cells)
-end
-
----A metatable for a result that has nothing better to print than its contents.
----@param name? string
----@return metatable
-function inspect.metatable(name)
-  return { __name = name, __tostring = inspect.value }
 end
 
 return inspect

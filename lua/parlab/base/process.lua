@@ -7,10 +7,7 @@ local process = {}
 
 local KEPT_ERROR_BYTES = 2000
 
----@param fn string
----@param name string
----@param word any
----@return string
+---@type parlab.Checker
 local function check_word(fn, name, word)
   return type(word) == "number" and text.count(word) or check.string(fn, name, word)
 end
@@ -24,12 +21,8 @@ function process.check_words(fn, name, given, shell)
   if type(given) == "string" and shell then
     return { "/bin/sh", "-c", check.string(fn, name, given) }
   elseif type(given) ~= "table" or #given == 0 then
-    check.expected(
-      fn,
-      name,
-      given,
-      'a list of words such as {"xz", "-T{p}"}, or one string with shell = true'
-    )
+    local expected = 'a list of words such as {"xz", "-T{p}"}, or one string with shell = true'
+    check.expected(fn, name, given, expected)
   end
   return check_list(fn, name, given, check_word)
 end
@@ -49,6 +42,15 @@ function process.check_variables(fn, given, variables)
     variables[name] = value and check_word(fn, "env." .. name, value) or nil
   end
   return variables
+end
+
+---Fills in {p} and {n}. The shell's own ${p} and ${n} are left alone.
+---@param word string
+---@param point { p: integer, n: number? }
+---@return string
+function process.substitute(word, point)
+  local values = { ["{p}"] = text.count(point.p), ["{n}"] = point.n and text.count(point.n) }
+  return (word:gsub("%$?{[pn]}", values))
 end
 
 ---@param outcome parlab.ProcessOutcome

@@ -135,4 +135,17 @@ function tables.set(list)
   return members
 end
 
+---The length of a list that may have gaps, and other keys.
+---@param list table
+---@return integer
+function tables.last_position(list)
+  local last = 0
+  for key in pairs(list) do
+    if math.type(key) and key > last then
+      last = key
+    end
+  end
+  return last
+end
+
 return tables

@@ -10,20 +10,17 @@ local pl = require "parlab"
 local rehearsal = require "parlab.cli.rehearsal"
 local rescue = require "parlab.cli.rescue"
 local results = require "parlab.cli.results"
+local tables = require "parlab.base.tables"
 
 local compare = {}
 
 local FN = "pl.interleave"
 
 -- The reader has flags of its own for the others.
-local MEASURING = {}
-for _, list in ipairs { groups.SWEEP, groups.COMMAND } do
-  for _, option in ipairs(list) do
-    if not (" p n scaling name shell baseline "):find(" " .. option[1] .. " ") then
-      table.insert(MEASURING, option)
-    end
-  end
-end
+local NOT_MEASURING = tables.set { "p", "n", "scaling", "name", "shell", "baseline" }
+local MEASURING = tables.filter(tables.join(groups.SWEEP, groups.COMMAND), function(option)
+  return not NOT_MEASURING[option[1]]
+end)
 
 ---@param command table
 function compare.declare(command)

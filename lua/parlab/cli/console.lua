@@ -8,27 +8,21 @@ local console = {}
 ---Those of the command line, once it is parsed.
 console.arguments = {}
 
+---What `fail` and `misuse` raise.
 ---@class parlab.Ending
 ---@field status integer
 ---@field message string
 
----@param status integer
----@param message string
----@return parlab.Ending
-function console.ending(status, message)
-  return { status = status, message = message }
-end
-
 ---@param message string
 ---@return any never
 function console.fail(message)
-  error(console.ending(1, message))
+  error { status = 1, message = message }
 end
 
 ---@param message string
 ---@return any never
 function console.misuse(message)
-  error(console.ending(2, message))
+  error { status = 2, message = message }
 end
 
 ---The library says "the option max_p" where a user of the command knows --max-p.
@@ -64,13 +58,6 @@ end
 ---@param message string
 function console.warn(message)
   io.stderr:write("parlab: " .. text.printable_lines(message) .. "\n")
-end
-
----@param ending parlab.Ending
----@return integer status
-function console.report(ending)
-  console.warn(ending.message)
-  return ending.status
 end
 
 ---Words as a line in which the shell changes none of them.

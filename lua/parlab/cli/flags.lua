@@ -1,6 +1,7 @@
 -- The options of a schema as the flags of an argparse command, and back.
 local options = require "parlab.base.options"
 local quantity = require "parlab.base.quantity"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local flags = {}
@@ -8,6 +9,8 @@ local flags = {}
 ---Each turns a word into a value, or gives nil and why.
 ---@type table<string, fun(word: string): any, string?>
 local CONVERTERS = { words = text.words }
+
+flags.CONVERTERS = CONVERTERS
 
 function CONVERTERS.number(word)
   return tonumber(word), ("'%s' is not a number"):format(word)
@@ -100,12 +103,9 @@ end
 ---@param list parlab.Option[]
 ---@return table ... the argparse elements
 function flags.declare(command, list)
-  local elements = {}
-  for _, option in ipairs(list) do
-    if has_flag(option) then
-      table.insert(elements, declare_flag(command, option))
-    end
-  end
+  local elements = tables.map(tables.filter(list, has_flag), function(option)
+    return declare_flag(command, option)
+  end)
   return table.unpack(elements)
 end
 
@@ -123,10 +123,8 @@ end
 ---@return table
 function flags.pick(arguments, list)
   local picked = {}
-  for _, option in ipairs(list) do
-    if has_flag(option) then
-      picked[option[1]] = arguments[option[1]]
-    end
+  for _, option in ipairs(tables.filter(list, has_flag)) do
+    picked[option[1]] = arguments[option[1]]
   end
   return picked
 end

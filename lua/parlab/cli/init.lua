@@ -3,6 +3,7 @@ local console = require "parlab.cli.console"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local pl = require "parlab"
+local tables = require "parlab.base.tables"
 
 local cli = {}
 
@@ -19,10 +20,9 @@ local function new_parser(answer)
   if not found then
     console.fail("the command needs the Lua library argparse")
   end
-  local parser = argparse(
-      "parlab",
-      "Finds out how a program scales, why it stops, and what it will " .. "do on more processors."
-    )
+  local purpose = "Finds out how a program scales, why it stops, and what it will do on more "
+    .. "processors."
+  local parser = argparse("parlab", purpose)
     :epilog(
       "`parlab COMMAND --help` lists a command's options. The exit status is 0 on success, 1 on "
         .. "a failure and 2 on wrong usage."
@@ -80,24 +80,26 @@ end
 local function to_ending(value)
   local problem = errors.handler(value)
   if problem.kind == "interrupt" then
-    return console.ending(1, "interrupted")
+    return { status = 1, message = "interrupted" }
   elseif problem.kind ~= "foreign" then
-    return console.ending(problem.kind == "misuse" and 2 or 1, console.describe(problem))
+    return { status = problem.kind == "misuse" and 2 or 1, message = console.describe(problem) }
   elseif type(value) == "table" then
     return value
   end
-  return console.ending(1, debug.traceback("internal error: " .. tostring(value), 2))
+  return { status = 1, message = debug.traceback("internal error: " .. tostring(value), 2) }
 end
 
 ---@param words string[]
 ---@return integer status
 function cli.main(words)
-  local ran, result = xpcall(run, to_ending, table.move(words, 1, #words, 1, {}))
+  local ran, result = xpcall(run, to_ending, tables.join(words))
   if ran then
     return result
   end
   -- Lua calls no handler when it runs out of memory.
-  return console.report(type(result) == "table" and result or console.ending(1, result))
+  local ending = type(result) == "table" and result or { status = 1, message = result }
+  console.warn(ending.message)
+  return ending.status
 end
 
 return cli

@@ -4,6 +4,7 @@ local core = require "parlab.core"
 local flags = require "parlab.cli.flags"
 local groups = require "parlab.measure.options"
 local pl = require "parlab"
+local tables = require "parlab.base.tables"
 
 local measuring = {}
 
@@ -35,13 +36,7 @@ end
 ---@param paths string[]
 ---@return string[] paths to save to as the runs end
 function measuring.files_among(paths)
-  local files = {}
-  for _, path in ipairs(paths) do
-    if core.text.file_identity(path) then
-      table.insert(files, path)
-    end
-  end
-  return files
+  return tables.filter(paths, core.text.file_identity)
 end
 
 return measuring

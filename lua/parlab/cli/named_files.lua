@@ -1,7 +1,7 @@
 -- The files that the words of a measured command may name. parlab knows neither the program's
 -- syntax nor the shell's, so it takes every piece of a word that could be a path.
 local files = require "parlab.base.files"
-local text = require "parlab.base.text"
+local process = require "parlab.base.process"
 
 ---The word, what is quoted in it, and what stands between blanks and the shell's operators.
 ---@param word string
@@ -60,9 +60,8 @@ end
 return function(words, points, written)
   local filled, paths, named = {}, {}, {}
   for _, point in ipairs(points) do
-    local values = { ["{p}"] = text.count(point.p), ["{n}"] = point.n and text.count(point.n) }
     for _, word in ipairs(words) do
-      filled[word:gsub("%$?{[pn]}", values)] = true
+      filled[process.substitute(word, point)] = true
     end
   end
   for word in pairs(filled) do

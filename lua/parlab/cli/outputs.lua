@@ -69,10 +69,7 @@ function outputs.check(inputs, written)
   end
   local _ <close> = core.text.hold_write_signals()
   for _, output in ipairs(written) do
-    local writable, problem = core.text.check_writable(output.file --[[@as string]])
-    if not writable then
-      console.fail(problem --[[@as string]])
-    end
+    console.check(core.text.check_writable(output.file --[[@as string]]))
   end
 end
 

@@ -12,6 +12,7 @@ local questions = require "parlab.study.questions"
 local ranks = require "parlab.measure.ranks"
 local results = require "parlab.cli.results"
 local studies = require "parlab.study"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local rehearsal = {}
@@ -68,15 +69,10 @@ local function check_size(study, size)
   if study.scaling == "weak" or not study.points[1].n then
     console.misuse("--size picks one of the sizes of -n, under strong scaling")
   end
-  local seen, sizes = {}, {}
-  for _, point in ipairs(study.points) do
-    if not seen[point.n] then
-      seen[point.n] = true
-      table.insert(sizes, text.count(point.n))
-    end
-  end
-  if not seen[size] then
-    console.misuse(("--size must be %s, got %s"):format(text.list(sizes, "or"), text.count(size)))
+  local sizes = tables.distinct(tables.pluck(study.points, "n"))
+  if not tables.set(sizes)[size] then
+    local choices = text.list(tables.map(sizes, text.count), "or")
+    console.misuse(("--size must be %s, got %s"):format(choices, text.count(size)))
   end
 end
 

@@ -8,9 +8,10 @@ local outputs = require "parlab.cli.outputs"
 local questions = require "parlab.study.questions"
 local rescue = require "parlab.cli.rescue"
 local roofline = require "parlab.study.roofline"
-local study_formats = require "parlab.study.formats"
 local schema = require("parlab.base.options").schema
 local series = require "parlab.study.series"
+local study_formats = require "parlab.study.formats"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local results = {}
@@ -32,10 +33,8 @@ local OUTPUTS = {
 -- A report calls this n, but -n is taken.
 local SIZE = { "size", "positive", "ask these of one problem size (default: the largest)" }
 
-local QUESTIONS = schema(nil, questions.OPTIONS, {
-  SIZE,
-  { "save", "path", "save the study as .json, .csv, .md or Extra-P .txt", repeats = true },
-})
+local SAVE =
+  { "save", "path", "save the study as .json, .csv, .md or Extra-P .txt", repeats = true }
 
 ---@param command table
 function results.declare_output(command)
@@ -44,7 +43,7 @@ end
 
 ---@param command table
 function results.declare_questions(command)
-  flags.group(command, "Questions", QUESTIONS.list)
+  flags.group(command, "Questions", tables.join(questions.OPTIONS, { SIZE, SAVE }))
 end
 
 ---Finds what mistakes it can before a long measurement, which they would waste. It leaves the
@@ -66,9 +65,7 @@ function results.check(arguments, inputs)
     study_formats:writer(FN, path)
   end
   inputs = outputs.add_options(inputs or {}, arguments, { "on" })
-  for _, path in ipairs(arguments.files or {}) do
-    table.insert(inputs, outputs.input(path))
-  end
+  tables.append(inputs, tables.map(arguments.files or {}, outputs.input))
   outputs.check(inputs, outputs.add_options({}, arguments, { "save", "report" }))
 end
 
@@ -77,10 +74,7 @@ end
 ---@param asked parlab.ReportOptions
 ---@return table
 local function with_answers(study, asked)
-  local saved = native.document(study)
-  for name, answer in pairs(questions.ask(FN, study, asked)) do
-    saved[name] = answer
-  end
+  local saved = tables.update(native.document(study), questions.ask(FN, study, asked))
   for _, fit in ipairs(saved.fits) do
     fit.scenario = nil
   end

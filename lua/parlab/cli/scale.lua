@@ -9,6 +9,7 @@ local new_plan = require "parlab.measure.plan"
 local outputs = require "parlab.cli.outputs"
 local rehearsal = require "parlab.cli.rehearsal"
 local results = require "parlab.cli.results"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local scale = {}
@@ -47,11 +48,9 @@ end
 ---@param paths string[]
 ---@return string?
 local function first_json(paths)
-  for _, path in ipairs(paths) do
-    if text.extension(path) == "json" then
-      return path
-    end
-  end
+  return tables.find(paths, function(path)
+    return text.extension(path) == "json"
+  end)
 end
 
 ---The file to resume. Unless another is to be saved as JSON, the longer sweep goes back into it.

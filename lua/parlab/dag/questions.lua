@@ -4,6 +4,7 @@ local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
+local positions = require "parlab.study.positions"
 local problem = require "parlab.dag.problem"
 local record = require "parlab.study.record"
 local schema = require("parlab.base.options").schema
@@ -40,7 +41,7 @@ function questions.sweep(graph, options)
   local fn = "graph:sweep"
   options = SWEEP:check(fn, options)
   local list = options.p or sweep.doublings(analysis.analyze(fn, graph, false), options.speeds)
-  local add, points = record.collector()
+  local add, points = positions.collector()
   for _, row in ipairs(sweep.rows(fn, graph, sweep.distinct(list), options)) do
     if row.makespan < record.SHORTEST_TIME then
       check.fail(fn, "the graph takes no time, so it has no speedup")

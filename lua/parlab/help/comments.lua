@@ -110,7 +110,10 @@ local function read_comment(lines, types)
         end
       else
         local type, about = split_type(rest)
-        declared.type, declared.prose = type:gsub(" ?| ?", "|"), about ~= "" and about or doc.prose
+        declared.type = type:gsub(" ?| ?", "|")
+        if about ~= "" then
+          declared.prose = about
+        end
       end
       types[#types + 1] = declared
     end
@@ -130,8 +133,11 @@ return function(source)
       local doc = read_comment(comment, file.types)
       local variable = line:match("^local ([%w_]+) =") or line:match("^([%w_.]+) =")
       local name = variable or line:match("^function ([%w_.:]+)") or ""
-      doc.line, doc.owner, doc.key = number, name:match("^(.+)[.:]([%w_]+)$")
-      file.members[#file.members + 1] = doc.owner and doc or nil
+      doc.line = number
+      doc.owner, doc.key = name:match("^(.+)[.:]([%w_]+)$")
+      if doc.owner then
+        table.insert(file.members, doc)
+      end
       if variable then
         file.tables[variable] = doc
       end

@@ -2,6 +2,7 @@
 local core = require "parlab.core"
 local index = require "parlab.help.index"
 local live = require "parlab.help.live"
+local tables = require "parlab.base.tables"
 
 local find = {}
 
@@ -48,15 +49,15 @@ end
 ---@param accepts fun(page: parlab.Page): any
 ---@return parlab.Page[]
 local function pages_where(accepts)
-  local pages, documented = {}, {}
-  for _, page in ipairs(index.get().all) do
-    pages[#pages + 1], documented[page.name] = accepts(page) and page or nil, true
-  end
+  local pages = tables.join(index.get().all)
+  local is_documented = tables.set(tables.pluck(pages, "name"))
   for _, kernel in ipairs(require("parlab.kernel").list()) do
     local page = workload_page(kernel.name)
-    pages[#pages + 1] = not documented[page.name] and accepts(page) and page or nil
+    if not is_documented[page.name] then
+      table.insert(pages, page)
+    end
   end
-  return pages
+  return tables.filter(pages, accepts)
 end
 
 ---The page of a module, a function, a method or an object.
@@ -119,7 +120,8 @@ function find.nearest(name)
   for _, page in ipairs(index.get().all) do
     local ending = page.name
     while ending do
-      endings[#endings + 1], ending = ending, ending:match("[.:](.+)")
+      table.insert(endings, ending)
+      ending = ending:match("[.:](.+)")
     end
   end
   local nearest = core.check.nearest(name, endings)

@@ -1,6 +1,7 @@
 -- The documented API, gathered from the source files that parlab.help.topics leads to.
 local check = require("parlab.core").check
 local read_comments = require "parlab.help.comments"
+local tables = require "parlab.base.tables"
 local topics = require "parlab.help.topics"
 
 ---A module, a function, a class or an alias.
@@ -30,12 +31,6 @@ local topics = require "parlab.help.topics"
 
 local index = {}
 
----@param list any[]
----@param more any[]
-local function append(list, more)
-  table.move(more, 1, #more, #list + 1, list)
-end
-
 ---@param name string
 ---@return string? path
 local function path_of(name)
@@ -57,8 +52,8 @@ local function add_file(sources, name)
   for _, declared in ipairs(file.types) do
     local earlier = sources.types[declared.name]
     if earlier then -- a class may be declared in parts
-      append(earlier.fields, declared.fields)
-      append(earlier.parents, declared.parents)
+      tables.append(earlier.fields, declared.fields)
+      tables.append(earlier.parents, declared.parents)
       earlier.prose = earlier.prose ~= "" and earlier.prose or declared.prose
     end
     sources.types[declared.name] = earlier or declared
@@ -115,11 +110,12 @@ local function type_page(sources, class, topic)
   local seen = {}
   for _, ancestor in ipairs(page.lineage) do
     local part = sources.types[ancestor] or { parents = {}, fields = {} }
-    append(page.lineage, part.parents)
+    tables.append(page.lineage, part.parents)
     for _, field in ipairs(topic and topic.opaque and {} or part.fields) do
       local key = field.name:gsub("%?$", "")
       if not seen[key] and field.type ~= "userdata" then
-        page.fields[#page.fields + 1], seen[key] = field, true
+        seen[key] = true
+        table.insert(page.fields, field)
       end
     end
     for _, method in ipairs(sources.methods[ancestor] or {}) do
@@ -141,12 +137,11 @@ end
 ---@return string
 local function types_mentioned(page)
   local types = { page.type }
-  for _, values in ipairs(page.doc and { page.doc.params, page.doc.returns } or { page.fields }) do
-    for _, value in ipairs(values) do
-      types[#types + 1] = value.type
-      for class in value.about:gmatch("parlab%.%u%w*") do
-        types[#types + 1] = class
-      end
+  local values = page.doc and tables.join(page.doc.params, page.doc.returns) or page.fields
+  for _, value in ipairs(values or {}) do
+    table.insert(types, value.type)
+    for class in value.about:gmatch("parlab%.%u%w*") do
+      table.insert(types, class)
     end
   end
   return table.concat(types, " ")
@@ -174,8 +169,9 @@ local function build()
   for i, topic in ipairs(topics) do
     local page = topic.class and type_page(sources, topic.class, topic)
       or module_page(sources, topic)
-    self.topics[i], self.all[#self.all + 1] = page, page
-    append(self.all, page.members)
+    self.topics[i] = page
+    table.insert(self.all, page)
+    tables.append(self.all, page.members)
     if topic.class then
       self.by_class[topic.class] = page
     end
@@ -184,12 +180,15 @@ local function build()
     for class in index.classes_in(types_mentioned(page)) do
       if not self.by_class[class] then
         local found = type_page(sources, class)
-        self.by_class[class], self.types[#self.types + 1], self.all[#self.all + 1] =
-          found, found, found
+        self.by_class[class] = found
+        table.insert(self.types, found)
+        table.insert(self.all, found)
       end
     end
     for _, class in ipairs(page.lineage or {}) do
-      self.unknown[#self.unknown + 1] = not sources.types[class] and class or nil
+      if not sources.types[class] then
+        table.insert(self.unknown, class)
+      end
     end
   end
   table.sort(self.types, function(a, b)
@@ -210,11 +209,7 @@ end
 ---@param page parlab.Page of a function
 ---@return string
 function index.signature(page)
-  local names = {}
-  for i, param in ipairs(page.doc.params) do
-    names[i] = param.name
-  end
-  return ("%s(%s)"):format(page.name, table.concat(names, ", "))
+  return ("%s(%s)"):format(page.name, table.concat(tables.pluck(page.doc.params, "name"), ", "))
 end
 
 return index

@@ -52,7 +52,9 @@ local function tabulate(heading, values)
     local name = value.name ~= "" and "`" .. value.name .. "` " or ""
     local type, about = linked(value.type):gsub("|", " \\| "), escape(value.about):gsub("|", "\\|")
     lines[#lines + 1] = ("| %s| %s | %s |"):format(name, type, about)
-    brief[#brief + 1] = about == "" and name .. type or nil
+    if about == "" then
+      table.insert(brief, name .. type)
+    end
   end
   if #brief < #values then
     return table.concat(lines, "\n")
@@ -66,7 +68,9 @@ end
 ---@param page parlab.Page
 local function add_page(blocks, level, page)
   local function add(block)
-    blocks[#blocks + 1] = block ~= "" and block or nil
+    if block ~= "" then
+      table.insert(blocks, block)
+    end
   end
   add(("%s `%s`"):format(level, title(page)))
   add((escape(page.prose):gsub("\n", "\n\n")))

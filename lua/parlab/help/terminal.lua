@@ -1,5 +1,6 @@
 -- Pages of help as text, 80 columns wide.
 local index = require "parlab.help.index"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local terminal = {}
@@ -22,10 +23,9 @@ end
 ---@param sections string[]
 ---@return string
 local function join(sections)
-  local filled = {}
-  for _, one in ipairs(sections) do
-    filled[#filled + 1] = one ~= "" and one or nil
-  end
+  local filled = tables.filter(sections, function(one)
+    return one ~= ""
+  end)
   return table.concat(filled, "\n\n")
 end
 
@@ -93,9 +93,8 @@ local function explain_types(values)
     for class in index.classes_in(value.type) do
       local page = index.get().by_class[class]
       if not seen[class] and not page.members[1] then
-        sections[#sections + 1] = page.type
-            and section(short(class), tabulate { { name = "", type = page.type, about = "" } })
-          or section(short(class), tabulate(page.fields))
+        local rows = page.type and { { name = "", type = page.type, about = "" } } or page.fields
+        table.insert(sections, section(short(class), tabulate(rows)))
       end
       seen[class] = true
     end
@@ -133,8 +132,11 @@ end
 local function contents()
   local modules, objects = {}, {}
   for _, page in ipairs(index.get().topics) do
-    modules[#modules + 1] = not page.class and page.name ~= "pl" and page or nil
-    objects[#objects + 1] = page.class and page.members[1] and page.name or nil
+    if page.class and page.members[1] then
+      table.insert(objects, page.name)
+    elseif not page.class and page.name ~= "pl" then
+      table.insert(modules, page)
+    end
   end
   return join {
     section("Modules", summaries(modules)),

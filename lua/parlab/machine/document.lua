@@ -1,6 +1,7 @@
 -- A machine's description and rates, as a document. A study's machine may come from a file that
 -- someone has edited, and the record checks its caches only if it has rates.
 local profile = require "parlab.machine.profile"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
 
@@ -74,20 +75,15 @@ local TEAM_COSTS = {
 ---@param machine parlab.MachineData
 ---@return string[][] terms each a name and a value
 function document.terms(machine)
-  local terms = {}
-  local function add(fields)
-    for _, field in ipairs(fields) do
-      local value, format = machine[field[2]], field[3] or text.scalar
-      local shown = value and format(value)
-      if shown then
-        table.insert(terms, { field[1], shown })
-      end
-    end
-  end
-  add(DESCRIPTION)
+  local shown_fields = DESCRIPTION
   if profile.has_rates(machine) then
-    add(RATES)
+    shown_fields = tables.join(DESCRIPTION, RATES)
   end
+  local terms = tables.map(shown_fields, function(field)
+    local value, format = machine[field[2]], field[3] or text.scalar
+    local shown = value and format(value)
+    return shown and { field[1], shown } or nil
+  end)
   if machine.disturbed then
     table.insert(terms, { "beware", "it was busy during the probe, so its rates are too low" })
   end

@@ -2,6 +2,7 @@
 local core = require "parlab.core"
 local new_meter = require "parlab.machine.meter"
 local rates = require "parlab.machine.rates"
+local tables = require "parlab.base.tables"
 
 local ROUNDS = 5
 
@@ -122,13 +123,9 @@ end
 ---@param steps parlab.ProbeStep[]
 ---@return parlab.ProbeStep[]
 local function without_clean_sample(steps)
-  local lacking = {}
-  for _, step in ipairs(steps) do
-    if #step.clean == 0 then
-      table.insert(lacking, step)
-    end
-  end
-  return lacking
+  return tables.filter(steps, function(step)
+    return #step.clean == 0
+  end)
 end
 
 ---@param steps parlab.ProbeStep[]

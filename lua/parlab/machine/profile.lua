@@ -1,6 +1,8 @@
 -- What a machine's profile holds: plain data, the same whether it was probed, typed or read.
 local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
+local fields = require "parlab.base.fields"
+local tables = require "parlab.base.tables"
 
 ---@class parlab.Cache
 ---@field level integer
@@ -43,7 +45,7 @@ local check_list = require "parlab.base.check_list"
 
 local profile = {}
 
-local count = require("parlab.base.fields").number "count"
+local count = fields.number "count"
 
 ---Beyond these bounds, the times that follow from a rate could leave the range of a double.
 ---@type parlab.Checker
@@ -69,39 +71,30 @@ end
 local flop_rate, byte_rate = rate("flop/s"), rate("bytes/s")
 
 ---Checks and copies a table of known fields.
----@param fields { [1]: string, [2]: parlab.Checker, required: boolean? }[]
+---@param known { [1]: string, [2]: parlab.Checker, required: boolean? }[]
 ---@return parlab.Checker
----@return string[] keys
-local function object(fields)
-  local keys = {}
-  for i, field in ipairs(fields) do
-    keys[i] = field[1]
-  end
+local function object(known)
+  local keys = tables.pluck(known, 1)
   return function(fn, name, given)
-    if type(given) ~= "table" then
-      check.expected(fn, name, given, "a table")
-    end
-    check.options(fn, given, keys)
+    check.options(fn, fields.table(fn, name, given), keys)
     local copy = {}
-    for _, field in ipairs(fields) do
+    for _, field in ipairs(known) do
       local key = field[1]
       if given[key] ~= nil or field.required then
         copy[key] = field[2](fn, name == "" and key or name .. "." .. key, given[key])
       end
     end
     return copy
-  end,
-    keys
+  end
 end
 
 ---A list of such tables, which is sorted by their first field.
----@param fields table
+---@param known table
 ---@return parlab.Checker
----@return string[] keys
-local function sorted_list(fields)
-  local check_item, keys = object(fields)
+local function sorted_list(known)
+  local check_item, key = object(known), known[1][1]
   return function(fn, name, given)
-    local list, key = check_list(fn, name, given, check_item), keys[1]
+    local list = check_list(fn, name, given, check_item)
     table.sort(list, function(a, b)
       return a[key] < b[key]
     end)
@@ -111,18 +104,17 @@ local function sorted_list(fields)
       end
     end
     return list
-  end,
-    keys
+  end
 end
 
-local check_caches = sorted_list {
+local CACHE = {
   { "level", count, required = true },
   { "bytes", count, required = true },
   { "cores", count },
   { "latency", amount },
 }
 
-local check_teams, TEAM_FIELDS = sorted_list {
+local TEAM = {
   { "p", count, required = true },
   { "peak", flop_rate },
   { "bandwidth", byte_rate },
@@ -137,7 +129,7 @@ local check_teams, TEAM_FIELDS = sorted_list {
   { "atomic", amount },
 }
 
-local check_fields, FIELDS = object {
+local MACHINE = {
   { "cpu", check.string },
   { "processors", count, required = true },
   { "cores", count },
@@ -154,15 +146,16 @@ local check_fields, FIELDS = object {
   { "bandwidth", byte_rate },
   { "latency", amount },
   { "thread_creation", amount },
-  { "caches", check_caches },
-  { "teams", check_teams },
+  { "caches", sorted_list(CACHE) },
+  { "teams", sorted_list(TEAM) },
 }
 
-profile.FIELDS = FIELDS
+local check_fields = object(MACHINE)
+
+profile.FIELDS = tables.pluck(MACHINE, 1)
 
 ---The order of the keys in a file.
-profile.ORDER = { "p", "level", "bytes", table.unpack(FIELDS) }
-table.move(TEAM_FIELDS, 1, #TEAM_FIELDS, #profile.ORDER + 1, profile.ORDER)
+profile.ORDER = tables.join({ "p", "level", "bytes" }, profile.FIELDS, tables.pluck(TEAM, 1))
 
 ---Whether the machine is said to have rates.
 ---@param machine? parlab.MachineData
@@ -179,17 +172,14 @@ end
 ---@return parlab.MachineData
 function profile.check(fn, name, given)
   local machine = check_fields(fn, name, given)
-  if
-    profile.has_rates(machine) and not ((machine.peak or machine.peak_f32) and machine.bandwidth)
-  then
+  local has_both = (machine.peak or machine.peak_f32) and machine.bandwidth
+  if profile.has_rates(machine) and not has_both then
     check.fail(fn, "a profile needs both peak, in flop/s, and bandwidth, in bytes/s")
   end
   local largest = machine.teams and machine.teams[#machine.teams]
   if largest and largest.p > machine.processors then
-    check.fail(
-      fn,
-      ("there is a team of %d, but only %d processors"):format(largest.p, machine.processors)
-    )
+    local template = "there is a team of %d, but only %d processors"
+    check.fail(fn, template:format(largest.p, machine.processors))
   elseif largest and largest.p == machine.processors then
     largest.peak, largest.bandwidth = machine.peak, machine.bandwidth
   end

@@ -65,24 +65,17 @@ function rates.at(machine, p, footprint, dtype)
   if dtype == "f32" or not machine.peak then
     peak = single or (2 * peak)
   end
+  local found = { peak = peak, clock = machine.clock, source = "memory" }
   for _, cache in ipairs(machine.caches or {}) do
     local bandwidth = core_rate_at(machine, "l" .. cache.level, p)
     if bandwidth and footprint <= rates.capacity(machine, cache, p) then
-      return {
-        peak = peak,
-        clock = machine.clock,
-        bandwidth = bandwidth,
-        source = "L" .. cache.level,
-      }
+      found.bandwidth, found.source = bandwidth, "L" .. cache.level
+      return found
     end
   end
-  return {
-    peak = peak,
-    clock = machine.clock,
-    bandwidth = rate_at(machine, "bandwidth", p) --[[@as number]],
-    copy_bandwidth = rate_at(machine, "copy_bandwidth", p),
-    source = "memory",
-  }
+  found.bandwidth = rate_at(machine, "bandwidth", p)
+  found.copy_bandwidth = rate_at(machine, "copy_bandwidth", p)
+  return found
 end
 
 ---What a profile does not say about one worker is taken from another: what it gets from memory and,

@@ -2,18 +2,18 @@
 local core = require "parlab.core"
 local groups = require "parlab.measure.options"
 local launchers = require "parlab.measure.launchers"
-local options_schema = require("parlab.base.options").schema
 local process = require "parlab.base.process"
 local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
 local resume = require "parlab.measure.resume"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
 
 local command = {}
 
-command.OPTIONS = options_schema(nil, groups.COMMAND).names
+command.OPTIONS = tables.pluck(groups.COMMAND, 1)
 
 local THREAD_VARIABLES = {
   "OMP_NUM_THREADS",
@@ -50,11 +50,7 @@ local function describe_environment(env)
   if not env or not next(env) then
     return nil
   end
-  local names, hash = {}, 0xcbf29ce484222325
-  for name in pairs(env) do
-    table.insert(names, name)
-  end
-  table.sort(names)
+  local names, hash = tables.keys(env), 0xcbf29ce484222325
   for _, name in ipairs(names) do
     local setting = name .. "=" .. text.scalar(env[name]) .. "\0"
     for i = 1, #setting do
@@ -62,15 +58,6 @@ local function describe_environment(env)
     end
   end
   return names, ("%08x"):format(hash >> 32)
-end
-
----The shell's own ${p} and ${n} are left alone.
----@param word string
----@param trial { p: integer, n: number? }
----@return string
-local function substitute(word, trial)
-  local values = { ["{p}"] = text.count(trial.p), ["{n}"] = trial.n and text.count(trial.n) }
-  return (word:gsub("%$?{[pn]}", values))
 end
 
 ---What follows the last such label; or else, if it is a pattern, what its last match captured.
@@ -162,10 +149,10 @@ end
 local function execute(template, variables, trial, how)
   local arguments, settings = {}, { trial.n and "PARLAB_N=" .. text.count(trial.n) }
   for i, word in ipairs(template) do
-    arguments[i] = substitute(word, trial)
+    arguments[i] = process.substitute(word, trial)
   end
   for name, value in pairs(variables) do
-    table.insert(settings, name .. "=" .. substitute(value, trial))
+    table.insert(settings, name .. "=" .. process.substitute(value, trial))
   end
   local outcome, message = core.process.run(arguments, settings, how)
   if not outcome then

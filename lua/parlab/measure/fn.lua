@@ -38,8 +38,7 @@ function lua_function.workload(fn, options)
     start_timing()
     core.trials.record(math.tointeger(trial.p) or 1)
     local cpu_start, start = machine.cpu_clock(), machine.clock()
-    local returned, result, reason, code =
-      errors.catch(body, trial.p, trial.n, prepared)
+    local returned, result, reason, code = errors.catch(body, trial.p, trial.n, prepared)
     local time, cpu = machine.clock() - start, machine.cpu_clock() - cpu_start
     local run = core.trials.add_recording { time = math.max(time, 1e-9), cpu = cpu }
     run.timed = run.time

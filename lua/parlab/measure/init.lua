@@ -11,6 +11,7 @@ local new_trial = require "parlab.measure.trial"
 local resume = require "parlab.measure.resume"
 local studies = require "parlab.study"
 local sweep = require "parlab.measure.sweep"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -26,21 +27,20 @@ local OWN_LOAD = "Other processes worked only while the program ran, so they are
 ---@param plan parlab.MeasurePlan
 ---@return parlab.PlannedPoint[]
 local function baseline_points(plan)
-  local sizes, fewest = {}, {}
-  for _, point in ipairs(plan.points) do
-    local size = plan.header.scaling == "strong" and point.n or 0
-    if not fewest[size] then
-      table.insert(sizes, size)
-    end
-    if not fewest[size] or point.p < fewest[size].p then
-      fewest[size] = point
-    end
-  end
+  local all = tables.group(plan.points, function(point)
+    return plan.header.scaling == "strong" and point.n or 0
+  end)
   local points = {}
-  for _, size in ipairs(sizes) do
-    local name = plan.workload.baseline(fewest[size].n, fewest[size].p == 1)
+  for _, series in ipairs(all) do
+    local fewest = series[1]
+    for _, point in ipairs(series) do
+      if point.p < fewest.p then
+        fewest = point
+      end
+    end
+    local name = plan.workload.baseline(fewest.n, fewest.p == 1)
     if name then
-      table.insert(points, { p = 1, n = fewest[size].n, baseline = name })
+      table.insert(points, { p = 1, n = fewest.n, baseline = name })
     end
   end
   return points
@@ -82,9 +82,7 @@ end
 local function to_record(plan, trials, is_finished)
   local workload, most = plan.workload, plan.schedule.max_runs
   local found = { points = {}, baselines = {}, notes = { workload.note } }
-  for name, value in pairs(plan.header) do
-    found[name] = value
-  end
+  tables.update(found, plan.header)
   found.interrupted = not is_finished
   if workload.conclude then
     local counted = {}
@@ -152,9 +150,7 @@ local function interleave(lists)
     longest = math.max(longest, #trials)
   end
   for place = 1, longest do
-    for _, trials in ipairs(lists) do
-      all[#all + 1] = trials[place]
-    end
+    tables.append(all, tables.pluck(lists, place))
   end
   return all
 end
@@ -244,12 +240,7 @@ function measure.interleaved(workloads, shared)
     check.fail(fn, "each workload has a study of its own, so give save and resume with it")
   end
   for i, own in ipairs(check_list(fn, "workloads", workloads, fields.table)) do
-    local options = {}
-    for _, source in ipairs { shared, own } do
-      for name, value in pairs(source) do
-        options[name] = value
-      end
-    end
+    local options = tables.update(tables.update({}, shared), own)
     for _, name in ipairs(SHARED_ONLY) do
       if own[name] ~= nil then
         errors.misuse(fn, "%s is for all the workloads together", errors.option(name))

@@ -9,6 +9,7 @@ local ranks = require "parlab.measure.ranks"
 local record = require "parlab.study.record"
 local resume = require "parlab.measure.resume"
 local sweep_points = require "parlab.measure.points"
+local tables = require "parlab.base.tables"
 
 local check = core.check
 
@@ -34,23 +35,15 @@ local MOST_REPEATS, REPEATS_FOR_EACH_RUN = 1000, 10
 ---@param options parlab.MeasureOptions
 ---@return parlab.Workload
 local function check_workload(fn, options)
-  local kinds = {}
-  for _, kind in ipairs(KINDS) do
-    if options[kind] ~= nil then
-      table.insert(kinds, kind)
-    end
-  end
+  local kinds = tables.filter(KINDS, function(kind)
+    return options[kind] ~= nil
+  end)
   if #kinds ~= 1 then
     check.fail(fn, "give exactly one of kernel, command, fn and script")
   end
   local maker = ranks.are_wanted(options) and ranks or MAKERS[kinds[1]]
-  local takes = { [kinds[1]] = true }
-  for _, option in ipairs(groups.SWEEP) do
-    takes[option[1]] = option[1] ~= "timeout" or kinds[1] ~= "fn"
-  end
-  for _, name in ipairs(maker.OPTIONS) do
-    takes[name] = true
-  end
+  local takes = tables.set(tables.join(kinds, tables.pluck(groups.SWEEP, 1), maker.OPTIONS))
+  takes.timeout = kinds[1] ~= "fn"
   for name in pairs(options) do
     if not takes[name] then
       errors.misuse(fn, "%s does not go with %s", errors.option(name), kinds[1])

@@ -1,7 +1,8 @@
 -- The points of a sweep: which p, which n with each, and the parameters.
 local check = require("parlab.core").check
 local counts = require "parlab.base.counts"
-local record = require "parlab.study.record"
+local positions = require "parlab.study.positions"
+local tables = require "parlab.base.tables"
 
 ---@class parlab.PlannedPoint
 ---@field p integer
@@ -56,11 +57,7 @@ local function combinations(params)
     local longer = {}
     for _, setting in ipairs(settings) do
       for _, value in ipairs(values) do
-        local combined = { [name] = value }
-        for other_name, other_value in pairs(setting) do
-          combined[other_name] = other_value
-        end
-        table.insert(longer, combined)
+        table.insert(longer, tables.update({ [name] = value }, setting))
       end
     end
     settings = longer
@@ -85,7 +82,7 @@ function points.plan(fn, ps, n, weak, workload)
   if #ps * sizes_for_each_p * #settings > counts.MOST then
     check.fail(fn, ("a sweep has at most %d points"):format(counts.MOST))
   end
-  local add, planned = record.collector()
+  local add, planned = positions.collector()
   for i, p in ipairs(ps) do
     for k = 1, sizes_for_each_p do
       for _, setting in ipairs(settings) do
@@ -93,7 +90,7 @@ function points.plan(fn, ps, n, weak, workload)
       end
     end
   end
-  record.check_sizes(fn, table.move(planned, 1, #planned, 1, {}), weak and "weak" or "strong")
+  positions.check(fn, tables.join(planned), weak and "weak" or "strong")
   return planned
 end
 

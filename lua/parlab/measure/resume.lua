@@ -3,8 +3,10 @@ local check = require("parlab.core").check
 local counts = require "parlab.base.counts"
 local errors = require "parlab.base.errors"
 local merge = require "parlab.study.merge"
+local positions = require "parlab.study.positions"
 local record = require "parlab.study.record"
 local studies = require "parlab.study"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local resume = {}
@@ -12,7 +14,7 @@ local resume = {}
 local RUN_BOUNDS = { "min_runs", "max_runs", "budget" }
 local SETTINGS =
   { "runs", "warmup", "precision", "timeout", "processors", "ignore_load", "p_counts" }
-table.move(RUN_BOUNDS, 1, #RUN_BOUNDS, #SETTINGS + 1, SETTINGS)
+tables.append(SETTINGS, RUN_BOUNDS)
 
 -- JSON has no infinity.
 local LARGEST = 1e15
@@ -57,25 +59,16 @@ end
 ---@param field "p"|"n"
 ---@return number[]? values in the order of the points, without repeats
 local function distinct(points, field)
-  local values, seen = {}, {}
-  for _, point in ipairs(points) do
-    local value = point[field]
-    if value and not seen[value] then
-      seen[value] = true
-      table.insert(values, value)
-    end
-  end
+  local values = tables.distinct(tables.pluck(points, field))
   return values[1] and values
 end
 
 ---@param options table
 ---@return string?
 local function kind_of(options)
-  for _, kind in ipairs { "command", "kernel", "script", "fn" } do
-    if options[kind] ~= nil then
-      return kind
-    end
-  end
+  return tables.find({ "command", "kernel", "script", "fn" }, function(kind)
+    return options[kind] ~= nil
+  end)
 end
 
 ---@param fn string
@@ -125,10 +118,7 @@ end
 ---@param earlier parlab.Study
 ---@return parlab.MeasureOptions
 function resume.complete(fn, given, earlier)
-  local options, settings = {}, earlier.sweep or {}
-  for name, value in pairs(given) do
-    options[name] = value
-  end
+  local options, settings = tables.update({}, given), earlier.sweep or {}
   add_workload(fn, options, earlier.workload or {})
   local replaced = { runs = given.min_runs or given.max_runs or given.budget }
   for _, name in ipairs(RUN_BOUNDS) do
@@ -159,13 +149,11 @@ function resume.join_points(fn, earlier, header, points)
   if difference then
     check.fail(fn, "this is not the sweep that was saved: " .. difference)
   end
-  local add, joined = record.collector()
-  for _, list in ipairs { earlier.points, points } do
-    for _, point in ipairs(list) do
-      add(point.p, point.n, nil, point.params)
-    end
+  local add, joined = positions.collector()
+  for _, point in ipairs(tables.join(earlier.points, points)) do
+    add(point.p, point.n, nil, point.params)
   end
-  record.check_sizes(fn, joined, header.scaling)
+  positions.check(fn, joined, header.scaling)
   return joined
 end
 
@@ -174,13 +162,13 @@ end
 function resume.earlier_times(earlier)
   local points, baselines = {}, {}
   for _, point in ipairs(earlier and earlier.points or {}) do
-    points[record.position(point)] = point
+    points[positions.key(point)] = point
   end
   for _, baseline in ipairs(earlier and earlier.baselines or {}) do
     baselines[baseline.n or 0] = baseline
   end
   return function(point)
-    local other = points[record.position(point)]
+    local other = points[positions.key(point)]
     if point.baseline then
       other = baselines[point.n or 0]
     end

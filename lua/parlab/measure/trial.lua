@@ -1,5 +1,6 @@
 -- The runs at one point of a sweep: which of them count, and the point of a study that they make.
 local record = require "parlab.study.record"
+local tables = require "parlab.base.tables"
 
 ---What one run gave. All but `time` are optional, and most are as in parlab.Point.
 ---@class parlab.Run
@@ -97,15 +98,9 @@ end
 ---@param names string[]
 ---@return table
 local function to_lists(runs, names)
-  local lists = { samples = {} }
-  for i, run in ipairs(runs) do
-    lists.samples[i] = run.time
-  end
+  local lists = { samples = tables.pluck(runs, "time") }
   for _, name in ipairs(names) do
-    local values = {}
-    for _, run in ipairs(runs) do
-      values[#values + 1] = run[name]
-    end
+    local values = tables.pluck(runs, name)
     if #runs > 0 and #values == #runs then
       lists[name] = values
     end
@@ -143,7 +138,7 @@ return function(workload, point, earlier)
     params = point.params,
     baseline = point.baseline,
     runs = {},
-    times = table.move(earlier, 1, #earlier, 1, {}),
+    times = tables.join(earlier),
     earlier = #earlier,
     seconds = earlier[#earlier],
     disturbed = 0,

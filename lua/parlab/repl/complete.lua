@@ -1,5 +1,6 @@
 -- What Tab does: completes a variable, a field or a method. It calls nothing that the line names.
 local live = require "parlab.help.live"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local MOST_SHOWN = 100
@@ -41,10 +42,7 @@ return function(locals, line)
   if not line:find("%S") then
     return "  "
   end
-  local variables = members(_G)
-  for name, value in pairs(locals) do
-    variables[name] = value
-  end
+  local variables = tables.update(members(_G), locals)
   local word = line:reverse():match("^[%w_.:]*"):reverse():gsub("^.*%.%.", "")
   local path, start = word:match("^(.-)([%w_]*)$")
   local names = candidates(variables, path, start)

@@ -82,12 +82,10 @@ return function(source, session)
   repeat
     local chunk, problem = read_chunk(source, session)
     if chunk then
-      problem = select(
-        2,
-        source.xpcall(function()
-          print_values(chunk())
-        end, explain)
-      )
+      local function run()
+        print_values(chunk())
+      end
+      problem = select(2, source.xpcall(run, explain))
     end
     io.stdout:flush()
     if problem then

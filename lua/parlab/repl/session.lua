@@ -14,7 +14,9 @@ local CHUNK_NAME, KEEP = "=stdin", "parlab_keep_locals"
 local function names_in(code)
   local names, seen = {}, { _ENV = true, [KEEP] = true }
   for word in code:gmatch("[%a_][%w_]*") do
-    names[#names + 1] = not seen[word] and load("local " .. word) and word or nil
+    if not seen[word] and load("local " .. word) then
+      table.insert(names, word)
+    end
     seen[word] = true
   end
   return names
@@ -82,7 +84,9 @@ local function bind(self, code)
   local names, known, fields = names_in(code), { KEEP }, {}
   for i, name in ipairs(names) do
     fields[i] = name .. "=" .. name
-    known[#known + 1] = self.cells[name] and name or nil
+    if self.cells[name] then
+      table.insert(known, name)
+    end
   end
   local head = ("local %s = ...; return function(...) %s\n"):format(table.concat(known, ","), code)
   local tail = (";%s(function(_ENV) return { %s } end)"):format(KEEP, table.concat(fields, ","))

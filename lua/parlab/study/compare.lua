@@ -3,10 +3,11 @@ local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local measurements = require "parlab.study.document.measurements"
 local object = require "parlab.base.object"
+local positions = require "parlab.study.positions"
 local rates = require "parlab.study.rates"
-local record = require "parlab.study.record"
 local schema = require("parlab.base.options").schema
 local study = require "parlab.study"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
 
@@ -68,20 +69,17 @@ end
 ---@param self parlab.Comparison
 ---@return parlab.Content
 local function opening(self)
-  local columns = measurements.key_columns(self.rows)
   local function efficiency(row)
     return text.percent(row.old_efficiency) .. " → " .. text.percent(row.new_efficiency)
   end
-  for _, column in ipairs {
+  local columns = tables.append(measurements.key_columns(self.rows), {
     { "old", "old", text.seconds },
     { "new", "new", text.seconds },
     { "change", "change", signed_share },
     { "noise", "margin", measurements.margin },
     { "efficiency", efficiency },
     { "verdict", "verdict", left = true },
-  } do
-    table.insert(columns, column)
-  end
+  })
   local changes = view.tabulate(self.rows, columns, { prominent = true })
   if changes then
     changes.keys = nil -- a row reads as one, however wide
@@ -120,16 +118,14 @@ end
 local function pair_up(old, new)
   local old_at, uses, pairs_found = {}, {}, {}
   local by_p = (old[1].n == nil) ~= (new[1].n == nil)
-  for _, rows in ipairs { old, new } do
-    for _, row in ipairs(rows) do
-      uses[row.p] = (uses[row.p] or 0) + 1
-    end
+  for _, row in ipairs(tables.join(old, new)) do
+    uses[row.p] = (uses[row.p] or 0) + 1
   end
   for _, row in ipairs(old) do
-    old_at[by_p and row.p or record.position(row)] = row
+    old_at[by_p and row.p or positions.key(row)] = row
   end
   for _, row in ipairs(new) do
-    local before = old_at[by_p and row.p or record.position(row)]
+    local before = old_at[by_p and row.p or positions.key(row)]
     if before and (not by_p or uses[row.p] == 2) then
       table.insert(pairs_found, { before, row })
     end
@@ -190,12 +186,8 @@ local function describe(group, total)
       worst = row
     end
   end
-  return ("at %d of %s, most at p = %d (%s)"):format(
-    #group,
-    text.plural(total, "point"),
-    worst.p,
-    signed_share(worst.change)
-  )
+  local template = "at %d of %s, most at p = %d (%s)"
+  return template:format(#group, text.plural(total, "point"), worst.p, signed_share(worst.change))
 end
 
 ---The points of the old study that have no partner.
@@ -205,16 +197,13 @@ end
 ---@return parlab.Row[] failed those that the new study tried in vain
 ---@return parlab.Row[] missing the others
 local function lost_points(old_rows, paired, new)
-  local has_partner, tried, failed, missing = {}, {}, {}, {}
-  for _, pair in ipairs(paired) do
-    has_partner[pair[1]] = true
-  end
+  local has_partner, tried, failed, missing = tables.set(tables.pluck(paired, 1)), {}, {}, {}
   for _, point in ipairs(new.points) do
-    tried[record.position(point)] = #point.samples == 0 and point.failures
+    tried[positions.key(point)] = #point.samples == 0 and point.failures
   end
   for _, row in ipairs(old_rows) do
     if not has_partner[row] then
-      table.insert(tried[record.position(row)] and failed or missing, row)
+      table.insert(tried[positions.key(row)] and failed or missing, row)
     end
   end
   return failed, missing
@@ -297,7 +286,7 @@ local function judge(old_rows, new, threshold)
   local failed, missing = lost_points(old_rows, paired, new)
   local sentences, doubts = findings_of(groups, #rows, failed), doubts_of(groups, #rows, missing)
   table.insert(doubts, (doubt_from_failures(paired)))
-  table.move(doubts, 1, #doubts, #sentences + 1, sentences)
+  tables.append(sentences, doubts)
   local slower = #groups.slower + #failed > 0
   local verdict
   if slower then
@@ -331,15 +320,11 @@ end
 local function incomparable(old, new)
   local before, after = rates.origin(old), rates.origin(new)
   if before ~= after then
-    return ("The old study gives %s and the new one %s, which cannot be compared."):format(
-      before,
-      after
-    )
+    local sentence = "The old study gives %s and the new one %s, which cannot be compared."
+    return sentence:format(before, after)
   elseif old.scaling ~= new.scaling then
-    return ("The old study is %s scaling and the new one %s, which cannot be compared."):format(
-      old.scaling,
-      new.scaling
-    )
+    local sentence = "The old study is %s scaling and the new one %s, which cannot be compared."
+    return sentence:format(old.scaling, new.scaling)
   end
 end
 

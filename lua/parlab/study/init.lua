@@ -154,12 +154,8 @@ end
 ---@return true? written
 ---@return string? message
 function Study:report(path, options)
-  return require("parlab.study.document").write(
-    "study:report",
-    { kind.self("study:report", self) },
-    path,
-    options
-  )
+  local fn = "study:report"
+  return require("parlab.study.document").write(fn, { kind.self(fn, self) }, path, options)
 end
 
 ---A study from a record, which is checked and copied.

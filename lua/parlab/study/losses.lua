@@ -1,5 +1,6 @@
 -- row.losses: where the processor time p·Tp went, from a team's timers or from CPU time.
 local stats = require("parlab.core").stats
+local tables = require "parlab.base.tables"
 
 ---Fractions of p·Tp that sum to 1.
 ---@class parlab.Losses
@@ -17,10 +18,8 @@ local losses = {}
 ---@param point parlab.Point
 ---@return table<string, number>
 local function team_activity(row, point)
-  local mean, skipped = { work = 0, serial = 0, imbalance = 0, overhead = 0 }, {}
-  for _, i in ipairs(row.outliers) do
-    skipped[i] = true
-  end
+  local mean = { work = 0, serial = 0, imbalance = 0, overhead = 0 }
+  local skipped = tables.set(row.outliers)
   for i, time in ipairs(point.samples) do
     if not skipped[i] then
       local run = stats.activity(row.p, time, point.serial[i], point.overhead[i], point.busy[i])
@@ -63,7 +62,8 @@ function losses.add(rows, point_of, reference)
     local shares = activity(row, point_of[row])
     if shares then
       shares.useful = needed * row.efficiency
-      shares.inflation, shares.work = shares.work - shares.useful, nil
+      shares.inflation = shares.work - shares.useful
+      shares.work = nil
       row.losses = shares
     end
   end

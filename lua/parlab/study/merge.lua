@@ -1,8 +1,10 @@
 -- pl.merge: one study from several of the same workload.
 local core = require "parlab.core"
+local positions = require "parlab.study.positions"
 local rates = require "parlab.study.rates"
 local record = require "parlab.study.record"
 local studies = require "parlab.study"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -20,11 +22,7 @@ function merge.describe(value)
   elseif type(value) ~= "table" then
     return text.scalar(value)
   end
-  local words = {}
-  for i, word in ipairs(value) do
-    words[i] = text.scalar(word)
-  end
-  return table.concat(words, " ")
+  return table.concat(tables.map(value, text.scalar), " ")
 end
 
 ---@param a any
@@ -47,10 +45,8 @@ end
 ---@return string?
 local function workload_difference(a, b)
   local names = {}
-  for _, workload in ipairs { a, b } do
-    for name in pairs(workload) do
-      table.insert(names, tostring(name))
-    end
+  for name in pairs(tables.update(tables.update({}, a), b)) do
+    table.insert(names, tostring(name))
   end
   table.sort(names)
   for _, name in ipairs(names) do
@@ -102,32 +98,20 @@ function merge.difference(a, b)
   end
 end
 
----@param a any[]
----@param b any[]
----@return any[]
-local function concatenate(a, b)
-  return table.move(b, 1, #b, #a + 1, table.move(a, 1, #a, 1, {}))
-end
-
 ---The samples of both, and each of these lists that both have.
 ---@param a? table
 ---@param b? table
 ---@param names string[]
 ---@return table?
 local function pool(a, b, names)
-  local parts = {}
-  for _, runs in ipairs { a or { samples = {} }, b } do
-    if runs.samples[1] then
-      table.insert(parts, runs)
-    end
-  end
+  local parts = tables.filter({ a or { samples = {} }, b }, record.has_samples)
   if #parts == 0 then
     return nil
   end
   local pooled = {}
   for _, name in ipairs { "samples", table.unpack(names) } do
     local first, second = parts[1][name], parts[2] == nil and {} or parts[2][name]
-    pooled[name] = first and second and concatenate(first, second)
+    pooled[name] = first and second and tables.join(first, second)
   end
   return pooled
 end
@@ -177,7 +161,7 @@ local function merge_baselines(a, b)
     local summarize = core.stats.summarize
     return summarize(a.samples).median <= summarize(b.samples).median and a or b
   end
-  local samples = concatenate(a.samples, b.samples)
+  local samples = tables.join(a.samples, b.samples)
   return { n = a.n, name = a.name, samples = samples, disturbed = a.disturbed }
 end
 
@@ -189,7 +173,7 @@ end
 ---@return T[]
 local function join(a, b, key_of, combine)
   local joined, place_of = {}, {}
-  for _, item in ipairs(concatenate(a, b)) do
+  for _, item in ipairs(tables.join(a, b)) do
     local key = key_of(item)
     local place = place_of[key] or #joined + 1
     place_of[key] = place
@@ -201,7 +185,7 @@ end
 ---@param row parlab.OffloadRow
 ---@return string
 local function device_position(row)
-  return record.position(row) .. row.group
+  return positions.key(row) .. row.group
 end
 
 ---@generic T
@@ -237,18 +221,13 @@ end
 ---@param runs table a point, a baseline, or what a point has set aside; it is changed
 ---@param known table<string, boolean> fingerprints, to which those of the other runs are added
 local function drop_known_runs(runs, known)
-  local kept = {}
-  for i in ipairs(runs.samples) do
-    if not known[fingerprint(runs, i)] then
-      table.insert(kept, i)
-    end
-  end
+  local is_new = tables.map(runs.samples, function(_, i)
+    return not known[fingerprint(runs, i)]
+  end)
   for _, name in ipairs { "samples", table.unpack(record.PER_SAMPLE) } do
-    local values = {}
-    for place, i in ipairs(runs[name] and kept or {}) do
-      values[place] = runs[name][i]
-    end
-    runs[name] = runs[name] and values
+    runs[name] = runs[name] and tables.filter(runs[name], function(_, i)
+      return is_new[i]
+    end)
   end
   for i in ipairs(runs.samples) do
     known[fingerprint(runs, i) or ""] = true
@@ -263,7 +242,7 @@ end
 ---@param b parlab.Record
 ---@return parlab.Record
 function merge.records(a, b)
-  local position, device = record.position, b.device or a.device
+  local position, device = positions.key, b.device or a.device
   if a.device and b.device then
     local rows = join(b.device.rows, a.device.rows, device_position, first)
     device = { name = b.device.name, rows = rows }
@@ -295,7 +274,7 @@ function merge.studies(...)
   -- A resumed study holds the runs of the one before it, which must not count twice.
   local known = {}
   for _, copy in ipairs(list) do
-    for _, runs in ipairs(concatenate(copy.points, copy.baselines)) do
+    for _, runs in ipairs(tables.join(copy.points, copy.baselines)) do
       drop_known_runs(runs, known)
     end
   end

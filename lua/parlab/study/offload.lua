@@ -3,6 +3,7 @@ local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
 
@@ -51,10 +52,7 @@ local ROW = {
 }
 
 ---Beyond these bounds, ratios of the figures could leave the range of a double.
----@param fn string
----@param name string
----@param given any
----@return parlab.OffloadRow copy
+---@type parlab.Checker
 local function check_row(fn, name, given)
   fields.table(fn, name, given)
   local copy = {}
@@ -86,11 +84,8 @@ end
 ---@param field string
 ---@return number?
 local function crossing(rows, field)
-  local sizes, best = {}, {}
+  local sizes, best = tables.distinct(tables.pluck(rows, "n")), {}
   for _, row in ipairs(rows) do
-    if not best[row.n] then
-      table.insert(sizes, row.n)
-    end
     best[row.n] = math.max(best[row.n] or 0, row[field])
   end
   for i = #sizes, 1, -1 do
@@ -159,10 +154,10 @@ local Offload = object.kind("offload", { facts = true, show = view.printer(offlo
 ---@return parlab.Offload
 function offload.of(study)
   local fn = "study:offload"
-  local record = offload.check(
-    fn,
-    study.device or check.fail(fn, 'that needs a study that was measured with backend = "opencl"')
-  )
+  if not study.device then
+    check.fail(fn, 'that needs a study that was measured with backend = "opencl"')
+  end
+  local record = offload.check(fn, study.device)
   local rows = record.rows
   table.sort(rows, function(a, b)
     if a.n ~= b.n then
@@ -181,7 +176,7 @@ function offload.of(study)
     pays_from = crossing(rows, "speedup_with_transfers"),
     pays_from_resident = crossing(rows, "speedup"),
   }
-  return Offload.new(table.move(rows, 1, #rows, 1, found))
+  return Offload.new(tables.append(found, rows))
 end
 
 return offload

@@ -7,6 +7,7 @@ local on_machine = require "parlab.study.on_machine"
 local options = require "parlab.base.options"
 local plan = require "parlab.study.plan"
 local predict = require "parlab.study.predict"
+local tables = require "parlab.base.tables"
 local view = require "parlab.view"
 
 local questions = {}
@@ -89,17 +90,14 @@ end
 ---@param asked parlab.ReportOptions checked
 ---@return parlab.Content
 function questions.sections(fn, study, asked)
-  local answers, fits = questions.ask(fn, study, asked), {}
-  for i, one in ipairs(answers.fits) do
-    fits[i] = fit.section(one)
-  end
+  local answers = questions.ask(fn, study, asked)
   local heading, predictor = "Prediction", predict ---@type parlab.Content, table
   if asked.on then
     heading, predictor = view.either(heading, "Prediction on the given machine"), on_machine
   end
   return {
     view.section(heading, predictor.lines(answers.predictions)),
-    fits,
+    tables.map(answers.fits, fit.section),
     answers.plan and plan.section(answers.plan),
   }
 end

@@ -1,5 +1,7 @@
 -- Throughputs and speedups as times. The points come in holding their reciprocals.
+local positions = require "parlab.study.positions"
 local record = require "parlab.study.record"
+local tables = require "parlab.base.tables"
 
 local rates = {}
 
@@ -33,20 +35,21 @@ end
 ---@param found table with points, baselines and notes
 ---@param kind "throughput"|"speedup"
 function rates.convert(found, kind)
-  record.sort_points(found.points)
-  found.scaling = found.scaling or record.default_scaling(found.points)
-  local weak, firsts, started = found.scaling == "weak", {}, {}
-  for _, point in ipairs(found.points) do
-    for i, sample in ipairs(weak and point.samples or {}) do
+  positions.sort(found.points)
+  found.scaling = found.scaling or positions.default_scaling(found.points)
+  local weak = found.scaling == "weak"
+  for _, point in ipairs(weak and found.points or {}) do
+    for i, sample in ipairs(point.samples) do
       point.samples[i] = point.p * sample
     end
-    local series = not weak and point.n or 0
-    if not started[series] and point.samples[1] then
-      firsts[#firsts + 1], started[series] = point, true
-    end
   end
-  for _, first in ipairs(kind == "speedup" and #found.baselines == 0 and firsts or {}) do
-    add_reference(first, found)
+  if kind == "speedup" and #found.baselines == 0 then
+    local all = tables.group(tables.filter(found.points, record.has_samples), function(point)
+      return not weak and point.n or 0
+    end)
+    for _, series in ipairs(all) do
+      add_reference(series[1], found)
+    end
   end
   table.insert(found.notes, NOTES[kind][found.scaling] or "")
 end

@@ -2,7 +2,9 @@
 local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
 local fields = require "parlab.base.fields"
+local positions = require "parlab.study.positions"
 local profile = require "parlab.machine.profile"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 ---@alias parlab.Params table<string, string|number|boolean>
@@ -82,41 +84,11 @@ local text = require "parlab.base.text"
 local record = {}
 
 ---The fields of a record and of a point, in the order in which a file lists them.
-record.FIELDS = {
-  "name",
-  "scaling",
-  "created",
-  "interrupted",
-  "workload",
-  "traits",
-  "sweep",
-  "machine",
-  "device",
-  "notes",
-  "baselines",
-  "points",
-}
-record.POINT_FIELDS = {
-  "p",
-  "n",
-  "params",
-  "oversubscribed",
-  "disturbed",
-  "memory_bound",
-  "work",
-  "failures",
-  "failure",
-  "samples",
-  "cpu",
-  "memory",
-  "serial",
-  "overhead",
-  "busy",
-  "waited",
-  "others",
-  "stolen",
-  "set_aside",
-}
+record.FIELDS = text.words [[
+  name scaling created interrupted workload traits sweep machine device notes baselines points]]
+record.POINT_FIELDS = text.words [[
+  p n params oversubscribed disturbed memory_bound work failures failure
+  samples cpu memory serial overhead busy waited others stolen set_aside]]
 
 ---The lists of a point that run parallel to its samples, and those that a run set aside keeps.
 record.PER_SAMPLE = { "cpu", "memory", "serial", "overhead", "busy", "waited", "others", "stolen" }
@@ -125,10 +97,7 @@ record.DISTURBANCE = { "waited", "others", "stolen" }
 -- Beyond these, products and ratios of times could leave the range of a double.
 record.SHORTEST_TIME, record.LONGEST_TIME = 1e-100, 1e100
 
----@param fn string
----@param name string
----@param value any
----@return number
+---@type parlab.Checker
 function record.check_time(fn, name, value)
   check.number(fn, name, value, "positive")
   if value < record.SHORTEST_TIME or value > record.LONGEST_TIME then
@@ -137,37 +106,15 @@ function record.check_time(fn, name, value)
   return value + 0.0
 end
 
----@param fn string
----@param name string
----@param value any
----@return number
+---@type parlab.Checker
 function record.check_size(fn, name, value)
   return math.tointeger(check.number(fn, name, value, "positive")) or value
 end
 
----@param fn string
----@param name string
----@param value any
----@return integer
-function record.check_p(fn, name, value)
-  return check.number(fn, name, value, "count")
-end
+record.check_p = fields.number "count"
 
----@param fn string
----@param name string
----@param value any
----@return number
-local function check_amount(fn, name, value)
-  return check.number(fn, name, value, "non_negative")
-end
-
----@param fn string
----@param name string
----@param value any
----@return number[]
-local function check_amounts(fn, name, value)
-  return check_list(fn, name, value, check_amount)
-end
+local check_amount = fields.number "non_negative"
+local check_amounts = fields.list(check_amount)
 
 local DEEPEST = 32
 
@@ -212,10 +159,8 @@ local check_traits = fields.object {
   }),
 }
 
----@param fn string
----@param name string
----@param given any
----@return parlab.Params? copy nil if there are none
+---A copy, or nil if there are none.
+---@type parlab.Checker
 function record.check_params(fn, name, given)
   local params = {}
   for key, value in pairs(fields.table(fn, name, given)) do
@@ -249,10 +194,7 @@ local function check_runs(fn, name, given, lists)
   return runs
 end
 
----@param fn string
----@param name string
----@param given any
----@return parlab.Work
+---@type parlab.Checker
 local function check_work(fn, name, given)
   local work = {}
   for _, field in ipairs { "flops", "bytes", "written", "footprint", "regions" } do
@@ -293,10 +235,7 @@ local function add_optional(fn, prefix, given, checks, copy)
   return copy
 end
 
----@param fn string
----@param name string
----@param given any
----@return parlab.Point
+---@type parlab.Checker
 local function check_point(fn, name, given)
   local p = check.number(fn, name .. ".p", fields.table(fn, name, given).p, "count")
   local point = check_runs(fn, name, given, record.PER_SAMPLE)
@@ -304,10 +243,7 @@ local function check_point(fn, name, given)
   return add_optional(fn, name .. ".", given, POINT_CHECKS, point)
 end
 
----@param fn string
----@param name string
----@param given any
----@return parlab.Baseline
+---@type parlab.Checker
 local function check_baseline(fn, name, given)
   local baseline = check_runs(fn, name, given, {})
   if #baseline.samples == 0 then
@@ -317,136 +253,31 @@ local function check_baseline(fn, name, given)
   return add_optional(fn, name .. ".", given, checks, baseline)
 end
 
----@param fn string
----@param name string
----@param given any
----@return parlab.MachineData
+local optional_count = optional(fields.number "count_from_0")
+
+local check_description = fields.object {
+  processors = optional_count,
+  cores = optional_count,
+  threads = optional_count,
+  packages = optional_count,
+  memory = optional_count,
+  cpu = optional(fields.text),
+  isa = optional(fields.text),
+  system = optional(fields.text),
+}
+
+---@type parlab.Checker
 local function check_machine(fn, name, given)
   if profile.has_rates(check_saved_as_is(fn, name, given)) then
     return profile.check(fn, name, given)
   end
-  for _, field in ipairs { "processors", "cores", "threads", "packages", "memory" } do
-    if given[field] ~= nil then
-      check.number(fn, "machine." .. field, given[field], "count_from_0")
-    end
-  end
-  for _, field in ipairs { "cpu", "isa", "system" } do
-    if given[field] ~= nil then
-      fields.text(fn, "machine." .. field, given[field])
-    end
-  end
-  return given
+  return check_description(fn, name, given)
 end
 
----@alias parlab.Position { p: integer?, n: number?, params: parlab.Params? }
-
----The parameters as text, such as "chunk = 16, tile = 4"; empty if there are none.
----@param point parlab.Position
----@return string
-function record.setting(point)
-  local parts = {}
-  for name, value in pairs(point.params or {}) do
-    table.insert(parts, text.printable(name) .. " = " .. text.printable(text.scalar(value)))
-  end
-  table.sort(parts)
-  return table.concat(parts, ", ")
-end
-
----A key that two points share only if they are at the same p, n and parameters.
----@param point parlab.Position
----@return string
-function record.position(point)
-  return ("%s %a %s"):format(point.p, point.n or 0, point.params and record.setting(point) or "")
-end
-
----Whether a's parameters come before b's. Numbers go by their size.
----@param a parlab.Position
----@param b parlab.Position
+---@param point parlab.Point
 ---@return boolean
-function record.is_setting_before(a, b)
-  local first
-  for name, value in pairs(a.params or {}) do
-    if b.params and b.params[name] ~= value and (not first or name < first) then
-      first = name
-    end
-  end
-  if first and math.type(a.params[first]) and math.type(b.params[first]) then
-    return a.params[first] < b.params[first]
-  end
-  return first ~= nil and tostring(a.params[first]) < tostring(b.params[first])
-end
-
----By rising p, then n, then parameters.
----@param points parlab.Position[]
-function record.sort_points(points)
-  table.sort(points, function(a, b)
-    if a.p ~= b.p then
-      return a.p < b.p
-    elseif a.n ~= b.n then
-      return (a.n or 0) < (b.n or 0)
-    end
-    return record.is_setting_before(a, b)
-  end)
-end
-
----@param point parlab.Position
----@return string
-local function parameter_names(point)
-  local names = {}
-  for name, value in pairs(point.params or {}) do
-    table.insert(names, name .. " " .. type(value))
-  end
-  table.sort(names)
-  return table.concat(names, ",")
-end
-
----Sorts the points, and refuses sizes that no study can have.
----@param fn string
----@param points parlab.Position[]
----@param scaling? string
-function record.check_sizes(fn, points, scaling)
-  for _, point in ipairs(points) do
-    if (point.n == nil) ~= (points[1].n == nil) then
-      check.fail(fn, "either every point has a problem size n, or none has")
-    elseif point.params ~= points[1].params then
-      if parameter_names(point) ~= parameter_names(points[1]) then
-        check.fail(fn, "every point must have the same parameters, each of one type")
-      end
-    end
-  end
-  record.sort_points(points)
-  for i = 2, #points do
-    local point, previous = points[i], points[i - 1]
-    if point.p == previous.p and record.position(point) == record.position(previous) then
-      check.fail(fn, ("there are two points for p = %d and the same n"):format(point.p))
-    elseif point.p == previous.p and point.n ~= previous.n and scaling == "weak" then
-      check.fail(fn, ("weak scaling has one n for each p, but p = %d has several"):format(point.p))
-    end
-  end
-end
-
----Weak if n rises with p from each point to the next.
----@param points parlab.Point[] sorted
----@return "strong"|"weak"
-function record.default_scaling(points)
-  for i = 2, #points do
-    local point, previous = points[i], points[i - 1]
-    if not (point.n and point.p > previous.p and point.n > previous.n) then
-      return "strong"
-    end
-  end
-  return #points > 1 and "weak" or "strong"
-end
-
----@param fn string
----@param points parlab.Point[]
-local function check_some_timing(fn, points)
-  for _, point in ipairs(points) do
-    if #point.samples > 0 then
-      return
-    end
-  end
-  check.fail(fn, "a study needs at least one timing")
+function record.has_samples(point)
+  return #point.samples > 0
 end
 
 local RECORD_CHECKS = {
@@ -470,11 +301,13 @@ local RECORD_CHECKS = {
 ---@return parlab.Record
 function record.check(fn, given)
   local points = check_list(fn, "points", given.points, check_point)
-  record.check_sizes(fn, points, given.scaling)
-  check_some_timing(fn, points)
+  positions.check(fn, points, given.scaling)
+  if not tables.find(points, record.has_samples) then
+    check.fail(fn, "a study needs at least one timing")
+  end
   local scaling = given.scaling
   if scaling == nil then
-    scaling = record.default_scaling(points)
+    scaling = positions.default_scaling(points)
   end
   return add_optional(fn, "", given, RECORD_CHECKS, {
     scaling = check.choice(fn, "scaling", scaling, { "strong", "weak" }),
@@ -482,27 +315,6 @@ function record.check(fn, given)
     baselines = check_list(fn, "baselines", given.baselines or {}, check_baseline),
     notes = check_list(fn, "notes", given.notes or {}, fields.text),
   })
-end
-
----Collects timings one by one; repeats at one position become the samples of one point. A nil time
----adds no sample.
----@return fun(p: integer, n: number?, time: number?, params: parlab.Params?): parlab.Point add
----@return parlab.Point[] points
-function record.collector()
-  local points, by_series = {}, {}
-  local function add(p, n, time, params)
-    local key = params and record.position { n = n, params = params } or n or 0
-    local by_p = by_series[key] or {}
-    by_series[key] = by_p
-    if not by_p[p] then
-      by_p[p] = { p = p, n = n, params = params, samples = {} }
-      table.insert(points, by_p[p])
-    end
-    local samples = by_p[p].samples
-    samples[#samples + 1] = time
-    return by_p[p]
-  end
-  return add, points
 end
 
 return record

@@ -5,6 +5,7 @@ local object = require "parlab.base.object"
 local profile = require "parlab.machine.profile"
 local rates = require "parlab.machine.rates"
 local series = require "parlab.study.series"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local thin = require "parlab.view.thin"
 local view = require "parlab.view"
@@ -100,14 +101,9 @@ end
 ---@param machine? parlab.MachineData
 ---@return parlab.RooflineRow[]
 function roofline.rows(study, one, machine)
-  local rows = {}
-  for _, row in ipairs(one.rows) do
-    local limits = roofline.row(study, one, row, machine)
-    if limits then
-      table.insert(rows, limits)
-    end
-  end
-  return rows
+  return tables.map(one.rows, function(row)
+    return roofline.row(study, one, row, machine)
+  end)
 end
 
 ---The roof over a row, between two intensities. Its slope is the bandwidth for the row's own mix
@@ -128,13 +124,9 @@ end
 ---@param rows parlab.RooflineRow[]
 ---@return parlab.RooflineRow[] rows that have an intensity, and a processor for each worker
 local function plotted(rows)
-  local kept = {}
-  for i, row in ipairs(rows) do
-    if (row.intensity or 0) > 0 and (i == 1 or not row.oversubscribed) then
-      table.insert(kept, row)
-    end
-  end
-  return kept
+  return tables.filter(rows, function(row, i)
+    return (row.intensity or 0) > 0 and (i == 1 or not row.oversubscribed)
+  end)
 end
 
 ---One roof, and the point under it, for the fewest and the most workers of each series.

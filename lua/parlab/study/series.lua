@@ -3,7 +3,9 @@ local core = require "parlab.core"
 local inspect = require "parlab.base.inspect"
 local losses = require "parlab.study.losses"
 local object = require "parlab.base.object"
+local positions = require "parlab.study.positions"
 local record = require "parlab.study.record"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check, stats = core.check, core.stats
@@ -65,7 +67,7 @@ local function summarize(point)
     high = summary.high,
     relative_error = summary.relative_error,
     runs = #point.samples,
-    samples = table.move(point.samples, 1, #point.samples, 1, {}),
+    samples = tables.join(point.samples),
     outliers = outliers,
     failures = point.failures or 0,
     oversubscribed = point.oversubscribed or false,
@@ -98,9 +100,7 @@ local function build(points, weak, baseline)
     sequential = baseline and stats.summarize(baseline.samples).median,
   }
   for _, row in ipairs(rows) do
-    for name, value in pairs(stats.metrics(reference, row.p, row.time)) do
-      row[name] = value
-    end
+    tables.update(row, stats.metrics(reference, row.p, row.time))
   end
   losses.add(rows, point_of, reference)
   return {
@@ -134,24 +134,15 @@ end
 ---@param study parlab.Record
 ---@return parlab.Point[][]
 local function group_points(study)
-  local groups, by_key = {}, {}
-  for _, point in ipairs(study.points) do
-    local key = study.scaling == "strong" and point.n or 0
-    if point.params then
-      key = record.position { n = key, params = point.params }
-    end
-    if #point.samples > 0 and by_key[key] then
-      table.insert(by_key[key], point)
-    elseif #point.samples > 0 then
-      by_key[key] = { point }
-      table.insert(groups, by_key[key])
-    end
-  end
+  local groups = tables.group(tables.filter(study.points, record.has_samples), function(point)
+    local n = study.scaling == "strong" and point.n or 0
+    return point.params and positions.key { n = n, params = point.params } or n
+  end)
   table.sort(groups, function(a, b)
     if study.scaling == "strong" and a[1].n ~= b[1].n then
       return a[1].n < b[1].n
     end
-    return record.is_setting_before(a[1], b[1])
+    return positions.is_setting_before(a[1], b[1])
   end)
   return groups
 end
@@ -162,7 +153,7 @@ local function add_labels(all)
   for _, one in ipairs(#all > 1 and all or {}) do
     local parts = { sizes_vary and "n = " .. text.count(one.n) or nil }
     if one.params then
-      table.insert(parts, record.setting(one))
+      table.insert(parts, positions.setting(one))
     end
     one.label = table.concat(parts, ", ")
   end
@@ -211,19 +202,17 @@ end
 ---@param n? number default: the largest size that was timed at more than one p
 ---@return parlab.Series
 function series.select(fn, study, n)
-  local all, sizes, chosen = series.all(study), {}, nil
+  local all, chosen = series.all(study), nil
   local wanted = default_size(all)
   if n ~= nil then
     wanted = check.number(fn, "n", n, "positive")
   end
-  for i, one in ipairs(all) do
+  for _, one in ipairs(all) do
     if one.n == wanted and (not chosen or least_time(one) < least_time(chosen)) then
       chosen = one
     end
-    if one.n and (i == 1 or one.n ~= all[i - 1].n) then
-      table.insert(sizes, text.count(one.n))
-    end
   end
+  local sizes = tables.map(tables.distinct(tables.pluck(all, "n")), text.count)
   if not chosen and #sizes == 0 then
     check.fail(fn, "n picks one of several problem sizes, but this study is a single series")
   end
@@ -236,12 +225,9 @@ end
 ---@return parlab.Timings
 ---@return parlab.Row[]
 function series.timings(one)
-  local rows = {}
-  for _, row in ipairs(one.usable) do
-    if not row.disturbed then
-      table.insert(rows, row)
-    end
-  end
+  local rows = tables.filter(one.usable, function(row)
+    return not row.disturbed
+  end)
   if #rows < 2 then
     rows = #one.usable > 0 and one.usable or { one.rows[1] }
   end
@@ -270,9 +256,9 @@ local ROWS = {
 function series.rows(study)
   local rows = {}
   for _, one in ipairs(series.all(study)) do
-    table.move(one.rows, 1, #one.rows, #rows + 1, rows)
+    tables.append(rows, one.rows)
   end
-  record.sort_points(rows)
+  positions.sort(rows)
   for _, row in ipairs(rows) do
     Row.new(row)
   end

@@ -1,6 +1,7 @@
 -- pl.study: a study from timings that are typed in.
 local check_list = require "parlab.base.check_list"
 local check = require("parlab.core").check
+local positions = require "parlab.study.positions"
 local rates = require "parlab.study.rates"
 local record = require "parlab.study.record"
 local study = require "parlab.study"
@@ -18,10 +19,7 @@ local FN = "pl.study"
 
 local OPTIONS = { "p", "time", "speedup", "n", "baseline", "scaling", "name" }
 
----@param fn string
----@param name string
----@param value any
----@return number[]
+---@type parlab.Checker
 local function check_runs(fn, name, value)
   if type(value) ~= "table" then
     return { record.check_time(fn, name, value) }
@@ -72,7 +70,7 @@ return function(options)
     and one_for_each_p("n", options.n, record.check_size, #counts)
   local size = not sizes and options.n ~= nil and record.check_size(FN, "n", options.n) or nil
 
-  local add, points = record.collector()
+  local add, points = positions.collector()
   for i, p in ipairs(counts) do
     for _, value in ipairs(runs[i]) do
       add(p, sizes and sizes[i] or size, measure == "time" and value or 1 / value)

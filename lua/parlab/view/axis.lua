@@ -1,4 +1,5 @@
 -- An axis of a plot: its range, its ticks, and where on it a value lies.
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local axis = {}
@@ -108,10 +109,8 @@ end
 ---@return number high
 local function range(style, values)
   local low, high = math.huge, -math.huge
-  for _, list in ipairs { values, style.include or {} } do
-    for _, value in ipairs(list) do
-      low, high = math.min(low, value + 0.0), math.max(high, value + 0.0)
-    end
+  for _, value in ipairs(tables.join(values, style.include or {})) do
+    low, high = math.min(low, value + 0.0), math.max(high, value + 0.0)
   end
   if high - low > 1e-4 * math.abs(high) then
     return low, high

@@ -2,6 +2,7 @@
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
 local svg = require "parlab.view.svg"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local tag = markup.tag
@@ -67,7 +68,7 @@ end
 ---@param stack parlab.Stack
 ---@return parlab.Drawing
 function bars.svg(stack)
-  local widest, content, legend = 0, {}, {}
+  local widest, content = 0, {}
   for _, bar in ipairs(stack.bars) do
     widest = math.max(widest, svg.width(svg.fit(bar.label, WIDEST_LABEL)))
   end
@@ -78,12 +79,9 @@ function bars.svg(stack)
       draw_bar(stack, bar.shares, svg.MARGIN + widest + 8, middle),
     }
   end
-  for i, part in ipairs(stack.parts) do
-    legend[i] = {
-      label = part.label,
-      swatch = block(part, { x = 6, y = -6, width = 12, height = 12 }),
-    }
-  end
+  local legend = tables.map(stack.parts, function(part)
+    return { label = part.label, swatch = block(part, { x = 6, y = -6, width = 12, height = 12 }) }
+  end)
   return {
     title = stack.title,
     note = stack.note,

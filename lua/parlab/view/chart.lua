@@ -4,6 +4,7 @@ local axis = require "parlab.view.axis"
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
 local svg = require "parlab.view.svg"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local tag = markup.tag
@@ -40,9 +41,7 @@ local function axes(plot)
   for _, line in ipairs(plot.lines) do
     for _, point in ipairs(line.points) do
       table.insert(xs, point.x)
-      for _, y in ipairs { point.y, point.low, point.high } do
-        table.insert(ys, y)
-      end
+      tables.append(ys, { point.y, point.low, point.high })
     end
   end
   return axis.new(plot.x, xs, 8), axis.new(plot.y, ys, 7)
@@ -153,7 +152,7 @@ local function legend(lines)
       })
     end
   end
-  return table.move(others, 1, #others, #data + 1, data)
+  return tables.append(data, others)
 end
 
 ---@param style parlab.AxisStyle

@@ -17,6 +17,7 @@
 -- every row, and puts the verdicts first, then the figures, then the rest. Where a page has room
 -- for more than a terminal, use `view.detail` or `view.either`.
 local core = require "parlab.core"
+local tables = require "parlab.base.tables"
 local terminal = require "parlab.view.terminal"
 local text = require "parlab.base.text"
 
@@ -66,14 +67,7 @@ local view = {}
 ---@param style? { lead: string?, small: boolean?, unbroken: boolean?, prominent: boolean? }
 ---@return parlab.Paragraph?
 function view.paragraph(words, style)
-  if not words then
-    return nil
-  end
-  local block = { kind = "paragraph", text = words }
-  for key, value in pairs(style or {}) do
-    block[key] = value
-  end
-  return block
+  return words and tables.update({ kind = "paragraph", text = words }, style)
 end
 
 ---Small print.
@@ -238,17 +232,11 @@ local function append(blocks, content, length)
     end
   elseif content.footnotes then
     local footnotes = append({}, content.footnotes, length)
-    table.insert(blocks, setmetatable({ footnotes = footnotes }, { __index = content }))
+    table.insert(blocks, tables.update(tables.update({}, content), { footnotes = footnotes }))
   elseif content.kind then
     table.insert(blocks, content)
   else
-    local last = 0
-    for key in pairs(content) do
-      if math.type(key) then
-        last = math.max(last, key)
-      end
-    end
-    for i = 1, last do
+    for i = 1, tables.last_position(content) do
       append(blocks, content[i], length)
     end
   end

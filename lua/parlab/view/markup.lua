@@ -1,4 +1,5 @@
 -- HTML and SVG built from tables. Every string is escaped, so text can never become markup.
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local markup = {}
@@ -48,13 +49,7 @@ local function append(pieces, content)
   elseif getmetatable(content) == node_metatable then
     table.insert(pieces, content.source)
   elseif content then
-    local last = 0
-    for key in pairs(content) do
-      if math.type(key) then
-        last = math.max(last, key)
-      end
-    end
-    for i = 1, last do
+    for i = 1, tables.last_position(content) do
       append(pieces, content[i])
     end
   end

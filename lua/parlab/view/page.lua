@@ -2,6 +2,7 @@
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
 local svg = require "parlab.view.svg"
+local tables = require "parlab.base.tables"
 local version = require("parlab.core").version
 
 local tag = markup.tag
@@ -77,11 +78,9 @@ local RENDER = {}
 ---@param level integer
 ---@return table
 local function render_all(blocks, level)
-  local nodes = {}
-  for i, block in ipairs(blocks) do
-    nodes[i] = RENDER[block.kind](block, level)
-  end
-  return nodes
+  return tables.map(blocks, function(block)
+    return RENDER[block.kind](block, level)
+  end)
 end
 
 function RENDER.paragraph(block)
@@ -157,7 +156,7 @@ end
 local function arrange(document)
   local verdicts, drawings, prominent = {}, {}, {}
   local function add_prominent()
-    table.move(prominent, 1, #prominent, #verdicts + 1, verdicts)
+    tables.append(verdicts, prominent)
     prominent = {}
   end
   local function sift(blocks)
@@ -193,9 +192,9 @@ local function gallery(drawings)
   local wide, narrow = {}, {}
   for _, drawing in ipairs(drawings) do
     if drawing.width then
-      table.insert(wide, scrolling(svg.inline(drawing)))
+      table.insert(wide, scrolling(svg.frame(drawing)))
     else
-      table.insert(narrow, svg.inline(drawing))
+      table.insert(narrow, svg.frame(drawing))
     end
   end
   return { wide, narrow[1] and tag("div", { class = "gallery", narrow }) }

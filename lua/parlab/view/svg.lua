@@ -115,9 +115,9 @@ end
 ---@field content table nodes and lists of them
 
 ---@param drawing parlab.Drawing
----@param style? parlab.Node
+---@param style? parlab.Node none for a part of a page, which supplies it
 ---@return parlab.Node
-local function frame(drawing, style)
+function svg.frame(drawing, style)
   local top, width = 32, drawing.width or svg.WIDTH
   local key, bottom = legend(drawing.legend, top + drawing.height, width - svg.MARGIN)
   local height = math.ceil(bottom + (drawing.note and LINE_HEIGHT or 0) + svg.MARGIN)
@@ -146,18 +146,11 @@ local function frame(drawing, style)
   })
 end
 
----A drawing as part of a page, which supplies the style.
----@param drawing parlab.Drawing
----@return parlab.Node
-function svg.inline(drawing)
-  return frame(drawing)
-end
-
 ---A drawing as the contents of an SVG file.
 ---@param drawing parlab.Drawing
 ---@return string
 function svg.document(drawing)
-  return frame(drawing, tag("style", { markup.trusted(palette.css(svg.RULES)) })).source
+  return svg.frame(drawing, tag("style", { markup.trusted(palette.css(svg.RULES)) })).source
 end
 
 return svg

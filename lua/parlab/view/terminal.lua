@@ -1,4 +1,5 @@
 -- Renders a document as text, at most 80 columns wide.
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local thin = require "parlab.view.thin"
 
@@ -11,7 +12,7 @@ local COLUMNS, MOST_ROWS, THINNED_ROWS = 80, 40, 20
 ---@param lead? string
 ---@return string
 local function wrap(words, lead)
-  local room = math.max(2, COLUMNS - text.width(lead or ""))
+  local room, shown = math.max(2, COLUMNS - text.width(lead or "")), text.printable(words)
   local function split(word)
     if #word <= room then
       return word
@@ -24,17 +25,16 @@ local function wrap(words, lead)
     end
     return table.concat(pieces, " ")
   end
-  return text.wrap((text.printable(words):gsub("[^ ]+", split)), lead)
+  if #shown > room then
+    shown = shown:gsub("[^ ]+", split)
+  end
+  return text.wrap(shown, lead)
 end
 
 ---@param row string[]
 ---@return string[]
 local function printable(row)
-  local cells = {}
-  for i, cell in ipairs(row) do
-    cells[i] = text.printable(cell)
-  end
-  return cells
+  return tables.map(row, text.printable)
 end
 
 ---Of many groups, a few whole ones read better than some rows of each.
@@ -42,14 +42,9 @@ end
 ---@return integer[] shown the numbers of the rows
 ---@return string? remark
 local function choose_rows(block)
-  local all, groups, is_seen = {}, {}, {}
+  local all, groups = {}, tables.distinct(block.groups or {})
   for i = 1, #block.rows do
     all[i] = i
-    local group = block.groups and block.groups[i]
-    if group and not is_seen[group] then
-      is_seen[group] = true
-      table.insert(groups, group)
-    end
   end
   if #all <= MOST_ROWS or not block.noun then
     return all
@@ -59,15 +54,11 @@ local function choose_rows(block)
   if room < 2 then
     return thin(all, THINNED_ROWS), remark:format(THINNED_ROWS, #all, block.noun)
   end
-  local chosen, is_chosen, shown = thin(groups, math.max(2, room // 2)), {}, {}
-  for _, group in ipairs(chosen) do
-    is_chosen[group] = true
-  end
-  for i, group in ipairs(block.groups) do
-    if is_chosen[group] then
-      table.insert(shown, i)
-    end
-  end
+  local chosen = thin(groups, math.max(2, room // 2))
+  local is_chosen = tables.set(chosen)
+  local shown = tables.filter(all, function(i)
+    return is_chosen[block.groups[i]]
+  end)
   return shown, remark:format(#chosen, #groups, block.groups.noun)
 end
 
@@ -143,10 +134,7 @@ function RENDER.output(block)
 end
 
 function RENDER.terms(block)
-  local rows = {}
-  for i, row in ipairs(block.rows) do
-    rows[i] = printable(row)
-  end
+  local rows = tables.map(block.rows, printable)
   return text.columns(rows, { true, not rows[1][3], true })
 end
 

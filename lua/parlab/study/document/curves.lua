@@ -2,6 +2,7 @@
 local predict = require "parlab.study.predict"
 local roofline = require "parlab.study.roofline"
 local series = require "parlab.study.series"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local curves = {}
@@ -48,12 +49,10 @@ end
 function curves.of(studies, n, fn)
   local names, found = curves.names(studies), {}
   for i, study in ipairs(studies) do
-    local size, own = n and series.select(fn --[[@as string]], study, n).n, {}
-    for _, one in ipairs(series.all(study)) do
-      if not size or one.n == size then
-        table.insert(own, one)
-      end
-    end
+    local size = n and series.select(fn --[[@as string]], study, n).n
+    local own = tables.filter(series.all(study), function(one)
+      return not size or one.n == size
+    end)
     for _, curve in ipairs(own) do
       local parts = { #studies > 1 and names[i] or nil }
       if #own > 1 then
@@ -67,37 +66,17 @@ function curves.of(studies, n, fn)
   return found
 end
 
----@param list parlab.Curve[]
----@param study parlab.Study
----@return parlab.Curve[]
-function curves.owned(list, study)
-  local own = {}
-  for _, curve in ipairs(list) do
-    if curve.study == study then
-      table.insert(own, curve)
-    end
-  end
-  return own
-end
-
 ---Every p of any curve, rising.
 ---@param list parlab.Curve[]
 ---@param ahead? boolean with those of the forecasts
 ---@return integer[]
 function curves.counts(list, ahead)
-  local seen, counts = {}, {}
+  local rows = {}
   for _, curve in ipairs(list) do
-    for _, rows in ipairs { curve.rows, ahead and curve.forecast or nil } do
-      for _, row in ipairs(rows) do
-        if not seen[row.p] then
-          seen[row.p] = true
-          table.insert(counts, row.p)
-        end
-      end
-    end
+    tables.append(rows, curve.rows)
+    tables.append(rows, ahead and curve.forecast or {})
   end
-  table.sort(counts)
-  return counts
+  return tables.keys(tables.set(tables.pluck(rows, "p")))
 end
 
 ---The points of every curve against the machine's limits, where those are known.
@@ -106,8 +85,7 @@ end
 function curves.roofline(list)
   local all = {}
   for _, curve in ipairs(list) do
-    local rows = roofline.rows(curve.study, curve)
-    table.move(rows, 1, #rows, #all + 1, all)
+    tables.append(all, roofline.rows(curve.study, curve))
   end
   return all
 end

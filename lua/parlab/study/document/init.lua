@@ -10,6 +10,7 @@ local plots = require "parlab.study.document.plots"
 local predict = require "parlab.study.predict"
 local questions = require "parlab.study.questions"
 local roofline = require "parlab.study.roofline"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
 
@@ -73,7 +74,7 @@ end
 ---@param study parlab.Study
 ---@return parlab.Content
 local function setup(study)
-  local terms, of_machine = {}, machine.terms(study.machine or {})
+  local terms = {}
   for name, value in pairs(study.workload or {}) do
     table.insert(terms, { text.scalar(name), describe(value) })
   end
@@ -83,7 +84,7 @@ local function setup(study)
   if study.created then
     table.insert(terms, { "measured", study.created })
   end
-  table.move(of_machine, 1, #of_machine, #terms + 1, terms)
+  tables.append(terms, machine.terms(study.machine or {}))
   return view.section("Workload and machine", view.terms(terms))
 end
 
@@ -95,7 +96,9 @@ end
 ---@param name? string if it is one of several
 ---@return parlab.Content
 local function sections(fn, study, list, asked, name)
-  local own = curves.owned(list, study)
+  local own = tables.filter(list, function(curve)
+    return curve.study == study
+  end)
   local entries = measurements.entries(study, own, asked.n)
   local kind, notes = measurements.kind(study, entries), measurements.notes(study, own, entries)
   local diagnosis = diagnose.study(fn, study, { n = asked.n })
@@ -105,7 +108,9 @@ local function sections(fn, study, list, asked, name)
       view.either(function()
         return plots.sketch_of_one(own)
       end),
-      view.detail(forecast(own)),
+      view.detail(function()
+        return forecast(own)
+      end),
       measurements.losses(entries),
       roofline.section(curves.roofline(own), "points"),
       study.device and offload.section(offload.of(study)),

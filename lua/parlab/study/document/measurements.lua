@@ -1,6 +1,7 @@
 -- A study's timings as tables, with the notes that go with them.
+local positions = require "parlab.study.positions"
 local predict = require "parlab.study.predict"
-local record = require "parlab.study.record"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
 
@@ -23,12 +24,7 @@ local OVERSUBSCRIBED, DISTURBED, OUTLIERS, FAILED = "*", "#", "~", "!"
 ---@param points parlab.Position[]
 ---@return boolean
 local function sizes_vary(points)
-  for _, point in ipairs(points) do
-    if point.n ~= points[1].n then
-      return true
-    end
-  end
-  return false
+  return #tables.distinct(tables.pluck(points, "n")) > 1
 end
 
 ---The points of a study, series by series.
@@ -50,7 +46,7 @@ function measurements.entries(study, curves, n)
         p = point.p,
         n = point.n,
         params = point.params,
-        series = record.position { n = size, params = point.params },
+        series = positions.key { n = size, params = point.params },
         point = point,
         row = row_of[point],
       })
@@ -60,8 +56,8 @@ function measurements.entries(study, curves, n)
     table.sort(entries, function(a, b)
       if a.n ~= b.n then
         return a.n < b.n
-      elseif record.setting(a) ~= record.setting(b) then
-        return record.is_setting_before(a, b)
+      elseif positions.setting(a) ~= positions.setting(b) then
+        return positions.is_setting_before(a, b)
       end
       return a.p < b.p
     end)
@@ -114,7 +110,7 @@ function measurements.key_columns(points)
     table.insert(columns, { "n", "n", text.count, key = true })
   end
   if points[1] and points[1].params then
-    table.insert(columns, { "parameters", record.setting, key = true })
+    table.insert(columns, { "parameters", positions.setting, key = true })
   end
   return columns
 end
@@ -124,28 +120,20 @@ end
 ---@param columns parlab.Column[] which read the entries' rows
 ---@return parlab.Table?
 local function tabulate(entries, columns)
-  local all, groups = measurements.key_columns(entries), { noun = "sizes" }
+  local all, groups = measurements.key_columns(entries), tables.pluck(entries, "series")
   for _, column in ipairs(columns) do
     table.insert(all, view.column_of("row", column))
   end
-  for i, entry in ipairs(entries) do
-    groups[i] = entry.series
-    if entry.params then
-      groups.noun = "series"
-    end
-  end
+  groups.noun = entries[1].params and "series" or "sizes"
   return view.tabulate(entries, all, { noun = "points", groups = groups })
 end
 
 ---@param entries parlab.Entry[]
 ---@return boolean
 local function is_repeated(entries)
-  for _, entry in ipairs(entries) do
-    if #entry.point.samples > 1 then
-      return true
-    end
-  end
-  return false
+  return tables.find(entries, function(entry)
+    return #entry.point.samples > 1
+  end) ~= nil
 end
 
 ---@param fraction number
@@ -190,10 +178,7 @@ function measurements.section(entries, notes)
   local function marked(roomy)
     return function()
       local block = measurements.table(entries, roomy)
-      block.marks, block.footnotes = {}, notes
-      for i, entry in ipairs(entries) do
-        block.marks[i] = measurements.marks(entry)
-      end
+      block.marks, block.footnotes = tables.map(entries, measurements.marks), notes
       return block
     end
   end
@@ -210,12 +195,10 @@ end
 ---@param entries parlab.Entry[]
 ---@return parlab.Block?
 function measurements.losses(entries)
-  local known, columns = {}, {}
-  for _, entry in ipairs(entries) do
-    if measurements.has_losses(entry.row) then
-      table.insert(known, entry)
-    end
-  end
+  local columns = {}
+  local known = tables.filter(entries, function(entry)
+    return measurements.has_losses(entry.row)
+  end)
   for i, name in ipairs(measurements.LOSSES) do
     columns[i] = view.column_of("losses", { name, name, measurements.share })
   end
@@ -230,19 +213,17 @@ end
 ---@param curves parlab.Curve[]
 ---@return string
 function measurements.baseline(curves)
-  local sources, seen = {}, {}
-  for _, curve in ipairs(curves) do
-    local p, source = curve.reference.p, "the time at p = 1"
+  local sources = {}
+  for i, curve in ipairs(curves) do
+    local p = curve.reference.p
+    sources[i] = "the time at p = 1"
     if curve.baseline then
-      source = text.printable(curve.baseline.name or "the sequential program")
+      sources[i] = text.printable(curve.baseline.name or "the sequential program")
     elseif p > 1 then
-      source = ("the time at p = %d, taken as a speedup of %d"):format(p, p)
-    end
-    if not seen[source] then
-      seen[source] = true
-      table.insert(sources, source)
+      sources[i] = ("the time at p = %d, taken as a speedup of %d"):format(p, p)
     end
   end
+  sources = tables.distinct(sources)
   local first, each = curves[1].reference, curves[1].params and "series" or "n"
   return ("Baseline%s: %s%s.%s"):format(
     #curves > 1 and " for each " .. each or "",
@@ -316,23 +297,19 @@ local P_COUNTS = {
 ---@return parlab.Content
 local function caveats(study)
   local notes, set_aside = {}, 0
-  local function add(words)
-    table.insert(notes, view.paragraph(words, { prominent = true }) or false)
-  end
   if study.interrupted then
-    add("Interrupted: these are the runs that had ended.")
+    table.insert(notes, "Interrupted: these are the runs that had ended.")
   end
-  add(P_COUNTS[study.traits and study.traits.p_counts])
-  for _, point in ipairs(study.points) do
-    set_aside = set_aside + (point.set_aside and #point.set_aside.samples or 0)
+  table.insert(notes, P_COUNTS[study.traits and study.traits.p_counts])
+  for _, runs in ipairs(tables.pluck(study.points, "set_aside")) do
+    set_aside = set_aside + #runs.samples
   end
   if set_aside > 0 then
-    add(("Left out: %s."):format(text.plural(set_aside, "disturbed run")))
+    table.insert(notes, ("Left out: %s."):format(text.plural(set_aside, "disturbed run")))
   end
-  for _, note in ipairs(study.notes) do
-    add(note)
-  end
-  return notes
+  return tables.map(tables.append(notes, study.notes), function(words)
+    return view.paragraph(words, { prominent = true })
+  end)
 end
 
 ---What goes below a study's table.

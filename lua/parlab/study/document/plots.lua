@@ -6,6 +6,7 @@ local curves = require "parlab.study.document.curves"
 local measurements = require "parlab.study.document.measurements"
 local palette = require "parlab.view.palette"
 local roofline = require "parlab.study.roofline"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local thin = require "parlab.view.thin"
 local view = require "parlab.view"
@@ -273,11 +274,9 @@ end
 ---@param list parlab.Curve[]
 ---@return parlab.Content
 function plots.all(list)
-  local figures = {}
-  for i, name in ipairs(plots.NAMES) do
-    figures[i] = plots.figure(name, list)
-  end
-  return figures
+  return tables.map(plots.NAMES, function(name)
+    return plots.figure(name, list)
+  end)
 end
 
 ---@param list parlab.Curve[] of one curve

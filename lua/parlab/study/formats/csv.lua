@@ -1,7 +1,7 @@
 -- Writes a study as CSV, which tables.lua reads again.
 local details = require "parlab.study.formats.details"
 local native = require "parlab.study.formats.native"
-local record = require "parlab.study.record"
+local positions = require "parlab.study.positions"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
 
@@ -113,7 +113,7 @@ local function runs_of(study)
         runs[#runs + 1] = {
           p = point.p,
           n = point.n,
-          [details.SETTING] = point.params and record.setting(point),
+          [details.SETTING] = point.params and positions.setting(point),
           run = run,
           time = time,
           speedup = row.speedup * scale,

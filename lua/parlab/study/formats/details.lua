@@ -4,6 +4,7 @@
 local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
+local positions = require "parlab.study.positions"
 local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
 local saved = require "parlab.base.saved"
@@ -185,7 +186,7 @@ function details.params(settings, pieces)
       local given = json.table(point, "each of the points").params
       if given then
         local checked = errors.check_data(record.check_params, "", "params", given)
-        known[setting_key(record.setting { params = checked })] = checked
+        known[setting_key(positions.setting { params = checked })] = checked
       end
     end
   end

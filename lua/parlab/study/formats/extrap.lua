@@ -4,7 +4,7 @@ local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
-local record = require "parlab.study.record"
+local positions = require "parlab.study.positions"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
@@ -208,7 +208,7 @@ function extrap.TEXT.write(study)
     points[i] = ("( %d%s )"):format(row.p, sized and " " .. text.count(row.n) or "")
     table.insert(data, data_line(row.samples))
     if row.params then
-      table.insert(data, SETTING_COMMENT .. record.setting(row))
+      table.insert(data, SETTING_COMMENT .. positions.setting(row))
     end
   end
   for _, baseline in ipairs(study.baselines) do

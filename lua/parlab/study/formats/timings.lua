@@ -5,6 +5,7 @@ local choose_rows = require "parlab.study.formats.groups"
 local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
+local positions = require "parlab.study.positions"
 local quantity = require "parlab.base.quantity"
 local rates = require "parlab.study.rates"
 local record = require "parlab.study.record"
@@ -224,7 +225,7 @@ local function collect(found, roles, rows, options)
   -- Only in parlab's own CSV, which states its scaling, is this known to be in bytes.
   local memories = own_column(found, "scaling")[1] and own_column(found, "peak_memory") or {}
   local params = found.params or {}
-  local add, points = record.collector()
+  local add, points = positions.collector()
   local sequential, sequential_at = {}, {}
 
   ---@param row integer
