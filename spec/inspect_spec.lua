@@ -45,7 +45,7 @@ describe("a value at the prompt", function()
         .. "2     4     1      1.5        0.75     8    0.333333",
       tostring(rows)
     )
-    assert.matches("speedup = 1.5, time = 4", tostring(rows[2]))
+    assert.matches("speedup = 1.5,%s+time = 4", tostring(rows[2]))
     assert.equal('{ "1,1", "1,2" }', tostring(pl.dag.fork_join({ n = 2 }):wavefront()))
   end)
 

@@ -89,7 +89,7 @@ end
 ---@return parlab.TaskName[]
 function analysis.wavefront(fn, graph)
   local names = tasks.names_of(graph, core.graph.wavefront(fn, tasks.compile(fn, graph)))
-  return setmetatable(names, require("parlab.base.inspect").metatable())
+  return setmetatable(names, { __tostring = require("parlab.base.inspect").value })
 end
 
 ---@param fn string

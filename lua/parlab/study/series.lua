@@ -2,7 +2,6 @@
 local core = require "parlab.core"
 local inspect = require "parlab.base.inspect"
 local losses = require "parlab.study.losses"
-local object = require "parlab.base.object"
 local positions = require "parlab.study.positions"
 local record = require "parlab.study.record"
 local tables = require "parlab.base.tables"
@@ -241,7 +240,8 @@ end
 
 local COLUMNS = { "p", "n", "time", "runs", "speedup", "efficiency", "cost", "karp_flatt" }
 
-local Row = object.kind("row", { show = inspect.value })
+-- A row prints as the plain table that it is, also within another.
+local ROW = { __name = "parlab.row", __tostring = inspect.value }
 
 -- A list of rows prints its main fields, under their own names.
 local ROWS = {
@@ -260,7 +260,7 @@ function series.rows(study)
   end
   positions.sort(rows)
   for _, row in ipairs(rows) do
-    Row.new(row)
+    setmetatable(row, ROW)
   end
   return setmetatable(rows, ROWS)
 end
