@@ -11,7 +11,7 @@
 ---@class parlab.RankScanOptions: parlab.RankArrayOptions
 ---@field exclusive? boolean leave each element out of its own sum
 
----@class parlab.RankStencilOptions: parlab.RankArrayOptions
+---@class parlab.RankJacobiOptions: parlab.RankArrayOptions
 ---@field steps? integer default: 1
 ---@field boundary? "clamp"|"wrap" default: clamp
 ---@field halo? integer steps between exchanges, up to 24; default: as many as pay
@@ -101,7 +101,7 @@ function kernels.matmul(a, b, options) end
 ---print(mpi.kernels.blur(mpi.world():random { 4, 4 }, { steps = 2 }):collect())
 ---```
 ---@param a parlab.DistributedArray
----@param options? parlab.RankStencilOptions
+---@param options? parlab.RankJacobiOptions
 ---@return parlab.DistributedArray
 function kernels.blur(a, options) end
 
@@ -111,7 +111,7 @@ function kernels.blur(a, options) end
 ---local grid, residual = mpi.kernels.jacobi(mpi.world():random { 64, 64 }, { steps = 100 })
 ---```
 ---@param a parlab.DistributedArray
----@param options? parlab.RankStencilOptions
+---@param options? parlab.RankJacobiOptions
 ---@return parlab.DistributedArray
 ---@return number residual the most that one more step would change a cell
 function kernels.jacobi(a, options) end
@@ -123,7 +123,7 @@ function kernels.jacobi(a, options) end
 ---print(mpi.kernels.life(mpi.world():distribute(blinker), { steps = 2 }):collect())
 ---```
 ---@param a parlab.DistributedArray
----@param options? parlab.RankStencilOptions
+---@param options? parlab.RankJacobiOptions
 ---@return parlab.DistributedArray
 function kernels.life(a, options) end
 

@@ -57,18 +57,11 @@
 ---@field n? number one of several problem sizes (default: the largest)
 ---@field cores? integer the machine's physical cores, where the study does not record them
 
----@class parlab.DistributeOptions
----@field partition? "tiles"|"rows"|"columns" of a matrix; default: tiles
----@field root? integer the rank that has the array; default: 0
-
----@class parlab.DistributedRandomOptions
+---@class parlab.DistributedOptions
 ---@field dtype? parlab.Dtype of the elements; default: f64
 ---@field partition? "tiles"|"rows"|"columns" of a matrix; default: tiles
 ---@field seed? integer as for pl.random; default: 1
-
----@class parlab.DistributedZerosOptions
----@field dtype? parlab.Dtype of the elements; default: f64
----@field partition? "tiles"|"rows"|"columns" of a matrix; default: tiles
+---@field root? integer the rank that has the array; default: 0
 
 ---@class parlab.DivergenceOptions
 ---@field periods? integer[]|string up to 1024; default: 1-64x2

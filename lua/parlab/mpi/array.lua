@@ -11,9 +11,10 @@ local PARTITION = { "partition", { "tiles", "rows", "columns" }, "of a matrix", 
 local SEED = { "seed", "integer", "as for pl.random", default = 1 }
 local ROOT = { "root", "count_from_0", "the rank that has the array", default = 0 }
 
-local ZEROS = schemas.schema("parlab.DistributedZerosOptions", { DTYPE, PARTITION })
-local RANDOM = schemas.schema("parlab.DistributedRandomOptions", { DTYPE, PARTITION, SEED })
-local DISTRIBUTE = schemas.schema("parlab.DistributeOptions", { PARTITION, ROOT })
+local ZEROS = schemas.schema(nil, { DTYPE, PARTITION })
+local RANDOM = schemas.schema(nil, { DTYPE, PARTITION, SEED })
+local DISTRIBUTE = schemas.schema(nil, { PARTITION, ROOT })
+schemas.schema("parlab.DistributedOptions", RANDOM.list, DISTRIBUTE.list)
 
 ---A vector or a matrix of which each rank holds one rectangle.
 ---@class parlab.DistributedArray

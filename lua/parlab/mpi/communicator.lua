@@ -284,7 +284,7 @@ end
 ---print(require("parlab.mpi").world():zeros({ 6, 8 }, { partition = "rows" }))
 ---```
 ---@param shape integer|integer[] n or {rows, cols}
----@param options? parlab.DistributedZerosOptions
+---@param options? parlab.DistributedOptions dtype and partition
 ---@return parlab.DistributedArray
 function Communicator:zeros(shape, options)
   local fn = "world:zeros"
@@ -297,7 +297,7 @@ end
 ---print(require("parlab.mpi").world():random(1000, { dtype = "f32", seed = 7 }).part)
 ---```
 ---@param shape integer|integer[] n or {rows, cols}
----@param options? parlab.DistributedRandomOptions
+---@param options? parlab.DistributedOptions dtype, partition and seed
 ---@return parlab.DistributedArray
 function Communicator:random(shape, options)
   local fn = "world:random"
@@ -310,7 +310,7 @@ end
 ---print(world:distribute(world.rank == 0 and pl.array { 1, 2, 3, 4 } or nil).part)
 ---```
 ---@param array? parlab.Array only the root's counts
----@param options? parlab.DistributeOptions
+---@param options? parlab.DistributedOptions partition and root
 ---@return parlab.DistributedArray
 function Communicator:distribute(array, options)
   local fn = "world:distribute"
