@@ -76,15 +76,6 @@ local function has_placeholder(list, name)
   return false
 end
 
----The shell's own ${p} and ${n} are left alone.
----@param word string
----@param point parlab.CommandPoint
----@return string
-local function substitute(word, point)
-  local values = { ["{p}"] = text.count(point.p), ["{n}"] = point.n and text.count(point.n) }
-  return (word:gsub("%$?{[pn]}", values))
-end
-
 ---@param given any
 ---@param words string[]
 ---@return string
@@ -134,10 +125,10 @@ function Command:expand(words, point)
   end
   local arguments, settings = {}, { point.n and "PARLAB_N=" .. text.count(point.n) }
   for i, word in ipairs(words) do
-    arguments[i] = substitute(word, point)
+    arguments[i] = process.substitute(word, point)
   end
   for name, value in pairs(variables) do
-    table.insert(settings, name .. "=" .. substitute(value, point))
+    table.insert(settings, name .. "=" .. process.substitute(value, point))
   end
   return arguments, settings
 end

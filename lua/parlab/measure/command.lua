@@ -2,17 +2,17 @@
 local commands = require "parlab.base.command"
 local core = require "parlab.core"
 local groups = require "parlab.measure.options"
-local options_schema = require("parlab.base.options").schema
 local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
 local resume = require "parlab.measure.resume"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
 
 local command = {}
 
-command.OPTIONS = options_schema(nil, groups.COMMAND).names
+command.OPTIONS = tables.pluck(groups.COMMAND, 1)
 
 ---A variable may hold a secret, so a study keeps only the names and a hash (FNV-1a) of the values.
 ---That is enough to tell two workloads apart.
@@ -23,11 +23,7 @@ local function describe_environment(env)
   if not env or not next(env) then
     return nil
   end
-  local names, hash = {}, 0xcbf29ce484222325
-  for name in pairs(env) do
-    table.insert(names, name)
-  end
-  table.sort(names)
+  local names, hash = tables.keys(env), 0xcbf29ce484222325
   for _, name in ipairs(names) do
     local setting = name .. "=" .. text.scalar(env[name]) .. "\0"
     for i = 1, #setting do
