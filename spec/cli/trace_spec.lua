@@ -39,7 +39,7 @@ describe("parlab trace #unsanitized", function()
       { 2, "ends in .json", "-p", 2, "--save", dir "a.txt" },
       { 2, "ends in .html or .svg", "-p", 2, "--report", dir "a.txt" },
       { 2, "the same file", "-p", 2, "--save", dir "a.json", "--trace", dir "a.json" },
-      { 2, "the same file as the input", "-p", 2, "--save", input },
+      { 2, "the same file as the measured command's", "-p", 2, "--save", input },
       { 2, "not a number above 0", "-p", 2, "--what-if", "main=fast" },
       { 2, "takes no command", "--load", SAVED },
       { 1, "missing", "-p", 2, "--save", dir "missing/a.json" },

@@ -53,12 +53,25 @@ local function match_wildcards(path, output)
   return file and folder .. name or nil
 end
 
----@param words string[] in which {p} and {n} are not filled in yet
+---@param options table of pl.measure or pl.trace
+---@return string[] words of everything that is started
+local function started_words(options)
+  local words = {}
+  for _, name in ipairs { "command", "env", "launcher", "prepare", "baseline" } do
+    local given = options[name]
+    for _, word in pairs(type(given) == "table" and given or { given }) do
+      table.insert(words, word)
+    end
+  end
+  return words
+end
+
+---@param options table in whose words {p} and {n} are not filled in yet
 ---@param points { p: integer, n: number? }[]
 ---@param written parlab.NamedFile[] the outputs, against which wildcards are tried
 ---@return parlab.NamedFile[]
-return function(words, points, written)
-  local filled, paths, named = {}, {}, {}
+return function(options, points, written)
+  local words, filled, paths, named = started_words(options), {}, {}, {}
   for _, point in ipairs(points) do
     for _, word in ipairs(words) do
       filled[process.substitute(word, point)] = true

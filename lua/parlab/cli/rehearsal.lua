@@ -76,19 +76,6 @@ local function check_size(study, size)
   end
 end
 
----@param options parlab.MeasureOptions
----@return string[] words of everything that the sweep starts
-local function started_words(options)
-  local words = {}
-  for _, name in ipairs { "command", "env", "launcher", "prepare", "baseline" } do
-    local given = options[name]
-    for _, word in pairs(type(given) == "table" and given or { given }) do
-      table.insert(words, word)
-    end
-  end
-  return words
-end
-
 ---Ends the command if the study could not give what the arguments ask for, or if an output is a
 ---file that the measured command names.
 ---@param plan parlab.MeasurePlan
@@ -97,7 +84,7 @@ function rehearsal.check(plan, arguments)
   local options, points = plan.options, plan.points
   local written = outputs.add_options({}, arguments, { "save", "report" })
   if written[1] then
-    outputs.check_distinct(named_files(started_words(options), points, written), written)
+    outputs.check_distinct(named_files(options, points, written), written)
   end
 
   local needs_work = arguments.on or arguments.plot == "roofline"

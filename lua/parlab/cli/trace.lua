@@ -1,11 +1,11 @@
 -- parlab trace: runs a command once in virtual time, or shows a trace that was saved.
 local console = require "parlab.cli.console"
-local core = require "parlab.core"
 local document = require "parlab.trace.document"
 local errors = require "parlab.base.errors"
 local flags = require "parlab.cli.flags"
 local json = require "parlab.base.json"
 local measuring = require "parlab.cli.measuring"
+local named_files = require "parlab.cli.named_files"
 local network = require "parlab.trace.network"
 local outputs = require "parlab.cli.outputs"
 local perfetto = require "parlab.dag.timeline.perfetto"
@@ -22,7 +22,7 @@ local FN = "pl.trace"
 ---@param command table
 function trace.declare(command)
   command
-    :summary("Predict a program's time on p processors, and find the lines that lose the most.")
+    :summary("Find a program's time on p processors, and its losses.")
     :description(
       "Runs a command once with p workers, on the processors at hand, and tells its time on p free "
         .. "ones and the lines that lose the most. {p} and {n} are replaced as by `parlab scale`. "
@@ -65,21 +65,19 @@ local function parse_question(word)
 end
 
 ---@param arguments table
-local function check_outputs(arguments)
+---@param options table
+local function check_outputs(arguments, options)
   for _, path in pairs { arguments.save, arguments.trace } do
     perfetto:writer(FN, path)
   end
   if arguments.report then
     view.check_path(FN, arguments.report)
   end
-  local inputs = outputs.add_options({}, arguments, { "load" })
-  for _, word in ipairs(arguments.command) do
-    local file <close> = core.text.file_identity(word) and io.open(word) or nil
-    if file then
-      table.insert(inputs, outputs.input(word))
-    end
+  local written = outputs.add_options({}, arguments, { "save", "trace", "report" })
+  outputs.check(outputs.add_options({}, arguments, { "load" }), written)
+  if options.p then
+    outputs.check_distinct(named_files(options, { options }, written), written)
   end
-  outputs.check(inputs, outputs.add_options({}, arguments, { "save", "trace", "report" }))
 end
 
 ---@param arguments table
@@ -160,7 +158,7 @@ function trace.run(arguments)
   for i, word in ipairs(arguments.what_if) do
     questions[i] = parse_question(word)
   end
-  check_outputs(arguments)
+  check_outputs(arguments, options)
   local result = arguments.load and console.check(pl.load_trace(arguments.load))
     or run_program(options, arguments.json)
 

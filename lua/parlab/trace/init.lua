@@ -34,6 +34,9 @@ trace.OPTIONS = {
 
 local SCHEMA = options.schema("parlab.TraceOptions", trace.OPTIONS)
 
+local MANY_COPIES = "it started p processes, and each was told to use p threads. For one thread in "
+  .. "each, give --p-counts processes"
+
 ---@class parlab.TraceHow
 ---@field pass_streams? boolean the program gets this process's input and output
 ---@field output_to_errors? boolean and then its standard output goes to standard error
@@ -75,8 +78,14 @@ function trace.command(command, point, how)
   local raw, message = run_once(command, point, how)
   if not raw then
     return nil, message
-  elseif command:revise_p_counts(raw.outcome, point.p) then
-    return trace.command(command, point, how)
+  end
+  if command:revise_p_counts(raw.outcome, point.p) then
+    if not how.pass_streams then
+      return trace.command(command, point, how)
+    end
+    -- A second run would repeat the output, and find the input gone.
+    table.insert(raw.doubts, { kind = "p_counts", message = MANY_COPIES })
+    command.p_counts = "threads"
   end
   local outcome = raw.outcome
   local failure = process.failure_of(outcome, command.timeout)

@@ -2,6 +2,7 @@
 -- ranks than there are cores.
 local core = require "parlab.core"
 local model = require "parlab.network.model"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local network = {}
@@ -32,13 +33,7 @@ network.FLAGS = {
 ---@param given table the values of `network.FLAGS`
 ---@return parlab.Network? network unless there are none
 function network.from_flags(fn, given)
-  if not next(given) then
-    return nil
-  end
-  for name, value in pairs(DEFAULT) do
-    given[name] = given[name] or value
-  end
-  return model.new(fn, given)
+  return next(given) and model.new(fn, tables.update(tables.update({}, DEFAULT), given))
 end
 
 ---@param fn string

@@ -2,6 +2,7 @@
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local files = require "parlab.base.files"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -89,10 +90,7 @@ local function to_losses(raw)
   for i, loss in ipairs(raw.losses) do
     local place = raw.places[loss.place] --[[@as parlab.TracePlace]]
     place.source = place.source or source_line(place, sources)
-    losses[i] = { cause = loss.cause, share = math.min(loss.share, 1) }
-    for key, value in pairs(place) do
-      losses[i][key] = value
-    end
+    losses[i] = tables.update({ cause = loss.cause, share = math.min(loss.share, 1) }, place)
   end
   return losses
 end
@@ -102,10 +100,7 @@ end
 local function to_columns(spans)
   local columns = {}
   for _, field in ipairs(SPAN_FIELDS) do
-    columns[field] = {}
-    for i, span in ipairs(spans) do
-      columns[field][i] = span[field]
-    end
+    columns[field] = tables.pluck(spans, field)
   end
   return columns
 end
