@@ -111,8 +111,10 @@ static void share_blame(pl_sweep *sweep, const moment *now) {
 
 static bool has_had_company(const pl_sweep *sweep, const pl_actor *actor) {
     const pl_last_run *last = &sweep->last_runs[actor->function];
-    double other = last->thread == actor->step.thread ? last->other_time : last->time;
-    return other > actor->episode;
+    bool was_last = last->thread == actor->step.thread;
+    /* Ranks that only pass through `main` on their way to a broadcast are no company. */
+    bool is_comparable = 100 * (was_last ? last->other_worked : last->worked) >= actor->worked;
+    return (was_last ? last->other_time : last->time) > actor->episode && is_comparable;
 }
 
 static int account_of(pl_sweep *sweep, const pl_actor *actor, const moment *now) {
@@ -211,8 +213,11 @@ static void note_work(pl_sweep *sweep, pl_actor *actor, const pl_step *step) {
     actor->function = sweep->places[step->place].function;
     actor->worked += step->end - step->start;
     pl_last_run *last = &sweep->last_runs[actor->function];
-    if (last->thread != step->thread)
+    if (last->thread != step->thread) {
         last->other_time = last->time;
+        last->other_worked = last->worked;
+    }
+    last->worked = actor->worked;
     last->thread = step->thread;
     last->time = step->end;
 }

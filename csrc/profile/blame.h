@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     int thread;
     double time, other_time; /* when it last ran the function, and when another thread did */
+    double worked, other_worked; /* by then, in their episodes */
 } pl_last_run;
 
 typedef struct {
