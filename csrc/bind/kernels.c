@@ -1,52 +1,125 @@
-/* pl.kernels: one function for each kernel. */
+#include "bind/kernels.h"
+
+#include <stdio.h>
+#include <string.h>
+
 #include "base/clock.h"
-#include "bind/job.h"
 #include "bind/modules.h"
+#include "bind/threads.h"
 #include "bind/workloads.h"
 #include "lua/results.h"
 #include "lua/team.h"
 
+static bool is_installed(lua_State *L, const char *module) {
+    if (lua_getglobal(L, "package") != LUA_TTABLE)
+        return false;
+    lua_getfield(L, -1, "searchpath");
+    lua_pushstring(L, module);
+    lua_getfield(L, -3, "cpath");
+    return lua_pcall(L, 2, 1, 0) == LUA_OK && !lua_isnil(L, -1);
+}
+
+pl_status pl_load_opencl(lua_State *L, pl_error *error) {
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "parlab.opencl_core");
+    if (lua_pcall(L, 1, 1, 0) == LUA_OK)
+        return PL_OK;
+    const char *reason = luaL_tolstring(L, -1, NULL);
+    if (!is_installed(L, "parlab.opencl_core"))
+        return pl_fail(error, PL_SYSTEM,
+                       "parlab was built without OpenCL: install its headers and loader "
+                       "(Debian and Ubuntu: ocl-icd-opencl-dev), and build parlab again");
+    return pl_fail(error, PL_SYSTEM,
+                   "cannot load the OpenCL back end. If the loader libOpenCL.so.1 is missing or "
+                   "broken, install it (Debian and Ubuntu: ocl-icd-libopencl1). Lua says: %s",
+                   reason);
+}
+
+/* Every call pays for this. Most arrays hold their elements, and so are larger than a device's. */
+static bool is_device_array(lua_State *L, int index) {
+    return lua_rawlen(L, index) < sizeof(parlab_array) + PARLAB_ALIGNMENT &&
+           luaL_testudata(L, index, PL_DEVICE_ARRAY_METATABLE) != NULL;
+}
+
+static bool wants_opencl(pl_args args, const pl_kernel *kernel, int first) {
+    bool wants = false;
+    for (int i = 0; kernel->inputs[i] != NULL; i++)
+        wants |= is_device_array(args.L, first + i);
+    int options = pl_options_index(kernel, first);
+    if (!lua_istable(args.L, options))
+        return wants;
+    /* The value stays on the stack, since popping it takes longer. */
+    int type = lua_getfield(args.L, options, "backend");
+    if (wants && type != LUA_TNIL)
+        pl_check_choice(args, -1, "backend for a device array",
+                        pl_opencl_backend.options[PL_OPENCL_BACKEND].choices);
+    return wants || (type == LUA_TSTRING && strcmp(lua_tostring(args.L, -1), "opencl") == 0);
+}
+
+pl_status pl_check_call(pl_args args, const pl_kernel *kernel, int first, pl_call *call,
+                        pl_error *error) {
+    lua_State *L = args.L;
+    if (!wants_opencl(args, kernel, first))
+        return pl_prepare_call(args, &pl_threads_driver, kernel, first, call, error);
+    luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
+    if (lua_gettop(L) < pl_options_index(kernel, first))
+        lua_settop(L, pl_options_index(kernel, first));
+    if (pl_load_opencl(L, error) != PL_OK)
+        return PL_SYSTEM;
+    lua_getfield(L, -1, "driver");
+    luaL_checktype(L, -1, LUA_TLIGHTUSERDATA);
+    return pl_prepare_call(args, lua_touserdata(L, -1), kernel, first, call, error);
+}
+
+/* The one upvalue of a kernel's function. */
+typedef struct {
+    const pl_kernel *kernel;
+    char name[sizeof "pl.kernels." + 32];
+} function;
+
 static int run_kernel(lua_State *L) {
-    pl_args args = {L, lua_tostring(L, lua_upvalueindex(2))};
+    const function *self = lua_touserdata(L, lua_upvalueindex(1));
+    const pl_kernel *kernel = self->kernel;
+    pl_args args = {L, self->name};
     pl_call call;
-    pl_check_call(args, lua_touserdata(L, lua_upvalueindex(1)), 1, &call);
+    pl_error error;
+    pl_status status = pl_check_call(args, kernel, 1, &call, &error);
+    if (status != PL_OK)
+        return pl_report_failure(args, status, &error);
     call.team.profile = pl_choose_profile(L, call.team.p, call.profile);
 
-    pl_error error;
     double start = call.profile ? pl_clock() : 0;
-    pl_status status = pl_run_kernel(call.kernel, call.variant, &call.job, &error);
+    status = call.driver->run(&call.job, &error);
     if (status != PL_OK)
         return pl_report_failure(args, status, &error);
 
     if (call.profile) {
         lua_pushvalue(L, call.profile);
-        if (call.set_profile != NULL)
-            call.set_profile(L, &call, pl_clock() - start);
-        else
-            pl_set_profile(L, &call.team, pl_clock() - start, 1);
-        pl_set_work(L, pl_work_done(call.kernel, &call.job, &call.plan));
+        call.driver->profile(L, &call, pl_clock() - start, 1);
+        pl_set_work(L, pl_work_done(&call.job, &call.plan));
     }
     if (call.out)
         lua_pushvalue(L, call.out);
     else
         pl_push_scalar(L, call.plan.result.dtype, call.job.result);
-    if (call.kernel->measure_result == NULL)
+    if (kernel->measure_result == NULL)
         return 1;
     lua_pushnumber(L, call.job.result.real);
     return 2;
 }
 
-void pl_list_kernel_function(lua_State *L, lua_Integer number) {
-    const pl_kernel *kernel = pl_find_kernel(L, number);
-    lua_pushlightuserdata(L, (void *)kernel);
-    lua_pushfstring(L, "pl.kernels.%s", kernel->name);
-    lua_pushcclosure(L, run_kernel, 2);
+void pl_list_kernel(lua_State *L, const pl_kernel *kernel) {
+    function *self = lua_newuserdatauv(L, sizeof *self, 0);
+    self->kernel = kernel;
+    (void)snprintf(self->name, sizeof self->name, "pl.kernels.%s", kernel->name);
+    lua_pushcclosure(L, run_kernel, 1);
     lua_setfield(L, -2, kernel->name);
 }
 
 void pl_open_kernels(lua_State *L) {
     pl_end_threads_on_close(L);
     lua_newtable(L);
-    for (lua_Integer number = 1; pl_find_kernel(L, number); number++)
-        pl_list_kernel_function(L, number);
+    const pl_kernel *kernel;
+    for (lua_Integer number = 1; (kernel = pl_find_kernel(L, number)) != NULL; number++)
+        pl_list_kernel(L, kernel);
 }

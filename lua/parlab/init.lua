@@ -13,6 +13,15 @@ local pl = {
   kernels = core.kernels,
 }
 
+---@param array any
+---@param path string
+---@return true? saved
+---@return string? message
+local function save_array(array, path)
+  return require("parlab.kernel.formats").save(array, path)
+end
+core.arrays.methods.save = save_array
+
 ---An array from a NumPy .npy file or a PGM image.
 ---```lua
 ---assert(pl.array({ 1, 2, 3 }):save("vector.npy"))
@@ -224,6 +233,17 @@ pl.parallel = require "parlab.parallel"
 ---Models of the network between MPI ranks.
 ---@module "parlab.network"
 pl.network = require "parlab.network"
+
+---Launches two MPI ranks, and fits a link to a ping-pong between them.
+---```lua
+---print(pl.network.calibrate { timeout = 60 })
+---```
+---@param options? parlab.LaunchOptions
+---@return parlab.Link? link
+---@return string? message
+function pl.network.calibrate(options)
+  return require("parlab.mpi.launch").calibrate("pl.network.calibrate", options)
+end
 
 ---Studies of MPI jobs on a batch cluster.
 ---@module "parlab.measure.batch"

@@ -14,6 +14,16 @@
 
 typedef enum { PL_BLUR, PL_JACOBI, PL_LIFE } pl_rule;
 
+enum { PL_STENCIL_STEPS, PL_STENCIL_BOUNDARY, PL_STENCIL_PARTITION }; /* their options */
+
+static inline int64_t pl_steps_of(const pl_job *job) {
+    return job->options[PL_STENCIL_STEPS].integer;
+}
+
+static inline pl_boundary pl_boundary_of(const pl_job *job) {
+    return (pl_boundary)job->options[PL_STENCIL_BOUNDARY].integer;
+}
+
 /* The index that stands for `i`, which is at most one outside [0, count). */
 static inline int64_t pl_neighbour(int64_t i, int64_t count, pl_boundary boundary) {
     if (i < 0)
@@ -57,6 +67,10 @@ pl_status pl_stencil_by_partition(pl_job *job, pl_error *error);
 
 pl_status pl_stencil_tuned(pl_job *job, pl_error *error); /* for blur and jacobi */
 pl_status pl_life_tuned(pl_job *job, pl_error *error);
+
+/* Checks that cost less than running the stencil. */
+pl_status pl_verify_mean(const pl_job *job, pl_error *error); /* blur and jacobi */
+pl_status pl_verify_life(const pl_job *job, pl_error *error);
 
 enum { PL_BAND_ROWS = 8, PL_MOST_STEPS_PER_PASS = 24 };
 

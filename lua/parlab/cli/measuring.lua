@@ -4,12 +4,13 @@ local core = require "parlab.core"
 local flags = require "parlab.cli.flags"
 local groups = require "parlab.measure.options"
 local pl = require "parlab"
+local tables = require "parlab.base.tables"
 
 local measuring = {}
 
 ---@param settings string[]
 ---@return table<string, string>?
-local function to_variables(settings)
+function measuring.variables(settings)
   local variables = {}
   for _, setting in ipairs(settings) do
     local name, value = setting:match("^([^=]+)=(.*)$")
@@ -27,7 +28,7 @@ function measuring.options(arguments)
   local options = flags.pick(arguments, groups.schema.list)
   options.progress = true
   options.machine = arguments.machine and console.check(pl.load_machine(arguments.machine))
-  options.env = to_variables(arguments.env)
+  options.env = measuring.variables(arguments.env)
   return options
 end
 
@@ -35,13 +36,7 @@ end
 ---@param paths string[]
 ---@return string[] paths to save to as the runs end
 function measuring.files_among(paths)
-  local files = {}
-  for _, path in ipairs(paths) do
-    if core.text.file_identity(path) then
-      table.insert(files, path)
-    end
-  end
-  return files
+  return tables.filter(paths, core.text.file_identity)
 end
 
 return measuring

@@ -1,7 +1,7 @@
 -- The files that the words of a measured command may name. parlab knows neither the program's
 -- syntax nor the shell's, so it takes every piece of a word that could be a path.
 local files = require "parlab.base.files"
-local text = require "parlab.base.text"
+local process = require "parlab.base.process"
 
 ---The word, what is quoted in it, and what stands between blanks and the shell's operators.
 ---@param word string
@@ -53,16 +53,28 @@ local function match_wildcards(path, output)
   return file and folder .. name or nil
 end
 
----@param words string[] in which {p} and {n} are not filled in yet
+---@param options table of pl.measure or pl.trace
+---@return string[] words of everything that is started
+local function started_words(options)
+  local words = {}
+  for _, name in ipairs { "command", "env", "launcher", "prepare", "baseline" } do
+    local given = options[name]
+    for _, word in pairs(type(given) == "table" and given or { given }) do
+      table.insert(words, word)
+    end
+  end
+  return words
+end
+
+---@param options table in whose words {p} and {n} are not filled in yet
 ---@param points { p: integer, n: number? }[]
 ---@param written parlab.NamedFile[] the outputs, against which wildcards are tried
 ---@return parlab.NamedFile[]
-return function(words, points, written)
-  local filled, paths, named = {}, {}, {}
+return function(options, points, written)
+  local words, filled, paths, named = started_words(options), {}, {}, {}
   for _, point in ipairs(points) do
-    local values = { ["{p}"] = text.count(point.p), ["{n}"] = point.n and text.count(point.n) }
     for _, word in ipairs(words) do
-      filled[word:gsub("%$?{[pn]}", values)] = true
+      filled[process.substitute(word, point)] = true
     end
   end
   for word in pairs(filled) do

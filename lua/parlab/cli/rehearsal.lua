@@ -12,6 +12,7 @@ local questions = require "parlab.study.questions"
 local ranks = require "parlab.measure.ranks"
 local results = require "parlab.cli.results"
 local studies = require "parlab.study"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local rehearsal = {}
@@ -68,29 +69,11 @@ local function check_size(study, size)
   if study.scaling == "weak" or not study.points[1].n then
     console.misuse("--size picks one of the sizes of -n, under strong scaling")
   end
-  local seen, sizes = {}, {}
-  for _, point in ipairs(study.points) do
-    if not seen[point.n] then
-      seen[point.n] = true
-      table.insert(sizes, text.count(point.n))
-    end
+  local sizes = tables.distinct(tables.pluck(study.points, "n"))
+  if not tables.set(sizes)[size] then
+    local choices = text.list(tables.map(sizes, text.count), "or")
+    console.misuse(("--size must be %s, got %s"):format(choices, text.count(size)))
   end
-  if not seen[size] then
-    console.misuse(("--size must be %s, got %s"):format(text.list(sizes, "or"), text.count(size)))
-  end
-end
-
----@param options parlab.MeasureOptions
----@return string[] words of everything that the sweep starts
-local function started_words(options)
-  local words = {}
-  for _, name in ipairs { "command", "env", "launcher", "prepare", "baseline" } do
-    local given = options[name]
-    for _, word in pairs(type(given) == "table" and given or { given }) do
-      table.insert(words, word)
-    end
-  end
-  return words
 end
 
 ---Ends the command if the study could not give what the arguments ask for, or if an output is a
@@ -101,7 +84,7 @@ function rehearsal.check(plan, arguments)
   local options, points = plan.options, plan.points
   local written = outputs.add_options({}, arguments, { "save", "report" })
   if written[1] then
-    outputs.check_distinct(named_files(started_words(options), points, written), written)
+    outputs.check_distinct(named_files(options, points, written), written)
   end
 
   local needs_work = arguments.on or arguments.plot == "roofline"

@@ -63,26 +63,19 @@ end
 function rates.at(machine, p, footprint, dtype)
   local peak, single = core_rate_at(machine, "peak", p), core_rate_at(machine, "peak_f32", p)
   if dtype == "f32" or not machine.peak then
-    peak = single or 2 * peak
+    peak = single or (2 * peak)
   end
+  local found = { peak = peak, clock = machine.clock, source = "memory" }
   for _, cache in ipairs(machine.caches or {}) do
     local bandwidth = core_rate_at(machine, "l" .. cache.level, p)
     if bandwidth and footprint <= rates.capacity(machine, cache, p) then
-      return {
-        peak = peak,
-        clock = machine.clock,
-        bandwidth = bandwidth,
-        source = "L" .. cache.level,
-      }
+      found.bandwidth, found.source = bandwidth, "L" .. cache.level
+      return found
     end
   end
-  return {
-    peak = peak,
-    clock = machine.clock,
-    bandwidth = rate_at(machine, "bandwidth", p) --[[@as number]],
-    copy_bandwidth = rate_at(machine, "copy_bandwidth", p),
-    source = "memory",
-  }
+  found.bandwidth = rate_at(machine, "bandwidth", p)
+  found.copy_bandwidth = rate_at(machine, "copy_bandwidth", p)
+  return found
 end
 
 ---What a profile does not say about one worker is taken from another: what it gets from memory and,
@@ -116,8 +109,8 @@ end
 function rates.fork_join(machine, p)
   local seconds = 0
   for _, team in ipairs(machine.teams or {}) do
-    if team.p <= p and team.fork_join then
-      seconds = team.fork_join
+    if team.p <= p then
+      seconds = team.fork_join or seconds
     end
   end
   return seconds

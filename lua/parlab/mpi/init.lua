@@ -21,8 +21,12 @@ function mpi.available()
   if loaded then
     return true
   end
-  local reason = tostring(problem):match("^error loading module.-:%s+(.*)")
-  return nil, reason and "MPI cannot be loaded: " .. reason or NOT_BUILT
+  local path = package.searchpath("parlab.mpi_core", package.cpath)
+  if not path then
+    return nil, NOT_BUILT
+  end
+  local _, reason = package.loadlib(path, "luaopen_parlab_mpi_core")
+  return nil, "MPI cannot be loaded: " .. (reason or tostring(problem))
 end
 
 -- A launcher's own variable comes before Slurm's, since mpirun starts its helpers through srun.
@@ -100,7 +104,7 @@ function mpi.run(main)
 end
 
 ---The kernels on distributed arrays.
----@module "parlab.mpi.kernels"
+---@type parlab.mpi.kernels
 mpi.kernels = require "parlab.mpi.kernels"
 
 return mpi

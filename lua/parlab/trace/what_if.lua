@@ -7,6 +7,7 @@ local check = core.check
 
 local what_if = {}
 
+---A trace's time before and after one place is made faster.
 ---@class parlab.TraceWhatIf
 ---@field place string as it was asked for
 ---@field speedup number of that place; `math.huge` if it is removed
@@ -126,7 +127,7 @@ function what_if.answer(fn, trace, given)
   }
 end
 
----The time once a loss is mended: a serial phase runs on all processors, and any other loss is gone.
+---The time once a loss is mended: serial code runs on all processors, and any other loss is gone.
 ---@param trace parlab.TraceRecord
 ---@param loss parlab.TraceLoss
 ---@return number seconds

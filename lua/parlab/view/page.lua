@@ -1,7 +1,8 @@
--- The shell of a self-contained HTML page, and the blocks that go in it.
+-- Renders a document as a self-contained HTML page, or its first figure as an SVG file.
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
 local svg = require "parlab.view.svg"
+local tables = require "parlab.base.tables"
 local version = require("parlab.core").version
 
 local tag = markup.tag
@@ -28,7 +29,7 @@ footer{margin-top:2.5rem}
 .scroll>svg{width:100%;min-width:44rem;height:auto}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums;font-size:.95rem}
 th,td{padding:.2rem .7rem;text-align:right;white-space:nowrap;border-bottom:1px solid}
-.words,.named th:first-child,.named td:first-child{text-align:left}
+.words{text-align:left}
 pre{margin:.4rem 0;padding:.5rem .8rem;white-space:pre-wrap;border-radius:4px}
 dl{display:grid;grid-template-columns:fit-content(40%) 1fr;gap:.15rem 1.2rem;margin:.4rem 0}
 dd{margin:0}
@@ -49,7 +50,7 @@ local POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 ---@param title string
 ---@param content table nodes and lists of them
 ---@return string
-function page.document(title, content)
+local function shell(title, content)
   return "<!DOCTYPE html>\n"
     .. tag("html", {
       lang = "en",
@@ -67,78 +68,6 @@ function page.document(title, content)
     }).source
 end
 
----A box that stands out: a headline, then paragraphs.
----@param colour? integer of its edge
----@param headline string
----@param ... string|false|nil
----@return parlab.Node
-function page.callout(colour, headline, ...)
-  local paragraphs = table.pack(headline, ...)
-  for i = 1, paragraphs.n do
-    paragraphs[i] = paragraphs[i] and paragraphs[i] ~= "" and tag("p", { paragraphs[i] })
-  end
-  return tag("div", { class = "callout " .. palette.class(colour), paragraphs })
-end
-
----Small print.
----@param words string
----@return parlab.Node
-function page.remark(words)
-  return tag("p", { class = "muted", words })
-end
-
----Drawings side by side, or one above the other on a narrow screen.
----@param drawings parlab.Drawing[]
----@return parlab.Node
-function page.gallery(drawings)
-  local nodes = {}
-  for i, drawing in ipairs(drawings) do
-    nodes[i] = svg.inline(drawing)
-  end
-  return tag("div", { class = "gallery", nodes })
-end
-
----@param cells string[][] the heads, then the rows
----@param named? boolean the first column holds names, not figures
----@return parlab.Node
-function page.table(cells, named)
-  local rows = {}
-  for r, row in ipairs(cells) do
-    local nodes = {}
-    for c, cell in ipairs(row) do
-      nodes[c] = tag(r == 1 and "th" or "td", { cell })
-    end
-    rows[r] = tag("tr", nodes)
-  end
-  local head = table.remove(rows, 1)
-  return tag("div", {
-    class = "scroll",
-    tabindex = 0,
-    tag("table", { class = named and "named" or nil, tag("thead", { head }), tag("tbody", rows) }),
-  })
-end
-
----@param terms { [1]: string, [2]: string }[] each a name and its value
----@return parlab.Node
-function page.terms(terms)
-  local nodes = {}
-  for i, term in ipairs(terms) do
-    nodes[i] = { tag("dt", { term[1] }), tag("dd", { term[2] }) }
-  end
-  return tag("dl", nodes)
-end
-
----Lines of a program's output.
----@param lines string[]
----@return parlab.Node
-function page.output(lines)
-  local nodes = {}
-  for i, line in ipairs(lines) do
-    nodes[i] = { i > 1 and markup.trusted("\n"), line }
-  end
-  return tag("pre", nodes)
-end
-
 local TONE_COLOURS = { bad = 2, good = 3 }
 
 ---Each gives the markup of one kind of block, whose headings are of the given level.
@@ -149,11 +78,9 @@ local RENDER = {}
 ---@param level integer
 ---@return table
 local function render_all(blocks, level)
-  local nodes = {}
-  for i, block in ipairs(blocks) do
-    nodes[i] = RENDER[block.kind](block, level)
-  end
-  return nodes
+  return tables.map(blocks, function(block)
+    return RENDER[block.kind](block, level)
+  end)
 end
 
 function RENDER.paragraph(block)
@@ -229,7 +156,7 @@ end
 local function arrange(document)
   local verdicts, drawings, prominent = {}, {}, {}
   local function add_prominent()
-    table.move(prominent, 1, #prominent, #verdicts + 1, verdicts)
+    tables.append(verdicts, prominent)
     prominent = {}
   end
   local function sift(blocks)
@@ -265,9 +192,9 @@ local function gallery(drawings)
   local wide, narrow = {}, {}
   for _, drawing in ipairs(drawings) do
     if drawing.width then
-      table.insert(wide, scrolling(svg.inline(drawing)))
+      table.insert(wide, scrolling(svg.frame(drawing)))
     else
-      table.insert(narrow, svg.inline(drawing))
+      table.insert(narrow, svg.frame(drawing))
     end
   end
   return { wide, narrow[1] and tag("div", { class = "gallery", narrow }) }
@@ -277,7 +204,7 @@ end
 ---@return string
 function page.render(document)
   local verdicts, drawings, rest = arrange(document)
-  return page.document(document.title, {
+  return shell(document.title, {
     document.subtitle and tag("p", { class = "muted", document.subtitle }),
     render_all(verdicts, 2),
     gallery(drawings),

@@ -27,7 +27,8 @@ local function quote(plain)
   local pieces, from = {}, 1
   repeat
     local after = utf8.offset(plain, LONGEST_PIECE + 1, from) or #plain + 1
-    pieces[#pieces + 1], from = plain:sub(from, after - 1):gsub('["\\]', "\\%0"), after
+    pieces[#pieces + 1] = plain:sub(from, after - 1):gsub('["\\]', "\\%0")
+    from = after
   until from > #plain
   return '"' .. table.concat(pieces, '" + "') .. '"'
 end
