@@ -13,6 +13,7 @@
 #include "trace/wrappers.h"
 
 static pid_t launcher;
+static pl_slot *own_slot; /* any of its threads may fork or exit */
 
 static bool is_launcher(const char *path) {
     static const char *const names[] = {"mpirun", "mpiexec", "orterun", "prterun",
@@ -27,10 +28,10 @@ static bool is_launcher(const char *path) {
 
 static void enter_child(void) {
     pl_lock_board(pl_the_board);
-    pl_slot *slot = pl_the_board->closed ? NULL : pl_add_slot(pl_the_board, pl_self.slot->clock);
+    pl_slot *slot = pl_the_board->closed ? NULL : pl_add_slot(pl_the_board, own_slot->clock);
     if (slot != NULL) {
         slot->process = slot->thread = getpid();
-        slot->program = pl_self.slot->program;
+        slot->program = own_slot->program;
         slot->loading = true;
     }
     pl_unlock_board(pl_the_board);
@@ -45,10 +46,10 @@ static void come_back(void) {
     board->untracked--;
     if (!pl_has_ranks())
         board->untimed_messages = true;
-    if (board->end > pl_self.slot->clock)
-        pl_self.slot->clock = board->end;
-    pl_self.slot->state = PL_SLOT_READY;
-    pl_self.slot->leaving = pl_self.slot->leaves_with_process = true;
+    if (board->end > own_slot->clock)
+        own_slot->clock = board->end;
+    own_slot->state = PL_SLOT_READY;
+    own_slot->leaving = own_slot->leaves_with_process = true;
     if (board->turn == PL_NOBODY)
         pl_pass_turn(board);
     pl_unlock_board(board);
@@ -81,6 +82,7 @@ static bool provide_mail(void) {
 
 static void leave_trace(void) {
     launcher = getpid();
+    own_slot = pl_self.slot;
     pl_stop_timer();
     pl_report_wait(PL_AT_JOIN);
     show_variables();

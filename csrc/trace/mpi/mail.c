@@ -66,10 +66,9 @@ static bool matches(pl_envelope wanted, pl_envelope given) {
 bool pl_post_stamp(int receiver, pl_stamp stamp, int64_t link_time) {
     mailbox *box = &mail->boxes[receiver];
     pl_lock_board(pl_the_board);
-    if (stamp.arrival < box->link_free + link_time && link_time > 0)
-        stamp.arrival = box->link_free + link_time;
-    if (link_time > 0)
-        box->link_free = stamp.arrival;
+    box->link_free = (box->link_free > stamp.sent ? box->link_free : stamp.sent) + link_time;
+    if (link_time > 0 && stamp.arrival < box->link_free)
+        stamp.arrival = box->link_free;
     bool has_room = box->stamp_count < MOST_STAMPS;
     if (has_room)
         box->stamps[box->stamp_count++] = stamp;

@@ -107,7 +107,7 @@ local function run_program(options, is_json)
   elseif not status and #command.words == 1 and command.words[1]:find(" ") then
     console.fail(message .. ". A command in one string needs --shell")
   end
-  error(console.ending(status or 1, message))
+  error { status = status or 1, message = message }
 end
 
 ---@param result parlab.Trace
