@@ -111,10 +111,10 @@ static void share_blame(pl_sweep *sweep, const moment *now) {
 
 static bool has_had_company(const pl_sweep *sweep, const pl_actor *actor) {
     const pl_last_run *last = &sweep->last_runs[actor->function];
-    bool was_last = last->thread == actor->step.thread;
+    double other = last->thread == actor->step.thread ? last->other_time : last->time;
     /* Ranks that only pass through `main` on their way to a broadcast are no company. */
-    bool is_comparable = 100 * (was_last ? last->other_worked : last->worked) >= actor->worked;
-    return (was_last ? last->other_time : last->time) > actor->episode && is_comparable;
+    double company = last->thread == actor->step.thread ? 0 : last->worked;
+    return other > actor->episode && 100 * pl_larger(company, actor->company) >= actor->worked;
 }
 
 static int account_of(pl_sweep *sweep, const pl_actor *actor, const moment *now) {
@@ -213,10 +213,10 @@ static void note_work(pl_sweep *sweep, pl_actor *actor, const pl_step *step) {
     actor->function = sweep->places[step->place].function;
     actor->worked += step->end - step->start;
     pl_last_run *last = &sweep->last_runs[actor->function];
-    if (last->thread != step->thread) {
+    if (last->thread != step->thread && last->time > actor->episode)
+        actor->company = pl_larger(actor->company, last->worked);
+    if (last->thread != step->thread)
         last->other_time = last->time;
-        last->other_worked = last->worked;
-    }
     last->worked = actor->worked;
     last->thread = step->thread;
     last->time = step->end;
@@ -224,7 +224,7 @@ static void note_work(pl_sweep *sweep, pl_actor *actor, const pl_step *step) {
 
 static void begin_episode(pl_actor *actor, double start) {
     actor->episode = start;
-    actor->worked = 0;
+    actor->worked = actor->company = 0;
     actor->most_working = 0;
 }
 

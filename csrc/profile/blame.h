@@ -30,13 +30,14 @@ typedef struct {
     int function;                     /* the last that it really worked in */
     double worked;                    /* in the episode */
     int most_working;                 /* the most threads that worked at once during it */
+    double company;         /* the longest that another has worked beside it in this episode */
     double blame, by_peers, by_crowd; /* scratch, in processors */
 } pl_actor;
 
 typedef struct {
     int thread;
     double time, other_time; /* when it last ran the function, and when another thread did */
-    double worked, other_worked; /* by then, in their episodes */
+    double worked;           /* by then, in its episode */
 } pl_last_run;
 
 typedef struct {
