@@ -25,6 +25,7 @@ typedef struct {
     size_t name_length;
     pl_value key;
     pl_reader reader;
+    bool is_for_loading; /* of a module, which happens only once */
     void (*fill)(lua_State *L, int index);
 
     bool has_stopped_collector, is_copying, lacks_table, is_lasting;
@@ -212,7 +213,8 @@ static void resend_new_modules(lua_State *L, request *self) {
 /* A global that holds a number is likely to have another by the next call. */
 static bool make_lasting(lua_State *L, request *self, int table) {
     const char *library = self->table_path.keys;
-    if (library == NULL || self->region->parent != NULL || self->reader == PL_TRAVERSAL)
+    if (library == NULL || self->region->parent != NULL || self->reader == PL_TRAVERSAL ||
+        self->is_for_loading)
         return false;
     bool is_constant = self->value.tag == PL_IS_NIL ||
                        (self->value.tag != PL_IS_OBJECT && strcmp(library, LUA_GNAME) != 0);
@@ -325,7 +327,7 @@ static pl_fetched fetch(lua_State *L, int table, request *self) {
 }
 
 pl_fetched pl_fetch_field(lua_State *L, int table, int key, pl_reader reader) {
-    request self = {FIELD, .reader = reader};
+    request self = {FIELD, .reader = reader, .is_for_loading = pl_state_of(L)->loading > 0};
     if (lua_type(L, key) == LUA_TSTRING)
         self.name = lua_tolstring(L, key, &self.name_length);
     else if (!pl_to_plain_value(L, key, &self.key))

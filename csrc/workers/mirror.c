@@ -338,6 +338,9 @@ static void forget_passing_fields(lua_State *L, int mirror, int fetched) {
         remove_key(L, fetched);
         remove_key(L, passing);
     }
+    lua_pushnil(L);
+    if (!lua_next(L, fetched))
+        empty_mirror(L, mirror, fetched); /* later calls need not visit it */
 }
 
 void pl_forget_passing_fields(lua_State *L) {

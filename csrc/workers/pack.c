@@ -284,7 +284,7 @@ static int64_t number_upvalue(pl_packer *self, void *identity, const char *name)
     int64_t number = number_of(self, -1);
     if (number != 0)
         return number;
-    int64_t original = is_environment ? 0 : pl_number_in_job(self->job, -1);
+    int64_t original = is_environment || self->job == NULL ? 0 : pl_number_in_job(self->job, -1);
     if (original != 0 && pl_is_intact(self->job, original, self->verdicts)) {
         lua_rawgeti(L, self->job->made, original);
         lua_rawgeti(L, self->job->made, -original);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/topology.h"
 #include "team/team.h"
 #include "workers/caller.h"
@@ -16,7 +17,7 @@
 
 #define METATABLE "parlab.core.region"
 
-enum { MOST_DEPTH = 200, NANOSECONDS_BETWEEN_LOOKS = 20000000 };
+enum { MOST_DEPTH = 200, FIRST_SHARED = 2, NANOSECONDS_BETWEEN_LOOKS = 20000000 };
 
 static char unfilled_key; /* its address is a key in a worker's registry */
 
@@ -115,8 +116,8 @@ static pl_region *push_region(pl_args args, int p) {
                         .caller_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                         .job.first_item = INT64_MAX,
                         .pool = pool};
-    luaL_newmetatable(L, METATABLE);
-    luaL_setfuncs(L, closers, 0);
+    if (luaL_newmetatable(L, METATABLE))
+        luaL_setfuncs(L, closers, 0);
     lua_setmetatable(L, -2);
     lua_toclose(L, -1);
     return self;
@@ -141,7 +142,7 @@ pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job)
     }
     pl_watch_for_interrupt(L, &self->watch);
     self->fetcher = pl_push_fetcher(L);
-    lua_newtable(L);
+    lua_createtable(L, 0, FIRST_SHARED);
     self->shared = lua_gettop(L);
     *job = pl_start_packing(args, self->shared, PL_JOB);
     self->numbers = job->numbers;
@@ -192,10 +193,10 @@ static int begin(lua_State *L) {
     if (state->lasting_version != region->lasting_version)
         pl_empty_mirrors(L);
     state->lasting_version = region->lasting_version;
-    lua_newtable(L);
-    lua_createtable(L, FIRST_ROOM, FIRST_ROOM / 2);
+    lua_createtable(L, 0, FIRST_SHARED);
+    lua_createtable(L, FIRST_ROOM, FIRST_ROOM);
     lua_rawgetp(L, LUA_REGISTRYINDEX, &unfilled_key);
-    lua_newtable(L);
+    lua_createtable(L, 1, 0);
     lua_pushvalue(L, PL_MADE);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &state->job.made);
     lua_pushvalue(L, PL_SHARED);
@@ -327,30 +328,28 @@ void pl_check_own_copies(pl_state *state, int lost) {
     state->has_changed_items = pl_refuse_changes(&state->job, lost);
 }
 
+/* It is much cheaper than pl_clock, and ticks every few milliseconds. */
 static double coarse_clock(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* Beyond the first so many comparisons, the checks may take a few percent of the time. */
+/* Beyond the first so many comparisons, the checks may take only a share of the time. */
 void pl_check_between_tasks(pl_unpacker *job) {
-    enum { FREE_COMPARISONS = 8192, COMPARISONS_A_SECOND = 1000000, FOR_MIRRORS = 16 };
+    enum { FREE_COMPARISONS = 8192, FOR_MIRRORS = 16, TIME_OVER_CHECKS = 50 };
     lua_State *L = job->args.L;
     pl_state *state = pl_state_of(L);
-    if (state->region->scratch)
+    if (state->region->scratch ||
+        (state->compared > FREE_COMPARISONS && coarse_clock() < state->next_check))
         return;
-    double now = coarse_clock();
-    if (state->compared == 0)
-        state->first_check = now;
-    if ((double)state->compared >
-        FREE_COMPARISONS + COMPARISONS_A_SECOND * (now - state->first_check))
-        return;
+    double start = pl_clock();
     job->compared = FOR_MIRRORS;
     pl_refuse_changed_settings(L);
     pl_refuse_changed_mirrors(L);
     pl_refuse_changes(job, PL_IGNORE_ITEMS);
     state->compared += job->compared;
+    state->next_check = coarse_clock() + TIME_OVER_CHECKS * (pl_clock() - start);
 }
 
 static int refuse_changes(lua_State *L) {

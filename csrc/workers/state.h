@@ -42,8 +42,8 @@ typedef struct pl_state {
     bool has_changed_items, has_sound_mirrors;
     bool has_new_modules;         /* see pl_has_become_module */
     const void *default_files[2]; /* of `io`, as the call began */
-    int64_t compared;             /* by the checks between tasks, since the time below */
-    double first_check;
+    int64_t compared;             /* by the checks between tasks */
+    double next_check;
     const pl_supplement *checked; /* the job's last when it looked for changes */
     pl_unpacker job;
     /* The addresses of job.shared, job.made and has_refused are keys in its registry: of those

@@ -11,7 +11,7 @@ local check = core.check
 local object = {}
 
 ---@class parlab.KindOptions
----@field methods? table|function
+---@field methods? any a table, or else a function for `__index`
 ---@field show fun(self: any): string gets the checked object
 ---@field check? fun(fn: string, name: string, value: any, given: any): any returns what the methods
 ---work on. With facts, `value` is the object as it was made, and `given` as it is now

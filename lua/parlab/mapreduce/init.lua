@@ -10,18 +10,18 @@ local OPTIONS = options.schema("parlab.MapReduceOptions", jobs.OPTIONS, calls.WO
 
 ---@param given parlab.MapReduceOptions
 ---@return table<parlab.Key, any>? output
----@return parlab.JobDetails|string? details or the message
+---@return parlab.JobDetails|string details or the message
 return function(given)
   given = OPTIONS:check(FN, given)
   local job = jobs.new(FN, given)
   local inputs, mapped, reduced, message
   inputs, message = splits.new(job, given)
   if not inputs then
-    return nil, message
+    return nil, message --[[@as string]]
   end
   mapped, message = jobs.run(job, "map", inputs, given)
   if not mapped then
-    return nil, message
+    return nil, message --[[@as string]]
   end
   local partitions = {}
   for number = 1, job.partitions do
@@ -29,7 +29,7 @@ return function(given)
   end
   reduced, message = jobs.run(job, "reduce", partitions, given)
   if not reduced then
-    return nil, message
+    return nil, message --[[@as string]]
   end
   return phases.gather(FN, mapped, reduced)
 end

@@ -119,12 +119,14 @@ end
 ---@param fn string
 ---@param count integer
 ---@param given parlab.ParallelOptions
----@param scheme parlab.LoopScheme the default
+---@param default parlab.LoopScheme
 ---@return userdata
-local function partition(fn, count, given, scheme)
+local function partition(fn, count, given, default)
   if given.partition ~= nil then
     return check_partition(fn, count, given)
-  elseif given.schedule then
+  end
+  local scheme = default ---@type string
+  if given.schedule then
     scheme = given.schedule
   elseif given.costs ~= nil then
     scheme = "weighted"

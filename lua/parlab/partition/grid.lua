@@ -194,7 +194,7 @@ function grid.new(fn, given)
     settings.rows = settings.rows or shape[1]
     settings.cols = settings.cols or shape[2]
   end
-  local sides = settings.chunk or 1
+  local sides = settings.chunk or 1 ---@type any
   if type(sides) ~= "table" then
     sides = { sides, sides }
   end

@@ -66,8 +66,9 @@ local function add_access(self, name, brackets, writes)
   local access = read_subscripts(self, brackets)
   if not access then
     local reason = "%s has a subscript that is neither a number nor a loop's variable plus one"
-    return errors.misuse(self.fn, reason, shown)
+    errors.misuse(self.fn, reason, shown)
   end
+  ---@cast access table
   local first = self.first_use[name] or access
   if #access > MOST_SUBSCRIPTS or #self.accesses == MOST_ACCESSES then
     local limit = "a body has at most %d accesses, of %d subscripts each"
