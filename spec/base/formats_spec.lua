@@ -10,6 +10,8 @@ describe("a registry of formats", function()
   it("gives a file to the first format that recognises it", function()
     assert.equal(in_json, registry:reader(formats.input '\xEF\xBB\xBF{"word": 1}'))
     assert.equal(any, registry:reader(formats.input '{"other": 1}'))
+    local last = { read = function() end }
+    assert.equal(last, formats.registry({ upper, in_json, last }):reader(formats.input "text"))
   end)
 
   it("picks a writer by the extension, or by its name", function()

@@ -31,6 +31,10 @@ describe("tables", function()
     assert.same({ a = 1, b = false }, map)
   end)
 
+  it("finds the largest", function()
+    assert.same({ 5, 0 }, { tables.largest { 2, 5, 3 }, tables.largest {} })
+  end)
+
   it("goes between keys and lists", function()
     assert.same({ "a", "b", "c" }, tables.keys { c = 1, a = 2, b = 3 })
     assert.same({ a = true, b = true }, tables.set { "a", "b" })

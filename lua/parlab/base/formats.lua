@@ -10,9 +10,11 @@ local check = core.check
 
 local formats = {}
 
+---@alias parlab.Recogniser fun(input: parlab.Input, options: any): boolean
+
 ---A format that is only read has the first two, and one that is only written the last three.
 ---@class parlab.Format
----@field recognises? fun(input: parlab.Input, options: any): boolean
+---@field recognises? parlab.Recogniser without it, the format takes any file
 ---@field read? fun(input: parlab.Input, options: any): any refuses a file with `errors.fail`
 ---@field name? string
 ---@field extensions? string[] with their dots
@@ -130,7 +132,8 @@ end
 ---@return parlab.Format?
 function Registry:reader(input, options)
   for _, format in ipairs(self.formats) do
-    if format.recognises and format.recognises(input, options) then
+    local takes_any = format.read and not format.recognises
+    if takes_any or format.recognises and format.recognises(input, options) then
       return format
     end
   end

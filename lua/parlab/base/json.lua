@@ -231,14 +231,16 @@ local function encode(value, rank, indent)
       items[#items + 1] = scalar(key) .. ": " .. encode(value[key], rank, inner)
     end
   end
-  for i = 1, #keys == 0 and #value or 0 do
+  if keys[1] then
+    return "{\n" .. inner .. table.concat(items, ",\n" .. inner) .. "\n" .. indent .. "}"
+  end
+  for i = 1, #value do
     items[i] = encode(value[i], rank, inner)
   end
-  if #keys == 0 and type(value[1]) ~= "table" then
+  if type(value[1]) ~= "table" then
     return "[" .. table.concat(items, ", ") .. "]"
   end
-  local open, close = table.unpack(#keys > 0 and { "{", "}" } or { "[", "]" })
-  return open .. "\n" .. inner .. table.concat(items, ",\n" .. inner) .. "\n" .. indent .. close
+  return "[\n" .. inner .. table.concat(items, ",\n" .. inner) .. "\n" .. indent .. "]"
 end
 
 ---Numbers read back exactly. An empty table is a list, and functions are left out.

@@ -1,6 +1,7 @@
 -- The JSON files that parlab saves. Each states its format and its version, and a later release
 -- opens every earlier version.
 local errors = require "parlab.base.errors"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local saved = {}
@@ -20,11 +21,7 @@ end
 ---@param fields table
 ---@return table
 function saved.document(kind, fields)
-  local document = { format = saved.format(kind), version = VERSIONS[kind] }
-  for key, value in pairs(fields) do
-    document[key] = value
-  end
-  return document
+  return tables.update({ format = saved.format(kind), version = VERSIONS[kind] }, fields)
 end
 
 ---@param kind parlab.SavedKind

@@ -148,4 +148,17 @@ function tables.last_position(list)
   return last
 end
 
+---@generic T: number
+---@param list T[] of which none is negative
+---@return T largest 0 if there is none
+function tables.largest(list)
+  local largest = 0
+  for _, value in ipairs(list) do
+    if value > largest then
+      largest = value
+    end
+  end
+  return largest
+end
+
 return tables

@@ -1,5 +1,6 @@
 -- Numbers and users' names as text for people, the same under every locale.
 local core = require "parlab.core"
+local tables = require "parlab.base.tables"
 
 local text = {}
 
@@ -101,10 +102,11 @@ end
 
 ---What lies between the blanks.
 ---@param line string
+---@param pattern? string of a word, if something else parts them
 ---@return string[]
-function text.words(line)
+function text.words(line, pattern)
   local words = {}
-  for word in line:gmatch("%S+") do
+  for word in line:gmatch(pattern or "%S+") do
     words[#words + 1] = word
   end
   return words
@@ -139,11 +141,7 @@ end
 ---@param words string with blanks between them
 ---@return table<string, boolean>
 function text.set(words)
-  local members = {}
-  for word in words:gmatch("[^ \n]+") do
-    members[word] = true
-  end
-  return members
+  return tables.set(text.words(words, "[^ \n]+"))
 end
 
 ---"1 run" or "3 runs".
@@ -167,6 +165,19 @@ function text.list(items, conjunction)
     conjunction or "and",
     items[#items]
   )
+end
+
+---"a, b and 7 more".
+---@param items any[]
+---@param most integer
+---@param show fun(item: any): string
+---@return string
+function text.list_some(items, most, show)
+  local shown = tables.map(table.move(items, 1, most, 1, {}), show)
+  if #items > most then
+    table.insert(shown, (#items - most) .. " more")
+  end
+  return text.list(shown)
 end
 
 ---@param bytes string
@@ -236,14 +247,7 @@ end
 ---@param names any[]
 ---@return string
 function text.choices(names)
-  local most, quoted = 30, {}
-  for i = 1, math.min(#names, most) do
-    quoted[i] = text.quote(names[i])
-  end
-  if #names > most then
-    table.insert(quoted, (#names - most) .. " more")
-  end
-  return text.list(quoted)
+  return text.list_some(names, 30, text.quote)
 end
 
 ---The positions of the names that `wanted` means: exactly, else in any letter case, else in part.
@@ -290,8 +294,8 @@ function text.cut(line, columns)
   for at, character in line:gmatch("()(.[\x80-\xBF]*)") do
     columns = columns - text.width(character)
     if columns < 0 then
-      ---@cast at integer
-      return line:sub(1, at - 1), line:sub(at)
+      local first = at --[[@as integer]]
+      return line:sub(1, first - 1), line:sub(first)
     end
   end
   return line, ""

@@ -2,7 +2,9 @@
 local check_list = require "parlab.base.check_list"
 local process = require "parlab.base.process"
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
 local kernel = require "parlab.kernel"
+local tables = require "parlab.base.tables"
 
 local check = core.check
 
@@ -24,6 +26,7 @@ local check = core.check
 local actions = {}
 
 local COMMAND_OPTIONS = { "command", "shell", "env", "timeout", "capture" }
+local check_timeout = fields.optional(fields.number "positive_or_huge")
 
 ---@param fn string
 ---@param given table
@@ -31,7 +34,9 @@ local COMMAND_OPTIONS = { "command", "shell", "env", "timeout", "capture" }
 local function check_command(fn, given)
   local named, words = {}, {}
   for key, value in pairs(given) do
-    (math.type(key) and given.command == nil and words or named)[key] = value
+    local is_word = math.type(key) and given.command == nil
+    local part = is_word and words or named
+    part[key] = value
   end
   named.command = named.command == nil and words or named.command
   local options = check.options(fn, named, COMMAND_OPTIONS)
@@ -47,22 +52,13 @@ local function check_command(fn, given)
       check.flag(fn, "shell", options.shell)
     ),
     settings = settings,
-    timeout = options.timeout ~= nil
-        and check.number(fn, "timeout", options.timeout, "positive_or_huge")
-      or nil,
+    timeout = check_timeout(fn, "timeout", options.timeout),
     capture = check.flag(fn, "capture", options.capture),
   }
 end
 
----@param given table
----@return boolean
-local function has_device_array(given)
-  for _, value in ipairs(given) do
-    if getmetatable(value) == "parlab.device_array" then
-      return true
-    end
-  end
-  return false
+local function is_device_array(value)
+  return getmetatable(value) == "parlab.device_array"
 end
 
 ---The kernel checks its own arguments and options when the run is prepared.
@@ -72,16 +68,18 @@ end
 local function check_kernel(fn, given)
   local call = { kernel = kernel.find(fn, given.kernel), options = { p = 1 }, arguments = {} }
   for key, value in pairs(given) do
-    local part = math.type(key) and call.arguments
-      or (key == "n" or key == "dtype") and call
-      or key ~= "kernel" and call.options
-      or {}
-    part[key] = value
+    if math.type(key) then
+      call.arguments[key] = value
+    elseif key == "n" or key == "dtype" then
+      call[key] = value
+    elseif key ~= "kernel" then
+      call.options[key] = value
+    end
   end
   call.arguments = check_list(fn, "the kernel's arguments", call.arguments, function(_, _, value)
     return value
   end)
-  if given.p == nil and (given.backend == "opencl" or has_device_array(given)) then
+  if given.p == nil and (given.backend == "opencl" or tables.find(given, is_device_array)) then
     call.options.p = nil -- there it counts compute units, which are not the graph's workers
   end
   local description = call.kernel
@@ -93,13 +91,8 @@ local function check_kernel(fn, given)
     or #call.arguments ~= math.max(1, #description.inputs)
   then
     local wanted = description.inputs[1] and table.concat(description.inputs, ", ") or "n"
-    check.fail(
-      fn,
-      ("give the kernel %s either its arguments (%s) or the option n"):format(
-        description.name,
-        wanted
-      )
-    )
+    local template = "give the kernel %s either its arguments (%s) or the option n"
+    check.fail(fn, template:format(description.name, wanted))
   end
   return call
 end
@@ -114,10 +107,7 @@ local function check_launch(fn, given)
   if type(metatable) ~= "table" or not metatable.prepare_task then
     check.expected(fn, "kernel", given.kernel, "a kernel's name, or one from device:kernel")
   end
-  local launch = {}
-  for key, value in pairs(given) do
-    launch[key] = value
-  end
+  local launch = tables.update({}, given)
   launch.kernel = nil
   return { kernel = given.kernel, launch = launch }
 end
@@ -139,8 +129,10 @@ function actions.check(fn, given)
   end
   if type(given.kernel) == "table" then
     return check_launch(fn, given)
+  elseif given.kernel ~= nil then
+    return check_kernel(fn, given)
   end
-  return (given.kernel ~= nil and check_kernel or check_command)(fn, given)
+  return check_command(fn, given)
 end
 
 ---@param fn string

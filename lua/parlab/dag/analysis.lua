@@ -1,7 +1,8 @@
 -- graph:analyze: what the graph allows on unlimited workers.
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
-local object = require "parlab.base.object"
+local results = require "parlab.dag.results"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 
 ---What a task graph allows on unlimited workers.
@@ -31,13 +32,8 @@ local tasks = require "parlab.dag.tasks"
 
 local analysis = {}
 
-local kind = object.kind("analysis", {
-  defer = tasks.are_many,
-  check = tasks.result_check { work = fields.real, span = fields.real, starts = fields.table },
-  show = function(self)
-    return require("parlab.view").text(require("parlab.dag.document").analysis(self))
-  end,
-})
+local kind =
+  results.kind("analysis", { work = fields.real, span = fields.real, starts = fields.table })
 
 ---@param graph parlab.Tasks
 ---@param values number[]
@@ -54,12 +50,10 @@ end
 ---@param found parlab.RawAnalysis
 ---@return table[]
 local function gains(graph, found)
-  local numbers, list, gain = {}, {}, found.gain
-  for _, number in ipairs(found.critical_path) do
-    if gain[number] > 0 then
-      table.insert(numbers, number)
-    end
-  end
+  local list, gain = {}, found.gain
+  local numbers = tables.filter(found.critical_path, function(number)
+    return gain[number] > 0
+  end)
   table.sort(numbers, function(a, b)
     return gain[a] > gain[b] or gain[a] == gain[b] and a < b
   end)
@@ -98,10 +92,7 @@ end
 ---@return parlab.GraphAnalysis
 function analysis.analyze(fn, graph, with_width)
   local wavefront = with_width and analysis.wavefront(fn, graph) or nil
-  local found, widest = core.graph.analyze(fn, tasks.compile(fn, graph)), 0
-  for _, size in ipairs(found.level_sizes) do
-    widest = math.max(widest, size)
-  end
+  local found = core.graph.analyze(fn, tasks.compile(fn, graph))
   local notes, missing = tasks.notes(graph)
   if graph.processors then
     table.insert(notes, "Work and span count each task at its least cost.")
@@ -117,7 +108,7 @@ function analysis.analyze(fn, graph, with_width)
     span = found.span,
     average_parallelism = found.span > 0 and found.work / found.span or 0,
     depth = #found.level_sizes,
-    widest_level = widest,
+    widest_level = tables.largest(found.level_sizes),
     width = wavefront and #wavefront,
     wavefront = wavefront,
     critical_path = tasks.names_of(graph, found.critical_path),

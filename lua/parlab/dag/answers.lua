@@ -7,7 +7,7 @@ local questions = require "parlab.dag.questions"
 local report = require "parlab.dag.report"
 local schedule = require "parlab.dag.schedule"
 local sweep = require "parlab.dag.sweep"
-local timelines = require "parlab.dag.timelines"
+local tables = require "parlab.base.tables"
 local view = require "parlab.view"
 
 local answers = {}
@@ -45,15 +45,6 @@ local function start(fn, graph, options)
   return answer, counts
 end
 
----@param fn string
----@param answer parlab.GraphAnswer
----@param counts integer[]
-local function add_rows(fn, answer, counts)
-  local shown = answer.shown --[[@as parlab.GraphSchedule]]
-  local options = sweep.quick_options(shown.graph, answer.options)
-  answer.rows = sweep.rows(fn, shown.graph, counts, options, shown)
-end
-
 ---@param graph parlab.Graph
 ---@param path string
 ---@param options? parlab.GraphReportOptions
@@ -66,7 +57,7 @@ function answers.report(graph, path, options)
   problem.check(fn, options)
   local answer, counts = start(fn, graph, options)
   if is_page then
-    add_rows(fn, answer, counts)
+    answer.rows = sweep.rows(fn, graph, counts, sweep.quick_options(graph, options), answer.shown)
   end
   return report.answer(fn, path, answer)
 end
@@ -82,7 +73,7 @@ local function find_saturation(analysis, options)
   elseif analysis.width and not sweep.is_large(graph) then
     return questions.saturation(graph, { seed = options.seed, effort = options.effort })
   elseif not (graph.communication or graph.processors) then
-    local p, span = timelines.peak(analysis), analysis.span
+    local p, span = tables.largest(analysis.profile.running), analysis.span
     return { graph = graph, p = p, makespan = span, optimal = true, proved = false, notes = {} }
   end
 end
@@ -105,7 +96,7 @@ function answers.find(fn, graph, options, changes)
   end
   local answer
   answer, counts = start(fn, graph, options)
-  add_rows(fn, answer, counts)
+  answer.rows = sweep.rows(fn, graph, counts, sweep.quick_options(graph, options), answer.shown)
   answer.what_if = what_ifs
   answer.saturation = find_saturation(answer.analysis, options)
   if answer.saturation then

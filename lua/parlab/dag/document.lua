@@ -3,6 +3,7 @@ local axis = require "parlab.view.axis"
 local chart = require "parlab.view.chart"
 local gantt = require "parlab.dag.timeline.gantt"
 local profile = require "parlab.dag.timeline.profile"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 local thin = require "parlab.view.thin"
@@ -47,14 +48,9 @@ end
 ---@param most integer
 ---@return string
 local function some_tasks(graph, names, most)
-  local shown = {}
-  for i = 1, math.min(#names, most) do
-    shown[i] = task_name(graph, names[i], TERMINAL)
-  end
-  if #names > most then
-    table.insert(shown, #names - most .. " more")
-  end
-  return text.list(shown)
+  return text.list_some(names, most, function(name)
+    return task_name(graph, name, TERMINAL)
+  end)
 end
 
 ---@param result { notes: string[] }
@@ -225,11 +221,8 @@ end
 ---@return parlab.Content
 local function describe_run(run, timeline)
   timeline = timeline or timelines.of(run)
-  local spans, failed = timeline.spans, {}
-  for span in pairs(spans.failure or {}) do
-    table.insert(failed, span)
-  end
-  table.sort(failed)
+  local spans = timeline.spans
+  local failed = tables.keys(spans.failure or {})
   local function list_failures(_, room)
     local lines = {}
     local function add(lead, line)
@@ -394,16 +387,13 @@ document.what_if = with_notes(describe_what_if)
 ---@param timeline? parlab.Timeline that of `shown`, if it is at hand
 ---@return parlab.Document
 function document.answer(answer, timeline)
-  local analysis, shown, what_ifs = answer.analysis, answer.shown, {}
+  local analysis, shown = answer.analysis, answer.shown
   local function describe_shown()
     local describe = shown.failed and describe_run or describe_schedule
     return describe(shown --[[@as any]], timeline)
   end
   local function draw_makespans()
     return makespan_chart(answer)
-  end
-  for i, what_if in ipairs(answer.what_if or {}) do
-    what_ifs[i] = describe_what_if(what_if)
   end
   local has_tasks = analysis and analysis.tasks > 0
   return {
@@ -414,7 +404,7 @@ function document.answer(answer, timeline)
     has_tasks and { makespan_table(answer), view.detail(draw_makespans) },
     view.either(has_tasks and answer.single and describe_shown, describe_shown),
     answer.saturation and describe_saturation(answer.saturation),
-    what_ifs,
+    tables.map(answer.what_if or {}, describe_what_if),
   }
 end
 

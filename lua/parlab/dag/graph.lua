@@ -3,6 +3,7 @@ local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 
@@ -237,7 +238,36 @@ end
 ---@param costs parlab.GraphRun|table<parlab.TaskName, number|number[]>
 ---@return parlab.Graph
 function Graph:with_costs(costs)
-  return graph.from_listing(require "parlab.dag.costs"(kind.self("graph:with_costs", self), costs))
+  local fn, given = "graph:with_costs", costs --[[@as table]]
+  kind.self(fn, self)
+  if type(given) ~= "table" then
+    check.expected(fn, "costs", given, "a run, or a table of costs by name")
+  end
+  tasks.compile(fn, self)
+  ---@type table
+  local listing = { name = self.name, unit = self.unit, processors = self.processors }
+  for _, key in ipairs { "notes", "names", "labels", "runs", "from", "to" } do
+    listing[key] = tables.update({}, self[key])
+  end
+  local factor = 1
+  -- A run's costs are seconds, so whatever it did not measure is scaled as the run did.
+  if require("parlab.dag.run").is(given) then
+    listing.unit, factor = "seconds", given.scale
+    given = given.costs
+  end
+  listing.costs = tasks.scale(self.costs, factor)
+  listing.communication = self.communication and tasks.scale(self.communication, factor)
+  for name, cost in pairs(given) do
+    local number = tasks.numbers(self)[name]
+    if not number then
+      check.fail(fn, "there is no task " .. tasks.quote(tasks.check_name(fn, "each key", name)))
+    end
+    listing.costs[number] = tasks.check_cost(fn, listing, name, cost)
+    if type(cost) == "table" then
+      listing.processors = #cost
+    end
+  end
+  return graph.from_listing(listing)
 end
 
 ---Executes the tasks on native threads, the most urgent first.

@@ -3,13 +3,14 @@ local analysis = require "parlab.dag.analysis"
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
-local object = require "parlab.base.object"
 local positions = require "parlab.study.positions"
 local problem = require "parlab.dag.problem"
 local record = require "parlab.study.record"
+local results = require "parlab.dag.results"
 local schema = require("parlab.base.options").schema
 local study = require "parlab.study"
 local sweep = require "parlab.dag.sweep"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 
 local check = core.check
@@ -19,20 +20,6 @@ local questions = {}
 local SWEEP = schema("parlab.SweepOptions", {
   { "p", "counts", "default: doublings up to twice the average parallelism" },
 }, problem.OPTIONS)
-
----@param speeds? number[] already checked
----@param workers integer
----@return number
-local function fastest_speed(speeds, workers)
-  if not speeds then
-    return 1
-  end
-  local fastest = 0
-  for worker = 1, workers do
-    fastest = math.max(fastest, speeds[worker])
-  end
-  return fastest
-end
 
 ---@param graph parlab.Graph
 ---@param options? parlab.SweepOptions
@@ -49,6 +36,10 @@ function questions.sweep(graph, options)
     add(row.p, nil, row.makespan)
   end
   local unequal = problem.unequal_workers(graph, options.speeds)
+  local fastest = 1
+  if options.speeds and unequal then
+    fastest = tables.largest(table.move(options.speeds, 1, unequal, 1, {}))
+  end
   local span, notes = graph:span(), tasks.notes(graph)
   notes[#notes + 1] = "These are the makespans of schedules, not measurements."
     .. (graph.unit and "" or " One unit of cost is shown as a second.")
@@ -65,7 +56,7 @@ function questions.sweep(graph, options)
     traits = {
       schedules = {
         span = span,
-        shortest = span / (unequal and fastest_speed(options.speeds, unequal) or 1),
+        shortest = span / fastest,
         communication = graph.communication and true,
         unequal_workers = unequal and true,
       },
@@ -83,12 +74,8 @@ end
 ---@field proved boolean and also that none on fewer workers is as short
 ---@field notes string[]
 
-local saturation_kind = object.kind("saturation", {
-  check = tasks.result_check { p = fields.number "count", makespan = fields.real },
-  show = function(self)
-    return require("parlab.view").text(require("parlab.dag.document").saturation(self))
-  end,
-})
+local saturation_kind =
+  results.kind("saturation", { p = fields.number "count", makespan = fields.real })
 
 -- With communication, more workers than the width can help. Up to this size all are tried.
 local MOST_TASKS_FOR_A_WORKER_EACH = 1000
@@ -133,12 +120,8 @@ local WHAT_IF = schema("parlab.WhatIfOptions", {
 ---@field gain number before less after
 ---@field notes string[]
 
-local what_if_kind = object.kind("what_if", {
-  check = tasks.result_check { tasks = fields.table, before = fields.real, after = fields.real },
-  show = function(self)
-    return require("parlab.view").text(require("parlab.dag.document").what_if(self))
-  end,
-})
+local what_if_kind =
+  results.kind("what_if", { tasks = fields.table, before = fields.real, after = fields.real })
 
 ---@param graph parlab.Graph
 ---@param name parlab.TaskName
@@ -165,20 +148,15 @@ local function select_tasks(fn, graph, given)
   if type(given) ~= "table" then
     given = { tasks.check_name(fn, "task", given) }
   end
-  local numbers, is_selected = {}, {}
+  local numbers = {}
   for _, name in ipairs(check_list(fn, "task", given, tasks.check_name)) do
     local found = find_tasks(graph, name)
     if not found[1] then
       check.fail(fn, "no task has the name or the label " .. tasks.quote(name))
     end
-    for _, number in ipairs(found) do
-      if not is_selected[number] then
-        is_selected[number] = true
-        table.insert(numbers, number)
-      end
-    end
+    tables.append(numbers, found)
   end
-  return numbers
+  return tables.distinct(numbers)
 end
 
 ---@param graph parlab.Graph
@@ -189,7 +167,7 @@ function questions.what_if(graph, options)
   options = WHAT_IF:check(fn, options)
   local speedup = options.speedup or math.huge
   local compiled, numbers = tasks.compile(fn, graph), select_tasks(fn, graph, options.task)
-  local changed = table.move(graph.costs, 1, #graph.costs, 1, {})
+  local changed = tables.join(graph.costs)
   for _, number in ipairs(numbers) do
     changed[number] = tasks.scale(changed[number] or 1, 1 / speedup)
   end

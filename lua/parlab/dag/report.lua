@@ -31,7 +31,7 @@ local function complete(fn, answer, graph)
   if answer.single then
     local doublings = sweep.few_doublings(answer.analysis, speeds)
     local counts = sweep.distinct { shown.p, table.unpack(doublings) }
-    local known = not shown.failed and shown or nil --[[@as parlab.GraphSchedule?]]
+    local known = not shown.failed and shown or nil
     answer.rows = sweep.rows(fn, graph, counts, sweep.quick_options(graph, answer.options), known)
     if answer.saturation then
       sweep.improve_saturation(answer.saturation, answer.rows)

@@ -2,7 +2,8 @@
 local actions = require "parlab.dag.actions"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
-local object = require "parlab.base.object"
+local results = require "parlab.dag.results"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 
@@ -31,22 +32,15 @@ local SCHEMA = require("parlab.base.options").schema("parlab.RunOptions", {
 ---@field notes string[]
 local Run = {}
 
-local kind = object.kind("run", {
-  methods = Run,
-  defer = tasks.are_many,
-  check = tasks.result_check {
-    p = fields.number "count",
-    scale = fields.number "non_negative",
-    makespan = fields.number "non_negative",
-    predicted = fields.optional(fields.number "non_negative"),
-    failed = fields.table,
-    skipped = fields.table,
-    times = fields.table,
-  },
-  show = function(self)
-    return require("parlab.view").text(require("parlab.dag.document").run(self))
-  end,
-})
+local kind = results.kind("run", {
+  p = fields.number "count",
+  scale = fields.number "non_negative",
+  makespan = fields.number "non_negative",
+  predicted = fields.optional(fields.number "non_negative"),
+  failed = fields.table,
+  skipped = fields.table,
+  times = fields.table,
+}, Run)
 
 local run = { is = kind.is }
 
@@ -108,27 +102,24 @@ end
 ---@param prepared table<integer, userdata>
 ---@param returned table<integer, any> by the functions, or why they failed
 ---@param found parlab.RawRun
----@return table results
+---@return table values
 ---@return table failed
 local function outcomes(graph, prepared, returned, found)
-  local results, failed, has_failed = {}, {}, {}
+  local values, failed, has_failed = {}, {}, tables.set(found.failed)
   for _, number in ipairs(found.skipped) do
     prepared[number] = nil
-  end
-  for _, number in ipairs(found.failed) do
-    has_failed[number] = true
   end
   for number, action in pairs(prepared) do
     local name, one = graph.names[number], graph.runs[number]
     if type(one) == "function" and has_failed[number] then
       failed[name] = returned[number]
     elseif type(one) == "function" then
-      results[name] = returned[number]
+      values[name] = returned[number]
     elseif one then
-      results[name], failed[name] = actions.outcome(one, action)
+      values[name], failed[name] = actions.outcome(one, action)
     end
   end
-  return results, failed
+  return values, failed
 end
 
 ---@param done parlab.GraphRun
@@ -154,7 +145,7 @@ end
 ---@param done parlab.GraphRun
 ---@return table<parlab.TaskName, parlab.Slot>
 local function slots_of(done)
-  local slots = tasks.slots(done)
+  local slots = results.slots(done)
   for _, name in ipairs(done.skipped) do
     slots[name] = nil
   end
@@ -190,7 +181,7 @@ function run.execute(graph, options)
   if not found then
     return nil, message
   end
-  local results, failed = outcomes(graph, prepared, functions, found)
+  local values, failed = outcomes(graph, prepared, functions, found)
   local notes = tasks.notes(graph)
   if graph.communication then
     notes[#notes + 1] =
@@ -201,7 +192,7 @@ function run.execute(graph, options)
     p = p,
     scale = scale,
     makespan = found.makespan,
-    results = results,
+    results = values,
     failed = failed,
     skipped = tasks.names_of(graph, found.skipped),
     listed_edges = #graph.from,

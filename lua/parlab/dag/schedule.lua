@@ -1,8 +1,9 @@
 -- graph:bounds and graph:schedule.
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
-local object = require "parlab.base.object"
 local problem = require "parlab.dag.problem"
+local results = require "parlab.dag.results"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 
 local check = core.check
@@ -37,30 +38,18 @@ local schedule = {}
 
 local SCHEMA = require("parlab.base.options").schema("parlab.ScheduleOptions", problem.OPTIONS)
 
-local bounds_kind = object.kind("bounds", {
-  check = tasks.result_check { p = fields.number "count", lower = fields.real },
-  show = function(self)
-    return require("parlab.view").text(require("parlab.dag.document").bounds(self))
-  end,
-})
+local bounds_kind = results.kind("bounds", { p = fields.number "count", lower = fields.real })
 
-local kind = object.kind("schedule", {
-  methods = Schedule,
-  defer = tasks.are_many,
-  check = tasks.result_check {
-    p = fields.number "count",
-    algorithm = fields.text,
-    origin = fields.text,
-    makespan = fields.number "non_negative",
-    lower = fields.number "non_negative",
-    gap = fields.real,
-    speeds = fields.optional(fields.list(fields.number "positive")),
-    times = fields.table,
-  },
-  show = function(self)
-    return require("parlab.view").text(require("parlab.dag.document").schedule(self))
-  end,
-})
+local kind = results.kind("schedule", {
+  p = fields.number "count",
+  algorithm = fields.text,
+  origin = fields.text,
+  makespan = fields.number "non_negative",
+  lower = fields.number "non_negative",
+  gap = fields.real,
+  speeds = fields.optional(fields.list(fields.number "positive")),
+  times = fields.table,
+}, Schedule)
 
 ---Writes Chrome trace JSON, for Perfetto.
 ---```lua
@@ -123,11 +112,11 @@ function schedule.new(fn, graph, options)
     lower = found.lower,
     gap = found.optimal and 0 or found.makespan / found.lower - 1,
     optimal = found.optimal,
-    speeds = options.speeds and table.move(options.speeds, 1, #options.speeds, 1, {}),
+    speeds = options.speeds and tables.join(options.speeds),
     times = found,
     listed_edges = #graph.from,
     notes = tasks.notes(graph),
-  }, { slots = tasks.slots })
+  }, { slots = results.slots })
 end
 
 return schedule

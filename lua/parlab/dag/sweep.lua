@@ -1,6 +1,7 @@
 -- A graph's schedules over p. Pages and the command make fewer and quicker ones of a large graph.
 local counts = require "parlab.base.counts"
 local problem = require "parlab.dag.problem"
+local tables = require "parlab.base.tables"
 local thin = require "parlab.view.thin"
 
 local sweep = {}
@@ -19,17 +20,10 @@ local MOST_COUNTS, MOST_COUNTS_IF_LARGE = 9, 4
 ---@field speedup? number over all the tasks on the first worker; nil if they take no time
 ---@field efficiency? number
 
----@param list integer[] which it sorts
+---@param list integer[]
 ---@return integer[] counts rising, without repeats
 function sweep.distinct(list)
-  local distinct = {}
-  table.sort(list)
-  for i, p in ipairs(list) do
-    if p ~= list[i - 1] then
-      table.insert(distinct, p)
-    end
-  end
-  return distinct
+  return tables.keys(tables.set(list))
 end
 
 ---Doublings up to twice the average parallelism, or up to all the unequal workers.
@@ -99,7 +93,7 @@ end
 ---@param graph parlab.Tasks
 ---@param list integer[] rising
 ---@param options table those of a schedule
----@param known? parlab.GraphSchedule for one p, which is not scheduled again
+---@param known? table a schedule for one p, which is not scheduled again
 ---@return parlab.SweepRow[]
 function sweep.rows(fn, graph, list, options, known)
   local rows, is_search, best, serial = {}, problem.is_search(options.algorithm), nil, nil

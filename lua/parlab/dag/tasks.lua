@@ -2,7 +2,7 @@
 -- other files here work on these lists, and graph.lua gives them methods.
 local core = require "parlab.core"
 local check_list = require "parlab.base.check_list"
-local fields = require "parlab.base.fields"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -29,9 +29,6 @@ local check = core.check
 local tasks = {}
 
 local LONGEST_CYCLE_SHOWN, MOST_COST = 100, core.graph.most_cost
-
--- A table for each task of a larger graph takes longer than scheduling or running it.
-local MOST_EAGER_TASKS = 10000
 
 ---It takes over the lists, whose names and costs are already checked.
 ---@param listing table a parlab.GraphListing, of which any list may be missing
@@ -79,10 +76,7 @@ function tasks.quote(name)
   return type(name) == "string" and '"' .. text.printable(name) .. '"' or tostring(name)
 end
 
----@param fn string
----@param what string
----@param name any
----@return parlab.TaskName
+---@type parlab.Checker
 function tasks.check_name(fn, what, name)
   if type(name) == "string" then
     return name
@@ -91,10 +85,7 @@ function tasks.check_name(fn, what, name)
   return number or check.expected(fn, what, name, "a task's name: a string or an integer")
 end
 
----@param fn string
----@param what string
----@param cost any
----@return number
+---@type parlab.Checker
 function tasks.check_amount(fn, what, cost)
   if check.number(fn, what, cost, "non_negative") > MOST_COST then
     check.expected(fn, what, cost, "at most 1e80")
@@ -268,7 +259,7 @@ end
 ---@return string[] notes
 ---@return integer missing costs
 function tasks.notes(self)
-  local notes, named, missing = table.move(self.notes, 1, #self.notes, 1, {}), {}, 0
+  local notes, named, missing = tables.join(self.notes), {}, 0
   local costs = self.costs
   for number = 1, #costs do
     if not costs[number] then
@@ -288,43 +279,6 @@ function tasks.notes(self)
     table.insert(notes, template:format(text.list(named), missing > 1 and " each" or ""))
   end
   return notes, missing
-end
-
----@class parlab.Slot
----@field worker integer
----@field start number
----@field finish number
-
----@param result parlab.GraphSchedule|parlab.GraphRun
----@return table<parlab.TaskName, parlab.Slot>
-function tasks.slots(result)
-  local names, times, slots = result.graph.names, result.times, {}
-  local start, finish = times.start, times.finish
-  for number, worker in ipairs(times.worker) do
-    slots[names[number]] = { worker = worker, start = start[number], finish = finish[number] }
-  end
-  return slots
-end
-
----Whether a result's fields that have an entry for each task should wait until they are read.
----@param result { graph: parlab.Tasks }
----@return boolean
-function tasks.are_many(result)
-  return #result.graph.names > MOST_EAGER_TASKS
-end
-
----The check of a result's fields: its graph, its notes, and these.
----@param checkers table<string, parlab.Checker>
----@return parlab.Checker
-function tasks.result_check(checkers)
-  checkers.notes = fields.list(fields.text)
-  function checkers.graph(fn, name, value)
-    local metatable = type(value) == "table" and getmetatable(value)
-    if not (metatable and metatable.__name == "parlab.graph") then
-      check.expected(fn, name, value, "a graph")
-    end
-  end
-  return fields.object(checkers)
 end
 
 return tasks

@@ -1,5 +1,6 @@
 -- The timelines of a graph's results: its tasks are the spans, and its edges are the links.
 local core = require "parlab.core"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 local words = require "parlab.dag.timeline.words"
 
@@ -9,16 +10,6 @@ local timelines = {}
 ---@return string
 function timelines.name(graph)
   return words.shorten(graph.name or "Task graph", 40)
-end
-
----@param analysis parlab.GraphAnalysis
----@return integer most tasks that run at once if each starts at its earliest
-function timelines.peak(analysis)
-  local peak = 0
-  for _, running in ipairs(analysis.profile.running) do
-    peak = running > peak and running or peak
-  end
-  return peak
 end
 
 ---Each task at its earliest, on unlimited workers.
@@ -35,7 +26,7 @@ function timelines.earliest(analysis)
     noun = "task",
     unit = graph.unit,
     length = analysis.span,
-    peak = timelines.peak(analysis),
+    peak = tables.largest(analysis.profile.running),
     spans = { name = graph.names, worker = {}, start = analysis.starts, finish = finish },
   }
 end
@@ -44,10 +35,7 @@ end
 ---@param run parlab.GraphRun
 ---@return parlab.Spans spans of those that ran, with their failures
 local function after_failure(spans, run)
-  local is_skipped = {}
-  for _, name in ipairs(run.skipped) do
-    is_skipped[name] = true
-  end
+  local is_skipped = tables.set(run.skipped)
   local kept = { name = {}, worker = {}, start = {}, finish = {}, kind = {}, failure = {} }
   for task = 1, #spans.start do
     local name, span = spans.name[task], #kept.start + 1
@@ -124,10 +112,8 @@ function timelines.marked(fn, result)
   elseif result.failed then
     graph = to_graph(timeline)
   end
-  timeline.spans.critical = {}
-  for _, task in ipairs(core.graph.analyze(fn, tasks.compile(fn, graph)).critical_path) do
-    timeline.spans.critical[task] = true
-  end
+  local path = core.graph.analyze(fn, tasks.compile(fn, graph)).critical_path
+  timeline.spans.critical = tables.set(path)
   return timeline, graph
 end
 

@@ -1,6 +1,7 @@
 -- The latency and the bandwidth between two ranks, fitted to a ping-pong.
 local core = require "parlab.core"
 local object = require "parlab.base.object"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 ---What a message between two ranks costs: latency + bytes / bandwidth.
@@ -38,8 +39,8 @@ function link.fit(fn, options)
   options = core.check.options(fn, options, { "bytes", "time" })
   local fitted = {}
   fitted.latency, fitted.bandwidth, fitted.error = core.network.fit(fn, options.bytes, options.time)
-  fitted.bytes = table.move(options.bytes, 1, #options.bytes, 1, {})
-  fitted.time = table.move(options.time, 1, #options.time, 1, {})
+  fitted.bytes = tables.join(options.bytes)
+  fitted.time = tables.join(options.time)
   return kind.new(fitted)
 end
 

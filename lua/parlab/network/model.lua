@@ -81,10 +81,8 @@ local function show(self)
   return metrics and ("%s\n%s"):format(name, metrics) or name
 end
 
----The C functions check the fields that they read in the same way.
----@param fn string
----@param given any options, or a network
----@return table
+---Of options, or of a network. The C functions check the fields that they read in the same way.
+---@type parlab.Checker
 local function check_fields(fn, _, given)
   local network = OPTIONS:check(fn, given)
   check.choice(fn, "topology", network.topology, native.topologies)

@@ -3,6 +3,7 @@ local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -44,17 +45,14 @@ local independence = object.kind("independence", {
 local function add_accesses(accesses, ids, label, footprint)
   check.options(FN, fields.table(FN, label, footprint), { "reads", "writes" })
   for _, use in ipairs { "reads", "writes" } do
-    local names, seen = check_list(FN, label .. "." .. use, footprint[use] or {}, check.string), {}
+    local names = check_list(FN, label .. "." .. use, footprint[use] or {}, check.string)
     if #names > MOST_NAMES then
       check.fail(FN, ("%s.%s may have at most %d names"):format(label, use, MOST_NAMES))
     end
-    for _, name in ipairs(names) do
+    local writes = use == "writes"
+    for _, name in ipairs(tables.distinct(names)) do
       ids[name] = ids[name] or #accesses + 1
-      if not seen[name] then
-        local writes = use == "writes"
-        table.insert(accesses, { variable = ids[name], writes = writes, name = name, text = name })
-      end
-      seen[name] = true
+      table.insert(accesses, { variable = ids[name], writes = writes, name = name, text = name })
     end
   end
 end

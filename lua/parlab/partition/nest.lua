@@ -3,6 +3,7 @@ local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local object = require "parlab.base.object"
 local read_body = require "parlab.partition.statements"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -32,12 +33,10 @@ local FN, MOST_LOOPS = "pl.partition.nest", 6
 ---@return string[] cells
 local function describe_loop(self, loop)
   for _, found in ipairs(self.dependences) do
-    for _, carrier in ipairs(found.loops) do
-      if carrier == loop then
-        local reason = "%s dependence from %s to %s, at distance (%s)"
-        local distance = table.concat(found.distance, ", ")
-        return { loop, "serial", reason:format(found.kind, found.source, found.sink, distance) }
-      end
+    if tables.set(found.loops)[loop] then
+      local reason = "%s dependence from %s to %s, at distance (%s)"
+      local distance = table.concat(found.distance, ", ")
+      return { loop, "serial", reason:format(found.kind, found.source, found.sink, distance) }
     end
   end
   return { loop, "parallel" }

@@ -64,19 +64,10 @@ local REMARK = set "note notes comment comments remark remarks date stamp timest
 ---@param name string
 ---@return string[]
 local function words_of(name)
-  local words = {}
   local spaced =
     name:sub(1, 200):gsub("(%l%l)(%u)", "%1 %2"):gsub("(%a)(%d)", "%1 %2"):gsub("(%d)(%a)", "%1 %2")
-  for word in
-    spaced
-      :lower()
-      :gsub("speed[ _-]up", "speedup")
-      :gsub("run[ _-]time", "runtime")
-      :gmatch("[%w\x80-\xFF]+")
-  do
-    words[#words + 1] = word
-  end
-  return words
+  local lower = spaced:lower():gsub("speed[ _-]up", "speedup"):gsub("run[ _-]time", "runtime")
+  return text.words(lower, "[%w\x80-\xFF]+")
 end
 
 ---@param words string[]
@@ -204,10 +195,8 @@ end
 ---@param cell any
 ---@return boolean
 function headings.is_summary(cell)
-  return type(cell) == "string"
-      and cell:find("^%a") ~= nil
-      and SUMMARY_ROWS[cell:lower():gsub("%A", "")]
-    or false
+  local is_word = type(cell) == "string" and cell:find("^%a") ~= nil
+  return is_word and SUMMARY_ROWS[cell:lower():gsub("%A", "")] ~= nil
 end
 
 ---What a column of results holds: times, unless its name says otherwise.

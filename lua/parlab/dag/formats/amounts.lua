@@ -61,11 +61,13 @@ function amounts.single(draft, written, place, notation)
   return amounts.check(draft, value, written, place, notation.what)
 end
 
----Refuses a list of costs that is not as long as the others.
 ---@param draft parlab.GraphDraft
----@param count integer
+---@param words string[]
 ---@param place any
-function amounts.check_processors(draft, count, place)
+---@param notation parlab.Notation
+---@return number[]
+function amounts.per_processor(draft, words, place, notation)
+  local count, costs = #words, {}
   draft.processors = draft.processors or count
   if count ~= draft.processors then
     local template = "there are costs for %d processors, but another task has them for %d"
@@ -73,16 +75,6 @@ function amounts.check_processors(draft, count, place)
   elseif count * #draft.names > MOST_COSTS then
     draft:refuse(place, "there are more than %d costs, which is the limit", MOST_COSTS)
   end
-end
-
----@param draft parlab.GraphDraft
----@param words string[]
----@param place any
----@param notation parlab.Notation
----@return number[]
-function amounts.per_processor(draft, words, place, notation)
-  amounts.check_processors(draft, #words, place)
-  local costs = {}
   for i, word in ipairs(words) do
     costs[i] = amounts.single(draft, word, place, notation)
   end
@@ -101,10 +93,7 @@ function amounts.cost(draft, written, place, notation)
   end
   -- A comma parts the list only if nothing else does: in "1,5; 2,5" it is a decimal mark.
   local list = written:gsub(",%s", " ")
-  local words = {}
-  for word in list:gmatch(list:find("[%s;]") and "[^%s;%[%]]+" or "[^,%[%]]+") do
-    words[#words + 1] = word
-  end
+  local words = text.words(list, list:find("[%s;]") and "[^%s;%[%]]+" or "[^,%[%]]+")
   if #words > 1 and words[1]:find("%d") and words[#words]:find("%d") then
     return amounts.per_processor(draft, words, place, notation)
   end

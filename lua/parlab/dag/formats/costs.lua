@@ -2,7 +2,8 @@
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local formats = require "parlab.base.formats"
-local tables = require "parlab.dag.formats.tables"
+local tables = require "parlab.base.tables"
+local text_tables = require "parlab.dag.formats.tables"
 local text = require "parlab.base.text"
 
 local costs = {}
@@ -28,10 +29,9 @@ local function apply_speed(draft, speed)
   end
   for task, cost in ipairs(draft.costs) do
     if type(cost) == "table" then
-      draft.costs[task] = {} -- tasks may share a list
-      for i, each in ipairs(cost) do
-        draft.costs[task][i] = divide(each, speed, "speed")
-      end
+      draft.costs[task] = tables.map(cost, function(each) -- a copy, since tasks may share a list
+        return divide(each, speed, "speed")
+      end)
     elseif cost then
       draft.costs[task] = divide(cost, speed, "speed")
     end
@@ -51,7 +51,7 @@ local function override(draft, given, path)
   for _, name in ipairs(draft.edges_only and given.names or {}) do
     draft:task(name, 1)
   end
-  local used, unused, kept = {}, {}, false
+  local used, kept = {}, false
   for task, name in ipairs(draft.names) do
     local label = draft.labels[task] or name
     local row = given.numbers[name]
@@ -70,11 +70,9 @@ local function override(draft, given, path)
       errors.fail("%s has costs for %d processors, not %d", path, given.processors, #list)
     end
   end
-  for row, name in ipairs(given.names) do
-    if not used[row] then
-      table.insert(unused, name)
-    end
-  end
+  local unused = tables.filter(given.names, function(_, row)
+    return not used[row]
+  end)
   if unused[1] and #unused == #given.names then
     errors.fail("%s names none of its tasks", path)
   end
@@ -103,7 +101,7 @@ end
 ---@param options parlab.GraphOptions
 function costs.apply(draft, options)
   local given = options.costs
-    and errors.must(formats.load(options.costs, nil, tables.read_costs, options))
+    and errors.must(formats.load(options.costs, nil, text_tables.read_costs, options))
   if options.speed then
     local applied = apply_speed(draft, options.speed)
     if not (given and apply_speed(given, options.speed) or applied) then

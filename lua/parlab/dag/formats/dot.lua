@@ -1,8 +1,13 @@
--- Graphviz DOT: what the attributes of nodes and edges mean for tasks.
+-- Graphviz DOT: what the attributes of nodes and edges mean for tasks. It is written so that both
+-- Graphviz and pl.dag.load read it, with the critical path marked.
 local Draft = require "parlab.dag.formats.draft"
 local amounts = require "parlab.dag.formats.amounts"
+local core = require "parlab.core"
 local errors = require "parlab.base.errors"
+local palette = require "parlab.view.palette"
 local quantity = require "parlab.base.quantity"
+local tables = require "parlab.base.tables"
+local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 
 local dot = { name = "dot", extensions = { ".dot", ".gv" }, options = { cost = true } }
@@ -15,8 +20,7 @@ local ENTITIES = { amp = "&", lt = "<", gt = ">", quot = '"', apos = "'", nbsp =
 ---@alias parlab.DotValue fun(position: integer?): string?
 
 ---A line starts with the keyword, and a brace follows. LPeg is not loaded to find that out.
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function dot.recognises(input)
   local head = "\n" .. input:head():lower():gsub("strict%s", "")
   local _, last = head:find('[\n/][ \t]*d?i?graph[%s{"</]')
@@ -100,9 +104,7 @@ local function read_communication(draft, edge, value, unit, with_sizes)
   end
 end
 
----@param input parlab.Input
----@param options parlab.GraphOptions
----@return parlab.GraphDraft
+---@type parlab.GraphReader
 function dot.read(input, options)
   local content = input:text()
   local parse = require "parlab.dag.formats.dot_parser"
@@ -139,11 +141,99 @@ function dot.read(input, options)
   return draft
 end
 
+local CRITICAL = ('color="%s" penwidth=2.5'):format(palette.LIGHT[2])
+
+-- Graphviz refuses a quoted string of 16 KiB, but joins shorter ones.
+local LONGEST_PIECE = 2000
+
+---What no reader of text would give back as it is becomes \xNN.
+---@param raw string
+---@return string
+local function storable(raw)
+  if not raw:find("[^ -~]") then
+    return raw
+  end
+  return (
+    text.valid_utf8(raw):gsub("[\0\r\26\27]", text.printable):gsub("\u{FEFF}", [[\xEF\xBB\xBF]])
+  )
+end
+
+---@param plain string valid UTF-8
+---@return string
+local function quote(plain)
+  local pieces, from = {}, 1
+  repeat
+    local after = utf8.offset(plain, LONGEST_PIECE + 1, from) or #plain + 1
+    pieces[#pieces + 1] = plain:sub(from, after - 1):gsub('["\\]', "\\%0")
+    from = after
+  until from > #plain
+  return '"' .. table.concat(pieces, '" + "') .. '"'
+end
+
+---DOT's names are strings that are not empty. A name that had to change yields to any that did not.
+---@param graph parlab.Graph
+---@return string[] quoted
+local function identifiers(graph)
+  local quoted, changed = {}, {}
+  for task, name in ipairs(graph.names) do
+    local plain = storable(tostring(name))
+    if plain ~= name or plain == "" then
+      while plain == "" or changed[plain] or tasks.numbers(graph)[plain] do
+        plain = plain .. "'"
+      end
+      changed[plain] = true
+    end
+    quoted[task] = quote(plain)
+  end
+  return quoted
+end
+
+---@param cost number|number[]
+---@return string
+local function digits(cost)
+  if type(cost) == "number" then
+    return text.count(cost)
+  end
+  return table.concat(tables.map(cost, text.count), ",")
+end
+
+---@param subject string
+---@param cost? number|number[]|false
+---@param label? string
+---@param is_critical? boolean
+---@return string
+local function statement(subject, cost, label, is_critical)
+  local attributes = (cost and ' cost="' .. digits(cost) .. '"' or "")
+    .. (label and " label=" .. quote(storable(label)) or "")
+    .. (is_critical and " " .. CRITICAL or "")
+  return "  " .. subject .. (attributes == "" and "" or " [" .. attributes:sub(2) .. "]")
+end
+
 ---@param graph parlab.Graph
 ---@param fn string
 ---@return string
 function dot.write(graph, fn)
-  return require "parlab.dag.formats.dot_writer"(fn, graph)
+  local path, successor = core.graph.analyze(fn, tasks.compile(fn, graph)).critical_path, {}
+  for i, task in ipairs(path) do
+    successor[task] = path[i + 1] or 0
+  end
+  local names, communication = identifiers(graph), graph.communication or {}
+  local lines = {
+    "digraph " .. (graph.name and quote(storable(graph.name)) .. " " or "") .. "{",
+    ("  graph [rankdir=LR%s]"):format(graph.unit and ' unit="seconds"' or ""),
+    "  node [shape=box style=rounded]",
+  }
+  for task, name in ipairs(names) do
+    lines[#lines + 1] =
+      statement(name, graph.costs[task], graph.labels[task], successor[task] ~= nil)
+  end
+  for edge, from in ipairs(graph.from) do
+    local to, cost = graph.to[edge], communication[edge]
+    lines[#lines + 1] =
+      statement(names[from] .. " -> " .. names[to], cost ~= 0 and cost, nil, successor[from] == to)
+  end
+  lines[#lines + 1] = "}\n"
+  return table.concat(lines, "\n")
 end
 
 return dot

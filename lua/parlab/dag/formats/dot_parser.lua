@@ -1,5 +1,6 @@
 -- The statements of DOT, by recursive descent. It adds the nodes and edges to a draft, and records
 -- where the values of their attributes are, with defaults scoped as Graphviz does.
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local tokens = require "parlab.dag.formats.dot_tokens"
 
@@ -25,7 +26,6 @@ local NO_ATTRIBUTES = {}
 ---@field draft parlab.GraphDraft
 ---@field node parlab.DotColumns
 ---@field edge parlab.DotColumns
----@field add_edge fun(from: integer, to: integer, place: integer): integer, boolean
 ---@field mentions integer[] the nodes named in subgraphs, in order
 ---@field at integer with the next three, the current token
 ---@field kind string
@@ -107,7 +107,10 @@ function Parser:nodes(operand)
   for i = 1, #spans, 2 do
     for mention = spans[i], spans[i + 1] do
       local task = self.mentions[mention]
-      members[#members + 1], has[task] = not has[task] and task or nil, true
+      if not has[task] then
+        has[task] = true
+        members[#members + 1] = task
+      end
     end
   end
   operand.spans = {}
@@ -126,7 +129,7 @@ function Parser:subgraph(outer)
     outer.subgraphs[name] = scope
   end
   self:statements(scope)
-  table.move({ first, #self.mentions }, 1, 2, #scope.spans + 1, scope.spans)
+  tables.append(scope.spans, { first, #self.mentions })
   return scope
 end
 
@@ -153,7 +156,7 @@ function Parser:connect(scope, tails, heads, attributes, at)
   self.draft:check_room(#tails * #heads, at)
   for t = 1, #heads > 0 and #tails or 0 do
     for h = 1, #heads do
-      local edge, is_new = self.add_edge(tails[t], heads[h], at)
+      local edge, is_new = self.draft:add_edge(tails[t], heads[h], at)
       record(self.edge, edge, attributes, is_new and scope.edge or NO_ATTRIBUTES)
     end
   end
@@ -240,10 +243,9 @@ return function(content, draft, node, edge)
     { content = content, draft = draft, node = node, edge = edge, mentions = {} },
     Parser
   )
-  self.add_edge = self:header() and draft:distinct_edges()
-    or function(from, to, place)
-      return draft:add_edge(from, to, place), true
-    end
+  if self:header() then
+    draft:merge_repeated_edges()
+  end
   local graph = new_scope()
   self:advance()
   self:statements(graph)

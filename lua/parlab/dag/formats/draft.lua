@@ -6,16 +6,11 @@ local text = require "parlab.base.text"
 local MOST_TASKS, MOST_EDGES = 5000000, 20000000
 
 ---@alias parlab.FileCost number|number[]|false one for each processor, or false for none
+---@alias parlab.GraphReader fun(input: parlab.Input, options: table): parlab.GraphDraft
 
----@class parlab.GraphDraft
----@field format string
----@field name? string
----@field names string[]
+---@class parlab.GraphDraft: parlab.GraphListing
 ---@field numbers table<string, integer> of the tasks, by name
 ---@field labels table<integer, string>
----@field costs parlab.FileCost[]
----@field from integer[]
----@field to integer[]
 ---@field communication table<integer, number> of some edges, in the unit of the costs
 ---@field bytes table<integer, number> of some edges
 ---@field notes parlab.Error[] templates, so that the command can name an option by its flag
@@ -25,6 +20,7 @@ local MOST_TASKS, MOST_EDGES = 5000000, 20000000
 ---@field unitless? boolean some costs state no unit
 ---@field has_sizes? boolean the file gives bytes, which are read only with a bandwidth
 ---@field edges_only? boolean the file need not name a task that has no edge
+---@field private edge_between? table<integer, integer> by its two ends, if repeats are merged
 local Draft = {}
 Draft.__index = Draft
 
@@ -119,29 +115,30 @@ function Draft:check_room(count, place)
   end
 end
 
+---From now on, `add_edge` gives the earlier edge when it is asked for the same again.
+function Draft:merge_repeated_edges()
+  self.edge_between = {}
+end
+
 ---@param from integer
 ---@param to integer
 ---@param place any
 ---@return integer edge
+---@return boolean is_new
 function Draft:add_edge(from, to, place)
-  local edge = #self.from + 1
+  local edge, known = #self.from + 1, self.edge_between
+  if known then
+    local key = from * MOST_TASKS + to
+    if known[key] then
+      return known[key], false
+    end
+    known[key] = edge
+  end
   if edge > MOST_EDGES then
     self:check_room(1, place)
   end
   self.from[edge], self.to[edge] = from, to
-  return edge
-end
-
----A function like `add_edge` that gives the earlier edge when it is asked for the same again.
----@return fun(from: integer, to: integer, place: any): integer, boolean the edge; whether it is new
-function Draft:distinct_edges()
-  local edges = {}
-  return function(from, to, place)
-    local key = from * MOST_TASKS + to
-    local known = edges[key]
-    edges[key] = known or self:add_edge(from, to, place)
-    return edges[key], not known
-  end
+  return edge, true
 end
 
 return Draft

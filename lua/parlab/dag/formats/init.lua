@@ -41,6 +41,7 @@ graph.OPTIONS = {
 }
 
 local SCHEMA = require("parlab.base.options").schema("parlab.GraphOptions", graph.OPTIONS)
+local tables = require "parlab.base.tables"
 
 ---@alias parlab.OptionNamer fun(name: string): string how notes call an option, such as by its flag
 
@@ -78,10 +79,9 @@ local function parse(input, options, name_option)
     end
   end
   costs.apply(draft, options)
-  local notes = {}
-  for i, note in ipairs(draft.notes) do
-    notes[i] = note:message(name_option)
-  end
+  local notes = tables.map(draft.notes, function(note)
+    return note:message(name_option)
+  end)
   return {
     name = draft.name or input:stem(),
     format = draft.format,

@@ -5,6 +5,7 @@ local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
 local formats = require "parlab.base.formats"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local ninja = { options = { log = true } }
@@ -26,8 +27,7 @@ local PREAMBLE = 'digraph ninja {%s+rankdir="LR"%s+'
 ---@field paths table<string, string> by id; an output that nothing needs has none
 ---@field makers table<string, parlab.NinjaCommand> by the id of an output
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function ninja.recognises(input)
   if input:text():find("^# ninja log v") then
     errors.fail("it is a log of ninja: load the output of `ninja -t graph`, with @log")
@@ -129,17 +129,17 @@ end
 ---@param build parlab.NinjaBuild
 ---@param command parlab.NinjaCommand
 local function join(draft, build, command)
-  local parents, seen = {}, {}
+  local parents = {}
   for _, id in ipairs(command.inputs) do
     local maker = build.makers[id]
     if maker and not maker.task and not maker.joined then -- on a cycle, which must stay visible
       add_task(draft, build, maker, {})
     end
-    if maker and maker.task and not seen[maker.task] then
+    if maker and maker.task then
       table.insert(parents, maker.task)
-      seen[maker.task] = true
     end
   end
+  parents = tables.distinct(parents)
   command.joined = true
   if not command.task and #parents <= 1 then
     command.task = parents[1]
@@ -174,9 +174,7 @@ local function join_through_phonies(draft, build, last)
   end
 end
 
----@param input parlab.Input
----@param options parlab.GraphOptions
----@return parlab.GraphDraft
+---@type parlab.GraphReader
 function ninja.read(input, options)
   local draft = Draft.new("ninja")
   local build, real = read_build(input:text(), draft), {}

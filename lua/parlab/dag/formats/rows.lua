@@ -6,6 +6,7 @@ local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local quantity = require "parlab.base.quantity"
 local reader = require "parlab.base.table.reader"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local ROWS_SAMPLED, LONGEST_SAMPLE = 20, 10000
@@ -71,10 +72,8 @@ local function find_heading(lines, sample, cost)
     if #lines[at] > LONGEST_SAMPLE or at > (sample[1] or at) and not is_row(lines[at]) then
       return nil
     end
-    local found, known = columns.read(names, cost and text.matches(names, cost)[1]), 0
-    for _ in pairs(found or {}) do
-      known = known + 1
-    end
+    local found = columns.read(names, cost and text.matches(names, cost)[1])
+    local known = #tables.keys(found or {})
     -- Prose may hold the right words too, but among many others.
     if not found or separator == " " and #names > 2 * known and not found.processors then
       return nil
@@ -138,17 +137,13 @@ function Rows.open(content, options)
 end
 
 function Rows:note_ignored_columns()
-  local used, ignored = {}, {}
-  for _, list in ipairs { self.columns, self.columns.processors } do
-    for _, column in pairs(list) do
-      used[column] = true
-    end
+  local used = tables.set(self.columns.processors or {})
+  for _, column in pairs(self.columns) do
+    used[column] = true
   end
-  for column, name in ipairs(self.names or {}) do
-    if not used[column] and name ~= "" then
-      table.insert(ignored, name)
-    end
-  end
+  local ignored = tables.filter(self.names or {}, function(name, column)
+    return not used[column] and name ~= ""
+  end)
   self.draft:note_some("Ignored these columns", ignored)
 end
 

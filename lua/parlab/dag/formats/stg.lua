@@ -31,8 +31,7 @@ local function whole(word)
   return word and word:find("^%d+$") and math.tointeger(tonumber(word)) or nil
 end
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function stg.recognises(input)
   local next_row = row_reader(input:head())
   local count, entry = next_row(), next_row()
@@ -48,8 +47,7 @@ local function refuse_row(draft, line, expected, row)
   draft:refuse(line, "expected %s, got %s", expected, got)
 end
 
----@param input parlab.Input
----@return parlab.GraphDraft
+---@type parlab.GraphReader
 function stg.read(input)
   local draft, next_row = Draft.new("STG"), row_reader(input:text())
   local n = whole(next_row()[1]) --[[@as integer]]

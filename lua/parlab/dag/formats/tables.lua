@@ -8,7 +8,7 @@ local quantity = require "parlab.base.quantity"
 local reader = require "parlab.base.table.reader"
 local text = require "parlab.base.text"
 
-local tables = { options = { cost = true } }
+local text_tables = { options = { cost = true } }
 
 ---Says how a table without a heading is read, unless its first row may be a heading after all.
 ---@param rows parlab.GraphRows
@@ -183,18 +183,19 @@ local PIECES = { "[^,;\n]+", "[^|&+]+", "[^][(){}'\"]+", "%S+" }
 ---@param draft parlab.GraphDraft
 ---@param lists any[]
 ---@param relative "parent"|"child"
----@param add_edge fun(task: integer, other: integer, line: integer)
-local function read_lists(draft, lists, relative, add_edge)
+local function read_lists(draft, lists, relative)
   local find, task, line = finder(draft), 0, 0
   ---@param list string
   ---@param level integer
   ---@return boolean whether the list is all names
   local function read(list, level)
     local other = find(list) or find(quantity.tidy(list))
-    if other then
-      add_edge(task, other, line)
-      return true
-    elseif not list:find("%S") or cells.is_missing(list) or list == "and" then
+    if other and relative == "parent" then
+      draft:add_edge(other, task, line)
+    elseif other then
+      draft:add_edge(task, other, line)
+    end
+    if other or not list:find("%S") or cells.is_missing(list) or list == "and" then
       return true
     end
     for piece in list:gmatch(PIECES[level] or "^$") do
@@ -242,27 +243,16 @@ local function read_tasks(rows)
   if cost_columns[1] then
     read_costs(rows, cost_columns, found)
   end
-  -- A table with both lists states each edge twice.
-  local add_edge = found.children[1] and draft:distinct_edges()
-    or function(from, to, line)
-      draft:add_edge(from, to, line)
-    end
-  read_lists(draft, found.parents, "parent", function(task, parent, line)
-    add_edge(parent, task, line)
-  end)
-  read_lists(draft, found.children, "child", add_edge)
+  if found.children[1] then -- a table with both lists states each edge twice
+    draft:merge_repeated_edges()
+  end
+  read_lists(draft, found.parents, "parent")
+  read_lists(draft, found.children, "child")
   drop_total(draft)
 end
 
----@return boolean
-function tables.recognises()
-  return true
-end
-
----@param input parlab.Input
----@param options parlab.GraphOptions
----@return parlab.GraphDraft
-function tables.read(input, options)
+---@type parlab.GraphReader
+function text_tables.read(input, options)
   local rows = Rows.open(input:text(), options)
   local read = rows.columns.task and read_tasks or read_edges
   read(rows)
@@ -270,10 +260,8 @@ function tables.read(input, options)
 end
 
 ---The table of the option `costs`.
----@param input parlab.Input
----@param options parlab.GraphOptions
----@return parlab.GraphDraft
-function tables.read_costs(input, options)
+---@type parlab.GraphReader
+function text_tables.read_costs(input, options)
   local rows = Rows.open(input:text(), options)
   if not rows.names then
     rows.names, rows.columns = { "task", "cost" }, { task = 1, cost = 2 }
@@ -286,4 +274,4 @@ function tables.read_costs(input, options)
   return rows.draft
 end
 
-return tables
+return text_tables

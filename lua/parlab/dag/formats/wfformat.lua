@@ -11,8 +11,7 @@ local wfformat = { options = {} }
 ---The bytes of the files that a task reads or writes, by name, and how many those are.
 ---@alias parlab.FileSet { sizes: table<any, number>, count: integer }
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function wfformat.recognises(input)
   return json.find(input:text()) ~= nil
 end
@@ -61,18 +60,19 @@ end
 ---@param tasks table[]
 ---@param places parlab.JsonPlace[]
 local function read_edges(draft, tasks, places)
-  local add_edge, by_id = draft:distinct_edges(), {}
+  local by_id = {}
+  draft:merge_repeated_edges()
   for task, object in ipairs(tasks) do
     by_id[name_of(object.id)] = object.id and task
   end
   for task, object in ipairs(tasks) do
     each(draft, object, "parents", places[task], "name", function(name, place)
       local parent = draft.numbers[name] or by_id[name]
-      add_edge(parent or draft:refuse_unknown(place, task, "parent", name), task, place)
+      draft:add_edge(parent or draft:refuse_unknown(place, task, "parent", name), task, place)
     end)
     each(draft, object, "children", places[task], "name", function(name, place)
       local child = draft.numbers[name] or by_id[name]
-      add_edge(task, child or draft:refuse_unknown(place, task, "child", name), place)
+      draft:add_edge(task, child or draft:refuse_unknown(place, task, "child", name), place)
     end)
   end
 end
@@ -163,9 +163,7 @@ local function open(content)
   return draft, workflow
 end
 
----@param input parlab.Input
----@param options parlab.GraphOptions
----@return parlab.GraphDraft
+---@type parlab.GraphReader
 function wfformat.read(input, options)
   local draft, workflow = open(input:text())
   local is_split = type(workflow.specification) == "table"

@@ -39,6 +39,8 @@
 ---@field critical? table<integer, true> those on the critical path
 ---@field failure? table<integer, string> why it failed
 
+local tables = require "parlab.base.tables"
+
 local timeline = {}
 
 ---Time in equal cells, each with the mean of what covers it. Adding takes constant time.
@@ -114,10 +116,8 @@ end
 ---@return parlab.Lane[] lanes
 ---@return integer workers up to the last that has a span
 function timeline.lanes(self, most, cells, least_share)
-  local spans, length, workers = self.spans, self.length, 0
-  for _, worker in ipairs(spans.worker) do
-    workers = worker > workers and worker or workers
-  end
+  local spans, length = self.spans, self.length
+  local workers = tables.largest(spans.worker)
   local lanes, group = {}, math.max(1, math.ceil(workers / most))
   for first = 1, workers, group do
     local last = math.min(first + group - 1, workers)

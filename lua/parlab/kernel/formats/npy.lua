@@ -66,8 +66,7 @@ local function read_shape(header)
   return shape[1] and shape or { 1 }, count
 end
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function npy.recognises(input)
   return input.bytes:sub(1, #MAGIC) == MAGIC
 end

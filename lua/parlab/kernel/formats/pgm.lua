@@ -31,8 +31,7 @@ local function read_number(bytes, at, what)
   return tonumber(digits, 10), after
 end
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function pgm.recognises(input)
   return input.bytes:find("^P[25][%s#]") ~= nil
 end

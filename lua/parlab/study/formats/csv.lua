@@ -3,6 +3,7 @@ local details = require "parlab.study.formats.details"
 local native = require "parlab.study.formats.native"
 local positions = require "parlab.study.positions"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local csv = { name = "csv", extensions = { ".csv" } }
@@ -136,19 +137,15 @@ end
 ---@return string? contents
 ---@return string? problem
 function csv.write(study)
-  local runs, used, names = runs_of(study), {}, {}
+  local runs, used = runs_of(study), {}
   for _, run in ipairs(runs) do
     run.scaling, run.name = study.scaling, study.name
     run[details.COLUMN] = next(run.piece) and details.encode(run.piece)
-    for name in pairs(run) do
-      used[name] = true
-    end
+    tables.update(used, run)
   end
-  for _, name in ipairs(CSV_COLUMNS) do
-    if used[name] then
-      table.insert(names, name)
-    end
-  end
+  local names = tables.filter(CSV_COLUMNS, function(name)
+    return used[name] ~= nil
+  end)
   local lines = { table.concat(names, ",") }
   for i, run in ipairs(runs) do
     local cells = {}

@@ -8,6 +8,7 @@ local positions = require "parlab.study.positions"
 local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
 local saved = require "parlab.base.saved"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local details = {}
@@ -130,10 +131,7 @@ local function restore_point(point, kept)
   end
   local runs = match_runs(point.samples, kept.runs)
   for _, field in ipairs(record.PER_SAMPLE) do
-    local values = {}
-    for _, run in ipairs(runs) do
-      values[#values + 1] = run[field]
-    end
+    local values = tables.pluck(runs, field)
     -- A run that was added by hand leaves the list incomplete.
     if values[1] and #values == #runs and not point[field] then
       point[field] = values
@@ -150,8 +148,7 @@ local function restore_study(found, document)
       found[field] = document[field]
     end
   end
-  local notes = json.list(document.notes or {}, "notes")
-  found.notes = table.move(found.notes, 1, #found.notes, #notes + 1, notes)
+  found.notes = tables.join(json.list(document.notes or {}, "notes"), found.notes)
   -- Markdown has no column for a size that all its points share.
   for _, list in ipairs(LISTS) do
     for _, point in ipairs(found[list]) do
@@ -203,12 +200,9 @@ end
 ---@param found table with points, baselines and notes
 ---@param pieces table[] those that stood by its rows
 function details.restore(found, pieces)
-  local document
-  for _, piece in ipairs(pieces) do
-    if piece.format == saved.format("study") then
-      document = document or piece
-    end
-  end
+  local document = tables.find(pieces, function(piece)
+    return piece.format == saved.format("study")
+  end)
   if document then
     restore_study(found, document)
   end

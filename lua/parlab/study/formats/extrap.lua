@@ -6,12 +6,13 @@ local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
 local positions = require "parlab.study.positions"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
 
 local extrap = { JSON = {}, TEXT = { name = "extrap", extensions = { ".txt" } } }
 
-local SETTING_COMMENT = "# parlab_parameters "
+local SETTING_COMMENT, WORD = "# parlab_parameters ", "[^%s()]+"
 
 ---@class parlab.Measurement
 ---@field region string
@@ -21,21 +22,6 @@ local SETTING_COMMENT = "# parlab_parameters "
 ---@field place string
 ---@field setting? string its parameters, as study:save writes them in a comment
 ---@field details? string the JSON of a comment of details below it
-
----@param measurements parlab.Measurement[]
----@param field "region"|"metric"
----@return string[]
-local function distinct(measurements, field)
-  local names, seen = {}, {}
-  for _, measurement in ipairs(measurements) do
-    local name = measurement[field]
-    if not seen[name] then
-      table.insert(names, name)
-      seen[name] = true
-    end
-  end
-  return names
-end
 
 ---@param metrics string[]
 ---@param wanted? string|integer
@@ -62,7 +48,7 @@ local function to_sheet(parameters, measurements, options)
     errors.fail("it has no measurements")
   end
   sheet.check_size(0, #parameters)
-  local regions, count = distinct(measurements, "region"), #parameters
+  local regions, count = tables.distinct(tables.pluck(measurements, "region")), #parameters
   -- With further parameters a series is "region/value", of which the sheet picks the second part.
   local wanted, rest = options.series, nil
   if wanted and not text.matches(regions, wanted)[1] and count > 2 then
@@ -73,16 +59,13 @@ local function to_sheet(parameters, measurements, options)
     end
   end
   local region = regions[sheet.pick_series(regions, wanted)]
-  local metric = pick_metric(
-    distinct(measurements, "metric"),
-    options.time or options.throughput or options.speedup
-  )
-  local names = { table.unpack(parameters) }
-  table.insert(names, metric)
+  local metrics = tables.distinct(tables.pluck(measurements, "metric"))
+  local metric = pick_metric(metrics, options.time or options.throughput or options.speedup)
+  local names = tables.join(parameters, { metric })
   if measurements[1].setting then
     table.insert(names, details.SETTING)
   end
-  local found, add = sheet.new(names, "")
+  local found, add = sheet.new(names)
   for _, measurement in ipairs(measurements) do
     if #measurement.point ~= count then
       errors.fail(
@@ -110,26 +93,13 @@ local function to_sheet(parameters, measurements, options)
   return found
 end
 
----@param line string
----@return string[]
-local function words_of(line)
-  local words = {}
-  for word in line:gmatch("[^%s()]+") do
-    words[#words + 1] = word
-  end
-  return words
-end
-
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function extrap.TEXT.recognises(input)
   local start = "\n" .. input:head(1 << 16):upper()
   return start:find("\n[ \t]*PARAMETER[ \t]") ~= nil and start:find("\n[ \t]*POINTS[ \t(]") ~= nil
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
+---@type parlab.StudyReader
 function extrap.TEXT.read(input, options)
   local parameters, coordinates, measurements = {}, {}, {}
   local section, given = { REGION = "", METRIC = "time" }, 0
@@ -146,33 +116,30 @@ function extrap.TEXT.read(input, options)
     end
     given = 0
   end
+  local function add_measurement(at, point, values)
+    table.insert(measurements, {
+      region = section.REGION,
+      metric = section.METRIC,
+      values = text.words(values, WORD),
+      place = "line " .. at,
+      point = point,
+    })
+  end
   local count = sheet.check_lines(input:text())
   for at, line in text.lines(input:text()) do
     local keyword, rest = line:match("^%s*(%a*)%s*(.*)$")
     keyword = keyword:upper()
     if keyword == "PARAMETER" or keyword == "POINTS" then
-      local words, list = words_of(rest), keyword == "POINTS" and coordinates or parameters
-      table.move(words, 1, #words, #list + 1, list)
+      tables.append(keyword == "POINTS" and coordinates or parameters, text.words(rest, WORD))
     elseif section[keyword] then
       close_section(at)
       section[keyword] = rest:match("^.*%S") or ""
     elseif keyword == "DATA" and #parameters > 0 then
-      measurements[#measurements + 1] = {
-        region = section.REGION,
-        metric = section.METRIC,
-        values = words_of(rest),
-        place = "line " .. at,
-        point = table.move(coordinates, given * #parameters + 1, (given + 1) * #parameters, 1, {}),
-      }
+      local before = given * #parameters
+      add_measurement(at, table.move(coordinates, before + 1, before + #parameters, 1, {}), rest)
       given = given + 1
     elseif rest:find("^# %( baseline [^)]*%) DATA ") then -- as study:save writes it
-      measurements[#measurements + 1] = {
-        region = section.REGION,
-        metric = section.METRIC,
-        values = words_of(rest:match("%) DATA (.*)")),
-        place = "line " .. at,
-        point = words_of(rest:match("%b()")),
-      }
+      add_measurement(at, text.words(rest:match("%b()"), WORD), rest:match("%) DATA (.*)"))
     elseif measurements[1] and line:find(SETTING_COMMENT, 1, true) == 1 then
       measurements[#measurements].setting = line:sub(#SETTING_COMMENT + 1)
     elseif measurements[1] and details.in_comment(line) then
@@ -190,11 +157,7 @@ end
 ---@param samples number[]
 ---@return string
 local function data_line(samples)
-  local words = { "DATA" }
-  for run, time in ipairs(samples) do
-    words[run + 1] = text.count(time)
-  end
-  return table.concat(words, " ")
+  return table.concat(tables.join({ "DATA" }, tables.map(samples, text.count)), " ")
 end
 
 ---Extra-P has no place for a baseline, parameters or the details, so they go in comments.
@@ -237,10 +200,8 @@ end
 ---@return string[] parameters
 ---@return parlab.Measurement[]
 local function from_nested(document)
-  local parameters, measurements = {}, {}
-  for i, name in ipairs(json.list(document.parameters, "parameters")) do
-    parameters[i] = tostring(name)
-  end
+  local parameters = tables.map(json.list(document.parameters, "parameters"), tostring)
+  local measurements = {}
   for _, region in ipairs(json.keys(document.measurements)) do
     local metrics = json.table(document.measurements[region], "each callpath")
     for _, metric in ipairs(json.keys(metrics)) do
@@ -274,23 +235,20 @@ local function from_references(document)
       end
     end
   end
+  local function look_up(part, id, place)
+    return by_id[part][id]
+      or errors.fail("%s refers to an id that is not among the %s", place, part)
+  end
   for i, entry in ipairs(json.list(document.measurements, "measurements")) do
     local place, point = "measurement " .. i, {}
-    ---@param part string
-    ---@param id any
-    ---@return table
-    local function look_up(part, id)
-      return by_id[part][id]
-        or errors.fail("%s refers to an id that is not among the %s", place, part)
-    end
-    local coordinate = look_up("coordinates", json.table(entry, place).coordinate_id)
+    local coordinate = look_up("coordinates", json.table(entry, place).coordinate_id, place)
     for _, pair in ipairs(json.list(coordinate.parameter_value_pairs, "parameter_value_pairs")) do
-      point[look_up("parameters", json.table(pair, "each pair").parameter_id).position] =
-        pair.parameter_value
+      local parameter = look_up("parameters", json.table(pair, "each pair").parameter_id, place)
+      point[parameter.position] = pair.parameter_value
     end
     measurements[i] = {
-      region = tostring(look_up("callpaths", entry.callpath_id).name),
-      metric = tostring(look_up("metrics", entry.metric_id).name),
+      region = tostring(look_up("callpaths", entry.callpath_id, place).name),
+      metric = tostring(look_up("metrics", entry.metric_id, place).name),
       point = point,
       values = as_list(entry.value),
       place = place,
@@ -324,16 +282,13 @@ local function from_lines(values, lines)
   return parameters, measurements
 end
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function extrap.JSON.recognises(input)
   return type(input:field("params")) == "table"
     or type(input:field("measurements")) == "table" and input:field("parameters") ~= nil
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
+---@type parlab.StudyReader
 function extrap.JSON.read(input, options)
   local values, lines = input:json().values, input:json().lines
   local parameters, measurements
@@ -341,8 +296,10 @@ function extrap.JSON.read(input, options)
     parameters, measurements = from_lines(values, lines)
   elseif #values > 1 then
     errors.fail("line %d: there is more after the end of the JSON", lines[2])
+  elseif values[1].coordinates then
+    parameters, measurements = from_references(values[1])
   else
-    parameters, measurements = (values[1].coordinates and from_references or from_nested)(values[1])
+    parameters, measurements = from_nested(values[1])
   end
   return timings.record(to_sheet(parameters, measurements, options), options)
 end

@@ -4,21 +4,14 @@ local headings = require "parlab.base.table.headings"
 local json = require "parlab.base.json"
 local quantity = require "parlab.base.quantity"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
 
 local gbench = {}
 
-local SETTINGS = {
-  real_time = true,
-  manual_time = true,
-  process_time = true,
-  iterations = true,
-  repeats = true,
-  min_time = true,
-  min_warmup_time = true,
-  threads = true,
-}
+local SETTINGS = text.set [[
+  real_time manual_time process_time iterations repeats min_time min_warmup_time threads]]
 
 ---"BM_sort/1024/workers:4/real_time" is the family BM_sort with two arguments.
 ---@param name string
@@ -122,20 +115,16 @@ local function check_guess(found, context, options)
   end
 end
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function gbench.recognises(input)
   return input:field("benchmarks") ~= nil
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
+---@type parlab.StudyReader
 function gbench.read(input, options)
   local entries, context = {}, input:field("context")
   for _, value in ipairs(input:json().values) do
-    local benchmarks = json.list(value.benchmarks, "benchmarks")
-    table.move(benchmarks, 1, #benchmarks, #entries + 1, entries)
+    tables.append(entries, json.list(value.benchmarks, "benchmarks"))
   end
   local families, runs_of = group_by_family(entries)
   if #families == 0 then
@@ -147,7 +136,7 @@ function gbench.read(input, options)
   local count = #names
   table.insert(names, tostring(field))
   options.series, options.time = nil, nil
-  local found, add = sheet.new(names, "")
+  local found, add = sheet.new(names)
   found.time, found.name, found.units = count + 1, family, {}
   for _, run in ipairs(runs) do
     local entry = run.entry

@@ -7,11 +7,10 @@ local text = require "parlab.base.text"
 ---A column marks series if its values recur at several p, and two of them meet at one point. One
 ---that is named like a series needs only one of the two.
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@param column integer
 ---@return boolean
-local function marks_series(found, roles, column)
-  local values, ps, ns = found.columns[column], found.columns[roles.p], found.columns[roles.n]
+local function marks_series(found, column)
+  local values, ps, ns = found.columns[column], found.columns[found.p], found.columns[found.n]
   local at_point, p_of, meet, recurring, distinct = {}, {}, false, 0, 0
   for row = 1, found.count do
     local value, p, n = values[row], ps[row], ns and ns[row] or 0
@@ -24,11 +23,11 @@ local function marks_series(found, roles, column)
       p_of[value], recurring = false, recurring + 1
     end
   end
-  if roles.headings[column].role == "series" then
+  if found.headings[column].role == "series" then
     return recurring > 0 or meet and distinct < found.count
   end
   -- A column that is named like a measurement must show more: every value recurs.
-  local needed = roles.headings[column].role == "aside" and distinct or distinct / 2
+  local needed = found.headings[column].role == "aside" and distinct or distinct / 2
   return meet and recurring >= needed
 end
 
@@ -39,15 +38,14 @@ local OWN = text.set "efficiency cpu_seconds peak_memory oversubscribed disturbe
 OWN[details.COLUMN] = true
 
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@return integer[] marking the columns that tell series apart
 ---@return integer? naming a column that names the only series
-local function series_columns(found, roles)
+local function series_columns(found)
   local marking, naming = {}, nil
-  for column, heading in ipairs(roles.headings) do
+  for column, heading in ipairs(found.headings) do
     local name = sheet.plain_name(found.names[column])
     local is_own = OWN[name] or found.params and name == details.SETTING
-    local free = column ~= roles.p and column ~= roles.n and column ~= roles.time and not is_own
+    local free = column ~= found.p and column ~= found.n and column ~= found.time and not is_own
     local role, values = heading.role, found.columns[column]
     if free and role == "series" then
       -- A spreadsheet's merged cells leave the name in the first row only.
@@ -59,7 +57,7 @@ local function series_columns(found, roles)
       local varies = sheet.varies(values)
       if not varies and role == "series" then
         naming = naming or column
-      elseif varies and marks_series(found, roles, column) then
+      elseif varies and marks_series(found, column) then
         table.insert(marking, column)
       end
     end
@@ -92,36 +90,31 @@ end
 
 ---The rows of the series that is wanted, and its name. "*" wants all the rows.
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@param wanted? string
 ---@return integer[]? rows nil for all
 ---@return string? name
-return function(found, roles, wanted)
+return function(found, wanted)
   if wanted == "*" then
     return nil
   end
   if found.sections then
     table.insert(found.names, "section")
     table.insert(found.columns, found.sections)
-    table.insert(roles.headings, {})
+    table.insert(found.headings, {})
   end
-  local marking, naming = series_columns(found, roles)
-  if #marking == 0 and not (wanted and (naming or roles.n)) then
+  local marking, naming = series_columns(found)
+  if #marking == 0 and not (wanted and (naming or found.n)) then
     if wanted then
       errors.fail("it holds one series, without a name: leave out @series")
     end
     return nil, naming and text.scalar(found.columns[naming][1])
   end
-  local names, rows = split(found, marking[1] and marking or { naming or roles.n })
+  local names, rows = split(found, marking[1] and marking or { naming or found.n })
   wanted = wanted or found.default_series
   if not wanted then
-    local by = {}
-    for i, column in ipairs(marking) do
-      by[i] = found.names[column]
-    end
     errors.fail(
       'by %s it holds %d series: %s. Pick one with @series, or "*" if they are repeats',
-      text.choices(by),
+      sheet.list_columns(found, marking),
       #names,
       text.choices(names)
     )

@@ -1,7 +1,8 @@
 -- hyperfine's JSON and CSV exports.
 local json = require "parlab.base.json"
 local sheet = require "parlab.study.formats.sheet"
-local tables = require "parlab.study.formats.tables"
+local tables = require "parlab.base.tables"
+local text_tables = require "parlab.study.formats.tables"
 local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
 
@@ -40,9 +41,8 @@ end
 ---@return table[][] groups
 local function group_by_command(results)
   local names, groups, seen, position = {}, {}, {}, {}
-  for i, result in ipairs(results) do
-    result.place = result.place or ("result " .. i)
-    result.command = tostring(json.table(result, result.place).command)
+  for _, result in ipairs(results) do
+    result.command = tostring(result.command)
     local k
     if type(result.parameters) == "table" and next(result.parameters) then
       local key = json.encode(result.parameters)
@@ -82,7 +82,7 @@ local function to_sheet(results, options)
   end
   local names = json.keys(groups[chosen][1].parameters)
   local count = #names
-  local found, add = sheet.new(table.move({ "time", "cpu time" }, 1, 2, count + 1, names), "")
+  local found, add = sheet.new(tables.append(names, { "time", "cpu time" }))
   for _, result in ipairs(groups[chosen]) do
     local row, user, system = {}, tonumber(result.user or ""), tonumber(result.system or "")
     for column = 1, count do
@@ -101,41 +101,34 @@ local function to_sheet(results, options)
   return found
 end
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function hyperfine.JSON.recognises(input)
   local results = input:field("results")
   return type(results) == "table" and type(results[1]) == "table" and results[1].command ~= nil
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
+---@type parlab.StudyReader
 function hyperfine.JSON.read(input, options)
   local results = {}
   for _, value in ipairs(input:json().values) do
     for _, result in ipairs(json.list(value.results, "results")) do
       results[#results + 1] = json.table(result, "each result")
-      result.place = nil
+      result.place = "result " .. #results
     end
   end
   return timings.record(to_sheet(results, options), options)
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return boolean
+---@type parlab.Recogniser
 function hyperfine.CSV.recognises(input, options)
-  local found = tables.sheet(input, options)
+  local found = text_tables.sheet(input, options)
   local header = table.concat(found.names, ","):lower()
   return found.count > 0 and header:find("^command,mean,stddev,median,user,system") ~= nil
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
+---@type parlab.StudyReader
 function hyperfine.CSV.read(input, options)
-  local old = tables.sheet(input, options)
+  local old = text_tables.sheet(input, options)
   local results, time = {}, options.time and sheet.find_column(old, "time", options.time) or 4
   for row = 1, old.count do
     local columns, parameters = old.columns, {}
@@ -158,7 +151,7 @@ function hyperfine.CSV.read(input, options)
     options.p = tostring(options.p):gsub("^parameter_", "")
   end
   local found = to_sheet(results, options)
-  table.move(old.notes, 1, #old.notes, #found.notes + 1, found.notes)
+  tables.append(found.notes, old.notes)
   return timings.record(found, options)
 end
 

@@ -1,6 +1,7 @@
 -- Writes a study as a Markdown table, which tables.lua reads again.
 local details = require "parlab.study.formats.details"
 local native = require "parlab.study.formats.native"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local markdown = { name = "markdown", extensions = { ".md" } }
@@ -28,10 +29,7 @@ local function markdown_details(study, own)
   for _, list in ipairs { "points", "baselines" } do
     document[list] = {}
     for i, point in ipairs(study[list]) do
-      document[list][i] = { shown = shown[point] }
-      for field, value in pairs(point) do
-        document[list][i][field] = value
-      end
+      document[list][i] = tables.update({ shown = shown[point] }, point)
     end
   end
   return document
@@ -44,14 +42,12 @@ function markdown.write(study)
   local curves = require "parlab.study.document.curves"
   local measurements = require "parlab.study.document.measurements"
   local own = curves.of { study }
-  local entries, timed = measurements.entries(study, own), {}
-  for _, entry in ipairs(entries) do
-    if entry.row then
-      table.insert(timed, entry)
-    end
-  end
+  local entries = measurements.entries(study, own)
+  local timed = tables.filter(entries, function(entry)
+    return entry.row
+  end)
   local figures = measurements.table(timed, true)
-  local cells = table.move(figures.rows, 1, #figures.rows, 2, { figures.heads })
+  local cells = tables.join({ figures.heads }, figures.rows)
   local keys = assert(figures.keys)
   local name, kind = curves.name(study), measurements.kind(study, entries)
   local title = name and name .. ": " .. kind or kind:gsub("^%l", { s = "S", w = "W" })

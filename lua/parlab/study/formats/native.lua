@@ -3,6 +3,7 @@ local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
 local record = require "parlab.study.record"
 local saved = require "parlab.base.saved"
+local tables = require "parlab.base.tables"
 
 local native = { name = "json", extensions = { ".json" } }
 
@@ -40,15 +41,12 @@ function native.upgrade(document)
   return document
 end
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function native.recognises(input)
   return input:field("format") == saved.format("study")
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
+---@type parlab.StudyReader
 function native.read(input, options)
   local document = saved.only_value(input)
   for _, name in ipairs(json.keys(options)) do
@@ -71,8 +69,7 @@ function native.document(study)
 end
 
 ---The order of the keys in a file.
-native.ORDER = { "format", "version", table.unpack(record.FIELDS) }
-table.move(record.POINT_FIELDS, 1, #record.POINT_FIELDS, #native.ORDER + 1, native.ORDER)
+native.ORDER = tables.join({ "format", "version" }, record.FIELDS, record.POINT_FIELDS)
 
 ---@param study parlab.Record
 ---@return string

@@ -24,8 +24,7 @@ local function read_line(line)
   return found, roles.p and (roles.time or roles.throughput or roles.speedup) or false
 end
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function name_value.recognises(input)
   local runs = 0
   for _, line in text.lines(input:head(1 << 14)) do
@@ -38,9 +37,7 @@ function name_value.recognises(input)
   return runs >= 2
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
+---@type parlab.StudyReader
 function name_value.read(input, options)
   sheet.check_lines(input:text())
   local objects, places, others = {}, {}, {}
@@ -55,7 +52,7 @@ function name_value.read(input, options)
       end
     end
   end
-  local found = sheet.from_objects(objects, "line", places)
+  local found = sheet.from_objects(objects, places)
   local skip = sheet.skipper(found, "because it does not have both p and a time")
   for _, at in ipairs(others) do
     skip("line " .. at)

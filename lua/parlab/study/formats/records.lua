@@ -7,8 +7,7 @@ local timings = require "parlab.study.formats.timings"
 
 local records = {}
 
----@param input parlab.Input
----@return boolean
+---@type parlab.Recogniser
 function records.recognises(input)
   return input:is_json()
 end
@@ -35,9 +34,7 @@ local function from_columns(object)
   return rows
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
+---@type parlab.StudyReader
 function records.read(input, options)
   local values, lines = input:json().values, input:json().lines
   local rows, by_line = values, #values > 1
@@ -47,7 +44,7 @@ function records.read(input, options)
   for _, row in ipairs(rows) do
     json.table(row, "each row")
   end
-  local found = sheet.from_objects(rows, by_line and "line" or "entry", by_line and lines or {})
+  local found = sheet.from_objects(rows, by_line and lines or {})
   if #found.names < 2 then
     errors.fail(
       "it is JSON, but not of parlab, hyperfine, Google Benchmark or Extra-P, nor a list of rows"

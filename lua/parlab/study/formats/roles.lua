@@ -5,35 +5,18 @@ local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local quantity = require "parlab.base.quantity"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
-
----@class parlab.Roles
----@field p integer
----@field n? integer
----@field time integer
----@field kind "time"|"throughput"|"speedup"
----@field headings parlab.Heading[]
 
 local KINDS = { "time", "throughput", "speedup" }
 
 ---@param found parlab.Sheet
----@param columns integer[]
----@return string
-local function list(found, columns)
-  local names = {}
-  for i, column in ipairs(columns) do
-    names[i] = found.names[column]
-  end
-  return text.choices(names)
-end
-
----@param read parlab.Heading[]
 ---@param role string
 ---@param taken table<integer, boolean>
 ---@return integer[] columns of times, only those with the surest name
-local function candidates(read, role, taken)
+local function candidates(found, role, taken)
   local columns, rank = {}, math.huge
-  for column, heading in ipairs(read) do
+  for column, heading in ipairs(found.headings) do
     if heading.role == role and not taken[column] then
       local own = role == "time" and heading.rank or 1
       if own < rank then
@@ -53,53 +36,49 @@ end
 ---@param option "p"|"n"
 ---@return integer?
 local function only_varying(found, columns, option)
-  local varying = {}
-  for _, column in ipairs(columns) do
-    if sheet.varies(found.columns[column]) then
-      table.insert(varying, column)
-    end
-  end
+  local varying = tables.filter(columns, function(column)
+    return sheet.varies(found.columns[column])
+  end)
+  local names = sheet.list_columns(found, varying)
   if #varying > 1 then
     errors.fail(
       "%s could each be %s. Pick one with %s",
-      list(found, varying),
+      names,
       option == "p" and "the processor count" or "the problem size",
       errors.option(option)
     )
   elseif #columns > 1 and varying[1] then
-    table.insert(found.notes, ("%s is the column %s."):format(option, list(found, varying)))
+    table.insert(found.notes, ("%s is the column %s."):format(option, names))
   end
   return varying[1] or columns[1]
 end
 
 ---A column that never changes, such as a fixed duration, is not the result while another does.
 ---@param found parlab.Sheet
----@param read parlab.Heading[]
 ---@param taken table<integer, boolean> gets those columns
-local function rule_out_constants(found, read, taken)
+local function rule_out_constants(found, taken)
   local constant, any_varies = {}, false
-  for column, heading in ipairs(read) do
+  for column, heading in ipairs(found.headings) do
     if not taken[column] and (heading.role == "time" or headings.kind(heading) ~= "time") then
       local varies = sheet.varies(found.columns[column])
       constant[column] = not varies or nil
       any_varies = any_varies or varies and heading.role ~= "speedup"
     end
   end
-  for column in pairs(any_varies and constant or {}) do
-    taken[column] = true
+  if any_varies then
+    tables.update(taken, constant)
   end
 end
 
 ---The surest name wins, unless it may be one phase's time or the time of day.
 ---@param found parlab.Sheet
----@param read parlab.Heading[]
 ---@param chosen integer
 ---@param taken table<integer, boolean>
 ---@return integer[] columns that could be the result, with the chosen one
-local function rivals(found, read, chosen, taken)
+local function rivals(found, chosen, taken)
   local columns, is_clock = {}, tostring(found.columns[chosen][1]):find("^%d%d?:%d%d:%d%d")
-  for column, heading in ipairs(read) do
-    local is_rival = read[chosen].partial and heading.role == "time"
+  for column, heading in ipairs(found.headings) do
+    local is_rival = found.headings[chosen].partial and heading.role == "time"
       or is_clock and heading.role == "throughput"
     if column == chosen or is_rival and not taken[column] then
       table.insert(columns, column)
@@ -109,29 +88,28 @@ local function rivals(found, read, chosen, taken)
 end
 
 ---@param found parlab.Sheet
----@param roles table
 ---@param taken table<integer, boolean>
-local function guess_time(found, roles, taken)
-  rule_out_constants(found, roles.headings, taken)
+local function guess_time(found, taken)
+  rule_out_constants(found, taken)
   for _, kind in ipairs(KINDS) do
-    local columns = candidates(roles.headings, kind, taken)
+    local columns = candidates(found, kind, taken)
     if kind == "time" and #columns == 1 then
-      columns = rivals(found, roles.headings, columns[1], taken)
+      columns = rivals(found, columns[1], taken)
     end
+    local names = sheet.list_columns(found, columns)
     if #columns > 1 then
-      local template = "%s could each be the %s. Pick one with %s"
-      errors.fail(template, list(found, columns), kind, errors.option(kind))
+      errors.fail("%s could each be the %s. Pick one with %s", names, kind, errors.option(kind))
     elseif columns[1] then
-      local heading = roles.headings[columns[1]]
-      roles.time, roles.kind = columns[1], kind
+      local heading = found.headings[columns[1]]
+      found.time, found.kind = columns[1], kind
       if kind == "time" and (heading.rank > 2 or heading.partial) and #found.names > 2 then
-        table.insert(found.notes, ("The time is the column %s."):format(list(found, columns)))
+        table.insert(found.notes, ("The time is the column %s."):format(names))
       end
       return
     end
   end
-  local others = table.move(found.names, 1, #found.names, 1, {})
-  table.remove(others, roles.p)
+  local others = tables.join(found.names)
+  table.remove(others, found.p)
   errors.fail(
     "no column is clearly the time. Pick one of %s with @time, @throughput or @speedup",
     text.choices(others)
@@ -140,18 +118,17 @@ end
 
 ---@param found parlab.Sheet
 ---@param options parlab.LoadOptions
----@param roles table
-local function apply_options(found, options, roles)
+local function apply_options(found, options)
   for _, kind in ipairs(KINDS) do
     if options[kind] then
-      roles.time = sheet.find_column(found, kind, options[kind])
-      roles.kind = kind == "time" and headings.kind(roles.headings[roles.time]) or kind
+      found.time = sheet.find_column(found, kind, options[kind])
+      found.kind = kind == "time" and headings.kind(found.headings[found.time]) or kind
     end
   end
-  roles.p = options.p and sheet.find_column(found, "p", options.p) or found.p
-  roles.n = options.n and sheet.find_column(found, "n", options.n) or found.n
-  if roles.n == roles.p and not options.n then
-    roles.n = nil
+  found.p = options.p and sheet.find_column(found, "p", options.p) or found.p
+  found.n = options.n and sheet.find_column(found, "n", options.n) or found.n
+  if found.n == found.p and not options.n then
+    found.n = nil
   end
 end
 
@@ -198,9 +175,8 @@ local function read_units(found, column)
 end
 
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@param options parlab.LoadOptions
-local function read_title(found, roles, options)
+local function read_title(found, options)
   local title = (found.title or ""):lower()
   local weak, strong = title:find("weak[ _-]scaling"), title:find("strong[ _-]scaling")
   if not found.scaling and (weak == nil) ~= (strong == nil) then
@@ -208,8 +184,8 @@ local function read_title(found, roles, options)
   end
   local word = title:match("time[^\n]- in ([%a\x80-\xFF]+)")
     or title:match("time%a* *[(%[]([%a\x80-\xFF]+)[])]")
-  local stated = options.unit or found.unit or roles.headings[roles.time].unit
-  if quantity.UNITS[word] and roles.kind == "time" and not stated then
+  local stated = options.unit or found.unit or found.headings[found.time].unit
+  if quantity.UNITS[word] and found.kind == "time" and not stated then
     found.unit = quantity.UNITS[word]
     table.insert(found.notes, ("The unit is taken from the title: %s."):format(word))
   end
@@ -217,17 +193,16 @@ end
 
 ---Sets the sheet's units, failures and scaling, and fills in a p that merged cells left out.
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@param options parlab.LoadOptions
-local function apply_context(found, roles, options)
-  read_title(found, roles, options)
-  for column, heading in ipairs(roles.headings) do
-    if heading.role == "unit" and roles.kind == "time" and not options.unit then
+local function apply_context(found, options)
+  read_title(found, options)
+  for column, heading in ipairs(found.headings) do
+    if heading.role == "unit" and found.kind == "time" and not options.unit then
       read_units(found, column)
     elseif heading.role == "exit" or heading.role == "status" then
       read_outcomes(found, column, heading.role == "exit")
     elseif heading.role == "repeat" then
-      local ps, runs = found.columns[roles.p], found.columns[column]
+      local ps, runs = found.columns[found.p], found.columns[column]
       for row = 2, found.count do
         if ps[row] == "" and runs[row] ~= "" and runs[row] ~= runs[1] then
           ps[row] = ps[row - 1]
@@ -239,41 +214,37 @@ end
 
 ---@param found parlab.Sheet
 ---@param options parlab.LoadOptions
----@return parlab.Roles
 return function(found, options)
-  local roles = { headings = {}, time = found.time, kind = found.kind or "time" }
+  found.headings, found.kind = {}, found.kind or "time"
   for column, name in ipairs(found.names) do
-    roles.headings[column] = found.headless and {} or headings.read(name)
+    found.headings[column] = found.headless and {} or headings.read(name)
   end
-  apply_options(found, options, roles)
-  if found.headless and #found.names == 2 and not (roles.p and roles.time) then
-    roles.p = roles.p or (roles.time == 1 and 2 or 1)
-    roles.time = 3 - roles.p
+  apply_options(found, options)
+  if found.headless and #found.names == 2 and not (found.p and found.time) then
+    found.p = found.p or (found.time == 1 and 2 or 1)
+    found.time = 3 - found.p
     local note = "There is no header: column %d is taken for p, and column %d for the %s."
-    table.insert(found.notes, note:format(roles.p, roles.time, roles.kind))
+    table.insert(found.notes, note:format(found.p, found.time, found.kind))
   end
-  local taken = { [roles.time or 0] = true, [roles.n or 0] = true }
-  roles.p = roles.p or only_varying(found, candidates(roles.headings, "p", taken), "p")
-  if not roles.p then
+  local taken = { [found.time or 0] = true, [found.n or 0] = true }
+  found.p = found.p or only_varying(found, candidates(found, "p", taken), "p")
+  if not found.p then
     local template = "no column is clearly the processor count. Pick one of %s with @p"
     errors.fail(template, text.choices(found.names))
   end
-  taken[roles.p] = true
-  if not roles.time then
-    guess_time(found, roles, taken)
+  taken[found.p] = true
+  if not found.time then
+    guess_time(found, taken)
   end
-  if roles.time == roles.p or roles.n == roles.p or roles.n == roles.time then
+  if found.time == found.p or found.n == found.p or found.n == found.time then
     errors.fail("one column cannot be two of p, n and the time")
   end
-  local sizes = {}
-  for _, column in ipairs(roles.n and {} or candidates(roles.headings, "n", taken)) do
-    local first = found.columns[column][1]
-    local is_size = cells.is_numeric(first) or tostring(first):find("^%d+ ?[kKMGT]i?B?$")
-    if is_size then
-      table.insert(sizes, column)
-    end
+  if not found.n then
+    local sizes = tables.filter(candidates(found, "n", taken), function(column)
+      local first = found.columns[column][1]
+      return cells.is_numeric(first) or tostring(first):find("^%d+ ?[kKMGT]i?B?$")
+    end)
+    found.n = only_varying(found, sizes, "n")
   end
-  roles.n = roles.n or only_varying(found, sizes, "n")
-  apply_context(found, roles, options)
-  return roles
+  apply_context(found, options)
 end

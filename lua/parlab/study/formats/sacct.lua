@@ -1,7 +1,7 @@
 -- The job table of Slurm's `sacct -P`.
 local errors = require "parlab.base.errors"
 local sheet = require "parlab.study.formats.sheet"
-local tables = require "parlab.study.formats.tables"
+local text_tables = require "parlab.study.formats.tables"
 local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
 
@@ -20,11 +20,9 @@ local function columns_by_name(old)
   return by_name
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return boolean
+---@type parlab.Recogniser
 function sacct.recognises(input, options)
-  local found = tables.sheet(input, options)
+  local found = text_tables.sheet(input, options)
   local at = found.count > 0 and columns_by_name(found) or {}
   return (at.jobid or at.jobidraw) ~= nil and (at.elapsed or at.elapsedraw) ~= nil
 end
@@ -47,11 +45,9 @@ local function series_names(names, counts)
   return series
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
+---@type parlab.StudyReader
 function sacct.read(input, options)
-  local old = tables.sheet(input, options)
+  local old = text_tables.sheet(input, options)
   local at = columns_by_name(old)
   local p = options.p and sheet.find_column(old, "p", options.p)
   for _, name in ipairs(COUNTS) do
@@ -68,10 +64,10 @@ function sacct.read(input, options)
     or at.elapsed
     or at.elapsedraw
   local ids, counts = old.columns[at.jobid or at.jobidraw], old.columns[p]
-  local names, partitions =
-    series_names(old.columns[at.jobname] or {}, counts), old.columns[at.partition] or {}
+  local names = series_names(old.columns[at.jobname] or {}, counts)
+  local partitions = old.columns[at.partition] or {}
   local states, codes = old.columns[at.state] or {}, old.columns[at.exitcode] or {}
-  local found, add = sheet.new({ old.names[p], old.names[time], "name", "partition" }, "")
+  local found, add = sheet.new({ old.names[p], old.names[time], "name", "partition" })
   found.p, found.time, found.notes = 1, 2, old.notes
   options.p, options.time = nil, nil
   local skip = sheet.skipper(found, "because the job has not run to an end")

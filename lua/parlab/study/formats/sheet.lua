@@ -12,11 +12,12 @@ local text = require "parlab.base.text"
 ---@field where fun(row: integer): string such as "line 12"
 ---@field notes string[]
 ---@field failed table<integer, string> why the run in this row failed
----@field p? integer with the next three, the column that has this role, where the format says so
+---@field p integer the column. A format sets the roles that it knows, and roles.lua the others
 ---@field n? integer
----@field time? integer
+---@field time integer
+---@field kind "time"|"throughput"|"speedup" what the time column holds
+---@field headings parlab.Heading[] what roles.lua reads in the names
 ---@field cpu? integer
----@field kind? "time"|"throughput"|"speedup" what the time column holds
 ---@field name? string of the series that the reader picked
 ---@field title? string the lines above the header
 ---@field sections? string[] for each row, the last title or comment above it, if those differ
@@ -28,6 +29,8 @@ local text = require "parlab.base.text"
 ---@field params? parlab.Params[] of each row, where the details state them
 ---@field default_series? string
 ---@field scaling? "strong"|"weak"
+
+---@alias parlab.StudyReader fun(input: parlab.Input, options: parlab.LoadOptions): table
 
 local sheet = {}
 
@@ -67,14 +70,13 @@ function sheet.check_lines(content)
 end
 
 ---@param names string[]
----@param place string what a number given to `add` counts, such as "line"
 ---@return parlab.Sheet
----@return fun(row: any[], at: integer|string, failure: string?) add a missing cell becomes ""
-function sheet.new(names, place)
+---@return fun(row: any[], at: integer|string, failure: string?) add `at` is a line or other words
+function sheet.new(names)
   local places = {}
   local self = { names = names, columns = {}, count = 0, notes = {}, failed = {}, details = {} }
   function self.where(row)
-    return math.type(places[row]) and place .. " " .. places[row] or places[row]
+    return math.type(places[row]) and "line " .. places[row] or places[row]
   end
   for c = 1, #names do
     self.columns[c] = {}
@@ -95,10 +97,9 @@ end
 
 ---A sheet with a column for each name that any of the objects has.
 ---@param objects table[]
----@param place string
----@param places integer[] of the objects; their positions where it has none
+---@param lines integer[] of the objects, if each has its own
 ---@return parlab.Sheet
-function sheet.from_objects(objects, place, places)
+function sheet.from_objects(objects, lines)
   local names, seen = {}, {}
   for _, object in ipairs(objects) do
     for name in pairs(object) do
@@ -110,13 +111,13 @@ function sheet.from_objects(objects, place, places)
     sheet.check_size(#objects, #names)
   end
   table.sort(names)
-  local found, add = sheet.new(names, place)
+  local found, add = sheet.new(names)
   for i, object in ipairs(objects) do
     local row = {}
     for column, name in ipairs(names) do
       row[column] = object[name]
     end
-    add(row, places[i] or i)
+    add(row, lines[i] or ("entry " .. i))
   end
   return found
 end
@@ -160,6 +161,15 @@ function sheet.find_column(self, option, wanted)
     text.quote(wanted),
     text.choices(self.names)
   )
+end
+
+---@param self parlab.Sheet
+---@param columns integer[]
+---@return string names in quotes
+function sheet.list_columns(self, columns)
+  return text.list_some(columns, 30, function(column)
+    return text.quote(self.names[column])
+  end)
 end
 
 ---The position of the series that the option names, or of the only one.

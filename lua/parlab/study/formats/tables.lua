@@ -6,24 +6,21 @@ local headings = require "parlab.base.table.headings"
 local lengthen = require "parlab.study.formats.wide"
 local reader = require "parlab.base.table.reader"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local timings = require "parlab.study.formats.timings"
 
-local tables = {}
+local text_tables = {}
 
 ---@class parlab.TimingsLayout: parlab.Layout
 ---@field names string[]
 ---@field header? string[] the header's own cells, if there is one
 
+local RESULTS = { time = true, throughput = true, speedup = true }
+
 ---@param row string[]
 ---@return integer
 local function count_numeric(row)
-  local count = 0
-  for _, cell in ipairs(row) do
-    if cells.is_numeric(cell) then
-      count = count + 1
-    end
-  end
-  return count
+  return #tables.filter(row, cells.is_numeric)
 end
 
 ---How surely these are the names of a table of timings.
@@ -36,11 +33,7 @@ local function familiarity(names, options)
     local role = headings.read(name).role
     counts = counts + (headings.count(name) and 1 or 0)
     has_p = has_p or role == "p" or name == options.p
-    has_time = has_time
-      or role == "time"
-      or role == "throughput"
-      or role == "speedup"
-      or name == options.time
+    has_time = has_time or RESULTS[role] or name == options.time
   end
   return math.max((has_p and 2 or 0) + (has_time and 2 or 0), counts >= 2 and 3 or 0)
 end
@@ -273,7 +266,7 @@ local function read_sheet(content, options)
   local layout = find_layout(lines, options)
   layout.fewest = fewest_cells(layout)
   sheet.check_size(count - layout.first, #layout.names)
-  local found, add = sheet.new(layout.names, "line")
+  local found, add = sheet.new(layout.names)
   local skip = sheet.skipper(found, "because it is not a row of the table")
   local header = layout.header
   local header_at = header and layout.first - 1 or layout.first
@@ -335,7 +328,7 @@ local sheets = setmetatable({}, { __mode = "k" })
 ---@param input parlab.Input
 ---@param options parlab.LoadOptions
 ---@return parlab.Sheet
-function tables.sheet(input, options)
+function text_tables.sheet(input, options)
   if not sheets[input] then
     local content = input:text()
     local has_boxes = content:find("│", 1, true)
@@ -344,16 +337,9 @@ function tables.sheet(input, options)
   return sheets[input]
 end
 
----@return boolean
-function tables.recognises()
-  return true
+---@type parlab.StudyReader
+function text_tables.read(input, options)
+  return timings.record(lengthen(text_tables.sheet(input, options), options), options)
 end
 
----@param input parlab.Input
----@param options parlab.LoadOptions
----@return table record
-function tables.read(input, options)
-  return timings.record(lengthen(tables.sheet(input, options), options), options)
-end
-
-return tables
+return text_tables

@@ -49,14 +49,13 @@ end
 
 ---A reader of p or n. Each distinct cell is parsed once.
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@param column integer
 ---@param decimal? "."|","
 ---@return fun(row: integer): number
-local function count_reader(found, roles, column, decimal)
-  local whole, values, known = column == roles.p, found.columns[column], {}
+local function count_reader(found, column, decimal)
+  local whole, values, known = column == found.p, found.columns[column], {}
   local kind = whole and "whole" or "size"
-  local read = cells.reader(found.where, values, decimal, kind, found.columns[roles.time])
+  local read = cells.reader(found.where, values, decimal, kind, found.columns[found.time])
   return function(row)
     local cell = values[row]
     local value = known[cell] or cell
@@ -76,13 +75,12 @@ local function count_reader(found, roles, column, decimal)
 end
 
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@param options parlab.LoadOptions
 ---@return parlab.Unit?
-local function column_unit(found, roles, options)
-  local unit = quantity.UNITS[options.unit] or found.unit or roles.headings[roles.time].unit
-  local name = found.names[roles.time]
-  if not unit and roles.kind == "time" and name:lower():find("%Amin$") then
+local function column_unit(found, options)
+  local unit = quantity.UNITS[options.unit] or found.unit or found.headings[found.time].unit
+  local name = found.names[found.time]
+  if not unit and found.kind == "time" and name:lower():find("%Amin$") then
     local complaint = "%s may be minutes or a minimum. Give the unit with @unit"
     errors.fail(complaint, text.quote(name))
   end
@@ -91,15 +89,14 @@ end
 
 ---A reader of the time column. It gives seconds, or the reciprocal of a throughput or a speedup.
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@param options parlab.LoadOptions
 ---@return fun(row: integer): number
-local function time_reader(found, roles, options)
-  local values, is_time = found.columns[roles.time], roles.kind == "time"
+local function time_reader(found, options)
+  local values, is_time = found.columns[found.time], found.kind == "time"
   local read = cells.reader(found.where, values, options.decimal, "real")
   local has_points = options.decimal ~= "," and not cells.has_comma(values)
-  local stated, row_units =
-    column_unit(found, roles, options), not options.unit and found.units or {}
+  local stated = column_unit(found, options)
+  local row_units = not options.unit and found.units or {}
 
   ---@param cell any
   ---@param row integer
@@ -129,7 +126,7 @@ local function time_reader(found, roles, options)
     unit = unit or SECOND
     local seconds = value and (leading or 0) + value * (unit[1] + 0.0) / unit[2]
     if not (seconds and seconds >= record.SHORTEST_TIME and seconds <= record.LONGEST_TIME) then
-      refuse_cell(found, roles.time, row, ("a %s above 0"):format(roles.kind))
+      refuse_cell(found, found.time, row, ("a %s above 0"):format(found.kind))
     elseif bare_row and scaled_row then
       local complaint = "%s has no unit, but %s has one. Give it with @unit"
       errors.fail(complaint, found.where(bare_row), found.where(scaled_row))
@@ -140,12 +137,11 @@ end
 
 ---A test for rows such as "mean" or "total", which are no runs.
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@return fun(row: integer): boolean
-local function summary_test(found, roles)
-  local ps, labels = found.columns[roles.p], {}
-  for column, heading in ipairs(roles.headings) do
-    if column == roles.p or column == roles.n or heading.role == "repeat" then
+local function summary_test(found)
+  local ps, labels = found.columns[found.p], {}
+  for column, heading in ipairs(found.headings) do
+    if column == found.p or column == found.n or heading.role == "repeat" then
       labels[#labels + 1] = found.columns[column]
     end
   end
@@ -204,22 +200,19 @@ local function place_sequential(sequential, add)
 end
 
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@param rows? integer[]
 ---@param options parlab.LoadOptions
 ---@return parlab.Point[]
 ---@return parlab.Baseline[]
-local function collect(found, roles, rows, options)
-  local read_p = count_reader(found, roles, roles.p, options.decimal)
-  local read_n = roles.n and count_reader(found, roles, roles.n, options.decimal)
-  local read_time = time_reader(found, roles, options)
-  local skip_empty = sheet.skipper(found, "because there is no " .. roles.kind)
+local function collect(found, rows, options)
+  local read_p = count_reader(found, found.p, options.decimal)
+  local read_n = found.n and count_reader(found, found.n, options.decimal)
+  local read_time = time_reader(found, options)
+  local skip_empty = sheet.skipper(found, "because there is no " .. found.kind)
   local skip_summary = sheet.skipper(found, "because it sums up other rows")
-  local ps, times, cpus =
-    found.columns[roles.p],
-    found.columns[roles.time],
-    found.columns[found.cpu] or own_column(found, "cpu_seconds")
-  local is_summary = summary_test(found, roles)
+  local ps, times = found.columns[found.p], found.columns[found.time]
+  local cpus = found.columns[found.cpu] or own_column(found, "cpu_seconds")
+  local is_summary = summary_test(found)
   local baseline, crowded = own_column(found, "baseline"), own_column(found, "oversubscribed")
   local disturbed = own_column(found, "disturbed")
   -- Only in parlab's own CSV, which states its scaling, is this known to be in bytes.
@@ -228,8 +221,6 @@ local function collect(found, roles, rows, options)
   local add, points = positions.collector()
   local sequential, sequential_at = {}, {}
 
-  ---@param row integer
-  ---@param reason string
   local function add_failure(row, reason)
     local point = add(read_p(row), read_n and read_n(row), nil, params[row])
     point.failures = (point.failures or 0) + 1
@@ -248,9 +239,9 @@ local function collect(found, roles, rows, options)
       if
         not found.wide
         and tonumber(ps[row])
-        and not (read_n and cells.is_missing(found.columns[roles.n][row]))
+        and not (read_n and cells.is_missing(found.columns[found.n][row]))
       then
-        add_failure(row, found.where(row) .. " has no " .. roles.kind)
+        add_failure(row, found.where(row) .. " has no " .. found.kind)
       end
     elseif headings.is_sequential(ps[row]) or is_true(baseline[row]) then
       local n = read_n and read_n(row)
@@ -293,16 +284,15 @@ end
 ---The details that stand by these rows. They describe the columns that parlab wrote, and so are
 ---void if the options read others, or in another unit.
 ---@param found parlab.Sheet
----@param roles parlab.Roles
 ---@param rows? integer[]
 ---@param options parlab.LoadOptions
 ---@return table[] pieces
-local function details_of(found, roles, rows, options)
+local function details_of(found, rows, options)
   local column, pieces = own_column(found, details.COLUMN), {}
-  local is_as_written = found.names[roles.p]:lower() == "p"
-    and (not roles.n or found.names[roles.n]:lower() == "n")
-    and found.names[roles.time]:lower() == "time"
-    and roles.kind == "time"
+  local is_as_written = found.names[found.p]:lower() == "p"
+    and (not found.n or found.names[found.n]:lower() == "n")
+    and found.names[found.time]:lower() == "time"
+    and found.kind == "time"
     and (options.unit or "s") == "s"
   if not is_as_written then
     return pieces
@@ -324,13 +314,13 @@ function timings.record(found, options)
   if found.count == 0 then
     errors.fail("it has no rows of timings")
   end
-  local roles = choose_roles(found, options)
+  choose_roles(found, options)
   local settings = own_column(found, details.SETTING)
   if settings[1] then
-    found.params = details.params(settings, details_of(found, roles, nil, options))
+    found.params = details.params(settings, details_of(found, nil, options))
   end
-  local rows, name = choose_rows(found, roles, options.series)
-  local points, baselines = collect(found, roles, rows, options)
+  local rows, name = choose_rows(found, options.series)
+  local points, baselines = collect(found, rows, options)
   require_timing(found, points)
   local result = {
     name = name and name:gsub("^'([=+@'-])", "%1") or found.name,
@@ -343,10 +333,10 @@ function timings.record(found, options)
   if stated == "weak" or stated == "strong" then
     result.scaling = result.scaling or stated
   end
-  if roles.kind ~= "time" then
-    rates.convert(result, roles.kind --[[@as "throughput"|"speedup"]])
+  if found.kind ~= "time" then
+    rates.convert(result, found.kind --[[@as "throughput"|"speedup"]])
   end
-  details.restore(result, details_of(found, roles, rows, options))
+  details.restore(result, details_of(found, rows, options))
   return result
 end
 

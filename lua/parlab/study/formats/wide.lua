@@ -19,7 +19,7 @@ local function melt(old, melted, kept, key_name)
     names[i + 2] = old.names[column]
   end
   sheet.check_size(old.count * #melted, #names)
-  local new, add = sheet.new(names, "")
+  local new, add = sheet.new(names)
   new.notes, new.title, new.sections = old.notes, old.title, old.sections and {}
   new.time, new.units, new.wide = 1, {}, true
   for _, one in ipairs(melted) do
