@@ -321,14 +321,14 @@ end
 ---@return string
 function text.wrap(paragraph, lead)
   lead = lead or ""
-  local lines, line = {}, nil
+  local lines, line, indent, used = {}, nil, text.width(lead), 0
   for word in paragraph:gmatch("[^ ]+") do
-    if not line then
-      line = lead .. word
-    elseif text.width(line) + 1 + text.width(word) > 80 then
-      lines[#lines + 1], line = line, (" "):rep(text.width(lead)) .. word
+    local width = text.width(word)
+    if line and used + 1 + width <= 80 then
+      line, used = line .. " " .. word, used + 1 + width
     else
-      line = line .. " " .. word
+      lines[#lines + 1] = line
+      line, used = (line and (" "):rep(indent) or lead) .. word, indent + width
     end
   end
   lines[#lines + 1] = line
@@ -340,16 +340,17 @@ end
 ---@param left? table<integer, boolean>
 ---@return string
 function text.columns(rows, left)
-  local widths, lines = {}, {}
+  local widths, lines, width_of = {}, {}, {}
   for _, row in ipairs(rows) do
     for i, cell in ipairs(row) do
-      widths[i] = math.max(widths[i] or 0, text.width(cell))
+      width_of[cell] = width_of[cell] or text.width(cell)
+      widths[i] = math.max(widths[i] or 0, width_of[cell])
     end
   end
   for r, row in ipairs(rows) do
     local cells = {}
     for i, cell in ipairs(row) do
-      local padding = (" "):rep(widths[i] - text.width(cell))
+      local padding = (" "):rep(widths[i] - width_of[cell])
       cells[i] = left and left[i] and cell .. padding or padding .. cell
     end
     lines[r] = table.concat(cells, "  "):match("^(.*[^ ])") or ""

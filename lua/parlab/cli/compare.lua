@@ -117,8 +117,8 @@ end
 ---@return boolean succeeded
 local function deliver_measured(comparison, arguments)
   local old, new = table.unpack(comparison.studies)
-  return rescue.study(old, { arguments.save[1] }, function()
-    return rescue.study(new, { arguments.save[2] }, function()
+  return rescue.deliver(rescue.STUDY, old, { arguments.save[1] }, function()
+    return rescue.deliver(rescue.STUDY, new, { arguments.save[2] }, function()
       return present(comparison, arguments)
     end)
   end)

@@ -60,6 +60,17 @@ function console.warn(message)
   io.stderr:write("parlab: " .. text.printable_lines(message) .. "\n")
 end
 
+---Like `check`, for a failure after which the command goes on.
+---@param result any
+---@param message? string
+---@return boolean succeeded
+function console.warn_unless(result, message)
+  if not result then
+    console.warn(message --[[@as string]])
+  end
+  return result ~= nil
+end
+
 ---Words as a line in which the shell changes none of them.
 ---@param words string[]
 ---@return string

@@ -43,7 +43,7 @@ function machine.run(arguments)
     return true
   end
   if arguments.probe then
-    return rescue.profile(found, { arguments.save }, show) and 0 or 1
+    return rescue.deliver(rescue.PROFILE, found, { arguments.save }, show) and 0 or 1
   elseif arguments.save then
     console.check(found:save(arguments.save))
   end

@@ -15,7 +15,7 @@ local rescue = {}
 ---@field is_whole fun(path: string): boolean whether saving to this path leaves nothing out
 
 ---@type parlab.MeasuredKind
-local STUDY = {
+rescue.STUDY = {
   name = "study",
   subject = "the samples are",
   encode = native.write,
@@ -25,7 +25,7 @@ local STUDY = {
 }
 
 ---@type parlab.MeasuredKind
-local PROFILE = {
+rescue.PROFILE = {
   name = "machine",
   subject = "the profile is",
   encode = machine_file.write,
@@ -52,12 +52,14 @@ local function write_elsewhere(kind, measured)
   return "the JSON above, since no file could be written"
 end
 
+---Saves it to each path, and then calls `show`. If either fails or raises an error, it says which
+---file has what was measured, and writes one if none has.
 ---@param kind parlab.MeasuredKind
 ---@param measured parlab.Study|parlab.Machine
 ---@param paths string[]
----@param show? fun(): boolean
+---@param show fun(): boolean returns whether it succeeded
 ---@return boolean succeeded
-local function deliver(kind, measured, paths, show)
+function rescue.deliver(kind, measured, paths, show)
   local succeeded, whole_copy = false, nil
   local _ <close> = core.text.hold_write_signals()
   -- This also runs on an error or a Ctrl-C.
@@ -71,36 +73,14 @@ local function deliver(kind, measured, paths, show)
   })
   local all_saved = true
   for _, path in ipairs(paths) do
-    local saved, problem = measured:save(path)
-    if not saved then
+    if not console.warn_unless(measured:save(path)) then
       all_saved = false
-      console.warn(problem --[[@as string]])
     elseif kind.is_whole(path) and core.text.file_identity(path) then
       whole_copy = path
     end
   end
-  local shown = not show or show()
-  succeeded = all_saved and shown
+  succeeded = show() and all_saved
   return succeeded
-end
-
----Saves the study to each path, and then calls `show`. If either fails or raises an error, it says
----which file has the samples, and writes one if none has.
----@param study parlab.Study
----@param paths string[]
----@param show? fun(): boolean returns whether it succeeded
----@return boolean succeeded
-function rescue.study(study, paths, show)
-  return deliver(STUDY, study, paths, show)
-end
-
----Likewise for a probed machine.
----@param machine parlab.Machine
----@param paths string[]
----@param show? fun(): boolean
----@return boolean succeeded
-function rescue.profile(machine, paths, show)
-  return deliver(PROFILE, machine, paths, show)
 end
 
 return rescue

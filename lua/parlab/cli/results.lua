@@ -144,11 +144,7 @@ function results.write_report(subject, arguments)
   if not arguments.report then
     return true
   end
-  local written, problem = subject:report(arguments.report, arguments.asked)
-  if not written then
-    console.warn(problem --[[@as string]])
-  end
-  return written or false
+  return console.warn_unless(subject:report(arguments.report, arguments.asked))
 end
 
 ---Prints the studies and the answers, and writes the report.
@@ -176,11 +172,7 @@ end
 function results.deliver(studies, arguments)
   local succeeded = true
   for _, path in ipairs(arguments.save) do
-    local saved, problem = studies[1]:save(path)
-    if not saved then
-      succeeded = false
-      console.warn(problem --[[@as string]])
-    end
+    succeeded = console.warn_unless(studies[1]:save(path)) and succeeded
   end
   succeeded = present(studies, arguments) and succeeded
   for _, study in ipairs(studies) do
@@ -194,7 +186,7 @@ end
 ---@param arguments table
 ---@return boolean succeeded
 function results.deliver_measured(study, arguments)
-  local delivered = rescue.study(study, arguments.save, function()
+  local delivered = rescue.deliver(rescue.STUDY, study, arguments.save, function()
     return present({ study }, arguments)
   end)
   return results.holds_efficiency(study, arguments.min_efficiency) and delivered

@@ -1,5 +1,6 @@
 -- Measures this machine's rates and costs. The probes take turns, and each gives its median.
 local core = require "parlab.core"
+local errors = require "parlab.base.errors"
 local new_meter = require "parlab.machine.meter"
 local rates = require "parlab.machine.rates"
 local tables = require "parlab.base.tables"
@@ -107,15 +108,11 @@ end
 ---@param steps parlab.ProbeStep[]
 ---@param seconds number for each
 ---@param meter parlab.Meter
----@return string? problem
 local function sample_each(steps, seconds, meter)
   for _, step in ipairs(steps) do
     meter:start()
-    local sample, message =
-      core.probe.sample(step.name, { p = step.p, bytes = step.bytes, seconds = seconds })
-    if not sample then
-      return message
-    end
+    local how = { p = step.p, bytes = step.bytes, seconds = seconds }
+    local sample = errors.must(core.probe.sample(step.name, how))
     table.insert(meter:stop({ time = seconds }, step.p) and step.disturbed or step.clean, sample)
   end
 end
@@ -130,25 +127,19 @@ end
 
 ---@param steps parlab.ProbeStep[]
 ---@param budget number seconds
----@return string? problem
 local function sample_in_rounds(steps, budget)
   local start, meter = core.machine.clock(), new_meter()
   local seconds = math.min(0.2, TIMED_SHARE * budget / ROUNDS / #steps)
   for round = 1, ROUNDS do
-    local problem = sample_each(steps, seconds, meter)
-    if problem then
-      return problem
-    elseif (core.machine.clock() - start) * (round + 1) / round > budget then
+    sample_each(steps, seconds, meter)
+    if (core.machine.clock() - start) * (round + 1) / round > budget then
       break
     end
   end
   -- One more try comes whatever the budget, lest a moment's load spoil the profile.
   repeat
     local lacking = without_clean_sample(steps)
-    local problem = sample_each(lacking, seconds, meter)
-    if problem then
-      return problem
-    end
+    sample_each(lacking, seconds, meter)
   until #lacking == 0 or core.machine.clock() - start > budget
 end
 
@@ -158,9 +149,9 @@ end
 return function(budget)
   local machine = core.machine.describe()
   local steps = plan(machine)
-  local problem = sample_in_rounds(steps, budget)
+  local _, problem = errors.attempt("cannot probe this machine", sample_in_rounds, steps, budget)
   if problem then
-    return nil, "cannot probe this machine: " .. problem
+    return nil, problem
   end
   machine.disturbed = #without_clean_sample(steps) > 0 or nil
   for _, step in ipairs(steps) do

@@ -178,22 +178,24 @@ function measure.run(fn, plans)
     end
   end
 
+  -- An earlier interrupt must not be taken for a workload's error that has the same words.
+  check.set_latest_error(nil)
   local is_finished, problem = errors.catch(function()
     local progress <close> = new_progress(plans[1].options.progress)
     for i, plan in ipairs(plans) do
       add_trials(plan, trials[i])
     end
-    return sweep(interleave(trials), plans[1].schedule, {
+    sweep(interleave(trials), plans[1].schedule, {
       before_run = function(trial, seconds_left)
         progress:show(trial, seconds_left)
       end,
       after_run = save_so_far,
     })
   end)
-  if not is_finished and problem.kind ~= "interrupt" then
+  if not is_finished and problem.kind == "failure" then
+    return nil, tostring(problem)
+  elseif not is_finished and problem.kind ~= "interrupt" then
     errors.raise(problem)
-  elseif is_finished and problem then
-    return nil, problem
   end
 
   local measured, unsaved = {}, nil

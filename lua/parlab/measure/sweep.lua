@@ -155,7 +155,6 @@ end
 ---is one more failed run, since the samples so far must not be lost.
 ---@param trial parlab.Trial
 ---@return parlab.Run?
----@return string? fatal
 function Sweep:attempt(trial)
   local workload = trial.workload
   local function start_timing()
@@ -169,7 +168,7 @@ function Sweep:attempt(trial)
     end
     run, reason = nil, tostring(run)
   elseif severity == "fatal" and not self.has_worked[workload] then
-    return nil, reason
+    errors.fail("%s", reason)
   elseif severity == "start_over" then
     self:start_over(workload)
     return self:attempt(trial)
@@ -187,14 +186,13 @@ end
 ---A run is added and saved before any pause, so an interrupt loses at most the one in progress.
 ---@param trial parlab.Trial
 ---@param is_kept boolean
----@return string? fatal
 function Sweep:run_once(trial, is_kept)
   self.observer.before_run(trial, self.expected_end and self.expected_end - clock())
   local start, meter = clock(), self.meter
-  local run, fatal = self:attempt(trial)
+  local run = self:attempt(trial)
   trial.seconds = clock() - start
   if not run then
-    return fatal
+    return
   end
   local disturber = meter:stop(run, trial.p * (trial.workload.threads or 1))
   run.disturber = not self.schedule.ignore_load and disturber or nil
@@ -212,7 +210,6 @@ end
 
 ---@param trials parlab.Trial[]
 ---@param is_kept boolean false for a round of the warm-up
----@return string? fatal
 function Sweep:run_round(trials, is_kept)
   self.rounds = self.rounds + 1
   for i = 1, #trials do
@@ -221,17 +218,14 @@ function Sweep:run_round(trials, is_kept)
     if not is_kept and clock() - self.start > self.schedule.warmup_budget then
       return
     end
-    local fatal = self:run_once(trial, is_kept)
+    self:run_once(trial, is_kept)
     -- Ctrl-C raises no error while a coroutine runs, and a measured function may have caught it.
     if core.machine.interrupt_state() ~= self.interrupt_state then
       errors.interrupt()
-    elseif fatal then
-      return fatal
     end
   end
 end
 
----@return string? fatal
 function Sweep:run()
   while true do
     local trials, rounds = self:plan_round()
@@ -243,23 +237,19 @@ function Sweep:run()
       seconds = seconds + (trial.seconds or math.huge)
     end
     self.expected_end = seconds < math.huge and clock() + rounds * seconds or nil
-    local fatal = self:run_round(trials, self.rounds >= self.schedule.warmup)
-    if fatal then
-      return fatal
-    end
+    self:run_round(trials, self.rounds >= self.schedule.warmup)
   end
   for _, trial in ipairs(self.trials) do
     self:check_for_own_load(trial, FEWEST_QUIET_PAUSES)
   end
 end
 
----Fills in the trials' runs.
+---Fills in the trials' runs. A fatal failure is raised with `errors.fail`.
 ---@param trials parlab.Trial[]
 ---@param schedule parlab.Schedule
 ---@param observer parlab.SweepObserver
----@return string? fatal
 return function(trials, schedule, observer)
-  return setmetatable({
+  setmetatable({
     trials = trials,
     schedule = schedule,
     observer = observer,

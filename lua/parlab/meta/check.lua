@@ -74,7 +74,7 @@ function check.nearest(word, known) end
 ---@return parlab.Error?
 function check.latest_error() end
 
----@param problem parlab.Error
+---@param problem? parlab.Error
 function check.set_latest_error(problem) end
 
 ---A message handler. It makes an error that a hook raised the latest one, as an interrupt.

@@ -1,6 +1,5 @@
 -- study:fit: a named model's parameters, their uncertainty and its residuals.
 local core = require "parlab.core"
-local new_scenario = require "parlab.study.scenario"
 local object = require "parlab.base.object"
 local options = require "parlab.base.options"
 local series = require "parlab.study.series"
@@ -164,6 +163,7 @@ local function fit_sizes(fn, study)
   local function serial_time(n)
     return term(serial.value, n, found.serial_exponent)
   end
+  local new_scenario = require "parlab.study.scenario"
   local scenario = new_scenario {
     parallel = parallel_time,
     serial = serial_time,

@@ -10,8 +10,11 @@ local positions = {}
 ---@param point parlab.Position
 ---@return string
 function positions.setting(point)
+  if not point.params then
+    return ""
+  end
   local parts = {}
-  for name, value in pairs(point.params or {}) do
+  for name, value in pairs(point.params) do
     table.insert(parts, text.printable(name) .. " = " .. text.printable(text.scalar(value)))
   end
   table.sort(parts)
@@ -22,7 +25,16 @@ end
 ---@param point parlab.Position
 ---@return string
 function positions.key(point)
-  return ("%s %a %s"):format(point.p, point.n or 0, point.params and positions.setting(point) or "")
+  return ("%s %a %s"):format(point.p, point.n or 0, positions.setting(point))
+end
+
+---A key that two points share only if they lie on one curve of time over p.
+---@param point parlab.Position
+---@param scaling string
+---@return string|number
+function positions.series(point, scaling)
+  local n = scaling == "strong" and point.n or 0
+  return point.params and positions.key { n = n, params = point.params } or n
 end
 
 ---Whether a's parameters come before b's. Numbers go by their size.

@@ -1,9 +1,7 @@
 -- The questions that a report or the command can put to a study, and their answers.
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
-local errors = require "parlab.base.errors"
 local fit = require "parlab.study.fit"
-local on_machine = require "parlab.study.on_machine"
 local options = require "parlab.base.options"
 local plan = require "parlab.study.plan"
 local predict = require "parlab.study.predict"
@@ -46,14 +44,6 @@ questions.OPTIONS = {
   table.unpack(plan.GOALS),
 }
 
----@param fn string
----@param asked parlab.ReportOptions
-function questions.check(fn, asked)
-  if asked.on and not asked.predict then
-    errors.misuse(fn, "@on goes with @predict")
-  end
-end
-
 ---@param fn string the function to blame
 ---@param study parlab.Study
 ---@param asked parlab.ReportOptions checked
@@ -62,6 +52,7 @@ function questions.ask(fn, study, asked)
   local answers = { predictions = {}, fits = {} }
   for i, p in ipairs(asked.predict or {} --[[@as table]]) do
     if asked.on then
+      local on_machine = require "parlab.study.on_machine"
       answers.predictions[i] = on_machine.predict(fn, asked.on, study, p, { n = asked.n })
     else
       answers.predictions[i] = predict.study(fn, study, p, { n = asked.n })
@@ -93,7 +84,8 @@ function questions.sections(fn, study, asked)
   local answers = questions.ask(fn, study, asked)
   local heading, predictor = "Prediction", predict ---@type parlab.Content, table
   if asked.on then
-    heading, predictor = view.either(heading, "Prediction on the given machine"), on_machine
+    heading = view.either(heading, "Prediction on the given machine")
+    predictor = require "parlab.study.on_machine"
   end
   return {
     view.section(heading, predictor.lines(answers.predictions)),

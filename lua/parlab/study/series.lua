@@ -134,8 +134,7 @@ end
 ---@return parlab.Point[][]
 local function group_points(study)
   local groups = tables.group(tables.filter(study.points, record.has_samples), function(point)
-    local n = study.scaling == "strong" and point.n or 0
-    return point.params and positions.key { n = n, params = point.params } or n
+    return positions.series(point, study.scaling)
   end)
   table.sort(groups, function(a, b)
     if study.scaling == "strong" and a[1].n ~= b[1].n then

@@ -222,15 +222,9 @@ local function round(value)
   return math.floor(value + 0.5)
 end
 
----@param width integer
----@param fill string
----@return string[]
-local function cells(width, fill)
-  local row = {}
-  for i = 1, width do
-    row[i] = fill
-  end
-  return row
+local BLANKS, RULE = {}, {}
+for column = 1, CELLS do
+  BLANKS[column], RULE[column] = " ", "─"
 end
 
 ---The row or column, from 1 to `count`, of a place on an axis.
@@ -279,7 +273,7 @@ end
 ---@return string rule
 ---@return string labels
 local function draw_x_axis(ticks, margin)
-  local rule, labels = cells(CELLS, "─"), ""
+  local rule, labels = tables.join(RULE), ""
   for _, tick in ipairs(axis.legible(ticks, CELLS - 1)) do
     local column = cell(tick.at, CELLS)
     rule[column] = "┬"
@@ -335,7 +329,7 @@ function chart.text(plot)
   local x, y = axes(plot)
   local height, grid = best_height(y.ticks), {}
   for row = 1, height do
-    grid[row] = cells(CELLS, " ")
+    grid[row] = tables.join(BLANKS)
   end
   local key = draw_marks(grid, plot.lines, x, y)
   local labels, margin = {}, 0

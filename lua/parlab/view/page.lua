@@ -96,10 +96,9 @@ function RENDER.output(block)
 end
 
 function RENDER.terms(block)
-  local nodes = {}
-  for i, row in ipairs(block.rows) do
-    nodes[i] = { tag("dt", { row[1] }), tag("dd", { table.concat(row, ": ", 2) }) }
-  end
+  local nodes = tables.map(block.rows, function(row)
+    return { tag("dt", { row[1] }), tag("dd", { table.concat(row, ": ", 2) }) }
+  end)
   return tag("dl", nodes)
 end
 

@@ -2,9 +2,8 @@
 local core = require "parlab.core"
 local curves = require "parlab.study.document.curves"
 local diagnose = require "parlab.study.diagnose"
-local machine = require "parlab.machine.document"
+local errors = require "parlab.base.errors"
 local measurements = require "parlab.study.document.measurements"
-local offload = require "parlab.study.offload"
 local options = require "parlab.base.options"
 local plots = require "parlab.study.document.plots"
 local predict = require "parlab.study.predict"
@@ -84,7 +83,7 @@ local function setup(study)
   if study.created then
     table.insert(terms, { "measured", study.created })
   end
-  tables.append(terms, machine.terms(study.machine or {}))
+  tables.append(terms, require("parlab.machine.document").terms(study.machine or {}))
   return view.section("Workload and machine", view.terms(terms))
 end
 
@@ -95,6 +94,7 @@ end
 ---@param asked parlab.ReportOptions
 ---@param name? string if it is one of several
 ---@return parlab.Content
+---@return string? kind of a lone study, for its subtitle
 local function sections(fn, study, list, asked, name)
   local own = tables.filter(list, function(curve)
     return curve.study == study
@@ -103,6 +103,7 @@ local function sections(fn, study, list, asked, name)
   local kind, notes = measurements.kind(study, entries), measurements.notes(study, own, entries)
   local diagnosis = diagnose.study(fn, study, { n = asked.n })
   local function findings()
+    local offload = study.device and require "parlab.study.offload"
     return {
       measurements.section(entries, notes),
       view.either(function()
@@ -113,7 +114,7 @@ local function sections(fn, study, list, asked, name)
       end),
       measurements.losses(entries),
       roofline.section(curves.roofline(own), "points"),
-      study.device and offload.section(offload.of(study)),
+      offload and offload.section(offload.of(study)),
       diagnose.verdict(diagnosis, name),
     }
   end
@@ -124,7 +125,7 @@ local function sections(fn, study, list, asked, name)
     end),
   }
   if not name then
-    return { findings, ending }
+    return { findings, ending }, kind
   end
   return view.section(view.either(name .. ": " .. kind, name), {
     view.either({ notes, diagnosis.headline }, { view.remark(kind), findings }),
@@ -171,12 +172,12 @@ local function build(fn, studies, list, asked)
     return plots.all(list)
   end)
   if #studies == 1 then
-    local name = curves.name(first)
+    local name, body, kind = curves.name(first), sections(fn, first, list, asked)
     return {
       title = view.either(name, asked.title or name or "Scaling study"),
-      subtitle = measurements.kind(first, measurements.entries(first, list, asked.n)),
+      subtitle = kind,
       figures,
-      sections(fn, first, list, asked),
+      body,
     }
   end
   local title = #names > 3 and #names .. " studies" or text.list(names)
@@ -188,7 +189,7 @@ local function build(fn, studies, list, asked)
     end),
   }
   for i, study in ipairs(studies) do
-    table.insert(whole, sections(fn, study, list, asked, names[i]))
+    table.insert(whole, (sections(fn, study, list, asked, names[i])))
   end
   return whole
 end
@@ -211,8 +212,9 @@ function document.check(fn, path, given)
   local asked = SCHEMA:check(fn, given)
   if asked.plot and is_page then
     core.check.fail(fn, "plot picks the one plot of an .svg file, but a page has them all")
+  elseif asked.on and not asked.predict then
+    errors.misuse(fn, "@on goes with @predict")
   end
-  questions.check(fn, asked)
   return asked
 end
 

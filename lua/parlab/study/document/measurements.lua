@@ -12,7 +12,7 @@ local measurements = {}
 ---@field p integer
 ---@field n? number
 ---@field params? parlab.Params
----@field series string the same for the points of one series
+---@field series string|number the same for the points of one series
 ---@field point parlab.Point
 ---@field row? parlab.Row
 
@@ -41,12 +41,11 @@ function measurements.entries(study, curves, n)
   end
   for _, point in ipairs(study.points) do
     if n == nil or point.n == n then
-      local size = study.scaling == "strong" and point.n or nil
       table.insert(entries, {
         p = point.p,
         n = point.n,
         params = point.params,
-        series = positions.key { n = size, params = point.params },
+        series = positions.series(point, study.scaling),
         point = point,
         row = row_of[point],
       })
@@ -56,7 +55,7 @@ function measurements.entries(study, curves, n)
     table.sort(entries, function(a, b)
       if a.n ~= b.n then
         return a.n < b.n
-      elseif positions.setting(a) ~= positions.setting(b) then
+      elseif a.series ~= b.series then
         return positions.is_setting_before(a, b)
       end
       return a.p < b.p
