@@ -173,6 +173,7 @@ end
 ---@param label? string
 ---@param succeeded boolean
 ---@param ... any
+---@return any result
 ---@return any ...
 local function to_results(label, succeeded, ...)
   if succeeded then

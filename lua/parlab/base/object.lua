@@ -73,7 +73,7 @@ end
 function object.kind(name, options)
   local metatable = { __name = "parlab." .. name, __index = options.methods }
   local kind, as_made = { metatable = metatable }, setmetatable({}, { __mode = "k" })
-  local makers_of = options.defer and allow_makers(metatable, options.methods or {})
+  local makers_of = options.defer and allow_makers(metatable, options.methods --[[@as table]] or {})
   local noun = options.noun or (name:find("^[aeiou]") and "an " or "a ") .. name:gsub("_", " ")
   core.packing.name_class(metatable, name) -- so a copy in a worker is of the worker's own kind
 

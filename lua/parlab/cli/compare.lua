@@ -58,8 +58,9 @@ end
 local function load_both(arguments)
   local given = flags.pick(arguments, MEASURING)
   given.save, given.env = arguments.save[1], arguments.env[1]
-  if next(given) then
-    console.misuse(flags.name((next(given))) .. " goes with --measure")
+  local name = next(given)
+  if name then
+    console.misuse(flags.name(name) .. " goes with --measure")
   end
   if #arguments.files * math.max(1, #arguments.series) ~= 2 then
     console.misuse("compare takes two files, or one file and two series. See --help.")

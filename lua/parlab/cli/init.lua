@@ -98,7 +98,7 @@ function cli.main(words)
   end
   -- Lua calls no handler when it runs out of memory.
   local ending = type(result) == "table" and result or { status = 1, message = result }
-  console.warn(ending.message)
+  console.warn(ending.message --[[@as string]])
   return ending.status
 end
 

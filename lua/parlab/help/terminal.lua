@@ -94,7 +94,7 @@ local function explain_types(values)
       local page = index.get().by_class[class]
       if not seen[class] and not page.members[1] then
         local rows = page.type and { { name = "", type = page.type, about = "" } } or page.fields
-        table.insert(sections, section(short(class), tabulate(rows)))
+        table.insert(sections, section(short(class), tabulate(rows or {})))
       end
       seen[class] = true
     end

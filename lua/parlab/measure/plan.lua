@@ -112,7 +112,7 @@ local function check_machine(fn, options, workload)
   if workload.threads and workload.threads > 1 then
     processors, machine.cores = math.max(1, processors // workload.threads), nil
   end
-  return processors, check_profile(fn, options) or machine
+  return processors --[[@as integer]], check_profile(fn, options) or machine
 end
 
 ---@param fn string

@@ -52,7 +52,7 @@ function curves.of(studies, n, fn)
     local size = n and series.select(fn --[[@as string]], study, n).n
     local own = tables.filter(series.all(study), function(one)
       return not size or one.n == size
-    end)
+    end) --[[@as parlab.Curve[] ]]
     for _, curve in ipairs(own) do
       local parts = { #studies > 1 and names[i] or nil }
       if #own > 1 then

@@ -119,7 +119,8 @@ end
 ---@param columns parlab.Column[] which read the entries' rows
 ---@return parlab.Table?
 local function tabulate(entries, columns)
-  local all, groups = measurements.key_columns(entries), tables.pluck(entries, "series")
+  local all = measurements.key_columns(entries)
+  local groups = tables.pluck(entries, "series") --[[@as table]]
   for _, column in ipairs(columns) do
     table.insert(all, view.column_of("row", column))
   end
