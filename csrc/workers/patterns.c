@@ -172,10 +172,12 @@ static int run_part(lua_State *L) {
     } else {
         run_ranges(&self);
     }
-    state->result = pl_finish_packing(&self.results);
-    lua_rawseti(L, PL_KEPT, KEPT_REPLY);
-    if (self.returned)
+    state->result = (pl_packed){0};
+    if (self.returned) {
+        state->result = pl_finish_packing(&self.results);
+        lua_rawseti(L, PL_KEPT, KEPT_REPLY);
         self.call->any_returned = true;
+    }
     return check_copies(L);
 }
 
@@ -232,7 +234,9 @@ static void push_results(const call *self, int64_t expected) {
     lua_createtable(L, (int)pl_min(expected, INT_MAX), 0);
     int list = lua_gettop(L), message = list + 1, failed = list + 2;
     lua_settop(L, failed);
-    for (int i = 0; self->any_returned && i < region->group.p; i++, lua_settop(L, failed)) {
+    for (int i = 0; i < region->group.p; i++, lua_settop(L, failed)) {
+        if (region->states[i]->result.bytes == NULL)
+            continue;
         pl_unpacker results = pl_open_reply(region, region->states[i]->result);
         for (int64_t position = 0; position < results.trailer.values; position += 2) {
             pl_unpack(&results, position);
