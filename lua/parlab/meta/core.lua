@@ -28,6 +28,7 @@
 ---@field signals parlab.core.signals
 ---@field stats parlab.core.stats
 ---@field text parlab.core.text
+---@field trace parlab.core.trace
 ---@field trials parlab.core.trials
 local core = {}
 
