@@ -42,7 +42,8 @@ ISA_FLAGS_avx512 = $(ISA_FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl 
 
 EDITOR_SOURCE = csrc/bind/editor.c
 PRELOAD_SOURCE = csrc/bind/preload.c
-SOURCES := $(sort $(shell find csrc -name '*.c' ! -path $(EDITOR_SOURCE) ! -path $(PRELOAD_SOURCE)))
+SOURCES := $(sort $(shell find csrc -name '*.c' ! -path $(EDITOR_SOURCE) ! -path $(PRELOAD_SOURCE) \
+	! -path 'csrc/trace/*') csrc/trace/board.c)
 SIMD_SOURCES = $(filter %.simd.c,$(SOURCES))
 OPENMP_SOURCES = $(filter %/openmp.c,$(SOURCES))
 OPENCL_SOURCES = $(filter csrc/opencl/% csrc/bind/opencl/%,$(SOURCES))
@@ -66,6 +67,7 @@ EDITOR_LIBS := $(shell pkg-config --libs libedit 2>/dev/null)
 MODULES += $(if $(EDITOR_LIBS),$(BUILD)/lib/parlab/editor.so)
 
 include csrc/mpi/mpi.mk
+include csrc/trace/trace.mk
 
 .PHONY: all static install demo test specs bench lint reference surface clean
 .DELETE_ON_ERROR:

@@ -22,6 +22,7 @@ static const struct {
     {"shuffle", pl_open_shuffle},     {"stats", pl_open_stats},
     {"text", pl_open_text},           {"trials", pl_open_trials},
     {"load", pl_open_load},           {"signals", pl_open_signals},
+    {"trace", pl_open_trace},
 };
 
 int luaopen_parlab_core(lua_State *L) {

@@ -40,6 +40,7 @@ void pl_open_shuffle(lua_State *L);
 void pl_open_signals(lua_State *L);
 void pl_open_stats(lua_State *L);
 void pl_open_text(lua_State *L);
+void pl_open_trace(lua_State *L);
 void pl_open_trials(lua_State *L);
 
 #endif

@@ -94,13 +94,23 @@ static void watch_exit(child *self, pid_t process) {
     self->watched[EXIT].fd = (int)syscall(SYS_pidfd_open, process, 0);
 }
 
+/* If the host has closed a standard stream, a file of ours may have taken its number. */
+static bool is_inherited(int fd) {
+    return fcntl(fd, F_GETFD) == 0;
+}
+
 static int launch(child *self) {
     int streams[3] = {-1, -1, -1};
     int failure = open_stream(&self->command->output, &self->watched[OUTPUT], &streams[1]);
     if (failure == 0)
         failure = open_stream(&self->command->errors, &self->watched[ERRORS], &streams[2]);
+    int given[3];
+    for (int fd = 0; fd < 3; fd++) {
+        bool is_passed = self->command->passes_streams && streams[fd] < 0 && is_inherited(fd);
+        given[fd] = is_passed ? fd : streams[fd];
+    }
     if (failure == 0)
-        failure = spawn_confined(self, streams);
+        failure = spawn_confined(self, given);
     close_if_open(&streams[1]);
     close_if_open(&streams[2]);
     if (failure != 0)
@@ -172,6 +182,12 @@ static void tend(child *self, pl_outcome *outcome) {
         inspect(self, outcome);
     /* Before Linux 5.3 nothing announces an exit, and it has to be looked for. */
     double wait = self->watched[EXIT].fd < 0 ? 2e-4 : fmin(TICK, self->deadline - now);
+    const pl_attendant *attendant = &self->command->attendant;
+    if (attendant->attend != NULL) {
+        wait = 0;
+        if (!attendant->attend(attendant->context, self->tree.leader))
+            pl_signal_session(self->tree.leader, SIGKILL);
+    }
     int ready = ppoll(self->watched, WATCHED, &(struct timespec){0, (long)(wait * 1e9)}, NULL);
     /* A program cannot go on while a pipe to us is full. */
     if (pl_clock() - self->last_look > LONGEST_ABSENCE)

@@ -16,6 +16,13 @@ typedef struct {
     size_t room, length; /* the last room / 2 bytes are always kept */
 } pl_tail;
 
+/* Work that goes on beside the program. It is called again and again, and sleeps by itself for a
+ * millisecond or so. If it returns false, the program is killed. */
+typedef struct {
+    bool (*attend)(void *context, pid_t leader);
+    void *context;
+} pl_attendant;
+
 typedef struct {
     char *const *arguments;   /* NULL-terminated; the first is looked up in PATH */
     char *const *environment; /* NULL-terminated */
@@ -23,6 +30,8 @@ typedef struct {
     double timeout;           /* seconds; may be infinite */
     pl_stop stop;
     pl_tail output, errors;
+    bool passes_streams; /* it has our standard input, and those of our outputs without room */
+    pl_attendant attendant;
     pl_wait_log *waits; /* with one, the whole tree's waits and CPU time are measured */
 } pl_command;
 

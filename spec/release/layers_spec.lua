@@ -2,12 +2,12 @@
 local support = require "spec.support"
 
 local C_ROWS = {
-  "include",
+  "include trace",
   "base",
   "partition laws",
   "team",
   "dag kernels measure stats",
-  "mpi opencl",
+  "mpi opencl profile",
   "lua",
   "workers",
   "bind",

@@ -1,0 +1,235 @@
+#include "profile/blame.h"
+
+#include "base/common.h"
+
+/* A thread that runs for less has only passed through. */
+static const double REAL_WORK = 1e-5;
+
+typedef struct {
+    double busy, idle;
+    int alive, running, sleeping, held_up;
+    const pl_step *meeting; /* the wait that an imbalance is named after */
+    const pl_step *latest_wait;
+} moment;
+
+static bool is_held_up(pl_activity activity) {
+    return activity == PL_AT_LOCK || activity == PL_AT_MESSAGE;
+}
+
+static bool is_meeting(pl_activity activity) {
+    return activity == PL_AT_BARRIER || activity == PL_SPINNING;
+}
+
+static int meeting_rank(const pl_step *step) {
+    if (is_meeting(step->activity))
+        return 3;
+    if (step->activity == PL_AT_CONDITION)
+        return step->crowd > 1 ? 2 : 1;
+    return step->activity == PL_AT_JOIN ? 2 : 0;
+}
+
+static void note_wait(moment *now, const pl_step *step) {
+    int rank = meeting_rank(step), best = now->meeting == NULL ? 0 : meeting_rank(now->meeting);
+    if (rank > best || (rank == best && rank > 0 && step->start > now->meeting->start))
+        now->meeting = step;
+    if (now->latest_wait == NULL || step->start > now->latest_wait->start)
+        now->latest_wait = step;
+}
+
+static moment survey(pl_sweep *sweep) {
+    moment now = {0};
+    for (pl_actor *actor = sweep->actors; actor < sweep->actors + sweep->threads; actor++) {
+        pl_activity activity = actor->step.activity;
+        actor->blame = actor->by_peers = actor->by_crowd = 0;
+        now.alive += activity != PL_ENDED;
+        now.sleeping += activity == PL_ASLEEP;
+        now.held_up += is_held_up(activity);
+        if (activity == PL_RUNNING) {
+            now.running++;
+            now.busy += actor->step.rate;
+        } else if (activity != PL_ENDED) {
+            note_wait(&now, &actor->step);
+        }
+    }
+    now.idle = pl_larger(0, sweep->p - now.busy);
+    return now;
+}
+
+static bool is_active(pl_activity activity) {
+    return activity == PL_RUNNING || activity == PL_ASLEEP || is_held_up(activity);
+}
+
+/* Returns whether the chain of wakers leads to an active thread. */
+static bool blame_waker(pl_sweep *sweep, const pl_actor *waiter, const moment *now) {
+    const pl_actor *link = waiter;
+    for (int length = 0; length < now->alive && link->step.waker != PL_NOBODY; length++) {
+        pl_actor *waker = &sweep->actors[link->step.waker];
+        if (link->step.waker >= sweep->threads || waker->step.activity == PL_ENDED)
+            return false;
+        bool is_peer = waiter->function == waker->function;
+        if (is_active(waker->step.activity)) {
+            waker->blame++;
+            bool is_crowd = 3 * waiter->step.crowd >= 2 * (now->alive - 1) && waiter->step.crowd > 1;
+            waker->by_crowd += is_crowd;
+            waker->by_peers += is_peer && !is_crowd;
+            return true;
+        }
+        if (!is_peer && length > 0 && waker->step.activity != PL_AT_CONDITION)
+            return false;
+        link = waker;
+    }
+    return false;
+}
+
+/* Leaves each thread's share of the idle processors in its `blame`. */
+static void share_blame(pl_sweep *sweep, const moment *now) {
+    pl_actor *end = sweep->actors + sweep->threads;
+    double named = now->held_up;
+    for (pl_actor *actor = sweep->actors; actor < end; actor++) {
+        actor->blame += is_held_up(actor->step.activity);
+        if (actor->step.activity == PL_AT_CONDITION)
+            named += blame_waker(sweep, actor, now);
+    }
+    int sharers = now->running + now->held_up;
+    double rest = pl_larger(0, now->idle - named), scale = now->idle / pl_larger(named + rest, 1e-9);
+    for (pl_actor *actor = sweep->actors; actor < end; actor++) {
+        pl_activity activity = actor->step.activity;
+        if (activity == PL_RUNNING || is_held_up(activity))
+            actor->blame += rest / sharers;
+        else if (activity == PL_ASLEEP && sharers == 0)
+            actor->blame += rest / now->sleeping;
+        actor->blame *= scale;
+    }
+}
+
+static bool has_had_company(const pl_sweep *sweep, const pl_actor *actor) {
+    const pl_last_run *last = &sweep->last_runs[actor->function];
+    double other = last->thread == actor->step.thread ? last->other_time : last->time;
+    return other > actor->episode;
+}
+
+static int account_of(pl_sweep *sweep, const pl_actor *actor, const moment *now) {
+    const pl_step *step = &actor->step;
+    pl_loss_cause cause = PL_LOSS_SERIAL;
+    if (step->activity == PL_AT_LOCK)
+        cause = PL_LOSS_LOCK;
+    else if (step->activity == PL_AT_MESSAGE)
+        cause = PL_LOSS_COMMUNICATION;
+    else if (step->activity == PL_RUNNING && step->is_overhead)
+        cause = PL_LOSS_OVERHEAD;
+    else if ((step->flags & PL_IN_TASKS) || actor->by_peers > actor->by_crowd + now->idle / 8)
+        cause = PL_LOSS_DEPENDENCIES;
+    else if (!(step->flags & PL_IN_SINGLE) && now->meeting != NULL &&
+             has_had_company(sweep, actor) &&
+             (sweep->last_arrival > actor->episode || is_meeting(now->meeting->activity)))
+        return pl_account_of(&sweep->ledger, PL_LOSS_IMBALANCE, now->meeting->place);
+    return pl_account_of(&sweep->ledger, cause, step->place);
+}
+
+/* With nobody active, the program waits for a wake-up to take effect, or for the outside world. */
+static int account_of_silence(pl_sweep *sweep, const moment *now) {
+    const pl_step *wait = now->latest_wait;
+    if (wait == NULL)
+        return pl_account_of(&sweep->ledger, PL_LOSS_SERIAL, PL_UNKNOWN_PLACE);
+    bool is_outside = wait->waker == PL_NOBODY && !is_meeting(wait->activity);
+    return pl_account_of(&sweep->ledger, is_outside ? PL_LOSS_SERIAL : PL_LOSS_OVERHEAD, wait->place);
+}
+
+/* Books the losses of a stretch of time, and returns the account of the largest. */
+static int book_losses(pl_sweep *sweep, const moment *now, double length) {
+    pl_ledger *ledger = &sweep->ledger;
+    if (now->running + now->held_up + now->sleeping == 0) {
+        int account = account_of_silence(sweep, now);
+        ledger->losses[account].lost += now->idle * length;
+        return account;
+    }
+    int largest = pl_account_of(ledger, PL_NO_LOSS, PL_UNKNOWN_PLACE);
+    double most = 0.5; /* of a processor */
+    sweep->bookings++;
+    for (pl_actor *actor = sweep->actors; actor < sweep->actors + sweep->threads; actor++) {
+        double lost = actor->blame;
+        if (actor->step.activity == PL_RUNNING && actor->step.is_overhead)
+            lost += actor->step.rate;
+        if (lost == 0)
+            continue;
+        int account = account_of(sweep, actor, now);
+        pl_place_loss *loss = &ledger->losses[account];
+        loss->lost += lost * length;
+        loss->rate = (loss->booking == sweep->bookings ? loss->rate : 0) + lost;
+        loss->booking = sweep->bookings;
+        /* A lock that has a queue sets the pace, whatever else runs. */
+        double weight = loss->cause == PL_LOSS_LOCK ? 2 * loss->rate : loss->rate;
+        if (weight > most) {
+            most = weight;
+            largest = account;
+        }
+    }
+    return largest;
+}
+
+static double pace_of(const pl_actor *actor, pl_loss_cause cause) {
+    const pl_step *step = &actor->step;
+    if (step->activity != PL_RUNNING && step->activity != PL_ASLEEP)
+        return 0;
+    if (cause == PL_NO_LOSS)
+        return step->rate;
+    return cause == PL_LOSS_LOCK ? (step->flags & PL_HOLDS_LOCK) != 0 : actor->blame;
+}
+
+static void book_phase(pl_sweep *sweep, const moment *now, int account, double length) {
+    pl_phase *phase = &sweep->ledger.phases[account];
+    phase->time += length;
+    phase->work += now->busy * length;
+    phase->width += pl_smaller(sweep->p, pl_larger(now->alive, now->busy)) * length;
+    const pl_actor *end = sweep->actors + sweep->threads;
+    double all_paces = 0;
+    for (const pl_actor *actor = sweep->actors; actor < end; actor++)
+        all_paces += pace_of(actor, phase->cause);
+    for (const pl_actor *actor = sweep->actors; actor < end; actor++) {
+        double pace = pace_of(actor, phase->cause), work = actor->step.rate * length;
+        double critical = pace > 0 ? length * pace / all_paces : 0;
+        if (work > 0 || critical > 0)
+            pl_add_part(&sweep->ledger, (pl_phase_part){account, actor->step.place, work, critical});
+    }
+}
+
+static void note_work(pl_sweep *sweep, pl_actor *actor, const pl_step *step) {
+    actor->function = sweep->places[step->place].function;
+    actor->has_worked = true;
+    pl_last_run *last = &sweep->last_runs[actor->function];
+    if (last->thread != step->thread)
+        last->other_time = last->time;
+    last->thread = step->thread;
+    last->time = step->end;
+}
+
+static void change_activity(pl_sweep *sweep, const pl_step *step) {
+    while (sweep->threads <= step->thread)
+        sweep->actors[sweep->threads++].step = (pl_step){.activity = PL_ENDED, .waker = PL_NOBODY};
+    pl_actor *actor = &sweep->actors[step->thread];
+    pl_step before = actor->step;
+    if (!is_active(before.activity)) {
+        actor->episode = step->start;
+        /* The last to come to a barrier does not wait, but passes it all the same. */
+        if (before.waker != PL_NOBODY && (is_meeting(before.activity) || before.crowd > 1))
+            sweep->actors[before.waker].episode = step->start;
+    }
+    if (step->activity == PL_RUNNING && step->end - step->start >= REAL_WORK && !step->is_overhead)
+        note_work(sweep, actor, step);
+    if (!is_active(step->activity) && step->activity != PL_AT_JOIN && actor->has_worked)
+        sweep->last_arrival = step->start;
+    if (!is_active(step->activity))
+        actor->has_worked = false;
+    actor->step = *step;
+}
+
+void pl_take_step(pl_sweep *sweep, const pl_step *step) {
+    if (step->start > sweep->now) {
+        double length = step->start - sweep->now;
+        moment now = survey(sweep);
+        share_blame(sweep, &now);
+        book_phase(sweep, &now, book_losses(sweep, &now, length), length);
+        sweep->now = step->start;
+    }
+    change_activity(sweep, step);
+}

@@ -1,0 +1,263 @@
+#include "profile/places.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "profile/symbols.h"
+
+enum { MOST_LOCATIONS = 1 << 17 };
+
+/* How well a frame serves as a place. */
+typedef enum { SYSTEM_MODULE, STANDARD_LIBRARY, NO_LINE, OWN_LINE } rank;
+
+struct pl_location {
+    rank rank;
+    int running, waiting; /* places, if it has a line of the user's own */
+    uint64_t symbol;
+    char name[PL_PLACE_BYTES];
+};
+
+static void copy(char *to, size_t bytes, const char *text) {
+    size_t length = strnlen(text, bytes - 1);
+    /* A cut must not fall within a character. */
+    while (length > 0 && (text[length] & 0xC0) == 0x80)
+        length--;
+    memcpy(to, text, length);
+    to[length] = '\0';
+}
+
+static const char *without_folder(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash == NULL ? path : slash + 1;
+}
+
+static bool starts_with_any(const char *text, const char *const *starts) {
+    for (; *starts != NULL; starts++)
+        if (strncmp(text, *starts, strlen(*starts)) == 0)
+            return true;
+    return false;
+}
+
+static const char *module_name(const pl_board *board, uint32_t module) {
+    return without_folder(board->modules[module % PL_MOST_MODULES]);
+}
+
+static bool is_openmp(const char *module) {
+    static const char *const names[] = {"libgomp", "libomp", "libiomp", NULL};
+    return starts_with_any(module, names);
+}
+
+static bool is_system_module(const char *module) {
+    static const char *const names[] = {"libc.so",   "libm.so",    "libmvec.so", "libpthread.so",
+                                        "libstdc++", "libc++",     "libgcc_s",   "libatomic.so",
+                                        "ld-linux",  "linux-vdso", "libstd-",    "libgfortran",
+                                        NULL};
+    return module[0] == '\0' || is_openmp(module) || starts_with_any(module, names);
+}
+
+static bool is_own_file(const char *file) {
+    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/rustc/", "/rust/deps/",
+                                          "library/",      NULL};
+    return file != NULL && !starts_with_any(file, folders) && !strstr(file, "/include/c++/") &&
+           !strstr(file, "/rustlib/") && !strstr(file, "/.cargo/registry/");
+}
+
+static bool is_standard_name(const char *name) {
+    static const char *const starts[] = {"std::",    "<std::",      "core::", "<core::", "alloc::",
+                                         "<alloc::", "__gnu_cxx::", "__gthr", "_start",  NULL};
+    return starts_with_any(name, starts);
+}
+
+static bool is_outlined(const char *name) {
+    return name[0] == '.' || strncmp(name, "__omp_outlined", strlen("__omp_outlined")) == 0;
+}
+
+static int add_place(pl_places_seen *seen, const char *text, const char *module, pl_source source) {
+    int count = seen->texts.count, number = pl_add_key(&seen->texts, pl_text_key(text));
+    if (number < 0)
+        return PL_UNKNOWN_PLACE;
+    pl_place *place = &seen->places[number];
+    if (number < count && (!is_outlined(place->name) || source.name == NULL))
+        return number;
+    copy(place->text, sizeof place->text, text);
+    copy(place->module, sizeof place->module, module);
+    copy(place->name, sizeof place->name, source.name != NULL ? source.name : "");
+    copy(place->file, sizeof place->file, source.file != NULL ? source.file : "");
+    place->line = source.line;
+    uint64_t key = pl_text_key(place->name[0] != '\0' ? place->name : text);
+    int functions = seen->functions.count;
+    int function = pl_add_key(&seen->functions, key + pl_text_key(place->file));
+    if (function == functions)
+        seen->first_of_function[function] = number;
+    place->function = function < 0 ? number : seen->first_of_function[function];
+    return number;
+}
+
+static int add_line(pl_places_seen *seen, const char *module, pl_source source) {
+    char text[PL_PLACE_BYTES], file[PL_PLACE_BYTES - 16];
+    copy(file, sizeof file, without_folder(source.file));
+    (void)snprintf(text, sizeof text, "%s:%d", file, source.line);
+    return add_place(seen, text, module, source);
+}
+
+pl_places_seen pl_new_places(pl_arena *arena) {
+    pl_places_seen seen = {pl_new_index(arena, PL_MOST_PLACES),
+                           pl_new_index(arena, PL_MOST_PLACES),
+                           pl_new_index(arena, MOST_LOCATIONS),
+                           PL_TAKE(arena, PL_MOST_PLACES, pl_place),
+                           PL_TAKE(arena, PL_MOST_PLACES, int),
+                           PL_TAKE(arena, MOST_LOCATIONS, pl_location),
+                           0};
+    if (!arena->failed)
+        add_place(&seen, "(unknown)", "", (pl_source){0});
+    return seen;
+}
+
+static void note_address(pl_places_seen *seen, uint32_t module, uint32_t address) {
+    int count = seen->addresses.count;
+    if (pl_add_key(&seen->addresses, pl_pair(module, address)) == count)
+        seen->locations[count] = (pl_location){.rank = NO_LINE};
+}
+
+void pl_note_stack(pl_places_seen *seen, const pl_board *board, const pl_stack *stack) {
+    for (const pl_frame *frame = stack->frames; frame < stack->frames + stack->depth; frame++) {
+        if (frame->function == 0 || is_system_module(module_name(board, frame->module)))
+            continue;
+        note_address(seen, frame->module, frame->address);
+        note_address(seen, frame->module, frame->function);
+        note_address(seen, frame->module, frame->function - 1);
+    }
+}
+
+/* An inlined helper's time belongs to the line that calls it. Compilers also inline whole phases
+ * into their only caller, and a function into itself, so of a chain of the user's own functions this
+ * takes the innermost in the caller's file that is not the helper at the end of the chain. */
+static pl_source running_source(const pl_source *own, int count) {
+    int chosen = count > 1 ? 1 : 0;
+    while (strcmp(own[chosen].file, own[count - 1].file) != 0)
+        chosen++;
+    return own[chosen];
+}
+
+typedef struct {
+    pl_places_seen *seen;
+    uint32_t module;
+    const char *module_name;
+} lookup;
+
+static void learn(void *context, uint32_t address, const pl_source *sources, int count) {
+    const lookup *self = context;
+    int number = pl_find_key(&self->seen->addresses, pl_pair(self->module, address));
+    if (number < 0)
+        return;
+    pl_location *location = &self->seen->locations[number];
+    const pl_source *outermost = &sources[count - 1];
+    if (outermost->name != NULL) {
+        copy(location->name, sizeof location->name, outermost->name);
+        location->symbol = outermost->symbol;
+    }
+    if (outermost->file != NULL || is_standard_name(location->name))
+        location->rank = STANDARD_LIBRARY;
+    pl_source own[PL_MOST_INLINED];
+    int owned = 0;
+    for (int i = 0; i < count; i++)
+        if (is_own_file(sources[i].file))
+            own[owned++] = sources[i];
+    if (owned == 0)
+        return;
+    location->rank = OWN_LINE;
+    location->waiting = add_line(self->seen, self->module_name, own[0]);
+    location->running = add_line(self->seen, self->module_name, running_source(own, owned));
+}
+
+void pl_look_up_stacks(pl_places_seen *seen, const pl_board *board, pl_stop stop) {
+    for (uint32_t module = 1; module < board->module_count; module++) {
+        lookup self = {seen, module, module_name(board, module)};
+        uint32_t addresses[PL_MOST_ADDRESSES];
+        for (int i = seen->resolved; i < seen->addresses.count;) {
+            int count = 0;
+            for (; i < seen->addresses.count && count < PL_MOST_ADDRESSES; i++)
+                if (seen->addresses.keys[i] >> 32 == module)
+                    addresses[count++] = (uint32_t)seen->addresses.keys[i];
+            if (count > 0)
+                pl_look_up(board->modules[module], addresses, count, stop, learn, &self);
+        }
+    }
+    seen->resolved = seen->addresses.count;
+}
+
+void pl_make_room(pl_places_seen *seen) {
+    if (seen->addresses.count > MOST_LOCATIONS / 2) {
+        pl_clear_index(&seen->addresses);
+        seen->resolved = 0;
+    }
+}
+
+static const pl_location *location_at(const pl_places_seen *seen, uint32_t module, uint32_t address) {
+    static const pl_location in_system = {.rank = SYSTEM_MODULE};
+    int number = pl_find_key(&seen->addresses, pl_pair(module, address));
+    return number < 0 ? &in_system : &seen->locations[number];
+}
+
+/* In a stripped file addr2line names the nearest symbol before an address, however far. So a name
+ * counts only if it begins where the function does. */
+static int place_without_line(pl_places_seen *seen, const pl_board *board, pl_frame frame) {
+    const char *module = module_name(board, frame.module);
+    if (module[0] == '\0')
+        return PL_UNKNOWN_PLACE;
+    if (frame.function == 0)
+        return add_place(seen, module, module, (pl_source){0});
+    const pl_location *start = location_at(seen, frame.module, frame.function);
+    const pl_location *before = location_at(seen, frame.module, frame.function - 1);
+    if (start->name[0] != '\0' && start->symbol != before->symbol)
+        return add_place(seen, start->name, module, (pl_source){.name = start->name});
+    char text[PL_PLACE_BYTES];
+    (void)snprintf(text, sizeof text, "%.100s+0x%x", module, frame.function);
+    return add_place(seen, text, module, (pl_source){0});
+}
+
+int pl_place_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack, bool waits) {
+    const pl_frame *best = NULL;
+    rank best_rank = SYSTEM_MODULE;
+    for (const pl_frame *frame = stack->frames; frame < stack->frames + stack->depth; frame++) {
+        const pl_location *location = location_at(seen, frame->module, frame->address);
+        if (location->rank == OWN_LINE)
+            return waits ? location->waiting : location->running;
+        if (best == NULL || location->rank > best_rank) {
+            best = frame;
+            best_rank = location->rank;
+        }
+    }
+    return best == NULL ? PL_UNKNOWN_PLACE : place_without_line(seen, board, *best);
+}
+
+bool pl_is_overhead(const pl_board *board, const pl_trace_event *event) {
+    int depth = 0;
+    for (; depth < event->stack.depth; depth++) {
+        const char *module = module_name(board, event->stack.frames[depth].module);
+        if (is_openmp(module))
+            return true;
+        if (!is_system_module(module))
+            break;
+    }
+    return depth > 0 && (event->flags & (PL_IN_RUNTIME | PL_IN_TASKS)) == PL_IN_RUNTIME;
+}
+
+void pl_name_outlined(pl_places_seen *seen) {
+    pl_place *end = seen->places + seen->texts.count;
+    for (pl_place *place = seen->places; place < end; place++) {
+        if (!is_outlined(place->name))
+            continue;
+        const pl_place *above = NULL;
+        for (const pl_place *other = seen->places; other < end; other++)
+            if (other->line <= place->line && (above == NULL || other->line > above->line) &&
+                other->line > 0 && !is_outlined(other->name) &&
+                strcmp(other->file, place->file) == 0)
+                above = other;
+        if (above != NULL) {
+            memcpy(place->name, above->name, sizeof place->name);
+            place->function = above->function;
+        }
+    }
+}

@@ -1,0 +1,47 @@
+/* The place in the user's own code that a stack stands for: the innermost frame with a line outside
+ * the system's libraries and headers; else a symbol; else a module and a function's offset. */
+#ifndef PL_PROFILE_PLACES_H
+#define PL_PROFILE_PLACES_H
+
+#include "base/stop.h"
+#include "profile/index.h"
+#include "trace/board.h"
+
+enum { PL_MOST_PLACES = 16384, PL_PLACE_BYTES = 128 };
+enum { PL_UNKNOWN_PLACE = 0 }; /* and those for which there was no room */
+
+typedef struct {
+    char text[PL_PLACE_BYTES]; /* unique */
+    char name[PL_PLACE_BYTES], module[PL_PLACE_BYTES], file[PL_MODULE_BYTES]; /* may be empty */
+    int line;
+    int function; /* the first place that was seen in the same function */
+} pl_place;
+
+typedef struct pl_location pl_location;
+
+typedef struct {
+    pl_index texts, functions, addresses;
+    pl_place *places;
+    int *first_of_function;
+    pl_location *locations;
+    int resolved; /* the addresses before this one have been looked up */
+} pl_places_seen;
+
+pl_places_seen pl_new_places(pl_arena *arena);
+
+/* Stacks are noted, then all looked up at once, and then have places. */
+void pl_note_stack(pl_places_seen *seen, const pl_board *board, const pl_stack *stack);
+void pl_look_up_stacks(pl_places_seen *seen, const pl_board *board, pl_stop stop);
+int pl_place_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack, bool waits);
+
+/* Whether the sample was of OpenMP's or pthreads' own work. */
+bool pl_is_overhead(const pl_board *board, const pl_trace_event *event);
+
+/* Between batches: forgets the addresses if they fill half of their room. */
+void pl_make_room(pl_places_seen *seen);
+
+/* clang's outlined functions do not bear their parent's name, so they get that of the function
+ * above them in the file. */
+void pl_name_outlined(pl_places_seen *seen);
+
+#endif

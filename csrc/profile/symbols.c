@@ -1,0 +1,85 @@
+#include "profile/symbols.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+#include "measure/process.h"
+#include "profile/index.h"
+
+/* Drops the parameters, and suffixes such as ._omp_fn.0 and .constprop.1. */
+static const char *plain_name(char *name) {
+    if (name[0] == '?')
+        return NULL;
+    int depth = 0;
+    for (char *at = name + 1; name[0] != '\0' && *at != '\0'; at++) {
+        depth += (*at == '<' || *at == '{') - (*at == '>' || *at == '}');
+        bool is_name = strncmp(at, "(anonymous", strlen("(anonymous")) == 0 ||
+                       (at - name >= 8 && strncmp(at - 8, "operator", 8) == 0);
+        if (depth == 0 && (*at == '.' || (*at == '(' && !is_name))) {
+            *at = '\0';
+            break;
+        }
+    }
+    return name;
+}
+
+/* "FILE:LINE", perhaps with a discriminator after it. */
+static pl_source parse_source(char *name, char *position) {
+    uint64_t symbol = pl_text_key(name);
+    pl_source source = {plain_name(name), NULL, 0, symbol};
+    char *colon = strrchr(position, ':');
+    if (colon != NULL && position[0] != '?') {
+        *colon = '\0';
+        source.line = (int)strtol(colon + 1, NULL, 10);
+        source.file = source.line > 0 ? position : NULL;
+    }
+    return source;
+}
+
+/* An address on a line of its own, and then two lines for each function. */
+static void parse(char *text, pl_source_visitor *visit, void *context) {
+    char *line = strsep(&text, "\n");
+    while (text != NULL && strncmp(line, "0x", 2) == 0) {
+        uint32_t address = (uint32_t)strtoul(line, NULL, 16);
+        pl_source sources[PL_MOST_INLINED];
+        int count = 0;
+        for (line = strsep(&text, "\n"); text != NULL && strncmp(line, "0x", 2) != 0;) {
+            count -= count == PL_MOST_INLINED;
+            sources[count++] = parse_source(line, strsep(&text, "\n"));
+            line = strsep(&text, "\n");
+        }
+        if (count > 0)
+            visit(context, address, sources, count);
+    }
+}
+
+/* It gets no environment but PATH, so that it asks no server for debug information. */
+void pl_look_up(const char *file, const uint32_t *addresses, int count, pl_stop stop,
+                pl_source_visitor *visit, void *context) {
+    enum { WORD = 12, OPTIONS = 4, ROOM = 1 << 26, SECONDS = 120 };
+    PL_ARENA(arena);
+    const char *folders = getenv("PATH") != NULL ? getenv("PATH") : "/usr/bin:/bin";
+    size_t path_bytes = strlen(folders) + sizeof "PATH=";
+    char **arguments = PL_TAKE(&arena, OPTIONS + count + 1, char *);
+    char *words = PL_TAKE(&arena, (int64_t)count * WORD, char);
+    char *path = PL_TAKE(&arena, (int64_t)path_bytes, char);
+    char *output = PL_TAKE(&arena, ROOM + 1, char);
+    if (arena.failed)
+        return;
+    (void)snprintf(path, path_bytes, "PATH=%s", folders);
+    memcpy(arguments, (const char *[]){"addr2line", "-afiC", "-e", file}, OPTIONS * sizeof(char *));
+    for (int i = 0; i < count; i++, words += WORD) {
+        (void)snprintf(words, WORD, "%x", addresses[i]);
+        arguments[OPTIONS + i] = words;
+    }
+    pl_command command = {arguments, (char *[]){path, NULL}, .timeout = SECONDS, .stop = stop,
+                          .output = {output, ROOM, 0}};
+    pl_outcome outcome;
+    pl_error error;
+    if (pl_run_command(&command, &outcome, &error) != PL_OK)
+        return;
+    output[command.output.length] = '\0';
+    parse(output, visit, context);
+}

@@ -1,0 +1,135 @@
+#include "profile/window.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+
+enum { EVENTS = 1 << 16, ENTRIES = 2 * EVENTS };
+
+typedef struct {
+    pl_step step;
+    int woken_by, woken_with; /* of the wait before it */
+    int64_t serial;
+} entry;
+
+/* Threads leave a barrier together, and a lock one by one. */
+typedef struct {
+    double last_end;
+    int64_t one_by_one; /* less the times that they left together */
+} spin_record;
+
+struct pl_window {
+    pl_places_seen *places;
+    pl_sweep *sweep;
+    pl_running_spans *timeline;
+    pl_stop stop;
+    int event_count, entry_count;
+    int64_t serial;
+    int64_t latest_start[PL_MOST_THREADS];
+    pl_step *previous[PL_MOST_THREADS];
+    spin_record spins[PL_MOST_PLACES];
+    pl_trace_event events[EVENTS];
+    entry entries[ENTRIES];
+};
+
+pl_window *pl_new_window(pl_arena *arena, pl_places_seen *places, pl_sweep *sweep,
+                         pl_running_spans *timeline, pl_stop stop) {
+    pl_window *self = PL_TAKE(arena, 1, pl_window);
+    if (arena->failed)
+        return NULL;
+    self->places = places;
+    self->sweep = sweep;
+    self->timeline = timeline;
+    self->stop = stop;
+    return self;
+}
+
+static void add_entry(pl_window *self, const pl_board *board, const pl_trace_event *event) {
+    bool runs = event->activity == PL_RUNNING;
+    int64_t start = pl_max(event->start, self->latest_start[event->thread]);
+    self->latest_start[event->thread] = start;
+    pl_step step = {.start = 1e-9 * (double)start,
+                    .end = 1e-9 * (double)pl_max(start, event->end),
+                    .thread = event->thread,
+                    .place = pl_place_of(self->places, board, &event->stack,
+                                         !runs && event->activity != PL_ASLEEP),
+                    .activity = event->activity,
+                    .flags = event->flags,
+                    .is_overhead = runs && pl_is_overhead(board, event),
+                    .waker = PL_NOBODY};
+    if (runs && event->end > event->start)
+        step.rate = (double)event->cpu / (double)(event->end - event->start);
+    self->entries[self->entry_count++] = (entry){step, event->waker, event->crowd, self->serial++};
+}
+
+static int compare_entries(const void *first, const void *second) {
+    const entry *a = first, *b = second;
+    if (a->step.start != b->step.start)
+        return a->step.start < b->step.start ? -1 : 1;
+    return a->serial < b->serial ? -1 : 1;
+}
+
+/* A spinning thread notices its release up to a 32nd of its wait late. */
+static void note_spin(spin_record *record, double start, double end) {
+    if (start < record->last_end && end - start > 1e-3)
+        record->one_by_one += end - record->last_end > 3e-4 + (end - start) / 200 ? 1 : -1;
+    record->last_end = end;
+}
+
+static void add_hindsight(pl_window *self) {
+    for (int i = 0; i < PL_MOST_THREADS; i++)
+        self->previous[i] = i < self->sweep->threads ? &self->sweep->actors[i].step : NULL;
+    for (entry *next = self->entries; next < self->entries + self->entry_count; next++) {
+        pl_step *wait = self->previous[next->step.thread];
+        self->previous[next->step.thread] = &next->step;
+        if (wait == NULL || wait->activity == PL_RUNNING || wait->activity == PL_ENDED)
+            continue;
+        wait->waker = next->woken_by;
+        wait->crowd = next->step.end - next->step.start > 1.5e-5 ? next->woken_with : 0;
+        if (wait->activity == PL_SPINNING && next->step.end - next->step.start > 0)
+            note_spin(&self->spins[wait->place], wait->start, next->step.start);
+    }
+}
+
+static void flush(pl_window *self, const pl_board *board, int kept) {
+    for (int i = 0; i < self->event_count; i++)
+        pl_note_stack(self->places, board, &self->events[i].stack);
+    pl_look_up_stacks(self->places, board, self->stop);
+    for (int i = 0; i < self->event_count; i++)
+        add_entry(self, board, &self->events[i]);
+    self->event_count = 0;
+    pl_make_room(self->places);
+    qsort(self->entries, (size_t)self->entry_count, sizeof(entry), compare_entries);
+    add_hindsight(self);
+    int taken = self->entry_count - kept;
+    for (int i = 0; i < taken; i++) {
+        pl_step step = self->entries[i].step;
+        if (step.activity == PL_SPINNING && self->spins[step.place].one_by_one > 0)
+            step.activity = PL_AT_LOCK;
+        pl_take_step(self->sweep, &step);
+        if (step.activity == PL_RUNNING && step.end > step.start)
+            pl_add_running(self->timeline, step.thread, step.place, step.start, step.end);
+    }
+    memmove(self->entries, self->entries + taken, (size_t)kept * sizeof(entry));
+    self->entry_count = kept;
+}
+
+/* The program could have written anything over the board. */
+static bool is_sound(const pl_trace_event *event) {
+    return event->thread >= 0 && event->thread < PL_MOST_THREADS && event->waker >= PL_NOBODY &&
+           event->waker < PL_MOST_THREADS && event->stack.depth >= 0 &&
+           event->stack.depth <= PL_MOST_FRAMES;
+}
+
+void pl_consume_event(void *window, const pl_board *board, const pl_trace_event *event) {
+    pl_window *self = window;
+    if (event == NULL) {
+        flush(self, board, 0);
+        return;
+    }
+    self->events[self->event_count] = *event;
+    self->event_count += is_sound(&self->events[self->event_count]);
+    if (self->event_count == EVENTS)
+        flush(self, board, EVENTS);
+}

@@ -1,0 +1,109 @@
+#include "trace/ticks.h"
+
+#include <string.h>
+
+#include "trace/stacks.h"
+#include "trace/turns.h"
+
+/* A timer on CPU time would only fire at the kernel's own ticks, milliseconds apart. */
+bool pl_create_timer(void) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = PL_TICK};
+    event._sigev_un._tid = pl_self.slot->thread;
+    pl_self.armed = false;
+    pl_self.random = (uint64_t)(pl_self.slot - pl_the_board->slots) * 0x9E3779B97F4A7C15U;
+    return PL_KERNEL(SYS_timer_create, CLOCK_MONOTONIC, (long)&event, (long)&pl_self.timer) == 0;
+}
+
+void pl_stop_timer(void) {
+    static const struct itimerspec never;
+    PL_KERNEL(SYS_timer_settime, pl_self.timer, 0, (long)&never);
+    pl_self.armed = false;
+}
+
+enum { PAGE = 4096 };
+
+/* An interrupt nearly always lands just after the slow PAUSE instruction of a loop that has one. */
+static bool is_pausing(const ucontext_t *context) {
+    greg_t next = context->uc_mcontext.gregs[REG_RIP];
+    const char *code = pl_pointer(next);
+    return next % PAGE >= 2 && next % PAGE < PAGE - 2 &&
+           (memcmp(code - 2, "\xF3\x90", 2) == 0 || memcmp(code, "\xF3\x90", 2) == 0);
+}
+
+static uint64_t digest(uint64_t sum, const void *bytes, size_t length) {
+    for (size_t at = 0; at + sizeof sum <= length; at += sizeof sum) {
+        uint64_t word;
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        sum = ((sum << 7 | sum >> 57) ^ word) * 0x100000001B3U;
+    }
+    return sum;
+}
+
+/* A loop that changes neither a register nor its locals can only be waiting for another thread. */
+static bool stands_still(const ucontext_t *context) {
+    enum { LOCALS = 128 };
+    const mcontext_t *machine = &context->uc_mcontext;
+    greg_t top = machine->gregs[REG_RSP];
+    size_t above = (size_t)(PAGE - top % PAGE) % PAGE;
+    uint64_t sum = digest(0, machine->gregs, REG_RIP * sizeof(greg_t));
+    sum = digest(sum, machine->fpregs->_xmm, sizeof machine->fpregs->_xmm);
+    sum = digest(sum, pl_pointer(top - LOCALS), LOCALS + (above < LOCALS ? above : LOCALS));
+    bool is_same = sum == pl_self.registers;
+    pl_self.registers = sum;
+    return is_same;
+}
+
+/* A thread that says that it waits need not be run all the while: it skips a 32nd of its wait so
+ * far. One that only seems to wait skips nothing, so that its time is right either way. */
+static void spin(bool may_skip) {
+    pl_slot *slot = pl_self.slot;
+    pl_needs_short_turns = true;
+    if (!slot->spins) {
+        pl_report_wait(pl_self.intent.wait == PL_RUNNING ? PL_SPINNING : pl_self.intent.wait);
+        slot->spins = true;
+        if (slot->cpu - pl_self.last_spin > 200 * PL_MICROSECOND || pl_self.spin_start == 0)
+            pl_self.spin_start = slot->clock;
+    }
+    pl_self.last_spin = slot->cpu;
+    pl_self.burst = 0;
+    slot->span_cpu = 0;
+    int64_t skip = (slot->clock - pl_self.spin_start) / 32;
+    if (may_skip)
+        slot->clock += skip < 2 * PL_MILLISECOND ? skip : 2 * PL_MILLISECOND;
+}
+
+static void sample(void) {
+    pl_slot *slot = pl_self.slot;
+    if (slot->spins) {
+        slot->spins = false;
+        slot->span_start = slot->clock - slot->span_cpu;
+    }
+    pl_capture_stack(&pl_self.sample);
+    pl_self.sample_flags = pl_self.intent.flags | (pl_self.locks_held > 0 ? PL_HOLDS_LOCK : 0);
+    if (pl_has_tasks && pl_self.intent.region != NULL && (pl_self.intent.flags & PL_IN_RUNTIME))
+        pl_self.sample_flags |= PL_IN_TASKS;
+    pl_report_running();
+}
+
+void pl_serve_tick(const ucontext_t *context) {
+    /* An alternate signal stack may be too small for the unwinder. */
+    bool is_cramped = (uintptr_t)context - (uintptr_t)context->uc_stack.ss_sp <
+                      context->uc_stack.ss_size;
+    if (is_pausing(context))
+        spin(true);
+    else if (stands_still(context))
+        spin(false);
+    else if (!is_cramped)
+        sample();
+    pl_take_turn();
+}
+
+void pl_serve_yield(void) {
+    pl_slot *slot = pl_self.slot;
+    if (slot->cpu - pl_self.last_yield < 10 * PL_MICROSECOND) {
+        spin(true);
+        slot->clock += 2 * PL_MICROSECOND;
+    }
+    pl_self.last_yield = slot->cpu;
+    pl_take_turn();
+}

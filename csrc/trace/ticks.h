@@ -1,0 +1,16 @@
+/* The timer that samples a running thread and takes the turn from it, and what to do about one that
+ * only spins. Without it, one thread would take every item from a queue of atomics. */
+#ifndef PL_TRACE_TICKS_H
+#define PL_TRACE_TICKS_H
+
+#include <stdbool.h>
+#include <ucontext.h>
+
+bool pl_create_timer(void);
+void pl_stop_timer(void);
+
+/* These are called in the tracer. */
+void pl_serve_tick(const ucontext_t *context);
+void pl_serve_yield(void);
+
+#endif

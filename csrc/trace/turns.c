@@ -1,0 +1,325 @@
+#include "trace/turns.h"
+
+#include <errno.h>
+
+#include "trace/stacks.h"
+
+_Thread_local pl_thread pl_self __attribute__((tls_model("initial-exec")));
+pl_board *pl_the_board;
+char pl_board_path[64];
+bool pl_needs_short_turns, pl_has_tasks;
+
+static int64_t larger(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static int64_t smaller(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static int own_index(void) {
+    return (int)(pl_self.slot - pl_the_board->slots);
+}
+
+/* Half of the ring is kept for the ends of threads, which are posted under the lock. */
+static void post(pl_trace_event *event) {
+    pl_board *board = pl_the_board;
+    while (board->written - board->read > PL_RING_EVENTS / 2 && !board->closed) {
+        pl_ring_bell(&board->launcher_bell);
+        PL_KERNEL(SYS_nanosleep, (long)&(struct timespec){0, 200 * PL_MICROSECOND});
+    }
+    event->thread = own_index();
+    pl_lock_board(board);
+    event->waker = pl_self.slot->waker;
+    event->crowd = pl_self.slot->crowd;
+    pl_self.slot->waker = PL_NOBODY;
+    pl_post_event(board, event);
+    pl_unlock_board(board);
+}
+
+void pl_report_running(void) {
+    pl_slot *slot = pl_self.slot;
+    if (slot->spins)
+        return;
+    post(&(pl_trace_event){.start = slot->span_start,
+                           .end = slot->clock,
+                           .cpu = slot->span_cpu,
+                           .activity = PL_RUNNING,
+                           .flags = pl_self.sample_flags,
+                           .stack = pl_self.sample});
+    pl_the_board->work += slot->span_cpu;
+    slot->span_start = slot->clock;
+    slot->span_cpu = 0;
+}
+
+void pl_report_wait(pl_activity activity) {
+    pl_trace_event event = {.start = pl_self.slot->clock, .activity = activity};
+    if (!pl_self.intent.region_is_over || activity == PL_ASLEEP)
+        pl_capture_stack(&event.stack);
+    pl_append_function(&event.stack, pl_self.intent.region);
+    if (pl_self.sample.depth == 0)
+        pl_self.sample = event.stack;
+    pl_report_running();
+    post(&event);
+}
+
+/* More runnable threads than processors share them evenly. */
+void pl_charge(void) {
+    pl_slot *slot = pl_self.slot;
+    int64_t now = pl_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    int64_t used = larger(0, now - slot->cpu_mark - pl_self.debt - pl_the_board->clock_cost);
+    slot->cpu_mark = now;
+    pl_self.debt = 0;
+    slot->clock += used * larger(pl_the_board->runnable, pl_the_board->p) / pl_the_board->p;
+    slot->cpu += used;
+    slot->span_cpu += used;
+    pl_self.burst += used;
+}
+
+void pl_await_turn(void) {
+    for (;;) {
+        unsigned heard = pl_self.slot->bell;
+        if (pl_the_board->turn == own_index() || pl_the_board->closed)
+            return;
+        pl_await_bell(&pl_self.slot->bell, heard, PL_NEVER);
+    }
+}
+
+/* The disk takes as long as it took. Anything else may have been a wait for another thread, whose
+ * real time means nothing, so it ends at the present. */
+static void come_back(void) {
+    pl_slot *slot = pl_self.slot;
+    int64_t queued = pl_queued_time(slot->process, slot->thread) - slot->away_queued;
+    int64_t slept = larger(0, pl_nanoseconds(CLOCK_MONOTONIC) - slot->away_since - queued);
+    pl_report_wait(slot->away_for_disk ? PL_ASLEEP : PL_AT_CONDITION);
+    pl_lock_board(pl_the_board);
+    if (!slot->away_for_disk)
+        slept = smaller(slept, larger(0, pl_present(pl_the_board) - slot->clock));
+    slot->clock += slept;
+    slot->span_start = slot->clock;
+    slot->state = PL_SLOT_READY;
+    if (pl_the_board->turn == PL_NOBODY)
+        pl_pass_turn(pl_the_board);
+    pl_unlock_board(pl_the_board);
+    pl_await_turn();
+}
+
+/* The launcher looks at `in_tracer` again after it has marked a thread as away. */
+static void reclaim_turn(void) {
+    pl_self.slot->in_tracer = true;
+    if (*(volatile pl_slot_state *)&pl_self.slot->state != PL_SLOT_AWAY)
+        return;
+    pl_lock_board(pl_the_board);
+    bool is_away = pl_self.slot->state == PL_SLOT_AWAY;
+    pl_unlock_board(pl_the_board);
+    if (is_away)
+        come_back();
+}
+
+void pl_take_turn(void) {
+    pl_lock_board(pl_the_board);
+    pl_pass_turn(pl_the_board);
+    pl_unlock_board(pl_the_board);
+    pl_await_turn();
+}
+
+void pl_enter_handler(int64_t cost) {
+    pl_self.in_program = false;
+    pl_self.program_errno = errno;
+    pl_self.debt += cost;
+    pl_charge();
+    reclaim_turn();
+}
+
+static void stop_spinning(void) {
+    pl_slot *slot = pl_self.slot;
+    if (slot->spins) {
+        slot->spins = false;
+        slot->span_start = slot->clock - slot->span_cpu;
+    }
+}
+
+bool pl_enter(void) {
+    if (!pl_self.in_program || pl_self.borrowed)
+        return false;
+    pl_enter_handler(0);
+    return true;
+}
+
+/* A thread may run ahead of the others by a 32nd of the time since it last waited. The interval is
+ * random so that the samples do not keep step with the program. */
+static int64_t next_interval(void) {
+    if (pl_self.slot->spins)
+        return 30 * PL_MICROSECOND;
+    int64_t mean = larger(200 * PL_MICROSECOND, smaller(pl_self.burst / 32, 2 * PL_MILLISECOND));
+    if (pl_needs_short_turns)
+        mean /= 2;
+    pl_self.random = pl_self.random * 6364136223846793005U + 1442695040888963407U;
+    return mean / 4 + (int64_t)(pl_self.random >> 33) % (3 * mean / 2);
+}
+
+static void arm_timer(void) {
+    pl_self.armed = true;
+    struct itimerspec once = {.it_value = {0, next_interval()}};
+    PL_KERNEL(SYS_timer_settime, pl_self.timer, 0, (long)&once);
+}
+
+void pl_resume_program(void) {
+    errno = pl_self.program_errno;
+    if (pl_the_board->closed)
+        return;
+    if (!pl_self.armed)
+        arm_timer();
+    pl_self.slot->cpu_mark = pl_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    pl_self.slot->in_tracer = false;
+    pl_self.in_program = true;
+    if (!pl_self.armed) /* it has gone off already, and was ignored */
+        arm_timer();
+}
+
+/* A deferred signal is sent again, and arrives as soon as the mask is the program's own. */
+void pl_leave(void) {
+    pl_resume_program();
+    int signal = pl_self.deferred;
+    if (signal == 0)
+        return;
+    pl_self.deferred = 0;
+    PL_KERNEL(SYS_rt_tgsigqueueinfo, pl_self.slot->process, pl_self.slot->thread, signal,
+              (long)&pl_self.deferred_info);
+    PL_KERNEL(SYS_rt_sigprocmask, SIG_SETMASK, (long)&pl_self.mask_before_deferral, 0,
+              sizeof(pl_mask));
+}
+
+long pl_perform(const pl_call *call) {
+    pl_self.slot->cpu_mark = pl_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    pl_self.slot->in_tracer = false;
+    long result = pl_kernel_unless(call, &pl_self.deferred);
+    pl_charge();
+    reclaim_turn();
+    return result;
+}
+
+int pl_wake(uint64_t key, uint32_t bits, int most, int64_t delay) {
+    pl_lock_board(pl_the_board);
+    int count = pl_wake_slots(pl_the_board, pl_self.slot, key, bits, most, delay);
+    pl_unlock_board(pl_the_board);
+    return count;
+}
+
+void pl_pass_time(pl_activity activity, int64_t until) {
+    pl_slot *slot = pl_self.slot;
+    if (until <= slot->clock)
+        return;
+    stop_spinning();
+    pl_report_wait(activity);
+    slot->clock = slot->span_start = until;
+    pl_take_turn();
+}
+
+typedef struct {
+    const pl_wait *wait;
+    int64_t start, real_start, due, real_due;
+    bool succeeded; /* an attempt made without the turn */
+    bool cut_short;
+} blockage;
+
+/* Something outside has ended the wait. It becomes a time-out, so that a wake that is on its way
+ * from a traced thread can still give the true moment. */
+static void cut_short(blockage *self) {
+    pl_board *board = pl_the_board;
+    pl_slot *slot = pl_self.slot;
+    self->cut_short = true;
+    int64_t real_end = self->start + pl_nanoseconds(CLOCK_MONOTONIC) - self->real_start;
+    bool is_input = self->succeeded && self->wait->activity != PL_AT_JOIN &&
+                    (slot->key & PL_KEY_KIND) == PL_KEY_FILE;
+    pl_lock_board(board);
+    if (slot->state == PL_SLOT_WAITING) {
+        bool is_real = (is_input && board->untracked == 0) || pl_self.deferred == SIGALRM;
+        int64_t end = is_real ? real_end : pl_present(board);
+        slot->due = smaller(slot->due, larger(slot->clock, end));
+        slot->real_due = 0;
+        if (board->turn == PL_NOBODY)
+            pl_pass_turn(board);
+    }
+    pl_unlock_board(board);
+}
+
+static void restart_if_idle(void) {
+    pl_lock_board(pl_the_board);
+    if (pl_the_board->turn == PL_NOBODY)
+        pl_pass_turn(pl_the_board);
+    pl_unlock_board(pl_the_board);
+}
+
+static void park(blockage *self) {
+    pl_slot *slot = pl_self.slot;
+    const pl_wait *wait = self->wait;
+    for (bool has_slept = false;; has_slept = true) {
+        unsigned heard = slot->bell;
+        if (pl_the_board->turn == own_index() || pl_the_board->closed)
+            return;
+        int64_t nap = PL_NEVER;
+        if (!self->cut_short && slot->state == PL_SLOT_WAITING) {
+            if (has_slept && wait->attempt != NULL && !pl_self.deferred)
+                self->succeeded = wait->attempt(wait->context);
+            int64_t now = pl_nanoseconds(CLOCK_MONOTONIC);
+            if (self->succeeded || pl_self.deferred)
+                cut_short(self);
+            else if (now >= self->real_due)
+                restart_if_idle();
+            else if (self->real_due != PL_NEVER)
+                nap = self->real_due - now;
+            if (wait->attempt != NULL)
+                nap = smaller(nap, 200 * PL_MICROSECOND + (now - self->real_start) / 32);
+        }
+        pl_await_bell(&slot->bell, heard, nap);
+    }
+}
+
+static void wait_once(blockage *self) {
+    pl_slot *slot = pl_self.slot;
+    pl_lock_board(pl_the_board);
+    slot->state = PL_SLOT_WAITING;
+    slot->key = self->wait->key;
+    slot->bits = self->wait->bits;
+    slot->due = larger(self->due, slot->clock);
+    slot->real_due = self->real_due;
+    slot->timed_out = false;
+    slot->waker = PL_NOBODY;
+    pl_pass_turn(pl_the_board);
+    pl_unlock_board(pl_the_board);
+    park(self);
+}
+
+static pl_wait_result wait_to_the_end(blockage *self) {
+    const pl_wait *wait = self->wait;
+    for (;;) {
+        wait_once(self);
+        bool was_woken = !pl_self.slot->timed_out;
+        if (self->succeeded || (was_woken && wait->attempt == NULL))
+            return PL_WOKEN;
+        if (pl_self.deferred || pl_the_board->closed)
+            return PL_INTERRUPTED;
+        if (wait->attempt != NULL && wait->attempt(wait->context))
+            return PL_WOKEN;
+        if (!was_woken)
+            return PL_TIMED_OUT;
+    }
+}
+
+pl_wait_result pl_block(const pl_wait *wait) {
+    pl_slot *slot = pl_self.slot;
+    stop_spinning();
+    pl_report_wait(wait->activity);
+    blockage self = {wait, slot->clock, pl_nanoseconds(CLOCK_MONOTONIC), PL_NEVER, PL_NEVER, false,
+                     false};
+    if (wait->timeout < PL_NEVER / 2) {
+        self.due = self.start + wait->timeout;
+        self.real_due = self.real_start + wait->timeout;
+    }
+    slot->ticket = pl_the_board->tickets++;
+    pl_wait_result result = wait_to_the_end(&self);
+    slot->span_start = slot->clock;
+    pl_self.burst = 0;
+    return result;
+}
