@@ -78,7 +78,7 @@ static int add_place(pl_places_seen *seen, const char *text, const char *module,
     if (number < 0)
         return PL_UNKNOWN_PLACE;
     pl_place *place = &seen->places[number];
-    if (number < count && (!is_outlined(place->name) || source.name == NULL))
+    if (number < count)
         return number;
     copy(place->text, sizeof place->text, text);
     copy(place->module, sizeof place->module, module);
@@ -161,9 +161,15 @@ static void learn(void *context, uint32_t address, const pl_source *sources, int
         location->rank = STANDARD_LIBRARY;
     pl_source own[PL_MOST_INLINED];
     int owned = 0;
-    for (int i = 0; i < count; i++)
-        if (is_own_file(sources[i].file))
-            own[owned++] = sources[i];
+    for (int i = 0; i < count; i++) {
+        if (!is_own_file(sources[i].file))
+            continue;
+        /* Some of a helper's instructions bear the line of its call. */
+        if (owned > 0 && own[owned - 1].line == sources[i].line &&
+            strcmp(own[owned - 1].file, sources[i].file) == 0)
+            owned--;
+        own[owned++] = sources[i];
+    }
     if (owned == 0)
         return;
     location->rank = OWN_LINE;

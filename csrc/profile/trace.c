@@ -11,7 +11,7 @@
 static const double NOISE = 0.07, LEAST_NOISE = 1e-3;
 
 /* A wake-up may take this much less or more than the trace assumes. */
-static const double QUICK_WAKE = 3e-6, SLOW_WAKE = 50e-6;
+static const double QUICK_WAKE = 10e-6, SLOW_WAKE = 50e-6;
 
 __attribute__((format(printf, 3, 4))) static void doubt(pl_trace *trace, const char *kind,
                                                         const char *format, ...) {

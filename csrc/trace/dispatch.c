@@ -66,7 +66,7 @@ static long serve(const pl_call *call, ucontext_t *context) {
     case SYS_clock_nanosleep:
         return pl_serve_sleep(call);
     case SYS_sched_yield:
-        pl_serve_yield();
+        pl_serve_yield(context);
         return 0;
     case SYS_clock_gettime:
         return serve_clock(call);
@@ -180,6 +180,8 @@ static void on_system_call(int signal, siginfo_t *info, void *argument) {
         pl_self.in_program = true;
     } else {
         pl_enter_handler(pl_the_board->trap_cost);
+        if (call.number != SYS_sched_yield)
+            pl_stop_spinning();
         if (!pl_the_board->closed)
             result = serve(&call, context);
         pl_resume_program();

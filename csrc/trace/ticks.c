@@ -4,6 +4,7 @@
 
 #include "trace/stacks.h"
 #include "trace/turns.h"
+#include "trace/wrappers.h"
 
 /* A timer on CPU time would only fire at the kernel's own ticks, milliseconds apart. */
 bool pl_create_timer(void) {
@@ -55,29 +56,29 @@ static bool stands_still(const ucontext_t *context) {
 
 /* A thread that says that it waits need not be run all the while: it skips a 32nd of its wait so
  * far. One that only seems to wait skips nothing, so that its time is right either way. */
-static void spin(bool may_skip) {
+static void spin(bool may_skip, bool is_same_wait) {
     pl_slot *slot = pl_self.slot;
     pl_needs_short_turns = true;
-    if (!slot->spins) {
+    if (!slot->spins || !is_same_wait)
+        pl_self.spin_start = slot->clock;
+    if (!slot->spins)
         pl_report_wait(pl_self.intent.wait == PL_RUNNING ? PL_SPINNING : pl_self.intent.wait);
-        slot->spins = true;
-        if (slot->cpu - pl_self.last_spin > 200 * PL_MICROSECOND || pl_self.spin_start == 0)
-            pl_self.spin_start = slot->clock;
-    }
-    pl_self.last_spin = slot->cpu;
-    pl_self.burst = 0;
+    slot->spins = true;
     slot->span_cpu = 0;
+    pl_self.burst = 0;
     int64_t skip = (slot->clock - pl_self.spin_start) / 32;
     if (may_skip)
         slot->clock += skip < 2 * PL_MILLISECOND ? skip : 2 * PL_MILLISECOND;
 }
 
+#define BETWEEN_YIELDS (10 * PL_MICROSECOND)
+
+static bool is_between_yields(void) {
+    return pl_self.slot->spins && pl_self.slot->cpu - pl_self.last_yield < BETWEEN_YIELDS;
+}
+
 static void sample(void) {
-    pl_slot *slot = pl_self.slot;
-    if (slot->spins) {
-        slot->spins = false;
-        slot->span_start = slot->clock - slot->span_cpu;
-    }
+    pl_stop_spinning();
     pl_capture_stack(&pl_self.sample);
     pl_self.sample_flags = pl_self.intent.flags | (pl_self.locks_held > 0 ? PL_HOLDS_LOCK : 0);
     if (pl_has_tasks && pl_self.intent.region != NULL && (pl_self.intent.flags & PL_IN_RUNTIME))
@@ -85,24 +86,29 @@ static void sample(void) {
     pl_report_running();
 }
 
+/* LLVM's runtime looks for tasks between its pauses, and counts its rounds. */
 void pl_serve_tick(const ucontext_t *context) {
+    bool is_in_runtime = pl_is_in_runtime(pl_pointer(context->uc_mcontext.gregs[REG_RIP]));
+    bool is_still = !is_between_yields() && stands_still(context);
     /* An alternate signal stack may be too small for the unwinder. */
-    bool is_cramped = (uintptr_t)context - (uintptr_t)context->uc_stack.ss_sp <
-                      context->uc_stack.ss_size;
-    if (is_pausing(context))
-        spin(true);
-    else if (stands_still(context))
-        spin(false);
-    else if (!is_cramped)
+    bool is_cramped =
+        (uintptr_t)context - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size;
+    if (is_pausing(context) || (is_in_runtime && pl_self.slot->spins))
+        spin(true, is_still || is_in_runtime);
+    else if (is_still)
+        spin(false, true);
+    else if (!is_cramped && !is_between_yields())
         sample();
     pl_take_turn();
 }
 
-void pl_serve_yield(void) {
+void pl_serve_yield(const ucontext_t *context) {
     pl_slot *slot = pl_self.slot;
-    if (slot->cpu - pl_self.last_yield < 10 * PL_MICROSECOND) {
-        spin(true);
-        slot->clock += 2 * PL_MICROSECOND;
+    bool is_in_runtime = pl_self.intent.region != NULL && (pl_self.intent.flags & PL_IN_RUNTIME);
+    bool is_still = stands_still(context);
+    if (is_in_runtime || slot->cpu - pl_self.last_yield < BETWEEN_YIELDS) {
+        spin(true, is_still || is_in_runtime);
+        slot->clock += PL_MICROSECOND;
     }
     pl_self.last_yield = slot->cpu;
     pl_take_turn();

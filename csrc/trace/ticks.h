@@ -11,6 +11,6 @@ void pl_stop_timer(void);
 
 /* These are called in the tracer. */
 void pl_serve_tick(const ucontext_t *context);
-void pl_serve_yield(void);
+void pl_serve_yield(const ucontext_t *context);
 
 #endif

@@ -131,7 +131,7 @@ void pl_enter_handler(int64_t cost) {
     reclaim_turn();
 }
 
-static void stop_spinning(void) {
+void pl_stop_spinning(void) {
     pl_slot *slot = pl_self.slot;
     if (slot->spins) {
         slot->spins = false;
@@ -210,7 +210,7 @@ void pl_pass_time(pl_activity activity, int64_t until) {
     pl_slot *slot = pl_self.slot;
     if (until <= slot->clock)
         return;
-    stop_spinning();
+    pl_stop_spinning();
     pl_report_wait(activity);
     slot->clock = slot->span_start = until;
     pl_take_turn();
@@ -309,7 +309,7 @@ static pl_wait_result wait_to_the_end(blockage *self) {
 
 pl_wait_result pl_block(const pl_wait *wait) {
     pl_slot *slot = pl_self.slot;
-    stop_spinning();
+    pl_stop_spinning();
     pl_report_wait(wait->activity);
     blockage self = {wait, slot->clock, pl_nanoseconds(CLOCK_MONOTONIC), PL_NEVER, PL_NEVER, false,
                      false};

@@ -58,6 +58,7 @@ void pl_enter_handler(int64_t cost);
 void pl_resume_program(void);
 
 void pl_charge(void);
+void pl_stop_spinning(void);
 void pl_report_running(void);
 void pl_report_wait(pl_activity activity);
 void pl_await_turn(void);

@@ -58,6 +58,7 @@ static bool is_too_frequent(pl_board *board) {
 pl_intent pl_begin_call(pl_activity wait, bool is_ordered) {
     pl_intent before = pl_self.intent;
     if (is_ordered && pl_self.in_program && !is_too_frequent(pl_the_board) && pl_enter()) {
+        pl_stop_spinning();
         pl_take_turn();
         pl_leave();
     }

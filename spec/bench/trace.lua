@@ -1,0 +1,120 @@
+-- Traces against the truth: sleeping twins, programs that were really fixed, and real programs.
+local core = require "parlab.core"
+local planted = require "spec.trace.planted"
+
+local function verdict(is_met)
+  return is_met and "ok" or "MISSED"
+end
+
+--- The shortest of a few runs, since other programs can only slow one down.
+local function real_time(command, settings, confine)
+  local shortest = math.huge
+  for _ = 1, 3 do
+    local outcome = assert(core.process.run(command, settings, { confine = confine }))
+    assert(outcome.exit_code == 0, outcome.errors)
+    shortest = math.min(shortest, outcome.time)
+  end
+  return shortest
+end
+
+local function twin_time(command, p, setting)
+  return real_time(command, {
+    "TWIN=1",
+    "WORKERS=" .. p,
+    "OMP_NUM_THREADS=" .. p,
+    "OMP_WAIT_POLICY=passive",
+    "KMP_LOCK_KIND=futex",
+    setting,
+  })
+end
+
+local function against_twin(name, command, case, p)
+  local trace = planted.trace(command, p, { case[2] })
+  local twin = twin_time(command, p, case[2])
+  local miss = trace.time / twin - 1
+  local is_found, loss = true, ""
+  if not case.faultless then
+    is_found, loss = planted.is_found(trace, case[1])
+  end
+  local is_met = is_found and math.abs(miss) <= (case.tasks and 0.15 or 0.1)
+  local row = "%-38s p = %2d  %4.0f ms, twin %4.0f  %+5.1f%%  %-6s %s"
+  print(row:format(name, p, 1e3 * trace.time, 1e3 * twin, 100 * miss, verdict(is_met), loss))
+end
+
+local function twins(wanted)
+  local function at_each_p(name, case, command_of)
+    if wanted("trace twin " .. name) then
+      for _, p in ipairs { 8, 32, 64 } do
+        against_twin(name, command_of(), case, p)
+      end
+    end
+  end
+  planted.each(function(case, compiler, name)
+    at_each_p(name, case, function()
+      return { planted.build(case[1], compiler) }
+    end)
+  end)
+  at_each_p("dynamic", { "", "OMP_SCHEDULE=dynamic", faultless = true }, function()
+    return { planted.build("triangle.c") }
+  end)
+  at_each_p("pipeline", { faultless = true }, function()
+    return { "sh", "-c", "$0 2 40 | $0 10 | $0 3", planted.build("stage.c") }
+  end)
+  at_each_p("python", { faultless = true }, function()
+    return { "/usr/bin/python3", "spec/trace/programs/pool.py" }
+  end)
+end
+
+local function what_ifs(wanted)
+  for _, source in ipairs { "serial.c", "lock.c", "reader.c", "tasks.c" } do
+    for _, p in ipairs(wanted("trace what_if " .. source) and { 8, 64 } or {}) do
+      local program = planted.build(source)
+      local trace = planted.trace({ program }, p)
+      local time = core.trace.what_if(trace.phases, trace.losses[1].place, 2)
+      local fixed = twin_time({ program, "faster" }, p)
+      local row = "what_if %-10s p = %2d  %4.0f ms, the fixed program's twin %4.0f  %+5.1f%%"
+      print(row:format(source, p, 1e3 * time, 1e3 * fixed, 100 * (time / fixed - 1)))
+    end
+  end
+end
+
+local function write_words(path)
+  local file <close> = assert(io.open(path, "w"))
+  math.randomseed(1)
+  for _ = 1, 1200000 do
+    file:write(("%x %d word%d\n"):format(math.random(1 << 24), math.random(999), math.random(99)))
+  end
+end
+
+local function real_programs(wanted)
+  local input, is_written = os.tmpname(), false
+  for _, command in ipairs {
+    { "pigz", "-p2", "-c", input },
+    { "xz", "-T2", "-1", "-c", input },
+    { "zstd", "-T2", "-9", "-B2M", "-c", input },
+    { "sort", "--parallel=2", "-S", "500M", input },
+  } do
+    if wanted("trace real " .. command[1]) then
+      if not is_written then
+        write_words(input)
+        is_written = true
+      end
+      local time, cost = math.huge, math.huge
+      for _ = 1, 3 do
+        local trace = planted.trace(command, 2, {}, { confine = 1 })
+        time, cost = math.min(time, trace.time), math.min(cost, trace.outcome.time)
+      end
+      local one, two = real_time(command, {}, 1), real_time(command, {}, 2)
+      local is_met = math.abs(time / two - 1) <= 0.15 and cost <= 1.5 * one
+      local row = "%-5s traced %.2f s, on two cores %.2f s  %+5.1f%%; cost %.2f times one core's  %s"
+      print(row:format(command[1], time, two, 100 * (time / two - 1), cost / one, verdict(is_met)))
+    end
+  end
+  os.remove(input)
+end
+
+return function(wanted)
+  twins(wanted)
+  what_ifs(wanted)
+  real_programs(wanted)
+end
