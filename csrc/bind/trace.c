@@ -47,7 +47,8 @@ static void push_losses(const place_list *places, int p) {
     lua_State *L = places->L;
     const pl_trace *trace = places->trace;
     lua_newtable(L);
-    for (const pl_place_loss *loss = trace->losses; loss < trace->losses + trace->loss_count; loss++) {
+    for (const pl_place_loss *loss = trace->losses; loss < trace->losses + trace->loss_count;
+         loss++) {
         lua_newtable(L);
         pl_set_string(L, "cause", pl_loss_causes[loss->cause]);
         pl_set_number(L, "share", loss->lost / (p * trace->time));

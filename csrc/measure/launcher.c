@@ -17,8 +17,8 @@
 typedef struct {
     const pl_launch *launch;
     pl_referee referee;
-    double last_progress;
-    int64_t work_then;
+    double last_progress, last_sleep;
+    int64_t work_then, transfers_then;
     bool has_leader, stuck;
 } launcher;
 
@@ -29,26 +29,33 @@ static void drain(launcher *self) {
                               &board->ring[board->read % PL_RING_EVENTS]);
 }
 
-/* A sleep will end by itself. Whether a process without the library sleeps cannot be known. */
-static bool someone_sleeps(const pl_board *board) {
+/* The real time at which the last of the sleeps ends. */
+static double end_of_sleeps(const pl_board *board) {
+    int64_t end = 0;
     for (int i = 0; i < board->slots_used; i++) {
         const pl_slot *slot = &board->slots[i];
-        if (slot->state == PL_SLOT_WAITING && slot->bits == 0 && slot->due != PL_NEVER)
-            return true;
+        if (slot->state == PL_SLOT_WAITING && slot->bits == 0 && slot->real_due != PL_NEVER)
+            end = pl_max(end, slot->real_due);
     }
-    return false;
+    return 1e-9 * (double)end;
 }
 
-/* Threads that wake on time-outs only to wait again use less than a hundredth of a processor. */
+/* Progress is input, output, one long sleep, or more work than waking on time-outs takes. A program
+ * that only naps may be counting or may be waiting for ever, and gets ten times the patience. */
 static bool makes_progress(launcher *self) {
     const pl_board *board = self->referee.board;
-    double patience = self->launch->patience, now = pl_clock();
+    double patience = self->launch->patience, now = pl_clock(), sleep = end_of_sleeps(board) - now;
     double work = 1e-9 * (double)(board->work - self->work_then);
-    if (work > 0.01 * pl_smaller(patience, 30) || someone_sleeps(board)) {
+    if (work > 0.01 * pl_smaller(patience, 30) || board->transfers != self->transfers_then ||
+        sleep > patience) {
         self->work_then = board->work;
+        self->transfers_then = board->transfers;
         self->last_progress = now;
     }
-    return now - self->last_progress < patience;
+    if (sleep > 0)
+        self->last_sleep = now;
+    double idle = now - self->last_progress;
+    return idle < patience || (now - self->last_sleep < patience && idle < 10 * patience);
 }
 
 static bool attend(void *context, pid_t leader) {

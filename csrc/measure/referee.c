@@ -42,7 +42,8 @@ static void bury(pl_referee *self, pl_slot *slot) {
     pl_remove_slot(board, slot);
     pl_wake_slots(board, slot, PL_KEY_PROCESS, PL_ALL_BITS, INT_MAX, 0);
     /* The kernel has cleared a word for whoever joins the thread. */
-    pl_wake_slots(board, slot, PL_KEY_SHARED_FUTEX | slot->exit_word % 4096, PL_ALL_BITS, INT_MAX, 0);
+    pl_wake_slots(board, slot, PL_KEY_SHARED_FUTEX | slot->exit_word % 4096, PL_ALL_BITS, INT_MAX,
+                  0);
     pass_if_vacant(board);
 }
 
@@ -81,9 +82,9 @@ static void look_at(pl_referee *self, pl_slot *slot, int64_t now) {
     bool is_whole_process = seen.loading || seen.leaves_with_process;
     pl_task_state task = pl_read_task(seen.process, is_whole_process ? seen.process : seen.thread);
     bool is_blocked = task.state != 'R' && task.state != 'Z';
-    bool lacks_library =
-        seen.loading && seen.state == PL_SLOT_READY &&
-        (task.state == 'S' || pl_process_cpu(seen.process) - seen.process_cpu_mark > LONGEST_LOADING);
+    bool lacks_library = seen.loading && seen.state == PL_SLOT_READY &&
+                         (task.state == 'S' ||
+                          pl_process_cpu(seen.process) - seen.process_cpu_mark > LONGEST_LOADING);
     if (task.state == 'R' && !lacks_library)
         return;
     pl_lock_board(board);

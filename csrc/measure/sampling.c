@@ -55,7 +55,8 @@ static bool has_slot(const pl_board *board, pid_t process) {
 
 enum { MOST_PROCESSES = 1024 };
 
-static int add_children(const pl_board *board, pid_t process, pid_t thread, pid_t *tree, int count) {
+static int add_children(const pl_board *board, pid_t process, pid_t thread, pid_t *tree,
+                        int count) {
     char path[64], text[4096];
     (void)snprintf(path, sizeof path, "/proc/%d/task/%d/children", (int)process, (int)thread);
     if (!pl_procfs_text(path, text, sizeof text))

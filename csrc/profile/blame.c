@@ -69,7 +69,8 @@ static bool blame_waker(pl_sweep *sweep, const pl_actor *waiter, const moment *n
         bool is_peer = waiter->function == waker->function;
         if (is_active(waker->step.activity)) {
             waker->blame++;
-            bool is_crowd = 3 * waiter->step.crowd >= 2 * (now->alive - 1) && waiter->step.crowd > 1;
+            bool is_crowd =
+                3 * waiter->step.crowd >= 2 * (now->alive - 1) && waiter->step.crowd > 1;
             waker->by_crowd += is_crowd;
             waker->by_peers += is_peer && !is_crowd;
             return true;
@@ -91,7 +92,8 @@ static void share_blame(pl_sweep *sweep, const moment *now) {
             named += blame_waker(sweep, actor, now);
     }
     int sharers = now->running + now->held_up;
-    double rest = pl_larger(0, now->idle - named), scale = now->idle / pl_larger(named + rest, 1e-9);
+    double rest = pl_larger(0, now->idle - named),
+           scale = now->idle / pl_larger(named + rest, 1e-9);
     for (pl_actor *actor = sweep->actors; actor < end; actor++) {
         pl_activity activity = actor->step.activity;
         if (activity == PL_RUNNING || is_held_up(activity))
@@ -132,7 +134,8 @@ static int account_of_silence(pl_sweep *sweep, const moment *now) {
     if (wait == NULL)
         return pl_account_of(&sweep->ledger, PL_LOSS_SERIAL, PL_UNKNOWN_PLACE);
     bool is_outside = wait->waker == PL_NOBODY && !is_meeting(wait->activity);
-    return pl_account_of(&sweep->ledger, is_outside ? PL_LOSS_SERIAL : PL_LOSS_OVERHEAD, wait->place);
+    return pl_account_of(&sweep->ledger, is_outside ? PL_LOSS_SERIAL : PL_LOSS_OVERHEAD,
+                         wait->place);
 }
 
 /* Books the losses of a stretch of time, and returns the account of the largest. */
@@ -189,7 +192,8 @@ static void book_phase(pl_sweep *sweep, const moment *now, int account, double l
         double pace = pace_of(actor, phase->cause), work = actor->step.rate * length;
         double critical = pace > 0 ? length * pace / all_paces : 0;
         if (work > 0 || critical > 0)
-            pl_add_part(&sweep->ledger, (pl_phase_part){account, actor->step.place, work, critical});
+            pl_add_part(&sweep->ledger,
+                        (pl_phase_part){account, actor->step.place, work, critical});
     }
 }
 

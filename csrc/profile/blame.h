@@ -6,7 +6,8 @@
  * - The other idle processors are shared among all who run or wait for a lock or a message.
  *
  * A running thread's blame is an imbalance if others ran the same function beside it and have since
- * stopped; dependencies if it is a task, or others of its kind wait for it alone; and else serial. */
+ * stopped; dependencies if it is a task, or others of its kind wait for it alone; and else serial.
+ */
 #ifndef PL_PROFILE_BLAME_H
 #define PL_PROFILE_BLAME_H
 

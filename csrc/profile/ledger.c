@@ -50,7 +50,8 @@ static int nearest_hot(const pl_places_seen *seen, const heat *heats, const int 
     return best;
 }
 
-void pl_gather_lines(const pl_ledger *ledger, const pl_places_seen *seen, pl_arena *arena, int *map) {
+void pl_gather_lines(const pl_ledger *ledger, const pl_places_seen *seen, pl_arena *arena,
+                     int *map) {
     int count = seen->texts.count, hot_count = 0;
     heat *heats = PL_TAKE(arena, count, heat);
     int *hot = PL_TAKE(arena, count, int);
@@ -73,7 +74,8 @@ void pl_gather_lines(const pl_ledger *ledger, const pl_places_seen *seen, pl_are
 
 static int mapped_account(const pl_ledger *ledger, int account, const int *map, pl_ledger *closed) {
     pl_place_loss loss = ledger->losses[account];
-    return pl_account_of(closed, loss.cause, is_of_running(loss.cause) ? map[loss.place] : loss.place);
+    return pl_account_of(closed, loss.cause,
+                         is_of_running(loss.cause) ? map[loss.place] : loss.place);
 }
 
 static int compare_losses(const void *first, const void *second) {

@@ -29,10 +29,12 @@ void pl_add_part(pl_ledger *ledger, pl_phase_part part);
 
 /* A function's time is spread over its lines. This maps each line that has less than a fifth of it
  * to the nearest that has more, or else to the hottest. Other places map to themselves. */
-void pl_gather_lines(const pl_ledger *ledger, const pl_places_seen *seen, pl_arena *arena, int *map);
+void pl_gather_lines(const pl_ledger *ledger, const pl_places_seen *seen, pl_arena *arena,
+                     int *map);
 
 /* Adds one ledger to an empty one, with its places mapped, and closes that: losses come largest
- * first, and those and the parts below `least` seconds are dropped. Returns the number of losses. */
+ * first, and those and the parts below `least` seconds are dropped. Returns the number of losses.
+ */
 int pl_close_ledger(const pl_ledger *ledger, const int *map, double least, pl_ledger *closed,
                     pl_phases *phases);
 

@@ -57,8 +57,8 @@ static bool is_system_module(const char *module) {
 }
 
 static bool is_own_file(const char *file) {
-    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/rustc/", "/rust/deps/",
-                                          "library/",      NULL};
+    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/rustc/",
+                                          "/rust/deps/",   "library/",  NULL};
     return file != NULL && !starts_with_any(file, folders) && !strstr(file, "/include/c++/") &&
            !strstr(file, "/rustlib/") && !strstr(file, "/.cargo/registry/");
 }
@@ -131,8 +131,8 @@ void pl_note_stack(pl_places_seen *seen, const pl_board *board, const pl_stack *
 }
 
 /* An inlined helper's time belongs to the line that calls it. Compilers also inline whole phases
- * into their only caller, and a function into itself, so of a chain of the user's own functions this
- * takes the innermost in the caller's file that is not the helper at the end of the chain. */
+ * into their only caller, and a function into itself, so of a chain of the user's own functions
+ * this takes the innermost in the caller's file that is not the helper at the end of the chain. */
 static pl_source running_source(const pl_source *own, int count) {
     int chosen = count > 1 ? 1 : 0;
     while (strcmp(own[chosen].file, own[count - 1].file) != 0)
@@ -200,7 +200,8 @@ void pl_make_room(pl_places_seen *seen) {
     }
 }
 
-static const pl_location *location_at(const pl_places_seen *seen, uint32_t module, uint32_t address) {
+static const pl_location *location_at(const pl_places_seen *seen, uint32_t module,
+                                      uint32_t address) {
     static const pl_location in_system = {.rank = SYSTEM_MODULE};
     int number = pl_find_key(&seen->addresses, pl_pair(module, address));
     return number < 0 ? &in_system : &seen->locations[number];

@@ -11,7 +11,7 @@ enum { PL_MOST_PLACES = 16384, PL_PLACE_BYTES = 128 };
 enum { PL_UNKNOWN_PLACE = 0 }; /* and those for which there was no room */
 
 typedef struct {
-    char text[PL_PLACE_BYTES]; /* unique */
+    char text[PL_PLACE_BYTES];                                                /* unique */
     char name[PL_PLACE_BYTES], module[PL_PLACE_BYTES], file[PL_MODULE_BYTES]; /* may be empty */
     int line;
     int function; /* the first place that was seen in the same function */

@@ -15,7 +15,8 @@ typedef struct {
 } pl_source;
 
 /* The sources are the chain of inlined calls, innermost first. They last for the call only. */
-typedef void pl_source_visitor(void *context, uint32_t address, const pl_source *sources, int count);
+typedef void pl_source_visitor(void *context, uint32_t address, const pl_source *sources,
+                               int count);
 
 /* Visits nothing if addr2line is absent or cannot read the file. */
 void pl_look_up(const char *file, const uint32_t *addresses, int count, pl_stop stop,

@@ -46,7 +46,8 @@ void pl_compact_spans(pl_running_spans *timeline) {
         append(timeline, timeline->spans[i]);
 }
 
-void pl_add_running(pl_running_spans *timeline, int thread, int place, double start, double finish) {
+void pl_add_running(pl_running_spans *timeline, int thread, int place, double start,
+                    double finish) {
     if (timeline->count == PL_MOST_SPANS)
         while (timeline->count > PL_MOST_SPANS * 3 / 4) {
             timeline->resolution = 2 * pl_larger(timeline->resolution, FINEST);

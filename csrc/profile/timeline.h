@@ -1,4 +1,5 @@
-/* Spans of running, in bounded room. When it is full the resolution doubles, and neighbours merge. */
+/* Spans of running, in bounded room. When it is full the resolution doubles, and neighbours merge.
+ */
 #ifndef PL_PROFILE_TIMELINE_H
 #define PL_PROFILE_TIMELINE_H
 

@@ -47,10 +47,11 @@ static void allow_for_untracked(const pl_virtual_run *run, pl_trace *trace) {
     trace->high += 1.25 * busy_here - busy + asleep / 4;
     if (1e-9 * (double)run->untracked.cpu >= run->work / 2)
         trace->method = "sampling";
-    doubt(trace, "untracked",
-          "%.100s could not be traced (it is static, set-uid or written in Go, or this system lacks "
-          "what the tracer needs), so its threads were only counted, and it saw the real processors",
-          run->untracked_program);
+    doubt(
+        trace, "untracked",
+        "%.100s could not be traced (it is static, set-uid or written in Go, or this system lacks "
+        "what the tracer needs), so its threads were only counted, and it saw the real processors",
+        run->untracked_program);
 }
 
 static void find_range(const pl_launch *launch, const pl_virtual_run *run, pl_trace *trace) {
@@ -96,13 +97,22 @@ pl_status pl_trace_command(pl_launch *launch, pl_arena *arena, pl_trace *trace, 
     if (arena->failed)
         return pl_fail(error, PL_NO_MEMORY, "not enough memory");
     pl_compact_spans(timeline);
-    *trace = (pl_trace){"declined", NAN, NAN, NAN, run.work, run.outcome,
-                        .threads = sweep->threads, .place_count = places.texts.count,
-                        .places = places.places, .losses = closed.losses, .timeline = timeline};
+    *trace = (pl_trace){"declined",
+                        NAN,
+                        NAN,
+                        NAN,
+                        run.work,
+                        run.outcome,
+                        .threads = sweep->threads,
+                        .place_count = places.texts.count,
+                        .places = places.places,
+                        .losses = closed.losses,
+                        .timeline = timeline};
     if (declines(launch, &run, trace))
         return PL_OK;
     find_range(launch, &run, trace);
-    trace->loss_count = pl_close_ledger(&sweep->ledger, map, 2e-4 * run.time, &closed, &trace->phases);
+    trace->loss_count =
+        pl_close_ledger(&sweep->ledger, map, 2e-4 * run.time, &closed, &trace->phases);
     while (trace->loss_count > 0 &&
            closed.losses[trace->loss_count - 1].lost < 1e-4 * launch->p * run.time)
         trace->loss_count--;

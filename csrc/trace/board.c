@@ -152,7 +152,6 @@ void pl_pass_turn(pl_board *board) {
         return;
     if (next == PL_NOBODY)
         board->idle_since = pl_nanoseconds(CLOCK_MONOTONIC);
-    board->handovers++;
     board->to_ring = next;
     board->turn = next;
 }
@@ -173,7 +172,8 @@ static bool waits_for(const pl_slot *slot, uint64_t key, uint32_t bits) {
     if (slot->state != PL_SLOT_WAITING || (slot->bits & bits) == 0)
         return false;
     if (key == PL_KEY_PROCESS || (key & PL_KEY_KIND) != PL_KEY_FILE)
-        return slot->key == key || (key == PL_KEY_PROCESS && (slot->key & PL_KEY_KIND) == PL_KEY_FILE);
+        return slot->key == key ||
+               (key == PL_KEY_PROCESS && (slot->key & PL_KEY_KIND) == PL_KEY_FILE);
     return slot->key == key || slot->key == PL_KEY_ANY_FILE;
 }
 

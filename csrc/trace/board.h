@@ -81,9 +81,9 @@ typedef struct {
     int64_t now, idle_since;
     uint64_t tickets;
 
-    int64_t work, handovers, wakeups; /* the last on the chain to the latest end */
-    int64_t end;
-    bool loose; /* locks are too frequent to be taken in order */
+    int64_t work, transfers; /* CPU time, and calls to read or write */
+    int64_t end, wakeups;    /* of the thread that has ended latest */
+    bool loose;              /* locks are too frequent to be taken in order */
     bool overflowed;
     pl_slot slots[PL_MOST_THREADS];
 

@@ -25,13 +25,12 @@ enum { USER_DISPATCH = 2, SYSCALL_BYTES = 2 };
 /* The program's own CPU time, without the tracer's. */
 static long serve_clock(const pl_call *call) {
     struct timespec *time = pl_pointer(call->argument[1]);
-    if ((clockid_t)call->argument[0] != CLOCK_THREAD_CPUTIME_ID || time == NULL)
+    clockid_t clock = (clockid_t)call->argument[0];
+    if ((clock != CLOCK_THREAD_CPUTIME_ID && clock != CLOCK_PROCESS_CPUTIME_ID) || time == NULL)
         return pl_perform(call);
-    int64_t cost = pl_the_board->clock_cost;
-    pl_self.slot->clock += cost;
-    pl_self.slot->span_cpu += cost;
-    pl_self.slot->cpu += cost;
-    *time = (struct timespec){pl_self.slot->cpu / PL_SECOND, pl_self.slot->cpu % PL_SECOND};
+    pl_spend(pl_the_board->clock_cost);
+    int64_t cpu = clock == CLOCK_THREAD_CPUTIME_ID ? pl_self.slot->cpu : pl_cpu_of_process;
+    *time = (struct timespec){cpu / PL_SECOND, cpu % PL_SECOND};
     return 0;
 }
 
@@ -153,11 +152,10 @@ static long serve_borrower(const pl_call *call, ucontext_t *context) {
 
 /* As signal(7) lists them. */
 static bool is_restartable(const pl_call *call) {
-    static const long never[] = {SYS_pause,     SYS_rt_sigsuspend,   SYS_rt_sigtimedwait,
-                                 SYS_poll,      SYS_ppoll,           SYS_select,
-                                 SYS_pselect6,  SYS_epoll_wait,      SYS_epoll_pwait,
-                                 SYS_msgrcv,    SYS_msgsnd,          SYS_semop,
-                                 SYS_nanosleep, SYS_clock_nanosleep, SYS_semtimedop};
+    static const long never[] = {
+        SYS_pause,     SYS_rt_sigsuspend,   SYS_rt_sigtimedwait, SYS_poll,   SYS_ppoll,  SYS_select,
+        SYS_pselect6,  SYS_epoll_wait,      SYS_epoll_pwait,     SYS_msgrcv, SYS_msgsnd, SYS_semop,
+        SYS_nanosleep, SYS_clock_nanosleep, SYS_semtimedop};
     for (size_t i = 0; i < sizeof never / sizeof *never; i++)
         if (call->number == never[i])
             return false;

@@ -86,6 +86,7 @@ static bool is_empty_transfer(const pl_call *call) {
 
 long pl_serve_input(const pl_call *call) {
     stream file;
+    pl_the_board->transfers++;
     if (is_empty_transfer(call) || !find_stream(call->argument[0], POLLIN, &file))
         return pl_perform(call);
     long result = await_stream(call, &file);
@@ -135,6 +136,7 @@ static long write_in_pieces(pl_call rest, stream *file) {
 
 long pl_serve_output(const pl_call *call) {
     stream file;
+    pl_the_board->transfers++;
     if (is_empty_transfer(call) || !find_stream(call->argument[0], POLLOUT, &file))
         return pl_perform(call);
     bool is_plain = call->number == SYS_write || call->number == SYS_sendto;

@@ -56,7 +56,9 @@ static void begin_child(void *stack) {
         pl_adopt_slot(given->slot);
         pl_resume_program();
     }
-    __asm__ volatile("ldmxcsr %0; fldcw %1" : : "m"(given->vector_control), "m"(given->x87_control));
+    __asm__ volatile("ldmxcsr %0; fldcw %1"
+                     :
+                     : "m"(given->vector_control), "m"(given->x87_control));
     pl_set_mask(given->mask);
 }
 
@@ -123,6 +125,7 @@ long pl_serve_clone(const pl_call *original, const ucontext_t *context) {
         if (slot != NULL)
             settle_child(slot, child, flags);
     } else if (slot != NULL) {
+        pl_cpu_of_process = 0;
         pl_adopt_slot(slot);
     } else {
         while (!pl_the_board->closed) /* the launcher is about to give up */

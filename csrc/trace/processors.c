@@ -44,6 +44,7 @@ PL_WRAPPER(clock_gettime) {
         clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_MONOTONIC_COARSE;
     if (!is_monotonic || !pl_enter())
         return hidden(PL_ARGUMENTS);
+    pl_spend(25); /* what the call takes natively, so that a loop round it sees time pass */
     int64_t now = pl_the_board->origin + pl_self.slot->clock;
     pl_leave();
     *(struct timespec *)pl_pointer(b) = (struct timespec){now / PL_SECOND, now % PL_SECOND};

@@ -99,7 +99,15 @@ void fork_call(void *where, int count, void *body, ...) {
     pl_self.intent = before;
 }
 
-typedef enum { PLAIN, TAKES_LOCK, FREES_LOCK, OPENS_SINGLE, ENDS_SINGLE, MAKES_TASK, JOINS_TASKS } effect;
+typedef enum {
+    PLAIN,
+    TAKES_LOCK,
+    FREES_LOCK,
+    OPENS_SINGLE,
+    ENDS_SINGLE,
+    MAKES_TASK,
+    JOINS_TASKS
+} effect;
 
 static pl_intent begin(pl_activity wait, effect what) {
     if (what == MAKES_TASK)
@@ -130,7 +138,8 @@ static void end(pl_intent before, effect what, long result) {
 
 #define DEAL(name) AROUND(name, PL_AT_DEPENDENCE, PLAIN)
 #define BARRIER(name) AROUND(name, PL_AT_BARRIER, ENDS_SINGLE)
-#define LOCK(take, release) AROUND(take, PL_AT_LOCK, TAKES_LOCK) AROUND(release, PL_AT_LOCK, FREES_LOCK)
+#define LOCK(take, release)                                                                        \
+    AROUND(take, PL_AT_LOCK, TAKES_LOCK) AROUND(release, PL_AT_LOCK, FREES_LOCK)
 #define TASK(name) AROUND(name, PL_AT_DEPENDENCE, MAKES_TASK)
 #define AWAIT(name) AROUND(name, PL_AT_DEPENDENCE, JOINS_TASKS)
 #define LOOP(kind)                                                                                 \

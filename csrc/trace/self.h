@@ -38,11 +38,12 @@ typedef struct {
 
     int timer;
     volatile bool armed;
+    int64_t next_tick; /* on the thread's own CPU time; 0 if it is yet to be chosen */
     uint64_t random;
     uint64_t registers; /* a digest from the last tick */
     int64_t spin_start, last_yield;
 
-    pl_mask pretended; /* those of the tracer's signals that the program believes blocked */
+    pl_mask pretended;     /* those of the tracer's signals that the program believes blocked */
     volatile int deferred; /* a signal of the program's that came while in the tracer */
     siginfo_t deferred_info;
     pl_mask mask_before_deferral;
@@ -51,6 +52,7 @@ typedef struct {
 extern _Thread_local pl_thread pl_self __attribute__((tls_model("initial-exec")));
 extern pl_board *pl_the_board; /* NULL in a process that is not traced */
 extern char pl_board_path[64];
+extern int64_t pl_cpu_of_process; /* the sum of its threads' charges */
 
 /* Threads of this process talk through memory alone, so they must take turns more often. */
 extern bool pl_needs_short_turns;

@@ -1,8 +1,8 @@
 /* The program's own handlers and masks, which it must find as it left them although the tracer
  * keeps two signals for itself.
  *
- * A signal that comes while its thread is in the tracer is deferred until the thread leaves, just as
- * the kernel defers one that comes during a system call. */
+ * A signal that comes while its thread is in the tracer is deferred until the thread leaves, just
+ * as the kernel defers one that comes during a system call. */
 #ifndef PL_TRACE_SIGNALS_H
 #define PL_TRACE_SIGNALS_H
 

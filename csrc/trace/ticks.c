@@ -11,6 +11,7 @@ bool pl_create_timer(void) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = PL_TICK};
     event._sigev_un._tid = pl_self.slot->thread;
     pl_self.armed = false;
+    pl_self.next_tick = pl_self.last_yield = pl_self.burst = 0;
     pl_self.random = (uint64_t)(pl_self.slot - pl_the_board->slots) * 0x9E3779B97F4A7C15U;
     return PL_KERNEL(SYS_timer_create, CLOCK_MONOTONIC, (long)&event, (long)&pl_self.timer) == 0;
 }
@@ -86,13 +87,18 @@ static void sample(void) {
     pl_report_running();
 }
 
-/* LLVM's runtime looks for tasks between its pauses, and counts its rounds. */
 void pl_serve_tick(const ucontext_t *context) {
+    /* The timer also runs while the thread does not, and would sample the places where it waits. */
+    int64_t early = pl_self.next_tick - pl_self.slot->cpu;
+    if (early > PL_SHORTEST_TICK + pl_self.slot->span_cpu / 8 && !pl_self.slot->spins)
+        return;
+    pl_self.next_tick = 0;
     bool is_in_runtime = pl_is_in_runtime(pl_pointer(context->uc_mcontext.gregs[REG_RIP]));
     bool is_still = !is_between_yields() && stands_still(context);
     /* An alternate signal stack may be too small for the unwinder. */
     bool is_cramped =
         (uintptr_t)context - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size;
+    /* LLVM's runtime looks for tasks between its pauses, and counts its rounds. */
     if (is_pausing(context) || (is_in_runtime && pl_self.slot->spins))
         spin(true, is_still || is_in_runtime);
     else if (is_still)

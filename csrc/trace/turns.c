@@ -1,12 +1,14 @@
 #include "trace/turns.h"
 
 #include <errno.h>
+#include <poll.h>
 
 #include "trace/stacks.h"
 
 _Thread_local pl_thread pl_self __attribute__((tls_model("initial-exec")));
 pl_board *pl_the_board;
 char pl_board_path[64];
+int64_t pl_cpu_of_process;
 bool pl_needs_short_turns, pl_has_tasks;
 
 static int64_t larger(int64_t a, int64_t b) {
@@ -64,16 +66,22 @@ void pl_report_wait(pl_activity activity) {
 }
 
 /* More runnable threads than processors share them evenly. */
+void pl_spend(int64_t cpu) {
+    pl_slot *slot = pl_self.slot;
+    slot->clock += cpu * larger(pl_the_board->runnable, pl_the_board->p) / pl_the_board->p;
+    slot->cpu += cpu;
+    slot->span_cpu += cpu;
+    pl_self.burst += cpu;
+    pl_cpu_of_process += cpu;
+}
+
 void pl_charge(void) {
     pl_slot *slot = pl_self.slot;
     int64_t now = pl_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     int64_t used = larger(0, now - slot->cpu_mark - pl_self.debt - pl_the_board->clock_cost);
     slot->cpu_mark = now;
     pl_self.debt = 0;
-    slot->clock += used * larger(pl_the_board->runnable, pl_the_board->p) / pl_the_board->p;
-    slot->cpu += used;
-    slot->span_cpu += used;
-    pl_self.burst += used;
+    pl_spend(used);
 }
 
 void pl_await_turn(void) {
@@ -149,8 +157,6 @@ bool pl_enter(void) {
 /* A thread may run ahead of the others by a 32nd of the time since it last waited. The interval is
  * random so that the samples do not keep step with the program. */
 static int64_t next_interval(void) {
-    if (pl_self.slot->spins)
-        return 30 * PL_MICROSECOND;
     int64_t mean = larger(200 * PL_MICROSECOND, smaller(pl_self.burst / 32, 2 * PL_MILLISECOND));
     if (pl_needs_short_turns)
         mean /= 2;
@@ -159,8 +165,11 @@ static int64_t next_interval(void) {
 }
 
 static void arm_timer(void) {
+    if (pl_self.next_tick == 0)
+        pl_self.next_tick = pl_self.slot->cpu + next_interval();
+    int64_t interval = larger(pl_self.next_tick - pl_self.slot->cpu, PL_SHORTEST_TICK);
     pl_self.armed = true;
-    struct itimerspec once = {.it_value = {0, next_interval()}};
+    struct itimerspec once = {.it_value = {0, pl_self.slot->spins ? PL_SHORTEST_TICK : interval}};
     PL_KERNEL(SYS_timer_settime, pl_self.timer, 0, (long)&once);
 }
 
@@ -221,7 +230,23 @@ typedef struct {
     int64_t start, real_start, due, real_due;
     bool succeeded; /* an attempt made without the turn */
     bool cut_short;
+    int64_t next_attempt; /* in real time */
 } blockage;
+
+/* Input takes as long as it took, less this thread's own wait for a processor. Whoever reads the
+ * program's output from a pipe is taken to keep up. */
+static int64_t outside_end(const blockage *self) {
+    const pl_wait *wait = self->wait;
+    int64_t now = pl_nanoseconds(CLOCK_MONOTONIC);
+    if (pl_self.deferred == SIGALRM)
+        return self->start + now - self->real_start;
+    if (!self->succeeded || (wait->key & PL_KEY_KIND) != PL_KEY_FILE ||
+        wait->key == PL_KEY_PROCESS || pl_the_board->untracked > 0)
+        return pl_present(pl_the_board);
+    if (wait->key != PL_KEY_ANY_FILE && wait->bits == POLLOUT)
+        return self->start;
+    return self->start + smaller(now, self->next_attempt) - self->real_start;
+}
 
 /* Something outside has ended the wait. It becomes a time-out, so that a wake that is on its way
  * from a traced thread can still give the true moment. */
@@ -229,14 +254,9 @@ static void cut_short(blockage *self) {
     pl_board *board = pl_the_board;
     pl_slot *slot = pl_self.slot;
     self->cut_short = true;
-    int64_t real_end = self->start + pl_nanoseconds(CLOCK_MONOTONIC) - self->real_start;
-    bool is_input = self->succeeded && self->wait->activity != PL_AT_JOIN &&
-                    (slot->key & PL_KEY_KIND) == PL_KEY_FILE;
     pl_lock_board(board);
     if (slot->state == PL_SLOT_WAITING) {
-        bool is_real = (is_input && board->untracked == 0) || pl_self.deferred == SIGALRM;
-        int64_t end = is_real ? real_end : pl_present(board);
-        slot->due = smaller(slot->due, larger(slot->clock, end));
+        slot->due = smaller(slot->due, larger(slot->clock, outside_end(self)));
         slot->real_due = 0;
         if (board->turn == PL_NOBODY)
             pl_pass_turn(board);
@@ -269,8 +289,10 @@ static void park(blockage *self) {
                 restart_if_idle();
             else if (self->real_due != PL_NEVER)
                 nap = self->real_due - now;
-            if (wait->attempt != NULL)
+            if (wait->attempt != NULL) {
                 nap = smaller(nap, 200 * PL_MICROSECOND + (now - self->real_start) / 32);
+                self->next_attempt = now + nap;
+            }
         }
         pl_await_bell(&slot->bell, heard, nap);
     }
@@ -311,8 +333,8 @@ pl_wait_result pl_block(const pl_wait *wait) {
     pl_slot *slot = pl_self.slot;
     pl_stop_spinning();
     pl_report_wait(wait->activity);
-    blockage self = {wait, slot->clock, pl_nanoseconds(CLOCK_MONOTONIC), PL_NEVER, PL_NEVER, false,
-                     false};
+    blockage self = {wait, slot->clock, pl_nanoseconds(CLOCK_MONOTONIC), .due = PL_NEVER,
+                     .real_due = PL_NEVER};
     if (wait->timeout < PL_NEVER / 2) {
         self.due = self.start + wait->timeout;
         self.real_due = self.real_start + wait->timeout;
@@ -321,5 +343,9 @@ pl_wait_result pl_block(const pl_wait *wait) {
     pl_wait_result result = wait_to_the_end(&self);
     slot->span_start = slot->clock;
     pl_self.burst = 0;
+    if (pl_self.next_tick - slot->cpu > 400 * PL_MICROSECOND) {
+        pl_self.next_tick = 0;
+        pl_self.armed = false;
+    }
     return result;
 }

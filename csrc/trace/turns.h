@@ -14,8 +14,8 @@
  *     }
  *
  * Keys are common to all processes. A wake with nobody waiting is lost, so a message that was sent
- * earlier carries its time of arrival, and the receiver calls pl_pass_time. A wait is charged to the
- * innermost frame of the user's own code. Between pl_enter and pl_leave no time is charged, and
+ * earlier carries its time of arrival, and the receiver calls pl_pass_time. A wait is charged to
+ * the innermost frame of the user's own code. Between pl_enter and pl_leave no time is charged, and
  * system calls are not trapped. */
 #ifndef PL_TRACE_TURNS_H
 #define PL_TRACE_TURNS_H
@@ -53,11 +53,14 @@ void pl_pass_time(pl_activity activity, int64_t until);
 
 /* For the rest of the library. */
 
+#define PL_SHORTEST_TICK (30 * PL_MICROSECOND)
+
 /* As pl_enter and pl_leave, in a signal handler. `cost` is the CPU time of getting there. */
 void pl_enter_handler(int64_t cost);
 void pl_resume_program(void);
 
 void pl_charge(void);
+void pl_spend(int64_t cpu);
 void pl_stop_spinning(void);
 void pl_report_running(void);
 void pl_report_wait(pl_activity activity);
