@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "bind/job.h"
 #include "bind/modules.h"
 #include "bind/process.h"
+#include "lua/call.h"
 #include "lua/results.h"
 
 enum { MOST_PROCESSORS = 1024, ERROR_BYTES = 1 << 14 };

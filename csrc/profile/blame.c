@@ -5,9 +5,12 @@
 /* A thread that runs for less has only passed through. */
 static const double REAL_WORK = 1e-5;
 
+/* One that runs for less is not a worker, but may be handing out the work. */
+static const double LONG_WORK = 5e-4;
+
 typedef struct {
     double busy, idle;
-    int alive, running, sleeping, held_up;
+    int alive, running, working, sleeping, held_up;
     const pl_step *meeting; /* the wait that an imbalance is named after */
     const pl_step *latest_wait;
 } moment;
@@ -46,11 +49,14 @@ static moment survey(pl_sweep *sweep) {
         now.held_up += is_held_up(activity);
         if (activity == PL_RUNNING) {
             now.running++;
+            now.working += actor->worked >= LONG_WORK;
             now.busy += actor->step.rate;
         } else if (activity != PL_ENDED) {
             note_wait(&now, &actor->step);
         }
     }
+    for (pl_actor *actor = sweep->actors; actor < sweep->actors + sweep->threads; actor++)
+        actor->most_working = (int)pl_max(actor->most_working, now.working);
     now.idle = pl_larger(0, sweep->p - now.busy);
     return now;
 }
@@ -123,7 +129,7 @@ static int account_of(pl_sweep *sweep, const pl_actor *actor, const moment *now)
         cause = PL_LOSS_DEPENDENCIES;
     else if (!(step->flags & PL_IN_SINGLE) && now->meeting != NULL &&
              has_had_company(sweep, actor) &&
-             (sweep->last_arrival > actor->episode || is_meeting(now->meeting->activity)))
+             (now->running < actor->most_working || is_meeting(now->meeting->activity)))
         return pl_account_of(&sweep->ledger, PL_LOSS_IMBALANCE, now->meeting->place);
     return pl_account_of(&sweep->ledger, cause, step->place);
 }
@@ -199,12 +205,18 @@ static void book_phase(pl_sweep *sweep, const moment *now, int account, double l
 
 static void note_work(pl_sweep *sweep, pl_actor *actor, const pl_step *step) {
     actor->function = sweep->places[step->place].function;
-    actor->has_worked = true;
+    actor->worked += step->end - step->start;
     pl_last_run *last = &sweep->last_runs[actor->function];
     if (last->thread != step->thread)
         last->other_time = last->time;
     last->thread = step->thread;
     last->time = step->end;
+}
+
+static void begin_episode(pl_actor *actor, double start) {
+    actor->episode = start;
+    actor->worked = 0;
+    actor->most_working = 0;
 }
 
 static void change_activity(pl_sweep *sweep, const pl_step *step) {
@@ -213,17 +225,13 @@ static void change_activity(pl_sweep *sweep, const pl_step *step) {
     pl_actor *actor = &sweep->actors[step->thread];
     pl_step before = actor->step;
     if (!is_active(before.activity)) {
-        actor->episode = step->start;
+        begin_episode(actor, step->start);
         /* The last to come to a barrier does not wait, but passes it all the same. */
         if (before.waker != PL_NOBODY && (is_meeting(before.activity) || before.crowd > 1))
-            sweep->actors[before.waker].episode = step->start;
+            begin_episode(&sweep->actors[before.waker], step->start);
     }
     if (step->activity == PL_RUNNING && step->end - step->start >= REAL_WORK && !step->is_overhead)
         note_work(sweep, actor, step);
-    if (!is_active(step->activity) && step->activity != PL_AT_JOIN && actor->has_worked)
-        sweep->last_arrival = step->start;
-    if (!is_active(step->activity))
-        actor->has_worked = false;
     actor->step = *step;
 }
 

@@ -26,9 +26,10 @@ typedef struct {
 
 typedef struct {
     pl_step step;
-    double episode; /* when it last began, or came out of a barrier or the like */
-    int function;   /* the last that it really worked in */
-    bool has_worked;
+    double episode;                   /* when it last began, or came out of a barrier or the like */
+    int function;                     /* the last that it really worked in */
+    double worked;                    /* in the episode */
+    int most_working;                 /* the most threads that worked at once during it */
     double blame, by_peers, by_crowd; /* scratch, in processors */
 } pl_actor;
 
@@ -41,7 +42,6 @@ typedef struct {
     int p, threads;
     int64_t bookings;
     double now;
-    double last_arrival; /* when a thread last ran out of work */
     const pl_place *places;
     pl_ledger ledger;
     pl_actor actors[PL_MOST_THREADS];

@@ -1,11 +1,15 @@
 #include "profile/symbols.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/arena.h"
 #include "measure/process.h"
+#include "measure/spawn.h"
 #include "profile/index.h"
 
 /* Drops the parameters, and suffixes such as ._omp_fn.0 and .constprop.1. */
@@ -55,6 +59,30 @@ static void parse(char *text, pl_source_visitor *visit, void *context) {
     }
 }
 
+/* Compilers sign a file in its .comment section. */
+static bool is_from_clang(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    size_t size = (size_t)lseek(file, 0, SEEK_END);
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED)
+        return false;
+    bool is_clang = memmem(bytes, size, "clang version", strlen("clang version")) != NULL &&
+                    memmem(bytes, size, "rustc version", strlen("rustc version")) == NULL;
+    munmap(bytes, size);
+    return is_clang;
+}
+
+/* binutils 2.40 overlooks inlined calls in clang's DWARF 5, and LLVM's cannot demangle Rust. */
+static const char *reader_for(const char *file, char *const *environment) {
+    char path[PATH_MAX];
+    if (pl_find_program("llvm-addr2line", environment, path) != NULL && is_from_clang(file))
+        return "llvm-addr2line";
+    return "addr2line";
+}
+
 /* It gets no environment but PATH, so that it asks no server for debug information. */
 void pl_look_up(const char *file, const uint32_t *addresses, int count, pl_stop stop,
                 pl_source_visitor *visit, void *context) {
@@ -69,12 +97,14 @@ void pl_look_up(const char *file, const uint32_t *addresses, int count, pl_stop 
     if (arena.failed)
         return;
     (void)snprintf(path, path_bytes, "PATH=%s", folders);
-    memcpy(arguments, (const char *[]){"addr2line", "-afiC", "-e", file}, OPTIONS * sizeof(char *));
+    char *environment[] = {path, NULL};
+    memcpy(arguments, (const char *[]){reader_for(file, environment), "-afiC", "-e", file},
+           OPTIONS * sizeof(char *));
     for (int i = 0; i < count; i++, words += WORD) {
         (void)snprintf(words, WORD, "%x", addresses[i]);
         arguments[OPTIONS + i] = words;
     }
-    pl_command command = {arguments, (char *[]){path, NULL}, .timeout = SECONDS, .stop = stop,
+    pl_command command = {arguments, environment, .timeout = SECONDS, .stop = stop,
                           .output = {output, ROOM, 0}};
     pl_outcome outcome;
     pl_error error;
