@@ -75,8 +75,7 @@ static bool blame_waker(pl_sweep *sweep, const pl_actor *waiter, const moment *n
         bool is_peer = waiter->function == waker->function;
         if (is_active(waker->step.activity)) {
             waker->blame++;
-            bool is_crowd =
-                3 * waiter->step.crowd >= 2 * (now->alive - 1) && waiter->step.crowd > 1;
+            bool is_crowd = 2 * waiter->step.crowd >= now->alive - 1 && waiter->step.crowd > 1;
             waker->by_crowd += is_crowd;
             waker->by_peers += is_peer && !is_crowd;
             return true;
@@ -189,11 +188,16 @@ static void book_phase(pl_sweep *sweep, const moment *now, int account, double l
     pl_phase *phase = &sweep->ledger.phases[account];
     phase->time += length;
     phase->work += now->busy * length;
-    phase->width += pl_smaller(sweep->p, pl_larger(now->alive, now->busy)) * length;
     const pl_actor *end = sweep->actors + sweep->threads;
-    double all_paces = 0;
-    for (const pl_actor *actor = sweep->actors; actor < end; actor++)
+    double all_paces = 0, width = pl_larger(now->alive, now->busy);
+    for (const pl_actor *actor = sweep->actors; actor < end; actor++) {
         all_paces += pace_of(actor, phase->cause);
+        if (actor->step.activity == PL_RUNNING) /* those who have ended could have gone on */
+            width = pl_larger(width, actor->most_working);
+    }
+    phase->width += pl_smaller(sweep->p, width) * length;
+    if (now->running + now->held_up + now->sleeping == 0)
+        pl_add_part(&sweep->ledger, (pl_phase_part){account, phase->place, 0, length});
     for (const pl_actor *actor = sweep->actors; actor < end; actor++) {
         double pace = pace_of(actor, phase->cause), work = actor->step.rate * length;
         double critical = pace > 0 ? length * pace / all_paces : 0;

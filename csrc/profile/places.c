@@ -70,7 +70,7 @@ static bool is_standard_name(const char *name) {
 }
 
 static bool is_outlined(const char *name) {
-    return name[0] == '.' || strncmp(name, "__omp_outlined", strlen("__omp_outlined")) == 0;
+    return name[0] == '\0' || name[0] == '.' || strncmp(name, "__omp_outlined", strlen("__omp_outlined")) == 0;
 }
 
 static int add_place(pl_places_seen *seen, const char *text, const char *module, pl_source source) {
@@ -254,7 +254,7 @@ bool pl_is_overhead(const pl_board *board, const pl_trace_event *event) {
 void pl_name_outlined(pl_places_seen *seen) {
     pl_place *end = seen->places + seen->texts.count;
     for (pl_place *place = seen->places; place < end; place++) {
-        if (!is_outlined(place->name))
+        if (place->line == 0 || !is_outlined(place->name))
             continue;
         const pl_place *above = NULL;
         for (const pl_place *other = seen->places; other < end; other++)

@@ -19,6 +19,13 @@ typedef struct {
     int64_t one_by_one; /* less the times that they left together */
 } spin_record;
 
+/* Of one thread. Its being woken with a crowd counts only once it has gone back to work. */
+typedef struct {
+    pl_step *previous, *wait;
+    int crowd;
+    double worked;
+} history;
+
 struct pl_window {
     pl_places_seen *places;
     pl_sweep *sweep;
@@ -27,7 +34,7 @@ struct pl_window {
     int event_count, entry_count;
     int64_t serial;
     int64_t latest_start[PL_MOST_THREADS];
-    pl_step *previous[PL_MOST_THREADS];
+    history histories[PL_MOST_THREADS];
     spin_record spins[PL_MOST_PLACES];
     pl_trace_event events[EVENTS];
     entry entries[ENTRIES];
@@ -77,19 +84,28 @@ static void note_spin(spin_record *record, double start, double end) {
     record->last_end = end;
 }
 
-static void add_hindsight(pl_window *self) {
-    for (int i = 0; i < PL_MOST_THREADS; i++)
-        self->previous[i] = i < self->sweep->threads ? &self->sweep->actors[i].step : NULL;
-    for (entry *next = self->entries; next < self->entries + self->entry_count; next++) {
-        pl_step *wait = self->previous[next->step.thread];
-        self->previous[next->step.thread] = &next->step;
-        if (wait == NULL || wait->activity == PL_RUNNING || wait->activity == PL_ENDED)
-            continue;
-        wait->waker = next->woken_by;
-        wait->crowd = next->step.end - next->step.start > 1.5e-5 ? next->woken_with : 0;
-        if (wait->activity == PL_SPINNING && next->step.end - next->step.start > 0)
-            note_spin(&self->spins[wait->place], wait->start, next->step.start);
+static void learn_from(pl_window *self, entry *next) {
+    history *past = &self->histories[next->step.thread];
+    pl_step *previous = past->previous;
+    past->previous = &next->step;
+    if (previous != NULL && previous->activity != PL_RUNNING && previous->activity != PL_ENDED) {
+        previous->waker = next->woken_by;
+        if (previous->activity == PL_SPINNING && next->step.end > next->step.start)
+            note_spin(&self->spins[previous->place], previous->start, next->step.start);
+        if (previous->activity != PL_AT_LOCK)
+            *past = (history){&next->step, previous, next->woken_with, 0};
     }
+    past->worked += next->step.end - next->step.start;
+    if (past->wait != NULL && past->worked > 1e-4)
+        past->wait->crowd = past->crowd;
+}
+
+static void add_hindsight(pl_window *self) {
+    memset(self->histories, 0, sizeof self->histories);
+    for (int i = 0; i < self->sweep->threads; i++)
+        self->histories[i].previous = &self->sweep->actors[i].step;
+    for (int i = 0; i < self->entry_count; i++)
+        learn_from(self, &self->entries[i]);
 }
 
 static void flush(pl_window *self, const pl_board *board, int kept) {

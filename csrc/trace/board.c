@@ -81,6 +81,7 @@ pl_slot *pl_add_slot(pl_board *board, int64_t clock) {
     }
     if (index == board->slots_used)
         board->slots_used++;
+    board->has_rival = true;
     pl_slot *slot = &board->slots[index];
     *slot = (pl_slot){.state = PL_SLOT_READY,
                       .clock = clock,
@@ -132,10 +133,18 @@ static int count_runnable(const pl_board *board) {
     return count;
 }
 
+/* Whether another thread may be due before the holder's next tick. */
+static bool has_rival(const pl_board *board, int holder) {
+    for (int i = 0; i < board->slots_used; i++)
+        if (i != holder && next_moment(&board->slots[i]) < board->now + 4 * PL_MILLISECOND)
+            return true;
+    return false;
+}
+
 void pl_pass_turn(pl_board *board) {
     int next = earliest_slot(board);
-    pl_slot *slot = next == PL_NOBODY ? NULL : &board->slots[next];
-    if (slot != NULL && slot->state == PL_SLOT_WAITING) {
+    pl_slot *slot = &board->slots[next == PL_NOBODY ? 0 : next];
+    if (next != PL_NOBODY && slot->state == PL_SLOT_WAITING) {
         /* Until the time has really passed, the outside world may yet end the wait. */
         if (pl_nanoseconds(CLOCK_MONOTONIC) < slot->real_due) {
             next = PL_NOBODY;
@@ -148,6 +157,7 @@ void pl_pass_turn(pl_board *board) {
     board->runnable = board->slots_used > board->p ? count_runnable(board) : 0;
     if (next != PL_NOBODY && slot->clock > board->now)
         board->now = slot->clock;
+    board->has_rival = has_rival(board, next);
     if (next == board->turn)
         return;
     if (next == PL_NOBODY)
@@ -186,6 +196,7 @@ static void wake_slot(pl_board *board, pl_slot *slot, const pl_slot *waker, int6
     slot->state = PL_SLOT_READY;
     slot->waker = (int)(waker - board->slots);
     board->runnable++;
+    board->has_rival = true;
 }
 
 int pl_wake_slots(pl_board *board, const pl_slot *waker, uint64_t key, uint32_t bits, int most,

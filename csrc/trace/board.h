@@ -72,10 +72,11 @@ typedef struct {
     atomic_bool closed; /* the trace is over, and whatever still runs goes on natively */
     int p;
     char library[PL_MODULE_BYTES];
-    int64_t origin;                /* the monotonic clock at virtual time 0 */
-    int64_t trap_cost, clock_cost; /* of the tracer itself; 0 until measured */
+    int64_t origin;                           /* the monotonic clock at virtual time 0 */
+    int64_t trap_cost, tick_cost, clock_cost; /* of the tracer itself; 0 until measured */
 
     atomic_int turn;
+    bool has_rival; /* without one, the holder need not ask for the turn at each lock */
     int to_ring;
     int slots_used, runnable, untracked;
     int64_t now, idle_since;

@@ -1,16 +1,6 @@
-/* The library's start, and the two signals through which it gets control.
- *
- * Linux's "syscall user dispatch" turns each system call of a thread into SIGSYS. That reaches what
- * no wrapper can: libc's calls to itself, and the futexes that libgomp makes inline. It needs no
- * privilege, and ends at exec. */
-#include <elf.h>
+#include "trace/dispatch.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <linux/futex.h>
-#include <string.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 
 #include "trace/files.h"
 #include "trace/futexes.h"
@@ -202,133 +192,13 @@ static void on_tick(int signal, siginfo_t *info, void *context) {
     pl_self.armed = false;
     if (!pl_self.in_program)
         return;
-    pl_enter_handler(pl_the_board->trap_cost);
+    pl_enter_handler(pl_the_board->tick_cost);
     pl_serve_tick(context);
     pl_resume_program();
     pl_deliver_deferred(context);
 }
 
-static int64_t median(int64_t *values, int count) {
-    for (int i = 1; i < count; i++)
-        for (int j = i; j > 0 && values[j] < values[j - 1]; j--) {
-            int64_t moved = values[j];
-            values[j] = values[j - 1];
-            values[j - 1] = moved;
-        }
-    return values[count / 2];
-}
-
-/* What is charged for a trap that does nothing is the cost of a trap. */
-static void calibrate(void) {
-    enum { TRIALS = 63 };
-    int64_t costs[TRIALS];
-    for (int i = 0; i < TRIALS; i++) {
-        int64_t start = pl_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-        costs[i] = pl_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
-    }
-    pl_the_board->clock_cost = median(costs, TRIALS);
-    pl_slot *slot = pl_self.slot;
-    int64_t clock = slot->clock, cpu = slot->cpu, span_cpu = slot->span_cpu;
-    pl_self.armed = true;
-    for (int i = 0; i < TRIALS; i++) {
-        long number = SYS_clone3;
-        int64_t start = slot->cpu;
-        pl_resume_program();
-        slot->in_tracer = true;
-        __asm__ volatile("syscall" : "+a"(number) : : "rcx", "r11", "memory");
-        pl_self.in_program = false;
-        costs[i] = slot->cpu - start;
-    }
-    pl_self.armed = false;
-    slot->clock = clock;
-    slot->cpu = cpu;
-    slot->span_cpu = span_cpu;
-    pl_the_board->trap_cost = median(costs, TRIALS);
-}
-
-/* Go switches between small stacks, where there is no room for a signal's frame. */
-static bool is_go(void) {
-    const Elf64_Phdr *headers = pl_pointer((long)getauxval(AT_PHDR));
-    const Elf64_Phdr *end = headers + getauxval(AT_PHNUM);
-    long base = 0;
-    for (const Elf64_Phdr *header = headers; header < end; header++) {
-        if (header->p_type == PT_PHDR)
-            base = (long)headers - (long)header->p_vaddr;
-        if (header->p_type == PT_NOTE &&
-            memmem(pl_pointer(base + (long)header->p_vaddr), header->p_memsz, "\4\0\0\0Go\0\0", 8))
-            return true;
-    }
-    return false;
-}
-
-static pl_board *map_board(char **environment) {
-    size_t length = strlen(PL_BOARD_VARIABLE "=");
-    while (*environment != NULL && strncmp(*environment, PL_BOARD_VARIABLE "=", length) != 0)
-        environment++;
-    if (*environment == NULL || strlen(*environment + length) >= sizeof pl_board_path)
-        return NULL;
-    stpcpy(pl_board_path, *environment + length);
-    long file = PL_KERNEL(SYS_open, (long)pl_board_path, O_RDWR | O_CLOEXEC);
-    if (file < 0)
-        return NULL;
-    long address =
-        PL_KERNEL(SYS_mmap, 0, sizeof(pl_board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    PL_KERNEL(SYS_close, file);
-    return address < 0 ? NULL : pl_pointer(address);
-}
-
-/* The slot that exec left, or a new one for the child of an untracked process. */
-static pl_slot *claim_slot(pl_board *board) {
-    pid_t process = (pid_t)PL_KERNEL(SYS_getpid, 0);
-    pl_lock_board(board);
-    pl_slot *found = NULL;
-    for (pl_slot *slot = board->slots; slot < board->slots + board->slots_used; slot++)
-        if (slot->state != PL_SLOT_FREE && slot->loading && slot->process == process)
-            found = slot;
-    /* The launcher may not yet have learnt the first process's id. */
-    if (found == NULL && board->slots[0].loading && board->slots[0].process == 0)
-        found = &board->slots[0];
-    if (found == NULL)
-        found = pl_add_slot(board, pl_present(board));
-    if (found != NULL) {
-        if (found->state == PL_SLOT_UNTRACKED)
-            board->untracked--;
-        found->state = PL_SLOT_READY;
-        found->process = found->thread = process;
-        found->loading = found->spins = false;
-        found->in_tracer = true;
-        pl_remove_other_threads(found);
-        if (board->turn == PL_NOBODY || board->slots[board->turn].state == PL_SLOT_FREE)
-            pl_pass_turn(board);
-    }
-    pl_unlock_board(board);
-    return found;
-}
-
-/* It is linked to run before the constructors of all other libraries, which may start threads. */
-__attribute__((constructor)) static void start(int count, char **arguments, char **environment) {
-    (void)count;
-    (void)arguments;
-    int64_t loaded = pl_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    pl_board *board = is_go() ? NULL : map_board(environment);
-    if (board == NULL || board->closed || !pl_trap_system_calls(&pl_self.in_program))
-        return;
-    pl_the_board = board;
-    pl_slot *slot = claim_slot(board);
-    if (slot == NULL)
-        return;
-    pl_hide_variables(environment);
+void pl_claim_own_signals(void) {
     pl_claim_signal(SIGSYS, on_system_call);
     pl_claim_signal(PL_TICK, on_tick);
-    pl_adopt_slot(slot);
-    pl_self.debt = pl_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - loaded;
-    pl_charge();
-    pl_self.sample = (pl_stack){1, {{slot->program, 0, 0}}};
-    pl_report_running();
-    pl_self.sample.depth = 0;
-    if (board->trap_cost == 0)
-        calibrate();
-    pl_take_turn();
-    pl_wake(PL_KEY_PROCESS, PL_ALL_BITS, INT_MAX, 0); /* exec has closed files */
-    pl_leave();
 }

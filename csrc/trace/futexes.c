@@ -40,7 +40,10 @@ static bool has_changed(void *context) {
 
 /* Where no wrapper has said. A lock with waiters is 2 in libc and in Rust, whose read-write locks
  * have one of the top bits set. */
-static pl_activity guess_activity(uint32_t value, bool is_private) {
+static pl_activity guess_activity(uint32_t value, bool is_private, bool has_deadline) {
+    /* libc waits on a condition with a deadline, if only an endless one, and for its mutex without. */
+    if (pl_self.intent.wait == PL_AT_CONDITION && !has_deadline)
+        return PL_AT_LOCK;
     if (pl_self.intent.wait != PL_RUNNING)
         return pl_self.intent.wait;
     if (is_private && (value == 2 || (value >= 1U << 30 && value != UINT32_MAX)))
@@ -58,7 +61,7 @@ static long wait_at(pl_call call, bool has_deadline) {
                                                                               : CLOCK_MONOTONIC);
     if (has_changed(&call))
         return -EAGAIN;
-    pl_wait wait = {guess_activity((uint32_t)call.argument[2], is_private),
+    pl_wait wait = {guess_activity((uint32_t)call.argument[2], is_private, has_deadline),
                     private_key(call.argument[0]),
                     has_deadline ? (uint32_t)call.argument[5] : PL_ALL_BITS,
                     timeout,

@@ -48,7 +48,7 @@ void pl_abandon_call(ucontext_t *context) {
         *next = (greg_t)pl_call_abandoned;
 }
 
-bool pl_trap_system_calls(volatile char *selector) {
+bool pl_trap_system_calls(volatile bool *selector) {
     long start = (long)pl_untrapped_start, end = (long)pl_untrapped_end;
     return PL_KERNEL(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, start,
                      end - start, (long)selector) == 0;

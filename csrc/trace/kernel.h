@@ -29,7 +29,7 @@ long pl_kernel_clone(const pl_call *call, void (*begin)(void *stack));
 void pl_return_from_signal(void);
 
 /* From now on this thread's system calls raise SIGSYS whenever `*selector` is 1. */
-bool pl_trap_system_calls(volatile char *selector);
+bool pl_trap_system_calls(volatile bool *selector);
 
 static inline void *pl_pointer(long argument) {
     return (void *)argument; /* NOLINT(performance-no-int-to-ptr): registers hold both */

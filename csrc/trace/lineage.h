@@ -11,7 +11,7 @@ void pl_adopt_slot(pl_slot *slot);
 /* Of the calling process. The board must be locked. */
 void pl_remove_other_threads(const pl_slot *survivor);
 
-long pl_serve_clone(const pl_call *call, const ucontext_t *context);
+long pl_serve_clone(const pl_call *original, const ucontext_t *context);
 long pl_serve_exec(const pl_call *call, const ucontext_t *context);
 long pl_serve_exit(const pl_call *call);
 

@@ -10,14 +10,14 @@ static void begin_body(const void *body) {
 
 /* The thread stays at the region's barrier until it is given the next. Tasks may run there. */
 static void end_body(void) {
-    pl_begin_call(PL_AT_BARRIER, true);
+    pl_begin_call(PL_AT_BARRIER);
     pl_self.intent.flags = PL_IN_RUNTIME;
     pl_self.intent.region_is_over = true;
 }
 
 static pl_intent begin_region(const void *hidden, const void *body) {
     pl_note_runtime(hidden);
-    pl_intent before = pl_begin_call(PL_AT_BARRIER, true);
+    pl_intent before = pl_begin_call(PL_AT_BARRIER);
     if (before.region == NULL)
         pl_has_tasks = false;
     pl_self.intent.region = body;
@@ -112,7 +112,7 @@ typedef enum {
 static pl_intent begin(pl_activity wait, effect what) {
     if (what == MAKES_TASK)
         pl_has_tasks = pl_needs_short_turns = true;
-    return pl_begin_call(wait, true);
+    return pl_begin_call(wait);
 }
 
 static void end(pl_intent before, effect what, long result) {

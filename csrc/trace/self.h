@@ -24,7 +24,7 @@ typedef struct {
 } pl_intent;
 
 typedef struct {
-    volatile char in_program; /* and not in the tracer; system calls are then trapped */
+    volatile bool in_program; /* and not in the tracer; system calls are then trapped */
     pl_slot *slot;            /* NULL if the thread is not traced */
     bool borrowed;            /* by the child of a vfork, until its exec */
     int program_errno;

@@ -143,6 +143,7 @@ void pl_stop_spinning(void) {
     pl_slot *slot = pl_self.slot;
     if (slot->spins) {
         slot->spins = false;
+        slot->wakeups += 3; /* the end of a spin is known far less exactly than a wake-up */
         slot->span_start = slot->clock - slot->span_cpu;
     }
 }
@@ -157,9 +158,8 @@ bool pl_enter(void) {
 /* A thread may run ahead of the others by a 32nd of the time since it last waited. The interval is
  * random so that the samples do not keep step with the program. */
 static int64_t next_interval(void) {
-    int64_t mean = larger(200 * PL_MICROSECOND, smaller(pl_self.burst / 32, 2 * PL_MILLISECOND));
-    if (pl_needs_short_turns)
-        mean /= 2;
+    int64_t least = (pl_needs_short_turns ? 60 : 200) * PL_MICROSECOND;
+    int64_t mean = larger(least, smaller(pl_self.burst / 32, 10 * least));
     pl_self.random = pl_self.random * 6364136223846793005U + 1442695040888963407U;
     return mean / 4 + (int64_t)(pl_self.random >> 33) % (3 * mean / 2);
 }
@@ -168,6 +168,7 @@ static void arm_timer(void) {
     if (pl_self.next_tick == 0)
         pl_self.next_tick = pl_self.slot->cpu + next_interval();
     int64_t interval = larger(pl_self.next_tick - pl_self.slot->cpu, PL_SHORTEST_TICK);
+    interval = smaller(interval, 10 * PL_MILLISECOND);
     pl_self.armed = true;
     struct itimerspec once = {.it_value = {0, pl_self.slot->spins ? PL_SHORTEST_TICK : interval}};
     PL_KERNEL(SYS_timer_settime, pl_self.timer, 0, (long)&once);

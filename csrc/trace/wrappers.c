@@ -55,9 +55,10 @@ static bool is_too_frequent(pl_board *board) {
     return board->loose;
 }
 
-pl_intent pl_begin_call(pl_activity wait, bool is_ordered) {
+pl_intent pl_begin_call(pl_activity wait) {
     pl_intent before = pl_self.intent;
-    if (is_ordered && pl_self.in_program && !is_too_frequent(pl_the_board) && pl_enter()) {
+    bool may_matter = pl_self.in_program && (pl_the_board->has_rival || pl_self.slot->spins);
+    if (may_matter && !is_too_frequent(pl_the_board) && pl_enter()) {
         pl_stop_spinning();
         pl_take_turn();
         pl_leave();

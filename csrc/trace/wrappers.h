@@ -9,7 +9,7 @@
 void *pl_hidden_function(void **cache, const char *name, const void *caller);
 
 /* Returns the intent to restore afterwards. */
-pl_intent pl_begin_call(pl_activity wait, bool is_ordered);
+pl_intent pl_begin_call(pl_activity wait);
 
 /* LLVM's OpenMP runtime sleeps on conditions, whatever it waits for. */
 void pl_note_runtime(const void *function);

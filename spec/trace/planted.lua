@@ -87,6 +87,7 @@ planted.CASES = {
   { "reader.c", ms = function() return 64 * 5 + 20 end },
   { "barrier.c", ms = function() return 8 * 40 end },
   { "spin.c", ms = function() return 8 * 40 end },
+  { "conditions.c", ms = function() return 8 * 40 end },
   { "atomics.c", ms = function(p) return 200 + 256 * 6 / p end },
   { "forks.c", ms = function() return 400 end },
   { "threads.cpp", compiler = "g++", ms = queue_at_lock(16, 6) },
