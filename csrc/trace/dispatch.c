@@ -201,4 +201,6 @@ static void on_tick(int signal, siginfo_t *info, void *context) {
 void pl_claim_own_signals(void) {
     pl_claim_signal(SIGSYS, on_system_call);
     pl_claim_signal(PL_TICK, on_tick);
+    pl_relay_signal(SIGSEGV);
+    pl_relay_signal(SIGBUS);
 }

@@ -41,7 +41,8 @@ static bool has_changed(void *context) {
 /* Where no wrapper has said. A lock with waiters is 2 in libc and in Rust, whose read-write locks
  * have one of the top bits set. */
 static pl_activity guess_activity(uint32_t value, bool is_private, bool has_deadline) {
-    /* libc waits on a condition with a deadline, if only an endless one, and for its mutex without. */
+    /* libc waits on a condition with a deadline, if only an endless one, and for its mutex without.
+     */
     if (pl_self.intent.wait == PL_AT_CONDITION && !has_deadline)
         return PL_AT_LOCK;
     if (pl_self.intent.wait != PL_RUNNING)

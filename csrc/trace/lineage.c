@@ -109,7 +109,7 @@ long pl_serve_clone(const pl_call *original, const ucontext_t *context) {
         call.argument[0] &= ~(long)(CLONE_VM | CLONE_VFORK);
     long flags = call.argument[0];
     pl_take_turn();
-    pl_set_mask(~PL_SIGNAL_BIT(SIGSYS));
+    pl_set_mask(PL_ALL_BUT_TRAPS);
     if (pl_self.deferred)
         return PL_RESTART;
     bool is_traceable = (flags & CLONE_VM) == 0 || (flags & (CLONE_SETTLS | CLONE_VFORK)) != 0;
@@ -196,7 +196,7 @@ long pl_serve_exec(const pl_call *call, const ucontext_t *context) {
         return PL_RESTART;
     pl_set_mask(pl_mask_of(context));
     if (pl_self.deferred) {
-        pl_set_mask(~PL_SIGNAL_BIT(SIGSYS));
+        pl_set_mask(PL_ALL_BUT_TRAPS);
         return PL_RESTART;
     }
     const char *path = pl_pointer(call->argument[call->number == SYS_execve ? 0 : 1]);

@@ -6,7 +6,7 @@
     PL_WRAPPER(name) {                                                                             \
         if (pl_is_in_runtime(caller))                                                              \
             return hidden(PL_ARGUMENTS);                                                           \
-        pl_intent before = pl_begin_call(wait);                                              \
+        pl_intent before = pl_begin_call(wait);                                                    \
         long result = hidden(PL_ARGUMENTS);                                                        \
         pl_self.intent = before;                                                                   \
         if ((int)result == 0)                                                                      \
@@ -59,7 +59,7 @@ static const void *volatile *entry_of(long semaphore) {
 #define TAKE(name)                                                                                 \
     PL_WRAPPER(name) {                                                                             \
         bool is_lock = (long)*entry_of(a) == a;                                                    \
-        pl_intent before = pl_begin_call(is_lock ? PL_AT_LOCK : PL_AT_CONDITION);            \
+        pl_intent before = pl_begin_call(is_lock ? PL_AT_LOCK : PL_AT_CONDITION);                  \
         long result = hidden(PL_ARGUMENTS);                                                        \
         pl_self.intent = before;                                                                   \
         if ((int)result == 0)                                                                      \

@@ -2,6 +2,7 @@
 #ifndef PL_TRACE_SELF_H
 #define PL_TRACE_SELF_H
 
+#include <setjmp.h>
 #include <signal.h>
 
 #include "trace/board.h"
@@ -13,7 +14,10 @@ enum { PL_TICK = SIGSTKFLT };
 
 typedef uint64_t pl_mask; /* of signals, as the kernel has it */
 #define PL_SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
-#define PL_OWN_SIGNALS (PL_SIGNAL_BIT(SIGSYS) | PL_SIGNAL_BIT(PL_TICK))
+/* These are never really blocked. The faults may be the unwinder's. */
+#define PL_OWN_SIGNALS                                                                             \
+    (PL_SIGNAL_BIT(SIGSYS) | PL_SIGNAL_BIT(PL_TICK) | PL_SIGNAL_BIT(SIGSEGV) |                     \
+     PL_SIGNAL_BIT(SIGBUS))
 
 /* What the wrappers know about the code that runs. */
 typedef struct {
@@ -35,6 +39,7 @@ typedef struct {
     int64_t burst; /* CPU time since the last wait */
     pl_stack sample;
     unsigned sample_flags;
+    sigjmp_buf *volatile unwinding; /* where to go if the unwinder faults */
 
     int timer;
     volatile bool armed;

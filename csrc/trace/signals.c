@@ -49,8 +49,32 @@ pl_mask pl_mask_of(const ucontext_t *context) {
     return mask;
 }
 
+static bool is_fault(int signal, const siginfo_t *info) {
+    return info->si_code > 0 &&
+           (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE);
+}
+
+/* Calls are restarted by the tracer, after the handler has run. */
+static action relayed(long signal, action wanted) {
+    if (is_handled(&wanted) || signal == SIGSEGV || signal == SIGBUS) {
+        wanted.full = pl_forward_signal;
+        wanted.flags &= ~(unsigned long)(SA_RESTART | SA_RESETHAND);
+        wanted.flags |= SA_SIGINFO | RESTORER;
+        wanted.restorer = pl_return_from_signal;
+        wanted.mask &= ~PL_OWN_SIGNALS;
+    }
+    return wanted;
+}
+
+void pl_relay_signal(int signal) {
+    action relay = relayed(signal, actions[signal]);
+    set_action(signal, &relay, &actions[signal]);
+}
+
 static void call_handler(int signal, siginfo_t *info, ucontext_t *context) {
     action wanted = actions[signal];
+    if (wanted.plain == SIG_IGN && is_fault(signal, info))
+        wanted.plain = SIG_DFL;
     if (wanted.plain == SIG_DFL) {
         set_action(signal, &wanted, NULL);
         PL_KERNEL(SYS_tkill, PL_KERNEL(SYS_gettid, 0), signal);
@@ -59,19 +83,19 @@ static void call_handler(int signal, siginfo_t *info, ucontext_t *context) {
         return;
     if (wanted.flags & SA_RESETHAND) {
         actions[signal].plain = SIG_DFL;
+        action next = relayed(signal, actions[signal]);
         if (!is_ours(signal))
-            set_action(signal, &actions[signal], NULL);
+            set_action(signal, &next, NULL);
     }
     wanted.full(signal, info, context);
 }
 
-static bool is_fault(int signal, const siginfo_t *info) {
-    return info->si_code > 0 &&
-           (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE);
-}
-
 /* All other signals are then blocked, so there is never a second one to defer. */
 void pl_forward_signal(int signal, siginfo_t *info, void *context) {
+    if (is_fault(signal, info) && pl_self.unwinding != NULL) {
+        pl_set_mask(pl_mask_of(context));
+        siglongjmp(*pl_self.unwinding, 1);
+    }
     bool in_tracer = pl_self.slot != NULL && !pl_self.in_program && !pl_the_board->closed;
     if (!in_tracer || is_fault(signal, info)) {
         call_handler(signal, info, context);
@@ -81,7 +105,7 @@ void pl_forward_signal(int signal, siginfo_t *info, void *context) {
     pl_self.deferred_info = *info;
     pl_self.mask_before_deferral = pl_mask_of(interrupted);
     pl_self.deferred = signal;
-    memcpy(&interrupted->uc_sigmask, &(pl_mask){~PL_SIGNAL_BIT(SIGSYS)}, sizeof(pl_mask));
+    memcpy(&interrupted->uc_sigmask, &(pl_mask){PL_ALL_BUT_TRAPS}, sizeof(pl_mask));
     pl_abandon_call(interrupted);
     atomic_fetch_add(&pl_self.slot->bell, 1);
 }
@@ -103,18 +127,6 @@ bool pl_deferred_restarts(void) {
     return pl_self.deferred != 0 && (actions[pl_self.deferred].flags & SA_RESTART) != 0;
 }
 
-/* Calls are restarted by the tracer, after the handler has run. */
-static action relayed(action wanted) {
-    if (is_handled(&wanted)) {
-        wanted.full = pl_forward_signal;
-        wanted.flags &= ~(unsigned long)(SA_RESTART | SA_RESETHAND);
-        wanted.flags |= SA_SIGINFO | RESTORER;
-        wanted.restorer = pl_return_from_signal;
-        wanted.mask &= ~PL_OWN_SIGNALS;
-    }
-    return wanted;
-}
-
 long pl_serve_sigaction(const pl_call *call) {
     long signal = call->argument[0];
     const action *wanted = pl_pointer(call->argument[1]);
@@ -125,7 +137,7 @@ long pl_serve_sigaction(const pl_call *call) {
     if (wanted != NULL && !pl_self.borrowed)
         actions[signal] = *wanted;
     if (!is_ours(signal)) {
-        action next = wanted == NULL ? real : relayed(*wanted);
+        action next = wanted == NULL ? real : relayed(signal, *wanted);
         long failure = set_action(signal, wanted == NULL ? NULL : &next, &real);
         if (failure != 0)
             return failure;

@@ -12,6 +12,12 @@
 typedef void pl_handler(int signal, siginfo_t *info, void *context);
 
 void pl_claim_signal(int signal, pl_handler *handler);
+
+/* For SIGSEGV and SIGBUS, whether or not the program handles them. */
+void pl_relay_signal(int signal);
+
+#define PL_ALL_BUT_TRAPS (~PL_OWN_SIGNALS | PL_SIGNAL_BIT(PL_TICK))
+
 void pl_set_mask(pl_mask mask);
 pl_mask pl_mask_of(const ucontext_t *context);
 

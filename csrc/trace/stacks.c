@@ -68,9 +68,15 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
     return stack->depth < PL_MOST_FRAMES - 1 ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+/* Hand-written assembly often has wrong unwind tables, which lead to any address at all. */
 void pl_capture_stack(pl_stack *stack) {
+    sigjmp_buf escape;
     stack->depth = 0;
-    _Unwind_Backtrace(visit, stack);
+    if (sigsetjmp(escape, false) == 0) {
+        pl_self.unwinding = &escape;
+        _Unwind_Backtrace(visit, stack);
+    }
+    pl_self.unwinding = NULL;
 }
 
 void pl_append_function(pl_stack *stack, const void *function) {

@@ -111,13 +111,20 @@ static void children(void) {
     printf("pclose: %d\n", pclose(pipe));
     printf("spawn: %d\n", posix_spawn(&child, "/absent", NULL, NULL, (char *[]){"x", NULL}, NULL));
     printf("killed: %d\n", WTERMSIG(system("kill -9 $$")));
+    printf("crashed: %d\n", WTERMSIG(system("ulimit -c 0; kill -SEGV $$")));
     (void)fflush(stdout);
     posix_spawnp(&child, "env", NULL, NULL, (char *[]){"env", NULL}, (char *[]){"A=1", NULL});
     waitpid(child, NULL, 0);
 }
 /* NOLINTEND(cert-env33-c) */
 
+/* It moves the stack without telling the unwinder, which then takes 8 for the return address. */
+static __attribute__((noinline)) void mislead(void) {
+    __asm__ volatile("push $8; mov $20000000, %%ecx; 1: dec %%ecx; jnz 1b; pop %%rcx" : : : "rcx");
+}
+
 int main(void) {
+    mislead();
     if (pipe(ends) != 0)
         return 1;
     interruptions();
