@@ -86,6 +86,8 @@ static bool sets(const char *setting, const char *name) {
 }
 
 static char *joined(pl_arena *arena, const char *first, const char *second, const char *third) {
+    if (first == NULL)
+        return NULL;
     size_t bytes = strlen(first) + strlen(second) + strlen(third) + 1;
     char *text = PL_TAKE(arena, (int64_t)bytes, char);
     if (text != NULL)
@@ -109,7 +111,7 @@ static char **traced_environment(pl_arena *arena, char *const *given, const char
     for (size_t i = 0; i < count && !arena->failed; i++) {
         bool is_replaced = false;
         for (size_t j = 0; j < PL_COUNT(ours); j++)
-            is_replaced = is_replaced || sets(given[i], ours[j]);
+            is_replaced = is_replaced || (ours[j] != NULL && sets(given[i], ours[j]));
         if (!is_replaced)
             environment[kept++] = given[i];
         if (sets(given[i], "LD_PRELOAD="))

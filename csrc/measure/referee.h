@@ -30,9 +30,9 @@ typedef struct {
 } pl_referee;
 
 /* Returns whether the holder of the turn is ending, and so is worth another look very soon. */
-bool pl_look_at_threads(pl_referee *referee);
+bool pl_look_at_threads(pl_referee *self);
 
 /* Once the command has ended. Whatever is left goes on natively. */
-void pl_close_board(pl_referee *referee);
+void pl_close_board(pl_referee *self);
 
 #endif

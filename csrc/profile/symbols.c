@@ -88,7 +88,9 @@ void pl_look_up(const char *file, const uint32_t *addresses, int count, pl_stop 
                 pl_source_visitor *visit, void *context) {
     enum { WORD = 12, OPTIONS = 4, ROOM = 1 << 26, SECONDS = 120 };
     PL_ARENA(arena);
-    const char *folders = getenv("PATH") != NULL ? getenv("PATH") : "/usr/bin:/bin";
+    const char *folders = getenv("PATH");
+    if (folders == NULL)
+        folders = "/usr/bin:/bin";
     size_t path_bytes = strlen(folders) + sizeof "PATH=";
     char **arguments = PL_TAKE(&arena, OPTIONS + count + 1, char *);
     char *words = PL_TAKE(&arena, (int64_t)count * WORD, char);

@@ -44,12 +44,12 @@
 
 ---@class parlab.RawTrace
 ---@field p integer
----@field method "virtual_time"|"sampling"|"declined" "sampling" if most work was seen from /proc only
+---@field method "virtual_time"|"sampling"|"declined" "sampling" if only /proc saw most work
 ---@field time? number seconds on p free processors; absent, like `low` and `high`, if declined
 ---@field low? number
 ---@field high? number
 ---@field work number CPU seconds, without spinning
----@field threads integer the rows of the timeline; a thread that has ended leaves its row to another
+---@field threads integer the rows of the timeline; an ended thread leaves its row to another
 ---@field doubts parlab.RawDoubt[] if declined, the first says why
 ---@field places parlab.RawPlace[]
 ---@field losses parlab.RawLoss[] largest first
@@ -62,7 +62,7 @@
 ---@field library? string the path of the library to preload; default: `core.trace.library()`
 ---@field confine? integer run on this many real processors
 ---@field timeout? number real seconds
----@field patience? number real seconds without progress after which the program is ended; default: 30
+---@field patience? number real seconds without progress that end the program; default: 30
 ---@field capture? boolean keep the output in `outcome`
 ---@field pass_streams? boolean give the program this process's standard input, output and error
 
