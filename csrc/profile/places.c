@@ -70,7 +70,8 @@ static bool is_standard_name(const char *name) {
 }
 
 static bool is_outlined(const char *name) {
-    return name[0] == '\0' || name[0] == '.' || strncmp(name, "__omp_outlined", strlen("__omp_outlined")) == 0;
+    return name[0] == '\0' || name[0] == '.' ||
+           strncmp(name, "__omp_outlined", strlen("__omp_outlined")) == 0;
 }
 
 static int add_place(pl_places_seen *seen, const char *text, const char *module, pl_source source) {

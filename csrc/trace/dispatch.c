@@ -168,8 +168,10 @@ static void on_system_call(int signal, siginfo_t *info, void *argument) {
         pl_self.in_program = true;
     } else {
         pl_enter_handler(pl_the_board->trap_cost);
-        if (call.number != SYS_sched_yield)
+        if (call.number != SYS_sched_yield) {
             pl_stop_spinning();
+            pl_self.registers = 0; /* ticks that wait for the end of a call all look alike */
+        }
         if (!pl_the_board->closed)
             result = serve(&call, context);
         pl_resume_program();

@@ -106,7 +106,7 @@ local function real_programs(wanted)
       end
       local one, two = real_time(command, {}, 1), real_time(command, {}, 2)
       local is_met = math.abs(time / two - 1) <= 0.15 and cost <= 1.5 * one
-      local row = "%-5s traced %.2f s, on two cores %.2f s  %+5.1f%%; cost %.2f times one core's  %s"
+      local row = "%-5s traced %.2f s, on two cores %.2f s  %+5.1f%%; cost %.2f of one core's  %s"
       print(row:format(command[1], time, two, 100 * (time / two - 1), cost / one, verdict(is_met)))
     end
   end
