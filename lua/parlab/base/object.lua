@@ -11,7 +11,7 @@ local check = core.check
 local object = {}
 
 ---@class parlab.KindOptions
----@field methods? table|function
+---@field methods? any a table, or else a function for `__index`
 ---@field show fun(self: any): string gets the checked object
 ---@field check? fun(fn: string, name: string, value: any, given: any): any returns what the methods
 ---work on. With facts, `value` is the object as it was made, and `given` as it is now
@@ -73,7 +73,7 @@ end
 function object.kind(name, options)
   local metatable = { __name = "parlab." .. name, __index = options.methods }
   local kind, as_made = { metatable = metatable }, setmetatable({}, { __mode = "k" })
-  local makers_of = options.defer and allow_makers(metatable, options.methods or {})
+  local makers_of = options.defer and allow_makers(metatable, options.methods --[[@as table]] or {})
   local noun = options.noun or (name:find("^[aeiou]") and "an " or "a ") .. name:gsub("_", " ")
   core.packing.name_class(metatable, name) -- so a copy in a worker is of the worker's own kind
 
