@@ -1,5 +1,6 @@
 -- Traces against the truth: sleeping twins, programs that were really fixed, and real programs.
 local core = require "parlab.core"
+local pl = require "parlab"
 local planted = require "spec.trace.planted"
 local ranks = require "spec.trace.ranks"
 
@@ -132,9 +133,28 @@ local function real_programs(wanted)
   os.remove(input)
 end
 
+--- Programs whose structure is perfect. A study must not promise them what their trace does.
+local function unseen_faults(wanted)
+  for _, case in ipairs {
+    { "stream", "traced_bandwidth", "stream.c" },
+    { "false sharing", "traced_false_sharing", "sharing.c" },
+    { "the same, padded", "traced_scaling", "sharing.c", "padded" },
+  } do
+    if wanted("trace study " .. case[1]) then
+      local command = { planted.build(case[3]), case[4] }
+      local study = assert(pl.measure { command = command, runs = 5, trace = 64 })
+      local finding, found, one = study:diagnose().finding, study:predict(64), study:rows()[1].time
+      local row = "%-17s speedup at p = 64: %.1f (%.1f to %.1f), %s  %s"
+      local result = verdict(finding == case[2] and (case[4] or found.speedup < 32))
+      print(row:format(case[1], found.speedup, one / found.high, one / found.low, finding, result))
+    end
+  end
+end
+
 return function(wanted)
   twins(wanted)
   mpi_jobs(wanted)
   what_ifs(wanted)
   real_programs(wanted)
+  unseen_faults(wanted)
 end

@@ -263,8 +263,8 @@ function diagnose.study(fn, study, given)
   if projected then
     local found, values, loss = traced.finding(projected, study.tracing.contention, one.reference)
     local doubt = projected.trace.doubt and (" Beware: %s."):format(projected.trace.doubt) or ""
-    local words = findings[found] or findings.traced_overhead
-    return put_in_words(found, words, values, text.printable(doubt) .. name_series(one), loss)
+    local further = text.printable(doubt) .. name_series(one)
+    return put_in_words(found, findings[found], values, further, loss)
   end
 
   local values = figures(rows[1], rows[from], rows[#rows])

@@ -6,6 +6,7 @@
 ---@field headline string
 ---@field evidence string
 ---@field advice string
+---@field mended? string for a trace's loss: starts the sentence that says what a fix would gain
 ---@field weak? parlab.FindingText what it means under weak scaling, where that differs
 ---@field ranks? parlab.FindingText likewise on MPI ranks
 
@@ -13,8 +14,8 @@ local EFFICIENCY = "Efficiency is {efficiency} at p = {p}. "
 local TREND = "{from_metric} at p = {from_p} to {metric} at p = {p}."
 local SPAN = "The makespan there is {makespan}, and the span {span}."
 local MORE_RUNS = "Repeat the runs on a quiet machine, or use a larger problem."
-local TRACED = "By a trace, the speedup at p = {p} is {speedup}, and this place loses {share} of the "
-  .. "processors' time. Without it, the speedup could reach {fixed}."
+local TRACED = "By a trace, that wastes {share} of {p} processors, and the speedup is {speedup}. "
+  .. "{mended}, it could reach {fixed}."
 local UNSEEN = "Its structure allows a speedup of {ceiling} at p = {p}, but {speedup} is likelier. "
 local INFLATED = "At p = {measured_p} the work takes {inflation} times as long as on one processor."
 local MOVE_LESS = "Move fewer bytes: use a smaller element type, or do more with data while it is "
@@ -60,37 +61,43 @@ return {
     cause = "serial",
     headline = "Serial code at {place} holds it back.",
     evidence = TRACED,
-    advice = "Shorten it, run it in parallel, or overlap it with the parallel work.",
+    mended = "With that code spread over all processors",
+    advice = "Parallelise that code, shorten it, or let it overlap with the parallel work.",
   },
   traced_imbalance = {
     cause = "imbalance",
     headline = "The work is split unevenly at {place}.",
     evidence = TRACED,
+    mended = "With equal shares there",
     advice = "Hand the work out in smaller pieces, or split it by cost and not by count.",
   },
   traced_lock = {
     cause = "overhead",
-    headline = "The lock at {place} holds it back.",
+    headline = "Threads queue for the lock at {place}.",
     evidence = TRACED,
-    advice = "Hold it for less time, split it, or let each worker gather its own results.",
+    mended = "Without that lock",
+    advice = "Do less while holding the lock, split it, or give each thread data of its own.",
   },
   traced_dependencies = {
     cause = "serial",
-    headline = "Workers wait for each other's results at {place}.",
+    headline = "Too little work is ready to run at {place}.",
     evidence = TRACED,
-    advice = "Shorten or split the steps that the others wait for.",
+    mended = "If nothing had to wait for that",
+    advice = "Shorten or split the steps that the others wait for, or keep more work in flight.",
   },
   traced_communication = {
     cause = "overhead",
-    headline = "Communication at {place} holds it back.",
+    headline = "Messages at {place} hold it back.",
     evidence = TRACED,
-    advice = "Send fewer and larger messages, or compute while they travel.",
+    mended = "If those messages cost nothing",
+    advice = "Send fewer or smaller messages, or compute while they travel.",
   },
   traced_overhead = {
     cause = "overhead",
-    headline = "Starting and waking workers at {place} holds it back.",
+    headline = "Starting and waking threads at {place} holds it back.",
     evidence = TRACED,
-    advice = "Give each worker larger pieces, so that they meet less often.",
+    mended = "Without that cost",
+    advice = "Synchronise less often: give each worker larger pieces, or use a larger problem.",
   },
   traced_bandwidth = {
     cause = "bandwidth",

@@ -2,6 +2,7 @@
 -- The rules are in csrc/stats/projection.c.
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
+local findings = require "parlab.study.findings"
 local text = require "parlab.base.text"
 
 ---@class parlab.TracedLoss
@@ -46,6 +47,12 @@ local function figure(fn, name, value)
   return value
 end
 
+---@type parlab.Checker
+local function check_cause(fn, name, value)
+  local words = findings["traced_" .. fields.text(fn, name, value)]
+  return words and words.mended and value or core.check.expected(fn, name, value, "a loss's cause")
+end
+
 local check_fields = fields.object {
   n = optional(fields.number "positive"),
   contention = fields.object {
@@ -63,7 +70,7 @@ local check_fields = fields.object {
     work = amount,
     doubt = optional(fields.text),
     losses = fields.list(fields.object {
-      cause = fields.text,
+      cause = check_cause,
       share = amount,
       place = fields.text,
       name = optional(fields.text),
@@ -140,6 +147,7 @@ function traced.finding(projected, contention, reference)
     return "traced_scaling", figures
   end
   figures.place, figures.share = name_place(loss), text.percent(loss.share)
+  figures.mended = findings["traced_" .. loss.cause].mended
   figures.fixed = speedup(loss.time_without)
   return "traced_" .. loss.cause, figures, loss
 end

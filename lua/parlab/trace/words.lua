@@ -1,42 +1,9 @@
 -- A trace's losses and answers in words.
+local findings = require "parlab.study.findings"
 local text = require "parlab.base.text"
 local what_if = require "parlab.trace.what_if"
 
 local words = {}
-
--- In a headline, %s is the place. `mended` starts the sentence that says what a fix would gain.
-local CAUSES = {
-  serial = {
-    headline = "Serial code at %s holds it back.",
-    mended = "With that code spread over all processors",
-    advice = "Parallelise that code, shorten it, or let it overlap with the parallel work.",
-  },
-  imbalance = {
-    headline = "The work is split unevenly at %s.",
-    mended = "With equal shares there",
-    advice = "Hand the work out in smaller pieces, or split it by cost and not by count.",
-  },
-  lock = {
-    headline = "Threads queue for the lock at %s.",
-    mended = "Without that lock",
-    advice = "Do less while holding the lock, split it, or give each thread data of its own.",
-  },
-  dependencies = {
-    headline = "Too little work is ready to run at %s.",
-    mended = "If nothing had to wait for that",
-    advice = "Shorten or split the steps that the others wait for, or keep more work in flight.",
-  },
-  communication = {
-    headline = "Messages at %s hold it back.",
-    mended = "If those messages cost nothing",
-    advice = "Send fewer or smaller messages, or compute while they travel.",
-  },
-  overhead = {
-    headline = "Starting and waking threads at %s holds it back.",
-    mended = "Without that cost",
-    advice = "Synchronise less often: give each worker larger pieces, or use a larger problem.",
-  },
-}
 
 ---"solver.c:41 (read_input)".
 ---@param place parlab.TracePlace
@@ -72,9 +39,9 @@ end
 ---@param loss parlab.TraceLoss one of its losses
 ---@return parlab.LossWords
 function words.loss(trace, loss)
-  local cause = CAUSES[loss.cause]
+  local cause = findings["traced_" .. loss.cause]
   return {
-    headline = cause.headline:format(words.place(loss)),
+    headline = (cause.headline:gsub("{(place)}", { place = words.place(loss) })),
     evidence = ("That wastes %s of %s. %s, it would take %s."):format(
       text.percent(loss.share),
       text.plural(trace.p, "processor"),
