@@ -14,6 +14,18 @@ function fields.number(domain)
   end
 end
 
+---@param most integer
+---@return parlab.Checker
+function fields.count_up_to(most)
+  return function(fn, name, value)
+    local count = check.number(fn, name, value, "count")
+    if count > most then
+      check.expected(fn, name, count, "at most " .. most)
+    end
+    return count
+  end
+end
+
 ---@type parlab.Checker
 function fields.integer(fn, name, value)
   return math.type(value) and math.tointeger(value)

@@ -3,6 +3,7 @@ local console = require "parlab.cli.console"
 local flags = require "parlab.cli.flags"
 local outputs = require "parlab.cli.outputs"
 local pl = require "parlab"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local opencl = {}
@@ -107,18 +108,9 @@ end
 ---@param source table
 ---@return table copy without the handle, and without a metatable
 local function plain(source)
-  local copy = {}
-  for key, value in pairs(source) do
-    copy[key] = value
-  end
+  local copy = tables.update({}, source)
   copy.handle = nil
   return copy
-end
-
----@param rows table
----@return table
-local function listed(rows)
-  return table.move(rows, 1, #rows, 1, {})
 end
 
 ---Text is printed as it comes, since all of it takes a while.
@@ -129,7 +121,7 @@ end
 local function examine(device, arguments, show)
   show(tostring(device))
   local checks = device:check { candidates = true }
-  local document = { device = plain(device), passed = checks.passed, checks = listed(checks) }
+  local document = { device = plain(device), passed = checks.passed, checks = tables.join(checks) }
   show("\n" .. tostring(checks))
   if arguments.check or not checks.passed then
     return document
@@ -144,7 +136,7 @@ local function examine(device, arguments, show)
   local periods = console.check(device:probe_divergence { budget = 0.1 * budget })
   show("\nOne work-item in a period has work\n" .. tostring(periods))
   document.rates, document.kernels = rates, rows
-  document.stride, document.divergence = listed(strides), listed(periods)
+  document.stride, document.divergence = tables.join(strides), tables.join(periods)
   document.aims = find_aims(rows, rates, arguments.blas_tflops and arguments.blas_tflops * 1e12)
   show("\n" .. aim_table(document.aims))
   return document
@@ -167,18 +159,14 @@ function opencl.run(arguments)
   outputs.check({}, {})
   local show = arguments.json and function(_) end or console.print
   local document
-  if
-    arguments.blas_tflops and not (arguments.blas_tflops > 1e-6 and arguments.blas_tflops < 1e6)
-  then
+  local blas = arguments.blas_tflops
+  if blas and not (blas > 1e-6 and blas < 1e6) then
     console.misuse("--blas-tflops must be a rate in Tflop/s, such as 19.2")
   elseif arguments.list then
     local devices, message = pl.opencl.devices()
     console.check(devices[1], message)
     show(tostring(devices))
-    document = {}
-    for i, device in ipairs(devices) do
-      document[i] = plain(device)
-    end
+    document = tables.map(devices, plain)
   else
     document = examine(console.check(pl.opencl.device(arguments.device)), arguments, show)
   end

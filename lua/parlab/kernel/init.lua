@@ -2,6 +2,7 @@
 -- None of this loads a back end.
 local core = require "parlab.core"
 local options = require "parlab.base.options"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check, trials = core.check, core.trials
@@ -21,13 +22,9 @@ function kernel.list(backend)
     local added = trials.describe(#descriptions + 1)
     descriptions[#descriptions + 1] = added
   until not added
-  local list = {}
-  for _, description in ipairs(descriptions) do
-    if description.options[backend or "threads"] then
-      table.insert(list, description)
-    end
-  end
-  return list
+  return tables.filter(descriptions, function(description)
+    return description.options[backend or "threads"]
+  end)
 end
 
 ---@param fn string

@@ -1,6 +1,7 @@
 -- Timed runs of a kernel on typical inputs, on threads or on a device. The inputs and the room for
 -- the result are made once for each size, and the result is checked, all outside the timing.
 local kernel = require "parlab.kernel"
+local tables = require "parlab.base.tables"
 local trials = require("parlab.core").trials
 
 ---@class parlab.KernelTimer
@@ -30,9 +31,7 @@ function Timer:run(n, how, ...)
   local arrays = self:arrays(n)
   local settings = { out = arrays.out }
   for _, source in ipairs { ... } do
-    for name, value in pairs(source) do
-      settings[name] = value
-    end
+    tables.update(settings, source)
   end
   local run, message =
     trials.run(self.fn, self.description.number, how, kernel.arguments(arrays.inputs, settings))

@@ -16,18 +16,7 @@ local job = {}
 
 local MOST_TASKS = 4096 -- of each kind: the shuffle has a piece for each pair
 
----@type parlab.OptionType
-local COUNT = {
-  annotation = "integer",
-  check = function(fn, name, value)
-    local count = core.check.number(fn, name, value, "count")
-    if count > MOST_TASKS then
-      core.check.expected(fn, name, count, "at most " .. MOST_TASKS)
-    end
-    return count
-  end,
-}
-
+local COUNT = { annotation = "integer", check = fields.count_up_to(MOST_TASKS) }
 local REDUCER = options.callback "fun(key: parlab.Key, values: any[]): any"
 
 job.OPTIONS = options.schema("parlab.JobOptions", {

@@ -2,6 +2,7 @@
 local calls = require "parlab.parallel.calls"
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
 local files = require "parlab.base.files"
 
 local check = core.check
@@ -25,10 +26,7 @@ local BYTE_ORDER_MARK = "\xEF\xBB\xBF"
 ---@param input any
 ---@return parlab.Split[]
 local function of_table(job, input)
-  if type(input) ~= "table" then
-    check.expected(job.fn, "input", input, "a table")
-  end
-  input = calls.contents(job.fn, "input", input)
+  input = calls.contents(job.fn, "input", fields.table(job.fn, "input", input))
   local keys, list = core.shuffle.sorted_keys(job.fn, input), {}
   local count = math.min(#keys, job.splits or DEFAULT_SPLITS)
   for number = 1, count do

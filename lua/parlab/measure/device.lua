@@ -8,6 +8,7 @@ local kernel = require "parlab.kernel"
 local measured = require "parlab.measure.kernel"
 local new_timer = require "parlab.kernel.timer"
 local offload = require "parlab.study.offload"
+local tables = require "parlab.base.tables"
 
 local BATCH_SECONDS = 0.005
 
@@ -18,11 +19,7 @@ local ONLY_ON_DEVICE = { device = true, group = true, copy = true, variant = tru
 ---@param field string
 ---@return number
 local function median(runs, field)
-  local values = {}
-  for i, run in ipairs(runs) do
-    values[i] = run[field]
-  end
-  return core.stats.summarize(values).median
+  return core.stats.summarize(tables.pluck(runs, field)).median
 end
 
 ---@param runs table[]
@@ -52,12 +49,9 @@ end
 ---@param rows table[]
 local function add_rows(trial, rows)
   local best, best_index, cpu = nil, nil, median(trial.runs, "cpu_time")
-  for index in ipairs(trial.runs[1]["by_group"]) do
-    local runs = {}
-    for i, run in ipairs(trial.runs) do
-      runs[i] = run["by_group"][index]
-    end
-    local run = typical(runs, offload.TIMES)
+  local by_group = tables.pluck(trial.runs, "by_group")
+  for index in ipairs(by_group[1]) do
+    local run = typical(tables.pluck(by_group, index), offload.TIMES)
     local row = { n = trial.n, p = trial.p, group = run.group, cpu = cpu }
     for _, field in ipairs(offload.TIMES) do
       row[field] = run[field]

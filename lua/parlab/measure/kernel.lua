@@ -2,6 +2,7 @@
 local check = require("parlab.core").check
 local kernel = require "parlab.kernel"
 local new_timer = require "parlab.kernel.timer"
+local tables = require "parlab.base.tables"
 
 -- A sample repeats the kernel for this long, so that the clock and a sleeping pool hardly count.
 local BATCH_SECONDS = 0.005
@@ -12,9 +13,7 @@ local CLEAR_GAIN = 1.1
 local measured = {}
 
 measured.OPTIONS = { "dtype", "backend", "probe", "machine" }
-for _, option in ipairs(kernel.study_options("threads", "opencl")) do
-  table.insert(measured.OPTIONS, option[1])
-end
+tables.append(measured.OPTIONS, tables.pluck(kernel.study_options("threads", "opencl"), 1))
 
 ---What the workloads of a kernel have in common, on any back end.
 ---@param fn string
@@ -23,12 +22,8 @@ end
 ---@param dtype? parlab.Dtype
 ---@return table workload without `name`, `run` and `baseline`
 function measured.describe(fn, description, settings, dtype)
-  local record = { kernel = description.name, dtype = dtype }
-  for name, value in pairs(settings) do
-    record[name] = value
-  end
   return {
-    description = record,
+    description = tables.update({ kernel = description.name, dtype = dtype }, settings),
     traits = { dtype = dtype or description.dtype },
     default_n = description.default_n,
     work_exponent = description.work_exponent,
@@ -58,10 +53,7 @@ end
 ---@param variant string
 ---@return table settings of that variant on one thread
 local function sequential(settings, variant)
-  local changed = {}
-  for name, value in pairs(settings) do
-    changed[name] = value
-  end
+  local changed = tables.update({}, settings)
   changed.p, changed.backend, changed.variant = 1, "serial", variant
   if variant ~= settings.variant then
     changed.partition = nil

@@ -7,6 +7,7 @@ local launch = require "parlab.mpi.launch"
 local measured = require "parlab.measure.kernel"
 local new_timer = require "parlab.kernel.timer"
 local record = require "parlab.study.record"
+local tables = require "parlab.base.tables"
 
 local check = core.check
 
@@ -34,10 +35,7 @@ ranks.WORK = {
 }
 
 ---The names of those, and of the options that say how the ranks are started.
-ranks.OPTIONS = { table.unpack(launch.OPTIONS.names) }
-for _, option in ipairs(ranks.WORK) do
-  table.insert(ranks.OPTIONS, option[1])
-end
+ranks.OPTIONS = tables.join(launch.OPTIONS.names, tables.pluck(ranks.WORK, 1))
 
 ---@param options any those of pl.measure
 ---@return boolean
@@ -101,11 +99,7 @@ end
 ---@param n? number
 ---@return parlab.RankTask
 function ranks.task(workload, n)
-  local task = { n = n }
-  for name, value in pairs(workload.description) do
-    task[name] = value
-  end
-  return task
+  return tables.update({ n = n }, workload.description)
 end
 
 ---The ranks' report, in the terms of a team of threads.

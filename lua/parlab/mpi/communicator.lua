@@ -372,12 +372,8 @@ function kind.metatable.__close(self, problem)
   end
 end
 
-local communicator = {}
-
 ---@param fn string
----@return parlab.Communicator
-function communicator.world(fn)
+---@return parlab.Communicator world
+return function(fn)
   return new(native.start(fn)) --[[@as parlab.Communicator]]
 end
-
-return communicator

@@ -70,7 +70,7 @@ function mpi.world()
     if not available then
       check.fail("mpi.world", message --[[@as string]])
     end
-    local started = require("parlab.mpi.communicator").world("mpi.world")
+    local started = require("parlab.mpi.communicator")("mpi.world")
     check_launcher(started.size)
     world = started
   end

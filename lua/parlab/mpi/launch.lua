@@ -4,6 +4,7 @@ local errors = require "parlab.base.errors"
 local link = require "parlab.network.link"
 local process = require "parlab.base.process"
 local schemas = require "parlab.base.options"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 ---What each rank is to do; lua/parlab/mpi/trial.lua does it.
@@ -120,11 +121,9 @@ end
 ---@param words? string[] in place of the launcher's own
 ---@return string[]
 function Launcher:start(p, n, words)
-  local filled = {}
-  for i, word in ipairs(words or self.words) do
-    filled[i] = self:fill(word, p, n)
-  end
-  return filled
+  return tables.map(words or self.words, function(word)
+    return self:fill(word, p, n)
+  end)
 end
 
 ---What each of them runs.
@@ -133,8 +132,8 @@ end
 ---@return string[] arguments
 ---@return string[] settings NAME=VALUE, for the launcher
 function Launcher:program(p, task)
-  local arguments, settings = { table.unpack(self.interpreter) }, {}
-  table.move({ "-e", to_source(task) }, 1, 2, #arguments + 1, arguments)
+  local arguments = tables.join(self.interpreter, { "-e", to_source(task) })
+  local settings = {}
   for name, value in pairs(self.variables) do
     table.insert(settings, name .. "=" .. self:fill(value, p, task.n))
   end
@@ -180,9 +179,8 @@ end
 ---@return string? message
 ---@return parlab.Severity?
 function Launcher:run(p, task)
-  local arguments = self:start(p, task.n)
   local program, settings = self:program(p, task)
-  table.move(program, 1, #program, #arguments + 1, arguments)
+  local arguments = tables.join(self:start(p, task.n), program)
   local how = { timeout = self.timeout, capture = true, whole_tree = true }
   local outcome, message = core.process.run(arguments, settings, how)
   if not outcome then

@@ -8,6 +8,7 @@ local native = require "parlab.mpi_core"
 local options = require "parlab.base.options"
 local phases = require "parlab.mapreduce.phases"
 local splits = require "parlab.mapreduce.splits"
+local tables = require "parlab.base.tables"
 
 local OPTIONS = options.schema("parlab.RankMapReduceOptions", jobs.OPTIONS, {
   { "p", "count", "threads in each rank", default = 1 },
@@ -62,7 +63,7 @@ local function shuffle(fn, world, job, mapped)
   for number = world.rank + 1, job.partitions, world.size do
     local partition = { number = number }
     for _, sent in ipairs(incoming) do
-      table.move(sent[number], 1, #sent[number], #partition + 1, partition)
+      tables.append(partition, sent[number])
     end
     table.insert(partitions, partition)
   end
@@ -87,7 +88,7 @@ local function collect(fn, world, job, own, gathers)
   local all, mapped, reduced = collectives.allgather(fn, world, shown), {}, {}
   all[world.rank + 1] = own
   for _, rank in ipairs(all) do
-    table.move(rank.mapped, 1, #rank.mapped, #mapped + 1, mapped)
+    tables.append(mapped, rank.mapped)
   end
   for number = 1, job.partitions do
     reduced[number] = all[(number - 1) % world.size + 1].reduced[(number - 1) // world.size + 1]

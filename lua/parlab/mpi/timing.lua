@@ -46,9 +46,7 @@ timing.listener = nil
 ---@param work any
 ---@return parlab.RankProfile
 function timing.profile(fn, world, work)
-  if type(work) ~= "function" then
-    check.expected(fn, "work", work, "a function")
-  end
+  fields.callback(fn, "work", work)
   local listener = timing.listener
   timing.listener = nil
   native.meet(fn, world)

@@ -6,6 +6,7 @@ local fields = require "parlab.base.fields"
 local kernel = require "parlab.kernel"
 local object = require "parlab.base.object"
 local options = require "parlab.base.options"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local words = require "parlab.opencl.words"
 
@@ -37,10 +38,7 @@ local function some_of(annotation, item, choices)
   return { annotation = annotation, check = check_items }
 end
 
-local NAMES = {}
-for i, implementation in ipairs(backend.kernels) do
-  NAMES[i] = implementation.name
-end
+local NAMES = tables.pluck(backend.kernels, "name")
 local VARIANTS = { "vector", "coalesced", "registers", "tiled", "naive" }
 
 local schema = options.schema("parlab.DeviceCheckOptions", {
@@ -156,9 +154,7 @@ end
 ---@return true? refused
 local function run_case(device, description, row, case, copy)
   local function run(settings)
-    for name, value in pairs(case.options or {}) do
-      settings[name] = value
-    end
+    tables.update(settings, case.options)
     local inputs = kernel.inputs(FN, description, case[1], row.dtype, case)
     return core.kernels[row.kernel](kernel.arguments(inputs, settings))
   end
@@ -209,25 +205,9 @@ local function dtypes_of(device, description, given)
   if not description.inputs[1] then
     return (device.f64 or description.name ~= "mandelbrot") and { false } or {}
   end
-  local dtypes = {}
-  for _, dtype in ipairs(given or USUAL_DTYPES[description.name] or { "f32" }) do
-    if (device.f64 or dtype ~= "f64") and accepts(description, dtype, 1) then
-      table.insert(dtypes, dtype)
-    end
-  end
-  return dtypes
-end
-
----@param list string[]
----@param wanted string
----@return boolean
-local function contains(list, wanted)
-  for _, item in ipairs(list) do
-    if item == wanted then
-      return true
-    end
-  end
-  return false
+  return tables.filter(given or USUAL_DTYPES[description.name] or { "f32" }, function(dtype)
+    return (device.f64 or dtype ~= "f64") and accepts(description, dtype, 1)
+  end)
 end
 
 ---@param device parlab.Device
@@ -241,7 +221,7 @@ local function check_kernel(device, implementation, given, rows)
   for _, variant in ipairs(implementation.variants) do
     local is_wanted = (variant.name == "vector") == (device.type == "cpu")
     if given.variants then
-      is_wanted = contains(given.variants, variant.name)
+      is_wanted = tables.set(given.variants)[variant.name]
     end
     for _, dtype in ipairs(is_wanted and dtypes or {}) do
       for candidate = 1, given.candidates and variant.candidates or 1 do
@@ -261,7 +241,7 @@ end
 return function(device, given)
   local checked, rows = schema:check(FN, given), { passed = true }
   for _, implementation in ipairs(backend.kernels) do
-    if contains(checked.kernels or NAMES, implementation.name) then
+    if tables.set(checked.kernels or NAMES)[implementation.name] then
       check_kernel(device, implementation, checked, rows)
     end
   end

@@ -3,11 +3,12 @@ local bench = require "parlab.opencl.bench"
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
 local errors = require "parlab.base.errors"
+local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
 local options = require "parlab.base.options"
 local words = require "parlab.opencl.words"
 
-local check, laws, must = core.check, core.laws, errors.must
+local laws, must = core.laws, errors.must
 
 ---A micro-benchmark beside its model. Each row has the `stride` or the `period`, the `time`, the
 ---`efficiency` against the case 1, and what the model `predicted` for that.
@@ -21,17 +22,6 @@ local effects = {}
 local MOST = 1024
 
 local ModelCheck = object.kind("model_check", { show = words.model_check, facts = true })
-
----@param fn string
----@param name string
----@param given any
----@return integer[]
-local function check_steps(fn, name, given)
-  return counts.list(fn, name, given, function(_, item, value)
-    value = check.number(fn, item, value, "count")
-    return value <= MOST and value or check.expected(fn, item, value, "at most " .. MOST)
-  end)
-end
 
 local STEPS = { annotation = "integer[]|string" }
 
@@ -74,12 +64,11 @@ end
 function effects.stride(device, given)
   local fn = "device:probe_stride"
   local checked = stride_schema:check(fn, given)
-  local strides = check_steps(fn, "strides", checked.strides)
-  local budget = checked.budget
+  local strides = counts.list(fn, "strides", checked.strides, fields.count_up_to(MOST))
   return errors.attempt(nil, function()
     local kernel = bench.kernel(device, "gather", "f32", 1)
     local group, warp = bench.group(kernel), kernel.group_multiple
-    local length = math.max(bench.large_bytes(device, budget) // 4, 8 * MOST * group)
+    local length = math.max(bench.large_bytes(device, checked.budget) // 4, 8 * MOST * group)
     local a <close> = must(device:zeros(length, "f32"))
     local out <close> = must(device:zeros(length // 8, "f32"))
     local segment = device.type == "cpu" and 64 or 32
@@ -88,7 +77,7 @@ function effects.stride(device, given)
     return compare({ parameter = "stride", model = model }, strides, function(stride)
       local items = length // 8 // stride // group * group
       local call = { a, out, stride, range = items, group = group }
-      return bench.best_launch(kernel, call, budget / #strides), items
+      return bench.best_launch(kernel, call, checked.budget / #strides), items
     end, function(stride)
       return (laws.coalescing { stride = stride, warp = warp, segment = segment })
     end)
@@ -102,8 +91,7 @@ end
 function effects.divergence(device, given)
   local fn = "device:probe_divergence"
   local checked = divergence_schema:check(fn, given)
-  local periods = check_steps(fn, "periods", checked.periods)
-  local budget = checked.budget
+  local periods = counts.list(fn, "periods", checked.periods, fields.count_up_to(MOST))
   return errors.attempt(nil, function()
     local kernel = bench.kernel(device, "diverge", "f32", 1)
     local group, warp = bench.group(kernel), kernel.group_multiple
@@ -114,7 +102,7 @@ function effects.divergence(device, given)
     local model = ("The model has warps of %d that run in lockstep."):format(warp)
     return compare({ parameter = "period", model = model }, periods, function(period)
       call[4] = period
-      return bench.best_launch(kernel, call, budget / #periods), (items + period - 1) // period
+      return bench.best_launch(kernel, call, checked.budget / #periods), (items + period - 1) // period
     end, function(period)
       local trips = {}
       for item = 0, period * warp - 1 do

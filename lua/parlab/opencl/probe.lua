@@ -70,14 +70,15 @@ local function bandwidths(device, a, seconds)
     8 * #a / bench.best_launch(copy, copying, seconds)
 end
 
+---@param seconds number
 ---@param start fun(): parlab.Event?, string?
----@return fun(): number
-local function with_the_wait(start)
-  return function()
+---@return number
+local function best_with_the_wait(seconds, start)
+  return bench.best(seconds, function()
     local began = clock()
     bench.time(start())
     return clock() - began
-  end
+  end)
 end
 
 ---@param device parlab.Device
@@ -91,27 +92,18 @@ local function measure(device, budget)
   local rates = { peak_f32 = peak(device, "f32", seconds) }
   rates.peak = device.f64 and peak(device, "f64", seconds) or nil
   rates.bandwidth, rates.copy_bandwidth = bandwidths(device, a, seconds)
-  for name, start in pairs {
-    upload_bandwidth = a.start_upload,
-    download_bandwidth = a.start_download,
-  } do
-    local time = bench.best(seconds, function()
-      return bench.time(start(a, host))
-    end)
-    rates[name] = 4 * #a / time
-  end
-  rates.latency = bench.best(
-    seconds,
-    with_the_wait(function()
-      return a:start_download(host, { last = 1 })
-    end)
-  )
-  rates.launch = bench.best(
-    seconds,
-    with_the_wait(function()
-      return nothing:launch { a, range = 1, group = 1 }
-    end)
-  )
+  rates.upload_bandwidth = 4 * #a / bench.best(seconds, function()
+    return bench.time(a:start_upload(host))
+  end)
+  rates.download_bandwidth = 4 * #a / bench.best(seconds, function()
+    return bench.time(a:start_download(host))
+  end)
+  rates.latency = best_with_the_wait(seconds, function()
+    return a:start_download(host, { last = 1 })
+  end)
+  rates.launch = best_with_the_wait(seconds, function()
+    return nothing:launch { a, range = 1, group = 1 }
+  end)
   return Rates.new(rates)
 end
 

@@ -5,6 +5,7 @@ local check_list = require "parlab.base.check_list"
 local errors = require "parlab.base.errors"
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
+local tables = require "parlab.base.tables"
 local whole_range = require "parlab.opencl.whole_range"
 local words = require "parlab.opencl.words"
 
@@ -60,23 +61,22 @@ end
 ---@param step integer
 ---@return table[] parts
 local function deal(fn, devices, call, extent, step)
-  local parts = {}
-  for i, device in ipairs(devices) do
-    parts[i] = { device = device }
-  end
   local weights = call.weights and check_list(fn, "weights", call.weights, fields.number "positive")
-  if #parts == 0 or weights and #weights ~= #parts then
+  if #devices == 0 or weights and #weights ~= #devices then
     check.fail(fn, "give at least one device, and as many weights as devices")
   end
-  local total, so_far, first = 0, 0, 0
-  for i = 1, #parts do
-    total = total + (weights and weights[i] / #parts or 1)
+  local total, up_to = 0, {}
+  for i = 1, #devices do
+    total = total + (weights and weights[i] / #devices or 1)
+    up_to[i] = total
   end
-  for i, part in ipairs(parts) do
-    so_far = so_far + (weights and weights[i] / #parts or 1)
-    local finish = i == #parts and extent
-      or math.floor(so_far / total * (extent // step) + 0.5) * step
-    part.offset, part.count = first, finish - first
+  local parts, first = {}, 0
+  for i, device in ipairs(devices) do
+    local finish = extent
+    if i < #devices then
+      finish = math.floor(up_to[i] / total * (extent // step) + 0.5) * step
+    end
+    parts[i] = { device = device, offset = first, count = finish - first }
     first = finish
   end
   return parts
@@ -114,10 +114,9 @@ end
 local function merge(fn, parts, results)
   local copies_of = {}
   for array, name in pairs(results) do
-    local copies = {}
-    for i, part in ipairs(parts) do
-      copies[i] = fetch(part, array)
-    end
+    local copies = tables.map(parts, function(part)
+      return fetch(part, array)
+    end)
     local clash = backend.find_clash(array, copies)
     if clash then
       local problem = "several devices changed element %d of %s: give each work-item its own"
@@ -173,7 +172,7 @@ local function run(fn, kernel, call, opened)
       local source = (prelude or "") .. kernel.source
       part.built = must(part.device:kernel(source, { name = kernel.name, flags = kernel.flags }))
     end
-    part.call = { range = { table.unpack(range) }, group = given_group, offset = {} }
+    part.call = { range = tables.join(range), group = given_group, offset = {} }
     for dimension = 1, #range do
       part.call.offset[dimension] = dimension == #range and part.offset or 0
     end

@@ -1,4 +1,5 @@
 -- Devices, kernels and their measurements as text.
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local words = {}
@@ -103,16 +104,14 @@ function words.rates(rates)
   if rates.peak then
     cells[2] = { "Peak in f64", text.rate(rates.peak, "flop/s"), ridge(rates.peak) }
   end
-  for _, row in ipairs {
+  tables.append(cells, {
     { "Reading", text.rate(rates.bandwidth, "B/s") },
     { "Copying", text.rate(rates.copy_bandwidth, "B/s"), "read and written" },
     { "Upload", text.rate(rates.upload_bandwidth, "B/s") },
     { "Download", text.rate(rates.download_bandwidth, "B/s") },
     { "Transfer", text.seconds(rates.latency), "of one element, with the wait" },
     { "Launch", text.seconds(rates.launch), "of an empty kernel, with the wait" },
-  } do
-    cells[#cells + 1] = row
-  end
+  })
   return text.columns(cells, { true, [3] = true })
 end
 

@@ -7,6 +7,7 @@ local ranks = require "parlab.measure.ranks"
 local slurm = require "parlab.measure.batch.slurm"
 local study = require "parlab.study"
 local sweep = require "parlab.measure.batch.sweep"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local KEPT_BYTES, NO_SUCH_FILE = 2000, 2
@@ -110,7 +111,7 @@ local function read_jobs_and_states(folder, planned)
   local open = {}
   for _, job in ipairs(jobs) do
     if not job.is_whole then
-      table.move(job.submissions, 1, #job.submissions, #open + 1, open)
+      tables.append(open, job.submissions)
     end
   end
   local states = slurm.states(open)

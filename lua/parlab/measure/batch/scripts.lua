@@ -2,6 +2,7 @@
 local launch = require "parlab.mpi.launch"
 local ranks = require "parlab.measure.ranks"
 local sweep = require "parlab.measure.batch.sweep"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 ---@class parlab.BatchPlan
@@ -51,11 +52,7 @@ end
 ---@param words string[]
 ---@return string
 local function join(words)
-  local quoted = {}
-  for i, word in ipairs(words) do
-    quoted[i] = scripts.quote(word)
-  end
-  return table.concat(quoted, " ")
+  return table.concat(tables.map(words, scripts.quote), " ")
 end
 
 ---The command that runs a task under the launcher in the shell's array of that name.

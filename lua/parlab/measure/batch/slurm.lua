@@ -2,6 +2,7 @@
 -- itself, so Slurm is asked. Where there is no Slurm, its line in a job's output is all there is.
 local core = require "parlab.core"
 local process = require "parlab.base.process"
+local tables = require "parlab.base.tables"
 
 ---@class parlab.Submission
 ---@field id string
@@ -60,8 +61,7 @@ local function squeue(cluster, ids)
   end
   -- Asked for a single job, squeue fails if it has forgotten it. So the first is named twice.
   local jobs = ("--jobs=%s,%s"):format(ids[1], table.concat(ids, ","))
-  local query = { "squeue", "--noheader", "--all", "--states=all", "--format=%F %T", jobs }
-  table.move(query, 1, #query, #words + 1, words)
+  tables.append(words, { "squeue", "--noheader", "--all", "--states=all", "--format=%F %T", jobs })
   if cluster ~= "" then
     table.insert(words, "--clusters=" .. cluster)
   end
