@@ -85,10 +85,8 @@ static int best_order(lua_State *L) {
     const pl_access *accesses = push_accesses(L, &count, &loops);
     pl_best_loop_order(accesses, count, loops, row_major, order);
     lua_newtable(L);
-    for (int i = 0; i < loops; i++) {
-        lua_pushinteger(L, order[i] + 1);
-        lua_rawseti(L, -2, i + 1);
-    }
+    for (int i = 0; i < loops; i++)
+        pl_set_item(L, i + 1, order[i] + 1);
     return 1;
 }
 

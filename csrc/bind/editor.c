@@ -3,16 +3,14 @@
  * GNU readline, whose names would override those of libedit's imitation of it. */
 #include <fcntl.h>
 #include <histedit.h>
-#include <lauxlib.h>
-#include <lua.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
 #include "bind/modules.h"
+#include "lua/interrupt.h"
 
 #define METATABLE "parlab.editor"
 
@@ -30,19 +28,11 @@ typedef struct {
 static lua_State *volatile interruptible;
 static volatile sig_atomic_t interrupted;
 
-static void raise_interrupted(lua_State *L, lua_Debug *where) {
-    (void)where;
-    lua_sethook(L, NULL, 0, 0);
-    luaL_error(L, "interrupted!");
-}
-
-/* It sets a hook as the interpreter does, which is what lua/interrupt.c watches for. */
 static void on_interrupt(int number) {
     (void)number;
     interrupted = 1;
     if (interruptible)
-        lua_sethook(interruptible, raise_interrupted, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT,
-                    1);
+        pl_interrupt(interruptible);
 }
 
 static int call_interruptibly(lua_State *L) {
@@ -51,7 +41,7 @@ static int call_interruptibly(lua_State *L) {
     interruptible = L;
     int outcome = lua_pcall(L, 0, 0, 2);
     interruptible = NULL;
-    if (lua_gethook(L) == raise_interrupted)
+    if (lua_gethook(L) == pl_interrupting_hook)
         lua_sethook(L, NULL, 0, 0);
     lua_pushboolean(L, outcome == LUA_OK);
     lua_insert(L, 3);

@@ -36,8 +36,11 @@ typedef struct {
     };
 } action;
 
-static action *push_action(lua_State *L, int *index) {
+static action *push_action(lua_State *L, action_kind kind, bool (*run)(pl_action *, int),
+                           int *index) {
     action *self = memset(lua_newuserdatauv(L, sizeof *self, 1), 0, sizeof *self);
+    self->kind = kind;
+    self->base.run = run;
     *index = lua_gettop(L);
     return self;
 }
@@ -83,10 +86,8 @@ static int kernel(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, 1)};
     lua_settop(L, 3 + PL_MOST_INPUTS);
     int index;
-    action *self = push_action(L, &index);
+    action *self = push_action(L, KERNEL, run_kernel, &index);
     self->status = pl_check_call(args, pl_check_kernel(L, 2), 3, &self->call, &self->error);
-    self->base.run = run_kernel;
-    self->kind = KERNEL;
     return return_action(L, index);
 }
 
@@ -95,11 +96,9 @@ static int launch(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, 1)};
     luaL_checktype(L, 2, LUA_TLIGHTUSERDATA);
     int index;
-    action *self = push_action(L, &index);
+    action *self = push_action(L, KERNEL, run_kernel, &index);
     self->call.driver = lua_touserdata(L, 2);
     self->status = self->call.driver->prepare(args, 3, NULL, &self->call, &self->error);
-    self->base.run = run_kernel;
-    self->kind = KERNEL;
     return return_action(L, index);
 }
 
@@ -117,16 +116,14 @@ static int command(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, 1)};
     lua_settop(L, 4);
     int index;
-    action *self = push_action(L, &index);
+    action *self = push_action(L, COMMAND, run_command, &index);
     self->command = pl_check_command(args, 2, ERROR_BYTES);
-    self->base.run = run_command;
-    self->kind = COMMAND;
     return return_action(L, index);
 }
 
 static int lua_function(lua_State *L) {
     int index;
-    push_action(L, &index)->base.run = pl_run_lua_task;
+    push_action(L, NOTHING, pl_run_lua_task, &index);
     return return_action(L, index);
 }
 
@@ -137,7 +134,7 @@ static bool succeed(pl_action *base, int worker) {
 
 static int nothing(lua_State *L) {
     int index;
-    push_action(L, &index)->base.run = succeed;
+    push_action(L, NOTHING, succeed, &index);
     return return_action(L, index);
 }
 
@@ -204,12 +201,9 @@ static pl_action *const *check_actions(pl_args args, int table, int32_t tasks, p
 static void set_tasks_of_fate(lua_State *L, const char *key, const pl_execution *done,
                               pl_fate fate) {
     lua_newtable(L);
-    for (pl_task t = 0, count = 0; t < done->graph->tasks; t++) {
-        if (done->fates[t] != fate)
-            continue;
-        lua_pushinteger(L, t + 1);
-        lua_rawseti(L, -2, ++count);
-    }
+    for (pl_task t = 0, count = 0; t < done->graph->tasks; t++)
+        if (done->fates[t] == fate)
+            pl_set_item(L, ++count, t + 1);
     lua_setfield(L, -2, key);
 }
 

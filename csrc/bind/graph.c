@@ -32,10 +32,8 @@ void pl_check_graph_status(pl_args args, pl_status status) {
 
 static void push_integers(lua_State *L, const int32_t *values, int32_t count, int offset) {
     lua_createtable(L, count, 0);
-    for (int32_t i = 0; i < count; i++) {
-        lua_pushinteger(L, values[i] + offset);
-        lua_rawseti(L, -2, i + 1);
-    }
+    for (int32_t i = 0; i < count; i++)
+        pl_set_item(L, i + 1, values[i] + offset);
 }
 
 static void set_integers(lua_State *L, const char *key, const int32_t *values, int32_t count,

@@ -147,8 +147,7 @@ void pl_open_loop(lua_State *L) {
     pl_set_flag(L, PL_CACHE_FIELD, true);
     lua_pop(L, 1);
     luaL_newlib(L, functions);
-    pl_push_words(L, pl_scheme_names);
-    lua_setfield(L, -2, "schemes");
+    pl_set_words(L, "schemes", pl_scheme_names);
     lua_newtable(L);
     for (int scheme = 0; scheme < PL_SCHEME_COUNT; scheme++)
         if (pl_takes_chunk((pl_scheme)scheme))

@@ -57,10 +57,8 @@ static int describe(lua_State *L) {
 
 static int admit(lua_State *L) {
     pl_error error;
-    if (pl_memory_admit(luaL_checknumber(L, 1), luaL_checkstring(L, 2), &error) != PL_OK)
-        return pl_push_failure(L, &error);
-    lua_pushboolean(L, true);
-    return 1;
+    pl_status status = pl_memory_admit(luaL_checknumber(L, 1), luaL_checkstring(L, 2), &error);
+    return pl_push_success(L, status, &error);
 }
 
 static int wall_clock(lua_State *L) {

@@ -82,6 +82,5 @@ void pl_open_models(lua_State *L) {
                                          {"shape", overhead_shape},
                                          {NULL, NULL}};
     luaL_newlib(L, functions);
-    pl_push_words(L, pl_model_names);
-    lua_setfield(L, -2, "names");
+    pl_set_words(L, "names", pl_model_names);
 }

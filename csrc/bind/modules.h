@@ -24,7 +24,6 @@ void pl_open_graph(lua_State *L);
 void pl_open_grid(lua_State *L);
 void pl_open_kernels(lua_State *L);
 void pl_open_laws(lua_State *L);
-void pl_add_gpu_laws(lua_State *L); /* to the table at the top */
 void pl_open_load(lua_State *L);
 void pl_open_loop(lua_State *L);
 void pl_open_machine(lua_State *L);

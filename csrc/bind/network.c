@@ -73,10 +73,8 @@ static int metrics(lua_State *L) {
     pl_set_count(L, "bisection_width", found.bisection_width);
     pl_set_number(L, "mean_distance", found.mean_distance);
     lua_createtable(L, network.axes, 0);
-    for (int axis = 0; axis < network.axes; axis++) {
-        lua_pushinteger(L, network.side[axis]);
-        lua_rawseti(L, -2, axis + 1);
-    }
+    for (int axis = 0; axis < network.axes; axis++)
+        pl_set_item(L, axis + 1, network.side[axis]);
     lua_setfield(L, -2, "sides");
     return 1;
 }
@@ -95,8 +93,7 @@ static int route(lua_State *L) {
     lua_newtable(L);
     for (lua_Integer i = 1;; i++, at = pl_next_hop(&network, at, to).node) {
         require_few_hops(args, (double)i, 22);
-        lua_pushinteger(L, at);
-        lua_rawseti(L, -2, i);
+        pl_set_item(L, i, at);
         if (at == to)
             return 1;
     }
@@ -264,8 +261,6 @@ void pl_open_network(lua_State *L) {
         {NULL, NULL},
     };
     luaL_newlib(L, functions);
-    pl_push_words(L, pl_shape_names);
-    lua_setfield(L, -2, "topologies");
-    pl_push_words(L, pl_switching_names);
-    lua_setfield(L, -2, "switchings");
+    pl_set_words(L, "topologies", pl_shape_names);
+    pl_set_words(L, "switchings", pl_switching_names);
 }

@@ -88,6 +88,5 @@ void pl_open_schedule(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"bounds", bounds}, {"solve", solve}, {"saturate", saturate}, {NULL, NULL}};
     luaL_newlib(L, functions);
-    pl_push_words(L, pl_algorithm_names);
-    lua_setfield(L, -2, "algorithms");
+    pl_set_words(L, "algorithms", pl_algorithm_names);
 }

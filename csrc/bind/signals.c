@@ -1,11 +1,11 @@
 /* For the command, which owns its process: SIGTERM and SIGHUP interrupt it as Ctrl-C does. The
  * library never calls this. */
-#include <lauxlib.h>
 #include <signal.h>
 
 #include "base/clock.h"
 #include "base/common.h"
 #include "bind/modules.h"
+#include "lua/interrupt.h"
 
 #define METATABLE "parlab.signals"
 
@@ -19,17 +19,10 @@ static const double TIME_TO_FINISH = 10;
 static lua_State *volatile main_thread;
 static volatile double first_signal;
 
-static void raise_interrupted(lua_State *L, lua_Debug *where) {
-    (void)where;
-    lua_sethook(L, NULL, 0, 0);
-    luaL_error(L, "interrupted!");
-}
-
-/* It sets a hook as the interpreter does, which is what lua/interrupt.c watches for. */
 static void on_ending(int number) {
     if (first_signal == 0) {
         first_signal = pl_clock();
-        lua_sethook(main_thread, raise_interrupted, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
+        pl_interrupt(main_thread);
     } else if (pl_clock() - first_signal > TIME_TO_FINISH) {
         (void)signal(number, SIG_DFL);
         (void)raise(number);

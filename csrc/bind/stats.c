@@ -112,8 +112,7 @@ static int compare(lua_State *L) {
         pl_set_number(L, "change", points[i].change);
         pl_set_number(L, "margin", points[i].margin);
         pl_set_string(L, "verdict", verdicts[points[i].verdict]);
-        lua_pushboolean(L, points[i].suspect);
-        lua_setfield(L, -2, "suspect");
+        pl_set_flag(L, "suspect", points[i].suspect);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;

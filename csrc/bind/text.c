@@ -52,18 +52,12 @@ static int write_file(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
     const char *bytes = luaL_checklstring(L, 2, &length);
     pl_error error;
-    if (pl_replace_file(path, bytes, length, &error) != PL_OK)
-        return pl_push_failure(L, &error);
-    lua_pushboolean(L, true);
-    return 1;
+    return pl_push_success(L, pl_replace_file(path, bytes, length, &error), &error);
 }
 
 static int check_writable(lua_State *L) {
     pl_error error;
-    if (pl_check_replaceable(luaL_checkstring(L, 1), &error) != PL_OK)
-        return pl_push_failure(L, &error);
-    lua_pushboolean(L, true);
-    return 1;
+    return pl_push_success(L, pl_check_replaceable(luaL_checkstring(L, 1), &error), &error);
 }
 
 static int check_descriptor(lua_State *L) {

@@ -33,10 +33,8 @@ static void push_option(lua_State *L, const pl_option *option) {
     pl_set_string(L, "name", option->name);
     pl_set_string(L, "type", types[option->type]);
     pl_set_string(L, "help", option->help);
-    if (option->choices != NULL) {
-        pl_push_words(L, option->choices);
-        lua_setfield(L, -2, "choices");
-    }
+    if (option->choices != NULL)
+        pl_set_words(L, "choices", option->choices);
     lua_pushlightuserdata(L, (void *)option);
     lua_pushcclosure(L, check_option, 1);
     lua_setfield(L, -2, "check");
@@ -75,8 +73,7 @@ static int describe(lua_State *L) {
     pl_set_integer(L, "work_exponent", kernel->work_exponent);
     if (kernel->default_n > 0)
         pl_set_integer(L, "default_n", kernel->default_n);
-    pl_push_words(L, kernel->inputs);
-    lua_setfield(L, -2, "inputs");
+    pl_set_words(L, "inputs", kernel->inputs);
     lua_newtable(L);
     for (int i = 0; kernel->variants[i].name; i++) {
         lua_pushstring(L, kernel->variants[i].name);

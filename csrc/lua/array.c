@@ -172,10 +172,8 @@ int pl_push_shape(lua_State *L, const parlab_array *array) {
         return 1;
     }
     lua_createtable(L, 2, 0);
-    lua_pushinteger(L, array->rows);
-    lua_rawseti(L, -2, 1);
-    lua_pushinteger(L, array->cols);
-    lua_rawseti(L, -2, 2);
+    pl_set_item(L, 1, array->rows);
+    pl_set_item(L, 2, array->cols);
     return 1;
 }
 

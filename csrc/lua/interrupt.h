@@ -12,6 +12,18 @@ typedef struct {
     double deadline; /* on pl_clock; the caller may set it to stop then too */
 } pl_watch;
 
+/* These two are inline for the line editor, which is not linked with the rest. */
+static inline void pl_interrupting_hook(lua_State *L, lua_Debug *event) {
+    (void)event;
+    lua_sethook(L, NULL, 0, 0);
+    luaL_error(L, "interrupted!");
+}
+
+/* For a signal handler: it sets a hook as the interpreter does. */
+static inline void pl_interrupt(lua_State *L) {
+    lua_sethook(L, pl_interrupting_hook, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
+}
+
 /* The hook that interrupts a worker of a parallel call. */
 void pl_cancelling_hook(lua_State *L, lua_Debug *event);
 

@@ -47,18 +47,26 @@ void pl_push_scalar(lua_State *L, parlab_dtype dtype, pl_scalar value) {
         lua_pushinteger(L, value.integer);
 }
 
-void pl_push_words(lua_State *L, const char *const *words) {
+void pl_set_words(lua_State *L, const char *key, const char *const *words) {
     lua_newtable(L);
     for (int i = 0; words[i]; i++) {
         lua_pushstring(L, words[i]);
         lua_rawseti(L, -2, i + 1);
     }
+    lua_setfield(L, -2, key);
 }
 
 int pl_push_failure(lua_State *L, const pl_error *error) {
     lua_pushnil(L);
     lua_pushstring(L, error->message);
     return 2;
+}
+
+int pl_push_success(lua_State *L, pl_status status, const pl_error *error) {
+    if (status != PL_OK)
+        return pl_push_failure(L, error);
+    lua_pushboolean(L, true);
+    return 1;
 }
 
 void pl_set_metafield(lua_State *L, const char *field) {

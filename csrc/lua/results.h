@@ -19,6 +19,12 @@ void pl_set_integer(lua_State *L, const char *key, lua_Integer value);
 void pl_set_string(lua_State *L, const char *key, const char *value); /* NULL leaves it nil */
 void pl_set_flag(lua_State *L, const char *key, bool value);
 void pl_set_numbers(lua_State *L, const char *key, const double *values, size_t count);
+void pl_set_words(lua_State *L, const char *key, const char *const *words); /* up to a NULL */
+
+static inline void pl_set_item(lua_State *L, lua_Integer position, lua_Integer value) {
+    lua_pushinteger(L, value);
+    lua_rawseti(L, -2, position);
+}
 
 /* Pops a value into the metatable of the value below it, which gets one if need be. */
 void pl_set_metafield(lua_State *L, const char *field);
@@ -33,10 +39,8 @@ void pl_set_count(lua_State *L, const char *key, double value);
 /* Pushes a float or an integer, as the element type asks. */
 void pl_push_scalar(lua_State *L, parlab_dtype dtype, pl_scalar value);
 
-/* Pushes a NULL-terminated list of strings as a table. */
-void pl_push_words(lua_State *L, const char *const *words);
-
 /* Pushes nil and the message, for a failure of the outside world. Returns 2. */
 int pl_push_failure(lua_State *L, const pl_error *error);
+int pl_push_success(lua_State *L, pl_status status, const pl_error *error); /* true, or else that */
 
 #endif

@@ -86,17 +86,11 @@ static int seconds_spent(lua_State *L) {
     return 2;
 }
 
-static int is_array(lua_State *L) {
-    lua_pushboolean(L, pl_test_userdata(L, 1, PL_ARRAY_METATABLE) != NULL);
-    return 1;
-}
-
 int luaopen_parlab_mpi_core(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"start", start},           {"split", split},
-        {"free", free_group},       {"abort", end_job},
-        {"seconds", seconds_spent}, {"is_array", is_array},
-        {"is_freed", is_freed},     {NULL, NULL},
+        {"start", start},   {"split", split},           {"free", free_group},
+        {"abort", end_job}, {"seconds", seconds_spent}, {"is_freed", is_freed},
+        {NULL, NULL},
     };
     luaL_checkversion(L);
     pl_end_threads_on_close(L);

@@ -115,10 +115,8 @@ static int partition(lua_State *L) {
 
 static int finish(lua_State *L) {
     pl_error error;
-    if (pl_cl_finish(pl_cl_to_device((pl_args){L, "device:finish"}, 1), &error) != PL_OK)
-        return pl_push_failure(L, &error);
-    lua_pushboolean(L, true);
-    return 1;
+    pl_cl_device *device = pl_cl_to_device((pl_args){L, "device:finish"}, 1);
+    return pl_push_success(L, pl_cl_finish(device, &error), &error);
 }
 
 static int usage(lua_State *L) {

@@ -77,10 +77,8 @@ static void push_description(lua_State *L, int index, const pl_cl_own_kernel *se
     pl_set_integer(L, "local_memory", (lua_Integer)self->needs.local_memory);
     if (self->needs.group[0] != 0) {
         lua_newtable(L);
-        for (int i = 0; i < PL_CL_DIMENSIONS; i++) {
-            lua_pushinteger(L, (lua_Integer)self->needs.group[i]);
-            lua_rawseti(L, -2, i + 1);
-        }
+        for (int i = 0; i < PL_CL_DIMENSIONS; i++)
+            pl_set_item(L, i + 1, (lua_Integer)self->needs.group[i]);
         lua_setfield(L, -2, "group");
     }
     lua_newtable(L);

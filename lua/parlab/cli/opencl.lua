@@ -71,23 +71,15 @@ end
 ---@param blas? number flop/s
 ---@return table[]
 local function find_aims(rows, rates, blas)
-  local aims = {}
-  for _, row in ipairs(rows) do
+  return tables.map(rows, function(row)
     if row.kernel == "sum" or row.kernel == "triad" then
       local share = row.bytes / row.time / rates.copy_bandwidth
-      table.insert(
-        aims,
-        { kernel = row.kernel, of = "copy bandwidth", share = share, aim = BANDWIDTH_AIM }
-      )
+      return { kernel = row.kernel, of = "copy bandwidth", share = share, aim = BANDWIDTH_AIM }
     elseif row.kernel == "matmul" then
       local share = blas and row.flops / row.time / blas
-      table.insert(
-        aims,
-        { kernel = row.kernel, of = "vendor's BLAS", share = share, aim = BLAS_AIM }
-      )
+      return { kernel = row.kernel, of = "vendor's BLAS", share = share, aim = BLAS_AIM }
     end
-  end
-  return aims
+  end)
 end
 
 ---@param aims table[]

@@ -38,10 +38,6 @@ function native.abort(fn, world, reason) end
 ---@return number waiting
 function native.seconds() end
 
----@param value any
----@return boolean
-function native.is_array(value) end
-
 ---An internal message is part of a collective, and users' receives do not see it.
 ---@param fn string
 ---@param world parlab.Communicator

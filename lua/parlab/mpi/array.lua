@@ -11,10 +11,12 @@ local PARTITION = { "partition", { "tiles", "rows", "columns" }, "of a matrix", 
 local SEED = { "seed", "integer", "as for pl.random", default = 1 }
 local ROOT = { "root", "count_from_0", "the rank that has the array", default = 0 }
 
-local ZEROS = schemas.schema(nil, { DTYPE, PARTITION })
-local RANDOM = schemas.schema(nil, { DTYPE, PARTITION, SEED })
+local OPTIONS_OF = {
+  zeros = schemas.schema(nil, { DTYPE, PARTITION }),
+  random = schemas.schema(nil, { DTYPE, PARTITION, SEED }),
+}
 local DISTRIBUTE = schemas.schema(nil, { PARTITION, ROOT })
-schemas.schema("parlab.DistributedOptions", RANDOM.list, DISTRIBUTE.list)
+schemas.schema("parlab.DistributedOptions", OPTIONS_OF.random.list, DISTRIBUTE.list)
 
 ---A vector or a matrix of which each rank holds one rectangle.
 ---@class parlab.DistributedArray
@@ -109,24 +111,14 @@ end
 
 ---@param fn string
 ---@param model parlab.ArrayModel
+---@param contents "zeros"|"random"
 ---@param shape any
 ---@param options any
 ---@return parlab.DistributedArray
-function distributed.zeros(fn, model, shape, options)
-  options = ZEROS:check(fn, options)
+function distributed.new(fn, model, contents, shape, options)
+  options = OPTIONS_OF[contents]:check(fn, options)
   options.shape = check_shape(fn, shape)
-  return distributed.like(fn, model, options, "zeros")
-end
-
----@param fn string
----@param model parlab.ArrayModel
----@param shape any
----@param options any
----@return parlab.DistributedArray
-function distributed.random(fn, model, shape, options)
-  options = RANDOM:check(fn, options)
-  options.shape = check_shape(fn, shape)
-  return distributed.like(fn, model, options, options.seed)
+  return distributed.like(fn, model, options, options.seed or "zeros")
 end
 
 ---A copy with other fields for its partition.
@@ -151,7 +143,7 @@ function distributed.distribute(fn, model, array, options)
   options = DISTRIBUTE:check(fn, options)
   local whole
   if model.rank == options.root then
-    if not native.is_array(array) then
+    if getmetatable(array) ~= "parlab.array" then
       check.expected(fn, "the root's array", array, "an array (see pl.array)")
     end
     whole = { shape = array.shape, dtype = array.dtype }

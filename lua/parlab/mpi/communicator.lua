@@ -288,7 +288,7 @@ end
 ---@return parlab.DistributedArray
 function Communicator:zeros(shape, options)
   local fn = "world:zeros"
-  return distributed.zeros(fn, array_model(fn, self), shape, options)
+  return distributed.new(fn, array_model(fn, self), "zeros", shape, options)
 end
 
 ---A distributed array with the elements that `pl.random` gives for this seed, on any number of
@@ -301,7 +301,7 @@ end
 ---@return parlab.DistributedArray
 function Communicator:random(shape, options)
   local fn = "world:random"
-  return distributed.random(fn, array_model(fn, self), shape, options)
+  return distributed.new(fn, array_model(fn, self), "random", shape, options)
 end
 
 ---A distributed copy of the root's array.
