@@ -29,11 +29,11 @@ end
 ---@param world parlab.Communicator
 ---@return table[]
 local function table_for_each(world)
-  local tables = {}
+  local each = {}
   for i = 1, world.size do
-    tables[i] = {}
+    each[i] = {}
   end
-  return tables
+  return each
 end
 
 ---Blocks keep the splits in order, and with them each key's values.

@@ -92,6 +92,7 @@ function effects.divergence(device, given)
   local fn = "device:probe_divergence"
   local checked = divergence_schema:check(fn, given)
   local periods = counts.list(fn, "periods", checked.periods, fields.count_up_to(MOST))
+  local seconds = checked.budget / #periods
   return errors.attempt(nil, function()
     local kernel = bench.kernel(device, "diverge", "f32", 1)
     local group, warp = bench.group(kernel), kernel.group_multiple
@@ -102,7 +103,7 @@ function effects.divergence(device, given)
     local model = ("The model has warps of %d that run in lockstep."):format(warp)
     return compare({ parameter = "period", model = model }, periods, function(period)
       call[4] = period
-      return bench.best_launch(kernel, call, checked.budget / #periods), (items + period - 1) // period
+      return bench.best_launch(kernel, call, seconds), (items + period - 1) // period
     end, function(period)
       local trips = {}
       for item = 0, period * warp - 1 do
