@@ -9,6 +9,7 @@ local new_trial = require "parlab.measure.trial"
 local outputs = require "parlab.cli.outputs"
 local plots = require "parlab.study.document.plots"
 local questions = require "parlab.study.questions"
+local positions = require "parlab.study.positions"
 local ranks = require "parlab.measure.ranks"
 local results = require "parlab.cli.results"
 local studies = require "parlab.study"
@@ -43,18 +44,14 @@ end
 ---@param work? parlab.Work
 ---@return parlab.Study
 local function ideal_study(plan, work)
-  local options, scaling, points = plan.options, plan.header.scaling, {}
+  local options, scaling = plan.options, plan.header.scaling
   local has_cpu_times = not options.time_from and options.backend ~= "opencl"
-  for i, point in ipairs(plan.points) do
-    local time = scaling == "weak" and 1 or 1 / point.p
-    points[i] = {
-      p = point.p,
-      n = point.n,
-      oversubscribed = point.oversubscribed,
-      samples = { time },
-      work = work,
-      cpu = has_cpu_times and { point.p * time } or nil,
-    }
+  local add, points = positions.collector()
+  for _, planned in ipairs(plan.points) do
+    local time = scaling == "weak" and 1 or 1 / planned.p
+    local point = add(planned.p, planned.n)
+    point.oversubscribed, point.samples, point.work = planned.oversubscribed, { time }, work
+    point.cpu = has_cpu_times and { planned.p * time } or nil
   end
   local machine = options.machine or core.machine.describe()
   if options.probe then

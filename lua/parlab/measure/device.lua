@@ -1,5 +1,5 @@
--- A built-in kernel on an OpenCL device as a workload. p counts compute units. Each run also times
--- every group size that was asked for, and the kernel on the CPU.
+-- A built-in kernel on an OpenCL device as a workload. p counts compute units, and the group size
+-- is a parameter. Each run also times the kernel on the CPU.
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
 local devices = require "parlab.opencl.device"
@@ -8,6 +8,7 @@ local kernel = require "parlab.kernel"
 local measured = require "parlab.measure.kernel"
 local new_timer = require "parlab.kernel.timer"
 local offload = require "parlab.study.offload"
+local positions = require "parlab.study.positions"
 local tables = require "parlab.base.tables"
 
 local BATCH_SECONDS = 0.005
@@ -44,26 +45,35 @@ local function default_sizes(description)
   return sizes
 end
 
----The trial's rows, one for each group size. Its runs get the times of the fastest.
----@param trial parlab.Trial
----@param rows table[]
-local function add_rows(trial, rows)
-  local best, best_index, cpu = nil, nil, median(trial.runs, "cpu_time")
-  local by_group = tables.pluck(trial.runs, "by_group")
-  for index in ipairs(by_group[1]) do
-    local run = typical(tables.pluck(by_group, index), offload.TIMES)
-    local row = { n = trial.n, p = trial.p, group = run.group, cpu = cpu }
-    for _, field in ipairs(offload.TIMES) do
-      row[field] = run[field]
-    end
-    rows[#rows + 1] = row
-    if not best or row.kernel < best.kernel then
-      best, best_index = row, index
-    end
+---@param trial parlab.CountedRuns
+---@return parlab.OffloadRow
+local function to_row(trial)
+  local calls = tables.pluck(trial.runs, "call")
+  local row = { n = trial.n, p = trial.p, group = calls[1].group }
+  row.cpu = median(trial.runs, "cpu_time")
+  for _, field in ipairs(offload.TIMES) do
+    row[field] = median(calls, field)
   end
-  for _, run in ipairs(trial.runs) do
-    run.time, run.work = run["by_group"][best_index].kernel, run["by_group"][best_index].work
+  return row
+end
+
+---The study has the fastest group size at each p and n, and its device's rows have them all.
+---@param points parlab.Point[]
+---@return parlab.Point[]
+local function keep_fastest(points)
+  local function time(point)
+    return point.samples[1] and core.stats.summarize(point.samples).median or math.huge
   end
+  local by_position = tables.group(points, function(point)
+    return positions.key { p = point.p, n = point.n }
+  end)
+  return tables.map(by_position, function(rivals)
+    table.sort(rivals, function(a, b)
+      return time(a) < time(b)
+    end)
+    rivals[1].params = nil
+    return rivals[1]
+  end)
 end
 
 ---The device as a machine whose processors are its compute units, for the roofline.
@@ -94,10 +104,6 @@ return function(fn, options)
   local on_device = kernel.settings(fn, description, "opencl", options, HANDLED_HERE)
   local dtype = kernel.dtype(fn, description, options.dtype)
   on_device.backend = "opencl"
-  local groups = { false } ---@type (integer|false)[]
-  if options.group ~= nil then
-    groups = counts.list(fn, "group", options.group, fields.number "count")
-  end
   local device, missing = devices.find(fn, options.device)
   local shared = kernel.settings(fn, description, "threads", options, ONLY_ON_DEVICE)
   local timer, repeats_of = new_timer(fn, description, dtype), {}
@@ -129,6 +135,9 @@ return function(fn, options)
   local workload = measured.describe(fn, description, on_device, dtype)
   workload.name = ("%s on %s"):format(description.name, device and device.name)
   workload.baseline = function() end
+  if options.group ~= nil then
+    workload.params = { group = counts.list(fn, "group", options.group, fields.number "count") }
+  end
   if options.scaling ~= "weak" and description.work_exponent ~= 0 then
     workload.default_n = default_sizes(description)
   end
@@ -148,39 +157,28 @@ return function(fn, options)
       return nil, message, "point"
     end
     local n = trial.n --[[@as number]]
-    local run = { time = math.huge, by_group = {} }
-    for i, group in ipairs(groups) do
-      local settings = { device = part, group = group or nil }
-      local key = ("%d %d %d"):format(n, trial.p, i)
-      local one, problem = time(n, key, offload.TIMES, on_device, settings)
-      if not one then
-        return nil, problem, "point"
-      end
-      run.by_group[i] = one
-      run.time = math.min(run.time, one.kernel)
-    end
-    local on_cpu, problem = time(n, tostring(n), { "time" }, shared)
-    if not on_cpu then
+    local settings = { device = part, group = trial.params and trial.params.group }
+    local call, problem = time(n, positions.key(trial), offload.TIMES, on_device, settings)
+    if not call then
       return nil, problem, "point"
     end
-    run.cpu_time = on_cpu.time
-    return run
+    local on_cpu, cpu_problem = time(n, tostring(n), { "time" }, shared)
+    if not on_cpu then
+      return nil, cpu_problem, "point"
+    end
+    return { time = call.kernel, work = call.work, call = call, cpu_time = on_cpu.time }
   end
 
-  function workload.conclude(found, finished)
-    local rows, first = {}, nil
-    for _, trial in ipairs(finished) do
-      if trial.runs[1] then
-        add_rows(trial, rows)
-        first = first or trial.runs[1]["by_group"][1]
-      end
+  function workload.conclude(found, trials)
+    found.points = keep_fastest(found.points)
+    local timed = tables.filter(trials, function(trial)
+      return #trial.runs > 0
+    end)
+    if device and timed[1] then
+      found.workload.variant = timed[1].runs[1].call.variant
+      found.machine.cores = nil
+      found.device = { name = device.name, rows = tables.map(timed, to_row) }
     end
-    if not (device and first) then
-      return
-    end
-    found.workload.variant = first.variant
-    found.machine.cores = nil
-    found.device = { name = device.name, rows = rows }
   end
 
   function workload.probe()

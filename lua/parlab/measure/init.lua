@@ -84,13 +84,6 @@ local function to_record(plan, trials, is_finished)
   local found = { points = {}, baselines = {}, notes = { workload.note } }
   tables.update(found, plan.header)
   found.interrupted = not is_finished
-  if workload.conclude then
-    local counted = {}
-    for i, trial in ipairs(trials) do
-      counted[i] = { p = trial.p, n = trial.n, params = trial.params, runs = (trial:split(most)) }
-    end
-    workload.conclude(found, counted)
-  end
   local has_own_load = false
   for i, trial in ipairs(trials) do
     local point = trial:to_point(most)
@@ -104,6 +97,13 @@ local function to_record(plan, trials, is_finished)
   end
   if has_own_load then
     table.insert(found.notes, OWN_LOAD)
+  end
+  if workload.conclude then
+    local counted = {}
+    for i, trial in ipairs(trials) do
+      counted[i] = { p = trial.p, n = trial.n, runs = (trial:split(most)) }
+    end
+    workload.conclude(found, counted)
   end
   return plan.earlier and merge.records(plan.earlier, found) or found
 end

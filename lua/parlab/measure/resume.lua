@@ -150,7 +150,9 @@ function resume.join_points(fn, earlier, header, points)
     check.fail(fn, "this is not the sweep that was saved: " .. difference)
   end
   local add, joined = positions.collector()
-  for _, point in ipairs(tables.join(earlier.points, points)) do
+  -- A study that kept only the fastest setting cannot tell what the others still need.
+  local continued = (earlier.points[1].params or not points[1].params) and earlier.points or {}
+  for _, point in ipairs(tables.join(continued, points)) do
     add(point.p, point.n, nil, point.params)
   end
   positions.check(fn, joined, header.scaling)

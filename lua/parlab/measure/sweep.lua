@@ -28,7 +28,7 @@ local clock = core.machine.clock
 ---@field run fun(trial: parlab.Trial, start_timing: fun()): parlab.Run?, string?, parlab.Severity?
 ---@field baseline fun(n: number?, has_one: boolean): string? the name of one that needs timing
 
----@alias parlab.CountedRuns { p: integer, n: number?, params: table?, runs: parlab.Run[] }
+---@alias parlab.CountedRuns { p: integer, n: number?, runs: parlab.Run[] }
 
 ---@class parlab.Schedule
 ---@field warmup integer rounds that are not kept
