@@ -89,6 +89,7 @@ static int project(lua_State *L) {
     pl_set_number(L, "low", found.low);
     pl_set_number(L, "high", found.high);
     pl_set_string(L, "suspect", pl_suspect_names[found.suspect]);
+    pl_set_flag(L, "is_largest_loss", found.is_largest_loss);
     return 1;
 }
 

@@ -48,7 +48,7 @@ pl_projection pl_project(const pl_traced *trace, const pl_contention *seen) {
     double inflation = fmax(1, seen->inflation);
     double unknown = isnan(seen->inflation) ? UNMEASURED_INFLATION : UNSEEN_SLOWDOWN;
     pl_projection found = {trace->time * inflation, trace->low, trace->high * inflation * unknown,
-                           suspect};
+                           suspect, false};
     /* The seconds that the real run lost to it. Threads take turns at a line or at the memory, so
      * more processors need not shorten those, and a line gets slower with each that wants it. */
     double lost = seen->time * (1 - 1 / inflation);
@@ -67,8 +67,9 @@ pl_projection pl_project(const pl_traced *trace, const pl_contention *seen) {
     found.low = fmax(found.low, fmin(time_at_bandwidth(trace, seen->traffic, BANDWIDTH_SPREAD),
                                      found.time * trace->low / trace->time));
     found.high = fmax(found.high, time_at_bandwidth(trace, seen->traffic, 1 / BANDWIDTH_SPREAD));
-    double found_by_trace = trace->time - trace->work / trace->p;
-    if (found.time - trace->time < fmax(found_by_trace, 0.15 * trace->time))
+    double cost = found.time - trace->time, ideal = trace->work / trace->p;
+    if (cost < 0.15 * ideal)
         found.suspect = PL_NO_SUSPECT;
+    found.is_largest_loss = found.suspect != PL_NO_SUSPECT && cost > trace->time - ideal;
     return found;
 }

@@ -32,7 +32,8 @@ typedef struct {
 
 typedef struct {
     double time, low, high;
-    pl_suspect suspect; /* if it costs more than all that the trace found */
+    pl_suspect suspect;
+    bool is_largest_loss; /* it costs more than all that the trace found */
 } pl_projection;
 
 /* Whether the inflation calls for the experiment that gives `slowdown`. */

@@ -136,14 +136,15 @@ end
 --- Programs whose structure is perfect. A study must not promise them what their trace does.
 local function unseen_faults(wanted)
   for _, case in ipairs {
-    { "stream", "traced_bandwidth", "stream.c" },
-    { "false sharing", "traced_false_sharing", "sharing.c" },
-    { "the same, padded", "traced_scaling", "sharing.c", "padded" },
+    { "stream", "bandwidth", "stream.c" },
+    { "false sharing", "false_sharing", "sharing.c" },
+    { "the same, padded", "none", "sharing.c", "padded" },
   } do
     if wanted("trace study " .. case[1]) then
       local command = { planted.build(case[3]), case[4] }
       local study = assert(pl.measure { command = command, runs = 5, trace = 64 })
-      local finding, found, one = study:diagnose().finding, study:predict(64), study:rows()[1].time
+      local finding = study:diagnose().suspect or "none"
+      local found, one = study:predict(64), study:rows()[1].time
       local row = "%-17s speedup at p = 64: %.1f (%.1f to %.1f), %s  %s"
       local result = verdict(finding == case[2] and (case[4] or found.speedup < 32))
       print(row:format(case[1], found.speedup, one / found.high, one / found.low, finding, result))

@@ -38,7 +38,8 @@ describe("a trace on real processors", function()
 
   it("leaves the blame with a larger loss that the trace found", function()
     local serial = { p = 64, time = 20, low = 19, high = 21, work = 64 }
-    assert.is_nil(project({ inflation = 1, traffic = 10e9 }, serial).suspect)
+    local found = project({ inflation = 1, traffic = 10e9 }, serial)
+    assert.same({ "bandwidth", false }, { found.suspect, found.is_largest_loss })
   end)
 end)
 
@@ -66,7 +67,7 @@ describe("a study with traces #unsanitized", function()
   end
 
   it("names the line, and predicts from the structure; saved, it still does", function()
-    local found, saved = scale("--predict=8,64", "--plan", "--", planted.build "serial.c", "{p}")
+    local found, saved = scale("--predict=8,64", "--plan", "--", planted.build "serial.c")
     local line = planted.mark "serial.c"
     assert.same({ "serial", "serial.c:" .. line }, { found.diagnosis.cause, found.diagnosis.place })
     for i, p in ipairs { 8, 64 } do
@@ -104,7 +105,7 @@ describe("a study with traces #unsanitized", function()
 
   it("promises a streaming program no linear speedup #quiet", function()
     local found = scale("--predict=64", "--", planted.build "stream.c")
-    assert.equal("bandwidth", found.diagnosis.cause)
+    assert.equal("bandwidth", found.diagnosis.suspect)
     assert.is_true(found.predictions[1].speedup < 32)
   end)
 end)

@@ -27,7 +27,8 @@ function forecast.plan(timings, reference, goals) end
 ---@field time number
 ---@field low number
 ---@field high number
----@field suspect? "false_sharing"|"bandwidth"|"inflation" costs more than all that the trace found
+---@field suspect? "false_sharing"|"bandwidth"|"inflation"
+---@field is_largest_loss boolean the suspect costs more than all that the trace found
 
 ---@param trace parlab.TraceSummary
 ---@param contention parlab.Contention

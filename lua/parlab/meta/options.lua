@@ -190,6 +190,9 @@
 ---@field prepare? string[]|string|function what runs before each run, untimed
 ---@field baseline? string[]|string|function the sequential program
 ---@field env? table<string, string|number|false> variables to set; {p} and {n} are replaced
+---@field trace? integer|integer[]|string|boolean trace it at these larger p (true: 64), to predict
+---and diagnose from that
+---@field trace_n? number the size to trace, if not the largest
 ---@field fn? fun(p: integer, n: number?, prepared: any) a function to measure; it gets what
 ---`prepare` returned
 ---@field kernel? string a kernel to measure, such as sum or matmul

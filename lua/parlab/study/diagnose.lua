@@ -27,6 +27,7 @@ local SCHEMA = options.schema("parlab.DiagnoseOptions", {
 ---@field advice string
 ---@field place? string from a trace: where in the program, such as "solver.c:41"
 ---@field name? string the function there
+---@field suspect? string with a trace: "bandwidth", "false_sharing" or "inflation", which it misses
 
 local TONES = {
   none = "good",
@@ -221,9 +222,10 @@ end
 ---@param words parlab.FindingText
 ---@param values table<string, string>
 ---@param further_evidence string
----@param loss? parlab.TracedLoss
+---@param located? { place: string?, name: string?, suspect: string? }
 ---@return parlab.Diagnosis
-local function put_in_words(finding, words, values, further_evidence, loss)
+local function put_in_words(finding, words, values, further_evidence, located)
+  located = located or {}
   ---@param template string
   ---@return string
   local function fill(template)
@@ -235,8 +237,9 @@ local function put_in_words(finding, words, values, further_evidence, loss)
     headline = fill(words.headline),
     evidence = fill(words.evidence) .. further_evidence,
     advice = fill(words.advice),
-    place = loss and loss.place,
-    name = loss and loss.name,
+    place = located.place,
+    name = located.name,
+    suspect = located.suspect,
   }
 end
 
@@ -264,7 +267,11 @@ function diagnose.study(fn, study, given)
     local found, values, loss = traced.finding(projected, study.tracing.contention, one.reference)
     local doubt = projected.trace.doubt and (" Beware: %s."):format(projected.trace.doubt) or ""
     local further = text.printable(doubt) .. name_series(one)
-    return put_in_words(found, findings[found], values, further, loss)
+    local located = { suspect = projected.suspect }
+    if loss then
+      located.place, located.name = loss.place, loss.name
+    end
+    return put_in_words(found, findings[found], values, further, located)
   end
 
   local values = figures(rows[1], rows[from], rows[#rows])

@@ -7,6 +7,7 @@
 ---@field evidence string
 ---@field advice string
 ---@field mended? string for a trace's loss: starts the sentence that says what a fix would gain
+---@field further? string for what no trace sees: names it after a larger loss
 ---@field weak? parlab.FindingText what it means under weak scaling, where that differs
 ---@field ranks? parlab.FindingText likewise on MPI ranks
 
@@ -15,7 +16,7 @@ local TREND = "{from_metric} at p = {from_p} to {metric} at p = {p}."
 local SPAN = "The makespan there is {makespan}, and the span {span}."
 local MORE_RUNS = "Repeat the runs on a quiet machine, or use a larger problem."
 local TRACED = "By a trace, that wastes {share} of {p} processors, and the speedup is {speedup}. "
-  .. "{mended}, it could reach {fixed}."
+  .. "{mended}, it could reach {fixed}. {further}"
 local UNSEEN = "Its structure allows a speedup of {ceiling} at p = {p}, but {speedup} is likelier. "
 local INFLATED = "At p = {measured_p} the work takes {inflation} times as long as on one processor."
 local MOVE_LESS = "Move fewer bytes: use a smaller element type, or do more with data while it is "
@@ -103,12 +104,14 @@ return {
     cause = "bandwidth",
     headline = "Memory bandwidth is likely to hold it back.",
     evidence = UNSEEN .. "One thread brings in {traffic} from memory.",
+    further = "Memory bandwidth is likely to hold it back too.",
     advice = MOVE_LESS,
   },
   traced_false_sharing = {
     cause = "overhead",
     headline = "Threads seem to write to shared cache lines (false sharing).",
     evidence = UNSEEN .. INFLATED .. " Beside a load that streams memory it is only {slowdown}.",
+    further = "Its threads also seem to write to shared cache lines (false sharing).",
     advice = "Look for counters or array elements of different threads within 64 bytes, and for "
       .. "atomics that all of them update. Gather in local variables, or pad the data.",
   },
@@ -116,8 +119,9 @@ return {
     cause = "overhead",
     headline = "The processors slow each other down.",
     evidence = UNSEEN .. INFLATED .. " Beside any load it is {slowdown}.",
-    advice = "They may be hardware threads of one core, or share a cache or a power budget. Measure "
-      .. "on cores of their own.",
+    further = "The processors also slow each other down.",
+    advice = "They may be hardware threads of one core, or share a cache or a power budget. "
+      .. "Measure on cores of their own.",
   },
   unequal_workers = {
     cause = "unknown",

@@ -106,7 +106,10 @@ local function forecast(one, p)
     end
   end
   if nearest.p == p then
-    local doubt = nearest.trace.doubt and "doubtful_trace" or nearest.suspect and "contention"
+    local doubt = nearest.is_largest_loss and "contention" or nil
+    if nearest.trace.doubt then
+      doubt = "doubtful_trace"
+    end
     return { time = nearest.time, low = nearest.low, high = nearest.high, doubt = doubt }
   end
   local found = core.forecast.predict(series.timings_ahead(one), p)

@@ -141,14 +141,19 @@ function traced.finding(projected, contention, reference)
     slowdown = text.number(contention.slowdown or 1),
     traffic = text.rate(contention.traffic or 0, "B/s"),
   }
-  if projected.suspect then
+  local trace = projected.trace
+  local is_notable = loss and trace.work < (1 - NOTABLE_SHARE) * p * trace.time
+  if projected.suspect and (projected.is_largest_loss or not is_notable) then
     return "traced_" .. projected.suspect, figures
-  elseif not loss or projected.trace.work > (1 - NOTABLE_SHARE) * p * projected.trace.time then
+  elseif not is_notable then
     return "traced_scaling", figures
   end
+  local time = math.max(loss.time_without, 1e-30)
+  local mended = { p = p, time = time, low = time, high = time, work = trace.work, losses = {} }
+  figures.fixed = speedup(core.forecast.project(mended, contention).time)
   figures.place, figures.share = name_place(loss), text.percent(loss.share)
   figures.mended = findings["traced_" .. loss.cause].mended
-  figures.fixed = speedup(loss.time_without)
+  figures.further = projected.suspect and findings["traced_" .. projected.suspect].further or ""
   return "traced_" .. loss.cause, figures, loss
 end
 
