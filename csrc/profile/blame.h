@@ -26,11 +26,11 @@ typedef struct {
 
 typedef struct {
     pl_step step;
-    double episode;                   /* when it last began, or came out of a barrier or the like */
-    int function;                     /* the last that it really worked in */
-    double worked;                    /* in the episode */
-    int most_working;                 /* the most threads that worked at once during it */
-    double company;         /* the longest that another has worked beside it in this episode */
+    double episode;   /* when it last began, or came out of a barrier or the like */
+    int function;     /* the last that it really worked in */
+    double worked;    /* in the episode */
+    int most_working; /* the most threads that worked at once during it */
+    double company;   /* the longest that another has worked beside it in this episode */
     double blame, by_peers, by_crowd; /* scratch, in processors */
 } pl_actor;
 

@@ -8,7 +8,18 @@
 
 /* The numbers of a description. The sides of a mesh or a torus may follow. Times are femtoseconds.
  */
-enum { SHAPE, PROCESSORS, PARAMETER, SWITCHING, LATENCY, HOP_LATENCY, BANDWIDTH, HEADER, FLIT, SIDES };
+enum {
+    SHAPE,
+    PROCESSORS,
+    PARAMETER,
+    SWITCHING,
+    LATENCY,
+    HOP_LATENCY,
+    BANDWIDTH,
+    HEADER,
+    FLIT,
+    SIDES
+};
 
 static pl_network network;
 static pl_link link;
@@ -60,7 +71,8 @@ static int64_t collective(const char *name, int ranks, double bytes) {
     int kind = 0;
     while (strcmp(pl_collective_names[kind], name) != 0)
         kind++;
-    pl_network part = ranks == network.p ? network : pl_network_for(network.shape, ranks, parameter);
+    pl_network part =
+        ranks == network.p ? network : pl_network_for(network.shape, ranks, parameter);
     return to_nanoseconds(pl_collective_time(&part, &link, (pl_collective)kind, bytes));
 }
 

@@ -86,6 +86,13 @@ describe("a saved trace", function()
     support.contains("If read_input took no time, the program would take 4.00 s", tostring(removed))
   end)
 
+  it("does not let a mended loss speed up the parallel work at its place", function()
+    local dir <close> = support.folder()
+    local content = support.read(SAVED):gsub('"place": 2', '"place": 1')
+    local shown = tostring(assert(pl.load_trace(dir("a.json", content))))
+    assert.matches("serial +solver.c:41 +read_input +5.50 s", shown)
+  end)
+
   it("suggests the nearest place", function()
     for wrong, right in pairs { ["solver.c:70"] = "solver.c:77", read_imput = "read_input" } do
       local message = support.error_of(trace.what_if, trace, { place = wrong })

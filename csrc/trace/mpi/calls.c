@@ -37,12 +37,12 @@ static long request_at(const call *self, int position) {
 }
 
 /* `serve` is an expression in `self`, which is evaluated in the tracer and with the turn. */
-#define ONE_NAME(name, is_served, is_poll, serve)                                                         \
+#define ONE_NAME(name, is_served, is_poll, serve)                                                  \
     PL_WRAPPER(name) {                                                                             \
         if (!(is_served) || !pl_enter())                                                           \
             return hidden(PL_ARGUMENTS);                                                           \
         call *self = &(call){hidden, {PL_ARGUMENTS}};                                              \
-        pl_take_mpi_turn(is_poll);                                                                          \
+        pl_take_mpi_turn(is_poll);                                                                 \
         long result = serve;                                                                       \
         pl_leave();                                                                                \
         return result;                                                                             \

@@ -16,7 +16,7 @@ static pid_t launcher;
 static pl_slot *own_slot; /* any of its threads may fork or exit */
 
 static bool is_launcher(const char *path) {
-    static const char *const names[] = {"mpirun", "mpiexec", "orterun", "prterun",
+    static const char *const names[] = {"mpirun", "mpiexec", "orterun",        "prterun",
                                         "oshrun", "prte",    "hydra_pmi_proxy"};
     const char *slash = strrchr(path, '/'), *name = slash == NULL ? path : slash + 1;
     size_t length = strcspn(name, "."); /* as in mpiexec.hydra */

@@ -23,7 +23,7 @@ static struct {
     int meetings_used;
     pl_meeting meetings[MOST_MEETINGS]; /* a free one has a size of 0 */
     mailbox boxes[PL_MOST_RANKS];
-} *mail;
+} * mail;
 
 int pl_create_mail(void) {
     int file = memfd_create("parlab mail", MFD_CLOEXEC);

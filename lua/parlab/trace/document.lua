@@ -2,6 +2,7 @@
 local gantt = require "parlab.dag.timeline.gantt"
 local profile = require "parlab.dag.timeline.profile"
 local shorten = require("parlab.dag.timeline.words").shorten
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local timeline_of = require "parlab.trace.timeline"
 local view = require "parlab.view"
@@ -62,7 +63,7 @@ local function first_loss(trace)
   if loss.source then
     local lead = ("%8d│ "):format(loss.line)
     hint = view.paragraph(shorten(loss.source, 70), { lead = lead, prominent = true })
-  elseif not loss.line then
+  elseif not tables.pluck(trace.places, "line")[1] then
     hint = view.paragraph("Compile with -g to see the lines.", { prominent = true, small = true })
   end
   return view.section(nil, {

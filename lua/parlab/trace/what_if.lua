@@ -127,18 +127,24 @@ function what_if.answer(fn, trace, given)
   }
 end
 
----The time once a loss is mended: serial code runs on all processors, and any other loss is gone.
+---The time once a loss is mended. Only the phases that it holds back change, since its place may do
+---parallel work in others. Their work stays, unless it is overhead.
 ---@param trace parlab.TraceRecord
 ---@param loss parlab.TraceLoss
 ---@return number seconds
 function what_if.mended(trace, loss)
-  local speedup = loss.cause == "serial" and trace.p or math.huge
-  for index, place in ipairs(trace.places) do
-    if place.place == loss.place then
-      return core.trace.what_if(trace.phases, index, speedup)
+  local seconds = trace.time
+  for _, phase in ipairs(trace.phases) do
+    local index = phase.cause == loss.cause and phase.place
+    if index and trace.places[index].place == loss.place then
+      local after = core.trace.what_if({ phase }, index, math.huge)
+      if loss.cause ~= "overhead" then
+        after = math.max(after, math.min(phase.time, phase.work / trace.p))
+      end
+      seconds = seconds - (phase.time - after)
     end
   end
-  return trace.time
+  return math.max(seconds, 0)
 end
 
 return what_if
