@@ -29,11 +29,14 @@ local function forecast(trace)
   elseif efficiency >= 0.8 and not trace.doubts[1] then
     tone = "good"
   end
+  -- Each of many short turns starts with a cold cache, which one thread would be spared.
+  local is_inflated = tables.set(tables.pluck(trace.doubts, "kind")).fine_grained
   return view.verdict {
     tone = tone,
-    headline = ("On %s it takes %s, a speedup of %s."):format(
+    headline = ("On %s it takes %s, a speedup of %s%s."):format(
       text.plural(trace.p, "free processor"),
       words.time(trace),
+      is_inflated and "at most " or "",
       text.number(trace.speedup)
     ),
     evidence = ("Its work is %s of CPU time."):format(text.seconds(trace.work)),
@@ -117,7 +120,7 @@ end
 function document.of(trace, answers)
   local timeline, sentences = timeline_of(trace), {}
   for i, answer in ipairs(answers or {}) do
-    sentences[i] = words.what_if(answer)
+    sentences[i] = view.paragraph(words.what_if(answer), { prominent = true })
   end
   local has_spans = timeline.length > 0 and timeline.spans.start[1] ~= nil
   return {
@@ -129,7 +132,7 @@ function document.of(trace, answers)
     forecast(trace),
     doubts(trace),
     first_loss(trace),
-    view.section("What if", sentences),
+    sentences,
     view.section(
       "Losses, as shares of all the processors' time",
       view.either(loss_table(trace, BRIEF), loss_table(trace, FULL))

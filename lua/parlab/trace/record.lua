@@ -105,16 +105,25 @@ local function to_columns(spans)
   return columns
 end
 
----One processor does all the work, and sleeps as long. It sends no message and wakes nobody.
----@param phases parlab.RawPhase[]
+---One processor sleeps as long and does all the work, except what is only the price of having many
+---threads. It sends no message.
+---@param raw parlab.RawTrace
 ---@return number
-local function time_on_one(phases)
-  local seconds = 0
-  for _, phase in ipairs(phases) do
-    local is_price_of_p = phase.cause == "communication" or phase.cause == "overhead"
-    seconds = seconds + (is_price_of_p and phase.work or math.max(phase.work, phase.time))
+local function time_on_one(raw)
+  local is_runtime, seconds = {}, 0
+  for _, loss in ipairs(raw.losses) do
+    if loss.cause == "overhead" and not raw.places[loss.place].line then
+      is_runtime[loss.place] = true
+    end
   end
-  return seconds
+  for _, phase in ipairs(raw.phases) do
+    local may_sleep = phase.cause ~= "communication" and phase.cause ~= "overhead"
+    seconds = seconds + math.max(phase.work, may_sleep and phase.time or 0)
+    for _, part in ipairs(phase.parts) do
+      seconds = seconds - (is_runtime[part.place] and part.work or 0)
+    end
+  end
+  return math.max(seconds, 0)
 end
 
 ---@param raw parlab.RawTrace one that was not declined
@@ -123,7 +132,6 @@ end
 ---@return parlab.TraceRecord
 function record.from_raw(raw, command, point)
   local time = raw.time --[[@as number]]
-  local on_one = math.max(raw.work, time_on_one(raw.phases))
   return {
     name = command.name,
     p = point.p,
@@ -134,7 +142,7 @@ function record.from_raw(raw, command, point)
     low = raw.low,
     high = raw.high,
     work = raw.work,
-    speedup = time > 0 and math.min(point.p, on_one / time) or 1,
+    speedup = time > 0 and math.min(point.p, time_on_one(raw) / time) or 1,
     threads = raw.threads,
     losses = to_losses(raw),
     doubts = raw.doubts,
