@@ -71,6 +71,8 @@ static long wait_at(pl_call call, bool has_deadline) {
     if (!is_private) {
         wait.key = shared_key(pl_pointer(call.argument[0]));
         wait.attempt = has_changed;
+    } else if (pl_has_untraced_threads && pl_self.intent.region == NULL) {
+        wait.attempt = has_changed;
     }
     pl_wait_result result = pl_block(&wait);
     if (result == PL_INTERRUPTED)

@@ -65,4 +65,7 @@ extern bool pl_needs_short_turns;
 /* The OpenMP region that runs has made tasks. */
 extern bool pl_has_tasks;
 
+/* MPI has started threads outside the trace, whose wakes cannot be seen. */
+extern bool pl_has_untraced_threads;
+
 #endif

@@ -9,7 +9,7 @@ _Thread_local pl_thread pl_self __attribute__((tls_model("initial-exec")));
 pl_board *pl_the_board;
 char pl_board_path[64];
 int64_t pl_cpu_of_process;
-bool pl_needs_short_turns, pl_has_tasks;
+bool pl_needs_short_turns, pl_has_tasks, pl_has_untraced_threads;
 
 static int64_t larger(int64_t a, int64_t b) {
     return a > b ? a : b;

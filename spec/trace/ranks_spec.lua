@@ -43,6 +43,13 @@ describe_ranks("a trace of MPI ranks #unsanitized", function()
     assert.same({ "communication", "main" }, { trace.losses[1].cause, trace.losses[1].name })
   end)
 
+  it("ends as a job that aborts does", function()
+    local dir <close> = support.folder()
+    local program = ranks.build(dir.path, "mpi_calls.c")
+    local line = ("trace -p 3 -- %s mpirun -np {p} %s abort"):format(mpi.NO_BANNER, program)
+    assert.equal(5, support.shell(ranks.parlab(dir.path) .. line).code)
+  end)
+
   it("widens the range where it cannot follow the calls", function()
     local dir <close> = support.folder()
     local program = ranks.build(dir.path, "mpi_calls.c")

@@ -164,6 +164,7 @@ static void meet_world(void) {
 }
 
 static long initialise(const call *self) {
+    pl_has_untraced_threads = true;
     pl_stop_timer();
     pl_step_aside();
     long result = forward(self);

@@ -169,7 +169,8 @@ function trace.run(arguments)
     if answered then
       table.insert(answers, answer)
     elseif answer.kind == "misuse" then
-      status = console.report(console.ending(2, console.describe(answer)))
+      console.warn(console.describe(answer))
+      status = 2
     else
       errors.raise(answer)
     end

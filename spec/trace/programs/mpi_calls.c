@@ -1,7 +1,8 @@
-/* Passes numbers round by many of MPI's calls, and prints a digest of all that arrives. With an
- * argument, it also uses a window. */
+/* Passes numbers round by many of MPI's calls, and prints a digest of all that arrives. Its
+ * argument may be "window" or "abort". */
 #include <mpi.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MOST = 64, LONG = 50000 };
 
@@ -14,6 +15,7 @@ static void note(int count) {
         digest = (digest * 31 + in[i]) % 1000003;
 }
 
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only MPI_Wait and MPI_Waitall */
 static void pass_round(int count) {
     MPI_Comm world = MPI_COMM_WORLD;
     MPI_Request requests[3] = {MPI_REQUEST_NULL};
@@ -52,6 +54,7 @@ static void pass_round(int count) {
                  &status);
     MPI_Barrier(world);
 }
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 static void combine(MPI_Comm comm) {
     int members, counts[MOST], places[MOST];
@@ -92,7 +95,9 @@ int main(int argc, char **argv) {
     combine(half);
     MPI_Comm_free(&half);
     combine(MPI_COMM_WORLD);
-    if (argc > 1) {
+    if (argc > 1 && strcmp(argv[1], "abort") == 0 && rank == 1)
+        MPI_Abort(MPI_COMM_WORLD, 5);
+    if (argc > 1 && strcmp(argv[1], "window") == 0) {
         MPI_Win window;
         MPI_Win_create(in, sizeof in, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
         MPI_Win_free(&window);
