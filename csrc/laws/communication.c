@@ -41,7 +41,7 @@ static double hops_across(const pl_network *network, double distance) {
     if (network->shape != PL_FAT_TREE)
         return network->shape == PL_BUTTERFLY ? network->axes + 1 : 1;
     int levels = 1;
-    while (pow((double)network->side[0], levels) <= distance)
+    while (levels < network->axes && pow((double)network->side[0], levels) <= distance)
         levels++;
     return 2 * levels;
 }

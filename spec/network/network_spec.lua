@@ -308,3 +308,10 @@ describe("pl.network", function()
     refuses("the times do not rise", pl.network.fit, { bytes = { 8, 16 }, time = { 2, 1 } })
   end)
 end)
+
+describe("a fat tree of one processor", function()
+  it("has collectives that take no time", function()
+    local tree = pl.network.new { topology = "fat_tree", p = 1, latency = 1e-6, bandwidth = 1e9 }
+    assert.equal(0, tree:collective("broadcast", 8))
+  end)
+end)
