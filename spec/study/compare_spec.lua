@@ -214,10 +214,10 @@ end)
 
 describe("a new study in which many runs fail", function()
   it("does not pass on those that survive", function()
-    local function study() return pl.study { p = { 1 }, time = { { 10, 10.1, 9.9 } } } end
-    local new = study()
+    local function steady() return pl.study { p = { 1 }, time = { { 10, 10.1, 9.9 } } } end
+    local new = steady()
     new.points[1].failures = 9
-    local comparison = pl.compare(study(), new)
+    local comparison = pl.compare(steady(), new)
     assert.same({ false, "unknown" }, { comparison.passed, comparison.verdict })
     assert.is_true(pl.compare(new, new).passed)
   end)
