@@ -331,7 +331,8 @@ static void finish_collective(const pl_operation *collective) {
     int64_t begin = collective->start;
     if (collective->awaited != PL_FOR_NOBODY)
         begin = collective->awaited == PL_FOR_ROOT ? meeting.root_time : meeting.latest;
-    pl_pass_time(PL_AT_BARRIER, begin);
+    /* The last to come waits too, for a nanosecond, so that the profile sees it pass a barrier. */
+    pl_pass_time(PL_AT_BARRIER, begin + (collective->awaited == PL_FOR_ALL));
     if (collective->law != NULL)
         pl_pass_time(PL_AT_MESSAGE,
                      begin + costs->collective(collective->law, meeting.size, meeting.bytes));
