@@ -77,11 +77,14 @@ int64_t pl_check_integer(pl_args args, int index, const char *name, int64_t leas
     lua_Integer value = lua_tointegerx(L, index, &is_whole);
     if (is_whole && lua_type(L, index) == LUA_TNUMBER && value >= least && value <= most)
         return value;
-    const char *given = pl_push_description(L, index);
+    index = lua_absindex(L, index);
+    if (lua_isnone(L, index))
+        lua_settop(L, index);
     if (least == INT64_MIN && most == INT64_MAX)
-        pl_raise(args, "%s must be a whole number, got %s", name, given);
-    pl_raise(args, "%s must be a whole number from %I to %I, got %s", name, (lua_Integer)least,
-             (lua_Integer)most, given);
+        pl_raise_expected(args, index, name, "a whole number");
+    pl_raise_expected(args, index, name,
+                      lua_pushfstring(L, "a whole number from %I to %I", (lua_Integer)least,
+                                      (lua_Integer)most));
 }
 
 bool pl_check_flag(pl_args args, int index, const char *name) {

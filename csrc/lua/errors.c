@@ -36,12 +36,18 @@ void pl_raise(pl_args args, const char *format, ...) {
     pl_raise_kind(args, PL_MISUSE, NULL, reason);
 }
 
+/* After a hook in C has raised, Lua says that the hook called the outermost handler. A hook in Lua
+ * raises through `error`, a C function, and its errors are the user's own. */
 int pl_note_interrupt(lua_State *L) {
-    enum { LEVELS = 5 }; /* those of the handlers, of `error` and of a hook written in Lua */
+    enum { MOST_HANDLERS = 4 };
     lua_settop(L, 1);
     lua_Debug frame;
-    for (int level = 0; level < LEVELS && lua_getstack(L, level, &frame); level++)
-        if (lua_getinfo(L, "n", &frame) && strcmp(frame.namewhat, "hook") == 0)
+    for (int level = 0; level < MOST_HANDLERS && lua_getstack(L, level, &frame); level++) {
+        lua_getinfo(L, "nS", &frame);
+        if (level > 0 && strcmp(frame.what, "C") == 0)
+            break;
+        if (strcmp(frame.namewhat, "hook") == 0)
             keep_parts((pl_args){L, NULL}, PL_INTERRUPT, NULL, "interrupted!");
+    }
     return 1;
 }

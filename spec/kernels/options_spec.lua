@@ -2,6 +2,8 @@ local kernel = require "parlab.kernel"
 local pl = require "parlab"
 local support = require "spec.support"
 
+local ON_RANKS = "sum, dot, min, max, scan, sort, matmul, blur, jacobi, life and floyd_warshall"
+
 describe("the options of a kernel", function()
   local function settings(name, backend, given)
     return kernel.settings("f", kernel.find("f", name, backend), backend, given)
@@ -17,7 +19,7 @@ describe("the options of a kernel", function()
       ["f: the kernel sum has no option combine"] = { "sum", "mpi", { combine = "tree" } },
       ["f: the kernel sum has no option chunk on a device"] = { "sum", "opencl", { chunk = 2 } },
       ["f: the kernel synthetic has no option chunk"] = { "synthetic", "threads", { chunk = 2 } },
-      ["f: the back end mpi does not have this kernel"] = { "queens", "mpi", {} },
+      ["f: the back end mpi has no kernel queens, only " .. ON_RANKS] = { "queens", "mpi", {} },
     } do
       support.raises(message, settings, table.unpack(call))
     end

@@ -201,6 +201,14 @@ describe("measuring a function", function()
       local study = assert(pl.measure { p = { 1, 2 }, runs = 2, fn = fails })
       assert.same({ message }, { study.points[2].failure, study.interrupted })
     end
+    local function limited()
+      debug.sethook(function()
+        debug.sethook()
+        error("too many steps", 0)
+      end, "", 100)
+      for _ = 1, 1000 do end
+    end
+    assert.equal("every run failed; at p = 1: too many steps", select(2, pl.measure { p = 1, fn = limited }))
     local run = support.lua [[
       local calls = 0
       local study = pl.measure { p = 1, runs = 9, warmup = 0, ignore_load = true, fn = function()

@@ -144,8 +144,9 @@ describe("a study across ranks", function()
     end
     refuses('unknown kernel "jacoby" (did you mean "jacobi"?)', { kernel = "jacoby" })
     refuses("the kernel sum has no option steps", { kernel = "sum", steps = 2 })
-    refuses("the back end mpi does not have this kernel", { kernel = "queens" })
-    refuses("a must be a matrix of f64 or f32, got an u8 1x1 matrix", { kernel = "jacobi", dtype = "u8" })
+    local kernels = "sum, dot, min, max, scan, sort, matmul, blur, jacobi, life and floyd_warshall"
+    refuses("the back end mpi has no kernel queens, only " .. kernels, { kernel = "queens" })
+    refuses("the kernel jacobi does not take the dtype u8", { kernel = "jacobi", dtype = "u8" })
     refuses("a script has no option dtype", { script = "a.lua", dtype = "f32" })
     refuses("give exactly one of kernel, command, fn and script", { kernel = "sum", script = "a.lua" })
     refuses("threads must be a whole number of at least 1, got 0", { kernel = "sum", threads = 0 })

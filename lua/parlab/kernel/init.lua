@@ -38,7 +38,8 @@ function kernel.find(fn, name, backend)
   end
   local description = by_name[check.choice(fn, "kernel", name, names)]
   if backend and not description.options[backend] then
-    check.fail(fn, ("the back end %s does not have this kernel"):format(backend))
+    local others = text.list(tables.pluck(kernel.list(backend), "name"))
+    check.fail(fn, ("the back end %s has no kernel %s, only %s"):format(backend, name, others))
   end
   return description
 end
@@ -53,6 +54,7 @@ local TYPES = {
   number = { annotation = "number", argument = "N", syntax = "number" },
   fraction = { annotation = "number", argument = "F", syntax = "fraction" },
   name = { annotation = "string", argument = "NAME" },
+  any = { annotation = "number|string", argument = "VALUE", syntax = "number_or_name" },
 }
 
 ---The options that a study may pass to some kernel on these back ends, for a schema.
@@ -72,6 +74,7 @@ function kernel.study_options(...)
           table.insert(list, by_name[option.name])
         elseif known and not known[3]:find(help, 1, true) then
           known[3] = ("%s, or %s"):format(known[3], help)
+          known[2] = known[2] == (TYPES[option.type] or TYPES.name) and known[2] or TYPES.any
         end
       end
     end

@@ -46,7 +46,11 @@ local function check_workload(fn, options)
   takes.timeout = kinds[1] ~= "fn"
   for name in pairs(options) do
     if not takes[name] then
-      errors.misuse(fn, "%s does not go with %s", errors.option(name), kinds[1])
+      local owner = kinds[1]
+      if owner == "kernel" then
+        owner = ("a kernel on the back end %s"):format(options.backend or "pthreads")
+      end
+      errors.misuse(fn, "%s does not go with %s", errors.option(name), owner)
     end
   end
   if options.backend == "opencl" then

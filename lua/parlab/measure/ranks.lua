@@ -2,6 +2,7 @@
 -- the ranks time themselves, so the launcher's start-up does not count.
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
+local errors = require "parlab.base.errors"
 local kernel = require "parlab.kernel"
 local launch = require "parlab.mpi.launch"
 local measured = require "parlab.measure.kernel"
@@ -56,7 +57,13 @@ local function kernel_workload(fn, options)
     settings.partition = check.choice(fn, "partition", options.partition, PARTITIONS)
   end
   local dtype = kernel.dtype(fn, description, options.dtype)
-  new_timer(fn, description, dtype):run(1, {}, { p = 1 }) -- it raises if the dtype does not suit
+  local timer = new_timer(fn, description, dtype)
+  local suits, problem = errors.catch(timer.run, timer, 1, {}, { p = 1 })
+  if not suits and problem.kind == "misuse" then
+    errors.misuse(fn, "the kernel %s does not take the dtype %s", description.name, dtype)
+  elseif not suits then
+    errors.raise(problem)
+  end
 
   local workload = measured.describe(fn, description, settings, dtype)
   workload.name = description.name .. " on MPI ranks"

@@ -73,11 +73,9 @@ function merge.has_parallel_runs(study)
 end
 
 ---@param study table
----@return string? what p counts in a command
+---@return string?
 local function counted(study)
-  if study.workload and study.workload.command and merge.has_parallel_runs(study) then
-    return study.traits and study.traits.p_counts or "threads"
-  end
+  return merge.has_parallel_runs(study) and study.traits and study.traits.p_counts or nil
 end
 
 ---Why two studies are not of one workload on one kind of machine, as far as they say.

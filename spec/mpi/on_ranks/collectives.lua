@@ -117,18 +117,18 @@ check("a function combines in the order of the ranks", function(world)
 end)
 
 check("scatter, gather and all-to-all take values of any size", function(world)
-  local function parcel(from, to)
+  local function message(from, to)
     return pl.random(1 + 20000 * from + to, "i32", 10 * from + to)
   end
   local mine, ranks = {}, {}
   for to = 0, world.size - 1 do
-    mine[to + 1], ranks[to + 1] = parcel(world.rank, to), { to }
+    mine[to + 1], ranks[to + 1] = message(world.rank, to), { to }
   end
   local stray = world:irecv()
   local received = world:alltoall(mine)
   for root = 0, world.size - 1 do
-    common.same_array(parcel(root, world.rank), received[root + 1])
-    common.same_array(parcel(root, world.rank), world:scatter(mine, root))
+    common.same_array(message(root, world.rank), received[root + 1])
+    common.same_array(message(root, world.rank), world:scatter(mine, root))
     assert.same(world.rank == root and ranks or nil, world:gather({ world.rank }, root))
   end
   assert.same(ranks, world:allgather { world.rank })
@@ -154,9 +154,9 @@ check("all ranks get the same zero and the same NaN, wherever the other one is",
       many = world:allreduce(many, operation)
       assert.same({ expected, expected }, { bits(many[1]), bits(many[3000]) })
     end
-    local kernel, spread = require("parlab.mpi").kernels[operation], world:zeros(world.size)
-    spread.part[1] = own
-    assert.is_true(not kernel or bits(kernel(spread)) == expected)
+    local kernel, scattered = require("parlab.mpi").kernels[operation], world:zeros(world.size)
+    scattered.part[1] = own
+    assert.is_true(not kernel or bits(kernel(scattered)) == expected)
   end
   for rank = 0, world.size - 1 do
     check_all("min", -0.0, 0.0, rank)

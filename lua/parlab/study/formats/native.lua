@@ -17,6 +17,8 @@ local function from_version_1(document)
   local traits = { dtype = workload.dtype }
   if workload.backend == "mpi" then
     traits.p_counts = "ranks"
+  elseif workload.command then
+    traits.p_counts = "threads"
   elseif workload.backend == "serial" then
     traits.take_turns = true
   end
@@ -28,7 +30,7 @@ local function from_version_1(document)
       unequal_workers = workload.unequal_workers,
     }
   end
-  document.traits = traits
+  document.traits = next(traits) and traits
 end
 
 ---Brings a document of any earlier version up to the present one.
