@@ -2,6 +2,7 @@
 local gantt = require "parlab.dag.timeline.gantt"
 local profile = require "parlab.dag.timeline.profile"
 local shorten = require("parlab.dag.timeline.words").shorten
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local timeline_of = require "parlab.trace.timeline"
 local view = require "parlab.view"
@@ -28,11 +29,14 @@ local function forecast(trace)
   elseif efficiency >= 0.8 and not trace.doubts[1] then
     tone = "good"
   end
+  -- Each of many short turns starts with a cold cache, which one thread would be spared.
+  local is_inflated = tables.set(tables.pluck(trace.doubts, "kind")).fine_grained
   return view.verdict {
     tone = tone,
-    headline = ("On %s it takes %s, a speedup of %s."):format(
+    headline = ("On %s it takes %s, a speedup of %s%s."):format(
       text.plural(trace.p, "free processor"),
       words.time(trace),
+      is_inflated and "at most " or "",
       text.number(trace.speedup)
     ),
     evidence = ("Its work is %s of CPU time."):format(text.seconds(trace.work)),
@@ -62,7 +66,7 @@ local function first_loss(trace)
   if loss.source then
     local lead = ("%8d│ "):format(loss.line)
     hint = view.paragraph(shorten(loss.source, 70), { lead = lead, prominent = true })
-  elseif not loss.line then
+  elseif not tables.pluck(trace.places, "line")[1] then
     hint = view.paragraph("Compile with -g to see the lines.", { prominent = true, small = true })
   end
   return view.section(nil, {
@@ -116,7 +120,7 @@ end
 function document.of(trace, answers)
   local timeline, sentences = timeline_of(trace), {}
   for i, answer in ipairs(answers or {}) do
-    sentences[i] = words.what_if(answer)
+    sentences[i] = view.paragraph(words.what_if(answer), { prominent = true })
   end
   local has_spans = timeline.length > 0 and timeline.spans.start[1] ~= nil
   return {
@@ -128,7 +132,7 @@ function document.of(trace, answers)
     forecast(trace),
     doubts(trace),
     first_loss(trace),
-    view.section("What if", sentences),
+    sentences,
     view.section(
       "Losses, as shares of all the processors' time",
       view.either(loss_table(trace, BRIEF), loss_table(trace, FULL))
