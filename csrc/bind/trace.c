@@ -181,10 +181,11 @@ static int run(lua_State *L) {
     pl_status status = pl_trace_command(&launch, &arena, &trace, &error);
     int pushed = LUA_OK;
     if (status == PL_OK) {
+        lua_pushcfunction(L, pl_note_interrupt);
         lua_pushcfunction(L, push_trace);
         lua_pushlightuserdata(L, &trace);
         lua_pushlightuserdata(L, &launch);
-        pushed = lua_pcall(L, 2, 1, 0);
+        pushed = lua_pcall(L, 2, 1, -4);
     }
     pl_arena_release(&arena);
     if (status != PL_OK)
