@@ -158,7 +158,8 @@ describe("a study across ranks", function()
     local dir <close> = support.folder()
     local run = support.lua(
       [[for _, kernel in ipairs { "dot", "scan", "sort", "matmul", "blur", "floyd_warshall" } do
-        local study = assert(pl.measure { kernel = kernel, backend = "mpi", n = 100, p = 1, runs = 1, warmup = 0 })
+        local study = assert(pl.measure { kernel = kernel, backend = "mpi", n = 100, p = 1, runs = 1,
+          warmup = 0, ignore_load = true })
         assert(#study.points[1].samples == 1 and #study.points[1].busy[1] == 1, kernel)
       end]],
       mpi.prefix(dir)
@@ -167,6 +168,7 @@ describe("a study across ranks", function()
     local study = study_from(
       dir,
       [[return pl.measure { kernel = "jacobi", backend = "mpi", n = 200, p = 3, runs = 1, warmup = 0, steps = 4,
+        ignore_load = true,
         partition = "rows", overlap = true, threads = 2, processors = 6 }]]
     )
     local point = study.points[1]
@@ -197,10 +199,12 @@ describe("a study across ranks", function()
     local run = support.lua(
       [[for name in pairs(require("parlab.mpi").kernels) do
         local _, problem = pl.measure { kernel = name, backend = "mpi", n = 24, p = 2, runs = 1, warmup = 0,
+          ignore_load = true,
           ignore_load = true, interpreter = { "lua5.4", "-l", "spoil" } }
         assert(problem:find(name .. " on 2 ranks: [^\n]* is wrong"), problem)
       end
       os.exit(require("parlab.cli").main { "scale", "--kernel", "life", "--backend", "mpi", "-n", "150", "-p", "4",
+        "--ignore-load",
         "--steps", "9", "--halo", "4", "--overlap", "--boundary", "wrap", "--runs", "1", "--warmup", "0",
         "--ignore-load" })]],
       mpi.prefix(dir) .. mpi.NO_BANNER
@@ -222,7 +226,7 @@ describe("a study across ranks", function()
     local dir <close> = support.folder()
     local run = support.lua(
       [[local broken = "require('parlab.mpi').kernels.sum = function(a) return 1 / a.shape end"
-      print(pl.measure { kernel = "sum", backend = "mpi", n = 5e6, p = 1, runs = 1, warmup = 0,
+      print(pl.measure { kernel = "sum", backend = "mpi", n = 5e6, p = 1, runs = 1, warmup = 0, ignore_load = true,
         interpreter = { "lua5.4", "-e", broken } })]],
       mpi.prefix(dir) .. mpi.NO_BANNER
     )
@@ -247,13 +251,13 @@ describe("a study across ranks", function()
     )
     local point = study_from(
       dir,
-      "return pl.measure { script = 'whole.lua', n = 50000, p = 2, runs = 1, warmup = 0 }"
+      "return pl.measure { script = 'whole.lua', n = 50000, p = 2, runs = 1, warmup = 0, ignore_load = true }"
     ).points[1]
     assert.is_true(point.busy[1][2] >= 0.05 and point.samples[1] >= point.busy[1][2])
     assert.is_true(point.busy[1][1] < point.busy[1][2])
     point = study_from(
       dir,
-      "return pl.measure { script = 'part.lua', n = 1, p = 2, runs = 1, warmup = 0 }"
+      "return pl.measure { script = 'part.lua', n = 1, p = 2, runs = 1, warmup = 0, ignore_load = true }"
     ).points[1]
     assert.is_true(point.samples[1] < 1)
   end)

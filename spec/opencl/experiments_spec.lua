@@ -61,6 +61,7 @@ describe("experiments on a device", function()
     local dir <close> = support.folder()
     local ps = device.units > 1 and { 1, 2 } or { 1 }
     local study = assert(pl.measure {
+      ignore_load = true,
       kernel = "triad",
       dtype = "f32",
       backend = "opencl",
@@ -112,6 +113,7 @@ describe("experiments on a device", function()
 
   it("measure the device's roofline #unsanitized", function()
     local study = assert(pl.measure {
+      ignore_load = true,
       kernel = "matmul",
       dtype = "f32",
       backend = "opencl",
