@@ -99,9 +99,9 @@ describe("an output", function()
 
   it("may replace any other file, and is written through a link", function()
     local dir <close> = workplace()
-    local line = "parlab scale -p 1 --runs 1 --save m.json --save early.csv -- expr 2 '*' 3"
+    local line = "parlab scale -p 1 --runs 1 --save m.json --save early.csv -- echo 2 '*' 3"
     assert.equal(0, run_in(dir, line).code)
-    assert.equal("expr 2 * 3", assert(pl.load(dir "m.json")).name)
+    assert.equal("echo 2 * 3", assert(pl.load(dir "m.json")).name)
     assert.equal(1, #assert(pl.load(dir "new.csv")).points)
   end)
 end)

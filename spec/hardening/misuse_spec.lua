@@ -14,9 +14,9 @@ describe("a public function that is misused", function()
     )
     assert.equal(0, built.code, built.err)
 
-    -- The path holds two harmless commands and PoCL's linker. A large size must not fill the memory.
+    -- The path holds three harmless commands and PoCL's linker. A large size must not fill the memory.
     assert(lfs.mkdir(dir "bin"))
-    for _, program in ipairs { "/bin/echo", "/bin/true", "/usr/bin/ld" } do
+    for _, program in ipairs { "/bin/echo", "/bin/true", "/usr/bin/seq", "/usr/bin/ld" } do
       assert(lfs.link(program, dir("bin/" .. program:match("[^/]*$")), true))
     end
     local sanitizer, tries = os.getenv("ASAN_OPTIONS"), os.getenv("PARLAB_FUZZ")

@@ -20,6 +20,7 @@ local PRELUDE = [[
     schedule = graph:schedule { p = 2, algorithm = "heft" },
     run = graph:run { p = 1 },
   }
+  setmetatable(objects, { __index = function() return pl.trace { command = { "seq", "100000" }, p = 2 } end })
 ]]
 
 local EXTENSIONS = {
