@@ -24,7 +24,7 @@ describe("a public function that is misused", function()
       sanitizer and "" or "ulimit -d 2000000 &&",
       "cd " .. quote(dir.path) .. " &&",
       sanitizer and "ASAN_OPTIONS=" .. quote(
-        sanitizer .. ":max_allocation_size_mb=256:detect_leaks=0"
+        sanitizer .. ":max_allocation_size_mb=256:detect_leaks=0:verify_asan_link_order=0"
       ) or "",
       "OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self",
       "POCL_CACHE_DIR=" .. quote(support.build .. "/pocl"),

@@ -19,8 +19,8 @@ local PRELUDE = [[
     graph = graph,
     schedule = graph:schedule { p = 2, algorithm = "heft" },
     run = graph:run { p = 1 },
+    trace = pl.load_trace "spec/release/saved/trace.json",
   }
-  setmetatable(objects, { __index = function() return pl.trace { command = { "seq", "100000" }, p = 2 } end })
 ]]
 
 local EXTENSIONS = {
