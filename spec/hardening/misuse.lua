@@ -138,7 +138,7 @@ local function fault_of(page, place, value, interrupted, succeeded, result, mess
   message = succeeded and message or result
   if type(message) ~= "string" then
     return "it raises a " .. type(message)
-  elseif message:find("example:%d+:") or message:find("'math.random'") then
+  elseif message:find("example:%d+:") or message:find("'math.random'") or message:find("to 'time_from'") then
     return nil -- raised in the caller's own function
   elseif message == "not enough memory" and value.large then
     return nil -- Lua's own words, for the sanitizer's cap, of which parlab cannot know
@@ -162,7 +162,7 @@ local count, faults = 0, 0
 
 local function misuse(page)
   local callee, arguments = calls.valid(page)
-  local is_quick = not page.doc.example:find("pl.measure", 1, true)
+  local is_quick = not page.doc.example:find("pl.measure", 1, true) and not page.doc.example:find("pl.interleave", 1, true)
   local places, argument_count = places_in(page, arguments)
   for _, place in ipairs(places) do
     local first = math.random(#values)

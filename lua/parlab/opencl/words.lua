@@ -64,7 +64,7 @@ function words.parts(parts)
   local cells = { { "device", "offset", "count", "queueing", "upload", "kernel", "download" } }
   for i, part in ipairs(parts) do
     cells[i + 1] = {
-      text.count(part.device.index),
+      text.scalar(part.device.index),
       text.count(part.offset),
       text.count(part.count),
       text.seconds(part.queueing),

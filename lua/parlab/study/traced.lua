@@ -6,7 +6,7 @@ local findings = require "parlab.study.findings"
 local text = require "parlab.base.text"
 
 ---@class parlab.TracedLoss
----@field cause parlab.LossCause
+---@field cause string as in a trace
 ---@field share number of p times the time
 ---@field place string
 ---@field name? string of the function
