@@ -73,6 +73,15 @@ static void push_spans(const place_list *places) {
     }
 }
 
+static void set_functions(lua_State *L, const pl_call_tree *tree, int calls) {
+    lua_newtable(L);
+    for (; calls != PL_NO_CALL; calls = tree->nodes[calls].caller) {
+        lua_pushstring(L, tree->names[tree->nodes[calls].name]);
+        append(L, -2);
+    }
+    lua_setfield(L, -2, "functions");
+}
+
 static void push_phases(const place_list *places) {
     lua_State *L = places->L;
     const pl_phases *run = &places->trace->phases;
@@ -95,6 +104,7 @@ static void push_phases(const place_list *places) {
             set_place(places, part->place);
             pl_set_number(L, "work", part->work);
             pl_set_number(L, "critical", part->critical);
+            set_functions(L, &places->trace->calls, part->calls);
             append(L, -2);
         }
         lua_setfield(L, -2, "parts");
@@ -221,7 +231,7 @@ static double what_if_phase(pl_args args, int table, int place, double speedup) 
     for (size_t i = 0; i < count; i++) {
         int part = push_table(args, list, i, "each part");
         parts[i] = (pl_phase_part){0, place_in(args, part), amount(args, part, "work"),
-                                   amount(args, part, "critical")};
+                                   amount(args, part, "critical"), PL_NO_CALL};
         lua_settop(L, part - 1);
     }
     return pl_what_if(&(pl_phases){&phase, parts, 1, (int)count}, place, speedup);

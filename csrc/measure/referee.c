@@ -116,7 +116,7 @@ static void advance(pl_referee *self, pl_slot *slot, pl_sample sample, int64_t n
                             .cpu = sample.cpu,
                             .thread = (int)(slot - board->slots),
                             .waker = PL_NOBODY,
-                            .stack = {1, {{slot->program, 0, 0}}}};
+                            .stack = {.depth = 1, .frames = {{slot->program, 0, 0}}}};
     if (busy > 0)
         pl_post_event(board, &event);
     event.start = event.end;

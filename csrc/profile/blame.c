@@ -8,6 +8,9 @@ static const double REAL_WORK = 1e-5;
 /* One that runs for less is not a worker, but may be handing out the work. */
 static const double LONG_WORK = 5e-4;
 
+/* Shares of a region that are shorter than this differ by the tracer's own noise. */
+static const double SHORT_SHARE = 25e-6;
+
 typedef struct {
     double busy, idle;
     int alive, running, working, sleeping, held_up;
@@ -117,6 +120,12 @@ static bool has_had_company(const pl_sweep *sweep, const pl_actor *actor) {
     return other > actor->episode && 100 * pl_larger(company, actor->company) >= actor->worked;
 }
 
+static bool has_short_share(const pl_actor *actor, const moment *now) {
+    return actor->step.is_in_region && actor->step.activity == PL_RUNNING &&
+           actor->worked < SHORT_SHARE && now->meeting != NULL &&
+           now->meeting->activity == PL_AT_BARRIER;
+}
+
 static int account_of(pl_sweep *sweep, const pl_actor *actor, const moment *now) {
     const pl_step *step = &actor->step;
     pl_loss_cause cause = PL_LOSS_SERIAL;
@@ -128,6 +137,8 @@ static int account_of(pl_sweep *sweep, const pl_actor *actor, const moment *now)
         cause = PL_LOSS_OVERHEAD;
     else if ((step->flags & PL_IN_TASKS) || actor->by_peers > actor->by_crowd + now->idle / 8)
         cause = PL_LOSS_DEPENDENCIES;
+    else if (!(step->flags & PL_IN_SINGLE) && has_short_share(actor, now))
+        return pl_account_of(&sweep->ledger, PL_LOSS_OVERHEAD, now->meeting->place);
     else if (!(step->flags & PL_IN_SINGLE) && now->meeting != NULL &&
              has_had_company(sweep, actor) &&
              (now->running < actor->most_working || is_meeting(now->meeting->activity)))
@@ -199,13 +210,13 @@ static void book_phase(pl_sweep *sweep, const moment *now, int account, double l
     }
     phase->width += pl_smaller(sweep->p, width) * length;
     if (now->running + now->held_up + now->sleeping == 0)
-        pl_add_part(&sweep->ledger, (pl_phase_part){account, phase->place, 0, length});
+        pl_add_part(&sweep->ledger, (pl_phase_part){account, phase->place, 0, length, PL_NO_CALL});
     for (const pl_actor *actor = sweep->actors; actor < end; actor++) {
         double pace = pace_of(actor, phase->cause), work = actor->step.rate * length;
         double critical = pace > 0 ? length * pace / all_paces : 0;
         if (work > 0 || critical > 0)
-            pl_add_part(&sweep->ledger,
-                        (pl_phase_part){account, actor->step.place, work, critical});
+            pl_add_part(&sweep->ledger, (pl_phase_part){account, actor->step.place, work, critical,
+                                                        actor->step.calls});
     }
 }
 

@@ -17,10 +17,10 @@
 typedef struct {
     double start, end;
     double rate; /* the processors that it keeps busy */
-    int thread, place;
+    int thread, place, calls;
     pl_activity activity;
     unsigned flags;
-    bool is_overhead;
+    bool is_overhead, is_in_region;
     int waker, crowd; /* of a wait: who will end it, and how many will go back to work at once */
 } pl_step;
 

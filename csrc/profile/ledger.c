@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 
-enum { MOST_ACCOUNTS = 8 * PL_MOST_PLACES, MOST_PARTS = 1 << 17 };
+enum { MOST_ACCOUNTS = 8 * PL_MOST_PLACES, MOST_PARTS = 1 << 18 };
 
 pl_ledger pl_new_ledger(pl_arena *arena) {
     return (pl_ledger){pl_new_index(arena, MOST_ACCOUNTS), pl_new_index(arena, MOST_PARTS),
@@ -21,7 +21,8 @@ int pl_account_of(pl_ledger *ledger, pl_loss_cause cause, int place) {
 }
 
 void pl_add_part(pl_ledger *ledger, pl_phase_part part) {
-    int index = pl_add_key(&ledger->part_keys, pl_pair((uint32_t)part.phase, (uint32_t)part.place));
+    uint32_t where = (uint32_t)part.place * PL_MOST_CALLS + (uint32_t)part.calls;
+    int index = pl_add_key(&ledger->part_keys, pl_pair((uint32_t)part.phase, where));
     if (index < 0)
         return;
     part.work += ledger->parts[index].work;
@@ -105,7 +106,7 @@ int pl_close_ledger(const pl_ledger *ledger, const int *map, double least, pl_le
     }
     *phases = (pl_phases){closed->phases, closed->parts, closed->loss_keys.count, 0};
     for (int i = 0; i < closed->part_keys.count; i++)
-        if (pl_larger(closed->parts[i].work, closed->parts[i].critical) >= least)
+        if (pl_larger(closed->parts[i].work, closed->parts[i].critical) >= least / 8)
             closed->parts[phases->part_count++] = closed->parts[i];
     qsort(closed->parts, (size_t)phases->part_count, sizeof *closed->parts, compare_parts);
     int count = 0;

@@ -33,8 +33,8 @@ void pl_gather_lines(const pl_ledger *ledger, const pl_places_seen *seen, pl_are
                      int *map);
 
 /* Adds one ledger to an empty one, with its places mapped, and closes that: losses come largest
- * first, and those and the parts below `least` seconds are dropped. Returns the number of losses.
- */
+ * first, and those below `least` seconds are dropped, as are parts far below it. Returns the number
+ * of losses. */
 int pl_close_ledger(const pl_ledger *ledger, const int *map, double least, pl_ledger *closed,
                     pl_phases *phases);
 

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     int phase, place;
     double work, critical;
+    int calls; /* the chain that led to the place */
 } pl_phase_part;
 
 typedef struct {

@@ -6,14 +6,26 @@
 #include "base/common.h"
 #include "profile/symbols.h"
 
-enum { MOST_LOCATIONS = 1 << 17 };
+enum { MOST_LOCATIONS = 1 << 17, MOST_LINES = 4 };
 
 /* How well a frame serves as a place. */
 typedef enum { SYSTEM_MODULE, STANDARD_LIBRARY, NO_LINE, OWN_LINE } rank;
 
+struct pl_inlining {
+    uint64_t caller; /* the first that was seen */
+    bool is_helper;
+};
+
+typedef struct {
+    int place, inlined;
+} running_line;
+
 struct pl_location {
     rank rank;
-    int running, waiting; /* places, if it has a line of the user's own */
+    int waiting; /* a place, if it has a line of the user's own */
+    int line_count;
+    running_line running[MOST_LINES]; /* innermost first */
+    int calls;
     uint64_t symbol;
     char name[PL_PLACE_BYTES];
 };
@@ -109,7 +121,11 @@ pl_places_seen pl_new_places(pl_arena *arena) {
                            PL_TAKE(arena, PL_MOST_PLACES, pl_place),
                            PL_TAKE(arena, PL_MOST_PLACES, int),
                            PL_TAKE(arena, MOST_LOCATIONS, pl_location),
-                           0};
+                           .inlined = pl_new_index(arena, PL_MOST_PLACES),
+                           .regions = pl_new_index(arena, PL_MOST_PLACES),
+                           .inlinings = PL_TAKE(arena, PL_MOST_PLACES, pl_inlining),
+                           .region_callers = PL_TAKE(arena, PL_MOST_PLACES, int),
+                           .calls = pl_new_call_tree(arena)};
     if (!arena->failed)
         add_place(&seen, "(unknown)", "", (pl_source){0});
     return seen;
@@ -131,14 +147,56 @@ void pl_note_stack(pl_places_seen *seen, const pl_board *board, const pl_stack *
     }
 }
 
-/* An inlined helper's time belongs to the line that calls it. Compilers also inline whole phases
- * into their only caller, and a function into itself, so of a chain of the user's own functions
- * this takes the innermost in the caller's file that is not the helper at the end of the chain. */
-static pl_source running_source(const pl_source *own, int count) {
-    int chosen = count > 1 ? 1 : 0;
-    while (strcmp(own[chosen].file, own[count - 1].file) != 0)
-        chosen++;
-    return own[chosen];
+static uint64_t function_key(pl_source source) {
+    return source.symbol + pl_text_key(source.file);
+}
+
+/* Returns the function's number among the inlined ones, or -1. */
+static int note_inlining(pl_places_seen *seen, pl_source function, pl_source caller) {
+    int number = pl_add_key(&seen->inlined, function_key(function));
+    uint64_t key = function_key(caller);
+    if (number < 0 || key == function_key(function))
+        return -1;
+    if (seen->inlinings[number].caller == 0)
+        seen->inlinings[number].caller = key;
+    else if (seen->inlinings[number].caller != key)
+        seen->inlinings[number].is_helper = true;
+    return number;
+}
+
+/* Compilers inline whole phases into their only caller, and small helpers everywhere. A helper's
+ * time belongs to the line that calls it. It is known by coming from another file, or by having
+ * several callers, and that may only show at a later address. */
+static void add_running_lines(pl_places_seen *seen, const char *module, const pl_source *own,
+                              int count, pl_location *location) {
+    int first = 0;
+    while (strcmp(own[first].file, own[count - 1].file) != 0)
+        first++;
+    for (int i = first; i < count && i < first + MOST_LINES; i++) {
+        int inlined = i + 1 < count ? note_inlining(seen, own[i], own[i + 1]) : -1;
+        location->running[location->line_count++] =
+            (running_line){add_line(seen, module, own[i]), inlined};
+    }
+}
+
+static int running_place(const pl_places_seen *seen, const pl_location *location) {
+    const running_line *line = location->running, *last = line + location->line_count - 1;
+    while (line < last && line->inlined >= 0 && seen->inlinings[line->inlined].is_helper)
+        line++;
+    return line->place;
+}
+
+static int inlined_calls(pl_places_seen *seen, const pl_source *sources, int count) {
+    int calls = PL_NO_CALL;
+    for (int i = count - 1; i >= 0; i--) {
+        if (sources[i].name == NULL || is_outlined(sources[i].name) ||
+            is_standard_name(sources[i].name))
+            continue;
+        char name[PL_NAME_BYTES];
+        copy(name, sizeof name, sources[i].name);
+        calls = pl_add_call(&seen->calls, calls, name);
+    }
+    return calls;
 }
 
 typedef struct {
@@ -160,6 +218,7 @@ static void learn(void *context, uint32_t address, const pl_source *sources, int
     }
     if (outermost->file != NULL || is_standard_name(location->name))
         location->rank = STANDARD_LIBRARY;
+    location->calls = inlined_calls(self->seen, sources, count);
     pl_source own[PL_MOST_INLINED];
     int owned = 0;
     for (int i = 0; i < count; i++) {
@@ -175,7 +234,8 @@ static void learn(void *context, uint32_t address, const pl_source *sources, int
         return;
     location->rank = OWN_LINE;
     location->waiting = add_line(self->seen, self->module_name, own[0]);
-    location->running = add_line(self->seen, self->module_name, running_source(own, owned));
+    location->line_count = 0;
+    add_running_lines(self->seen, self->module_name, own, owned, location);
 }
 
 void pl_look_up_stacks(pl_places_seen *seen, const pl_board *board, pl_stop stop) {
@@ -210,6 +270,12 @@ static const pl_location *location_at(const pl_places_seen *seen, uint32_t modul
 
 /* In a stripped file addr2line names the nearest symbol before an address, however far. So a name
  * counts only if it begins where the function does. */
+static bool has_true_name(const pl_places_seen *seen, pl_frame frame) {
+    const pl_location *start = location_at(seen, frame.module, frame.function);
+    const pl_location *before = location_at(seen, frame.module, frame.function - 1);
+    return start->name[0] != '\0' && start->symbol != before->symbol;
+}
+
 static int place_without_line(pl_places_seen *seen, const pl_board *board, pl_frame frame) {
     const char *module = module_name(board, frame.module);
     if (module[0] == '\0')
@@ -217,27 +283,68 @@ static int place_without_line(pl_places_seen *seen, const pl_board *board, pl_fr
     if (frame.function == 0)
         return add_place(seen, module, module, (pl_source){0});
     const pl_location *start = location_at(seen, frame.module, frame.function);
-    const pl_location *before = location_at(seen, frame.module, frame.function - 1);
-    if (start->name[0] != '\0' && start->symbol != before->symbol)
+    if (has_true_name(seen, frame))
         return add_place(seen, start->name, module, (pl_source){.name = start->name});
     char text[PL_PLACE_BYTES];
     (void)snprintf(text, sizeof text, "%.100s+0x%x", module, frame.function);
     return add_place(seen, text, module, (pl_source){0});
 }
 
+/* The frames from the innermost to the run-time library's outermost. */
+static int depth_in_region(const pl_board *board, const pl_stack *stack) {
+    int depth = stack->depth - 1;
+    while (depth > 0 && !is_openmp(module_name(board, stack->frames[depth - 1].module)))
+        depth--;
+    return depth;
+}
+
+/* Opening or closing a region belongs to its pragma. The call that opens it may bear any line. */
+static const pl_frame *first_frame(const pl_board *board, const pl_stack *stack) {
+    int depth = stack->ends_in_region ? depth_in_region(board, stack) : 0;
+    for (int i = 0; i < depth; i++)
+        if (!is_system_module(module_name(board, stack->frames[i].module)))
+            return stack->frames;
+    return depth > 0 ? &stack->frames[stack->depth - 1] : stack->frames;
+}
+
 int pl_place_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack, bool waits) {
     const pl_frame *best = NULL;
     rank best_rank = SYSTEM_MODULE;
-    for (const pl_frame *frame = stack->frames; frame < stack->frames + stack->depth; frame++) {
+    for (const pl_frame *frame = first_frame(board, stack); frame < stack->frames + stack->depth;
+         frame++) {
         const pl_location *location = location_at(seen, frame->module, frame->address);
         if (location->rank == OWN_LINE)
-            return waits ? location->waiting : location->running;
+            return waits ? location->waiting : running_place(seen, location);
         if (best == NULL || location->rank > best_rank) {
             best = frame;
             best_rank = location->rank;
         }
     }
     return best == NULL ? PL_UNKNOWN_PLACE : place_without_line(seen, board, *best);
+}
+
+static int add_frames(pl_places_seen *seen, int calls, const pl_frame *frames, int count) {
+    for (int i = count - 1; i >= 0; i--) {
+        const pl_location *location = location_at(seen, frames[i].module, frames[i].address);
+        if (location->rank == OWN_LINE || has_true_name(seen, frames[i]))
+            calls = pl_add_chain(&seen->calls, calls, location->calls);
+    }
+    return calls;
+}
+
+int pl_calls_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack) {
+    const pl_frame *frames = stack->frames;
+    if (!stack->ends_in_region || stack->depth == 0)
+        return add_frames(seen, PL_NO_CALL, frames, stack->depth);
+    const pl_frame *body = &frames[stack->depth - 1];
+    int outside = depth_in_region(board, stack);
+    int calls = add_frames(seen, PL_NO_CALL, frames + outside, stack->depth - 1 - outside);
+    int region = pl_add_key(&seen->regions, pl_pair(body->module, body->function));
+    if (region >= 0 && calls != PL_NO_CALL && outside > 0)
+        seen->region_callers[region] = calls;
+    else if (region >= 0)
+        calls = pl_add_chain(&seen->calls, seen->region_callers[region], calls);
+    return add_frames(seen, add_frames(seen, calls, body, 1), frames, outside);
 }
 
 bool pl_is_overhead(const pl_board *board, const pl_trace_event *event) {

@@ -4,10 +4,10 @@
 #define PL_PROFILE_PLACES_H
 
 #include "base/stop.h"
-#include "profile/index.h"
+#include "profile/calls.h"
 #include "trace/board.h"
 
-enum { PL_MOST_PLACES = 16384, PL_PLACE_BYTES = 128 };
+enum { PL_MOST_PLACES = 16384, PL_PLACE_BYTES = PL_NAME_BYTES };
 enum { PL_UNKNOWN_PLACE = 0 }; /* and those for which there was no room */
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
 } pl_place;
 
 typedef struct pl_location pl_location;
+typedef struct pl_inlining pl_inlining;
 
 typedef struct {
     pl_index texts, functions, addresses;
@@ -25,6 +26,10 @@ typedef struct {
     int *first_of_function;
     pl_location *locations;
     int resolved; /* the addresses before this one have been looked up */
+    pl_index inlined, regions;
+    pl_inlining *inlinings;
+    int *region_callers; /* the calls that last opened each OpenMP region */
+    pl_call_tree calls;
 } pl_places_seen;
 
 pl_places_seen pl_new_places(pl_arena *arena);
@@ -33,6 +38,10 @@ pl_places_seen pl_new_places(pl_arena *arena);
 void pl_note_stack(pl_places_seen *seen, const pl_board *board, const pl_stack *stack);
 void pl_look_up_stacks(pl_places_seen *seen, const pl_board *board, pl_stop stop);
 int pl_place_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack, bool waits);
+
+/* The functions that a stack is in, inlined or not. A worker of an OpenMP region is also in those
+ * that opened the region, once the stack of the thread that did so has been here. */
+int pl_calls_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack);
 
 /* Whether the sample was of OpenMP's or pthreads' own work. */
 bool pl_is_overhead(const pl_board *board, const pl_trace_event *event);

@@ -113,6 +113,7 @@ pl_status pl_trace_command(pl_launch *launch, pl_arena *arena, pl_trace *trace, 
                         .threads = sweep->threads,
                         .place_count = places.texts.count,
                         .places = places.places,
+                        .calls = places.calls,
                         .losses = closed.losses,
                         .timeline = timeline};
     if (declines(launch, &run, trace))

@@ -21,6 +21,7 @@ typedef struct {
     int threads, doubt_count, loss_count, place_count;
     pl_doubt doubts[PL_MOST_DOUBTS];
     const pl_place *places;
+    pl_call_tree calls;
     const pl_place_loss *losses;
     const pl_running_spans *timeline;
     pl_phases phases;

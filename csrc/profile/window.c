@@ -54,16 +54,18 @@ pl_window *pl_new_window(pl_arena *arena, pl_places_seen *places, pl_sweep *swee
 
 static void add_entry(pl_window *self, const pl_board *board, const pl_trace_event *event) {
     bool runs = event->activity == PL_RUNNING;
+    bool waits = !runs && event->activity != PL_ASLEEP;
     int64_t start = pl_max(event->start, self->latest_start[event->thread]);
     self->latest_start[event->thread] = start;
     pl_step step = {.start = 1e-9 * (double)start,
                     .end = 1e-9 * (double)pl_max(start, event->end),
                     .thread = event->thread,
-                    .place = pl_place_of(self->places, board, &event->stack,
-                                         !runs && event->activity != PL_ASLEEP),
+                    .place = pl_place_of(self->places, board, &event->stack, waits),
+                    .calls = waits ? PL_NO_CALL : pl_calls_of(self->places, board, &event->stack),
                     .activity = event->activity,
                     .flags = event->flags,
                     .is_overhead = runs && pl_is_overhead(board, event),
+                    .is_in_region = event->stack.ends_in_region,
                     .waker = PL_NOBODY};
     if (runs && event->end > event->start)
         step.rate = (double)event->cpu / (double)(event->end - event->start);
@@ -112,6 +114,10 @@ static void flush(pl_window *self, const pl_board *board, int kept) {
     for (int i = 0; i < self->event_count; i++)
         pl_note_stack(self->places, board, &self->events[i].stack);
     pl_look_up_stacks(self->places, board, self->stop);
+    /* A region's workers may be sampled before the thread that opened it. */
+    for (int i = self->event_count - 1; i >= 0; i--)
+        if (self->events[i].stack.ends_in_region)
+            pl_calls_of(self->places, board, &self->events[i].stack);
     for (int i = 0; i < self->event_count; i++)
         add_entry(self, board, &self->events[i]);
     self->event_count = 0;

@@ -7,6 +7,7 @@
 #include "trace/lineage.h"
 #include "trace/processors.h"
 #include "trace/signals.h"
+#include "trace/teams.h"
 #include "trace/ticks.h"
 #include "trace/turns.h"
 
@@ -167,6 +168,8 @@ static void on_system_call(int signal, siginfo_t *info, void *argument) {
         result = serve_borrower(&call, context);
         pl_self.in_program = true;
     } else {
+        if (call.number == SYS_futex)
+            pl_excuse_barrier();
         pl_enter_handler(pl_the_board->trap_cost);
         if (call.number != SYS_sched_yield) {
             pl_stop_spinning();
@@ -194,6 +197,7 @@ static void on_tick(int signal, siginfo_t *info, void *context) {
     pl_self.armed = false;
     if (!pl_self.in_program)
         return;
+    pl_excuse_barrier();
     pl_enter_handler(pl_the_board->tick_cost);
     pl_serve_tick(context);
     pl_resume_program();

@@ -35,6 +35,7 @@ typedef struct {
 
 typedef struct {
     int depth;
+    int ends_in_region; /* whether the last frame is no caller, but the OpenMP region's body */
     pl_frame frames[PL_MOST_FRAMES]; /* innermost first */
 } pl_stack;
 

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 
+#include "trace/teams.h"
 #include "trace/turns.h"
 
 int64_t pl_duration(const struct timespec *time) {
@@ -101,6 +102,7 @@ long pl_serve_futex(const pl_call *call) {
         return wait_at(*call, operation == FUTEX_WAIT_BITSET);
     case FUTEX_WAKE:
     case FUTEX_WAKE_BITSET:
+        pl_excuse_barrier();
         result = pl_perform(call);
         if (result < 0)
             return result;

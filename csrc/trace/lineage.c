@@ -40,6 +40,7 @@ typedef struct {
     gregset_t registers;
     pl_slot *slot;
     pl_mask mask, pretended;
+    pl_intent intent;
     bool borrows; /* its parent's memory, thread-local storage included */
     uint32_t vector_control;
     uint16_t x87_control;
@@ -52,7 +53,7 @@ static void begin_child(void *stack) {
         pl_self.borrowed = true;
         pl_self.in_program = pl_trap_system_calls(&pl_self.in_program);
     } else if (given->slot != NULL) {
-        pl_self = (pl_thread){.pretended = given->pretended};
+        pl_self = (pl_thread){.intent = given->intent, .pretended = given->pretended};
         pl_adopt_slot(given->slot);
         pl_resume_program();
     }
@@ -70,6 +71,9 @@ static long clone_with_stack(pl_call call, const ucontext_t *context, pl_slot *s
                            .borrows = (call.argument[0] & CLONE_VFORK) != 0,
                            .vector_control = context->uc_mcontext.fpregs->mxcsr,
                            .x87_control = context->uc_mcontext.fpregs->cwd};
+    /* A thread that OpenMP starts for a region belongs to it from the first. */
+    if (pl_self.is_at_barrier && pl_self.intent.region_is_over && !pl_has_tasks)
+        given->intent = pl_self.intent;
     memcpy(given->registers, context->uc_mcontext.gregs, sizeof given->registers);
     given->registers[REG_RSP] = call.argument[1];
     call.argument[1] = (long)given;

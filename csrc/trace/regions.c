@@ -1,28 +1,39 @@
 /* OpenMP: the entry points that gcc's code calls in libgomp, and clang's in libomp. */
 #include <stdarg.h>
 
+#include "trace/teams.h"
 #include "trace/turns.h"
 #include "trace/wrappers.h"
 
-static void begin_body(const void *body) {
-    pl_self.intent = (pl_intent){PL_RUNNING, 0, body, false};
-}
-
 /* The thread stays at the region's barrier until it is given the next. Tasks may run there. */
 static void end_body(void) {
+    pl_reach_barrier();
     pl_begin_call(PL_AT_BARRIER);
     pl_self.intent.flags = PL_IN_RUNTIME;
     pl_self.intent.region_is_over = true;
 }
 
-static pl_intent begin_region(const void *hidden, const void *body) {
+/* What the thread that opens a region goes back to. */
+typedef struct {
+    pl_intent intent;
+    pl_stack sample;
+    unsigned sample_flags;
+} outside;
+
+static outside begin_region(const void *hidden, const void *body) {
     pl_note_runtime(hidden);
+    pl_reach_barrier();
     pl_intent before = pl_begin_call(PL_AT_BARRIER);
     if (before.region == NULL)
         pl_has_tasks = false;
     pl_self.intent.region = body;
     pl_self.intent.region_is_over = true;
-    return before;
+    return (outside){before, pl_self.sample, pl_self.sample_flags};
+}
+
+static void end_region(const outside *before) {
+    pl_pass_out_of_region(&before->sample, before->sample_flags);
+    pl_self.intent = before->intent;
 }
 
 typedef struct {
@@ -33,7 +44,7 @@ typedef struct {
 
 static void run_gcc_body(void *argument) {
     const gcc_region *region = argument;
-    begin_body((const void *)region->body);
+    pl_pass_into_region((const void *)region->body);
     region->body(region->data);
     end_body();
 }
@@ -42,11 +53,11 @@ static void run_gcc_body(void *argument) {
     PL_WRAPPER(name) {                                                                             \
         gcc_region region = {(has_reductions) ? *(void **)pl_pointer(b) : NULL,                    \
                              (void (*)(void *))pl_pointer(a), pl_pointer(b)};                      \
-        pl_intent before = begin_region((const void *)hidden, pl_pointer(a));                      \
+        outside before = begin_region((const void *)hidden, pl_pointer(a));                        \
         a = (long)run_gcc_body;                                                                    \
         b = (long)&region;                                                                         \
         long result = hidden(PL_ARGUMENTS);                                                        \
-        pl_self.intent = before;                                                                   \
+        end_region(&before);                                                                       \
         return result;                                                                             \
     }
 
@@ -72,7 +83,7 @@ typedef struct {
 
 static void run_clang_body(int *thread, int *bound, const clang_region *region) {
     void *const *first = region->first;
-    begin_body((const void *)region->body);
+    pl_pass_into_region((const void *)region->body);
     if (region->count <= FEW_SHARED)
         region->body(thread, bound, first[0], first[1], first[2], first[3], region->few);
     else
@@ -94,9 +105,9 @@ void fork_call(void *where, int count, void *body, ...) {
     for (int i = IN_REGISTERS; i < count && i < MOST_SHARED; i++)
         region.many.words[i - IN_REGISTERS] = va_arg(shared, void *);
     va_end(shared);
-    pl_intent before = begin_region(hidden, body);
+    outside before = begin_region(hidden, body);
     ((void (*)(void *, int, void *, ...))hidden)(where, 1, (void *)run_clang_body, &region);
-    pl_self.intent = before;
+    end_region(&before);
 }
 
 typedef enum {
@@ -105,6 +116,7 @@ typedef enum {
     FREES_LOCK,
     OPENS_SINGLE,
     ENDS_SINGLE,
+    MEETS_TEAM,
     MAKES_TASK,
     JOINS_TASKS
 } effect;
@@ -112,6 +124,8 @@ typedef enum {
 static pl_intent begin(pl_activity wait, effect what) {
     if (what == MAKES_TASK)
         pl_has_tasks = pl_needs_short_turns = true;
+    if (what == MEETS_TEAM)
+        pl_reach_barrier();
     return pl_begin_call(wait);
 }
 
@@ -119,7 +133,9 @@ static void end(pl_intent before, effect what, long result) {
     pl_self.locks_held += (what == TAKES_LOCK) - (what == FREES_LOCK);
     if (what == OPENS_SINGLE && (char)result != 0)
         before.flags |= PL_IN_SINGLE;
-    if (what == ENDS_SINGLE)
+    if (what == MEETS_TEAM)
+        pl_pass_barrier();
+    if (what == ENDS_SINGLE || what == MEETS_TEAM)
         before.flags &= ~(unsigned)(PL_IN_SINGLE | PL_IN_TASKS);
     if (what == JOINS_TASKS)
         before.flags |= PL_IN_TASKS;
@@ -137,7 +153,7 @@ static void end(pl_intent before, effect what, long result) {
     }
 
 #define DEAL(name) AROUND(name, PL_AT_DEPENDENCE, PLAIN)
-#define BARRIER(name) AROUND(name, PL_AT_BARRIER, ENDS_SINGLE)
+#define BARRIER(name) AROUND(name, PL_AT_BARRIER, MEETS_TEAM)
 #define LOCK(take, release)                                                                        \
     AROUND(take, PL_AT_LOCK, TAKES_LOCK) AROUND(release, PL_AT_LOCK, FREES_LOCK)
 #define TASK(name) AROUND(name, PL_AT_DEPENDENCE, MAKES_TASK)

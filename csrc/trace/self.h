@@ -34,6 +34,8 @@ typedef struct {
     int program_errno;
 
     pl_intent intent;
+    bool is_at_barrier; /* of an OpenMP team */
+    int64_t cpu_at_barrier;
     int locks_held;
     int64_t debt;  /* CPU time of the tracer's that the next charge would include */
     int64_t burst; /* CPU time since the last wait */

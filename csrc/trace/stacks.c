@@ -71,7 +71,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *argument
 /* Hand-written assembly often has wrong unwind tables, which lead to any address at all. */
 void pl_capture_stack(pl_stack *stack) {
     sigjmp_buf escape;
-    stack->depth = 0;
+    stack->depth = stack->ends_in_region = 0;
     if (sigsetjmp(escape, false) == 0) {
         pl_self.unwinding = &escape;
         _Unwind_Backtrace(visit, stack);
@@ -79,7 +79,10 @@ void pl_capture_stack(pl_stack *stack) {
     pl_self.unwinding = NULL;
 }
 
-void pl_append_function(pl_stack *stack, const void *function) {
-    if (function != NULL && stack->depth < PL_MOST_FRAMES)
-        add_frame(stack, (uintptr_t)function, (uintptr_t)function);
+void pl_append_region(pl_stack *stack) {
+    uintptr_t body = (uintptr_t)pl_self.intent.region;
+    int depth = stack->depth;
+    if (body != 0 && depth < PL_MOST_FRAMES)
+        add_frame(stack, body, body);
+    stack->ends_in_region = stack->depth > depth;
 }

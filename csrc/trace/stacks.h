@@ -7,7 +7,7 @@
 /* Without the tracer's own frames. */
 void pl_capture_stack(pl_stack *stack);
 
-/* Adds the start of a function as the outermost frame. */
-void pl_append_function(pl_stack *stack, const void *function);
+/* Adds the body of the OpenMP region that the thread is in, if any, as the outermost frame. */
+void pl_append_region(pl_stack *stack);
 
 #endif

@@ -87,7 +87,7 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
     pl_adopt_slot(slot);
     pl_self.debt = pl_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - loaded;
     pl_charge();
-    pl_self.sample = (pl_stack){1, {{slot->program, 0, 0}}};
+    pl_self.sample = (pl_stack){.depth = 1, .frames = {{slot->program, 0, 0}}};
     pl_report_running();
     pl_self.sample.depth = 0;
     if (board->trap_cost == 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "trace/stacks.h"
+#include "trace/teams.h"
 #include "trace/turns.h"
 #include "trace/wrappers.h"
 
@@ -81,9 +82,11 @@ static bool is_between_yields(void) {
 static void sample(void) {
     pl_stop_spinning();
     pl_capture_stack(&pl_self.sample);
+    pl_append_region(&pl_self.sample);
     pl_self.sample_flags = pl_self.intent.flags | (pl_self.locks_held > 0 ? PL_HOLDS_LOCK : 0);
     if (pl_has_tasks && pl_self.intent.region != NULL && (pl_self.intent.flags & PL_IN_RUNTIME))
         pl_self.sample_flags |= PL_IN_TASKS;
+    pl_remember_sample();
     pl_report_running();
 }
 
@@ -103,7 +106,7 @@ void pl_serve_tick(const ucontext_t *context) {
         spin(true, is_still || is_in_runtime);
     else if (is_still)
         spin(false, true);
-    else if (!is_cramped && !is_between_yields())
+    else if (!is_cramped && !is_between_yields() && !pl_is_excused())
         sample();
     pl_take_turn();
 }

@@ -58,7 +58,7 @@ void pl_report_wait(pl_activity activity) {
     pl_trace_event event = {.start = pl_self.slot->clock, .activity = activity};
     if (!pl_self.intent.region_is_over || activity == PL_ASLEEP)
         pl_capture_stack(&event.stack);
-    pl_append_function(&event.stack, pl_self.intent.region);
+    pl_append_region(&event.stack);
     if (pl_self.sample.depth == 0)
         pl_self.sample = event.stack;
     pl_report_running();

@@ -22,6 +22,17 @@ describe("pl.trace #unsanitized", function()
     assert.same(trace, assert(pl.load_trace(dir "trace.json")))
   end)
 
+  it("names an inlined phase, and speeds up a function with all that it calls", function()
+    local program = planted.build("inlined.c")
+    local trace = assert(pl.trace { command = { program }, p = 8, env = { SCALE = 0.2 } })
+    local loss, line = trace.losses[1], planted.mark("inlined.c")
+    assert.same({ "serial", line, "prepare" }, { loss.cause, loss.line, loss.name })
+    for name, ms in pairs { prepare = 300, load = 100, solve = 100, step = 500 } do
+      local gain = trace:what_if({ place = name, speedup = 2 }).gain
+      support.close(0.2e-3 * ms / 2, gain, 0.2)
+    end
+  end)
+
   it("runs a command as pl.measure does", function()
     local dir <close> = support.folder()
     for _, counted in ipairs { "threads", "processes" } do

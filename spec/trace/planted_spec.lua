@@ -55,6 +55,20 @@ describe("a trace #unsanitized", function()
     end)
   end
 
+  for _, compiler in ipairs { "gcc", "clang" } do
+    if compiler == "gcc" or os.execute("command -v clang >/dev/null") then
+      it("charges short regions for their own work only, built by " .. compiler, function()
+        local command = { planted.build("regions.c", compiler) }
+        local alone, trace = trace_of(command, 1), trace_of(command, 16)
+        assert.is_true(trace.work < 2.5 * alone.work)
+        assert.equal("regions.c:" .. planted.mark("regions.c"), first_place(trace).place)
+        for _, loss in ipairs(trace.losses) do
+          assert.is_true(loss.share < 0.01 or not trace.places[loss.place].place:find("^lib"))
+        end
+      end)
+    end
+  end
+
   it("gives a module and an offset where there are no symbols", function()
     local trace = trace_of({ planted.build("serial.c", "stripped") }, 8)
     assert.matches("^serial%-stripped%+0x%x+$", first_place(trace).place)

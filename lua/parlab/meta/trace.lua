@@ -27,6 +27,7 @@
 ---@field place integer
 ---@field work number CPU seconds
 ---@field critical number the seconds of the phase for which this place set the pace
+---@field functions? string[] all that it ran in, inlined or not: its own and their callers
 
 ---All the moments, wherever they fall in the run, at which the same loss was the largest.
 ---@class parlab.RawPhase

@@ -244,7 +244,12 @@ function record.check(fn, data)
       time = AMOUNT,
       work = AMOUNT,
       width = AMOUNT,
-      parts = fields.list(only { place = place, work = AMOUNT, critical = AMOUNT }),
+      parts = fields.list(only {
+        place = place,
+        work = AMOUNT,
+        critical = AMOUNT,
+        functions = fields.optional(fields.list(fields.text)),
+      }),
     }),
   }(fn, "", data)
   if not (checked.low <= checked.time and checked.time <= checked.high) then

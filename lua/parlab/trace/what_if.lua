@@ -1,6 +1,7 @@
 -- What a trace's time would be if one place were faster.
 local core = require "parlab.core"
 local options = require "parlab.base.options"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -71,34 +72,65 @@ local function is_meant(place, wanted)
     or place.file ~= nil and ("%s:%s"):format(place.file, place.line) == wanted
 end
 
----The phases as they would be if all the chosen places were one.
----@param phases parlab.RawPhase[]
----@param chosen table<integer, true>
----@param one integer
----@return parlab.RawPhase[]
-local function join_places(phases, chosen, one)
-  local joined = {}
-  for i, phase in ipairs(phases) do
-    local sum = { place = one, work = 0, critical = 0 }
-    local parts = { sum }
+---@param part parlab.RawPart
+---@param name string
+---@return boolean
+local function runs_in(part, name)
+  for _, caller in ipairs(part.functions or {}) do
+    if caller == name then
+      return true
+    end
+  end
+  return false
+end
+
+---The time of a phase once its chosen parts are faster.
+---@param phase parlab.RawPhase
+---@param parts parlab.RawPart[] the chosen ones
+---@param speedup number
+---@param with_waiting boolean whether the place that the phase is named after is chosen too
+---@return number seconds
+local function time_of(phase, parts, speedup, with_waiting)
+  local CHOSEN, OTHER = 1, 2
+  local sum = { place = CHOSEN, work = 0, critical = 0 }
+  for _, part in ipairs(parts) do
+    sum.work = sum.work + part.work
+    sum.critical = sum.critical + part.critical
+  end
+  local joined = tables.update({}, phase)
+  joined.place = with_waiting and CHOSEN or OTHER
+  joined.parts = { sum }
+  return core.trace.what_if({ joined }, CHOSEN, speedup)
+end
+
+---@param trace parlab.TraceRecord
+---@param wanted string
+---@param speedup number
+---@return number? seconds nil if the trace has no such place or function
+local function time_after(trace, wanted, speedup)
+  local chosen, seconds = {}, 0
+  for index, place in ipairs(trace.places) do
+    chosen[index] = is_meant(place, wanted) or nil
+  end
+  local is_known = next(chosen) ~= nil
+  for _, phase in ipairs(trace.phases) do
+    local parts, is_function = {}, false
     for _, part in ipairs(phase.parts) do
-      if chosen[part.place] then
-        sum.work = sum.work + part.work
-        sum.critical = sum.critical + part.critical
-      else
+      local is_inside = runs_in(part, wanted)
+      is_function = is_function or is_inside
+      if is_inside or chosen[part.place] then
         table.insert(parts, part)
       end
     end
-    joined[i] = {
-      cause = phase.cause,
-      place = chosen[phase.place] and one or phase.place,
-      time = phase.time,
-      work = phase.work,
-      width = phase.width,
-      parts = parts,
-    }
+    local after = time_of(phase, parts, speedup, chosen[phase.place] == true)
+    -- A faster function shortens the work before its barrier, and not only the wait there.
+    if is_function and phase.cause == "imbalance" then
+      after = time_of(phase, parts, speedup, false)
+    end
+    is_known = is_known or is_function
+    seconds = seconds + after
   end
-  return joined
+  return is_known and seconds or nil
 end
 
 ---@param fn string
@@ -108,12 +140,7 @@ end
 function what_if.answer(fn, trace, given)
   given = SCHEMA:check(fn, given)
   local wanted, speedup = check.string(fn, "place", given.place), given.speedup or math.huge
-  local chosen = {}
-  for index, place in ipairs(trace.places) do
-    chosen[index] = is_meant(place, wanted) or nil
-  end
-  local one = next(chosen) or refuse_place(fn, trace, wanted)
-  local after = core.trace.what_if(join_places(trace.phases, chosen, one), one, speedup)
+  local after = time_after(trace, wanted, speedup) or refuse_place(fn, trace, wanted)
   local ratio = trace.time > 0 and after / trace.time or 1
   return {
     place = wanted,
