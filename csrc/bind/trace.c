@@ -137,6 +137,7 @@ static int push_trace(lua_State *L) {
     pl_set_number(L, "low", trace->low);
     pl_set_number(L, "high", trace->high);
     pl_set_number(L, "work", trace->work);
+    pl_set_number(L, "overhead", trace->overhead);
     pl_set_integer(L, "threads", trace->threads);
     push_doubts(L, trace);
     lua_setfield(L, -2, "doubts");

@@ -213,6 +213,7 @@ static void book_phase(pl_sweep *sweep, const moment *now, int account, double l
         pl_add_part(&sweep->ledger, (pl_phase_part){account, phase->place, 0, length, PL_NO_CALL});
     for (const pl_actor *actor = sweep->actors; actor < end; actor++) {
         double pace = pace_of(actor, phase->cause), work = actor->step.rate * length;
+        sweep->overhead += actor->step.is_overhead ? work : 0;
         double critical = pace > 0 ? length * pace / all_paces : 0;
         if (work > 0 || critical > 0)
             pl_add_part(&sweep->ledger, (pl_phase_part){account, actor->step.place, work, critical,

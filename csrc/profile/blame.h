@@ -44,6 +44,7 @@ typedef struct {
     int p, threads;
     int64_t bookings;
     double now;
+    double overhead; /* CPU seconds of OpenMP's and pthreads' own work */
     const pl_place *places;
     pl_ledger ledger;
     pl_actor actors[PL_MOST_THREADS];

@@ -20,6 +20,7 @@ typedef struct {
     pl_outcome outcome;
     int threads, doubt_count, loss_count, place_count;
     pl_doubt doubts[PL_MOST_DOUBTS];
+    double overhead; /* the part of the work that is the run-time libraries' own */
     const pl_place *places;
     pl_call_tree calls;
     const pl_place_loss *losses;

@@ -168,7 +168,7 @@ static void on_system_call(int signal, siginfo_t *info, void *argument) {
         result = serve_borrower(&call, context);
         pl_self.in_program = true;
     } else {
-        if (call.number == SYS_futex)
+        if (call.number == SYS_futex || call.number == SYS_sched_yield)
             pl_excuse_barrier();
         pl_enter_handler(pl_the_board->trap_cost);
         if (call.number != SYS_sched_yield) {

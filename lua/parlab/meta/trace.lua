@@ -50,6 +50,7 @@
 ---@field low? number
 ---@field high? number
 ---@field work number CPU seconds, without spinning
+---@field overhead number the part of the work that is OpenMP's and pthreads' own
 ---@field threads integer the rows of the timeline; an ended thread leaves its row to another
 ---@field doubts parlab.RawDoubt[] if declined, the first says why
 ---@field places parlab.RawPlace[]

@@ -110,18 +110,10 @@ end
 ---@param raw parlab.RawTrace
 ---@return number
 local function time_on_one(raw)
-  local is_runtime, seconds = {}, 0
-  for _, loss in ipairs(raw.losses) do
-    if loss.cause == "overhead" and not raw.places[loss.place].line then
-      is_runtime[loss.place] = true
-    end
-  end
+  local seconds = -raw.overhead
   for _, phase in ipairs(raw.phases) do
     local may_sleep = phase.cause ~= "communication" and phase.cause ~= "overhead"
     seconds = seconds + math.max(phase.work, may_sleep and phase.time or 0)
-    for _, part in ipairs(phase.parts) do
-      seconds = seconds - (is_runtime[part.place] and part.work or 0)
-    end
   end
   return math.max(seconds, 0)
 end
