@@ -6,6 +6,7 @@
 
 #include "trace/teams.h"
 #include "trace/turns.h"
+#include "trace/wrappers.h"
 
 int64_t pl_duration(const struct timespec *time) {
     if (time != NULL && (time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= PL_SECOND))
@@ -69,6 +70,8 @@ static long wait_at(pl_call call, bool has_deadline) {
                     timeout,
                     NULL,
                     &call};
+    if (pl_self.intent.wait == PL_AT_CONDITION && pl_is_lock_semaphore(call.argument[0]))
+        wait.activity = PL_AT_LOCK;
     if (!is_private) {
         wait.key = shared_key(pl_pointer(call.argument[0]));
         wait.attempt = has_changed;

@@ -1,4 +1,9 @@
 /* The functions of pthreads, and so those of C++. Their waits are futexes: see futexes.c. */
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <unistd.h>
+
 #include "trace/kernel.h"
 #include "trace/wrappers.h"
 
@@ -56,9 +61,23 @@ static const void *volatile *entry_of(long semaphore) {
     return &lock_semaphores[(unsigned long)semaphore / 8 % 61];
 }
 
+bool pl_is_lock_semaphore(long address) {
+    return (long)*entry_of(address) == address;
+}
+
+/* Those who wait already are woken in vain, so that they wait again as at a lock. */
+static void note_lock(long semaphore) {
+    if (pl_is_lock_semaphore(semaphore))
+        return;
+    *entry_of(semaphore) = pl_pointer(semaphore);
+    int error = errno;
+    syscall(SYS_futex, semaphore, FUTEX_WAKE_PRIVATE, INT_MAX);
+    errno = error;
+}
+
 #define TAKE(name)                                                                                 \
     PL_WRAPPER(name) {                                                                             \
-        bool is_lock = (long)*entry_of(a) == a;                                                    \
+        bool is_lock = pl_is_lock_semaphore(a);                                                    \
         pl_intent before = pl_begin_call(is_lock ? PL_AT_LOCK : PL_AT_CONDITION);                  \
         long result = hidden(PL_ARGUMENTS);                                                        \
         pl_self.intent = before;                                                                   \
@@ -77,7 +96,7 @@ TAKE(sem_clockwait)
 PL_WRAPPER(sem_post) {
     bool is_lock = a == last_taken;
     if (is_lock)
-        *entry_of(a) = pl_pointer(a);
+        note_lock(a);
     last_taken = 0;
     pl_intent before = pl_begin_call(is_lock ? PL_AT_LOCK : PL_AT_CONDITION);
     long result = hidden(PL_ARGUMENTS);

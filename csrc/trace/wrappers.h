@@ -15,6 +15,9 @@ pl_intent pl_begin_call(pl_activity wait);
 void pl_note_runtime(const void *function);
 bool pl_is_in_runtime(const void *address);
 
+/* Whether a semaphore there has been seen to serve as a lock. */
+bool pl_is_lock_semaphore(long address);
+
 /* All the wrapped functions take up to twelve integers or pointers and return one or none, so on
  * x86-64 one signature serves. */
 #define PL_PARAMETERS                                                                              \

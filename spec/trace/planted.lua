@@ -84,6 +84,7 @@ planted.CASES = {
   { "lock.c", "LOCK=mutex", ms = queue_at_lock(24, 8) },
   { "lock.c", "LOCK=rwlock", ms = queue_at_lock(24, 8) },
   { "lock.c", "LOCK=semaphore", ms = queue_at_lock(24, 8) },
+  { "permits.c", ms = function() return 32 * 20 // 2 end },
   { "reader.c", ms = function() return 64 * 5 + 20 end },
   { "barrier.c", ms = function() return 8 * 40 end },
   { "spin.c", ms = function() return 8 * 40 end },

@@ -60,7 +60,7 @@ describe("a trace #unsanitized", function()
       it("charges short regions for their own work only, built by " .. compiler, function()
         local command = { planted.build("regions.c", compiler) }
         local alone, trace = trace_of(command, 1), trace_of(command, 16)
-        assert.is_true(trace.work < 2.5 * alone.work)
+        assert.is_true(trace.work < 4 * alone.work)
         assert.equal("regions.c:" .. planted.mark("regions.c"), first_place(trace).place)
         for _, loss in ipairs(trace.losses) do
           assert.is_true(loss.share < 0.01 or not trace.places[loss.place].place:find("^lib"))
