@@ -34,11 +34,11 @@ typedef struct {
     int program_errno;
 
     pl_intent intent;
-    bool is_at_barrier; /* of an OpenMP team */
     int64_t cpu_at_barrier;
     int locks_held;
-    int64_t debt;  /* CPU time of the tracer's that the next charge would include */
-    int64_t burst; /* CPU time since the last wait */
+    bool is_at_barrier; /* of an OpenMP team */
+    int64_t debt;       /* CPU time of the tracer's that the next charge would include */
+    int64_t burst;      /* CPU time since the last wait */
     pl_stack sample;
     unsigned sample_flags;
     sigjmp_buf *volatile unwinding; /* where to go if the unwinder faults */
