@@ -112,7 +112,9 @@ pl_status pl_trace_command(pl_launch *launch, pl_arena *arena, pl_trace *trace, 
                         run.outcome,
                         .threads = sweep->threads,
                         .place_count = places.texts.count,
+                        .overhead = sweep->overhead,
                         .places = places.places,
+                        .calls = places.calls,
                         .losses = closed.losses,
                         .timeline = timeline};
     if (declines(launch, &run, trace))

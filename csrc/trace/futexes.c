@@ -4,7 +4,9 @@
 #include <limits.h>
 #include <linux/futex.h>
 
+#include "trace/teams.h"
 #include "trace/turns.h"
+#include "trace/wrappers.h"
 
 int64_t pl_duration(const struct timespec *time) {
     if (time != NULL && (time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= PL_SECOND))
@@ -68,6 +70,8 @@ static long wait_at(pl_call call, bool has_deadline) {
                     timeout,
                     NULL,
                     &call};
+    if (pl_self.intent.wait == PL_AT_CONDITION && pl_is_lock_semaphore(call.argument[0]))
+        wait.activity = PL_AT_LOCK;
     if (!is_private) {
         wait.key = shared_key(pl_pointer(call.argument[0]));
         wait.attempt = has_changed;
@@ -101,6 +105,7 @@ long pl_serve_futex(const pl_call *call) {
         return wait_at(*call, operation == FUTEX_WAIT_BITSET);
     case FUTEX_WAKE:
     case FUTEX_WAKE_BITSET:
+        pl_excuse_barrier();
         result = pl_perform(call);
         if (result < 0)
             return result;

@@ -27,6 +27,7 @@
 ---@field place integer
 ---@field work number CPU seconds
 ---@field critical number the seconds of the phase for which this place set the pace
+---@field functions? string[] all that it ran in, inlined or not: its own and their callers
 
 ---All the moments, wherever they fall in the run, at which the same loss was the largest.
 ---@class parlab.RawPhase
@@ -49,6 +50,7 @@
 ---@field low? number
 ---@field high? number
 ---@field work number CPU seconds, without spinning
+---@field overhead number the part of the work that is OpenMP's and pthreads' own
 ---@field threads integer the rows of the timeline; an ended thread leaves its row to another
 ---@field doubts parlab.RawDoubt[] if declined, the first says why
 ---@field places parlab.RawPlace[]
