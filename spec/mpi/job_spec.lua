@@ -40,7 +40,8 @@ describe("parlab without MPI", function()
     local plan = support.shell("env -u MAKEFLAGS make -n -B MPI_PACKAGE=")
     assert.equal(0, plan.code, plan.err)
     support.contains("lib/parlab/core.so", plan.out)
-    assert.is_nil(plan.out:find("mpi[/_]%w+%.[cs]"))
+    -- The tracer's part for MPI needs no MPI to be built.
+    assert.is_nil(plan.out:gsub("csrc/trace/mpi/", ""):find("mpi[/_]%w+%.[cs]"))
     assert.is_nil(
       support.shell("ldd " .. support.build .. "/lib/parlab/core.so").out:find("libmpi")
     )

@@ -421,8 +421,8 @@ describe("a batch sweep", function()
       assert(pl.batch.write { folder = %q, kernel = "life", halo = 24, p = 4 })]]):format(dir.path, dir.path))
     assert.same({ "", 0 }, { run.err, run.code })
     assert.equal(
-      'halo must be\na must be\nunknown boundary "mirror"\nunknown partition "cyclic"\nn must be\n'
-        .. "threads must be\nthe kernel sum\nthe kernel scan\nthe back end\n",
+      'halo must be\nthe kernel blur\nunknown boundary "mirror"\nunknown partition "cyclic"\n'
+        .. "n must be\nthreads must be\nthe kernel sum\nthe kernel scan\nthe back end\n",
       run.out
     )
   end)

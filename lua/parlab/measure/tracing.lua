@@ -85,7 +85,7 @@ local function measure_inflation(command, first, last)
   if not core.forecast.is_inflated(by_cpu) then
     return math.max(1, by_cpu)
   end
-  local traced = errors.must(trace.command(command, last, { confine = 1 }))
+  local traced = errors.must(trace.command(command, { p = last.p, n = last.n }, { confine = 1 }))
   if first.p > 1 then
     by_cpu = last.cpu / math.max(traced.work, 1e-9)
   end
@@ -97,9 +97,8 @@ end
 ---@return parlab.Contention
 local function measure_contention(command, one)
   local first, last = one.usable[1], one.usable[#one.usable]
-  local alone = { p = 1, n = first.n }
   -- A program that was not measured on one processor may not run on one.
-  local probed = first.p == 1 and alone or first
+  local probed = { p = first.p, n = first.n }
   local contention = { traffic = run_experiment(command, probed, { cache = cache_size() }).traffic }
   if one.disturbed or last.p == 1 or not (first.cpu and last.cpu) then
     return contention
@@ -107,7 +106,7 @@ local function measure_contention(command, one)
   contention.p, contention.time = last.p, last.time
   contention.inflation = measure_inflation(command, first, last)
   if first.p == 1 and first.cpu > 0 and core.forecast.is_inflated(contention.inflation) then
-    contention.slowdown = run_experiment(command, alone, { streamers = last.p - 1 }).cpu / first.cpu
+    contention.slowdown = run_experiment(command, probed, { streamers = last.p - 1 }).cpu / first.cpu
   end
   return contention
 end

@@ -76,10 +76,11 @@ local function encode(self)
     self.flit,
     table.unpack(self.sides or {}),
   }
+  local words = {}
   for i, number in ipairs(numbers) do
-    numbers[i] = ("%.0f"):format(number)
+    words[i] = ("%.0f"):format(number)
   end
-  return table.concat(numbers, " ")
+  return table.concat(words, " ")
 end
 
 ---Adds the variables for an MPI job, except those that the user has set.
