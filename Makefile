@@ -177,7 +177,7 @@ BEST_OPENBLAS = $(shell grep -qw avx512vl /proc/cpuinfo && echo OPENBLAS_CORETYP
 bench:
 	@.ci/packages bench
 	@$(QUIET_MAKE) all $(addprefix $(BUILD)/lib/,peers.so opencl_peers.so mpi_peer.so)
-	@$(IN_TREE) $(BEST_OPENBLAS) $(LUA) spec/bench/run.lua $(ONLY)
+	@$(IN_TREE) $(BEST_OPENBLAS) $(LUA) spec/bench/run.lua "$(ONLY)"
 
 # The peers get every advantage that the compiler can give them on this machine.
 $(BUILD)/lib/peers.so: $(wildcard spec/bench/peers*) csrc/include/parlab.h Makefile
