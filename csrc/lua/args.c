@@ -82,9 +82,9 @@ int64_t pl_check_integer(pl_args args, int index, const char *name, int64_t leas
         lua_settop(L, index);
     if (least == INT64_MIN && most == INT64_MAX)
         pl_raise_expected(args, index, name, "a whole number");
-    pl_raise_expected(args, index, name,
-                      lua_pushfstring(L, "a whole number from %I to %I", (lua_Integer)least,
-                                      (lua_Integer)most));
+    pl_raise_expected(
+        args, index, name,
+        lua_pushfstring(L, "a whole number from %I to %I", (lua_Integer)least, (lua_Integer)most));
 }
 
 bool pl_check_flag(pl_args args, int index, const char *name) {

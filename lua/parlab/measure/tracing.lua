@@ -106,7 +106,8 @@ local function measure_contention(command, one)
   contention.p, contention.time = last.p, last.time
   contention.inflation = measure_inflation(command, first, last)
   if first.p == 1 and first.cpu > 0 and core.forecast.is_inflated(contention.inflation) then
-    contention.slowdown = run_experiment(command, probed, { streamers = last.p - 1 }).cpu / first.cpu
+    local beside_streamers = run_experiment(command, probed, { streamers = last.p - 1 })
+    contention.slowdown = beside_streamers.cpu / first.cpu
   end
   return contention
 end
