@@ -39,6 +39,6 @@ typedef struct {
 /* Whether the inflation calls for the experiment that gives `slowdown`. */
 bool pl_is_inflated(double inflation);
 
-pl_projection pl_project(const pl_traced *trace, const pl_contention *contention);
+pl_projection pl_project(const pl_traced *trace, const pl_contention *seen);
 
 #endif
