@@ -74,14 +74,14 @@ static pl_status verify_synthetic(const pl_job *job, pl_error *error) {
 
 const pl_kernel pl_synthetic_kernel = {
     .name = "synthetic",
-    .options = {[STEPS] = {"steps", PL_OPTION_COUNT, "the parallel regions of synthetic",
+    .options = {[STEPS] = {"steps", PL_OPTION_COUNT, .help = "the parallel regions of synthetic",
                            .least = 1, .fallback = {1}},
                 [SERIAL] = {"serial", PL_OPTION_FRACTION,
-                            "the serial fraction to plant in synthetic"},
+                            .help = "the serial fraction to plant in synthetic"},
                 [IMBALANCE] = {"imbalance", PL_OPTION_FRACTION,
-                               "the extra share of synthetic's first worker"},
+                               .help = "the extra share of synthetic's first worker"},
                 [LOCK] = {"lock", PL_OPTION_FRACTION,
-                          "the share of synthetic's work that holds a lock"}},
+                          .help = "the share of synthetic's work that holds a lock"}},
     .variants = {{"textbook", run_synthetic, 0}},
     .plan = plan_synthetic,
     .verify = verify_synthetic,

@@ -37,8 +37,8 @@ static pl_status verify_pi(const pl_job *job, pl_error *error) {
 
 const pl_kernel pl_pi_kernel = {
     .name = "pi",
-    .options = {[PL_PI_SEED] = {"seed", PL_OPTION_INTEGER, "the seed of pi's random points",
-                                INT64_MIN, INT64_MAX}},
+    .options = {[PL_PI_SEED] = {"seed", PL_OPTION_INTEGER, .help = "the seed of pi's random points",
+                                .least = INT64_MIN, .most = INT64_MAX}},
     .traits = PL_HAS_LOOP,
     .variants = {{"tuned", run_pi, TUNED}, {"textbook", run_pi, TEXTBOOK}},
     .plan = plan_pi,

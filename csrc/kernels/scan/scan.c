@@ -126,7 +126,8 @@ static pl_status verify_scan(const pl_job *job, pl_error *error) {
 const pl_kernel pl_scan_kernel = {
     .name = "scan",
     .inputs = {"a"},
-    .options = {{"exclusive", PL_OPTION_FLAG, "a scan leaves each element out of its own sum"}},
+    .options = {{"exclusive", PL_OPTION_FLAG,
+                 .help = "a scan leaves each element out of its own sum"}},
     .traits = PL_HAS_LOOP | PL_TAKES_OUT,
     .variants = {{"tuned", run_tuned, TUNED},
                  {"three_phase", run_three_phase, THREE_PHASE},
