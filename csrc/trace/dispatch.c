@@ -90,8 +90,11 @@ static long serve(const pl_call *call, ucontext_t *context) {
     case SYS_wait4:
     case SYS_waitid:
         return pl_serve_wait(call);
-    case SYS_kill:
     case SYS_tgkill:
+        if (call->argument[2] == PL_TICK)
+            pl_drop_tick();
+        return pl_serve_stir(call);
+    case SYS_kill:
     case SYS_dup2:
     case SYS_dup3:
     case SYS_close_range:

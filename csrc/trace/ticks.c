@@ -23,6 +23,13 @@ void pl_stop_timer(void) {
     pl_self.armed = false;
 }
 
+void pl_drop_tick(void) {
+    static const struct timespec at_once;
+    pl_mask tick = PL_SIGNAL_BIT(PL_TICK);
+    pl_stop_timer();
+    PL_KERNEL(SYS_rt_sigtimedwait, (long)&tick, 0, (long)&at_once, sizeof tick);
+}
+
 enum { PAGE = 4096 };
 
 /* An interrupt nearly always lands just after the slow PAUSE instruction of a loop that has one. */

@@ -9,6 +9,9 @@
 bool pl_create_timer(void);
 void pl_stop_timer(void);
 
+/* A pending tick would swallow the same signal, if the program raised it. */
+void pl_drop_tick(void);
+
 /* These are called in the tracer. */
 void pl_serve_tick(const ucontext_t *context);
 void pl_serve_yield(const ucontext_t *context);

@@ -60,6 +60,13 @@ static void masks(void) {
         sigaction(signal, NULL, &after);
         printf(" %d %d\n", caught, after.sa_handler == SIG_DFL);
     }
+    int lost = 0;
+    handle(SIGSTKFLT, note, 0);
+    for (int i = 0; i < 20000; i++) {
+        caught = 0;
+        lost += raise(SIGSTKFLT) != 0 || caught != SIGSTKFLT;
+    }
+    printf("lost: %d\n", lost);
     handle(SIGUSR2, note, 0);
     sigprocmask(SIG_SETMASK, &all, &before);
     kill(getpid(), SIGUSR2);
