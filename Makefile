@@ -188,6 +188,8 @@ $(BUILD)/lib/peers.so: $(wildcard spec/bench/peers*) csrc/include/parlab.h Makef
 $(BUILD)/lib/opencl_peers.so: spec/bench/opencl_peers.c csrc/include/parlab.h Makefile
 	$(COMPILE) $(SHARED) $< -lclblast -lOpenCL -o $@
 
+# The steps that clang-tidy follows in a function. Its own 225000 takes CI past 20 minutes.
+ANALYZER_NODES ?= 50000
 C_FILES = $(shell find csrc spec examples -name '*.[ch]' -o -name '*.cpp')
 LUALS ?= lua-language-server
 
@@ -197,7 +199,7 @@ lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -I{} \
 		clang-tidy --quiet {} -- $(LANGUAGE) $(MPI_INCLUDES) $(WARNINGS) -fopenmp -DPL_ISA=portable \
-		-fno-caret-diagnostics
+		-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 clean:
 	rm -rf $(BUILD)
