@@ -16,11 +16,11 @@ typedef enum { PL_CL_GPU, PL_CL_ACCELERATOR, PL_CL_CPU } pl_cl_type;
 typedef struct {
     char name[PL_CL_TEXT], vendor[PL_CL_TEXT], version[PL_CL_TEXT], driver[PL_CL_TEXT];
     char platform[PL_CL_TEXT], platform_version[PL_CL_TEXT];
+    size_t max_group, max_items[PL_CL_DIMENSIONS];
+    cl_ulong memory, max_allocation, local_memory, cache;
     int platform_index;
     pl_cl_type type;
     cl_uint units, megahertz, float_lanes;
-    size_t max_group, max_items[PL_CL_DIMENSIONS];
-    cl_ulong memory, max_allocation, local_memory, cache;
     bool has_f64, shares_memory, can_partition;
     bool is_usable; /* available, with a compiler, and of version 1.2 or later */
 } pl_cl_limits;
