@@ -1,6 +1,7 @@
 -- The graph object. The work of its questions is in modules of their own, loaded on first use.
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
+local estimates = require "parlab.dag.estimates"
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
 local tables = require "parlab.base.tables"
@@ -246,8 +247,8 @@ function Graph:with_costs(costs)
   tasks.compile(fn, self)
   ---@type table
   local listing = { name = self.name, unit = self.unit, processors = self.processors }
-  for _, key in ipairs { "notes", "names", "labels", "runs", "from", "to" } do
-    listing[key] = tables.update({}, self[key])
+  for _, key in ipairs { "notes", "names", "labels", "runs", "from", "to", "estimated" } do
+    listing[key] = tables.update({}, self[key] or {})
   end
   local factor = 1
   -- A run's costs are seconds, so whatever it did not measure is scaled as the run did.
@@ -263,6 +264,7 @@ function Graph:with_costs(costs)
       check.fail(fn, "there is no task " .. tasks.quote(tasks.check_name(fn, "each key", name)))
     end
     listing.costs[number] = tasks.check_cost(fn, listing, name, cost)
+    listing.estimated[number] = nil
     if type(cost) == "table" then
       listing.processors = #cost
     end
@@ -326,6 +328,7 @@ function graph.from_file(label, listing, message)
     return nil, message
   end
   local self = graph.from_listing(listing)
+  estimates.fill(self)
   local compiled, problem = tasks.try_compile("pl.dag.load", self)
   if not compiled then
     return nil, ("%s: %s"):format(text.printable(label), problem)

@@ -17,6 +17,7 @@ local check = core.check
 ---@field names parlab.TaskName[]
 ---@field labels table<integer, string>
 ---@field costs (number|number[]|false)[] false where none was given
+---@field estimated? table<integer, true> the tasks whose cost stands in for a missing time
 ---@field runs table<integer, parlab.TaskRun|parlab.TaskFunction>
 ---@field from integer[]
 ---@field to integer[]
@@ -35,6 +36,7 @@ local LONGEST_CYCLE_SHOWN, MOST_COST = 100, core.graph.most_cost
 ---@return parlab.Tasks
 function tasks.new(listing)
   local self = { name = listing.name, unit = listing.unit, communication = listing.communication }
+  self.estimated = listing.estimated
   for _, list in ipairs { "notes", "names", "labels", "costs", "runs", "from", "to", "pending" } do
     self[list] = listing[list] or {}
   end
@@ -62,6 +64,7 @@ function tasks.earlier(self, task_count, edges)
     unit = self.unit,
     notes = self.notes,
     labels = self.labels,
+    estimated = self.estimated,
     names = table.move(self.names, 1, task_count, 1, {}),
     costs = table.move(self.costs, 1, task_count, 1, {}),
     from = table.move(self.from, 1, edges, 1, {}),
@@ -254,26 +257,37 @@ function tasks.complete(self)
   end
 end
 
+---The tasks that were given no cost, whether or not one was estimated.
+---@param self parlab.Tasks
+---@return integer[]
+function tasks.without_cost(self)
+  local found, costs, estimated = {}, self.costs, self.estimated or {}
+  for number = 1, #costs do
+    if not costs[number] or estimated[number] then
+      found[#found + 1] = number
+    end
+  end
+  return found
+end
+
 ---What every result should say about its costs.
 ---@param self parlab.Tasks
 ---@return string[] notes
 ---@return integer missing costs
 function tasks.notes(self)
-  local notes, named, missing = tables.join(self.notes), {}, 0
-  local costs = self.costs
-  for number = 1, #costs do
-    if not costs[number] then
-      missing = missing + 1
-      if missing <= 3 then
-        named[missing] = tasks.quote(self.names[number])
-      end
-    end
+  local notes, named, without = tables.join(self.notes), {}, tasks.without_cost(self)
+  local missing = #without
+  for i = 1, math.min(missing, 3) do
+    named[i] = tasks.quote(self.names[without[i]])
   end
   if missing > 3 then
     table.insert(named, (missing - 3) .. " more")
   end
-  if missing == #costs and missing > 0 then
+  if missing == #self.costs and missing > 0 then
     table.insert(notes, "No task has a cost, so each counts as 1.")
+  elseif missing > 0 and self.estimated and self.estimated[without[1]] then
+    local template = "There is no time for %s, so the median of similar tasks stands in."
+    table.insert(notes, template:format(text.list(named)))
   elseif missing > 0 then
     local template = "There is no cost for %s, which counts as 1%s."
     table.insert(notes, template:format(text.list(named), missing > 1 and " each" or ""))

@@ -4,6 +4,7 @@ local Draft = require "parlab.dag.formats.draft"
 local amounts = require "parlab.dag.formats.amounts"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
+local estimates = require "parlab.dag.estimates"
 local palette = require "parlab.view.palette"
 local quantity = require "parlab.base.quantity"
 local tables = require "parlab.base.tables"
@@ -224,8 +225,9 @@ function dot.write(graph, fn)
     "  node [shape=box style=rounded]",
   }
   for task, name in ipairs(names) do
-    lines[#lines + 1] =
-      statement(name, graph.costs[task], graph.labels[task], successor[task] ~= nil)
+    -- Written down, an estimate would pass for a measurement.
+    local cost = not estimates.has(graph, task) and graph.costs[task]
+    lines[#lines + 1] = statement(name, cost, graph.labels[task], successor[task] ~= nil)
   end
   for edge, from in ipairs(graph.from) do
     local to, cost = graph.to[edge], communication[edge]
