@@ -207,19 +207,21 @@ static void set_tasks_of_fate(lua_State *L, const char *key, const pl_execution 
     lua_setfield(L, -2, key);
 }
 
-/* run(fn, graph, p, seconds for each unit of cost, and as for pl_execute_with_lua) */
+/* run(fn, graph, p, seconds for each unit of cost, four as for pl_execute_with_lua, memory) */
 static int run(lua_State *L) {
     pl_args args;
     const pl_graph *graph = pl_check_graph(L, &args);
     size_t tasks = (size_t)graph->tasks;
+    lua_settop(L, 9);
     pl_watch watch;
     pl_team team = {pl_run_pthreads, pl_check_workers(args, 3),
                     .stop = pl_watch_for_interrupt(L, &watch)};
     team.profile = pl_choose_profile(L, team.p, false);
     pl_execution execution = {graph, .seconds_per_cost =
                                          pl_check_number(args, 4, "scale", PL_NON_NEGATIVE)};
+    execution.memory = pl_check_memory(args, 9, graph, team.p);
     execution.actions = check_actions(args, 5, graph->tasks, team.stop);
-    execution.times = pl_push_schedule(args, graph->tasks);
+    execution.times = pl_push_schedule(args, graph);
     int packed = lua_gettop(L);
     execution.fates = memset(pl_push_room(args, (double)tasks, "the graph"), PL_SKIPPED, tasks);
     pl_error error;
@@ -241,17 +243,17 @@ static int run(lua_State *L) {
     return 1;
 }
 
-/* unpack(packed) gives the lists of times, which take longer to make than empty tasks to run. */
+/* unpack(fn, graph, packed): the lists of times take longer to make than empty tasks to run. */
 static int unpack(lua_State *L) {
-    luaL_checktype(L, 1, LUA_TUSERDATA);
-    int32_t tasks;
-    pl_schedule times = pl_to_schedule(L, 1, &tasks);
+    pl_args args;
+    const pl_graph *graph = pl_check_graph(L, &args);
+    pl_schedule times = pl_to_schedule(L, 3, graph);
     lua_newtable(L);
-    pl_set_schedule(L, &times, tasks);
+    pl_set_schedule(L, &times, graph);
     return 1;
 }
 
-/* predict(fn, graph, p) */
+/* predict(fn, graph, p, memory) */
 static int predict(lua_State *L) {
     pl_args args;
     pl_graph shared_memory = *pl_check_graph(L, &args);
@@ -260,7 +262,8 @@ static int predict(lua_State *L) {
     pl_watch watch;
     pl_problem problem = {&shared_memory, pl_check_workers(args, 3),
                           .stop = pl_watch_for_interrupt(L, &watch)};
-    pl_schedule schedule = pl_push_schedule(args, shared_memory.tasks);
+    problem.memory = pl_check_memory(args, 4, &shared_memory, problem.p);
+    pl_schedule schedule = pl_push_schedule(args, &shared_memory);
     pl_check_graph_status(args, pl_schedule_critical_path(&problem, &schedule));
     lua_pushnumber(L, schedule.makespan);
     return 1;

@@ -42,24 +42,48 @@ static void set_integers(lua_State *L, const char *key, const int32_t *values, i
     lua_setfield(L, -2, key);
 }
 
-enum { SLOT_BYTES = 2 * sizeof(double) + sizeof(int32_t) };
+double pl_check_memory(pl_args args, int index, const pl_graph *graph, int32_t p) {
+    double memory = lua_isnil(args.L, index)
+                        ? INFINITY
+                        : pl_check_number(args, index, "memory", PL_POSITIVE_OR_HUGE);
+    if (pl_most_cores(graph) > p || (graph->resources && graph->resources->most_memory > memory))
+        pl_raise(args, "a task needs more than there is");
+    return memory;
+}
 
-pl_schedule pl_to_schedule(lua_State *L, int index, int32_t *tasks) {
+static size_t schedule_bytes(const pl_graph *graph) {
+    return 2 * sizeof(double) * (size_t)graph->tasks +
+           sizeof(int32_t) * (size_t)pl_total_cores(graph);
+}
+
+pl_schedule pl_to_schedule(lua_State *L, int index, const pl_graph *graph) {
     double *times = lua_touserdata(L, index);
-    *tasks = (int32_t)(lua_rawlen(L, index) / SLOT_BYTES);
-    return (pl_schedule){(int32_t *)(times + 2 * (int64_t)*tasks), times, times + *tasks, 0};
+    luaL_argcheck(L, times && lua_rawlen(L, index) == schedule_bytes(graph), index, "no schedule");
+    return (pl_schedule){(int32_t *)(times + 2 * (int64_t)graph->tasks), times,
+                         times + graph->tasks, 0};
 }
 
-pl_schedule pl_push_schedule(pl_args args, int32_t tasks) {
-    size_t bytes = (size_t)tasks * SLOT_BYTES;
+pl_schedule pl_push_schedule(pl_args args, const pl_graph *graph) {
+    size_t bytes = schedule_bytes(graph);
     memset(pl_push_room(args, (double)bytes, "the schedule"), 0, bytes);
-    return pl_to_schedule(args.L, -1, &tasks);
+    return pl_to_schedule(args.L, -1, graph);
 }
 
-void pl_set_schedule(lua_State *L, const pl_schedule *schedule, int32_t tasks) {
-    set_integers(L, "worker", schedule->worker, tasks, 1);
-    pl_set_numbers(L, "start", schedule->start, (size_t)tasks);
-    pl_set_numbers(L, "finish", schedule->finish, (size_t)tasks);
+void pl_set_schedule(lua_State *L, const pl_schedule *schedule, const pl_graph *graph) {
+    set_integers(L, "worker", schedule->worker, graph->tasks, 1);
+    pl_set_numbers(L, "start", schedule->start, (size_t)graph->tasks);
+    pl_set_numbers(L, "finish", schedule->finish, (size_t)graph->tasks);
+    if (pl_most_cores(graph) == 1)
+        return;
+    lua_newtable(L);
+    for (pl_task t = 0; t < graph->tasks; t++) {
+        if (pl_cores_of(graph, t) == 1)
+            continue;
+        push_integers(L, schedule->worker + pl_worker_index(graph, t, 1), pl_cores_of(graph, t) - 1,
+                      1);
+        lua_rawseti(L, -2, t + 1);
+    }
+    lua_setfield(L, -2, "helpers");
 }
 
 static int32_t check_length(pl_args args, int list, const char *what, int32_t most) {
@@ -121,10 +145,39 @@ static void read_costs(pl_args args, int list, pl_graph *graph) {
     }
 }
 
-/* build(fn, costs, processors, from, to, communication) */
+static int32_t count_at(pl_args args, int list, int32_t position, const char *what, int32_t most,
+                        int32_t fallback) {
+    int64_t count = lua_rawgeti(args.L, list, position) == LUA_TNIL
+                        ? fallback
+                        : pl_check_integer(args, -1, what, 1, most);
+    lua_pop(args.L, 1);
+    return (int32_t)count;
+}
+
+/* From `cores` on, the stack has the tasks' cores, pools and memory, and the pools' depths. */
+static void read_resources(pl_args args, int cores, void *room, pl_graph *graph) {
+    int pools = cores + 1, memory = cores + 2, depths = cores + 3;
+    for (int list = cores; list < depths; list++)
+        luaL_checktype(args.L, list, LUA_TTABLE);
+    int32_t pool_count = (int32_t)lua_rawlen(args.L, depths);
+    pl_resources *resources = pl_lay_out_resources(room, graph->tasks, pool_count);
+    for (int32_t i = 1; i <= pool_count; i++)
+        resources->pools[i].depth = count_at(args, depths, i, "a depth", INT32_MAX, INT32_MAX);
+    for (pl_task t = 0; t < graph->tasks; t++) {
+        pl_needs *needs = &resources->needs[t];
+        needs->cores = count_at(args, cores, t + 1, "cores", PL_MOST_TASKS, 1);
+        needs->pool = count_at(args, pools, t + 1, "a pool", pool_count, PL_NO_POOL);
+        lua_rawgeti(args.L, memory, t + 1);
+        needs->memory = pop_cost(args, 0);
+    }
+    if (pl_attach_resources(graph, resources) != PL_OK)
+        pl_raise(args, "the tasks of a graph can need at most %d cores in all", PL_MOST_TASKS);
+}
+
+/* build(fn, costs, processors, from, to, communication, cores, pools, memory, depths) */
 static int build(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, 1)};
-    lua_settop(L, 6);
+    lua_settop(L, 10);
     int32_t tasks = check_length(args, 2, "tasks", PL_MOST_TASKS), cycle = 0;
     int32_t processors =
         (int32_t)pl_check_integer(args, 3, "the number of processors", 0, PL_MOST_TASKS);
@@ -133,9 +186,15 @@ static int build(lua_State *L) {
     edges.from = check_ends(args, 4, edges.count, tasks);
     edges.to = check_ends(args, 5, edges.count, tasks);
     edges.delay = check_delays(args, 6, edges.count);
-    void *room = pl_push_room(args, pl_graph_bytes(tasks, processors, &edges), "the graph");
+    bool has_resources = !lua_isnil(L, 7);
+    double own_bytes = 8 * ceil(pl_graph_bytes(tasks, processors, &edges) / 8), bytes = own_bytes;
+    if (has_resources)
+        bytes += pl_resources_bytes(tasks, check_length(args, 10, "pools", PL_MOST_TASKS));
+    char *room = pl_push_room(args, bytes, "the graph");
     pl_graph *graph = pl_lay_out_graph(room, tasks, processors, &edges);
     read_costs(args, 2, graph);
+    if (has_resources)
+        read_resources(args, 7, room + (size_t)own_bytes, graph);
     pl_status status = pl_connect_graph(graph, &edges, &cycle);
     if (status == PL_INVALID) {
         lua_pushnil(L);

@@ -11,13 +11,16 @@ const pl_graph *pl_check_graph(lua_State *L, pl_args *args);
 /* Raises unless the status is PL_OK. */
 void pl_check_graph_status(pl_args args, pl_status status);
 
+/* The limit at that index, or infinity for nil. It raises unless each task fits into that and p. */
+double pl_check_memory(pl_args args, int index, const pl_graph *graph, int32_t p);
+
 /* Pushes a userdata that holds a zeroed schedule. */
-pl_schedule pl_push_schedule(pl_args args, int32_t tasks);
+pl_schedule pl_push_schedule(pl_args args, const pl_graph *graph);
 
 /* The schedule in such a userdata, without its makespan. */
-pl_schedule pl_to_schedule(lua_State *L, int index, int32_t *tasks);
+pl_schedule pl_to_schedule(lua_State *L, int index, const pl_graph *graph);
 
-/* Sets the lists worker, start and finish in the table at the top. */
-void pl_set_schedule(lua_State *L, const pl_schedule *schedule, int32_t tasks);
+/* Sets the lists worker, start and finish in the table at the top, and any helpers. */
+void pl_set_schedule(lua_State *L, const pl_schedule *schedule, const pl_graph *graph);
 
 #endif

@@ -1,4 +1,5 @@
-/* A task graph's bounds and schedules. Each takes (fn, graph, { p, speeds, seed, effort }). */
+/* A task graph's bounds and schedules. Each takes (fn, graph, { p, speeds, memory, seed, effort }).
+ */
 #include "bind/graph.h"
 #include "bind/modules.h"
 #include "dag/bounds.h"
@@ -28,6 +29,10 @@ static pl_problem check_problem(lua_State *L, pl_args *args, pl_watch *watch) {
         pl_raise(*args, "p is %d, but the tasks have costs for %d processors", problem.p,
                  problem.graph->processors);
     problem.speeds = check_speeds(*args, problem.p);
+    pl_push_option(L, OPTIONS, "memory");
+    problem.memory = pl_check_memory(*args, -1, problem.graph, problem.p);
+    if (pl_most_cores(problem.graph) > 1 && !pl_has_equal_workers(&problem))
+        pl_raise(*args, "tasks that need several cores need equal workers");
     problem.seed = (uint64_t)pl_integer_option(*args, OPTIONS, "seed", INT64_MIN, INT64_MAX);
     problem.effort = pl_number_option(*args, OPTIONS, "effort", PL_NON_NEGATIVE, 1);
     if (problem.effort > MOST_EFFORT)
@@ -58,15 +63,42 @@ static int solve(lua_State *L) {
     if (algorithm == PL_EXACT && tasks > PL_MOST_EXACT_TASKS)
         pl_raise(args, "the exact search takes at most %d tasks, but there are %d",
                  PL_MOST_EXACT_TASKS, tasks);
-    pl_schedule schedule = pl_push_schedule(args, tasks);
+    if (algorithm == PL_EXACT && pl_has_choice_of_helpers(&problem))
+        pl_raise(args, "the exact search cannot take both communication costs and tasks that need "
+                       "several cores");
+    pl_schedule schedule = pl_push_schedule(args, problem.graph);
     pl_verdict verdict;
-    pl_check_graph_status(args, pl_schedule_graph(&problem, algorithm, &schedule, &verdict));
+    pl_status status = pl_schedule_graph(&problem, algorithm, &schedule, &verdict);
+    if (status == PL_INVALID)
+        pl_raise(args,
+                 "%s cannot keep to the tasks' cores, pools and memory: choose another algorithm",
+                 pl_algorithm_names[algorithm]);
+    pl_check_graph_status(args, status);
     lua_newtable(L);
-    pl_set_schedule(L, &schedule, tasks);
+    pl_set_schedule(L, &schedule, problem.graph);
     pl_set_number(L, "makespan", schedule.makespan);
     pl_set_number(L, "lower", verdict.lower);
     pl_set_flag(L, "optimal", verdict.optimal);
     pl_set_string(L, "origin", verdict.origin);
+    return 1;
+}
+
+/* Its fourth argument is nil, or a key for each task. */
+static int in_order(lua_State *L) {
+    enum { KEYS = OPTIONS + 1 };
+    lua_settop(L, KEYS);
+    pl_args args;
+    pl_watch watch;
+    pl_problem given = check_problem(L, &args, &watch), problem = pl_trim_workers(&given);
+    size_t count = (size_t)problem.graph->tasks;
+    const double *keys =
+        lua_isnil(L, KEYS) ? NULL : pl_check_numbers(args, KEYS, "keys", PL_FINITE, &count);
+    luaL_argcheck(L, count == (size_t)problem.graph->tasks, KEYS, "each task needs a key");
+    pl_schedule schedule = pl_push_schedule(args, problem.graph);
+    pl_check_graph_status(args, pl_schedule_in_order(&problem, keys, &schedule));
+    lua_newtable(L);
+    pl_set_schedule(L, &schedule, problem.graph);
+    pl_set_number(L, "makespan", schedule.makespan);
     return 1;
 }
 
@@ -85,8 +117,11 @@ static int saturate(lua_State *L) {
 }
 
 void pl_open_schedule(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"bounds", bounds}, {"solve", solve}, {"saturate", saturate}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"bounds", bounds},
+                                         {"solve", solve},
+                                         {"in_order", in_order},
+                                         {"saturate", saturate},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
     pl_set_words(L, "algorithms", pl_algorithm_names);
 }

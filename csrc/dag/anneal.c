@@ -1,5 +1,6 @@
 /* Simulated annealing over a topological order of the tasks and a worker for each, which can
- * express an optimal schedule whatever the communication. A move costs O(edges). */
+ * express an optimal schedule whatever the communication. A move costs O(edges). It knows no
+ * resource but the workers. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -172,7 +173,7 @@ static pl_status cool_down(annealing *self, int64_t moves, pl_schedule *best, do
         self->current = self->trial;
         self->trial = spare;
         index_current(self);
-        pl_keep_shorter(best, &self->current.times, self->tasks);
+        pl_keep_shorter(best, &self->current.times, self->problem->graph);
     }
     return PL_OK;
 }
@@ -181,14 +182,14 @@ pl_status pl_anneal(const pl_problem *problem, pl_schedule *best, double *lower)
     const pl_graph *graph = problem->graph;
     double n = graph->tasks,
            moves = problem->effort * STEPS / (3 * n + graph->edges + problem->p + 60);
-    if (moves < n)
+    if (moves < n || pl_is_limited(problem))
         return PL_OK;
     PL_ARENA(arena);
     annealing self = {
         problem,
         graph->tasks,
-        {PL_TAKE(&arena, graph->tasks, pl_task), pl_take_schedule(&arena, graph->tasks)},
-        {PL_TAKE(&arena, graph->tasks, pl_task), pl_take_schedule(&arena, graph->tasks)},
+        {PL_TAKE(&arena, graph->tasks, pl_task), pl_take_schedule(&arena, graph)},
+        {PL_TAKE(&arena, graph->tasks, pl_task), pl_take_schedule(&arena, graph)},
         .position = PL_TAKE(&arena, graph->tasks, int32_t),
         .critical = PL_TAKE(&arena, graph->tasks, pl_task),
         .free_from = PL_TAKE(&arena, problem->p, double),

@@ -1,11 +1,11 @@
-/* The lower bound is that of dag/packing.h on all the tasks. A task's head is itself such a bound,
+/* The lower bound is that of dag/capacity.h on all the tasks. A task's head is itself such a bound,
  * on its ancestors, so that the losses of successive stages add up. */
 #include "dag/bounds.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "dag/packing.h"
+#include "dag/capacity.h"
 #include "dag/paths.h"
 
 /* For all the heads together, and again for the tails and the whole: some hundredths of a second.
@@ -43,7 +43,7 @@ typedef struct {
     const double *cost;
     double *head;
     pl_keyed *arrivals;
-    pl_packing packing;
+    pl_capacity capacity;
     double *distance; /* from each ancestor's finish to the task; negative for the other tasks */
 } heading;
 
@@ -68,8 +68,7 @@ static double after_communication(const heading *self, pl_task task) {
 }
 
 static void add_piece(heading *self, pl_task task, double tail) {
-    self->packing.pieces[self->packing.count++] =
-        (pl_piece){self->head[task], self->cost[task], tail};
+    pl_add_demand(&self->capacity, task, (pl_piece){self->head[task], self->cost[task], tail});
 }
 
 static void gather_ancestors(heading *self, int32_t position) {
@@ -94,13 +93,13 @@ static void gather_ancestors(heading *self, int32_t position) {
 static double after_ancestors(heading *self, int32_t position) {
     const pl_graph *graph = self->graph;
     pl_task task = pl_task_at(graph, position);
-    self->packing.count = 0;
-    if ((double)graph->tasks * (4.0 * graph->tasks + graph->edges) <= STEPS)
+    double pieces = graph->tasks * pl_pieces_per_task(self->capacity.problem);
+    if (graph->tasks * (4 * pieces + graph->edges) <= STEPS)
         gather_ancestors(self, position);
     else
         PL_EACH_LINK (link, graph->previous, task)
             add_piece(self, graph->previous.task[link], 0);
-    return pl_packing_bound(&self->packing, STEPS / graph->tasks);
+    return pl_capacity_bound(&self->capacity, STEPS / graph->tasks);
 }
 
 pl_status pl_find_heads(const pl_problem *problem, const double *least_cost, double *head) {
@@ -110,7 +109,7 @@ pl_status pl_find_heads(const pl_problem *problem, const double *least_cost, dou
                     least_cost,
                     head,
                     PL_TAKE(&arena, graph->tasks, pl_keyed),
-                    pl_take_packing(&arena, graph->tasks, problem->p),
+                    pl_take_capacity(&arena, problem),
                     PL_TAKE(&arena, graph->tasks, double)};
     if (arena.failed)
         return PL_NO_MEMORY;
@@ -134,7 +133,7 @@ pl_status pl_find_heads(const pl_problem *problem, const double *least_cost, dou
 static double work_over_speeds(const pl_problem *problem) {
     double work = 0, speed = problem->speeds == NULL ? problem->p : 0;
     for (pl_task t = 0; t < problem->graph->tasks; t++)
-        work += problem->graph->cost[t];
+        work += problem->graph->cost[t] * pl_cores_of(problem->graph, t);
     for (int32_t worker = 0; problem->speeds != NULL && worker < problem->p; worker++)
         speed += problem->speeds[worker];
     return work / speed;
@@ -148,7 +147,7 @@ pl_status pl_find_bounds(const pl_problem *problem, pl_bounds *bounds) {
     const double *cost = pl_least_costs(problem, &arena);
     double *head = PL_TAKE(&arena, graph->tasks, double),
            *tail = PL_TAKE(&arena, graph->tasks, double);
-    pl_packing packing = pl_take_packing(&arena, graph->tasks, problem->p);
+    pl_capacity capacity = pl_take_capacity(&arena, problem);
     if (arena.failed)
         return PL_NO_MEMORY;
     double span = pl_longest_paths(graph, cost, 0, head), work = 0,
@@ -159,15 +158,16 @@ pl_status pl_find_bounds(const pl_problem *problem, pl_bounds *bounds) {
     if (status != PL_OK)
         return status;
     for (pl_task t = 0; t < graph->tasks; t++) {
-        packing.pieces[packing.count++] = (pl_piece){head[t], cost[t], tail[t]};
+        pl_add_demand(&capacity, t, (pl_piece){head[t], cost[t], tail[t]});
         lower = pl_larger(lower, head[t] + cost[t] + tail[t]);
-        work += cost[t];
+        work += cost[t] * pl_cores_of(graph, t);
     }
-    lower = round_up(fmax(lower, pl_packing_bound(&packing, STEPS)), find_grain(problem));
+    lower = round_up(fmax(lower, pl_capacity_bound(&capacity, STEPS)), find_grain(problem));
     /* As many paths as the width cover the graph, so work / width is never above the span. */
     bounds->classic = fmax(span, work / problem->p);
     bounds->lower = lower > bounds->classic * (1 + PL_ROUNDING) ? lower : bounds->classic;
-    bounds->upper =
-        pl_is_placeless(problem) ? fmax(bounds->lower, (work - span) / problem->p + span) : NAN;
+    bounds->upper = pl_is_placeless(problem) && !pl_is_limited(problem)
+                        ? fmax(bounds->lower, (work - span) / problem->p + span)
+                        : NAN;
     return PL_OK;
 }

@@ -7,7 +7,7 @@
 typedef struct {
     double classic; /* max(span, work / min(p, width)), with each task at its least cost */
     double lower;   /* at least that */
-    double upper;   /* Graham's (work - span) / p + span; NaN where it matters who runs a task */
+    double upper;   /* Graham's (work - span) / p + span; NaN where it does not hold */
 } pl_bounds;
 
 pl_status pl_find_bounds(const pl_problem *problem, pl_bounds *bounds);

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
-#include "base/heap.h"
+#include "dag/dispatch.h"
 #include "dag/paths.h"
 
 typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps cache lines apart
@@ -15,14 +15,15 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps c
     const double *key;
     _Atomic int32_t *waiting;
     double origin, exchange_seconds;
+    bool is_limited;
 
-    /* What workers look at without the lock: the first ready task's key, or infinity. */
+    /* What workers look at without the lock: the key of the first task to start, or infinity. */
     alignas(PL_CACHE_LINE) _Atomic double first_key;
     atomic_bool over;
 
     alignas(PL_CACHE_LINE) pthread_mutex_t lock;
-    pl_heap ready;
-    int busy, asleep;
+    pl_dispatch dispatch;
+    int asleep;
     pthread_cond_t change;
 } dispatcher;
 
@@ -52,7 +53,6 @@ static double run_task(const dispatcher *self, pl_task task, int worker, double 
     execution->fates[task] =
         action == NULL || action->run(action, worker) ? PL_SUCCEEDED : PL_FAILED;
     double finish = pl_clock();
-    execution->times.worker[task] = worker;
     execution->times.start[task] = start - self->origin;
     execution->times.finish[task] = finish - self->origin;
     return finish;
@@ -60,11 +60,15 @@ static double run_task(const dispatcher *self, pl_task task, int worker, double 
 
 /* Under the lock, after a change. */
 static void announce(dispatcher *self) {
-    double first = self->ready.count > 0 ? self->ready.entries[0].key : INFINITY;
+    double first = pl_first_to_start(&self->dispatch).key;
     if (first != atomic_load_explicit(&self->first_key, memory_order_relaxed))
         atomic_store_explicit(&self->first_key, first, memory_order_relaxed);
-    if (self->asleep > 0 && self->ready.count > 0)
+    if (self->asleep > 0 && !isinf(first))
         pthread_cond_signal(&self->change);
+}
+
+static pl_task first_task(const dispatcher *self) {
+    return self->over ? PL_NO_TASK : pl_first_to_start(&self->dispatch).item;
 }
 
 /* Short tasks come faster than a sleeper wakes, so a worker watches for a while first. */
@@ -76,26 +80,32 @@ static void await_task(dispatcher *self, pl_worker *worker) {
         continue;
     pthread_mutex_lock(&self->lock);
     self->asleep++;
-    while (!self->over && self->ready.count == 0)
+    while (!self->over && first_task(self) == PL_NO_TASK)
         pthread_cond_wait(&self->change, &self->lock);
     self->asleep--;
     worker->waited += pl_clock() - start;
 }
 
-/* Ends a busy spell, queues `offered` unless that is no task, and takes the first ready task. */
-static pl_task exchange(dispatcher *self, pl_worker *worker, pl_task offered, bool was_busy) {
+/* Frees what `done` held and queues `offered`, either of which may be no task. Then takes the first
+ * task that can start. */
+static pl_task exchange(dispatcher *self, pl_worker *worker, pl_task done, pl_task offered) {
+    pl_dispatch *dispatch = &self->dispatch;
+    int32_t *workers = self->execution->times.worker;
     pthread_mutex_lock(&self->lock);
+    if (done != PL_NO_TASK)
+        pl_release(dispatch, done, workers);
     if (offered != PL_NO_TASK)
-        pl_heap_push(&self->ready, self->key[offered], offered);
-    self->busy -= was_busy;
-    if ((self->busy == 0 && self->ready.count == 0) || pl_stop_requested(self->stop)) {
+        pl_add_ready(dispatch, self->key[offered], offered);
+    bool all_idle = dispatch->idle_count == dispatch->problem->p;
+    if ((all_idle && dispatch->ready_count == 0) || pl_stop_requested(self->stop)) {
         self->over = true;
         pthread_cond_broadcast(&self->change);
     }
-    if (!self->over && self->ready.count == 0)
+    if (!self->over && first_task(self) == PL_NO_TASK)
         await_task(self, worker);
-    pl_task task = self->over ? PL_NO_TASK : pl_heap_pop(&self->ready).item;
-    self->busy++;
+    pl_task task = first_task(self);
+    if (task != PL_NO_TASK)
+        pl_claim(dispatch, task, worker->index, workers);
     announce(self);
     pthread_mutex_unlock(&self->lock);
     return task;
@@ -115,7 +125,7 @@ static pl_task release_children(dispatcher *self, pl_task task) {
         if (queued == PL_NO_TASK)
             continue;
         pthread_mutex_lock(&self->lock);
-        pl_heap_push(&self->ready, self->key[queued], queued);
+        pl_add_ready(&self->dispatch, self->key[queued], queued);
         announce(self);
         pthread_mutex_unlock(&self->lock);
     }
@@ -125,6 +135,8 @@ static pl_task release_children(dispatcher *self, pl_task task) {
 /* A child needs no lock if it is as urgent as any queued task, or is over sooner than a contended
  * exchange would be. */
 static bool may_skip_queue(const dispatcher *self, pl_task child) {
+    if (self->is_limited)
+        return false;
     return self->key[child] <= self->first_key ||
            (!action_of(self, child) && stand_in_seconds(self, child) < self->exchange_seconds);
 }
@@ -132,39 +144,44 @@ static bool may_skip_queue(const dispatcher *self, pl_task child) {
 static void work(void *context, pl_worker *worker) {
     dispatcher *self = context;
     const pl_graph *graph = self->execution->graph;
-    pl_task task = exchange(self, worker, PL_NO_TASK, false);
+    pl_task task = exchange(self, worker, PL_NO_TASK, PL_NO_TASK);
     for (double now = pl_clock(); task != PL_NO_TASK;) {
         /* The worker's last reading of the clock will do, unless a parent finished after it. */
         PL_EACH_LINK (link, graph->previous, task)
             now = pl_larger(now, self->origin +
                                      self->execution->times.finish[graph->previous.task[link]]);
         now = run_task(self, task, worker->index, now);
-        task = self->execution->fates[task] == PL_SUCCEEDED ? release_children(self, task)
+        pl_task done = task;
+        task = self->execution->fates[done] == PL_SUCCEEDED ? release_children(self, done)
                                                             : PL_NO_TASK;
         if (task == PL_NO_TASK || !may_skip_queue(self, task) || pl_stop_requested(self->stop)) {
-            task = exchange(self, worker, task, true);
+            task = exchange(self, worker, done, task);
             now = pl_clock();
+        } else {
+            self->execution->times.worker[task] = worker->index;
         }
     }
 }
 
 pl_status pl_execute(pl_execution *execution, const pl_team *team, pl_error *error) {
     const pl_graph *graph = execution->graph;
+    pl_problem problem = {graph, team->p, .memory = execution->memory};
     PL_ARENA(arena);
     dispatcher self = {execution,
                        &team->stop,
                        pl_urgency_keys(graph, graph->cost, 0, &arena),
                        PL_TAKE(&arena, graph->tasks, _Atomic int32_t),
                        .exchange_seconds = team->p > 1 ? 0.5e-6 : 0,
+                       .is_limited = pl_is_limited(&problem),
                        .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-                       .ready.entries = PL_TAKE(&arena, graph->tasks, pl_keyed),
+                       .dispatch = pl_take_dispatch(&arena, &problem),
                        .change = PTHREAD_COND_INITIALIZER};
     if (arena.failed)
         return pl_fail(error, PL_NO_MEMORY, "not enough memory");
     for (pl_task t = 0; t < graph->tasks; t++) {
         atomic_init(&self.waiting[t], pl_degree(&graph->previous, t));
         if (pl_degree(&graph->previous, t) == 0)
-            pl_heap_push(&self.ready, self.key[t], t);
+            pl_add_ready(&self.dispatch, self.key[t], t);
     }
     self.origin = pl_clock();
     pl_status status = pl_team_run(team, work, &self, error);

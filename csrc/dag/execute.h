@@ -1,4 +1,5 @@
-/* Runs a graph on a team. An idle worker takes the ready task with the longest path ahead of it. */
+/* Runs a graph on a team. Of the ready tasks that fit, an idle worker takes the one with the
+ * longest path ahead of it. While a task needs several cores, so many fewer threads work. */
 #ifndef PL_DAG_EXECUTE_H
 #define PL_DAG_EXECUTE_H
 
@@ -16,6 +17,7 @@ typedef struct {
     const pl_graph *graph;
     pl_action *const *actions; /* NULL, or for each task NULL, for a stand-in that takes its cost */
     double seconds_per_cost;
+    double memory;     /* as in a pl_problem */
     pl_schedule times; /* in seconds from the start; the makespan is that of the whole run */
     uint8_t *fates;    /* zeroed; whatever depends on a task that failed stays skipped */
 } pl_execution;

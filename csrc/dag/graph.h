@@ -37,6 +37,7 @@ typedef struct {
     double *cost;       /* the least of them */
     double *costs;      /* tasks x processors */
     pl_links next, previous;
+    const struct pl_resources *resources; /* NULL if each task needs one worker and no more */
     pl_task *order;
     bool reversed; /* `order` then runs against the edges */
 } pl_graph;

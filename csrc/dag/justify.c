@@ -15,15 +15,16 @@ pl_status pl_justify(const pl_problem *problem, pl_schedule *best, double *lower
     pl_problem backwards = *problem;
     backwards.graph = &reversed;
     PL_ARENA(arena);
-    pl_schedule current = pl_take_schedule(&arena, graph->tasks),
-                trial = pl_take_schedule(&arena, graph->tasks);
+    pl_schedule current = pl_take_schedule(&arena, graph), trial = pl_take_schedule(&arena, graph);
     double *key = PL_TAKE(&arena, graph->tasks, double);
     if (arena.failed)
         return PL_NO_MEMORY;
     current.makespan = INFINITY;
-    pl_keep_shorter(&current, best, graph->tasks);
+    pl_keep_shorter(&current, best, graph);
     pl_dice dice = {pl_random_stream(problem->seed), 0};
     double steps_each = 2 * (graph->edges + graph->tasks * (problem->p + 20.0));
+    if (pl_is_limited(problem))
+        steps_each += 200.0 * graph->tasks + 4.0 * problem->p * pl_total_cores(graph);
     int64_t rounds =
         (int64_t)fmin(problem->effort * STEPS / steps_each, problem->effort * 20 * graph->tasks);
     pl_status status = PL_OK;
@@ -43,7 +44,7 @@ pl_status pl_justify(const pl_problem *problem, pl_schedule *best, double *lower
             pl_schedule spare = current;
             current = trial;
             trial = spare;
-            pl_keep_shorter(best, &current, graph->tasks);
+            pl_keep_shorter(best, &current, graph);
         }
     }
     return status;

@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "base/heap.h"
+#include "dag/resources.h"
 
 double pl_longest_paths(const pl_graph *graph, const double *cost, double delay_weight,
                         double *before) {
@@ -125,8 +126,8 @@ static pl_status find_profile(const pl_graph *graph, pl_analysis *self) {
         return PL_NO_MEMORY;
     int32_t count = 0, running = 0;
     for (pl_task t = 0; t < graph->tasks; t++) {
-        changes[count++] = (pl_keyed){self->earliest[t], 1};
-        changes[count++] = (pl_keyed){self->earliest[t] + graph->cost[t], -1};
+        changes[count++] = (pl_keyed){self->earliest[t], pl_cores_of(graph, t)};
+        changes[count++] = (pl_keyed){self->earliest[t] + graph->cost[t], -pl_cores_of(graph, t)};
     }
     qsort(changes, (size_t)count, sizeof *changes, pl_compare_keyed);
     self->steps = 0;
@@ -156,7 +157,7 @@ pl_status pl_analyze(const pl_graph *graph, pl_analysis *self) {
         double slack = self->span - self->earliest[t] - graph->cost[t] - after[t];
         self->slack[t] = slack > PL_ROUNDING * self->span ? slack : 0;
         self->level_size[self->level[t]]++;
-        self->work += graph->cost[t];
+        self->work += graph->cost[t] * pl_cores_of(graph, t);
     }
     for (int32_t i = 0; i < self->path_length; i++)
         self->slack[self->critical_path[i]] = 0;

@@ -44,7 +44,7 @@ typedef struct {
     int32_t path_length;
     pl_task *critical_path;
 
-    /* When each task starts at its earliest: from each time on, so many are running. */
+    /* When each task starts at its earliest: from each time on, so many cores are busy. */
     int32_t steps, *running;
     double *time;
 } pl_analysis;

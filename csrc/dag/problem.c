@@ -15,17 +15,25 @@ const double *pl_least_costs(const pl_problem *problem, pl_arena *arena) {
     return least;
 }
 
-pl_schedule pl_take_schedule(pl_arena *arena, int32_t tasks) {
-    return (pl_schedule){PL_TAKE(arena, tasks, int32_t), PL_TAKE(arena, tasks, double),
-                         PL_TAKE(arena, tasks, double), 0};
+pl_problem pl_trim_workers(const pl_problem *problem) {
+    pl_problem trimmed = *problem;
+    if (pl_has_equal_workers(problem))
+        trimmed.p = (int32_t)pl_max(1, pl_min(problem->p, pl_total_cores(problem->graph)));
+    return trimmed;
 }
 
-void pl_keep_shorter(pl_schedule *best, const pl_schedule *candidate, int32_t tasks) {
+pl_schedule pl_take_schedule(pl_arena *arena, const pl_graph *graph) {
+    return (pl_schedule){PL_TAKE(arena, pl_total_cores(graph), int32_t),
+                         PL_TAKE(arena, graph->tasks, double), PL_TAKE(arena, graph->tasks, double),
+                         0};
+}
+
+void pl_keep_shorter(pl_schedule *best, const pl_schedule *candidate, const pl_graph *graph) {
     if (candidate->makespan >= best->makespan)
         return;
-    memcpy(best->worker, candidate->worker, (size_t)tasks * sizeof *best->worker);
-    memcpy(best->start, candidate->start, (size_t)tasks * sizeof *best->start);
-    memcpy(best->finish, candidate->finish, (size_t)tasks * sizeof *best->finish);
+    memcpy(best->worker, candidate->worker, (size_t)pl_total_cores(graph) * sizeof *best->worker);
+    memcpy(best->start, candidate->start, (size_t)graph->tasks * sizeof *best->start);
+    memcpy(best->finish, candidate->finish, (size_t)graph->tasks * sizeof *best->finish);
     best->makespan = candidate->makespan;
 }
 

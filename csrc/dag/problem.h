@@ -3,12 +3,14 @@
 #define PL_DAG_PROBLEM_H
 
 #include "base/common.h"
-#include "dag/graph.h"
+#include "dag/resources.h"
 
+/* Each task fits when nothing else runs, and one that needs several cores has equal workers. */
 typedef struct {
     const pl_graph *graph;
     int32_t p;            /* at most the graph's processors, if it has them */
     const double *speeds; /* NULL, or what divides the costs on each worker */
+    double memory;        /* that the tasks which run at one time share; it may be infinite */
     uint64_t seed;
     double effort; /* of a search: 1 takes a few tenths of a second */
     pl_stop stop;
@@ -22,6 +24,27 @@ static inline bool pl_has_equal_workers(const pl_problem *problem) {
 static inline bool pl_is_placeless(const pl_problem *problem) {
     return pl_has_equal_workers(problem) && problem->graph->next.delay == NULL;
 }
+
+/* With room for the rounding of a sum, so that ten tasks that need a tenth each fit together. */
+static inline double pl_memory_capacity(const pl_problem *problem) {
+    return problem->memory * (1 + 1e-13);
+}
+
+static inline bool pl_is_short_of_memory(const pl_problem *problem) {
+    const pl_resources *resources = problem->graph->resources;
+    return resources != NULL && pl_smaller(resources->total_memory,
+                                           problem->p * resources->most_memory) > problem->memory;
+}
+
+/* Whether a ready task may have to wait while a worker is idle. */
+static inline bool pl_is_limited(const pl_problem *problem) {
+    const pl_resources *resources = problem->graph->resources;
+    return resources != NULL && (resources->most_cores > 1 || resources->least_depth < problem->p ||
+                                 pl_is_short_of_memory(problem));
+}
+
+/* The same problem without the workers that can never be used. */
+pl_problem pl_trim_workers(const pl_problem *problem);
 
 static inline double pl_cost_on(const pl_problem *problem, pl_task task, int32_t worker) {
     const pl_graph *graph = problem->graph;
@@ -39,15 +62,15 @@ static inline bool pl_stops_at(const pl_problem *problem, int32_t step) {
 }
 
 typedef struct {
-    int32_t *worker;
+    int32_t *worker; /* by pl_worker_index; a task's first one gets its inputs, and sends its own */
     double *start, *finish;
     double makespan;
 } pl_schedule;
 
-pl_schedule pl_take_schedule(pl_arena *arena, int32_t tasks);
+pl_schedule pl_take_schedule(pl_arena *arena, const pl_graph *graph);
 
 /* Copies `candidate` over `best` if it is shorter. */
-void pl_keep_shorter(pl_schedule *best, const pl_schedule *candidate, int32_t tasks);
+void pl_keep_shorter(pl_schedule *best, const pl_schedule *candidate, const pl_graph *graph);
 
 static inline void pl_place(pl_schedule *schedule, pl_task task, int32_t worker, double start,
                             double cost) {

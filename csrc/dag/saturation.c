@@ -47,8 +47,7 @@ static int32_t halve(trial *self, int32_t enough) {
 
 pl_status pl_find_saturation(const pl_problem *problem, pl_saturation *saturation) {
     PL_ARENA(arena);
-    trial self = {*problem, .schedule = pl_take_schedule(&arena, problem->graph->tasks)},
-          *shared = &self;
+    trial self = {*problem, .schedule = pl_take_schedule(&arena, problem->graph)}, *shared = &self;
     pl_verdict verdict = {0};
     self.status =
         arena.failed ? PL_NO_MEMORY : pl_schedule_graph(problem, PL_BEST, &self.schedule, &verdict);
@@ -56,8 +55,9 @@ pl_status pl_find_saturation(const pl_problem *problem, pl_saturation *saturatio
         return self.status;
     self.goal = self.schedule.makespan;
     int32_t used = 1;
-    for (pl_task t = 0; t < problem->graph->tasks; t++)
-        used = (int32_t)pl_max(used, self.schedule.worker[t] + 1);
+    for (int32_t i = 0; i < pl_total_cores(problem->graph); i++)
+        used = (int32_t)pl_max(used, self.schedule.worker[i] + 1);
+    self.ruled_out = pl_most_cores(problem->graph) - 1;
     self.problem.effort /= log2(2.0 * used);
     int32_t enough = verdict.optimal ? used : halve(&self, used);
     saturation->p = (int32_t)pl_bisect(suffices, &shared, enough, self.ruled_out, true);

@@ -29,12 +29,14 @@ static void schedule_serially(const pl_problem *problem, pl_schedule *schedule) 
     for (int32_t i = 0; i < problem->graph->tasks; i++) {
         pl_task t = pl_task_at(problem->graph, i);
         pl_place(schedule, t, 0, schedule->makespan, pl_cost_on(problem, t, 0));
+        for (int32_t core = 1; core < pl_cores_of(problem->graph, t); core++)
+            schedule->worker[pl_worker_index(problem->graph, t, core)] = core;
     }
 }
 
 static pl_status take_the_best(const pl_problem *problem, pl_schedule *best, pl_verdict *verdict) {
     PL_ARENA(arena);
-    pl_schedule candidate = pl_take_schedule(&arena, problem->graph->tasks);
+    pl_schedule candidate = pl_take_schedule(&arena, problem->graph);
     pl_status status = arena.failed ? PL_NO_MEMORY : PL_OK;
     best->makespan = INFINITY;
     for (size_t i = PL_EXACT + 1; i <= PL_COUNT(schedulers); i++) {
@@ -45,9 +47,13 @@ static pl_status take_the_best(const pl_problem *problem, pl_schedule *best, pl_
             status = schedulers[i](problem, &candidate);
         else
             schedule_serially(problem, &candidate);
+        if (status == PL_INVALID) {
+            status = PL_OK;
+            continue;
+        }
         if (candidate.makespan < best->makespan)
             verdict->origin = pl_algorithm_names[i] ? pl_algorithm_names[i] : "serial";
-        pl_keep_shorter(best, &candidate, problem->graph->tasks);
+        pl_keep_shorter(best, &candidate, problem->graph);
     }
     return status;
 }
@@ -76,9 +82,7 @@ static pl_status search(const pl_problem *problem, bool to_the_end, pl_schedule 
 
 pl_status pl_schedule_graph(const pl_problem *given, int algorithm, pl_schedule *schedule,
                             pl_verdict *verdict) {
-    pl_problem problem = *given;
-    if (pl_has_equal_workers(&problem))
-        problem.p = (int32_t)pl_max(1, pl_min(problem.p, problem.graph->tasks));
+    pl_problem problem = pl_trim_workers(given);
     pl_bounds bounds;
     pl_status status = pl_find_bounds(&problem, &bounds);
     if (status != PL_OK)

@@ -4,11 +4,15 @@
 
 #include "dag/problem.h"
 
-/* Fills a schedule whose makespan is 0. */
+/* Fills a schedule whose makespan is 0. PL_INVALID if it cannot keep to the problem's limits. */
 typedef pl_status pl_scheduler(const pl_problem *problem, pl_schedule *schedule);
 
 pl_scheduler pl_schedule_fifo, pl_schedule_by_level, pl_schedule_critical_path, pl_schedule_heft,
     pl_schedule_cpop, pl_schedule_stealing;
+
+/* Whenever workers are idle, starts the ready task with the least key that fits. Without keys, that
+ * is the first to have become ready. */
+pl_status pl_schedule_in_order(const pl_problem *problem, const double *key, pl_schedule *schedule);
 
 /* Takes the ready task with the least key, and puts it where it finishes first, which may be a gap
  * between tasks. A task with a `pinned` worker of 0 or more goes there; `pinned` may be NULL. */
@@ -22,6 +26,12 @@ typedef pl_status pl_improver(const pl_problem *problem, pl_schedule *best, doub
 pl_improver pl_justify, pl_anneal, pl_branch_and_bound;
 
 enum { PL_MOST_EXACT_TASKS = 64 };
+
+/* The exact search does not try every choice of a task's helpers, which communication makes matter.
+ */
+static inline bool pl_has_choice_of_helpers(const pl_problem *problem) {
+    return pl_most_cores(problem->graph) > 1 && !pl_is_placeless(problem);
+}
 
 /* The two that combine the others come first. NULL-terminated. */
 enum { PL_BEST, PL_EXACT, PL_CRITICAL_PATH };

@@ -62,6 +62,8 @@ static void go_on(simulation *self, int32_t worker, double now) {
 
 pl_status pl_schedule_stealing(const pl_problem *problem, pl_schedule *schedule) {
     const pl_graph *graph = problem->graph;
+    if (pl_is_limited(problem))
+        return PL_INVALID;
     PL_ARENA(arena);
     simulation self = {
         problem,

@@ -1,6 +1,8 @@
 -- Random graphs as plain tables, and slow but obvious answers about them. A model has `costs` (each
 -- a number, or a list by worker), `edges` ({ from, to, delay }, from < to) and perhaps `speeds`.
+-- With resources it has `needs` (each a task's cores, pool and memory), `pools` and `memory`.
 local pl = require "parlab"
+local tables = require "parlab.base.tables"
 
 local reference = {}
 
@@ -37,14 +39,32 @@ function reference.model(roll, n, p, kind)
   return model
 end
 
+--- Gives the tasks of a model what `kind` has flags for: cores, pools and memory.
+function reference.add_needs(model, roll, p, kind)
+  model.needs, model.pools = {}, { a = 1, b = roll(2) }
+  model.memory = kind.memory and 5 + roll(8)
+  for task = 1, #model.costs do
+    model.needs[task] = {
+      cores = kind.cores and roll(2) == 1 and roll(p) or nil,
+      pool = kind.pools and ({ "a", "b", "b" })[roll(4)],
+      memory = kind.memory and roll(7) - 1,
+    }
+  end
+  return model
+end
+
+local function needs_of(model, task)
+  return model.needs and model.needs[task] or {}
+end
+
 --- The tasks are added in a shuffled order, so that their numbers are no topological order.
 function reference.graph(model, roll)
-  local graph, order = pl.dag.new(), {}
+  local graph, order = pl.dag.new { pools = model.pools }, {}
   for task = 1, #model.costs do
     table.insert(order, roll and roll(task) or task, task)
   end
   for _, task in ipairs(order) do
-    graph:task(task, { cost = model.costs[task] })
+    graph:task(task, tables.update({ cost = model.costs[task] }, needs_of(model, task)))
   end
   for _, edge in ipairs(model.edges) do
     graph:edge(table.unpack(edge))
@@ -60,8 +80,10 @@ end
 
 --- The model of a graph that was loaded or generated, whose tasks go by their names.
 function reference.model_of(graph)
-  local model = { costs = {}, edges = {} }
+  local model = { costs = {}, edges = {}, needs = {}, pools = graph.depths }
   for number, name in ipairs(graph.names) do
+    model.needs[name] =
+      { cores = graph.cores[number], pool = graph.pool[number], memory = graph.memory[number] }
     model.costs[name] = graph.costs[number] or 1
   end
   for i, from in ipairs(graph.from) do
@@ -74,8 +96,10 @@ end
 local function check_workers_do_one_thing(slots)
   local lists = {}
   for _, slot in pairs(slots) do
-    lists[slot.worker] = lists[slot.worker] or {}
-    table.insert(lists[slot.worker], slot)
+    for _, worker in ipairs(slot.workers or { slot.worker }) do
+      lists[worker] = lists[worker] or {}
+      table.insert(lists[worker], slot)
+    end
   end
   for _, list in pairs(lists) do
     table.sort(list, function(a, b)
@@ -87,6 +111,33 @@ local function check_workers_do_one_thing(slots)
   end
 end
 
+--- Whether the tasks that run at that time have their places and their memory.
+local function fits_at(model, slots, time)
+  local taken, memory = {}, 0
+  for task, slot in pairs(slots) do
+    if slot.start <= time and time < slot.finish then
+      local pool = needs_of(model, task).pool
+      memory = memory + (needs_of(model, task).memory or 0)
+      if pool then
+        taken[pool] = (taken[pool] or 0) + 1
+        if taken[pool] > model.pools[pool] then
+          return false
+        end
+      end
+    end
+  end
+  return memory <= (model.memory or math.huge)
+end
+
+local function check_needs(model, schedule, task)
+  local slot, cores = schedule.slots[task], needs_of(model, task).cores or 1
+  local workers = slot.workers or { slot.worker }
+  assert(#tables.distinct(workers) == cores and workers[1] == slot.worker, "wrong cores")
+  assert(tables.largest(workers) <= schedule.p, "no such worker")
+  local is_short = model.memory or next(model.pools or {})
+  assert(not is_short or fits_at(model, schedule.slots, slot.start), "a pool or memory overflows")
+end
+
 --- Raises unless the schedule is feasible and its figures are its own. A run has no fixed costs.
 function reference.validate(model, schedule)
   local slots, makespan, is_run = schedule.slots, 0, schedule.failed ~= nil
@@ -95,6 +146,7 @@ function reference.validate(model, schedule)
     assert(slot.worker >= 1 and slot.worker <= schedule.p and slot.start >= 0, "no such place")
     assert(is_run or slot.finish == slot.start + cost_on(model, task, slot.worker), "wrong length")
     makespan = math.max(makespan, slot.finish)
+    check_needs(model, schedule, task)
   end
   for _, edge in ipairs(model.edges) do
     local from, to = slots[edge[1]], slots[edge[2]]
@@ -134,6 +186,65 @@ function reference.optimum(model, p)
           place(left - 1, math.max(makespan, done), start)
           finish[task], owner[task], free[worker] = nil, nil, was_free
         end
+      end
+    end
+  end
+  place(#model.costs, 0, 0)
+  return best
+end
+
+--- All the lists of so many different workers, in which only the first one's place matters.
+local function teams(p, cores)
+  local all = {}
+  for set = 1, (1 << p) - 1 do
+    local members = {}
+    for worker = 1, p do
+      members[#members + 1] = set >> worker - 1 & 1 == 1 and worker or nil
+    end
+    for first = 1, #members == cores and cores or 0 do
+      local team = tables.join(members)
+      team[1], team[first] = team[first], team[1]
+      table.insert(all, team)
+    end
+  end
+  return all
+end
+
+--- For a model with whole costs and needs. It tries every order of starting and every team for each
+--- task, which then waits, one unit of time after another, until all that it needs is free.
+function reference.optimum_with_needs(model, p)
+  local best, slots, choices = math.huge, {}, {}
+  for task = 1, #model.costs do
+    choices[task] = teams(p, needs_of(model, task).cores or 1)
+  end
+  local function start_on(task, team, start)
+    for _, edge in ipairs(model.edges) do
+      local parent = edge[2] == task and (slots[edge[1]] or { finish = math.huge, team = {} })
+      if parent then
+        start = math.max(start, parent.finish + (parent.team[1] == team[1] and 0 or edge[3]))
+      end
+    end
+    for _, slot in pairs(slots) do
+      for _, worker in ipairs(team) do
+        start = slot.has[worker] and math.max(start, slot.finish) or start
+      end
+    end
+    return start
+  end
+  local function place(left, makespan, latest_start)
+    best = left == 0 and makespan or best
+    for task = 1, #model.costs do
+      for _, team in ipairs(slots[task] and {} or choices[task]) do
+        local start, cost = start_on(task, team, latest_start), cost_on(model, task, team[1])
+        local slot = { start = start, finish = start + cost, team = team, has = tables.set(team) }
+        slots[task] = slot
+        while slot.finish < best and not fits_at(model, slots, slot.start) do
+          slot.start, slot.finish = slot.start + 1, slot.finish + 1
+        end
+        if math.max(makespan, slot.finish) < best then
+          place(left - 1, math.max(makespan, slot.finish), slot.start)
+        end
+        slots[task] = nil
       end
     end
   end

@@ -45,6 +45,7 @@ options.TYPES = {
   efficiency = number("efficiency", "number", "F", "fraction"),
   seconds = number("positive", "number", "TIME", "seconds"),
   time_limit = number("positive_or_huge", "number", "TIME", "seconds"),
+  bytes = number("positive_or_huge", "number", "SIZE", "bytes"),
   counts = {
     annotation = "integer|integer[]|string",
     argument = "LIST",

@@ -154,4 +154,19 @@ function quantity.leading_time(found)
   end
 end
 
+---A size such as 2e9, 512M or "1.5 GiB". As in GNU's tools, only kB, MB and so on are decimal.
+---@param cell string
+---@return number? bytes
+function quantity.bytes(cell)
+  if #cell > LONGEST then
+    return nil
+  end
+  local digits, prefix, suffix = cell:lower():match("^ *([%d.e+-]+) *([kmgtp]?)(i?b?) *$")
+  local value = digits and tonumber(digits)
+  if not value or prefix == "" then
+    return (suffix == "" or suffix == "b") and value or nil
+  end
+  return value * (suffix == "b" and 1000 or 1024) ^ ("kmgtp"):find(prefix)
+end
+
 return quantity

@@ -44,6 +44,10 @@ function CONVERTERS.seconds(word)
   return nil, ("'%s' is not a time above 0, such as 90, 1.5h or 01:30:00"):format(word)
 end
 
+function CONVERTERS.bytes(word)
+  return quantity.bytes(word), ("'%s' is not a size, such as 16G or 500MB"):format(word)
+end
+
 function CONVERTERS.number_or_name(word)
   return CONVERTERS.fraction(word) or tonumber(word) or word
 end

@@ -64,9 +64,10 @@ end
 ---The kernel checks its own arguments and options when the run is prepared.
 ---@param fn string
 ---@param given table
+---@param p integer unless it gives one
 ---@return table
-local function check_kernel(fn, given)
-  local call = { kernel = kernel.find(fn, given.kernel), options = { p = 1 }, arguments = {} }
+local function check_kernel(fn, given, p)
+  local call = { kernel = kernel.find(fn, given.kernel), options = { p = p }, arguments = {} }
   for key, value in pairs(given) do
     if math.type(key) then
       call.arguments[key] = value
@@ -115,8 +116,9 @@ end
 ---A checked copy of the option `run`.
 ---@param fn string
 ---@param given any
+---@param cores? integer of the task
 ---@return parlab.TaskRun|parlab.TaskFunction
-function actions.check(fn, given)
+function actions.check(fn, given, cores)
   if type(given) == "function" then
     return given
   elseif type(given) ~= "table" or next(given) == nil then
@@ -130,7 +132,7 @@ function actions.check(fn, given)
   if type(given.kernel) == "table" then
     return check_launch(fn, given)
   elseif given.kernel ~= nil then
-    return check_kernel(fn, given)
+    return check_kernel(fn, given, cores or 1)
   end
   return check_command(fn, given)
 end

@@ -1,6 +1,7 @@
 -- graph:analyze: what the graph allows on unlimited workers.
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
+local resources = require "parlab.dag.resources"
 local results = require "parlab.dag.results"
 local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
@@ -11,7 +12,7 @@ local tasks = require "parlab.dag.tasks"
 ---@field graph parlab.Graph
 ---@field tasks integer
 ---@field edges integer without repeats
----@field work number
+---@field work number each cost times the task's cores
 ---@field span number
 ---@field average_parallelism number work over span; 0 if there is no work
 ---@field depth integer the most tasks on a path
@@ -24,8 +25,8 @@ local tasks = require "parlab.dag.tasks"
 ---@field slack table<parlab.TaskName, number> how much later it may start within the span
 ---@field gains { task: parlab.TaskName, cost: number, gain: number }[] the most that speeding up
 ---one task takes off the span, largest first
----@field profile { time: number[], running: integer[] } from each time on so many tasks run, if
----each starts at its earliest
+---@field profile { time: number[], running: integer[] } from each time on so many cores are
+---busy, if each task starts at its earliest
 ---@field starts number[] private: `earliest` by task number, for charts
 ---@field missing_costs integer
 ---@field notes string[]
@@ -99,6 +100,9 @@ function analysis.analyze(fn, graph, with_width)
   end
   if graph.communication then
     table.insert(notes, "The span leaves communication out.")
+  end
+  if resources.is_scarce(graph) then
+    table.insert(notes, "The span and the width leave the pools out.")
   end
   return kind.new({
     graph = graph,

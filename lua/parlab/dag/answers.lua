@@ -5,6 +5,7 @@ local json = require "parlab.base.json"
 local problem = require "parlab.dag.problem"
 local questions = require "parlab.dag.questions"
 local report = require "parlab.dag.report"
+local resources = require "parlab.dag.resources"
 local schedule = require "parlab.dag.schedule"
 local sweep = require "parlab.dag.sweep"
 local tables = require "parlab.base.tables"
@@ -71,7 +72,10 @@ local function find_saturation(analysis, options)
   if options.speeds or analysis.span == 0 then
     return nil
   elseif analysis.width and not sweep.is_large(graph) then
-    return questions.saturation(graph, { seed = options.seed, effort = options.effort })
+    local own = { seed = options.seed, effort = options.effort, memory = options.memory }
+    return questions.saturation(graph, own)
+  elseif resources.is_scarce(graph, options.memory) then
+    return nil
   elseif not (graph.communication or graph.processors) then
     local p, span = tables.largest(analysis.profile.running), analysis.span
     return { graph = graph, p = p, makespan = span, optimal = true, proved = false, notes = {} }
@@ -87,7 +91,8 @@ function answers.find(fn, graph, options, changes)
   local what_ifs, counts = {}, sweep.distinct(options.p or {})
   -- These come first, so that a mistaken name is found without a wait.
   for _, change in ipairs(changes) do
-    table.insert(what_ifs, questions.what_if(graph, change))
+    local unlimited = tables.update({ memory = options.memory }, change)
+    table.insert(what_ifs, questions.what_if(graph, unlimited))
     if #counts == 1 then
       local question = sweep.quick_options(graph, options, counts[1]) --[[@as table]]
       question.task, question.speedup = change.task, change.speedup
@@ -135,7 +140,7 @@ function answers.json(answer)
   data.saturation = answer.saturation and pick(answer.saturation, "p makespan optimal proved")
   data.what_if = {}
   for i, what_if in ipairs(answer.what_if) do
-    data.what_if[i] = pick(what_if, "tasks speedup p before after gain")
+    data.what_if[i] = pick(what_if, "tasks speedup p limited before after gain")
   end
   if answer.single then
     local times = answer.shown.times
@@ -143,6 +148,7 @@ function answers.json(answer)
     for task, name in ipairs(graph.names) do
       local worker, from, to = times.worker[task], times.start[task], times.finish[task]
       data.slots[task] = { task = name, worker = worker, start = from, finish = to }
+      data.slots[task].workers = graph.cores[task] and answer.shown.slots[name].workers
     end
   end
   return json.encode(data, ORDER)

@@ -3,6 +3,7 @@ local axis = require "parlab.view.axis"
 local chart = require "parlab.view.chart"
 local gantt = require "parlab.dag.timeline.gantt"
 local profile = require "parlab.dag.timeline.profile"
+local resources = require "parlab.dag.resources"
 local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
@@ -277,6 +278,8 @@ local function describe_what_if(what_if)
   end
   if what_if.p then
     subject = "the makespan on " .. text.plural(what_if.p, "worker")
+  elseif what_if.limited then
+    subject = "the makespan on unlimited workers"
   end
   if math.abs(gain) > 1e-12 * what_if.before then
     local amount = what_if.before > 0 and text.percent(math.abs(gain) / what_if.before) or after
@@ -332,8 +335,9 @@ local function makespan_chart(answer)
     y.include = { 0 }
   end
   local lines = { { kind = "guide", label = "lower bound", colour = 3, points = lower } }
-  -- Graham's bound holds for greedy schedules on equal workers without communication.
-  if not (graph.communication or graph.processors or answer.options.speeds) then
+  -- Graham's bound holds for greedy schedules on equal workers without communication or limits.
+  local is_limited = resources.is_limited(graph, answer.options)
+  if not (graph.communication or graph.processors or answer.options.speeds or is_limited) then
     table.insert(lines, { kind = "guide", label = "greedy bound", colour = 2, points = upper })
   end
   table.insert(lines, { label = "schedule", colour = 1, points = found })

@@ -4,7 +4,7 @@ local core = require "parlab.core"
 local estimates = require "parlab.dag.estimates"
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
-local tables = require "parlab.base.tables"
+local resources = require "parlab.dag.resources"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 
@@ -70,8 +70,11 @@ end
 ---@field after? parlab.TaskName|parlab.TaskName[] its parents
 ---@field run? parlab.TaskRun|parlab.TaskFunction default: a stand-in that takes its cost
 ---@field label? string such as its kind
+---@field cores? integer the workers that it occupies; default: 1
+---@field pool? string in which it needs a place
+---@field memory? number the bytes that it needs
 
-local TASK_OPTIONS = { "cost", "after", "run", "label" }
+local TASK_OPTIONS = { "cost", "after", "run", "label", "cores", "pool", "memory" }
 local NO_PARENTS = {}
 
 ---Adds a task.
@@ -102,8 +105,9 @@ function Graph:task(name, options)
   if options.label ~= nil then
     label = check.string(fn, "label", options.label)
   end
+  local cores, pool, memory = resources.check_needs(fn, options)
   if options.run ~= nil then
-    run = require("parlab.dag.actions").check(fn, options.run)
+    run = require("parlab.dag.actions").check(fn, options.run, cores)
   end
 
   local number = #self.names + 1
@@ -112,6 +116,7 @@ function Graph:task(name, options)
   self.costs[number] = cost
   self.labels[number] = label
   self.runs[number] = run
+  self.cores[number], self.pool[number], self.memory[number] = cores, pool, memory
   self.compiled = nil
   if type(cost) == "table" then
     self.processors = #cost
@@ -139,6 +144,23 @@ function Graph:edge(from, to, communication)
     tasks.check_amount(fn, "the communication cost", communication)
   end
   add_edge(self, from, to, communication)
+  return self
+end
+
+---Adds a pool, or changes its depth: how many of its tasks can run at once.
+---```lua
+---local g = pl.dag.new():set_pool("link", 1)
+---g:task("a", { cost = 2, pool = "link" }):task("b", { cost = 3, pool = "link" })
+---print(g:schedule({ p = 2 }).makespan) --> 5.0
+---```
+---@param name string
+---@param depth integer
+---@return parlab.Graph self
+function Graph:set_pool(name, depth)
+  local fn = "graph:set_pool"
+  kind.self(fn, self)
+  self.depths[resources.check_pool(fn, "name", name)] = resources.check_depth(fn, name, depth)
+  self.compiled = nil
   return self
 end
 
@@ -182,7 +204,7 @@ end
 ---print(pl.dag.cholesky({ n = 4 }):bounds(3))
 ---```
 ---@param p? integer
----@param options? { speeds: number[]? }
+---@param options? { speeds: number[]?, memory: number? }
 ---@return parlab.GraphBounds
 function Graph:bounds(p, options)
   return require("parlab.dag.schedule").bounds(kind.self("graph:bounds", self), p, options)
@@ -215,7 +237,7 @@ end
 ---local saturation = pl.dag.fork_join({ n = 4 }):saturation()
 ---print(saturation.p) --> 4
 ---```
----@param options? { seed: integer?, effort: number? }
+---@param options? { seed: integer?, effort: number?, memory: number? }
 ---@return parlab.Saturation
 function Graph:saturation(options)
   return require("parlab.dag.questions").saturation(kind.self("graph:saturation", self), options)
@@ -245,11 +267,8 @@ function Graph:with_costs(costs)
     check.expected(fn, "costs", given, "a run, or a table of costs by name")
   end
   tasks.compile(fn, self)
-  ---@type table
-  local listing = { name = self.name, unit = self.unit, processors = self.processors }
-  for _, key in ipairs { "notes", "names", "labels", "runs", "from", "to", "estimated" } do
-    listing[key] = tables.update({}, self[key] or {})
-  end
+  local listing = tasks.copy(self)
+  listing.estimated = listing.estimated or {}
   local factor = 1
   -- A run's costs are seconds, so whatever it did not measure is scaled as the run did.
   if require("parlab.dag.run").is(given) then

@@ -1,5 +1,6 @@
 -- A scheduling problem: a graph, its workers and the options of the search, as C takes them.
 local core = require "parlab.core"
+local resources = require "parlab.dag.resources"
 local tasks = require "parlab.dag.tasks"
 
 local problem = {}
@@ -13,6 +14,7 @@ problem.OPTIONS = {
   { "p", "count", "default: one for each speed, or each cost of a task, or usable processor" },
   { "algorithm", core.schedule.algorithms, "the scheduler (default: best)" },
   { "speeds", SPEEDS, "each worker's speed, which divides the costs" },
+  { "memory", "bytes", "that the running tasks share (default: no limit)" },
   { "seed", "integer", "of the search (default: 1)" },
   { "effort", EFFORT, "of the search (default: 1, a few tenths of a second)" },
 }
@@ -42,9 +44,48 @@ function problem.new(graph, options, p)
     p = p or problem.unequal_workers(graph, options.speeds) or core.machine.describe().processors,
     algorithm = options.algorithm,
     speeds = options.speeds,
+    memory = options.memory,
     seed = options.seed or 1,
     effort = options.effort,
   }
+end
+
+---@param fn string
+---@param graph parlab.Tasks
+---@param posed parlab.ScheduleOptions from `problem.new`
+---@return userdata compiled unless some task can never start
+function problem.compile(fn, graph, posed)
+  local compiled = tasks.compile(fn, graph)
+  resources.check_fit(fn, graph, posed.p, posed.memory)
+  return compiled
+end
+
+---The most workers that a schedule can keep busy, or a little more.
+---@param graph parlab.Tasks
+---@param options table
+---@return integer
+function problem.all_workers(graph, options)
+  return problem.unequal_workers(graph, options.speeds) or resources.most_cores(graph, #graph.names)
+end
+
+---@param fn string
+---@param graph parlab.Tasks
+---@param options table
+---@return number time that no schedule beats, on any number of workers
+function problem.floor(fn, graph, options)
+  local posed = problem.new(graph, options, problem.all_workers(graph, options))
+  return core.schedule.bounds(fn, problem.compile(fn, graph, posed), posed).lower
+end
+
+---Whenever workers are idle, the ready task with the least key that fits starts.
+---@param fn string
+---@param graph parlab.Tasks
+---@param options table
+---@param keys? number[] by task; default: the order in which they become ready
+---@return parlab.TaskTimes|{ makespan: number }
+function problem.in_order(fn, graph, options, keys)
+  local posed = problem.new(graph, options, options.p)
+  return core.schedule.in_order(fn, problem.compile(fn, graph, posed), posed, keys)
 end
 
 ---@param fn string
@@ -54,7 +95,7 @@ end
 ---@return parlab.RawSchedule
 function problem.solve(fn, graph, options, p)
   local posed = problem.new(graph, options, p)
-  local found = core.schedule.solve(fn, tasks.compile(fn, graph), posed)
+  local found = core.schedule.solve(fn, problem.compile(fn, graph, posed), posed)
   found.p = posed.p
   return found
 end

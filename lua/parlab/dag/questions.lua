@@ -6,6 +6,7 @@ local fields = require "parlab.base.fields"
 local positions = require "parlab.study.positions"
 local problem = require "parlab.dag.problem"
 local record = require "parlab.study.record"
+local resources = require "parlab.dag.resources"
 local results = require "parlab.dag.results"
 local schema = require("parlab.base.options").schema
 local study = require "parlab.study"
@@ -41,6 +42,12 @@ function questions.sweep(graph, options)
     fastest = tables.largest(table.move(options.speeds, 1, unequal, 1, {}))
   end
   local span, notes = graph:span(), tasks.notes(graph)
+  local shortest, is_held_back = span / fastest, nil
+  if resources.is_scarce(graph, options.memory) then
+    shortest = problem.floor(fn, graph, options)
+    local free = tasks.variant(graph, { pool = {}, memory = {} })
+    is_held_back = shortest > problem.floor(fn, free, options) or nil
+  end
   notes[#notes + 1] = "These are the makespans of schedules, not measurements."
     .. (graph.unit and "" or " One unit of cost is shown as a second.")
   return study.from_record(fn, {
@@ -56,8 +63,9 @@ function questions.sweep(graph, options)
     traits = {
       schedules = {
         span = span,
-        shortest = span / fastest,
+        shortest = shortest,
         communication = graph.communication and true,
+        resources = is_held_back,
         unequal_workers = unequal and true,
       },
     },
@@ -81,18 +89,19 @@ local saturation_kind =
 local MOST_TASKS_FOR_A_WORKER_EACH = 1000
 
 ---@param graph parlab.Graph
----@param options? { seed: integer?, effort: number? }
+---@param options? { seed: integer?, effort: number?, memory: number? }
 ---@return parlab.Saturation
 function questions.saturation(graph, options)
   local fn = "graph:saturation"
-  options = SWEEP:check(fn, check.options(fn, options, { "seed", "effort" }))
+  options = SWEEP:check(fn, check.options(fn, options, { "seed", "effort", "memory" }))
   local compiled = tasks.compile(fn, graph)
   local all = graph.processors
   if not all and graph.communication and #graph.names <= MOST_TASKS_FOR_A_WORKER_EACH then
-    all = #graph.names
+    all = problem.all_workers(graph, options)
   end
-  local p = all or math.max(1, #core.graph.wavefront(fn, compiled))
-  local found = core.schedule.saturate(fn, compiled, problem.new(graph, options, p))
+  local p = all or resources.most_cores(graph, #core.graph.wavefront(fn, compiled))
+  local posed = problem.new(graph, options, p)
+  local found = core.schedule.saturate(fn, problem.compile(fn, graph, posed), posed)
   if graph.communication and not all then
     found.optimal, found.proved = false, false
   end
@@ -106,7 +115,7 @@ local SPEEDUP = { annotation = "number", check = fields.number "positive_or_huge
 local WHAT_IF = schema("parlab.WhatIfOptions", {
   { "task", TASKS, "required: names, or else labels or their first words" },
   { "speedup", SPEEDUP, "of those tasks; default: math.huge, so that they take no time" },
-  { "p", "count", "without it or @speeds, the spans are compared" },
+  { "p", "count", "without it or @speeds, the workers are unlimited" },
 }, problem.OPTIONS)
 
 ---What a graph gains if some of its tasks get faster.
@@ -115,7 +124,8 @@ local WHAT_IF = schema("parlab.WhatIfOptions", {
 ---@field tasks parlab.TaskName[]
 ---@field speedup number of those
 ---@field p? integer nil for unlimited workers
----@field before number the makespan on p workers, or else the span
+---@field limited? boolean the workers are unlimited, but pools or memory are not
+---@field before number the makespan if there is a limit, or else the span
 ---@field after number
 ---@field gain number before less after
 ---@field notes string[]
@@ -159,6 +169,18 @@ local function select_tasks(fn, graph, given)
   return tables.distinct(numbers)
 end
 
+---What the span is to other graphs. Like it, this leaves communication out and takes least costs.
+---@param fn string
+---@param graph parlab.Tasks
+---@param options table
+---@return number
+local function unlimited_makespan(fn, graph, options)
+  local costs = tables.map(graph.costs, tasks.least_cost)
+  local ideal = tasks.variant(graph, { costs = costs, communication = false, cores = {} })
+  local width = #core.graph.wavefront(fn, tasks.compile(fn, ideal))
+  return problem.solve(fn, ideal, sweep.quick_options(ideal, options, width), width).makespan
+end
+
 ---@param graph parlab.Graph
 ---@param options parlab.WhatIfOptions
 ---@return parlab.WhatIf
@@ -166,22 +188,23 @@ function questions.what_if(graph, options)
   local fn = "graph:what_if"
   options = WHAT_IF:check(fn, options)
   local speedup = options.speedup or math.huge
-  local compiled, numbers = tasks.compile(fn, graph), select_tasks(fn, graph, options.task)
+  tasks.compile(fn, graph)
+  local numbers = select_tasks(fn, graph, options.task)
   local changed = tables.join(graph.costs)
   for _, number in ipairs(numbers) do
     changed[number] = tasks.scale(changed[number] or 1, 1 / speedup)
   end
-  local posed = (options.p or options.speeds) and problem.new(graph, options, options.p)
+  local p = (options.p or options.speeds) and problem.new(graph, options, options.p).p
+  local limited = not p and resources.is_scarce(graph, options.memory) or nil
   local function time_of(one)
-    if posed then
-      return core.schedule.solve(fn, one, posed).makespan
+    if p then
+      return problem.solve(fn, one, options, p).makespan
+    elseif limited then
+      return unlimited_makespan(fn, one, options)
     end
-    return core.graph.span(fn, one)
+    return core.graph.span(fn, tasks.compile(fn, one))
   end
-  local before = time_of(compiled)
-  local after = time_of(
-    core.graph.build(fn, changed, graph.processors or 0, graph.from, graph.to, graph.communication)
-  )
+  local before, after = time_of(graph), time_of(tasks.variant(graph, { costs = changed }))
   -- Shorter tasks still fit the old schedule, even if the search does not find it again.
   if speedup >= 1 then
     after = math.min(before, after)
@@ -190,7 +213,8 @@ function questions.what_if(graph, options)
     graph = graph,
     tasks = tasks.names_of(graph, numbers),
     speedup = speedup,
-    p = posed and posed.p or nil,
+    p = p,
+    limited = limited,
     before = before,
     after = after,
     gain = before - after,

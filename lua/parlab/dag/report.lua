@@ -64,7 +64,7 @@ end
 ---@return string? message
 function report.result(fn, path, result, options)
   options = SCHEMA:check(fn, options)
-  options.speeds = result.speeds
+  options.speeds, options.memory = result.speeds, result.memory
   -- A search that was worth its time for one p may not be for all those of the page.
   if not problem.is_search(result.algorithm) then
     options.algorithm = result.algorithm

@@ -2,6 +2,7 @@
 local check = require("parlab.core").check
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
+local tables = require "parlab.base.tables"
 
 local results = {}
 
@@ -36,6 +37,7 @@ end
 
 ---@class parlab.Slot
 ---@field worker integer
+---@field workers? integer[] all of them, with that one first, if the task needs several cores
 ---@field start number
 ---@field finish number
 
@@ -46,6 +48,9 @@ function results.slots(result)
   local start, finish = times.start, times.finish
   for number, worker in ipairs(times.worker) do
     slots[names[number]] = { worker = worker, start = start[number], finish = finish[number] }
+  end
+  for number, helpers in pairs(times.helpers or {}) do
+    slots[names[number]].workers = tables.join({ times.worker[number] }, helpers)
   end
   return slots
 end

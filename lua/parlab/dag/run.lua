@@ -2,6 +2,7 @@
 local actions = require "parlab.dag.actions"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
+local resources = require "parlab.dag.resources"
 local results = require "parlab.dag.results"
 local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
@@ -12,6 +13,7 @@ local FN = "graph:run"
 local SCHEMA = require("parlab.base.options").schema("parlab.RunOptions", {
   { "p", "count", "default: the usable processors" },
   { "scale", "non_negative", "seconds for each unit of cost, also in the prediction", default = 1 },
+  { "memory", "bytes", "that the running tasks share, by what they state; default: no limit" },
   { "scratch", "flag", "Lua tasks may change their copies of what they capture" },
 })
 
@@ -20,6 +22,7 @@ local SCHEMA = require("parlab.base.options").schema("parlab.RunOptions", {
 ---@field graph parlab.Graph
 ---@field p integer
 ---@field scale number
+---@field memory? number
 ---@field makespan number
 ---@field predicted? number by the costs; nil if a task that has a `run` has none
 ---@field slots table<parlab.TaskName, parlab.Slot> of the tasks that ran
@@ -35,6 +38,7 @@ local Run = {}
 local kind = results.kind("run", {
   p = fields.number "count",
   scale = fields.number "non_negative",
+  memory = fields.optional(fields.number "positive_or_huge"),
   makespan = fields.number "non_negative",
   predicted = fields.optional(fields.number "non_negative"),
   failed = fields.table,
@@ -173,11 +177,12 @@ function run.execute(graph, options)
   options = SCHEMA:check(FN, options)
   -- In a worker this is its share of the processors, whereas a schedule is the same anywhere.
   local p = options.p or core.parallel.default_p()
-  local scale, scratch = options.scale, options.scratch or false
+  local scale, scratch, memory = options.scale, options.scratch or false, options.memory
   local compiled = tasks.compile(FN, graph)
+  resources.check_fit(FN, graph, p, memory)
   local prepared, functions, costed = prepare(graph)
   local found, message =
-    core.execution.run(FN, compiled, p, scale, prepared, graph.names, functions, scratch)
+    core.execution.run(FN, compiled, p, scale, prepared, graph.names, functions, scratch, memory)
   if not found then
     return nil, message
   end
@@ -191,6 +196,7 @@ function run.execute(graph, options)
     graph = graph,
     p = p,
     scale = scale,
+    memory = memory,
     makespan = found.makespan,
     results = values,
     failed = failed,
@@ -201,10 +207,10 @@ function run.execute(graph, options)
     slots = slots_of,
     costs = costs_of,
     times = function()
-      return core.execution.unpack(found.packed)
+      return core.execution.unpack(FN, compiled, found.packed)
     end,
     predicted = function()
-      return costed and scale * core.execution.predict(FN, compiled, p) or nil
+      return costed and scale * core.execution.predict(FN, compiled, p, memory) or nil
     end,
   })
   if found.failed[1] then

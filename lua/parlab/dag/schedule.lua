@@ -14,7 +14,8 @@ local check = core.check
 ---@field p integer
 ---@field classic number max(span, work / min(p, width))
 ---@field lower number no schedule is shorter
----@field upper? number no greedy schedule is longer; nil with communication or unequal workers
+---@field upper? number no greedy schedule is longer; nil with communication, unequal workers or
+---scarce resources
 ---@field notes string[]
 
 ---A worker and a time for each task of a graph.
@@ -29,6 +30,7 @@ local check = core.check
 ---@field optimal boolean whether that is proved
 ---@field slots table<parlab.TaskName, parlab.Slot>
 ---@field speeds? number[]
+---@field memory? number
 ---@field times parlab.TaskTimes private: the slots by task number, for charts and traces
 ---@field listed_edges integer private: how many the graph had then, with repeats
 ---@field notes string[]
@@ -48,6 +50,7 @@ local kind = results.kind("schedule", {
   lower = fields.number "non_negative",
   gap = fields.real,
   speeds = fields.optional(fields.list(fields.number "positive")),
+  memory = fields.optional(fields.number "positive_or_huge"),
   times = fields.table,
 }, Schedule)
 
@@ -79,18 +82,24 @@ end
 
 ---@param graph parlab.Graph
 ---@param p? integer
----@param options? { speeds: number[]? }
+---@param options? { speeds: number[]?, memory: number? }
 ---@return parlab.GraphBounds
 function schedule.bounds(graph, p, options)
   local fn = "graph:bounds"
-  options = check.options(fn, options, { "speeds" })
-  local posed = problem.new(graph, options, SCHEMA:check(fn, { p = p }).p)
-  local found = core.schedule.bounds(fn, tasks.compile(fn, graph), posed)
+  options = check.options(fn, options, { "speeds", "memory" })
+  options = SCHEMA:check(fn, { p = p, speeds = options.speeds, memory = options.memory })
+  local posed = problem.new(graph, options, options.p)
+  local found = core.schedule.bounds(fn, problem.compile(fn, graph, posed), posed)
   found.graph = graph
   found.p = posed.p
   found.notes = tasks.notes(graph)
   if not found.upper then
-    local cause = (graph.processors or posed.speeds) and "unequal workers" or "communication costs"
+    local cause = "tasks that wait for cores, a pool or memory"
+    if graph.processors or posed.speeds then
+      cause = "unequal workers"
+    elseif graph.communication then
+      cause = "communication costs"
+    end
     table.insert(found.notes, ("The greedy upper bound does not hold with %s."):format(cause))
   end
   return bounds_kind.new(found)
@@ -113,6 +122,7 @@ function schedule.new(fn, graph, options)
     gap = found.optimal and 0 or found.makespan / found.lower - 1,
     optimal = found.optimal,
     speeds = options.speeds and tables.join(options.speeds),
+    memory = options.memory,
     times = found,
     listed_edges = #graph.from,
     notes = tasks.notes(graph),

@@ -1,6 +1,7 @@
 -- A graph's schedules over p. Pages and the command make fewer and quicker ones of a large graph.
 local counts = require "parlab.base.counts"
 local problem = require "parlab.dag.problem"
+local resources = require "parlab.dag.resources"
 local tables = require "parlab.base.tables"
 local thin = require "parlab.view.thin"
 
@@ -26,16 +27,21 @@ function sweep.distinct(list)
   return tables.keys(tables.set(list))
 end
 
----Doublings up to twice the average parallelism, or up to all the unequal workers.
+---Doublings up to twice the average parallelism, or up to all the unequal workers. They start
+---where the widest task fits.
 ---@param analysis parlab.GraphAnalysis
 ---@param speeds? number[]
 ---@return integer[]
 function sweep.doublings(analysis, speeds)
-  local most = 2
-  while most < 2 * analysis.average_parallelism do
+  local most, least = 2, resources.widest(analysis.graph)
+  while most < 2 * analysis.average_parallelism or most <= least do
     most = 2 * most
   end
-  return counts.default(problem.unequal_workers(analysis.graph, speeds) or most)
+  local list = counts.default(problem.unequal_workers(analysis.graph, speeds) or most)
+  list = tables.filter(list, function(p)
+    return p > least
+  end)
+  return tables.join({ least }, list)
 end
 
 ---Whether a search for each p would keep the user waiting.
@@ -68,11 +74,11 @@ end
 
 ---@param graph parlab.Tasks
 ---@param speeds? number[] already checked
----@return number time of all the tasks on the first worker
+---@return number time of all the work on the first worker
 function sweep.serial_time(graph, speeds)
   local work = 0.0
-  for _, cost in ipairs(graph.costs) do
-    work = work + (type(cost) == "table" and cost[1] or cost or 1)
+  for task, cost in ipairs(graph.costs) do
+    work = work + (type(cost) == "table" and cost[1] or cost or 1) * (graph.cores[task] or 1.0)
   end
   return work / (speeds and speeds[1] or 1)
 end
@@ -84,6 +90,8 @@ end
 function sweep.add_baseline_note(notes, graph, speeds)
   if graph.processors or speeds then
     table.insert(notes, "Speedups are over the first worker alone.")
+  elseif resources.widest(graph) > 1 then
+    table.insert(notes, "Work and speedups count a task's time once for each of its cores.")
   end
 end
 

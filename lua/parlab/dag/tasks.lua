@@ -19,6 +19,10 @@ local check = core.check
 ---@field costs (number|number[]|false)[] false where none was given
 ---@field estimated? table<integer, true> the tasks whose cost stands in for a missing time
 ---@field runs table<integer, parlab.TaskRun|parlab.TaskFunction>
+---@field cores table<integer, integer> of the tasks that state them
+---@field pool table<integer, string> likewise
+---@field memory table<integer, number> likewise, in bytes
+---@field depths table<string, integer> of the pools
 ---@field from integer[]
 ---@field to integer[]
 ---@field communication? table<integer, number> of the edges that have any
@@ -27,25 +31,48 @@ local check = core.check
 ---@field pending { from: any, to: any, cost: number?, where: string }[] edges that name later tasks
 ---@field compiled? userdata
 
-local tasks = {}
+local tasks = { MOST_CORES = 1000000 }
 
 local LONGEST_CYCLE_SHOWN, MOST_COST = 100, core.graph.most_cost
+
+local LISTS = text.words "notes names labels costs runs cores pool memory depths from to"
 
 ---It takes over the lists, whose names and costs are already checked.
 ---@param listing table a parlab.GraphListing, of which any list may be missing
 ---@return parlab.Tasks
 function tasks.new(listing)
-  local self = { name = listing.name, unit = listing.unit, communication = listing.communication }
-  self.estimated = listing.estimated
-  for _, list in ipairs { "notes", "names", "labels", "costs", "runs", "from", "to", "pending" } do
+  local self = { name = listing.name, unit = listing.unit, estimated = listing.estimated }
+  self.communication = listing.communication or nil
+  for _, list in ipairs(LISTS) do
     self[list] = listing[list] or {}
   end
+  self.pending = {}
   for _, cost in ipairs(self.costs) do
     if type(cost) == "table" then
       self.processors = #cost
     end
   end
   return self
+end
+
+---The same graph but for some of its lists. It shares the others, so neither may change.
+---@param self parlab.Tasks
+---@param changes table
+---@return parlab.Tasks
+function tasks.variant(self, changes)
+  local variant = tasks.new(tables.update(tables.update({}, self), changes))
+  variant.pending = tables.join(self.pending)
+  return variant
+end
+
+---@param self parlab.Tasks that has been compiled
+---@return table listing whose lists are its own
+function tasks.copy(self)
+  local listing = {}
+  for key, value in pairs(self) do
+    listing[key] = type(value) == "table" and tables.update({}, value) or value
+  end
+  return listing
 end
 
 ---A graph only grows, so it was once the start of each of its lists.
@@ -59,18 +86,18 @@ function tasks.earlier(self, task_count, edges)
   end
   task_count, edges = math.min(task_count, #self.names), math.min(edges, #self.from)
   local communication = table.move(self.communication or {}, 1, edges, 1, {})
-  return tasks.new {
-    name = self.name,
-    unit = self.unit,
-    notes = self.notes,
-    labels = self.labels,
-    estimated = self.estimated,
+  local earlier = tasks.variant(self, {
     names = table.move(self.names, 1, task_count, 1, {}),
     costs = table.move(self.costs, 1, task_count, 1, {}),
     from = table.move(self.from, 1, edges, 1, {}),
     to = table.move(self.to, 1, edges, 1, {}),
-    communication = next(communication) and communication,
-  }
+    communication = next(communication) and communication or false,
+  })
+  for _, key in ipairs { "cores", "pool", "memory" } do
+    earlier[key] = table.move(self[key], 1, task_count, 1, {})
+  end
+  earlier.pending = {}
+  return earlier
 end
 
 ---@param name parlab.TaskName
@@ -223,10 +250,32 @@ local function describe_cycle(self, cycle)
   return ("there is a cycle: %s -> %s"):format(table.concat(steps, " -> "), steps[1])
 end
 
+---@param self parlab.Tasks
+---@return table? needs the lists that C takes, in which pools have numbers; empty without needs
+---@return string? problem
+local function list_needs(self)
+  if not (next(self.cores) or next(self.pool) or next(self.memory)) then
+    return {}
+  end
+  local numbers, pools, depths = {}, {}, {}
+  for task, name in ipairs(self.names) do
+    local pool = self.pool[task]
+    if pool and not self.depths[pool] then
+      local template = "task %s is in the pool %s, which has no depth"
+      return nil, template:format(tasks.quote(name), tasks.quote(pool))
+    elseif pool and not numbers[pool] then
+      table.insert(depths, self.depths[pool])
+      numbers[pool] = #depths
+    end
+    pools[task] = numbers[pool]
+  end
+  return { self.cores, pools, self.memory, depths }
+end
+
 ---@param fn string
 ---@param self parlab.Tasks
 ---@return userdata? compiled
----@return string? problem an unknown task or a cycle
+---@return string? problem an unknown task or pool, or a cycle
 function tasks.try_compile(fn, self)
   local problem = self.pending[1] and link_pending(self)
   if problem then
@@ -234,8 +283,13 @@ function tasks.try_compile(fn, self)
   elseif self.compiled then
     return self.compiled
   end
+  local needs, unknown = list_needs(self)
+  if not needs then
+    return nil, unknown
+  end
+  local processors, delays = self.processors or 0, self.communication
   local compiled, cycle =
-    core.graph.build(fn, self.costs, self.processors or 0, self.from, self.to, self.communication)
+    core.graph.build(fn, self.costs, processors, self.from, self.to, delays, table.unpack(needs))
   self.compiled = compiled
   return compiled, cycle and describe_cycle(self, cycle)
 end

@@ -27,7 +27,13 @@ function timelines.earliest(analysis)
     unit = graph.unit,
     length = analysis.span,
     peak = tables.largest(analysis.profile.running),
-    spans = { name = graph.names, worker = {}, start = analysis.starts, finish = finish },
+    spans = {
+      name = graph.names,
+      worker = {},
+      start = analysis.starts,
+      finish = finish,
+      cores = graph.cores,
+    },
   }
 end
 
@@ -36,7 +42,10 @@ end
 ---@return parlab.Spans spans of those that ran, with their failures
 local function after_failure(spans, run)
   local is_skipped = tables.set(run.skipped)
-  local kept = { name = {}, worker = {}, start = {}, finish = {}, kind = {}, failure = {} }
+  local kept = { failure = {} }
+  for property in pairs(spans) do
+    kept[property] = {}
+  end
   for task = 1, #spans.start do
     local name, span = spans.name[task], #kept.start + 1
     if not is_skipped[name] then
@@ -66,6 +75,8 @@ function timelines.of(result)
       name = graph.names,
       kind = graph.labels,
       worker = times.worker,
+      helpers = times.helpers,
+      cores = graph.cores,
       start = times.start,
       finish = times.finish,
     },
@@ -81,23 +92,17 @@ function timelines.of(result)
   return timeline, graph
 end
 
----The way back: a task for each span, which costs what the span took.
----@param timeline parlab.Timeline with links
----@return parlab.Tasks
-local function to_graph(timeline)
+---@param graph parlab.Tasks
+---@param timeline parlab.Timeline of its run
+---@return parlab.Tasks graph in which each task costs what it took
+local function as_measured(graph, timeline)
   local spans, costs = timeline.spans, {}
   for span, start in ipairs(spans.start) do
     costs[span] = spans.finish[span] - start
   end
-  return tasks.new {
-    name = timeline.name,
-    unit = timeline.unit,
-    names = spans.name,
-    labels = spans.kind,
-    costs = costs,
-    from = timeline.links.from,
-    to = timeline.links.to,
-  }
+  local changes = { costs = costs, unit = timeline.unit, notes = {}, communication = false }
+  changes.name, changes.estimated = timeline.name, {}
+  return tasks.variant(graph, changes)
 end
 
 ---Like `timelines.of`, with the critical path marked. That of a run is by its measured costs.
@@ -110,7 +115,7 @@ function timelines.marked(fn, result)
   if timeline.spans.failure then
     return timeline, nil
   elseif result.failed then
-    graph = to_graph(timeline)
+    graph = as_measured(graph, timeline)
   end
   local path = core.graph.analyze(fn, tasks.compile(fn, graph)).critical_path
   timeline.spans.critical = tables.set(path)

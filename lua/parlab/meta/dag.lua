@@ -11,9 +11,10 @@ local graph = {}
 ---@param from integer[]
 ---@param to integer[]
 ---@param communication? table<integer, number>
+---@param ... table none, or else the tasks' cores, pools and memory, and the pools' depths
 ---@return userdata? compiled
 ---@return integer[]? cycle
-function graph.build(fn, costs, processors, from, to, communication) end
+function graph.build(fn, costs, processors, from, to, communication, ...) end
 
 ---@class parlab.RawAnalysis
 ---@field edges integer
@@ -45,6 +46,7 @@ function graph.wavefront(fn, compiled) end
 
 ---@class parlab.TaskTimes
 ---@field worker integer[]
+---@field helpers? table<integer, integer[]> the other workers of the tasks that need several
 ---@field start number[]
 ---@field finish number[]
 
@@ -70,6 +72,13 @@ function schedule.bounds(fn, compiled, problem) end
 ---@param problem parlab.ScheduleOptions
 ---@return parlab.RawSchedule
 function schedule.solve(fn, compiled, problem) end
+
+---@param fn string
+---@param compiled userdata
+---@param problem parlab.ScheduleOptions
+---@param keys? number[]
+---@return parlab.TaskTimes|{ makespan: number }
+function schedule.in_order(fn, compiled, problem, keys) end
 
 ---@param fn string
 ---@param compiled userdata
@@ -113,9 +122,10 @@ function execution.result(action) end
 ---@param names parlab.TaskName[]
 ---@param functions table<integer, any> each gives way to its result, or to why it failed
 ---@param scratch boolean
+---@param memory? number
 ---@return parlab.RawRun? run
 ---@return string? message
-function execution.run(fn, compiled, p, scale, actions, names, functions, scratch) end
+function execution.run(fn, compiled, p, scale, actions, names, functions, scratch, memory) end
 
 ---@return userdata action for a task whose function is given to `run`
 function execution.lua() end
@@ -130,13 +140,16 @@ function execution.nothing() end
 ---@return userdata action
 function execution.launch(fn, checker, kernel, call) end
 
+---@param fn string
+---@param compiled userdata
 ---@param packed userdata
 ---@return parlab.TaskTimes
-function execution.unpack(packed) end
+function execution.unpack(fn, compiled, packed) end
 
 ---The makespan of such a run if each task takes its cost.
 ---@param fn string
 ---@param compiled userdata
 ---@param p integer
+---@param memory? number
 ---@return number
-function execution.predict(fn, compiled, p) end
+function execution.predict(fn, compiled, p, memory) end

@@ -179,6 +179,8 @@ local function judge_schedules(schedules, finding)
     return "unequal_workers"
   elseif finding == "scales_well" then
     return finding
+  elseif schedules.resources then
+    return "resources"
   end
   return schedules.communication and "communication" or "dependencies"
 end

@@ -52,6 +52,13 @@ return {
     advice = "The span leaves communication out. Near it, shorten the critical path; far above "
       .. "it, send less or merge tasks.",
   },
+  resources = {
+    cause = "serial",
+    headline = "Tasks wait for a place in a pool, or for memory.",
+    evidence = EFFICIENCY .. SPAN,
+    advice = "No number of workers helps with that. Deepen the pool or add memory, or shorten the "
+      .. "tasks that hold it.",
+  },
   traced_scaling = {
     cause = "none",
     headline = "Nothing in its structure holds it back up to p = {p}.",

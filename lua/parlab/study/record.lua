@@ -67,6 +67,7 @@ local traced = require "parlab.study.traced"
 ---@field shortest? number a time that no p can beat
 ---@field communication? boolean the edges have costs
 ---@field unequal_workers? boolean
+---@field resources? boolean pools or memory hold the graph back more than its span
 
 ---@class parlab.Record
 ---@field name? string
@@ -159,6 +160,7 @@ local check_traits = fields.object {
     shortest = optional(check_amount),
     communication = check.flag,
     unequal_workers = check.flag,
+    resources = check.flag,
   }),
 }
 

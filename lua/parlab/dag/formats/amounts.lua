@@ -5,6 +5,7 @@ local text = require "parlab.base.text"
 local amounts = {}
 
 local MOST_COSTS, LARGEST = 50000000, require("parlab.core").graph.most_cost
+local MOST_CORES = require("parlab.dag.tasks").MOST_CORES
 
 ---@class parlab.Notation
 ---@field what string such as "cost", for messages
@@ -98,6 +99,21 @@ function amounts.cost(draft, written, place, notation)
     return amounts.per_processor(draft, words, place, notation)
   end
   return amounts.check(draft, nil, written, place, notation.what)
+end
+
+---A task's cores, or a pool's depth.
+---@param draft parlab.GraphDraft
+---@param written string|number
+---@param place any
+---@param what string
+---@return integer
+function amounts.count(draft, written, place, what)
+  local count = math.tointeger(tonumber(written))
+  if count and count >= 1 and count <= MOST_CORES then
+    return count
+  end
+  local template = "the %s must be a whole number from 1 to %d, got %s"
+  return draft:refuse(place, template, what, MOST_CORES, text.quote(written))
 end
 
 return amounts

@@ -15,6 +15,7 @@ local dot = { name = "dot", extensions = { ".dot", ".gv" }, options = { cost = t
 
 ---The first that a node has is its cost.
 local COST_ATTRIBUTES = { "cost", "size", "Weight", "weight", "time", "duration" }
+local NEEDS = { "cores", "memory", "pool", "pool_depth" }
 local ENTITIES = { amp = "&", lt = "<", gt = ">", quot = '"', apos = "'", nbsp = " " }
 
 ---The text of the value at a position; nil for an empty one, which undoes a default.
@@ -83,6 +84,32 @@ local function read_costs(draft, keys, node, value, unit)
 end
 
 ---@param draft parlab.GraphDraft
+---@param node parlab.DotColumns
+---@param value parlab.DotValue
+local function read_needs(draft, node, value)
+  for task = 1, #draft.names do
+    local cores, memory, pool = node.cores[task], node.memory[task], value(node.pool[task])
+    if value(cores) then
+      draft.cores[task] = amounts.count(draft, value(cores) or "", cores, "number of cores")
+    end
+    if value(memory) then
+      local bytes = quantity.bytes(value(memory) or "")
+      draft.memory[task] = amounts.check(draft, bytes, value(memory), memory, "memory")
+    end
+    local position = pool and node.pool_depth[task]
+    if pool and value(position) then
+      local depth = amounts.count(draft, value(position) or "", position, "depth of a pool")
+      if depth ~= (draft.depths[pool] or depth) then
+        local template = "the pool %s has the depths %d and %d"
+        draft:refuse(position, template, text.quote(pool), draft.depths[pool], depth)
+      end
+      draft.depths[pool] = depth
+    end
+    draft.pool[task] = pool
+  end
+end
+
+---@param draft parlab.GraphDraft
 ---@param edge parlab.DotColumns
 ---@param value parlab.DotValue
 ---@param unit? parlab.Unit
@@ -124,7 +151,7 @@ function dot.read(input, options)
 
   local keys = options.cost and { options.cost } or COST_ATTRIBUTES
   local node, edge = { label = {} }, { cost = {}, Weight = {}, size = {} }
-  for _, key in ipairs(keys) do
+  for _, key in ipairs(tables.join(keys, NEEDS)) do
     node[key] = {}
   end
   local unit_name = value(parse(content, draft, node, edge).unit)
@@ -138,6 +165,7 @@ function dot.read(input, options)
     draft:note_some("The costs come from several attributes", used)
   end
   read_labels(draft, content, node.label, value)
+  read_needs(draft, node, value)
   read_communication(draft, edge, value, unit, options.bandwidth ~= nil)
   return draft
 end
@@ -198,14 +226,26 @@ local function digits(cost)
   return table.concat(tables.map(cost, text.count), ",")
 end
 
+---@param graph parlab.Graph
+---@param task integer
+---@return string attributes each after a blank
+local function details(graph, task)
+  local label, cores, memory = graph.labels[task], graph.cores[task], graph.memory[task]
+  local pool = graph.pool[task]
+  return (label and " label=" .. quote(storable(label)) or "")
+    .. (cores and " cores=" .. cores or "")
+    .. (memory and ' memory="' .. digits(memory) .. '"' or "")
+    .. (pool and (" pool=%s pool_depth=%d"):format(quote(storable(pool)), graph.depths[pool]) or "")
+end
+
 ---@param subject string
 ---@param cost? number|number[]|false
----@param label? string
+---@param more string attributes
 ---@param is_critical? boolean
 ---@return string
-local function statement(subject, cost, label, is_critical)
+local function statement(subject, cost, more, is_critical)
   local attributes = (cost and ' cost="' .. digits(cost) .. '"' or "")
-    .. (label and " label=" .. quote(storable(label)) or "")
+    .. more
     .. (is_critical and " " .. CRITICAL or "")
   return "  " .. subject .. (attributes == "" and "" or " [" .. attributes:sub(2) .. "]")
 end
@@ -227,12 +267,12 @@ function dot.write(graph, fn)
   for task, name in ipairs(names) do
     -- Written down, an estimate would pass for a measurement.
     local cost = not estimates.has(graph, task) and graph.costs[task]
-    lines[#lines + 1] = statement(name, cost, graph.labels[task], successor[task] ~= nil)
+    lines[#lines + 1] = statement(name, cost, details(graph, task), successor[task] ~= nil)
   end
   for edge, from in ipairs(graph.from) do
     local to, cost = graph.to[edge], communication[edge]
     lines[#lines + 1] =
-      statement(names[from] .. " -> " .. names[to], cost ~= 0 and cost, nil, successor[from] == to)
+      statement(names[from] .. " -> " .. names[to], cost ~= 0 and cost, "", successor[from] == to)
   end
   lines[#lines + 1] = "}\n"
   return table.concat(lines, "\n")

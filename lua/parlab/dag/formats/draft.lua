@@ -11,6 +11,10 @@ local MOST_TASKS, MOST_EDGES = 5000000, 20000000
 ---@class parlab.GraphDraft: parlab.GraphListing
 ---@field numbers table<string, integer> of the tasks, by name
 ---@field labels table<integer, string>
+---@field cores table<integer, integer>
+---@field pool table<integer, string>
+---@field memory table<integer, number>
+---@field depths table<string, integer>
 ---@field communication table<integer, number> of some edges, in the unit of the costs
 ---@field bytes table<integer, number> of some edges
 ---@field notes parlab.Error[] templates, so that the command can name an option by its flag
@@ -35,6 +39,10 @@ function Draft.new(format, line_of)
     numbers = {},
     labels = {},
     costs = {},
+    cores = {},
+    pool = {},
+    memory = {},
+    depths = {},
     from = {},
     to = {},
     communication = {},

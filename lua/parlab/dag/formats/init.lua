@@ -23,6 +23,10 @@ local FORMATS = formats.registry {
 ---@field names string[] unique, in the order of the file
 ---@field labels? table<integer, string> readable names of some tasks
 ---@field costs parlab.FileCost[] tasks may share one list
+---@field cores? table<integer, integer> of some tasks
+---@field pool? table<integer, string> of some tasks
+---@field memory? table<integer, number> of some tasks, in bytes
+---@field depths? table<string, integer> of the pools
 ---@field from integer[]
 ---@field to integer[]
 ---@field communication? number[] for each edge
@@ -89,6 +93,10 @@ local function parse(input, options, name_option)
     names = draft.names,
     labels = next(draft.labels) and draft.labels,
     costs = draft.costs,
+    cores = draft.cores,
+    pool = draft.pool,
+    memory = draft.memory,
+    depths = draft.depths,
     from = draft.from,
     to = draft.to,
     communication = communication_of(draft),

@@ -180,6 +180,9 @@ end
 ---@return string[] remarks
 local function arrange(self)
   local count, least_share = #self.spans.start, 0
+  for _, helpers in pairs(self.spans.helpers or {}) do
+    count = count + #helpers
+  end
   if count > MOST_BARS then
     least_share = math.max(1 / CELLS, math.min(self.workers, MOST_LANES) / MOST_BARS)
   end
@@ -193,7 +196,8 @@ local function arrange(self)
   end
   if merged > 0 then
     local template = "Merged into shades, the darker the busier: %d of %s."
-    table.insert(remarks, template:format(merged, text.plural(count, self.noun)))
+    local noun = self.spans.helpers and "bar" or self.noun
+    table.insert(remarks, template:format(merged, text.plural(count, noun)))
   end
   if merged > 0 and self.spans.critical then
     local shades = timeline.running(self, CELLS, self.spans.critical)

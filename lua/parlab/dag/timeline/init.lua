@@ -25,7 +25,7 @@
 ---@field unit? "seconds" of its times, if that is known
 ---@field workers? integer with any idle ones; nil if unlimited, and then it has only a profile
 ---@field length number it runs from 0 to this, and no span finishes later
----@field peak? integer the most spans at one time, if that is known
+---@field peak? integer the most busy workers at one time, if that is known
 ---@field spans parlab.Spans
 ---@field links? { from: integer[], to: integer[] } span to[i] waits for span from[i]
 
@@ -33,6 +33,8 @@
 ---@class parlab.Spans
 ---@field name (string|integer)[] any bytes; they may repeat
 ---@field worker integer[] from 1; not needed on unlimited workers
+---@field cores? table<integer, integer> of those that occupy several workers
+---@field helpers? table<integer, integer[]> their other workers
 ---@field start number[]
 ---@field finish number[]
 ---@field kind? table<integer, string> such as the rule of a build
@@ -74,17 +76,17 @@ local function histogram(length, cells)
   return add, means
 end
 
----The mean number of running spans in each of so many cells.
+---The mean number of busy workers in each of so many cells.
 ---@param self parlab.Timeline
 ---@param cells integer
 ---@param only? table<integer, true> the spans that count; default: all
 ---@return number[]
 function timeline.running(self, cells, only)
   local add, means = histogram(self.length, cells)
-  local finish = self.spans.finish
+  local finish, cores = self.spans.finish, not only and self.spans.cores or {}
   for span, start in ipairs(self.spans.start) do
     if not only or only[span] then
-      add(start, finish[span], 1)
+      add(start, finish[span], cores[span] or 1)
     end
   end
   return means()
@@ -99,6 +101,19 @@ function timeline.category(self, span)
     return "failed"
   end
   return critical and critical[span] and "critical" or "task"
+end
+
+---Calls `visit` with each span and each of its workers.
+---@param self parlab.Timeline
+---@param visit fun(span: integer, worker: integer)
+function timeline.each_place(self, visit)
+  local helpers, none = self.spans.helpers or {}, {}
+  for span, worker in ipairs(self.spans.worker) do
+    visit(span, worker)
+    for _, helper in ipairs(helpers[span] or none) do
+      visit(span, helper)
+    end
+  end
 end
 
 ---A row of a Gantt chart: one worker, or several neighbours.
@@ -118,6 +133,9 @@ end
 function timeline.lanes(self, most, cells, least_share)
   local spans, length = self.spans, self.length
   local workers = tables.largest(spans.worker)
+  for _, helpers in pairs(spans.helpers or {}) do
+    workers = math.max(workers, tables.largest(helpers))
+  end
   local lanes, group = {}, math.max(1, math.ceil(workers / most))
   for first = 1, workers, group do
     local last = math.min(first + group - 1, workers)
@@ -127,7 +145,7 @@ function timeline.lanes(self, most, cells, least_share)
     table.insert(lanes, lane)
   end
   local shortest = group == 1 and least_share * length or math.huge
-  for span, worker in ipairs(spans.worker) do
+  timeline.each_place(self, function(span, worker)
     local lane = lanes[(worker - 1) // group + 1]
     local start, finish = spans.start[span], spans.finish[span]
     lane.busy = lane.busy + finish - start
@@ -137,7 +155,7 @@ function timeline.lanes(self, most, cells, least_share)
       lane.merged = lane.merged + 1
       lane.add(start, finish, lane.height)
     end
-  end
+  end)
   for _, lane in ipairs(lanes) do
     lane.shades = lane.means()
     lane.busy = lane.busy * lane.height / length

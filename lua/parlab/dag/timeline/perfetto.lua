@@ -1,6 +1,7 @@
 -- A timeline in Chrome's Trace Event Format, which Perfetto reads: a thread for each worker, and a
 -- complete event ("ph":"X") for each span, whose start and duration are microseconds.
 local category = require("parlab.dag.timeline").category
+local each_place = require("parlab.dag.timeline").each_place
 local formats = require "parlab.base.formats"
 local json = require "parlab.base.json"
 local text = require "parlab.base.text"
@@ -49,7 +50,7 @@ local function encode(timeline)
     title = title .. text.format(" (1 s stands for %g %s)", scale, unit)
   end
   local events, is_named = { METADATA:format(0, "process_name", quote(title)) }, {}
-  for span, worker in ipairs(spans.worker) do
+  each_place(timeline, function(span, worker)
     if not is_named[worker] then
       is_named[worker] = true
       table.insert(events, METADATA:format(worker, "thread_name", quote("worker " .. worker)))
@@ -67,7 +68,7 @@ local function encode(timeline)
       quote(spans.name[span]),
       arguments(spans, span)
     )
-  end
+  end)
   return '{"traceEvents":[\n' .. table.concat(events, ",\n") .. "\n]}\n"
 end
 

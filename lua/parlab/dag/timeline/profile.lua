@@ -10,6 +10,12 @@ local STEPS, MOST_ROWS = 200, 5
 local EIGHTHS = { [0] = " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" }
 
 ---@param timeline parlab.Timeline
+---@return string
+local function what_runs(timeline)
+  return next(timeline.spans.cores or {}) and "cores busy" or timeline.noun .. "s running"
+end
+
+---@param timeline parlab.Timeline
 ---@return parlab.Drawing
 function profile.svg(timeline)
   local steps, length, average = {}, timeline.length, 0
@@ -24,7 +30,7 @@ function profile.svg(timeline)
     title = "Parallelism on " .. words.workers(timeline),
     note = ("Each step is the mean over 1/%d of the time."):format(STEPS),
     x = words.time_axis(timeline.unit),
-    y = { title = timeline.noun .. "s running", whole = true },
+    y = { title = what_runs(timeline), whole = true },
     lines = {
       { colour = 1, points = steps },
       { kind = "guide", label = "average", points = level },
@@ -46,7 +52,7 @@ function profile.text(timeline)
     end
     rows[row] = { row == 1 and text.count(top) or "", table.concat(cells) }
   end
-  local caption = ("Mean %ss running on %s"):format(timeline.noun, words.workers(timeline))
+  local caption = ("Mean %s on %s"):format(what_runs(timeline), words.workers(timeline))
   if timeline.peak then
     caption = ("%s (the peak is %d)"):format(caption, timeline.peak)
   end
