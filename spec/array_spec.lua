@@ -31,12 +31,22 @@ describe("an array", function()
     assert.equal(("f"):unpack(("f"):pack(0.1)), pl.array({ 0.1 }):copy("f32")[1])
   end)
 
-  it("can be walked with pairs", function()
-    local seen = {}
-    for i, value in pairs(pl.array({ 5, 6 }, "i32")) do
-      seen[i] = value
+  it("can be walked with pairs and ipairs", function()
+    for _, walk in ipairs { pairs, ipairs } do
+      local seen = {}
+      for i, value in walk(pl.array({ 5, 6 }, "i32")) do
+        seen[i] = value
+      end
+      assert.same({ 5, 6 }, seen)
     end
-    assert.same({ 5, 6 }, seen)
+  end)
+
+  it("is made from a string, and gives one", function()
+    assert.same({ 97, 0, 255 }, pl.array("a\0\255"):totable())
+    assert.same({ 1.5, -2 }, pl.array(("dd"):pack(1.5, -2), "f64"):totable())
+    assert.equal(("i4i4"):pack(7, -1), pl.array({ 7, -1 }, "i32"):tostring())
+    local problem = "pl.array: a string of 3 bytes is no whole number of i32, which takes 4"
+    raises(problem, pl.array, "abc", "i32")
   end)
 
   it("prints its ends", function()
@@ -120,6 +130,35 @@ describe("an array", function()
     local before = collectgarbage("count")
     local kept = pl.zeros(1 << 20)
     assert.is_true(collectgarbage("count") - before >= #kept * 8 / 1024)
+  end)
+end)
+
+describe("pl.range", function()
+  it("counts as a numeric for does", function()
+    local top = math.maxinteger
+    local cases = { { 1, 4 }, { 4, 1 }, { 9, -3, -4 }, { 1, 3.5 }, { 0.5, 3 }, { top - 3, top, 2 } }
+    for _, case in ipairs(cases) do
+      local expected = {}
+      for value = case[1], case[2], case[3] or 1 do
+        table.insert(expected, value)
+      end
+      local range = pl.range(table.unpack(case))
+      assert.same(expected, range:totable())
+      assert.equal(math.type(case[1]) == "integer" and "i64" or "f64", range.dtype)
+    end
+  end)
+
+  it("reaches a last value that only rounding would miss", function()
+    assert.same({ 0, 0.1, 0.2, 0.3 }, pl.range(0, 0.3, 0.1):totable())
+  end)
+
+  it("names what is wrong", function()
+    raises("pl.range: step must not be 0", pl.range, 1, 2, 0)
+    local problem = "pl.range: element 2 must be a whole number from 0 to 255, got 256"
+    raises(problem, pl.range, 255, 256, 1, "u8")
+    assert.error_matches(function()
+      pl.range(math.mininteger, math.maxinteger)
+    end, "not enough memory")
   end)
 end)
 

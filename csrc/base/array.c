@@ -25,8 +25,12 @@ parlab_array pl_matrix_layout(parlab_dtype dtype, int64_t rows, int64_t cols) {
     return layout;
 }
 
+bool pl_same_shape(const parlab_array *a, const parlab_array *b) {
+    return a->rank == b->rank && a->rows == b->rows && a->cols == b->cols;
+}
+
 bool pl_same_layout(const parlab_array *a, const parlab_array *b) {
-    return a->dtype == b->dtype && a->rank == b->rank && a->rows == b->rows && a->cols == b->cols;
+    return a->dtype == b->dtype && pl_same_shape(a, b);
 }
 
 const char *pl_describe_layout(const parlab_array *array, char text[PL_LAYOUT_TEXT]) {

@@ -46,7 +46,8 @@ static inline pl_scalar pl_add_scalars(bool is_float, pl_scalar a, pl_scalar b) 
 parlab_array pl_vector_layout(parlab_dtype dtype, int64_t length);
 parlab_array pl_matrix_layout(parlab_dtype dtype, int64_t rows, int64_t cols);
 
-bool pl_same_layout(const parlab_array *a, const parlab_array *b);
+bool pl_same_shape(const parlab_array *a, const parlab_array *b);
+bool pl_same_layout(const parlab_array *a, const parlab_array *b); /* and the same type */
 
 enum { PL_LAYOUT_TEXT = 64 };
 

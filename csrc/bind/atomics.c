@@ -19,8 +19,9 @@ static pl_scalar check_element(pl_args args, int index, const char *name, parlab
 static int update(lua_State *L) {
     pl_args args = {L, lua_tostring(L, lua_upvalueindex(2))};
     pl_atomic change = (pl_atomic)lua_tointeger(L, lua_upvalueindex(1));
-    parlab_array *array = pl_check_array(args, 1, "array");
-    int64_t index = pl_check_integer(args, 2, "index", 1, array->length) - 1;
+    pl_view *view = pl_check_view(args, 1, "array");
+    parlab_array *array = &view->array;
+    int64_t index = pl_view_offset(view, pl_check_integer(args, 2, "index", 1, array->length) - 1);
     bool compares = change == PL_ATOMIC_COMPARE_AND_SET, is_float = pl_dtype_is_float(array->dtype);
     pl_scalar value = {0}, expected = {0};
     if (compares)

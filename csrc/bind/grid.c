@@ -33,7 +33,7 @@ static pl_grid check_map(pl_args args, int64_t rows, int64_t cols) {
     int64_t p = pl_push_option(args.L, 2, "p") == LUA_TNIL
                     ? 0
                     : pl_integer_option(args, 2, "p", 1, MOST_WORKERS);
-    const parlab_array *owners = pl_check_array(args, -2, "owners");
+    const parlab_array *owners = pl_check_elements(args, -2, "owners");
     if (owners->rows != rows || owners->cols != cols)
         pl_raise(args, "owners must have %I rows of %I", (lua_Integer)rows, (lua_Integer)cols);
     const int32_t *map = push_map(args, owners, &p);

@@ -12,7 +12,6 @@
 
 /* The user value of an array that wraps a host's buffer. Each keeps the other alive. */
 typedef struct {
-    parlab_array *array;
     void (*release)(void *context);
     void *context;
 } lease;
@@ -25,7 +24,9 @@ static parlab_array *check_array(lua_State *L, int index) {
 static int end_lease(lua_State *L) {
     lease *self = lua_touserdata(L, -1), ended = *self;
     self->release = NULL;
-    pl_detach_array(ended.array);
+    lua_getiuservalue(L, -1, 1);
+    pl_detach_array(L, -1);
+    lua_pop(L, 1);
     if (ended.release != NULL)
         ended.release(ended.context);
     return 0;
@@ -54,12 +55,13 @@ static parlab_array *push_array(lua_State *L, const parlab_array *layout,
     /* An empty buffer, such as a C++ vector's, may well be at NULL. */
     if (layout->data == NULL && release != NULL && layout->length > 0)
         pl_raise(args, "there is no buffer to release");
-    parlab_array *array = layout->data ? pl_push_view(L, *layout) : pl_push_array(args, *layout);
+    parlab_array *array =
+        layout->data ? pl_push_borrowed(L, pl_whole_view(*layout)) : pl_push_array(args, *layout);
     if (layout->data == NULL)
         memset(array->data, 0, pl_array_bytes(array));
     if (layout->data == NULL && release == NULL)
         return array;
-    *(lease *)lua_newuserdatauv(L, sizeof(lease), 1) = (lease){array, release, context};
+    *(lease *)lua_newuserdatauv(L, sizeof(lease), 1) = (lease){release, context};
     lua_pushvalue(L, -2);
     lua_setiuservalue(L, -2, 1);
     lua_pushcfunction(L, end_lease);
@@ -70,9 +72,12 @@ static parlab_array *push_array(lua_State *L, const parlab_array *layout,
 
 static void detach(lua_State *L, int index) {
     pl_args args = {L, "parlab_detach"};
-    pl_check_array(args, index, "the value");
-    if (lua_getiuservalue(L, index, 1) != LUA_TUSERDATA)
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    pl_check_view(args, index, "the value");
+    if (!pl_is_borrowed(L, index) || lua_getiuservalue(L, index, 1) != LUA_TUSERDATA)
         pl_raise(args, "the array does not wrap a buffer of the host's");
+    if (pl_test_view(L, -1) != NULL)
+        pl_raise(args, "this is a view: detach the array that wraps the buffer");
     end_lease(L);
     lua_pop(L, 1);
 }

@@ -50,7 +50,7 @@ static int new_partition(lua_State *L) {
     double chunk_cost = pl_number_option(args, 2, "chunk_cost", PL_NON_NEGATIVE, 0);
     pl_costs costs = {NULL, 1, chunk_cost};
     if (pl_push_option(L, 2, "costs") == LUA_TUSERDATA) {
-        const parlab_array *given = pl_check_array(args, -1, "costs");
+        const parlab_array *given = pl_check_elements(args, -1, "costs");
         if (given->length != loop.count)
             pl_raise(args, "there are %I iterations, but %I costs", (lua_Integer)loop.count,
                      (lua_Integer)given->length);

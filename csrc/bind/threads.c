@@ -58,10 +58,10 @@ static void choose_team(pl_args args, const pl_setting *settings, pl_call *call)
 static void find_room_for_result(pl_args args, int first, int given, pl_call *call) {
     if (call->job.kernel->in_place) {
         call->out = first;
-        call->job.out = lua_touserdata(args.L, first);
+        call->job.out = pl_check_operand(args, first, "a", &call->job.strided_out);
     } else if (given != 0) {
         call->out = given;
-        call->job.out = pl_check_array(args, given, "out");
+        call->job.out = pl_check_operand(args, given, "out", &call->job.strided_out);
         pl_check_out(args, call);
     } else if (call->plan.result.rank > 0) {
         call->job.out = pl_push_array(args, call->plan.result);
@@ -74,7 +74,7 @@ static pl_status prepare(pl_args args, int first, const pl_setting *settings, pl
     pl_job *job = &call->job;
     const pl_kernel *kernel = job->kernel;
     for (int i = 0; kernel->inputs[i] != NULL; i++)
-        job->in[i] = pl_check_array(args, first + i, kernel->inputs[i]);
+        job->in[i] = pl_check_operand(args, first + i, kernel->inputs[i], &job->strided_in[i]);
     if (kernel->inputs[0] == NULL)
         job->size = (int64_t)pl_check_number(args, first, "n", PL_COUNT_FROM_0);
     choose_team(args, settings, call);

@@ -5,6 +5,7 @@
 #include "bind/kernels.h"
 #include "bind/modules.h"
 #include "bind/workloads.h"
+#include "kernels/staging.h"
 #include "kernels/timing.h"
 #include "lua/array.h"
 #include "lua/results.h"
@@ -94,12 +95,19 @@ static int input(lua_State *L) {
     return 1;
 }
 
+/* A study would time the staging, and its checks know no strides. */
+static void require_contiguous(pl_args args, const pl_job *job) {
+    if (pl_has_strides(job))
+        pl_raise(args, "the arrays of a study must be contiguous: use a copy of the view");
+}
+
 /* verify(fn, number, result, inputs..., options) */
 static int verify(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, 1)};
     pl_call call;
     pl_error error;
     pl_status status = pl_check_call(args, pl_check_kernel(L, 2), 4, &call, &error);
+    require_contiguous(args, &call.job);
     if (lua_isinteger(L, 3))
         call.job.result.integer = lua_tointeger(L, 3);
     else if (lua_type(L, 3) == LUA_TNUMBER)
@@ -145,6 +153,7 @@ static int run(lua_State *L) {
     pl_status status = pl_check_call(args, kernel, 4, &call, &error);
     if (status != PL_OK)
         return pl_report_failure(args, status, &error);
+    require_contiguous(args, &call.job);
     call.team.profile = pl_push_profile(L, call.team.p);
     if (verifies || !has_out)
         pl_spoil_result(&call.job);

@@ -2,8 +2,8 @@
 #ifndef PL_KERNELS_KERNEL_H
 #define PL_KERNELS_KERNEL_H
 
-#include "base/array.h"
 #include "base/memory.h"
+#include "base/view.h"
 #include "kernels/option.h"
 #include "laws/limits.h"
 #include "team/team.h"
@@ -30,6 +30,9 @@ typedef struct {
     parlab_array *out; /* shares no memory with an input; NULL if the result is a number */
     pl_scalar result;
     int64_t passes; /* through the grid, that a stencil has made */
+
+    /* NULL, unless that array is not contiguous. kernels/staging.h hides this from the variants. */
+    const pl_view *strided_in[PL_MOST_INPUTS], *strided_out;
 
     const pl_team *team;
     pl_workspace *workspace;

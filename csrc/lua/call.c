@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "kernels/staging.h"
+#include "lua/array.h"
 #include "lua/results.h"
 #include "lua/team.h"
 
@@ -136,13 +138,10 @@ void pl_plan_call(pl_args args, pl_call *call) {
         pl_raise(args, "%s", error.message);
 }
 
-/* Arrays that wrap a host's buffers can share some elements. One on a device has no data. */
-static bool overlap(const parlab_array *a, const parlab_array *b) {
-    uintptr_t first = (uintptr_t)a->data, second = (uintptr_t)b->data;
-    if (a->data == NULL || b->data == NULL)
-        return a == b;
-    return first == second ||
-           (first < second + pl_array_bytes(b) && second < first + pl_array_bytes(a));
+parlab_array *pl_check_operand(pl_args args, int index, const char *name, const pl_view **strided) {
+    pl_view *view = pl_check_view(args, index, name);
+    *strided = pl_is_contiguous(view) ? NULL : view;
+    return &view->array;
 }
 
 void pl_check_out(pl_args args, const pl_call *call) {
@@ -152,9 +151,16 @@ void pl_check_out(pl_args args, const pl_call *call) {
         pl_raise(args, "out must be an %s, got an %s",
                  pl_describe_layout(&call->plan.result, wanted),
                  pl_describe_layout(job->out, given));
-    for (int i = 0; job->kernel->inputs[i]; i++)
-        if (overlap(job->out, job->in[i]))
+    pl_view out = pl_out_view(job);
+    for (int i = 0; job->kernel->inputs[i]; i++) {
+        pl_view in = pl_in_view(job, i);
+        bool is_on_host = out.array.data != NULL && in.array.data != NULL;
+        if (job->out == job->in[i])
             pl_raise(args, "out must be another array than %s", job->kernel->inputs[i]);
+        if (is_on_host && pl_views_overlap(&out, &in))
+            pl_raise(args, "out must be another array than %s, and share no element with it",
+                     job->kernel->inputs[i]);
+    }
 }
 
 int pl_check_profile(pl_args args, pl_setting option) {

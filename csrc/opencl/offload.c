@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "kernels/staging.h"
 #include "opencl/specialise.h"
 #include "opencl/tunings.h"
 
@@ -187,7 +188,7 @@ pl_status pl_cl_download_result(const pl_job *job, parlab_array *into, pl_error 
     return pl_cl_transfer(offload->out, into, false, error);
 }
 
-pl_status pl_cl_run_offload(pl_job *job, pl_error *error) {
+static pl_status run_on_device(pl_job *job, pl_error *error) {
     pl_cl_offload *offload = job->context;
     pl_cl_device *device = offload->device;
     pl_cl_run run = {
@@ -211,4 +212,8 @@ pl_status pl_cl_run_offload(pl_job *job, pl_error *error) {
     offload->launches = run.launches;
     memcpy(offload->seconds, run.seconds, sizeof run.seconds);
     return run.status;
+}
+
+pl_status pl_cl_run_offload(pl_job *job, pl_error *error) {
+    return pl_run_staged(job, run_on_device, error);
 }

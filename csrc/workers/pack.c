@@ -6,7 +6,7 @@
 #include <stdio_ext.h>
 #include <string.h>
 
-#include "base/array.h"
+#include "lua/array.h"
 #include "workers/changes.h"
 #include "workers/foreign.h"
 #include "workers/names.h"
@@ -125,7 +125,7 @@ static int64_t enqueue_copy(pl_packer *self, int index, int key) {
     }
     if (lua_isfunction(L, index) && !lua_iscfunction(L, index))
         return enqueue_value(self, index, PL_FUNCTION);
-    if (luaL_testudata(L, index, PARLAB_ARRAY_METATABLE))
+    if (pl_test_view(L, index))
         return enqueue_value(self, index, PL_ARRAY);
     if (self->sharing != PL_COPY && pl_is_lpeg_pattern(L, index))
         return enqueue_value(self, index, PL_PATTERN);
@@ -210,7 +210,7 @@ static pl_value as_userdata(pl_packer *self, int index, int key) {
     pl_shared_kind kind = PL_SHARED_FILE;
     if (handle != NULL)
         kind = PL_SHARED_SYNC;
-    else if (luaL_testudata(L, index, PARLAB_ARRAY_METATABLE))
+    else if (pl_test_view(L, index))
         kind = PL_SHARED_ARRAY;
     const void *address = NULL;
     if (self->sharing == PL_JOB && (kind != PL_SHARED_FILE || may_share_file(self, index))) {
@@ -445,10 +445,17 @@ static void write_string(pl_packer *self, int string, pl_record *record) {
     append(self, &self->records, lua_tostring(self->args.L, string), (size_t)record->size);
 }
 
+static void write_array(pl_packer *self, int object) {
+    lua_pushvalue(self->args.L, object);
+    const parlab_array *array = pl_check_elements(self->args, -1, "the array");
+    append(self, &self->records, array, sizeof *array);
+    append(self, &self->records, array->data, pl_array_bytes(array));
+    lua_pop(self->args.L, 1);
+}
+
 static void write_contents(pl_packer *self, int64_t number, pl_record *record) {
     lua_State *L = self->args.L;
     int object = lua_gettop(L);
-    const parlab_array *array;
     switch (record->kind) {
     case PL_TABLE:
         write_table(self, object, record);
@@ -467,9 +474,7 @@ static void write_contents(pl_packer *self, int64_t number, pl_record *record) {
         write_original(self, object, record);
         break;
     case PL_ARRAY:
-        array = lua_touserdata(L, object);
-        append(self, &self->records, array, sizeof *array);
-        append(self, &self->records, array->data, pl_array_bytes(array));
+        write_array(self, object);
         break;
     case PL_PATTERN:
         record->size = (int64_t)lua_rawlen(L, object);

@@ -65,7 +65,7 @@ void pl_push_shared(lua_State *L, int shared, pl_shared_kind kind, const void *a
         return;
     lua_pop(L, 1);
     if (kind == PL_SHARED_ARRAY)
-        pl_push_view(L, *(const parlab_array *)address);
+        pl_push_borrowed(L, *(const pl_view *)address);
     else if (kind == PL_SHARED_FILE)
         push_file_view(L, address);
     else
@@ -85,7 +85,7 @@ void pl_empty_views(lua_State *L, int shared) {
         else if (lua_rawlen(L, -1) == sizeof(luaL_Stream))
             ((luaL_Stream *)lua_touserdata(L, -1))->closef = NULL;
         else
-            pl_detach_array(lua_touserdata(L, -1));
+            pl_detach_array(L, -1);
     }
 }
 

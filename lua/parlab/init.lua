@@ -7,6 +7,7 @@ local pl = {
   version = core.version,
   array = core.arrays.array,
   zeros = core.arrays.zeros,
+  range = core.arrays.range,
   random = core.arrays.random,
   clock = core.machine.clock,
   laws = core.laws,

@@ -34,7 +34,7 @@ Example
     assert.matches("^pl%.laws\n.*\n  gustafson +Gustafson's law", help(pl.laws))
     assert.equal(help(), tostring(pl))
     assert.equal(help(pl.dag), tostring(pl.dag))
-    assert.not_matches("get_bytes", help())
+    assert.not_matches("set_bytes", help())
   end)
 
   it("describes objects, and lists of results", function()

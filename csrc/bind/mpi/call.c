@@ -4,11 +4,11 @@
 #include "mpi/departure.h"
 #include "mpi/runtime.h"
 
-void *pl_test_userdata(lua_State *L, int index, int upvalue) {
+static void *test_handle(lua_State *L, int index) {
     void *data = lua_touserdata(L, index);
     if (data == NULL || !lua_getmetatable(L, index))
         return NULL;
-    bool matches = lua_rawequal(L, -1, lua_upvalueindex(upvalue));
+    bool matches = lua_rawequal(L, -1, lua_upvalueindex(PL_GROUP_METATABLE));
     lua_pop(L, 1);
     return matches ? data : NULL;
 }
@@ -38,7 +38,7 @@ pl_group *pl_check_group(pl_args args) {
     lua_pushvalue(args.L, lua_upvalueindex(PL_HANDLE_KEY));
     if (lua_istable(args.L, PL_SELF_INDEX))
         lua_rawget(args.L, PL_SELF_INDEX);
-    const pl_group_handle *self = pl_test_userdata(args.L, -1, PL_GROUP_METATABLE);
+    const pl_group_handle *self = test_handle(args.L, -1);
     if (self == NULL)
         pl_raise(args, "call it on a communicator, with a colon");
     if (self->group == NULL)

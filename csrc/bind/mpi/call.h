@@ -10,16 +10,13 @@ enum { PL_NAME_INDEX = 1, PL_SELF_INDEX = 2 };
 
 /* Every function has these upvalues. Finding them in the registry would add a third to the time of
  * a short message. */
-enum { PL_GROUP_METATABLE = 1, PL_ARRAY_METATABLE, PL_HANDLE_KEY, PL_QUEUE };
+enum { PL_GROUP_METATABLE = 1, PL_HANDLE_KEY, PL_QUEUE };
 
 /* The userdata in a communicator's field `handle`. */
 typedef struct {
     pl_group *group; /* NULL once it is freed */
     bool is_world;   /* which all states share */
 } pl_group_handle;
-
-/* The userdata at `index` if its metatable is that upvalue, or else NULL. */
-void *pl_test_userdata(lua_State *L, int index, int upvalue);
 
 /* Raises unless this thread may use MPI now. */
 pl_args pl_begin_call(lua_State *L);

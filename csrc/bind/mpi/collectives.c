@@ -27,7 +27,7 @@ static int broadcast(lua_State *L) {
     pl_group *group = pl_check_group(args);
     int root = pl_check_rank(args, ROOT, "root", group);
     if (!lua_isnil(L, INTO))
-        pl_check_array(args, INTO, "into");
+        pl_check_view(args, INTO, "into");
     pl_outgoing packed = {0};
     pl_envelope envelope = {0};
     if (group->rank == root) {
@@ -72,23 +72,32 @@ static bool meet_to_combine(pl_args args, pl_group *group, pl_combining how, con
     return pl_meet(args, group, purpose, is_float);
 }
 
+/* MPI wants its two buffers without gaps, and either the same or apart. */
+static bool can_receive(const pl_view *out, const parlab_array *own) {
+    pl_view operand = pl_whole_view(*own);
+    return out != NULL && pl_is_contiguous(out) &&
+           (pl_same_view(out, &operand) || !pl_views_overlap(out, &operand));
+}
+
 static void combine_arrays(pl_args args, pl_group *group, pl_combining how) {
     lua_State *L = args.L;
-    const parlab_array *own = pl_check_array(args, OPERAND, "the value");
-    const parlab_array *out = lua_isnil(L, OUT) ? NULL : pl_check_array(args, OUT, "out");
+    const parlab_array *own = pl_check_elements(args, OPERAND, "the value");
+    const pl_view *out = lua_isnil(L, OUT) ? NULL : pl_check_view(args, OUT, "out");
     char wanted[PL_LAYOUT_TEXT], given[PL_LAYOUT_TEXT];
     pl_describe_layout(own, wanted);
-    if (out != NULL && !pl_same_layout(own, out))
-        pl_raise(args, "out must be an %s, got an %s", wanted, pl_describe_layout(out, given));
-    if (out != NULL)
-        lua_pushvalue(L, OUT);
-    else if (gets_result(group, how))
-        out = pl_push_array(args, *own);
-    int result = lua_gettop(L);
+    if (out != NULL && !pl_same_layout(own, &out->array))
+        pl_raise(args, "out must be an %s, got an %s", wanted,
+                 pl_describe_layout(&out->array, given));
+    void *room = NULL;
+    if (gets_result(group, how))
+        room = can_receive(out, own) ? out->array.data : pl_push_array(args, *own)->data;
+    int result = out != NULL ? OUT : lua_gettop(L);
     meet_to_combine(args, group, how, lua_pushfstring(L, "an %s", wanted),
                     pl_dtype_is_float(own->dtype));
-    lua_settop(L, result);
-    pl_combine(group, how, own, out != NULL && gets_result(group, how) ? out->data : NULL);
+    pl_combine(group, how, own, room);
+    if (out != NULL && room != NULL && room != out->array.data)
+        pl_view_scatter(room, out);
+    lua_pushvalue(L, result);
 }
 
 /* As in Lua's arithmetic, one float among the operands makes them all floats. */
@@ -117,7 +126,7 @@ static int combine(lua_State *L) {
         (pl_operator)pl_check_choice(args, OPERATION, "operation", pl_operator_names),
         (pl_reach)luaL_checkoption(L, REACH, NULL, reaches),
         pl_check_rank(args, ROOT_OF_RESULT, "root", group)};
-    if (pl_test_userdata(L, OPERAND, PL_ARRAY_METATABLE) != NULL)
+    if (pl_test_view(L, OPERAND) != NULL)
         combine_arrays(args, group, how);
     else if (!lua_isnil(L, OUT))
         pl_raise(args, "out goes with an array");

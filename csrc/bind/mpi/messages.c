@@ -38,8 +38,8 @@ static void check_receive(pl_args args, posting *receive) {
         is_internal,
         lua_isnil(L, PEER) ? MPI_ANY_SOURCE : pl_check_rank(args, PEER, "from", receive->group),
         check_tag(args, TAG, receive->group, is_internal ? PL_COLLECTIVE_TAG : MPI_ANY_TAG)};
-    if (!lua_isnil(L, VALUE) && pl_test_userdata(L, VALUE, PL_ARRAY_METATABLE) == NULL)
-        pl_check_array(args, VALUE, "into");
+    if (!lua_isnil(L, VALUE))
+        pl_check_view(args, VALUE, "into");
 }
 
 static pl_request *post_send(pl_args args, const posting *send) {

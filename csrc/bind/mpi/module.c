@@ -100,7 +100,6 @@ int luaopen_parlab_mpi_core(lua_State *L) {
         pl_array_functions, pl_kernel_functions};
     for (size_t i = 0; i < PL_COUNT(parts); i++) {
         luaL_newmetatable(L, GROUP_METATABLE);
-        luaL_newmetatable(L, PARLAB_ARRAY_METATABLE);
         lua_pushliteral(L, "handle");
         pl_push_queue(L);
         luaL_setfuncs(L, parts[i], PL_QUEUE);

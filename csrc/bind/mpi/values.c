@@ -30,10 +30,9 @@ static parlab_array as_bytes(const void *data, size_t count) {
 
 void pl_pack_value(pl_args args, int index, pl_outgoing *packed) {
     lua_State *L = args.L;
-    const parlab_array *array = pl_test_userdata(L, index, PL_ARRAY_METATABLE);
     lua_pushvalue(L, index);
-    if (array != NULL) {
-        *packed = (pl_outgoing){ARRAY, .contents = *array};
+    if (pl_test_view(L, -1) != NULL) {
+        *packed = (pl_outgoing){ARRAY, .contents = *pl_check_elements(args, -1, "the value")};
     } else if (lua_isnil(L, -1)) {
         *packed = (pl_outgoing){NIL, .contents = as_bytes(NULL, 0)};
     } else if (lua_isinteger(L, -1)) {
@@ -56,27 +55,33 @@ void *pl_push_room_for(pl_args args, pl_envelope *envelope, int into) {
         lua_pushnil(args.L);
         return contents.data;
     }
-    const parlab_array *given = lua_touserdata(args.L, into);
-    if (envelope->kind != ARRAY || given == NULL || !pl_same_layout(given, &contents))
+    const pl_view *given = lua_touserdata(args.L, into);
+    if (envelope->kind != ARRAY || given == NULL || !pl_same_layout(&given->array, &contents) ||
+        !pl_is_contiguous(given))
         return pl_push_array(args, contents)->data;
     lua_pushvalue(args.L, into);
-    return given->data;
+    return given->array.data;
 }
 
-static _Noreturn void raise_misfit(pl_args args, pl_envelope *envelope, int into) {
+/* The room at the top is not `into`, because the message does not fit that, or that has gaps. */
+static void move_into(pl_args args, pl_envelope *envelope, int into) {
     char wanted[PL_LAYOUT_TEXT], given[PL_LAYOUT_TEXT];
     parlab_array contents = pl_contents_of(envelope);
-    pl_describe_layout(pl_check_array(args, into, "into"), wanted);
+    const pl_view *target = pl_check_view(args, into, "into");
+    pl_describe_layout(&target->array, wanted);
     if (envelope->kind != ARRAY)
         pl_raise(args, "into is an %s, but the message is no array", wanted);
-    pl_raise(args, "into is an %s, but the message is an %s", wanted,
-             pl_describe_layout(&contents, given));
+    if (!pl_same_layout(&target->array, &contents))
+        pl_raise(args, "into is an %s, but the message is an %s", wanted,
+                 pl_describe_layout(&contents, given));
+    pl_view_scatter(pl_check_array(args, -1, "the room")->data, target);
+    lua_copy(args.L, into, -1);
 }
 
 void pl_unpack_value(pl_args args, pl_envelope *envelope, int into) {
     lua_State *L = args.L;
     if (!lua_isnil(L, into) && !lua_rawequal(L, into, -1))
-        raise_misfit(args, envelope, into);
+        move_into(args, envelope, into);
     if (envelope->kind == ARRAY || envelope->kind == NIL)
         return;
     parlab_array bytes =

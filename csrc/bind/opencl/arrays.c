@@ -58,19 +58,13 @@ static pl_cl_array *check_self(pl_args args) {
     return self;
 }
 
-static parlab_array *check_twin(pl_args args, const pl_cl_array *self) {
-    parlab_array *host = pl_check_array(args, 2, "array");
+static const pl_view *check_twin(pl_args args, const pl_cl_array *self) {
+    const pl_view *host = pl_check_view(args, 2, "array");
     char wanted[PL_LAYOUT_TEXT], given[PL_LAYOUT_TEXT];
-    if (!pl_same_layout(host, &self->layout))
+    if (!pl_same_layout(&host->array, &self->layout))
         pl_raise(args, "array must be an %s, got an %s", pl_describe_layout(&self->layout, wanted),
-                 pl_describe_layout(host, given));
+                 pl_describe_layout(&host->array, given));
     return host;
-}
-
-/* Another's elements, such as those lent to a worker, may go away while the array is reachable. So
- * the device must not use them after a call has returned. */
-static bool is_view(lua_State *L, int index) {
-    return lua_rawlen(L, index) < sizeof(parlab_array) + PARLAB_ALIGNMENT;
 }
 
 /* OpenCL refuses an empty transfer, so a marker takes its place. */
@@ -89,11 +83,18 @@ static cl_int enqueue_transfer(const pl_cl_array *self, const parlab_array *host
 }
 
 /* It follows the work on all queues. Returns the value at the top, or nil and a message. */
-static int transfer_now(lua_State *L, const pl_cl_array *self, const parlab_array *host,
+static int transfer_now(pl_args args, const pl_cl_array *self, const pl_view *host,
                         bool is_upload) {
+    int result = lua_gettop(args.L);
+    const parlab_array *room = &host->array;
+    if (!pl_is_contiguous(host))
+        room = is_upload ? pl_push_copy(args, host) : pl_push_array(args, host->array);
     pl_error error;
-    if (pl_cl_transfer(&self->buffer, host, is_upload, &error) != PL_OK)
-        return pl_push_failure(L, &error);
+    if (pl_cl_transfer(&self->buffer, room, is_upload, &error) != PL_OK)
+        return pl_push_failure(args.L, &error);
+    if (!is_upload && !pl_is_contiguous(host))
+        pl_view_scatter(room->data, host);
+    lua_settop(args.L, result);
     return 1;
 }
 
@@ -106,7 +107,7 @@ static int upload(lua_State *L) {
         lua_replace(L, 2);
     }
     lua_pushvalue(L, 1);
-    return transfer_now(L, self, check_twin(args, self), true);
+    return transfer_now(args, self, check_twin(args, self), true);
 }
 
 static int download(lua_State *L) {
@@ -120,14 +121,15 @@ static int download(lua_State *L) {
             pl_push_array(args, self->layout);
         lua_replace(L, 2);
     }
-    return transfer_now(L, self, check_twin(args, self), false);
+    return transfer_now(args, self, check_twin(args, self), false);
 }
 
 static int start_transfer(pl_args args, bool is_upload) {
     lua_State *L = args.L;
     lua_settop(L, 3);
     const pl_cl_array *self = check_self(args);
-    const parlab_array *host = check_twin(args, self);
+    check_twin(args, self);
+    const parlab_array *host = pl_check_array(args, 2, "array");
     pl_check_options(args, 3, (const char *const[]){"first", "last", "queue", "after", NULL});
     pl_range range = {0, host->length};
     if (pl_push_option(L, 3, "first") != LUA_TNIL)
@@ -140,7 +142,8 @@ static int start_transfer(pl_args args, bool is_upload) {
         return pl_push_failure(L, &error);
     cl_event *event = pl_cl_push_event(L, self->buffer.device, 2);
     cl_int code = enqueue_transfer(self, host, range, is_upload, &order, event);
-    if (code == CL_SUCCESS && is_view(L, 2))
+    /* Borrowed elements may go away while the array is reachable. */
+    if (code == CL_SUCCESS && pl_is_borrowed(L, 2))
         code = clWaitForEvents(1, event);
     return pl_cl_return_event(L, &order, code, is_upload ? "upload" : "download");
 }
@@ -216,26 +219,27 @@ static int zeros(lua_State *L) {
     return 1;
 }
 
-static int push_copy(pl_args args, const parlab_array *host) {
+static int push_copy(pl_args args, const pl_view *host) {
     pl_error error;
-    if (pl_cl_push_array(args, 1, *host, &error) != PL_OK)
+    if (pl_cl_push_array(args, 1, host->array, &error) != PL_OK)
         return pl_push_failure(args.L, &error);
-    return transfer_now(args.L, lua_touserdata(args.L, -1), host, true);
+    return transfer_now(args, lua_touserdata(args.L, -1), host, true);
 }
 
 /* copy(device, array) */
 static int copy(lua_State *L) {
     pl_args args = {L, "device:upload"};
-    return push_copy(args, pl_check_array(args, 2, "array"));
+    return push_copy(args, pl_check_view(args, 2, "array"));
 }
 
 /* share(device, array) */
 static int share(lua_State *L) {
     pl_args args = {L, "device:share"};
     pl_cl_device *device = pl_cl_to_device(args, 1);
-    const parlab_array *host = pl_check_array(args, 2, "array");
-    if (is_view(L, 2) || !pl_cl_can_share(device, host))
-        return push_copy(args, host);
+    const pl_view *view = pl_check_view(args, 2, "array");
+    const parlab_array *host = &view->array;
+    if (pl_is_borrowed(L, 2) || !pl_is_contiguous(view) || !pl_cl_can_share(device, host))
+        return push_copy(args, view);
     pl_cl_array *self = push_closed(L, 1, *host);
     self->layout.data = host->data;
     lua_pushvalue(L, 2);

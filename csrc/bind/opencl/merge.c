@@ -21,7 +21,7 @@ static const parlab_array *check_copies(pl_args args, const parlab_array *origin
 
 static int find_clash(lua_State *L) {
     pl_args args = {L, "kernel:run"};
-    const parlab_array *original = pl_check_array(args, 1, "array");
+    const parlab_array *original = pl_check_elements(args, 1, "array");
     size_t count;
     const parlab_array *copies = check_copies(args, original, &count);
     int64_t element = pl_cl_find_clash(original, copies, count);
@@ -31,10 +31,13 @@ static int find_clash(lua_State *L) {
 
 static int merge(lua_State *L) {
     pl_args args = {L, "kernel:run"};
-    parlab_array *original = pl_check_array(args, 1, "array");
+    pl_view *view = pl_check_view(args, 1, "array");
+    parlab_array *original = pl_is_contiguous(view) ? &view->array : pl_push_copy(args, view);
     size_t count;
     const parlab_array *copies = check_copies(args, original, &count);
     pl_cl_merge(original, copies, count);
+    if (!pl_is_contiguous(view))
+        pl_view_scatter(original->data, view);
     return 0;
 }
 

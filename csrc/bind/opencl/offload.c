@@ -50,10 +50,11 @@ static void read_method(pl_args args, const pl_setting *settings, pl_cl_offload 
 
 /* For a device array it also sets `*buffer`. */
 static parlab_array *check_array(pl_args args, int index, const char *name,
-                                 const pl_cl_device *device, const pl_cl_buffer **buffer) {
+                                 const pl_cl_device *device, const pl_cl_buffer **buffer,
+                                 const pl_view **strided) {
     pl_cl_array *array = pl_cl_test_array(args, index, name, device);
     if (array == NULL)
-        return pl_check_array(args, index, name);
+        return pl_check_operand(args, index, name, strided);
     *buffer = &array->buffer;
     return &array->layout;
 }
@@ -72,7 +73,8 @@ static pl_status find_room_for_result(pl_args args, int first, int given, int ho
             return PL_SYSTEM;
         call->out = lua_gettop(args.L);
     }
-    call->job.out = check_array(args, call->out, "out", offload->device, &offload->out);
+    call->job.out =
+        check_array(args, call->out, "out", offload->device, &offload->out, &call->job.strided_out);
     if (given != 0)
         pl_check_out(args, call);
     call->download = offload->out != NULL ? pl_cl_download_result : NULL;
@@ -94,8 +96,8 @@ static pl_status prepare(pl_args args, int first, const pl_setting *settings, pl
         return PL_SYSTEM;
 
     for (int i = 0; kernel->inputs[i] != NULL; i++)
-        job->in[i] =
-            check_array(args, first + i, kernel->inputs[i], offload->device, &offload->in[i]);
+        job->in[i] = check_array(args, first + i, kernel->inputs[i], offload->device,
+                                 &offload->in[i], &job->strided_in[i]);
     if (kernel->inputs[0] == NULL)
         job->size = (int64_t)pl_check_number(args, first, "n", PL_COUNT_FROM_0);
     call->profile = pl_check_profile(args, settings[PL_OPENCL_PROFILE]);

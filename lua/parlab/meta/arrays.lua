@@ -7,6 +7,7 @@
 ---@class parlab.Array: { [integer]: number }
 ---@field shape parlab.Shape
 ---@field dtype parlab.Dtype
+---@field contiguous boolean whether its elements lie row by row without gaps, unlike some views'
 ---@operator len: integer
 local Array = {}
 
@@ -37,6 +38,92 @@ function Array:set(row, col, value) end
 ---@param dtype? parlab.Dtype to convert to; a value that it cannot hold is an error
 ---@return parlab.Array
 function Array:copy(dtype) end
+
+---Some of the elements, without a copy: a range of a vector, or rows and columns of a matrix.
+---```lua
+---local m = pl.array({ { 1, 2, 3 }, { 4, 5, 6 } }, "i32")
+---m:view({ 1, 2 }, { 2, 3 }):fill(0)
+---print(m:view(2)) --> i32 vector of 3 {4, 0, 0}
+---```
+---@param rows? integer[]|integer {first, last}, or one row of a matrix as a vector; default: all
+---@param cols? integer[]|integer likewise
+---@return parlab.Array
+function Array:view(rows, cols) end
+
+---A view of one row of a matrix, as a vector.
+---```lua
+---print(pl.array({ { 1, 2 }, { 3, 4 } }):row(2)) --> f64 vector of 2 {3, 4}
+---```
+---@param row integer
+---@return parlab.Array
+function Array:row(row) end
+
+---A view of one column of a matrix, as a vector.
+---```lua
+---print(pl.array({ { 1, 2 }, { 3, 4 } }):column(2)) --> f64 vector of 2 {2, 4}
+---```
+---@param col integer
+---@return parlab.Array
+function Array:column(col) end
+
+---A view of a matrix's diagonal, as a vector.
+---```lua
+---local identity = pl.zeros { 3, 3 }
+---identity:diagonal():fill(1)
+---print(identity:get(2, 2)) --> 1.0
+---```
+---@return parlab.Array
+function Array:diagonal() end
+
+---A view of a matrix with its rows as columns.
+---```lua
+---print(pl.array({ { 1, 2 }, { 3, 4 } }):transpose():get(1, 2)) --> 3.0
+---```
+---@return parlab.Array
+function Array:transpose() end
+
+---A view of the same elements, in the same order, with another shape.
+---```lua
+---print(pl.range(1, 6):reshape({ 2, 3 }):get(2, 1)) --> 4
+---```
+---@param shape parlab.Shape
+---@return parlab.Array
+function Array:reshape(shape) end
+
+---Whether two arrays share an element.
+---```lua
+---local m = pl.zeros { 4, 4 }
+---print(m:column(1):overlaps(m:column(2))) --> false
+---```
+---@param other parlab.Array
+---@return boolean
+function Array:overlaps(other) end
+
+---Sets every element to one value.
+---```lua
+---print(pl.zeros(3):fill(1.5)) --> f64 vector of 3 {1.5, 1.5, 1.5}
+---```
+---@param value number
+---@return parlab.Array self
+function Array:fill(value) end
+
+---Sets the elements to those of a source of the same shape, which may overlap it. If its type cannot
+---hold one of them, that is an error, and nothing changes.
+---```lua
+---local x = pl.range(1, 4)
+---x:view({ 2, 4 }):assign(x:view { 1, 3 })
+---print(x) --> i64 vector of 4 {1, 1, 2, 3}
+---```
+---@param source parlab.Array|number[]|number[][]|number
+---@return parlab.Array self
+function Array:assign(source) end
+
+---The elements' bytes, row by row. `pl.array` makes an array of them again.
+---```lua
+---print(pl.array("parlab"):view({ 4, 6 }):tostring()) --> lab
+---```
+---@return string
+function Array:tostring() end
 
 ---The elements as a Lua list, or a matrix as a list of rows.
 ---```lua
@@ -71,12 +158,12 @@ function arrays.array_for(values, fn, name) end
 ---@return parlab.Array
 function arrays.zeros_for(shape, fn) end
 
----An array of these numbers, or of these rows.
+---An array of these numbers, of these rows, or of the bytes of this string.
 ---```lua
 ---print(pl.array({ { 1, 2 }, { 3, 4 } }, "f32"))
 ---```
----@param values number[]|number[][]
----@param dtype? parlab.Dtype default: f64
+---@param values number[]|number[][]|string
+---@param dtype? parlab.Dtype default: f64, or u8 for a string
 ---@return parlab.Array
 function arrays.array(values, dtype) end
 
@@ -89,6 +176,17 @@ function arrays.array(values, dtype) end
 ---@return parlab.Array
 function arrays.zeros(shape, dtype) end
 
+---A vector of the numbers from `first` to `last`, as a numeric `for` counts them.
+---```lua
+---print(pl.range(0, 1, 0.25)) --> f64 vector of 5 {0, 0.25, 0.5, 0.75, 1}
+---```
+---@param first number
+---@param last number
+---@param step? number default: 1
+---@param dtype? parlab.Dtype default: i64 if first and step are integers, and else f64
+---@return parlab.Array
+function arrays.range(first, last, step, dtype) end
+
 ---An array of random floats in [0, 1), or of integers over the type's whole range.
 ---```lua
 ---print(pl.random({ 1000, 1000 }, "f32", 42))
@@ -98,10 +196,6 @@ function arrays.zeros(shape, dtype) end
 ---@param seed? integer gives the same numbers on every machine; default: another for each call
 ---@return parlab.Array
 function arrays.random(shape, dtype, seed) end
-
----@param array parlab.Array
----@return string
-function arrays.get_bytes(array) end
 
 ---@param array parlab.Array
 ---@param bytes string

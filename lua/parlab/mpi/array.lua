@@ -146,6 +146,7 @@ function distributed.distribute(fn, model, array, options)
     if getmetatable(array) ~= "parlab.array" then
       check.expected(fn, "the root's array", array, "an array (see pl.array)")
     end
+    array = array.contiguous and array or array:copy()
     whole = { shape = array.shape, dtype = array.dtype }
   end
   whole = native.broadcast(fn, model.world, whole, options.root)

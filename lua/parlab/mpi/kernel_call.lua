@@ -23,7 +23,7 @@ local function check_out(fn, inputs, shape, given)
     check.fail(fn, ("out must be an %s, got an %s"):format(wanted, found))
   end
   for _, input in ipairs(inputs) do
-    if out.part == input.part then
+    if out.part == input.part or out.part:overlaps(input.part) then
       check.fail(fn, "out must be another array than the input")
     end
   end

@@ -134,7 +134,7 @@ local function compare(expected, found, tolerance)
     return ("%s, not %s"):format(text.count(found), text.count(expected))
   elseif #found ~= #expected then
     return ("%d elements, not %d"):format(#found, #expected)
-  elseif core.arrays.get_bytes(found) == core.arrays.get_bytes(expected) then
+  elseif found:tostring() == expected:tostring() then
     return nil
   end
   for i = 1, #expected do

@@ -2,7 +2,6 @@
 -- typedef, a struct or a row of an array the compiler is asked, through a kernel that is appended
 -- to the source.
 local backend = require "parlab.opencl_core"
-local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local must = errors.must
 
@@ -104,7 +103,7 @@ local function element_of(built, name)
   if class == UNION then
     return bytes -- the sample shows only its first member
   end
-  local dtypes = marked_dtypes(core.arrays.get_bytes(must(sample:download())):sub(1, bytes))
+  local dtypes = marked_dtypes(must(sample:download()):tostring():sub(1, bytes))
   if class == STRUCT or next(dtypes) == nil then
     dtypes.u8 = true
   end

@@ -83,14 +83,20 @@ local function deal(fn, devices, call, extent, step)
 end
 
 ---The host arrays that the kernel may write, with their parameters' names.
+---@param fn string
 ---@param kernel parlab.DeviceKernel
 ---@param call parlab.KernelCall
 ---@return table<parlab.Array, string>
-local function find_results(kernel, call)
+local function find_results(fn, kernel, call)
   local results = {}
   for i, parameter in ipairs(kernel.parameters) do
     if parameter.written and is_host_array(call[i]) then
       results[call[i]] = parameter.name
+      for j, other in ipairs(kernel.parameters) do
+        if call[j] ~= call[i] and is_host_array(call[j]) and call[i]:overlaps(call[j]) then
+          check.fail(fn, ("%s is written, and overlaps %s"):format(parameter.name, other.name))
+        end
+      end
     end
   end
   return results
@@ -154,6 +160,7 @@ local function run(fn, kernel, call, opened)
   local devices = check_list(fn, "devices", call.devices or { kernel.device }, function(_, _, wish)
     return must(backend.choose(fn, wish or false))
   end)
+  local results = find_results(fn, kernel, call)
   local prelude, given_group = nil, call.group
   if devices[2] and whole_range.is_needed(kernel) then
     prelude = whole_range.prelude(range)
@@ -192,7 +199,6 @@ local function run(fn, kernel, call, opened)
     local times = must(part.event:wait())
     part.queueing, part.kernel = times.queueing, times.time
   end
-  local results = find_results(kernel, call)
   if parts[2] then
     merge(fn, parts, results)
   else

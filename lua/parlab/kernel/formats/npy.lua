@@ -121,7 +121,7 @@ function npy.write(array)
   local padding = -(#MAGIC + 4 + #header + 1) % 64
   return MAGIC
     .. ("<BBs2"):pack(1, 0, header .. (" "):rep(padding) .. "\n")
-    .. arrays.get_bytes(array)
+    .. array:tostring()
 end
 
 return npy

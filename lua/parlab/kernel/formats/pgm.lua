@@ -105,7 +105,7 @@ function pgm.write(image, fn)
   local white = image.dtype == "u8" and 255 or find_white(image, fn)
   local header = ("P5\n%d %d\n%d\n"):format(shape[2], shape[1], white)
   if image.dtype == "u8" then
-    return header .. arrays.get_bytes(image)
+    return header .. image:tostring()
   end
   local pieces = { header }
   for first = 1, #image, PIXELS_AT_ONCE do

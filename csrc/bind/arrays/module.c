@@ -1,11 +1,10 @@
-/* pl.array, pl.zeros and pl.random. */
+/* Making arrays: pl.array, pl.zeros and pl.random. */
 #include <string.h>
 
-#include "base/array.h"
 #include "base/clock.h"
 #include "base/random.h"
+#include "bind/arrays/parts.h"
 #include "bind/modules.h"
-#include "lua/array.h"
 
 static parlab_dtype check_dtype(pl_args args, int index) {
     if (lua_isnoneornil(args.L, index))
@@ -27,17 +26,18 @@ static int64_t list_length(pl_args args, int index, const char *name) {
     return length;
 }
 
-static parlab_array check_shape(pl_args args, parlab_dtype dtype) {
+parlab_array pl_check_shape(pl_args args, int index, parlab_dtype dtype) {
     lua_State *L = args.L;
-    if (lua_type(L, 1) == LUA_TNUMBER)
-        return pl_vector_layout(dtype, (int64_t)pl_check_number(args, 1, "shape", PL_COUNT_FROM_0));
-    if (!lua_istable(L, 1))
-        pl_raise_expected(args, 1, "shape", "n or {rows, cols}");
-    int64_t rank = list_length(args, 1, "shape");
+    if (lua_type(L, index) == LUA_TNUMBER)
+        return pl_vector_layout(dtype,
+                                (int64_t)pl_check_number(args, index, "shape", PL_COUNT_FROM_0));
+    if (!lua_istable(L, index))
+        pl_raise_expected(args, index, "shape", "n or {rows, cols}");
+    int64_t rank = list_length(args, index, "shape");
     if (rank != 1 && rank != 2)
         pl_raise(args, "shape must be n or {rows, cols}, got a list of %I", (lua_Integer)rank);
-    lua_rawgeti(L, 1, 1);
-    lua_rawgeti(L, 1, 2);
+    lua_rawgeti(L, index, 1);
+    lua_rawgeti(L, index, 2);
     int64_t first = (int64_t)pl_check_number(args, -2, rank == 1 ? "n" : "rows", PL_COUNT_FROM_0);
     if (rank == 1)
         return pl_vector_layout(dtype, first);
@@ -46,7 +46,7 @@ static parlab_array check_shape(pl_args args, parlab_dtype dtype) {
 }
 
 parlab_array pl_check_layout(pl_args args) {
-    return check_shape(args, check_dtype(args, 2));
+    return pl_check_shape(args, 1, check_dtype(args, 2));
 }
 
 /* One walk both copies the values and finds any other key. */
@@ -70,10 +70,10 @@ static void read_row(pl_args args, int list, const char *values, parlab_array *a
         list_length(args, list, array->rank == 1 ? values : "each row"); /* says what is wrong */
 }
 
-static void read_matrix(pl_args args, const char *values, parlab_array *array) {
+static void read_matrix(pl_args args, int list, const char *values, parlab_array *array) {
     lua_State *L = args.L;
     for (lua_Integer row = 1; row <= array->rows; row++) {
-        if (lua_rawgeti(L, 1, row) != LUA_TTABLE)
+        if (lua_rawgeti(L, list, row) != LUA_TTABLE)
             pl_raise_expected(args, -2, lua_pushfstring(L, "row %I", row), "a list of numbers");
         if ((int64_t)lua_rawlen(L, -1) != array->cols)
             pl_raise(args, "row %I has %I values, but row 1 has %I", row,
@@ -84,33 +84,49 @@ static void read_matrix(pl_args args, const char *values, parlab_array *array) {
     }
 }
 
-static int push_from_table(pl_args args, const char *name, parlab_dtype dtype) {
+parlab_array *pl_push_from_table(pl_args args, int index, const char *name, parlab_dtype dtype) {
     lua_State *L = args.L;
-    if (!lua_istable(L, 1))
-        pl_raise_expected(args, 1, name, "a list of numbers or of rows");
-    if (lua_rawgeti(L, 1, 1) == LUA_TTABLE) {
-        int64_t count = list_length(args, 1, name), cols = (int64_t)lua_rawlen(L, -1);
-        read_matrix(args, name, pl_push_array(args, pl_matrix_layout(dtype, count, cols)));
+    if (!lua_istable(L, index))
+        pl_raise_expected(args, index, name, "a list of numbers or of rows");
+    parlab_array *array;
+    if (lua_rawgeti(L, index, 1) == LUA_TTABLE) {
+        int64_t count = list_length(args, index, name), cols = (int64_t)lua_rawlen(L, -1);
+        array = pl_push_array(args, pl_matrix_layout(dtype, count, cols));
+        read_matrix(args, index, name, array);
     } else {
-        parlab_array layout = pl_vector_layout(dtype, (int64_t)lua_rawlen(L, 1));
-        read_row(args, 1, name, pl_push_array(args, layout), 0);
+        array = pl_push_array(args, pl_vector_layout(dtype, (int64_t)lua_rawlen(L, index)));
+        read_row(args, index, name, array, 0);
     }
-    return 1;
+    return array;
 }
 
-static int from_table(lua_State *L) {
+static void push_from_string(pl_args args, parlab_dtype dtype) {
+    size_t bytes, size = pl_dtype_size(dtype);
+    const char *text = lua_tolstring(args.L, 1, &bytes);
+    if (bytes % size != 0)
+        pl_raise(args, "a string of %I bytes is no whole number of %s, which takes %I",
+                 (lua_Integer)bytes, pl_dtype_names[dtype], (lua_Integer)size);
+    memcpy(pl_push_array(args, pl_vector_layout(dtype, (int64_t)(bytes / size)))->data, text,
+           bytes);
+}
+
+static int from_values(lua_State *L) {
     pl_args args = {L, "pl.array"};
-    return push_from_table(args, "values", check_dtype(args, 2));
+    if (lua_type(L, 1) == LUA_TSTRING)
+        push_from_string(args, lua_isnoneornil(L, 2) ? PARLAB_U8 : check_dtype(args, 2));
+    else
+        pl_push_from_table(args, 1, "values", check_dtype(args, 2));
+    return 1;
 }
 
 /* array_for(values, fn, name) */
 static int array_for(lua_State *L) {
-    return push_from_table((pl_args){L, luaL_checkstring(L, 2)}, luaL_checkstring(L, 3),
-                           PARLAB_F64);
+    pl_push_from_table((pl_args){L, luaL_checkstring(L, 2)}, 1, luaL_checkstring(L, 3), PARLAB_F64);
+    return 1;
 }
 
 static int push_zeros(pl_args args, parlab_dtype dtype) {
-    parlab_array *array = pl_push_array(args, check_shape(args, dtype));
+    parlab_array *array = pl_push_array(args, pl_check_shape(args, 1, dtype));
     memset(array->data, 0, pl_array_bytes(array));
     return 1;
 }
@@ -142,13 +158,6 @@ static int random_array(lua_State *L) {
     return 1;
 }
 
-/* The elements as they lie in memory, for the file formats. */
-static int get_bytes(lua_State *L) {
-    const parlab_array *array = pl_check_array((pl_args){L, "get_bytes"}, 1, "array");
-    lua_pushlstring(L, array->data, pl_array_bytes(array));
-    return 1;
-}
-
 /* set_bytes(array, string, position) */
 static int set_bytes(lua_State *L) {
     pl_args args = {L, "set_bytes"};
@@ -171,15 +180,18 @@ static int check_list(lua_State *L) {
 
 void pl_open_arrays(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"array", from_table},    {"zeros", zeros},         {"random", random_array},
-        {"get_bytes", get_bytes}, {"set_bytes", set_bytes}, {"list_length", check_list},
-        {"array_for", array_for}, {"zeros_for", zeros_for}, {NULL, NULL},
+        {"array", from_values},   {"range", pl_range_array}, {"zeros", zeros},
+        {"random", random_array}, {"set_bytes", set_bytes},  {"list_length", check_list},
+        {"array_for", array_for}, {"zeros_for", zeros_for},  {NULL, NULL},
     };
     pl_register_array_type(L);
+    pl_add_array_metamethods(L, pl_array_printing);
     luaL_newlibtable(L, functions);
     uint64_t *last_seed = lua_newuserdatauv(L, sizeof *last_seed, 0);
     *last_seed = pl_random_bits((uintptr_t)last_seed, (uint64_t)(pl_clock() * 1e9));
     luaL_setfuncs(L, functions, 1);
     pl_push_array_methods(L);
+    luaL_setfuncs(L, pl_element_methods, 0);
+    luaL_setfuncs(L, pl_view_methods, 0);
     lua_setfield(L, -2, "methods");
 }
