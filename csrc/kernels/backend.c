@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kernels/staging.h"
 #include "kernels/stencil/stencil.h"
 #include "kernels/table.h"
 
@@ -82,6 +83,17 @@ const pl_kernel_backend pl_mpi_backend = {
         [PL_MPI_OUT] = {OUT},
     },
 };
+
+static pl_status run_variant(pl_job *job, pl_error *error) {
+    pl_status status = job->variant->run(job, error);
+    if (status == PL_OK && job->kernel->measure_result != NULL)
+        return job->kernel->measure_result(job, error);
+    return status;
+}
+
+pl_status pl_run_on_threads(pl_job *job, pl_error *error) {
+    return pl_run_staged(job, run_variant, error);
+}
 
 /* By name: in a host that links parlab statically, a back end may see another copy of the table. */
 int pl_position_of(const pl_kernel_backend *backend, const pl_kernel *kernel) {

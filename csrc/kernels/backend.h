@@ -51,6 +51,8 @@ enum {
 
 enum { PL_MPI_THREADS, PL_MPI_BACKEND, PL_MPI_HALO, PL_MPI_OVERLAP, PL_MPI_OUT };
 
+pl_job_runner pl_run_on_threads;
+
 /* The kernel's position in backend->kernels, which is also that of its implementation in a list
  * made from kernels/table.h; or -1. */
 int pl_position_of(const pl_kernel_backend *backend, const pl_kernel *kernel);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "kernels/staging.h"
-
 /* Round figures for one core. They only have to tell microseconds from milliseconds. */
 static const double FLOPS_PER_SECOND = 4e10, BYTES_PER_SECOND = 2e10;
 
@@ -61,17 +59,6 @@ void pl_start_job(const pl_kernel *kernel, pl_job *job) {
     job->mode = kernel->variants->mode;
     for (int i = 0; kernel->options[i].name != NULL; i++)
         job->options[i] = kernel->options[i].fallback;
-}
-
-static pl_status run_variant(pl_job *job, pl_error *error) {
-    pl_status status = job->variant->run(job, error);
-    if (status == PL_OK && job->kernel->measure_result != NULL)
-        return job->kernel->measure_result(job, error);
-    return status;
-}
-
-pl_status pl_run_on_threads(pl_job *job, pl_error *error) {
-    return pl_run_staged(job, run_variant, error);
 }
 
 void pl_fill_input(const pl_kernel *kernel, parlab_array *input, uint64_t seed) {

@@ -92,8 +92,6 @@ typedef struct pl_kernel {
 /* Gives a zeroed job its kernel, with the default variant and options. */
 void pl_start_job(const pl_kernel *kernel, pl_job *job);
 
-pl_job_runner pl_run_on_threads;
-
 /* Makes an array a typical input for a study. */
 void pl_fill_input(const pl_kernel *kernel, parlab_array *input, uint64_t seed);
 
