@@ -49,6 +49,19 @@ function pl.scenario(options)
   return require("parlab.study.scenario")(options)
 end
 
+---A plot of any curves, from lists, arrays or functions. It prints as text, and `save` writes SVG,
+---PDF or PNG.
+---```lua
+---local measured = { name = "n = 1000", x = { 1, 2, 4 }, y = { 1, 1.9, 3.4 } }
+---local ideal = { name = "ideal", y = function(p) return p end, style = "dashed" }
+---print(pl.plot { series = { measured, ideal }, x_label = "processors", y_label = "speedup" })
+---```
+---@param options parlab.PlotOptions
+---@return parlab.Plot
+function pl.plot(options)
+  return require("parlab.view.plot").new("pl.plot", options)
+end
+
 ---A study from timed runs of a kernel, a command, a Lua function or a script on MPI ranks.
 ---```lua
 ---print(pl.measure { kernel = "sum", n = 1e6, p = { 1, 2 }, runs = 5 })

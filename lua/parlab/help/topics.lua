@@ -47,6 +47,7 @@ return {
   { name = "trace", class = "parlab.Trace", from = { "trace.result", "trace.record" } },
   { name = "trace_what_if", class = "parlab.TraceWhatIf", from = { "trace.what_if" } },
 
+  { name = "plot", class = "parlab.Plot" },
   { name = "scenario", class = "parlab.Scenario", from = { "meta.scenario" } },
   { name = "amdahl_effect", class = "parlab.AmdahlEffectRow" },
 

@@ -10,6 +10,8 @@ local axis = {}
 ---@field symbol? string a short title, for the terminal
 ---@field base? 2|10 of a logarithmic axis; without it the axis is linear
 ---@field include? number[] values that the range must cover, such as 0
+---@field range? { [1]: number, [2]: number } its ends; default: those of the values
+---@field reach? number a linear axis goes on to a tick that is within this share of a step
 ---@field ticks? number[] rising; default: round numbers
 ---@field whole? boolean ticks only at whole numbers
 ---@field label? fun(value: number): string
@@ -18,13 +20,15 @@ local axis = {}
 ---@field low number
 ---@field high number
 ---@field place fun(value: number): number 0 at `low`, 1 at `high`
+---@field value fun(at: number): number the inverse of `place`
 ---@field ticks { at: number, label: string }[] `at` as from `place`
 
 ---A round number without needless zeros.
 ---@param value number
+---@param digits? integer
 ---@return string
-function axis.number(value)
-  return (text.format("%.7g", value):gsub("e%+?(%-?)0*", "e%1"))
+function axis.number(value, digits)
+  return (text.format("%." .. (digits or 7) .. "g", value):gsub("e%+?(%-?)0*", "e%1"))
 end
 
 ---@param seconds number
@@ -102,12 +106,23 @@ local function powers(low, high, base, most)
   return values
 end
 
+---Whether the first is below the second by more than rounding, so that ticks fit between them.
+---@param low number
+---@param high number
+---@return boolean
+function axis.can_span(low, high)
+  return high + 0.0 - low > math.max(1e-300, 1e-12 * math.max(-low, high))
+end
+
 ---A range that is not empty, and wide enough for its ticks to differ in their first digits.
 ---@param style parlab.AxisStyle
 ---@param values number[]
 ---@return number low
 ---@return number high
 local function range(style, values)
+  if style.range then
+    return style.range[1] + 0.0, style.range[2] + 0.0
+  end
   local low, high = math.huge, -math.huge
   for _, value in ipairs(tables.join(values, style.include or {})) do
     low, high = math.min(low, value + 0.0), math.max(high, value + 0.0)
@@ -121,6 +136,38 @@ local function range(style, values)
   return low - margin, high + margin
 end
 
+---Labels in one notation, with as many digits as tell them apart. Powers that are far from 1 are
+---written as "2^20".
+---@param values number[] rising
+---@param base? integer
+---@return string[]
+local function default_labels(values, base)
+  local first, last = values[1] or 1, values[#values] or 1
+  local exponents = tables.map(base and values or {}, function(value)
+    local exponent = math.floor(math.log(value, base) + 0.5)
+    return math.abs(value / base ^ exponent - 1) < SLACK and base .. "^" .. exponent or nil
+  end)
+  if #exponents == #values and (last >= 1e5 or first < (base == 2 and 0.01 or 1e-3)) then
+    return exponents
+  end
+  local largest = math.max(-first, last)
+  local spread = #values > 1 and math.log(largest / (last - first), 10) or 0
+  local digits = math.max(7, math.ceil(spread) + 3)
+  local is_extreme = not base and spread < 2 and (largest >= 1e7 or largest < 1e-3)
+  return tables.map(values, function(value)
+    if is_extreme and value ~= 0 then
+      return (text.format("%.5e", value):gsub("%.?0*e%+?(%-?)0*", "e%1"))
+    end
+    return axis.number(value, digits)
+  end)
+end
+
+---@param value number
+---@return number
+local function unchanged(value)
+  return value
+end
+
 ---An axis that covers `values`, with about `most` ticks at the most.
 ---@param style parlab.AxisStyle
 ---@param values number[] finite, and positive if the axis is logarithmic
@@ -128,22 +175,31 @@ end
 ---@return parlab.Axis
 function axis.new(style, values, most)
   local low, high = range(style, values)
-  local warp = style.base and math.log or function(value)
-    return value
+  local marked = style.ticks or style.base and powers(low, high, style.base, most)
+  if not marked or not style.ticks and #marked < 2 then
+    local step = math.max(round_step((high - low) / most), style.whole and 1 or 0)
+    local reach = not style.base and style.reach and (style.reach - 2 * SLACK) * step
+    marked = multiples(low - (reach or 0), high + (reach or 0), step)
+    if reach and marked[1] then
+      low, high = math.min(low, marked[1]), math.max(high, marked[#marked])
+    end
+  end
+  local warp, unwarp = unchanged, unchanged
+  if style.base then
+    warp, unwarp = math.log, math.exp
   end
   local origin, length = warp(low), warp(high) - warp(low)
   local function place(value)
     return (warp(value) - origin) / length
   end
-  local marked = style.ticks or style.base and powers(low, high, style.base, most)
-  if not marked or not style.ticks and #marked < 2 then
-    marked = multiples(low, high, math.max(round_step((high - low) / most), style.whole and 1 or 0))
+  local function value_at(at)
+    return math.max(low, math.min(high, unwarp(origin + at * length)))
   end
-  local ticks = {}
+  local labels, ticks = not style.label and default_labels(marked, style.base), {}
   for i, value in ipairs(marked) do
-    ticks[i] = { at = place(value), label = (style.label or axis.number)(value) }
+    ticks[i] = { at = place(value), label = labels and labels[i] or style.label(value) }
   end
-  return { low = low, high = high, place = place, ticks = ticks }
+  return { low = low, high = high, place = place, value = value_at, ticks = ticks }
 end
 
 ---The ticks of a horizontal axis whose centred labels do not touch.

@@ -1,6 +1,7 @@
 -- What every SVG drawing shares: its frame with title and legend, its text and its style.
 local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local tag = markup.tag
@@ -14,7 +15,9 @@ svg.MARGIN = 10
 ---The width of a character, a little on the generous side: the reader's font is not known.
 svg.CHARACTER = 7.6
 
-local LINE_HEIGHT, SWATCH = 19, 24
+svg.LINE_HEIGHT = 19
+
+local LINE_HEIGHT, SWATCH, MOST_LINES = svg.LINE_HEIGHT, 24, 2
 
 ---The rules for `palette.css` that a drawing needs.
 svg.RULES = [[
@@ -22,6 +25,12 @@ svg text{fill:$muted}
 svg .title{fill:$ink}
 svg .paper{fill:$paper}
 svg .grid{stroke:$rule}
+]]
+
+-- Print wants more contrast than a screen.
+local STANDALONE_RULES = [[
+svg text{fill:$ink}
+svg .frame{stroke:$ink}
 ]]
 
 ---@param code integer
@@ -58,13 +67,43 @@ function svg.fit(label, room)
   return short
 end
 
+---A text on as few lines as it needs. What two do not hold is shortened.
 ---@param label string
+---@param room number
+---@return string[]
+function svg.wrap(label, room)
+  local lines, words = {}, text.words(text.printable(label), "[^ ]+")
+  for i, word in ipairs(words) do
+    if i > 1 and svg.width(lines[#lines] .. " " .. word) <= room then
+      lines[#lines] = lines[#lines] .. " " .. word
+    elseif #lines < MOST_LINES then
+      table.insert(lines, svg.fit(word, room))
+    else
+      lines[#lines] = svg.fit(lines[#lines] .. " " .. table.concat(words, " ", i), room)
+      break
+    end
+  end
+  return lines
+end
+
+---@param label string|table a text, or a list of texts and nodes
 ---@param x number
 ---@param y number of the middle of the line
 ---@param anchor? "middle"|"end" default: its start
 ---@return parlab.Node
 function svg.text(label, x, y, anchor)
   return tag("text", { x = x, y = y + 4.5, ["text-anchor"] = anchor, label })
+end
+
+---@param lines string[]
+---@param x number
+---@param y number of the middle of the first
+---@param anchor? "middle"|"end"
+---@return parlab.Node[]
+function svg.lines(lines, x, y, anchor)
+  return tables.map(lines, function(line, i)
+    return svg.text(line, x, y + (i - 1) * LINE_HEIGHT, anchor)
+  end)
 end
 
 ---Path data for a line through points.
@@ -80,7 +119,7 @@ end
 
 ---@class parlab.LegendEntry
 ---@field label string
----@field swatch parlab.Node|parlab.Node[] drawn from x = 0 to 18, around y = 0
+---@field swatch? parlab.Node|parlab.Node[] drawn from x = 0 to 18, around y = 0
 
 ---@param entries parlab.LegendEntry[]
 ---@param top number
@@ -107,20 +146,73 @@ local function legend(entries, top, right)
 end
 
 ---@class parlab.Drawing
----@field title string
+---@field title? string
 ---@field legend parlab.LegendEntry[]
 ---@field note? string a line of small print
----@field width? integer if wider than `svg.WIDTH`; a page then gives it a row of its own
+---@field width? integer if not `svg.WIDTH`; a page then gives it a row of its own
 ---@field height number of the content
 ---@field content table nodes and lists of them
+---@field standalone? boolean it is for print, and its title and its note may take two lines
+
+---@param drawing parlab.Drawing
+---@return string[] title
+---@return string[] note
+local function captions(drawing)
+  local room = (drawing.width or svg.WIDTH) - 2 * svg.MARGIN
+  if drawing.standalone then
+    return svg.wrap(drawing.title or "", room / 1.2), svg.wrap(drawing.note or "", room)
+  end
+  return { svg.fit(drawing.title, room / 1.2) }, { drawing.note }
+end
+
+---@param title string[]
+---@return number
+local function top_below(title)
+  return title[1] and 13 + LINE_HEIGHT * #title or svg.MARGIN
+end
+
+-- Beyond this, lines look alike.
+local MOST_ENTRIES = 64
+
+---Shortens the legend until it takes at most `room`.
+---@param drawing parlab.Drawing
+---@param room number
+---@return number height of the legend
+function svg.shorten_legend(drawing, room)
+  local all, right = drawing.legend, (drawing.width or svg.WIDTH) - svg.MARGIN
+  local count = math.min(#all, MOST_ENTRIES)
+  while true do
+    drawing.legend = table.move(all, 1, count, 1, {})
+    if count < #all then
+      table.insert(drawing.legend, { label = ("and %d more"):format(#all - count) })
+    end
+    local _, height = legend(drawing.legend, 0, right)
+    if height <= room or count == 0 then
+      return height
+    end
+    count = count - 1
+  end
+end
+
+---The height that is left for the content of a drawing whose whole has this height. The legend
+---gets at most a third.
+---@param drawing parlab.Drawing
+---@param height number
+---@return number
+function svg.make_room(drawing, height)
+  local title, note = captions(drawing)
+  local left = height - top_below(title) - LINE_HEIGHT * #note - svg.MARGIN
+  return left - svg.shorten_legend(drawing, left / 3)
+end
 
 ---@param drawing parlab.Drawing
 ---@param style? parlab.Node none for a part of a page, which supplies it
 ---@return parlab.Node
 function svg.frame(drawing, style)
-  local top, width = 32, drawing.width or svg.WIDTH
+  local title, note = captions(drawing)
+  local top, width = top_below(title), drawing.width or svg.WIDTH
   local key, bottom = legend(drawing.legend, top + drawing.height, width - svg.MARGIN)
-  local height = math.ceil(bottom + (drawing.note and LINE_HEIGHT or 0) + svg.MARGIN)
+  local height = math.ceil(bottom + LINE_HEIGHT * #note + svg.MARGIN)
   return tag("svg", {
     xmlns = style and "http://www.w3.org/2000/svg",
     role = "img",
@@ -128,21 +220,20 @@ function svg.frame(drawing, style)
     viewBox = ("0 0 %d %d"):format(width, height),
     width = width,
     height = height,
-    ["font-family"] = "system-ui, sans-serif",
+    ["font-family"] = (drawing.standalone and "Helvetica, Arial" or "system-ui") .. ", sans-serif",
     ["font-size"] = 13,
     style,
     tag("rect", { class = "paper", width = width, height = height }),
-    tag("text", {
-      class = "title",
-      x = svg.MARGIN,
-      y = 22,
-      ["font-size"] = 15,
-      ["font-weight"] = 600,
-      svg.fit(drawing.title, (width - 2 * svg.MARGIN) / 1.2),
-    }),
+    tables.map(title, function(line, i)
+      local y = 3 + i * LINE_HEIGHT
+      return tag(
+        "text",
+        { class = "title", x = svg.MARGIN, y = y, ["font-size"] = 15, ["font-weight"] = 600, line }
+      )
+    end),
     tag("g", { transform = ("translate(0 %d)"):format(top), drawing.content }),
     key,
-    drawing.note and svg.text(drawing.note, svg.MARGIN, bottom + LINE_HEIGHT / 2),
+    svg.lines(note, svg.MARGIN, bottom + LINE_HEIGHT / 2),
   })
 end
 
@@ -150,7 +241,8 @@ end
 ---@param drawing parlab.Drawing
 ---@return string
 function svg.document(drawing)
-  return svg.frame(drawing, tag("style", { markup.trusted(palette.css(svg.RULES)) })).source
+  local rules = svg.RULES .. (drawing.standalone and STANDALONE_RULES or "")
+  return svg.frame(drawing, tag("style", { markup.trusted(palette.css(rules)) })).source
 end
 
 return svg
