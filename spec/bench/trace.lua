@@ -8,26 +8,27 @@ local function verdict(is_met)
   return is_met and "ok" or "MISSED"
 end
 
---- The shortest of a few runs, since other programs can only slow one down.
-local function real_time(command, settings, confine)
-  local shortest = math.huge
-  for _ = 1, 3 do
-    local outcome = assert(core.process.run(command, settings, { confine = confine }))
-    assert(outcome.exit_code == 0, outcome.errors)
-    shortest = math.min(shortest, outcome.time)
-  end
-  return shortest
+local function time_once(command, settings, confine)
+  local outcome = assert(core.process.run(command, settings, { confine = confine }))
+  assert(outcome.exit_code == 0, outcome.errors)
+  return outcome.time
 end
 
+--- The shortest of a few runs, since other programs can only slow one down.
 local function twin_time(command, p, setting)
-  return real_time(command, {
+  local settings = {
     "TWIN=1",
     "WORKERS=" .. p,
     "OMP_NUM_THREADS=" .. p,
     "OMP_WAIT_POLICY=passive",
     "KMP_LOCK_KIND=futex",
     setting,
-  })
+  }
+  local shortest = math.huge
+  for _ = 1, 3 do
+    shortest = math.min(shortest, time_once(command, settings))
+  end
+  return shortest
 end
 
 local function against_twin(name, command, case, p)
@@ -119,12 +120,14 @@ local function real_programs(wanted)
         write_words(input)
         is_written = true
       end
-      local time, cost = math.huge, math.huge
-      for _ = 1, 3 do
+      -- In turn, since a machine's speed drifts.
+      local time, cost, one, two = math.huge, math.huge, math.huge, math.huge
+      for _ = 1, 5 do
         local trace = planted.trace(command, 2, {}, { confine = 1 })
         time, cost = math.min(time, trace.time), math.min(cost, trace.outcome.time)
+        two = math.min(two, time_once(command, {}, 2))
+        one = math.min(one, time_once(command, {}, 1))
       end
-      local one, two = real_time(command, {}, 1), real_time(command, {}, 2)
       local is_met = math.abs(time / two - 1) <= 0.15 and cost <= 1.5 * one
       local row = "%-5s traced %.2f s, on two cores %.2f s  %+5.1f%%; cost %.2f of one core's  %s"
       print(row:format(command[1], time, two, 100 * (time / two - 1), cost / one, verdict(is_met)))

@@ -81,6 +81,11 @@ describe("a study with traces #unsanitized", function()
     local between = study:predict(16)
     assert.is_true(between.guess and between.time < study:predict(8).time)
     assert.is_true(between.time > study:predict(64).time)
+
+    found.points[1].disturbed, found.points[1].samples = true, { 100 }
+    local busy = assert(pl.load(dir("busy.json", json.encode(found)))):diagnose()
+    assert.same({ "serial", "serial.c:" .. line }, { busy.cause, busy.place })
+    support.close(1580 / 320, tonumber(busy.evidence:match "speedup is (%d+%.%d+)"), 0.15)
   end)
 
   it("has none with --no-trace, or for counts that were measured", function()

@@ -29,6 +29,7 @@ local function summarize(traced)
     low = traced.low,
     high = traced.high,
     work = traced.work,
+    speedup = traced.speedup,
     losses = losses,
     doubt = traced.doubts[1] and traced.doubts[1].message,
   }

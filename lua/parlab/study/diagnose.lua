@@ -245,6 +245,27 @@ local function put_in_words(finding, words, values, further_evidence, located)
   }
 end
 
+---@param study parlab.Study
+---@param one parlab.Series
+---@param projected parlab.Projected
+---@return parlab.Diagnosis
+local function diagnose_by_trace(study, one, projected)
+  local reference, doubts = one.reference, ""
+  if one.disturbed then
+    reference = traced.reference(projected.trace)
+    doubts = " Other programs disturbed the timings, so these figures are the trace's alone."
+  end
+  if projected.trace.doubt then
+    doubts = doubts .. text.printable((" Beware: %s."):format(projected.trace.doubt))
+  end
+  local finding, values, loss = traced.finding(projected, study.tracing.contention, reference)
+  local located = { suspect = projected.suspect }
+  if loss then
+    located.place, located.name = loss.place, loss.name
+  end
+  return put_in_words(finding, findings[finding], values, doubts .. name_series(one), located)
+end
+
 ---@param fn string the function to blame
 ---@param study parlab.Study
 ---@param given? parlab.DiagnoseOptions
@@ -259,21 +280,13 @@ function diagnose.study(fn, study, given)
     memory_bound = memory_bound,
   }, rows[#rows].losses)
 
-  if one.disturbed then
+  -- A trace counts CPU time, so a loss that it finds stands on a busy machine too.
+  local projected = one.projections[#one.projections]
+  if projected and (not one.disturbed or traced.has_notable_loss(projected.trace)) then
+    return diagnose_by_trace(study, one, projected)
+  elseif one.disturbed then
     local values = disturbance_figures(one)
     return put_in_words("busy_machine", findings.busy_machine, values, name_series(one))
-  end
-
-  local projected = one.projections[#one.projections]
-  if projected then
-    local found, values, loss = traced.finding(projected, study.tracing.contention, one.reference)
-    local doubt = projected.trace.doubt and (" Beware: %s."):format(projected.trace.doubt) or ""
-    local further = text.printable(doubt) .. name_series(one)
-    local located = { suspect = projected.suspect }
-    if loss then
-      located.place, located.name = loss.place, loss.name
-    end
-    return put_in_words(found, findings[found], values, further, located)
   end
 
   local values = figures(rows[1], rows[from], rows[#rows])

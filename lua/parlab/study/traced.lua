@@ -14,10 +14,11 @@ local text = require "parlab.base.text"
 
 ---@class parlab.TraceSummary
 ---@field p integer
----@field time number with `low`, `high` and `work` as in a trace
+---@field time number with `low`, `high`, `work` and `speedup` as in a trace
 ---@field low number
 ---@field high number
 ---@field work number
+---@field speedup number
 ---@field losses parlab.TracedLoss[] the largest
 ---@field doubt? string why the range is wide
 
@@ -68,6 +69,7 @@ local check_fields = fields.object {
     low = figure,
     high = figure,
     work = amount,
+    speedup = figure,
     doubt = optional(fields.text),
     losses = fields.list(fields.object {
       cause = check_cause,
@@ -113,6 +115,19 @@ end
 -- A smaller loss is not worth a verdict.
 local NOTABLE_SHARE = 0.1
 
+---@param trace parlab.TraceSummary
+---@return boolean
+function traced.has_notable_loss(trace)
+  return trace.losses[1] ~= nil and trace.work < (1 - NOTABLE_SHARE) * trace.p * trace.time
+end
+
+---The time on one processor, by the trace alone.
+---@param trace parlab.TraceSummary
+---@return parlab.Reference
+function traced.reference(trace)
+  return { p = 1, time = trace.speedup * trace.time, weak = false }
+end
+
 ---@param loss parlab.TracedLoss
 ---@return string
 local function name_place(loss)
@@ -142,7 +157,7 @@ function traced.finding(projected, contention, reference)
     traffic = text.rate(contention.traffic or 0, "B/s"),
   }
   local trace = projected.trace
-  local is_notable = loss and trace.work < (1 - NOTABLE_SHARE) * p * trace.time
+  local is_notable = traced.has_notable_loss(trace)
   if projected.suspect and (projected.is_largest_loss or not is_notable) then
     return "traced_" .. projected.suspect, figures
   elseif not is_notable then
