@@ -27,6 +27,7 @@ typedef struct {
     action_kind kind;
     pl_status status;
     pl_error error;
+    pl_workspace *workspaces; /* one for each worker, during a run */
     union {
         pl_call call;
         struct {
@@ -60,15 +61,11 @@ static int return_action(lua_State *L, int index) {
 }
 
 static bool run_kernel(pl_action *base, int worker) {
-    (void)worker;
     action *self = (action *)base;
     if (self->status != PL_OK) /* it could not be prepared */
         return false;
-    pl_workspace own = {0}; /* the state's would be shared with the other workers */
-    self->call.job.workspace = &own;
+    self->call.job.workspace = &self->workspaces[worker];
     self->status = self->call.driver->run(&self->call.job, &self->error);
-    self->call.job.workspace = NULL;
-    pl_workspace_release(&own);
     return self->status == PL_OK;
 }
 
@@ -182,17 +179,37 @@ static void push_result_in_worker(pl_args args, const pl_action *parent, int sha
         lua_pushnil(args.L);
 }
 
-static pl_action *const *check_actions(pl_args args, int table, int32_t tasks, pl_stop stop) {
+static int release_workspaces(lua_State *L) {
+    pl_workspace *all = lua_touserdata(L, 1);
+    for (size_t i = 0; i < lua_rawlen(L, 1) / sizeof *all; i++)
+        pl_workspace_release(&all[i]);
+    return 0;
+}
+
+/* They last until the binding returns, so that a worker's kernels need no fresh pages. */
+static pl_workspace *push_workspaces(lua_State *L, int p) {
+    size_t bytes = (size_t)p * sizeof(pl_workspace);
+    pl_workspace *all = memset(lua_newuserdatauv(L, bytes, 0), 0, bytes);
+    lua_pushcfunction(L, release_workspaces);
+    pl_set_metafield(L, "__close");
+    lua_toclose(L, -1);
+    return all;
+}
+
+static pl_action *const *check_actions(pl_args args, int table, int32_t tasks,
+                                       const pl_team *team) {
     lua_State *L = args.L;
     luaL_checktype(L, table, LUA_TTABLE);
+    pl_workspace *workspaces = push_workspaces(L, team->p);
     size_t bytes = (size_t)tasks * sizeof(pl_action *);
     pl_action **actions = memset(pl_push_room(args, (double)bytes, "the graph"), 0, bytes);
     for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
         action *each = luaL_checkudata(L, -1, METATABLE);
+        each->workspaces = workspaces;
         if (each->kind == KERNEL)
-            each->call.team.stop = stop;
+            each->call.team.stop = team->stop;
         else if (each->kind == COMMAND)
-            each->command.stop = stop;
+            each->command.stop = team->stop;
         actions[pl_check_integer(args, -2, "a task's number", 1, tasks) - 1] = &each->base;
     }
     return actions;
@@ -220,7 +237,7 @@ static int run(lua_State *L) {
     pl_execution execution = {graph, .seconds_per_cost =
                                          pl_check_number(args, 4, "scale", PL_NON_NEGATIVE)};
     execution.memory = pl_check_memory(args, 9, graph, team.p);
-    execution.actions = check_actions(args, 5, graph->tasks, team.stop);
+    execution.actions = check_actions(args, 5, graph->tasks, &team);
     execution.times = pl_push_schedule(args, graph);
     int packed = lua_gettop(L);
     execution.fates = memset(pl_push_room(args, (double)tasks, "the graph"), PL_SKIPPED, tasks);

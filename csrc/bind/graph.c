@@ -30,7 +30,7 @@ void pl_check_graph_status(pl_args args, pl_status status) {
         pl_raise_kind(args, PL_OUT_OF_MEMORY, NULL, "not enough memory for this graph");
 }
 
-static void push_integers(lua_State *L, const int32_t *values, int32_t count, int offset) {
+void pl_push_integers(lua_State *L, const int32_t *values, int32_t count, int offset) {
     lua_createtable(L, count, 0);
     for (int32_t i = 0; i < count; i++)
         pl_set_item(L, i + 1, values[i] + offset);
@@ -38,7 +38,7 @@ static void push_integers(lua_State *L, const int32_t *values, int32_t count, in
 
 static void set_integers(lua_State *L, const char *key, const int32_t *values, int32_t count,
                          int offset) {
-    push_integers(L, values, count, offset);
+    pl_push_integers(L, values, count, offset);
     lua_setfield(L, -2, key);
 }
 
@@ -79,8 +79,8 @@ void pl_set_schedule(lua_State *L, const pl_schedule *schedule, const pl_graph *
     for (pl_task t = 0; t < graph->tasks; t++) {
         if (pl_cores_of(graph, t) == 1)
             continue;
-        push_integers(L, schedule->worker + pl_worker_index(graph, t, 1), pl_cores_of(graph, t) - 1,
-                      1);
+        pl_push_integers(L, schedule->worker + pl_worker_index(graph, t, 1),
+                         pl_cores_of(graph, t) - 1, 1);
         lua_rawseti(L, -2, t + 1);
     }
     lua_setfield(L, -2, "helpers");
@@ -198,7 +198,7 @@ static int build(lua_State *L) {
     pl_status status = pl_connect_graph(graph, &edges, &cycle);
     if (status == PL_INVALID) {
         lua_pushnil(L);
-        push_integers(L, graph->order, cycle, 1);
+        pl_push_integers(L, graph->order, cycle, 1);
         return 2;
     }
     pl_check_graph_status(args, status);
@@ -252,7 +252,7 @@ static int wavefront(lua_State *L) {
     pl_stop stop = pl_watch_for_interrupt(L, &watch);
     int32_t width = 0;
     pl_check_graph_status(args, pl_find_wavefront(graph, &stop, tasks, &width));
-    push_integers(L, tasks, width, 1);
+    pl_push_integers(L, tasks, width, 1);
     return 1;
 }
 

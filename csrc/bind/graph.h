@@ -11,6 +11,9 @@ const pl_graph *pl_check_graph(lua_State *L, pl_args *args);
 /* Raises unless the status is PL_OK. */
 void pl_check_graph_status(pl_args args, pl_status status);
 
+/* Pushes a list of the values, each plus `offset`. */
+void pl_push_integers(lua_State *L, const int32_t *values, int32_t count, int offset);
+
 /* The limit at that index, or infinity for nil. It raises unless each task fits into that and p. */
 double pl_check_memory(pl_args args, int index, const pl_graph *graph, int32_t p);
 

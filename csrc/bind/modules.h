@@ -14,6 +14,7 @@ int luaopen_parlab_opencl_core(lua_State *L);
 /* Makes parlab.h work in this state, for the module at the top. */
 void pl_serve_host(lua_State *L);
 
+void pl_open_accesses(lua_State *L);
 void pl_open_arrays(lua_State *L);
 void pl_open_atomics(lua_State *L);
 void pl_open_check(lua_State *L);

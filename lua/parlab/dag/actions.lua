@@ -3,13 +3,15 @@ local check_list = require "parlab.base.check_list"
 local process = require "parlab.base.process"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
+local handover = require "parlab.dag.handover"
 local kernel = require "parlab.kernel"
 local tables = require "parlab.base.tables"
 
 local check = core.check
 
 ---A list of words is short for `{ command = words }`. A kernel's arguments are the list part, or
----are made at random from `n` and `dtype`; its options are the other keys.
+---are made at random from `n` and `dtype`; its options are the other keys. An argument may be a
+---`pl.dag.result`.
 ---@class parlab.TaskRun
 ---@field command? string[]|string
 ---@field shell? boolean the command is one string for /bin/sh
@@ -64,10 +66,17 @@ end
 ---The kernel checks its own arguments and options when the run is prepared.
 ---@param fn string
 ---@param given table
----@param p integer unless it gives one
+---@param cores integer
 ---@return table
-local function check_kernel(fn, given, p)
-  local call = { kernel = kernel.find(fn, given.kernel), options = { p = p }, arguments = {} }
+local function check_kernel(fn, given, cores)
+  local call = {
+    kernel = kernel.find(fn, given.kernel),
+    given_kernel = given.kernel,
+    cores = cores,
+    options = {},
+    arguments = {},
+    parents = handover.parents(fn, given),
+  }
   for key, value in pairs(given) do
     if math.type(key) then
       call.arguments[key] = value
@@ -80,9 +89,6 @@ local function check_kernel(fn, given, p)
   call.arguments = check_list(fn, "the kernel's arguments", call.arguments, function(_, _, value)
     return value
   end)
-  if given.p == nil and (given.backend == "opencl" or tables.find(given, is_device_array)) then
-    call.options.p = nil -- there it counts compute units, which are not the graph's workers
-  end
   local description = call.kernel
   if call.n ~= nil and #call.arguments == 0 then
     call.n = check.number(fn, "n", call.n, "count")
@@ -110,7 +116,7 @@ local function check_launch(fn, given)
   end
   local launch = tables.update({}, given)
   launch.kernel = nil
-  return { kernel = given.kernel, launch = launch }
+  return { kernel = given.kernel, launch = launch, parents = handover.parents(fn, given) }
 end
 
 ---A checked copy of the option `run`.
@@ -137,6 +143,40 @@ function actions.check(fn, given, cores)
   return check_command(fn, given)
 end
 
+---On a device p counts compute units, which are not the graph's workers.
+---@param call table
+---@param arguments any[]
+---@return table
+local function options_of(call, arguments)
+  local is_on_device = call.options.backend == "opencl" or tables.find(arguments, is_device_array)
+  return is_on_device and call.options or tables.update({ p = call.cores }, call.options)
+end
+
+---@param fn string
+---@param run table whose arguments have its parents' results
+---@param arrays table<parlab.TaskName, any> that the kernels which are prepared will fill
+---@return table|function run without them
+function actions.take_results(fn, run, arrays)
+  local late = tables.find(run.parents, function(parent)
+    return not arrays[parent]
+  end)
+  if late and run.launch then
+    check.fail(fn, "an OpenCL kernel of your own takes only the arrays that kernels return")
+  elseif late then
+    return handover.late_call(run.given_kernel, run.arguments, options_of(run, run.arguments))
+  end
+  local key = run.launch and "launch" or "arguments"
+  return tables.update(tables.update({}, run), { [key] = handover.fill(run[key], arrays) })
+end
+
+---@param run table|function
+---@param action userdata that is prepared
+---@return parlab.TaskData? result if it is an array, which exists before the run
+function actions.array_of(run, action)
+  local result = type(run) == "table" and run.kernel and core.execution.result(action)
+  return type(result) == "userdata" and result or nil --[[@as parlab.TaskData?]]
+end
+
 ---@param fn string
 ---@param run table|function from `actions.check`
 ---@param inputs table random inputs that tasks share
@@ -157,7 +197,8 @@ function actions.prepare(fn, run, inputs)
     end
     arguments = inputs[key]
   end
-  return core.execution.kernel(fn, run.kernel.number, kernel.arguments(arguments, run.options))
+  local options = options_of(run, arguments)
+  return core.execution.kernel(fn, run.kernel.number, kernel.arguments(arguments, options))
 end
 
 ---@param run table

@@ -1,7 +1,10 @@
 -- Graphs of well-known shapes.
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
 local graph = require "parlab.dag.graph"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
+local text = require "parlab.base.text"
 
 local check = core.check
 
@@ -9,6 +12,9 @@ local check = core.check
 ---@field n integer the size; each generator says of what
 ---@field cost? number of each task; default: 1
 ---@field communication? number of each edge; default: 0
+---@field run? parlab.TaskRun|parlab.TaskFunction of each task
+---@field each? fun(name: parlab.TaskName, ...: integer): parlab.TaskOptions? gives a task options
+---of its own. It gets the task's name, and then the numbers in that name
 
 local generators = {}
 
@@ -20,6 +26,8 @@ local MOST_TASKS, MOST_EDGES = 5e6, 2e7
 ---@field listing table
 ---@field cost number
 ---@field delay number
+---@field each? function
+---@field run? parlab.TaskRun|parlab.TaskFunction checked
 local Builder = {}
 
 ---@param kind string
@@ -29,7 +37,7 @@ local Builder = {}
 ---@return integer n
 local function start(kind, given, ...)
   local fn = "pl.dag." .. kind
-  local options = check.options(fn, given, { "n", "cost", "communication", ... })
+  local options = check.options(fn, given, { "n", "cost", "communication", "run", "each", ... })
   local self = setmetatable({ fn = fn, options = options }, { __index = Builder })
   self.cost = tasks.check_amount(fn, "cost", options.cost == nil and 1 or options.cost)
   self.delay = tasks.check_amount(
@@ -37,6 +45,8 @@ local function start(kind, given, ...)
     "communication",
     options.communication == nil and 0 or options.communication
   )
+  self.each = fields.optional(fields.callback)(fn, "each", options.each)
+  self.run = options.run ~= nil and require("parlab.dag.actions").check(fn, options.run) or nil
   self.listing = { name = kind, names = {}, costs = {}, from = {}, to = {}, labels = {} }
   self.listing.communication = self.delay > 0 and {} or nil
   return self, self:count("n")
@@ -65,7 +75,10 @@ end
 function Builder:task(name, weight)
   local listing = self.listing
   local number = #listing.names + 1
-  listing.names[number], listing.costs[number] = name or number, self.cost * (weight or 1)
+  -- A cost of 1 for a task that really runs would pass for a prediction.
+  local has_cost = weight or self.options.cost or not (self.run or self.each)
+  listing.names[number] = name or number
+  listing.costs[number] = has_cost and self.cost * (weight or 1) or false
   return number
 end
 
@@ -83,6 +96,32 @@ function Builder:edge(from, to, weight)
   end
 end
 
+---@param name parlab.TaskName
+---@return integer ... the numbers in it
+local function numbers_in(name)
+  return table.unpack(tables.map(text.words(tostring(name), "%d+"), math.tointeger))
+end
+
+---@return parlab.Graph
+function Builder:finish()
+  local listing, options = self.listing, self.options
+  if not (self.run or self.each) then
+    return graph.from_listing(listing)
+  end
+  local names, costs, labels = listing.names, listing.costs, listing.labels
+  listing.names, listing.costs, listing.labels = {}, {}, {}
+  local made = graph.from_listing(listing)
+  for number, name in ipairs(names) do
+    local task = { cost = costs[number] or nil, label = labels[number], run = options.run }
+    local own = self.each and self.each(name, numbers_in(name))
+    if own ~= nil then
+      tables.update(task, fields.table(self.fn, "what each returns", own))
+    end
+    made:task(name, task)
+  end
+  return made
+end
+
 ---n tasks, one after another.
 ---```lua
 ---print(pl.dag.chain({ n = 5, cost = 2 }):span()) --> 10.0
@@ -95,7 +134,7 @@ function generators.chain(options)
   for i = 1, n do
     self:edge(i > 1 and i - 1, self:task())
   end
-  return graph.from_listing(self.listing)
+  return self:finish()
 end
 
 ---A task that forks into n, which join again; `stages` times.
@@ -117,7 +156,7 @@ function generators.fork_join(options)
     end
     fork = self:task("join " .. stage)
   end
-  return graph.from_listing(self.listing)
+  return self:finish()
 end
 
 ---A reduction of n leaves, `fanout` (2) at a time; with `direction = "out"`, a broadcast.
@@ -140,7 +179,7 @@ function generators.tree(options)
   if direction == "in" then
     listing.from, listing.to = listing.to, listing.from
   end
-  return graph.from_listing(listing)
+  return self:finish()
 end
 
 ---A grid of n rows and `cols` (n) columns, where each cell follows the one above and to the left.
@@ -160,7 +199,7 @@ function generators.wavefront(options)
       self:edge(col > 1 and cell - 1, cell)
     end
   end
-  return graph.from_listing(self.listing)
+  return self:finish()
 end
 
 ---The n inputs of a fast Fourier transform, and its log2 n stages.
@@ -183,7 +222,7 @@ function generators.butterfly(options)
       self:edge(stage > 0 and task - n - i + (i ~ 1 << stage - 1), task)
     end
   end
-  return graph.from_listing(self.listing)
+  return self:finish()
 end
 
 ---The Cholesky factorisation of n x n tiles. By their flops, potrf costs 1, trsm and syrk 3, and
@@ -216,7 +255,7 @@ function generators.cholesky(options)
       end
     end
   end
-  return graph.from_listing(self.listing)
+  return self:finish()
 end
 
 ---n tasks and `edges` (2n) random edges, which may repeat. Each leads at most `reach` (n) tasks
@@ -238,7 +277,7 @@ function generators.random(options)
     local to = 2 + math.floor(rolls[at + 1] * (n - 1))
     self:edge(to - 1 - math.floor(rolls[at + 2] * math.min(reach, to - 1)), to, 2 * rolls[at + 3])
   end
-  return graph.from_listing(self.listing)
+  return self:finish()
 end
 
 return generators

@@ -5,6 +5,7 @@ local estimates = require "parlab.dag.estimates"
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
 local resources = require "parlab.dag.resources"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 
@@ -20,6 +21,7 @@ local kind = object.kind("graph", {
     fields.table(fn, "graph.names", self.names)
   end,
   show = function(self)
+    tasks.derive_edges("tostring", self)
     return ("%s: %s, %s"):format(
       text.printable(self.name or "Task graph"),
       text.plural(#self.names, "task"),
@@ -73,9 +75,23 @@ end
 ---@field cores? integer the workers that it occupies; default: 1
 ---@field pool? string in which it needs a place
 ---@field memory? number the bytes that it needs
+---@field reads? parlab.TaskData|parlab.TaskData[] it follows the earlier tasks that write any part
+---@field writes? parlab.TaskData|parlab.TaskData[] it follows those that read or write any part
 
-local TASK_OPTIONS = { "cost", "after", "run", "label", "cores", "pool", "memory" }
+local TASK_OPTIONS = text.words "cost after run label cores pool memory reads writes"
 local NO_PARENTS = {}
+
+---@param fn string
+---@param name string
+---@param given any nothing, one item or a list
+---@param check_item parlab.Checker
+---@return any[]?
+local function check_items(fn, name, given, check_item)
+  if type(given) == "table" then
+    return check_list(fn, name, given, check_item)
+  end
+  return given ~= nil and { check_item(fn, name, given) } or nil
+end
 
 ---Adds a task.
 ---```lua
@@ -96,18 +112,19 @@ function Graph:task(name, options)
     check.fail(fn, ("there already is a task %s"):format(tasks.quote(name)))
   end
   local cost = options.cost ~= nil and tasks.check_cost(fn, self, name, options.cost)
-  local parents, label, run = NO_PARENTS, nil, nil
-  if type(options.after) == "table" then
-    parents = check_list(fn, "after", options.after, tasks.check_name)
-  elseif options.after ~= nil then
-    parents = { tasks.check_name(fn, "after", options.after) }
-  end
+  local parents = check_items(fn, "after", options.after, tasks.check_name) or NO_PARENTS
+  local reads = check_items(fn, "reads", options.reads, core.accesses.check)
+  local writes = check_items(fn, "writes", options.writes, core.accesses.check)
+  local label, run
   if options.label ~= nil then
     label = check.string(fn, "label", options.label)
   end
   local cores, pool, memory = resources.check_needs(fn, options)
   if options.run ~= nil then
     run = require("parlab.dag.actions").check(fn, options.run, cores)
+    if type(run) == "table" and run.parents then
+      parents = tables.join(parents, run.parents)
+    end
   end
 
   local number = #self.names + 1
@@ -117,6 +134,10 @@ function Graph:task(name, options)
   self.labels[number] = label
   self.runs[number] = run
   self.cores[number], self.pool[number], self.memory[number] = cores, pool, memory
+  if reads or writes then
+    self.reads[number], self.writes[number] = reads, writes
+    self.underived = self.underived or number
+  end
   self.compiled = nil
   if type(cost) == "table" then
     self.processors = #cost
@@ -162,6 +183,19 @@ function Graph:set_pool(name, depth)
   self.depths[resources.check_pool(fn, "name", name)] = resources.check_depth(fn, name, depth)
   self.compiled = nil
   return self
+end
+
+---The tasks in the order of adding, each with its `name` and its parents `after`, and with any
+---`cost`, `label`, `cores`, `pool`, `memory`, `reads` and `writes`.
+---```lua
+---local last = pl.dag.wavefront({ n = 2 }):tasks()[4]
+---print(last.name, table.concat(last.after, " and ")) --> 2,2 1,2 and 2,1
+---```
+---@return parlab.ListedTask[]
+function Graph:tasks()
+  local fn = "graph:tasks"
+  tasks.compile(fn, kind.self(fn, self))
+  return setmetatable(tasks.list(self), { __tostring = require("parlab.base.inspect").value })
 end
 
 ---Work, span, critical path, slack, levels, the parallelism profile and the exact width.

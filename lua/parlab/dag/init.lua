@@ -20,6 +20,7 @@ local dag = {
   butterfly = generators.butterfly,
   cholesky = generators.cholesky,
   random = generators.random,
+  result = require("parlab.dag.handover").result,
 }
 
 ---An empty graph.

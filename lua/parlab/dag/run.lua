@@ -78,16 +78,53 @@ function Run:report(path, options)
   return require("parlab.dag.report").result(fn, path, kind.self(fn, self), options)
 end
 
+---@param graph parlab.Graph
+---@param compiled userdata
+---@return integer[] numbers of the tasks that have a `run`, each after those whose results it takes
+local function preparing_order(graph, compiled)
+  local numbers, takes_results = {}, false
+  for number, one in pairs(graph.runs) do
+    table.insert(numbers, number)
+    takes_results = takes_results or type(one) == "table" and one.parents ~= nil
+  end
+  if takes_results then
+    local level = core.graph.analyze(FN, compiled).level
+    table.sort(numbers, function(a, b)
+      return level[a] < level[b]
+    end)
+  end
+  return numbers
+end
+
+---@param fn string
+---@param graph parlab.Graph
+---@param parents parlab.TaskName[]
+local function check_results(fn, graph, parents)
+  for _, parent in ipairs(parents) do
+    local one = graph.runs[tasks.numbers(graph)[parent]]
+    if type(one) ~= "function" and not (one and one.kernel) then
+      core.check.fail(fn, ("its parent %s is no kernel or function"):format(tasks.quote(parent)))
+    end
+  end
+end
+
 ---All are checked before any task starts.
 ---@param graph parlab.Graph
+---@param compiled userdata
 ---@return table<integer, userdata> actions
 ---@return table<integer, function> functions
 ---@return boolean costed whether the costs can predict the run
-local function prepare(graph)
-  local prepared, functions, inputs, costed = {}, {}, {}, true
-  for number, one in pairs(graph.runs) do
-    local blamed = ("%s: task %s"):format(FN, tasks.quote(graph.names[number]))
+local function prepare(graph, compiled)
+  local prepared, functions, inputs, arrays, costed = {}, {}, {}, {}, true
+  for _, number in ipairs(preparing_order(graph, compiled)) do
+    local name, one = graph.names[number], graph.runs[number] --[[@as table|function]]
+    local blamed = ("%s: task %s"):format(FN, tasks.quote(name))
+    if type(one) == "table" and one.parents then
+      check_results(blamed, graph, one.parents)
+      one = actions.take_results(blamed, one, arrays)
+    end
     prepared[number] = actions.prepare(blamed, one, inputs)
+    arrays[name] = actions.array_of(one, prepared[number])
     if type(one) == "function" then
       functions[number] = one
     end
@@ -104,20 +141,21 @@ end
 
 ---@param graph parlab.Graph
 ---@param prepared table<integer, userdata>
----@param returned table<integer, any> by the functions, or why they failed
+---@param functions table<integer, function>
+---@param returned table<integer, any> by those, or why they failed
 ---@param found parlab.RawRun
 ---@return table values
 ---@return table failed
-local function outcomes(graph, prepared, returned, found)
+local function outcomes(graph, prepared, functions, returned, found)
   local values, failed, has_failed = {}, {}, tables.set(found.failed)
   for _, number in ipairs(found.skipped) do
     prepared[number] = nil
   end
   for number, action in pairs(prepared) do
     local name, one = graph.names[number], graph.runs[number]
-    if type(one) == "function" and has_failed[number] then
+    if functions[number] and has_failed[number] then
       failed[name] = returned[number]
-    elseif type(one) == "function" then
+    elseif functions[number] then
       values[name] = returned[number]
     elseif one then
       values[name], failed[name] = actions.outcome(one, action)
@@ -180,13 +218,14 @@ function run.execute(graph, options)
   local scale, scratch, memory = options.scale, options.scratch or false, options.memory
   local compiled = tasks.compile(FN, graph)
   resources.check_fit(FN, graph, p, memory)
-  local prepared, functions, costed = prepare(graph)
+  local prepared, functions, costed = prepare(graph, compiled)
+  local returned = tables.update({}, functions)
   local found, message =
-    core.execution.run(FN, compiled, p, scale, prepared, graph.names, functions, scratch, memory)
+    core.execution.run(FN, compiled, p, scale, prepared, graph.names, returned, scratch, memory)
   if not found then
     return nil, message
   end
-  local values, failed = outcomes(graph, prepared, functions, found)
+  local values, failed = outcomes(graph, prepared, functions, returned, found)
   local notes = tasks.notes(graph)
   if graph.communication then
     notes[#notes + 1] =

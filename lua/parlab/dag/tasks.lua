@@ -8,6 +8,7 @@ local text = require "parlab.base.text"
 local check = core.check
 
 ---@alias parlab.TaskName string|integer
+---@alias parlab.TaskData parlab.Array|parlab.DeviceArray
 
 ---Tasks are numbered in the order in which they were added.
 ---@class parlab.Tasks
@@ -23,6 +24,9 @@ local check = core.check
 ---@field pool table<integer, string> likewise
 ---@field memory table<integer, number> likewise, in bytes
 ---@field depths table<string, integer> of the pools
+---@field reads table<integer, parlab.TaskData[]>
+---@field writes table<integer, parlab.TaskData[]>
+---@field underived? integer the first task whose reads and writes have not given edges yet
 ---@field from integer[]
 ---@field to integer[]
 ---@field communication? table<integer, number> of the edges that have any
@@ -35,7 +39,8 @@ local tasks = { MOST_CORES = 1000000 }
 
 local LONGEST_CYCLE_SHOWN, MOST_COST = 100, core.graph.most_cost
 
-local LISTS = text.words "notes names labels costs runs cores pool memory depths from to"
+local LISTS =
+  text.words "notes names labels costs runs cores pool memory depths reads writes from to"
 
 ---It takes over the lists, whose names and costs are already checked.
 ---@param listing table a parlab.GraphListing, of which any list may be missing
@@ -60,6 +65,7 @@ end
 ---@param changes table
 ---@return parlab.Tasks
 function tasks.variant(self, changes)
+  tasks.derive_edges("graph", self)
   local variant = tasks.new(tables.update(tables.update({}, self), changes))
   variant.pending = tables.join(self.pending)
   return variant
@@ -215,6 +221,23 @@ function tasks.link(self, from, to, cost)
   return true
 end
 
+---Adds the edges that follow from what the latest tasks read and write.
+---@param fn string
+---@param self parlab.Tasks
+function tasks.derive_edges(fn, self)
+  if not self.underived then
+    return
+  end
+  local from, to = core.accesses.edges(fn, #self.names, self.reads, self.writes)
+  local first = #to + 1
+  while first > 1 and to[first - 1] >= self.underived do
+    first = first - 1
+  end
+  table.move(from, first, #from, #self.from + 1, self.from)
+  table.move(to, first, #to, #self.to + 1, self.to)
+  self.underived = nil
+end
+
 ---@param self parlab.Tasks
 ---@return string? problem
 local function link_pending(self)
@@ -277,6 +300,7 @@ end
 ---@return userdata? compiled
 ---@return string? problem an unknown task or pool, or a cycle
 function tasks.try_compile(fn, self)
+  tasks.derive_edges(fn, self)
   local problem = self.pending[1] and link_pending(self)
   if problem then
     return nil, problem
@@ -306,6 +330,7 @@ end
 ---@param self parlab.Tasks
 function tasks.complete(self)
   tasks.numbers(self)
+  tasks.derive_edges("graph", self)
   if self.pending[1] then
     link_pending(self)
   end
@@ -322,6 +347,44 @@ function tasks.without_cost(self)
     end
   end
   return found
+end
+
+---A task as a graph lists it. Its fields are missing where the task has none.
+---@class parlab.ListedTask
+---@field name parlab.TaskName
+---@field after parlab.TaskName[] its parents, also those by `reads` and `writes`
+---@field cost? number|number[]
+---@field label? string
+---@field cores? integer
+---@field pool? string
+---@field memory? number
+---@field reads? parlab.TaskData[]
+---@field writes? parlab.TaskData[]
+
+---@param self parlab.Tasks that has been compiled
+---@return parlab.ListedTask[]
+function tasks.list(self)
+  local list = {}
+  for number, name in ipairs(self.names) do
+    list[number] = {
+      name = name,
+      after = {},
+      cost = tasks.scale(self.costs[number], 1) or nil,
+      label = self.labels[number],
+      cores = self.cores[number],
+      pool = self.pool[number],
+      memory = self.memory[number],
+      reads = self.reads[number] and tables.join(self.reads[number]),
+      writes = self.writes[number] and tables.join(self.writes[number]),
+    }
+  end
+  for edge, to in ipairs(self.to) do
+    table.insert(list[to].after, self.names[self.from[edge]])
+  end
+  for _, task in ipairs(list) do
+    task.after = tables.distinct(task.after)
+  end
+  return list
 end
 
 ---What every result should say about its costs.

@@ -19,7 +19,7 @@ return {
   { name = "pl.laws", from = { "meta.laws:laws", "meta.gpu_laws:laws" } },
   { name = "pl.kernels", from = { "meta.kernels:kernels" } },
   { name = "pl.partition", from = { "init:pl.partition" } },
-  { name = "pl.dag", from = { "dag:dag", "dag.generators:generators" } },
+  { name = "pl.dag", from = { "dag:dag", "dag.generators:generators", "dag.handover:handover" } },
   { name = "pl.parallel", from = { "parallel:parallel", "meta.parallel:parallel" } },
   { name = "pl.parallel.atomic", from = { "meta.parallel:atomic" } },
   { name = "pl.opencl", from = { "opencl:opencl" }, needs = OPENCL },
@@ -83,6 +83,7 @@ return {
   { name = "link", class = "parlab.Link" },
 
   { name = "graph", class = "parlab.Graph", from = { "meta.dag" }, opaque = true },
+  { name = "task_result", class = "parlab.TaskResult" },
   { name = "analysis", class = "parlab.GraphAnalysis" },
   { name = "bounds", class = "parlab.GraphBounds" },
   { name = "schedule", class = "parlab.GraphSchedule" },

@@ -7,6 +7,7 @@
 ---@field atomic parlab.atomic
 ---@field check parlab.core.check
 ---@field dependence parlab.core.dependence
+---@field accesses parlab.core.accesses
 ---@field execution parlab.core.execution
 ---@field forecast parlab.core.forecast
 ---@field graph parlab.core.graph

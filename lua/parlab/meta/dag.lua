@@ -44,6 +44,20 @@ function graph.span(fn, compiled) end
 ---@return integer[]
 function graph.wavefront(fn, compiled) end
 
+---@class parlab.core.accesses
+local accesses = {}
+
+---@type parlab.Checker
+function accesses.check(fn, name, value) end
+
+---@param fn string
+---@param tasks integer
+---@param reads table<integer, parlab.TaskData[]>
+---@param writes table<integer, parlab.TaskData[]>
+---@return integer[] from
+---@return integer[] to rising
+function accesses.edges(fn, tasks, reads, writes) end
+
 ---@class parlab.TaskTimes
 ---@field worker integer[]
 ---@field helpers? table<integer, integer[]> the other workers of the tasks that need several
