@@ -158,6 +158,7 @@ static void sum_up(const launcher *self, pl_virtual_run *run) {
     run->time = 1e-9 * (double)board->end;
     run->work = 1e-9 * (double)board->work;
     run->wakeups = (double)board->wakeups;
+    run->turns = (double)board->turns;
     run->loose = board->loose;
     run->overflowed = board->overflowed;
     run->untimed_messages = board->untimed_messages;

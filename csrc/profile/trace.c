@@ -13,6 +13,9 @@ static const double NOISE = 0.07, LEAST_NOISE = 1e-3;
 /* A wake-up may take this much less or more than the trace assumes. */
 static const double QUICK_WAKE = 10e-6, SLOW_WAKE = 50e-6;
 
+/* A turn starts with cold caches, which may add this much to the work. */
+static const double COLD_START = 3e-6;
+
 __attribute__((format(printf, 3, 4))) static void doubt(pl_trace *trace, const char *kind,
                                                         const char *format, ...) {
     pl_doubt *added = &trace->doubts[trace->doubt_count++];
@@ -56,18 +59,21 @@ static void allow_for_untracked(const pl_virtual_run *run, pl_trace *trace) {
 
 static void find_range(const pl_launch *launch, const pl_virtual_run *run, pl_trace *trace) {
     double noise = NOISE * run->time + LEAST_NOISE;
+    double cold = COLD_START * run->turns / launch->p;
     trace->method = "virtual_time";
     trace->time = run->time;
-    trace->low = run->time - noise - QUICK_WAKE * run->wakeups;
+    trace->low = run->time - noise - cold - QUICK_WAKE * run->wakeups;
     trace->high = run->time + noise + SLOW_WAKE * run->wakeups;
     if (run->untracked_program[0] != '\0')
         allow_for_untracked(run, trace);
-    double least = pl_smaller(run->time, run->work / launch->p) * (1 - NOISE);
+    double share = run->work / launch->p;
+    double least = pl_smaller(run->time, pl_larger(share - cold, share / 4)) * (1 - NOISE);
     if (run->loose) {
         trace->low = least / 2;
         trace->high = pl_larger(trace->high, 4 * run->work);
     }
-    if (run->loose || SLOW_WAKE * run->wakeups > run->time / 2 + LEAST_NOISE)
+    if (run->loose || cold > run->time / 8 + LEAST_NOISE ||
+        SLOW_WAKE * run->wakeups > run->time / 2 + LEAST_NOISE)
         doubt(trace, "fine_grained",
               "the threads synchronise every few microseconds, so the time depends on what a "
               "wake-up and a shared cache line cost on the real machine");

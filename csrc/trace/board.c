@@ -162,6 +162,8 @@ void pl_pass_turn(pl_board *board) {
         return;
     if (next == PL_NOBODY)
         board->idle_since = pl_nanoseconds(CLOCK_MONOTONIC);
+    else if (!slot->spins)
+        board->turns++;
     board->to_ring = next;
     board->turn = next;
 }

@@ -83,6 +83,7 @@ typedef struct {
     uint64_t tickets;
 
     int64_t work, transfers; /* CPU time, and calls to read or write */
+    int64_t turns;           /* that were passed to a thread with work to do */
     int64_t end, wakeups;    /* of the thread that has ended latest */
     bool loose;              /* locks are too frequent to be taken in order */
     bool overflowed;

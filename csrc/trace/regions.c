@@ -112,6 +112,7 @@ void fork_call(void *where, int count, void *body, ...) {
 
 typedef enum {
     PLAIN,
+    TAKES_ITEM,
     TAKES_LOCK,
     FREES_LOCK,
     OPENS_SINGLE,
@@ -121,7 +122,22 @@ typedef enum {
     JOINS_TASKS
 } effect;
 
+/* A turn for each tiny item of a loop would cost more than the item. So a thread takes items out of
+ * turn for a 16th of its time since the last barrier. A processor's counter is the only clock that
+ * is cheap enough, and it makes at least two steps a nanosecond on nearly all of them. */
+static pl_intent begin_item(pl_activity wait) {
+    const int64_t longest = 100 * PL_MICROSECOND;
+    if (!pl_self.in_program || __builtin_ia32_rdtsc() < pl_self.next_item_in_turn)
+        return pl_note_call(wait);
+    pl_intent before = pl_begin_call(wait);
+    int64_t lead = (pl_self.slot->cpu - pl_self.cpu_at_barrier) / 16;
+    pl_self.next_item_in_turn = __builtin_ia32_rdtsc() + 2 * (lead < longest ? lead : longest);
+    return before;
+}
+
 static pl_intent begin(pl_activity wait, effect what) {
+    if (what == TAKES_ITEM)
+        return begin_item(wait);
     if (what == MAKES_TASK)
         pl_has_tasks = pl_needs_short_turns = true;
     if (what == MEETS_TEAM)
@@ -144,7 +160,8 @@ static void end(pl_intent before, effect what, long result) {
 
 #define AROUND(name, wait, what)                                                                   \
     PL_WRAPPER(name) {                                                                             \
-        if (pl_is_in_runtime(caller) && (pl_self.intent.flags & PL_IN_RUNTIME) && (what) == PLAIN) \
+        if (pl_is_in_runtime(caller) && (pl_self.intent.flags & PL_IN_RUNTIME) &&                  \
+            ((what) == PLAIN || (what) == TAKES_ITEM))                                             \
             return hidden(PL_ARGUMENTS);                                                           \
         pl_intent before = begin(wait, what);                                                      \
         long result = hidden(PL_ARGUMENTS);                                                        \
@@ -152,7 +169,7 @@ static void end(pl_intent before, effect what, long result) {
         return result;                                                                             \
     }
 
-#define DEAL(name) AROUND(name, PL_AT_DEPENDENCE, PLAIN)
+#define DEAL(name) AROUND(name, PL_AT_DEPENDENCE, TAKES_ITEM)
 #define BARRIER(name) AROUND(name, PL_AT_BARRIER, MEETS_TEAM)
 #define LOCK(take, release)                                                                        \
     AROUND(take, PL_AT_LOCK, TAKES_LOCK) AROUND(release, PL_AT_LOCK, FREES_LOCK)

@@ -35,6 +35,7 @@ typedef struct {
 
     pl_intent intent;
     int64_t cpu_at_barrier;
+    uint64_t next_item_in_turn; /* by the processor's counter */
     int locks_held;
     bool is_at_barrier; /* of an OpenMP team */
     int64_t debt;       /* CPU time of the tracer's that the next charge would include */

@@ -24,6 +24,7 @@ void pl_reach_barrier(void) {
         return;
     pl_self.is_at_barrier = true;
     pl_self.cpu_at_barrier = pl_self.slot->cpu;
+    pl_self.next_item_in_turn = 0;
     pl_excuse_barrier();
     pl_leave();
 }

@@ -55,16 +55,20 @@ static bool is_too_frequent(pl_board *board) {
     return board->loose;
 }
 
-pl_intent pl_begin_call(pl_activity wait) {
+pl_intent pl_note_call(pl_activity wait) {
     pl_intent before = pl_self.intent;
+    pl_self.intent.wait = wait;
+    pl_self.intent.flags |= PL_IN_RUNTIME;
+    pl_self.intent.region_is_over = false;
+    return before;
+}
+
+pl_intent pl_begin_call(pl_activity wait) {
     bool may_matter = pl_self.in_program && (pl_the_board->has_rival || pl_self.slot->spins);
     if (may_matter && !is_too_frequent(pl_the_board) && pl_enter()) {
         pl_stop_spinning();
         pl_take_turn();
         pl_leave();
     }
-    pl_self.intent.wait = wait;
-    pl_self.intent.flags |= PL_IN_RUNTIME;
-    pl_self.intent.region_is_over = false;
-    return before;
+    return pl_note_call(wait);
 }

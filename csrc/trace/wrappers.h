@@ -11,6 +11,9 @@ void *pl_hidden_function(void **cache, const char *name, const void *caller);
 /* Returns the intent to restore afterwards. */
 pl_intent pl_begin_call(pl_activity wait);
 
+/* The same without waiting for the turn. */
+pl_intent pl_note_call(pl_activity wait);
+
 /* LLVM's OpenMP runtime sleeps on conditions, whatever it waits for. */
 void pl_note_runtime(const void *function);
 bool pl_is_in_runtime(const void *address);

@@ -79,6 +79,13 @@ describe("a trace #unsanitized", function()
     assert_time(2559 / 16, trace.time)
   end)
 
+  it("takes no turn for each tiny item of a dynamic loop", function()
+    local command = { planted.build "items.c" }
+    local alone, trace = trace_of(command, 1), trace_of(command, 8)
+    assert.is_true(trace.work < 2 * alone.work and trace.time < alone.time / 2)
+    assert.same({}, trace.doubts)
+  end)
+
   it("shares the processors among more threads than p", function()
     local trace = trace_of({ planted.build("atomics.c") }, 2, "WORKERS=8")
     assert_time(200 + 256 * 6 / 2, trace.time)
