@@ -86,6 +86,7 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call simd_rule,$(isa))))
 
 $(ISAS:%=$(BUILD)/csrc/kernels/mandelbrot/row.%.o): SIMD_FLAGS += -ffp-contract=off
+$(ISAS:%=$(BUILD)/csrc/kernels/elementwise/blocks.%.o): SIMD_FLAGS += -fno-math-errno -fno-trapping-math
 $(BUILD)/csrc/kernels/mandelbrot/mandelbrot.o: LANGUAGE += -ffp-contract=off
 $(OPENMP_OBJECTS): LANGUAGE += -fopenmp
 

@@ -71,13 +71,25 @@ static pl_view *set_header(lua_State *L, pl_view view, bool is_borrowed) {
     return &self->view;
 }
 
+static void *align(void *room) {
+    return (char *)room + -(uintptr_t)room % PARLAB_ALIGNMENT;
+}
+
 parlab_array *pl_push_array(pl_args args, parlab_array layout) {
     double bytes = (double)layout.rows * (double)layout.cols * (double)pl_dtype_size(layout.dtype);
     header *self = pl_push_room(args, sizeof *self + PARLAB_ALIGNMENT + bytes, "the array");
-    char *room = (char *)(self + 1);
-    layout.data = room + -(uintptr_t)room % PARLAB_ALIGNMENT;
+    layout.data = align(self + 1);
     pl_memory_prefer_huge_pages(layout.data, (size_t)bytes);
     return &set_header(args.L, pl_whole_view(layout), false)->array;
+}
+
+parlab_array *pl_push_array_in(lua_State *L, int room, parlab_array layout) {
+    room = lua_absindex(L, room);
+    layout.data = align(lua_touserdata(L, room));
+    lua_newuserdatauv(L, sizeof(header), OWNER);
+    lua_pushvalue(L, room);
+    lua_setiuservalue(L, -2, OWNER);
+    return &set_header(L, pl_whole_view(layout), false)->array;
 }
 
 parlab_array *pl_push_copy(pl_args args, const pl_view *view) {
@@ -90,9 +102,7 @@ parlab_array *pl_push_copy(pl_args args, const pl_view *view) {
 static void remember_view(lua_State *L, int owner) {
     if (lua_getiuservalue(L, owner, VIEWS) != LUA_TTABLE) {
         lua_pop(L, 1);
-        lua_newtable(L);
-        lua_pushliteral(L, "k");
-        pl_set_metafield(L, "__mode");
+        pl_push_weak_table(L, "k");
         lua_pushvalue(L, -1);
         lua_setiuservalue(L, owner, VIEWS);
     }
@@ -269,14 +279,14 @@ void pl_push_array_methods(lua_State *L) {
 
 static const char *const metatables[] = {PARLAB_ARRAY_METATABLE, STRIDED_METATABLE};
 
-/* Each has the methods as its upvalue. */
-void pl_add_array_metamethods(lua_State *L, const luaL_Reg *metamethods) {
+void pl_set_array_metamethod(lua_State *L, const char *event) {
     for (size_t i = 0; i < PL_COUNT(metatables); i++) {
         luaL_getmetatable(L, metatables[i]);
-        pl_push_array_methods(L);
-        luaL_setfuncs(L, metamethods, 1);
+        lua_pushvalue(L, -2);
+        lua_setfield(L, -2, event);
         lua_pop(L, 1);
     }
+    lua_pop(L, 1);
 }
 
 void pl_register_array_type(lua_State *L) {
@@ -292,7 +302,8 @@ void pl_register_array_type(lua_State *L) {
         lua_pushboolean(L, true);
         lua_rawsetp(L, -2, &array_key);
         pl_set_string(L, "__metatable", PARLAB_ARRAY_METATABLE);
+        pl_push_array_methods(L);
+        luaL_setfuncs(L, metamethods, 1);
         lua_pop(L, 1);
     }
-    pl_add_array_metamethods(L, metamethods);
 }

@@ -31,6 +31,9 @@ parlab_array pl_check_layout(pl_args args);
 /* Pushes a new array of this layout, whose elements are not yet set. */
 parlab_array *pl_push_array(pl_args args, parlab_array layout);
 
+/* The same in the userdata at `room`, which has PARLAB_ALIGNMENT bytes to spare. */
+parlab_array *pl_push_array_in(lua_State *L, int room, parlab_array layout);
+
 /* Pushes a new contiguous array with the same elements. */
 parlab_array *pl_push_copy(pl_args args, const pl_view *view);
 
@@ -66,8 +69,8 @@ int64_t pl_check_position(pl_args args, int index, const char *name, int64_t cou
 /* Pushes the table of their methods, to which the bindings and Lua code add theirs. */
 void pl_push_array_methods(lua_State *L);
 
-/* Gives all arrays these metamethods. It may be called again. */
-void pl_add_array_metamethods(lua_State *L, const luaL_Reg *metamethods);
+/* Pops a function, and makes it a metamethod of all arrays. */
+void pl_set_array_metamethod(lua_State *L, const char *event);
 
 /* Registers the metatables. It may be called again. */
 void pl_register_array_type(lua_State *L);

@@ -89,3 +89,9 @@ void pl_set_count(lua_State *L, const char *key, double value) {
     pl_push_count(L, value);
     lua_setfield(L, -2, key);
 }
+
+void pl_push_weak_table(lua_State *L, const char *mode) {
+    lua_newtable(L);
+    lua_pushstring(L, mode);
+    pl_set_metafield(L, "__mode");
+}

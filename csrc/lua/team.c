@@ -115,9 +115,7 @@ static int release_workspace(lua_State *L) {
 pl_workspace *pl_push_workspace(lua_State *L) {
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, &workspace_key) == LUA_TNIL) {
         lua_pop(L, 1);
-        lua_createtable(L, 1, 0);
-        lua_pushliteral(L, "v");
-        pl_set_metafield(L, "__mode");
+        pl_push_weak_table(L, "v");
         lua_pushvalue(L, -1);
         lua_rawsetp(L, LUA_REGISTRYINDEX, &workspace_key);
     }

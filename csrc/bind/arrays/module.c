@@ -185,7 +185,9 @@ void pl_open_arrays(lua_State *L) {
         {"array_for", array_for}, {"zeros_for", zeros_for},  {NULL, NULL},
     };
     pl_register_array_type(L);
-    pl_add_array_metamethods(L, pl_array_printing);
+    lua_pushcfunction(L, pl_print_array);
+    pl_set_array_metamethod(L, "__tostring");
+    pl_add_arithmetic(L);
     luaL_newlibtable(L, functions);
     uint64_t *last_seed = lua_newuserdatauv(L, sizeof *last_seed, 0);
     *last_seed = pl_random_bits((uintptr_t)last_seed, (uint64_t)(pl_clock() * 1e9));

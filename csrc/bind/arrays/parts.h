@@ -5,9 +5,12 @@
 #include "lua/array.h"
 
 extern const luaL_Reg pl_element_methods[], pl_view_methods[];
-extern const luaL_Reg pl_array_printing[]; /* metamethods */
 
 int pl_range_array(lua_State *L); /* pl.range */
+int pl_print_array(lua_State *L); /* __tostring */
+
+/* Registers the operators and their methods. */
+void pl_add_arithmetic(lua_State *L);
 
 /* Pushes an array of the list of numbers or of rows at the positive `index`. */
 parlab_array *pl_push_from_table(pl_args args, int index, const char *name, parlab_dtype dtype);

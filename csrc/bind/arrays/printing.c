@@ -43,7 +43,7 @@ static void add_row(luaL_Buffer *text, const pl_view *view, int64_t row) {
     luaL_addchar(text, '}');
 }
 
-static int to_string(lua_State *L) {
+int pl_print_array(lua_State *L) {
     const pl_view *view = lua_touserdata(L, 1);
     char layout[PL_LAYOUT_TEXT];
     luaL_Buffer text;
@@ -60,5 +60,3 @@ static int to_string(lua_State *L) {
     luaL_pushresult(&text);
     return 1;
 }
-
-const luaL_Reg pl_array_printing[] = {{"__tostring", to_string}, {NULL, NULL}};

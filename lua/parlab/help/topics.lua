@@ -28,7 +28,7 @@ return {
   { name = "parlab.mpi", from = { "mpi:mpi" }, needs = "parlab.mpi_core" },
   { name = "parlab.mpi.kernels", from = { "meta.mpi_kernels:kernels" }, needs = "parlab.mpi_core" },
 
-  { name = "array", class = "parlab.Array" },
+  { name = "array", class = "parlab.Array", from = { "meta.arithmetic" } },
   { name = "lock", class = "parlab.Lock" },
   { name = "semaphore", class = "parlab.Semaphore" },
   { name = "condition", class = "parlab.Condition" },
