@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -186,4 +187,21 @@ void pl_release_write_signals(const sigset_t *held) {
     while (sigtimedwait(held, NULL, &no_wait) > 0 || errno == EINTR)
         continue;
     pthread_sigmask(SIG_UNBLOCK, held, NULL);
+}
+
+bool pl_cache_path(const char *name, char path[PATH_MAX]) {
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    bool has_cache = cache != NULL && cache[0] == '/';
+    if (!has_cache && (home == NULL || home[0] != '/'))
+        return false;
+    return snprintf(path, PATH_MAX, "%s%s/parlab/%s", has_cache ? cache : home,
+                    has_cache ? "" : "/.cache", name) < PATH_MAX;
+}
+
+void pl_make_parents(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
 }

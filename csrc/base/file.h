@@ -17,6 +17,12 @@ pl_status pl_replace_file(const char *path, const char *bytes, size_t length, pl
 /* Fails where pl_replace_file would now, but leaves `path` as it is. */
 pl_status pl_check_replaceable(const char *path, pl_error *error);
 
+/* Where this file of parlab's lies in the user's cache. False if the user has none. */
+bool pl_cache_path(const char *name, char path[PATH_MAX]);
+
+/* Makes the missing folders that lead to an absolute path, for the user alone, as far as it can. */
+void pl_make_parents(char *path);
+
 /* The same for every path and link that leads to one file. */
 typedef struct {
     dev_t device;

@@ -3,6 +3,7 @@
 #ifndef PL_BASE_RANDOM_H
 #define PL_BASE_RANDOM_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* The stream without its first `count` numbers. */
@@ -20,6 +21,13 @@ static inline uint64_t pl_random_bits(uint64_t stream, uint64_t index) {
 /* Scrambled, so that no simple pair of seeds gives the same numbers at an offset. */
 static inline uint64_t pl_random_stream(uint64_t seed) {
     return pl_random_bits(seed, 0);
+}
+
+/* Goes on from `hash`. It tells texts apart, but is no defence against someone who picks them. */
+static inline uint64_t pl_hash_bytes(uint64_t hash, const char *bytes, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        hash = pl_random_bits(hash, (unsigned char)bytes[i]);
+    return hash;
 }
 
 /* Uniform in [0, 1). */

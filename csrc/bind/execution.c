@@ -78,10 +78,12 @@ static void push_kernel_result(lua_State *L, const action *self) {
     lua_rawgeti(L, -1, self->call.out);
 }
 
-/* kernel(fn, number, input, input or options, options) */
+/* kernel(fn, number, arguments..., options) */
 static int kernel(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, 1)};
-    lua_settop(L, 3 + PL_MOST_INPUTS);
+    int options = pl_options_index(pl_check_kernel(L, 2), 3);
+    luaL_checkstack(L, options + LUA_MINSTACK, NULL);
+    lua_settop(L, options);
     int index;
     action *self = push_action(L, KERNEL, run_kernel, &index);
     self->status = pl_check_call(args, pl_check_kernel(L, 2), 3, &self->call, &self->error);

@@ -43,9 +43,9 @@ static bool is_device_array(lua_State *L, int index) {
 
 static bool wants_opencl(pl_args args, const pl_kernel *kernel, int first) {
     bool wants = false;
-    for (int i = 0; kernel->inputs[i] != NULL; i++)
-        wants |= is_device_array(args.L, first + i);
     int options = pl_options_index(kernel, first);
+    for (int index = first; index < options; index++)
+        wants |= is_device_array(args.L, index);
     if (!lua_istable(args.L, options))
         return wants;
     /* The value stays on the stack, since popping it takes longer. */
@@ -71,19 +71,11 @@ pl_status pl_check_call(pl_args args, const pl_kernel *kernel, int first, pl_cal
     return pl_prepare_call(args, lua_touserdata(L, -1), kernel, first, call, error);
 }
 
-/* The one upvalue of a kernel's function. */
-typedef struct {
-    const pl_kernel *kernel;
-    char name[sizeof "pl.kernels." + 32];
-} function;
-
-static int run_kernel(lua_State *L) {
-    const function *self = lua_touserdata(L, lua_upvalueindex(1));
-    const pl_kernel *kernel = self->kernel;
-    pl_args args = {L, self->name};
+int pl_call_kernel(pl_args args, const pl_kernel *kernel, int first) {
+    lua_State *L = args.L;
     pl_call call;
     pl_error error;
-    pl_status status = pl_check_call(args, kernel, 1, &call, &error);
+    pl_status status = pl_check_call(args, kernel, first, &call, &error);
     if (status != PL_OK)
         return pl_report_failure(args, status, &error);
     call.team.profile = pl_choose_profile(L, call.team.p, call.profile);
@@ -106,6 +98,17 @@ static int run_kernel(lua_State *L) {
         return 1;
     lua_pushnumber(L, call.job.result.real);
     return 2;
+}
+
+/* The one upvalue of a kernel's function. */
+typedef struct {
+    const pl_kernel *kernel;
+    char name[sizeof "pl.kernels." + 32];
+} function;
+
+static int run_kernel(lua_State *L) {
+    const function *self = lua_touserdata(L, lua_upvalueindex(1));
+    return pl_call_kernel((pl_args){L, self->name}, self->kernel, 1);
 }
 
 void pl_list_kernel(lua_State *L, const pl_kernel *kernel) {

@@ -5,6 +5,7 @@
 #include "base/isa.h"
 #include "bind/workloads.h"
 #include "lua/array.h"
+#include "lua/binding.h"
 #include "lua/team.h"
 
 static const pl_variant *check_variant(pl_args args, int index, const pl_kernel *kernel) {
@@ -63,7 +64,7 @@ static void find_room_for_result(pl_args args, int first, int given, pl_call *ca
         call->out = given;
         call->job.out = pl_check_operand(args, given, "out", &call->job.strided_out);
         pl_check_out(args, call);
-    } else if (call->plan.result.rank > 0) {
+    } else if (call->plan.result.rank > 0 && call->out == 0) {
         call->job.out = pl_push_array(args, call->plan.result);
         call->out = lua_gettop(args.L);
     }
@@ -75,7 +76,9 @@ static pl_status prepare(pl_args args, int first, const pl_setting *settings, pl
     const pl_kernel *kernel = job->kernel;
     for (int i = 0; kernel->inputs[i] != NULL; i++)
         job->in[i] = pl_check_operand(args, first + i, kernel->inputs[i], &job->strided_in[i]);
-    if (kernel->inputs[0] == NULL)
+    if (kernel->compiled != NULL)
+        pl_read_binding(args, first, NULL, call);
+    else if (kernel->inputs[0] == NULL)
         job->size = (int64_t)pl_check_number(args, first, "n", PL_COUNT_FROM_0);
     choose_team(args, settings, call);
     call->profile = pl_check_profile(args, settings[PL_THREADS_PROFILE]);
@@ -85,8 +88,11 @@ static pl_status prepare(pl_args args, int first, const pl_setting *settings, pl
         pl_raise(args, "%s", error->message);
     pl_plan_call(args, call);
     find_room_for_result(args, first, (int)settings[PL_THREADS_OUT].integer, call);
+    bool may_race = kernel->compiled != NULL && kernel->compiled->may_collide;
     if (call->team.p == 0)
-        call->team.p = call->team.backend == pl_run_serial ? 1 : pl_worthwhile_workers(&call->plan);
+        call->team.p = may_race || call->team.backend == pl_run_serial
+                           ? 1
+                           : pl_worthwhile_workers(&call->plan);
     return PL_OK;
 }
 

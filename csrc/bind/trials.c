@@ -58,13 +58,15 @@ static void push_options(lua_State *L, const pl_kernel *kernel) {
     }
 }
 
-/* describe(number) gives nothing past the last kernel. */
+/* describe(number or handle) gives nothing past the last kernel. */
 static int describe(lua_State *L) {
-    const pl_kernel *kernel = pl_find_kernel(L, luaL_checkinteger(L, 1));
+    const pl_kernel *kernel =
+        lua_isinteger(L, 1) ? pl_find_kernel(L, lua_tointeger(L, 1)) : pl_check_kernel(L, 1);
     if (kernel == NULL)
         return 0;
     lua_newtable(L);
-    pl_set_integer(L, "number", lua_tointeger(L, 1));
+    lua_pushvalue(L, 1);
+    lua_setfield(L, -2, "number");
     pl_set_string(L, "name", kernel->name);
     pl_set_string(L, "dtype", pl_dtype_names[kernel->default_dtype]);
     pl_set_flag(L, "in_place", kernel->in_place);

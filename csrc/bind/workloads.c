@@ -33,6 +33,8 @@ const pl_kernel *pl_find_kernel(lua_State *L, lua_Integer number) {
 }
 
 const pl_kernel *pl_check_kernel(lua_State *L, int index) {
+    if (lua_isuserdata(L, index))
+        return *(const pl_kernel **)luaL_checkudata(L, index, PL_HANDLE_METATABLE);
     const pl_kernel *kernel = pl_find_kernel(L, luaL_checkinteger(L, index));
     luaL_argcheck(L, kernel != NULL, index, "no such kernel");
     return kernel;

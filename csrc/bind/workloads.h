@@ -5,10 +5,12 @@
 #include "kernels/kernel.h"
 #include "lua/args.h"
 
+#define PL_HANDLE_METATABLE "parlab.core.kernel" /* of a userdata that points to a compiled one */
+
 /* The kernel with this number, from 1; NULL past the last. */
 const pl_kernel *pl_find_kernel(lua_State *L, lua_Integer number);
 
-/* The one whose number is at a stack index. */
+/* The one whose number or handle is at a stack index. */
 const pl_kernel *pl_check_kernel(lua_State *L, int index);
 
 /* `size` is that of the parlab_workload which the host was compiled with. */

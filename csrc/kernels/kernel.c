@@ -18,7 +18,16 @@ pl_work pl_work_done(const pl_job *job, const pl_plan *plan) {
     return work;
 }
 
+static double footprint_of_arguments(const pl_job *job) {
+    double bytes = 0;
+    for (int i = 0; i < pl_count_arguments(job->kernel); i++)
+        bytes += (double)pl_array_bytes(&job->binding->views[i].array);
+    return bytes;
+}
+
 double pl_footprint(const pl_job *job) {
+    if (job->binding != NULL)
+        return footprint_of_arguments(job);
     size_t bytes = job->out != NULL && !job->kernel->in_place ? pl_array_bytes(job->out) : 0;
     for (int i = 0; i < PL_MOST_INPUTS && job->in[i] != NULL; i++)
         bytes += pl_array_bytes(job->in[i]);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/view.h"
+#include "kernels/compiled/interface.h"
 #include "kernels/option.h"
 #include "laws/limits.h"
 #include "team/team.h"
@@ -13,6 +14,15 @@ enum { PL_MOST_INPUTS = 2, PL_MOST_VARIANTS = 8, PL_MOST_KERNEL_OPTIONS = 4 };
 /* In a study, a kernel that works in place gets pl_array_fill_random with this seed. */
 enum { PL_STUDY_SEED = 1 };
 
+/* The arguments of a compiled kernel, in the order of its parameters and of its sizes. */
+typedef struct {
+    pl_view *views; /* empty, and of rank 0, for a scalar */
+    pl_argument *arguments;
+    int64_t *sizes;
+    int64_t extent[2]; /* what the first array offers each index; -1 for nothing */
+    pl_indices indices;
+} pl_binding;
+
 /* One call of a kernel. */
 typedef struct {
     const struct pl_kernel *kernel;
@@ -21,6 +31,7 @@ typedef struct {
     const parlab_array *in[PL_MOST_INPUTS];
     int64_t size;                               /* the input of a kernel that takes no array */
     pl_setting options[PL_MOST_KERNEL_OPTIONS]; /* in the order of the kernel's */
+    const pl_binding *binding; /* a compiled kernel's arguments, in place of `in` */
 
     /* For the tuned variants, where the job is one rank's part of a larger one. */
     pl_scalar carried;          /* what a scan starts from */
@@ -63,6 +74,7 @@ typedef struct pl_kernel {
     pl_variant variants[PL_MOST_VARIANTS + 1]; /* on threads, the default first */
 
     const parlab_workload *native; /* NULL, unless a host added it; in[0] is then its data */
+    pl_compiled *compiled;         /* NULL, unless it is from pl.kernel */
     pl_scheme default_scheme;
     bool in_place; /* the result is the first input, changed */
 
@@ -88,6 +100,16 @@ typedef struct pl_kernel {
     int64_t default_n;
     parlab_dtype default_dtype;
 } pl_kernel;
+
+/* How many arguments precede its options. A kernel without arrays has one: its size. */
+static inline int pl_count_arguments(const pl_kernel *kernel) {
+    if (kernel->compiled != NULL)
+        return kernel->compiled->parameter_count;
+    int count = 1;
+    while (kernel->inputs[count] != NULL)
+        count++;
+    return count;
+}
 
 /* Gives a zeroed job its kernel, with the default variant and options. */
 void pl_start_job(const pl_kernel *kernel, pl_job *job);

@@ -5,6 +5,8 @@
 #include "kernels/kernel.h"
 
 static inline bool pl_has_strides(const pl_job *job) {
+    if (job->binding != NULL) /* a compiled kernel follows them */
+        return false;
     return job->strided_in[0] != NULL || job->strided_in[1] != NULL || job->strided_out != NULL;
 }
 

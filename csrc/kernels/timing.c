@@ -5,7 +5,7 @@
 #include "base/clock.h"
 
 void pl_spoil_result(const pl_job *job) {
-    if (job->out != NULL && job->out->data != NULL)
+    if (job->out != NULL && job->out->data != NULL && job->binding == NULL)
         memset(job->out->data, 0xFF, pl_array_bytes(job->out));
 }
 

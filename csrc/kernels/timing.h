@@ -8,7 +8,8 @@ typedef struct {
     double wall, cpu;
 } pl_seconds;
 
-/* Touches the pages of the job's result, and keeps an earlier result from passing for the next. */
+/* Touches the pages of the job's result, and keeps an earlier result from passing for the next.
+ * A compiled kernel may read what it writes, so its arrays are left alone. */
 void pl_spoil_result(const pl_job *job);
 
 /* Adds up the seconds of so many runs. A kernel that changes its input gets a new one for each run,

@@ -42,12 +42,8 @@ typedef struct pl_driver {
     void (*profile)(lua_State *L, const pl_call *call, double seconds, double runs);
 } pl_driver;
 
-/* The options follow the inputs, of which a kernel without arrays has one: its size. */
 static inline int pl_options_index(const pl_kernel *kernel, int first) {
-    int index = first + 1;
-    while (kernel->inputs[index - first] != NULL)
-        index++;
-    return index;
+    return first + pl_count_arguments(kernel);
 }
 
 pl_status pl_prepare_call(pl_args args, const pl_driver *driver, const pl_kernel *kernel, int first,

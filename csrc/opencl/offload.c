@@ -5,45 +5,26 @@
 
 #include "base/clock.h"
 #include "kernels/staging.h"
+#include "opencl/compiled.h"
 #include "opencl/specialise.h"
 #include "opencl/tunings.h"
 
 /* Keeping scratch space saves allocating it for each call, but nobody can close it. */
 enum { MOST_SCRATCH_KEPT = 256 << 20 };
 
-static cl_mem stage(pl_cl_run *run, bool copies, const parlab_array *array, bool is_input,
-                    pl_cl_buffer *buffer) {
-    if (run->status != PL_OK)
-        return NULL;
-    if (!copies && pl_cl_can_share(run->device, array)) {
-        run->status = pl_cl_share(run->device, array, buffer, run->error);
-    } else {
-        run->status =
-            pl_cl_allocate(run->device, (double)pl_array_bytes(array), buffer, run->error);
-        pl_cl_upload(run, array->data, buffer->memory, is_input ? pl_array_bytes(array) : 0);
-    }
-    return buffer->memory;
-}
-
-static cl_mem resident(pl_cl_run *run, const pl_cl_buffer *buffer) {
-    if (buffer->memory == NULL && run->status == PL_OK)
-        run->status = pl_fail(run->error, PL_INVALID, "a device array was closed");
-    return buffer->memory;
-}
-
 static void execute(pl_cl_run *run, const pl_cl_offload *offload) {
     const pl_job *job = run->job;
     pl_cl_buffer staged[PL_MOST_INPUTS + 1] = {0};
     for (int i = 0; i < PL_MOST_INPUTS && job->in[i] != NULL; i++)
-        run->in[i] = offload->in[i] != NULL ? resident(run, offload->in[i])
+        run->in[i] = offload->in[i] != NULL ? pl_cl_resident(run, offload->in[i])
                      : i > 0 && job->in[i] == job->in[0]
                          ? run->in[0]
-                         : stage(run, offload->copies, job->in[i], true, &staged[i]);
+                         : pl_cl_stage(run, offload->copies, job->in[i], true, &staged[i]);
     if (job->out != NULL)
-        run->out = job->kernel->in_place ? run->in[0]
-                   : offload->out != NULL
-                       ? resident(run, offload->out)
-                       : stage(run, offload->copies, job->out, false, &staged[PL_MOST_INPUTS]);
+        run->out = job->kernel->in_place  ? run->in[0]
+                   : offload->out != NULL ? pl_cl_resident(run, offload->out)
+                                          : pl_cl_stage(run, offload->copies, job->out, false,
+                                                        &staged[PL_MOST_INPUTS]);
     if (run->status == PL_OK)
         run->kernel->run(run);
     /* For shared memory this copies nothing, but it is what makes the result visible. */
@@ -169,7 +150,10 @@ pl_status pl_cl_confine(pl_cl_offload *offload, int64_t units, pl_error *error) 
     const pl_cl_limits *limits = &offload->device->limits;
     if (units == 0 || units >= limits->units || !limits->can_partition)
         return PL_OK;
-    if (offload->in[0] != NULL || offload->in[1] != NULL || offload->out != NULL)
+    bool has_device_array = offload->out != NULL;
+    for (size_t i = 0; i < PL_COUNT(offload->in); i++)
+        has_device_array |= offload->in[i] != NULL;
+    if (has_device_array)
         return pl_fail(error, PL_INVALID,
                        "a device array runs on all its device's units: see device:partition");
     return pl_cl_partition(offload->device, (cl_uint)units, &offload->device, error);
@@ -177,7 +161,9 @@ pl_status pl_cl_confine(pl_cl_offload *offload, int64_t units, pl_error *error) 
 
 double pl_cl_bytes_to_stage(const pl_job *job) {
     const pl_cl_offload *offload = job->context;
-    double bytes = job->out != NULL ? (double)pl_array_bytes(job->out) : 0;
+    double bytes = job->out != NULL && job->binding == NULL ? (double)pl_array_bytes(job->out) : 0;
+    for (int i = 0; job->binding != NULL && i < pl_count_arguments(job->kernel); i++)
+        bytes += offload->in[i] == NULL ? (double)pl_array_bytes(&job->binding->views[i].array) : 0;
     for (int i = 0; job->kernel->inputs[i] != NULL; i++)
         bytes += offload->in[i] == NULL ? (double)pl_array_bytes(job->in[i]) : 0;
     return bytes;
@@ -200,8 +186,13 @@ static pl_status run_on_device(pl_job *job, pl_error *error) {
         pl_cl_queue(device, 0, &queue, error) != PL_OK || pl_cl_finish(device, error) != PL_OK)
         return PL_SYSTEM;
     pthread_mutex_lock(&device->turn);
-    pl_cl_specialise(&run, choose_shape(&run, offload), offload->group);
-    execute(&run, offload);
+    if (job->binding != NULL) {
+        pl_cl_run_compiled(
+            &run, (pl_cl_wishes){offload->in, offload->copies, offload->group, offload->is_alone});
+    } else {
+        pl_cl_specialise(&run, choose_shape(&run, offload), offload->group);
+        execute(&run, offload);
+    }
     pl_cl_drop_functions(&run);
     for (int i = 0; i < PL_CL_SCRATCHES; i++)
         if (device->scratch[i].bytes > MOST_SCRATCH_KEPT ||

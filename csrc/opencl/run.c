@@ -60,17 +60,22 @@ static cl_int set_arguments(cl_kernel kernel, const pl_cl_arguments *arguments) 
     return code;
 }
 
-void pl_cl_launch(pl_cl_run *run, const char *function, int64_t groups, pl_cl_arguments arguments) {
+void pl_cl_enqueue(pl_cl_run *run, cl_kernel kernel, int64_t groups) {
     if (groups == 0 || !may_enqueue(run))
         return;
-    cl_kernel kernel = find_function(run, function);
     size_t group = (size_t)run->shape.group, range = (size_t)groups * group;
-    cl_int code = set_arguments(kernel, &arguments);
-    if (code == CL_SUCCESS)
-        code = clEnqueueNDRangeKernel(run->device->queues[0], kernel, 1, NULL, &range, &group, 0,
-                                      NULL, next_event(run));
-    record(run, PL_CL_KERNEL, "launch the kernel", code);
+    record(run, PL_CL_KERNEL, "launch the kernel",
+           clEnqueueNDRangeKernel(run->device->queues[0], kernel, 1, NULL, &range, &group, 0, NULL,
+                                  next_event(run)));
     run->launches++;
+}
+
+void pl_cl_launch(pl_cl_run *run, const char *function, int64_t groups, pl_cl_arguments arguments) {
+    if (groups == 0 || run->status != PL_OK)
+        return;
+    cl_kernel kernel = find_function(run, function);
+    run->status = pl_cl_check(set_arguments(kernel, &arguments), "launch the kernel", run->error);
+    pl_cl_enqueue(run, kernel, groups);
 }
 
 void pl_cl_clear(pl_cl_run *run, cl_mem memory, size_t bytes) {
@@ -101,6 +106,26 @@ void pl_cl_download(pl_cl_run *run, cl_mem from, void *to, size_t bytes) {
                clEnqueueReadBuffer(run->device->queues[0], from, CL_TRUE, 0, bytes, to, 0, NULL,
                                    next_event(run)));
     pl_cl_settle(run);
+}
+
+cl_mem pl_cl_stage(pl_cl_run *run, bool copies, const parlab_array *array, bool is_input,
+                   pl_cl_buffer *buffer) {
+    if (run->status != PL_OK)
+        return NULL;
+    if (!copies && pl_cl_can_share(run->device, array)) {
+        run->status = pl_cl_share(run->device, array, buffer, run->error);
+    } else {
+        run->status =
+            pl_cl_allocate(run->device, (double)pl_array_bytes(array), buffer, run->error);
+        pl_cl_upload(run, array->data, buffer->memory, is_input ? pl_array_bytes(array) : 0);
+    }
+    return buffer->memory;
+}
+
+cl_mem pl_cl_resident(pl_cl_run *run, const pl_cl_buffer *buffer) {
+    if (buffer->memory == NULL && run->status == PL_OK)
+        run->status = pl_fail(run->error, PL_INVALID, "a device array was closed");
+    return buffer->memory;
 }
 
 cl_mem pl_cl_scratch(pl_cl_run *run, int number, double bytes) {

@@ -90,6 +90,7 @@ typedef struct {
 
 /* Every range has one dimension. */
 void pl_cl_launch(pl_cl_run *run, const char *function, int64_t groups, pl_cl_arguments arguments);
+void pl_cl_enqueue(pl_cl_run *run, cl_kernel kernel, int64_t groups); /* whose arguments are set */
 
 void pl_cl_clear(pl_cl_run *run, cl_mem memory, size_t bytes);
 void pl_cl_copy(pl_cl_run *run, cl_mem from, cl_mem to, size_t bytes);
@@ -98,6 +99,12 @@ void pl_cl_download(pl_cl_run *run, cl_mem from, void *to, size_t bytes); /* and
 
 /* Waits for the commands so far, and adds up their times. */
 void pl_cl_settle(pl_cl_run *run);
+
+/* The memory of a host's array, shared or else copied, in a buffer that the caller releases; and
+ * that of a device array, unless it was closed. */
+cl_mem pl_cl_stage(pl_cl_run *run, bool copies, const parlab_array *array, bool is_input,
+                   pl_cl_buffer *buffer);
+cl_mem pl_cl_resident(pl_cl_run *run, const pl_cl_buffer *buffer);
 
 /* One of the device's PL_CL_SCRATCHES buffers, grown to this size. */
 cl_mem pl_cl_scratch(pl_cl_run *run, int number, double bytes);

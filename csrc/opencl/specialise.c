@@ -25,15 +25,9 @@ void pl_cl_drop_functions(pl_cl_run *run) {
         clReleaseKernel(run->functions[--run->function_count]);
 }
 
-static pl_status build(pl_cl_run *run) {
-    const char *const *own = run->kernel->sources;
-    char flags[PL_CL_TEXT], *source;
-    if (asprintf(&source, "%s%s%s", pl_cl_common_source, own[0], own[1] ? own[1] : "") < 0)
-        return pl_fail(run->error, PL_NO_MEMORY, "not enough memory");
-    write_flags(run, flags, sizeof flags);
+pl_status pl_cl_load_functions(pl_cl_run *run, const char *source, const char *flags) {
     cl_program program;
     pl_status status = pl_cl_build(run->device, source, flags, &program, run->error);
-    free(source);
     if (status == PL_OK) {
         cl_uint count = 0;
         cl_int code = clCreateKernelsInProgram(program, PL_CL_FUNCTIONS, run->functions, &count);
@@ -47,6 +41,17 @@ static pl_status build(pl_cl_run *run) {
     }
     if (program != NULL)
         clReleaseProgram(program);
+    return status;
+}
+
+static pl_status build(pl_cl_run *run) {
+    const char *const *own = run->kernel->sources;
+    char flags[PL_CL_TEXT], *source;
+    if (asprintf(&source, "%s%s%s", pl_cl_common_source, own[0], own[1] ? own[1] : "") < 0)
+        return pl_fail(run->error, PL_NO_MEMORY, "not enough memory");
+    write_flags(run, flags, sizeof flags);
+    pl_status status = pl_cl_load_functions(run, source, flags);
+    free(source);
     return status;
 }
 

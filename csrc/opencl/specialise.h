@@ -8,6 +8,8 @@
  * allows. A `group` other than 0 takes the place of the shape's, and does not shrink. */
 void pl_cl_specialise(pl_cl_run *run, pl_cl_shape shape, int group);
 
+/* Builds a program, and gives the run its functions. */
+pl_status pl_cl_load_functions(pl_cl_run *run, const char *source, const char *flags);
 void pl_cl_drop_functions(pl_cl_run *run);
 
 #endif

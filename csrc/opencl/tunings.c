@@ -4,27 +4,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/random.h"
 
 enum { LONGEST_FILE = 1 << 16, LINE = 96 };
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
-    for (; *text != '\0'; text++)
-        hash = pl_random_bits(hash, (unsigned char)*text);
-    return hash;
+    return pl_hash_bytes(hash, text, strlen(text));
 }
 
 static bool find_file(const pl_cl_limits *limits, char path[PATH_MAX]) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    bool has_cache = cache != NULL && cache[0] == '/';
-    if (!has_cache && (home == NULL || home[0] != '/'))
-        return false;
     uint64_t hash =
         hash_text(hash_text(hash_text(0, limits->name), limits->driver), PARLAB_VERSION);
-    return snprintf(path, PATH_MAX, "%s%s/parlab/opencl-%016llx.txt", has_cache ? cache : home,
-                    has_cache ? "" : "/.cache", (unsigned long long)hash) < PATH_MAX;
+    char name[NAME_MAX];
+    (void)snprintf(name, sizeof name, "opencl-%016llx.txt", (unsigned long long)hash);
+    return pl_cache_path(name, path);
 }
 
 /* The end of the file, between two newlines. A crash may have left zeros in it. */
@@ -50,11 +45,7 @@ static void append_to_file(const pl_cl_limits *limits, const char *line) {
     char path[PATH_MAX];
     if (!find_file(limits, path))
         return;
-    for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
+    pl_make_parents(path);
     FILE *file = fopen(path, "a+e");
     if (file != NULL) {
         bool is_cut = fseek(file, -1, SEEK_END) == 0 && fgetc(file) != '\n';

@@ -35,6 +35,22 @@ function pl.load_array(path)
   return require("parlab.kernel.formats").load(path)
 end
 
+---Your own loop at the speed of C. The body is compiled for this processor, once, and then runs
+---like any kernel. i, and j if the body uses it, count from 0 over the first array.
+---```lua
+---local axpy = assert(pl.kernel {
+---  args = "double y[n], const double x[n], double a",
+---  body = "y[i] += a * x[i];",
+---})
+---print(axpy(pl.array { 1, 2 }, pl.array { 10, 20 }, 3)[2]) --> 62.0
+---```
+---@param options parlab.CompiledOptions
+---@return parlab.CompiledKernel? kernel nil if it does not compile, or there is no compiler
+---@return string? message
+function pl.kernel(options)
+  return require("parlab.kernel.compiled").new("pl.kernel", options)
+end
+
 ---A program described by formulas for its serial work, parallel work and overhead.
 ---```lua
 ---local sum = pl.scenario {

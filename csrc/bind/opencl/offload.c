@@ -3,8 +3,9 @@
 
 #include "bind/opencl/bind.h"
 #include "lua/array.h"
-#include "lua/call.h"
+#include "lua/binding.h"
 #include "lua/results.h"
+#include "opencl/compiled.h"
 
 /* Pushes the device of the first device array among the inputs and `out`, or nil. */
 static void push_home(lua_State *L, int first, int options, int out) {
@@ -59,11 +60,27 @@ static parlab_array *check_array(pl_args args, int index, const char *name,
     return &array->layout;
 }
 
+static void read_binding(pl_args args, int first, const pl_setting *settings, pl_call *call) {
+    const pl_compiled *compiled = call->job.kernel->compiled;
+    pl_cl_offload *offload = call->job.context;
+    const parlab_array *on_device[PL_MOST_PARAMETERS] = {0};
+    for (int i = 0; i < compiled->parameter_count; i++) {
+        pl_cl_array *array =
+            pl_cl_test_array(args, first + i, compiled->parameters[i].name, offload->device);
+        on_device[i] = array != NULL ? &array->layout : NULL;
+        offload->in[i] = array != NULL ? &array->buffer : NULL;
+    }
+    pl_read_binding(args, first, on_device, call);
+    offload->out = call->out != 0 ? offload->in[call->out - first] : NULL;
+    call->download = offload->out != NULL ? pl_cl_download_result : NULL;
+    offload->is_alone = compiled->may_collide && settings[PL_OPENCL_P].integer == 0;
+}
+
 /* The result lies on the device if an input does. */
 static pl_status find_room_for_result(pl_args args, int first, int given, int home, pl_call *call,
                                       pl_error *error) {
     pl_cl_offload *offload = call->job.context;
-    if (call->plan.result.rank == 0)
+    if (call->plan.result.rank == 0 || call->job.binding != NULL)
         return PL_OK;
     call->out = call->job.kernel->in_place ? first : given;
     if (call->out == 0) {
@@ -87,7 +104,10 @@ static pl_status prepare(pl_args args, int first, const pl_setting *settings, pl
     pl_job *job = &call->job;
     const pl_kernel *kernel = job->kernel;
     pl_cl_offload *offload = job->context = lua_newuserdatauv(L, sizeof *offload, 0);
-    *offload = (pl_cl_offload){.kernel = pl_cl_kernels[pl_position_of(&pl_opencl_backend, kernel)]};
+    *offload =
+        (pl_cl_offload){.kernel = kernel->compiled != NULL
+                                      ? &pl_cl_compiled
+                                      : pl_cl_kernels[pl_position_of(&pl_opencl_backend, kernel)]};
     int out = (int)settings[PL_OPENCL_OUT].integer;
     push_home(L, first, pl_options_index(kernel, first), out);
     int home = lua_gettop(L);
@@ -98,7 +118,9 @@ static pl_status prepare(pl_args args, int first, const pl_setting *settings, pl
     for (int i = 0; kernel->inputs[i] != NULL; i++)
         job->in[i] = check_array(args, first + i, kernel->inputs[i], offload->device,
                                  &offload->in[i], &job->strided_in[i]);
-    if (kernel->inputs[0] == NULL)
+    if (kernel->compiled != NULL)
+        read_binding(args, first, settings, call);
+    else if (kernel->inputs[0] == NULL)
         job->size = (int64_t)pl_check_number(args, first, "n", PL_COUNT_FROM_0);
     call->profile = pl_check_profile(args, settings[PL_OPENCL_PROFILE]);
     read_method(args, settings, offload);

@@ -18,7 +18,7 @@ local check = core.check
 ---@field env? table<string, string|number>
 ---@field timeout? number seconds
 ---@field capture? boolean the end of its output is its result
----@field kernel? string|parlab.DeviceKernel
+---@field kernel? string|parlab.CompiledKernel|parlab.DeviceKernel
 ---@field n? integer
 ---@field dtype? parlab.Dtype
 
@@ -90,7 +90,12 @@ local function check_kernel(fn, given, cores)
     return value
   end)
   local description = call.kernel
-  if call.n ~= nil and #call.arguments == 0 then
+  if description.parameters then
+    if call.n or call.dtype or #call.arguments ~= #description.inputs then
+      local wanted = table.concat(description.inputs, ", ")
+      check.fail(fn, ("give the kernel %s its arguments (%s)"):format(description.name, wanted))
+    end
+  elseif call.n ~= nil and #call.arguments == 0 then
     call.n = check.number(fn, "n", call.n, "count")
   elseif
     call.n ~= nil
@@ -112,7 +117,7 @@ end
 local function check_launch(fn, given)
   local metatable = getmetatable(given.kernel)
   if type(metatable) ~= "table" or not metatable.prepare_task then
-    check.expected(fn, "kernel", given.kernel, "a kernel's name, or one from device:kernel")
+    check.expected(fn, "kernel", given.kernel, "a kernel's name, or one from pl.kernel or device:kernel")
   end
   local launch = tables.update({}, given)
   launch.kernel = nil
@@ -135,7 +140,7 @@ function actions.check(fn, given, cores)
       'a function, a command such as { "gzip", "log" }, or a call such as { kernel = "pi", n = 9 }'
     )
   end
-  if type(given.kernel) == "table" then
+  if type(given.kernel) == "table" and not kernel.is_compiled(given.kernel) then
     return check_launch(fn, given)
   elseif given.kernel ~= nil then
     return check_kernel(fn, given, cores or 1)

@@ -29,6 +29,7 @@ return {
   { name = "parlab.mpi.kernels", from = { "meta.mpi_kernels:kernels" }, needs = "parlab.mpi_core" },
 
   { name = "array", class = "parlab.Array", from = { "meta.arithmetic" } },
+  { name = "compiled_kernel", class = "parlab.CompiledKernel", opaque = true },
   { name = "lock", class = "parlab.Lock" },
   { name = "semaphore", class = "parlab.Semaphore" },
   { name = "condition", class = "parlab.Condition" },

@@ -27,19 +27,36 @@ function kernel.list(backend)
   end)
 end
 
+---@param value any
+---@return boolean whether it is from pl.kernel
+function kernel.is_compiled(value)
+  return type(value) == "table" and require("parlab.kernel.compiled").is(value)
+end
+
 ---@param fn string
 ---@param name any
----@param backend? parlab.Backend that must have it
 ---@return parlab.KernelDescription
-function kernel.find(fn, name, backend)
+local function describe(fn, name)
+  if kernel.is_compiled(name) then
+    return require("parlab.kernel.compiled").describe(fn, name)
+  end
   local names, by_name = {}, {}
   for i, description in ipairs(kernel.list()) do
     names[i], by_name[description.name] = description.name, description
   end
-  local description = by_name[check.choice(fn, "kernel", name, names)]
+  return by_name[check.choice(fn, "kernel", name, names)]
+end
+
+---@param fn string
+---@param name any or a kernel from pl.kernel
+---@param backend? parlab.Backend that must have it
+---@return parlab.KernelDescription
+function kernel.find(fn, name, backend)
+  local description = describe(fn, name)
   if backend and not description.options[backend] then
     local others = text.list(tables.pluck(kernel.list(backend), "name"))
-    check.fail(fn, ("the back end %s has no kernel %s, only %s"):format(backend, name, others))
+    local template = "the back end %s has no kernel %s, only %s"
+    check.fail(fn, template:format(backend, description.name, others))
   end
   return description
 end

@@ -6,6 +6,7 @@
 ---@field arrays parlab.core.arrays
 ---@field atomic parlab.atomic
 ---@field check parlab.core.check
+---@field compiled parlab.core.compiled
 ---@field dependence parlab.core.dependence
 ---@field accesses parlab.core.accesses
 ---@field execution parlab.core.execution

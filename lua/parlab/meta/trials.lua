@@ -8,7 +8,7 @@
 ---@field check parlab.Checker the one that a call uses; an object is left to the back end
 
 ---@class parlab.KernelDescription
----@field number integer
+---@field number integer|userdata for one from pl.kernel, its handle
 ---@field name string
 ---@field inputs string[]
 ---@field options table<parlab.Backend, parlab.KernelOption[]> for the back ends that have it
@@ -20,6 +20,9 @@
 ---@field rank integer of its inputs
 ---@field work_exponent integer the work grows with this power of n
 ---@field default_n? integer
+---@field definition? parlab.KernelDefinition of one from pl.kernel, as are the next two
+---@field parameters? parlab.Parameter[]
+---@field sizes? string[]
 
 ---@class parlab.KernelRun: parlab.Run
 ---@field out? parlab.Array
@@ -28,10 +31,10 @@
 
 ---What lua/parlab/kernel calls. A `number` is that of a kernel's description.
 ---@class parlab.core.trials
----@field describe fun(number: integer): parlab.KernelDescription?
----@field input fun(shape: any, dtype: any, seed: integer, fn: string, number: integer): any
----@field verify fun(fn: string, number: integer, result: any, ...: any): true?, string?
----@field run fun(fn: string, number: integer, how: table, ...: any): parlab.KernelRun?, string?
+---@field describe fun(number: any): parlab.KernelDescription?
+---@field input fun(shape: any, dtype: any, seed: integer, fn: string, number: any): any
+---@field verify fun(fn: string, number: any, result: any, ...: any): true?, string?
+---@field run fun(fn: string, number: any, how: table, ...: any): parlab.KernelRun?, string?
 ---@field load_opencl fun(): parlab.opencl_core?, string?
 local trials = {}
 

@@ -1,0 +1,141 @@
+/* The descriptor of a compiled kernel, and the rules that hold on every back end. */
+#include "kernels/compiled/compiled.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/random.h"
+
+/* Only to choose the number of workers. A body with a loop is taken to repay one for itself. */
+static double seconds_of_iteration(const pl_compiled *compiled) {
+    const double for_a_loop = 1e-4, for_a_call = 5e-9, for_an_argument = 2e-10;
+    if (compiled->has_loops)
+        return for_a_loop;
+    return compiled->calls * for_a_call + compiled->parameter_count * for_an_argument;
+}
+
+static bool has_sides(const pl_grid *grid, int64_t rows, int64_t cols) {
+    return grid->down.count == rows && grid->across.count == cols;
+}
+
+/* A grid is either that of the indices, or that of the first array, in which they lie. */
+static bool fits(const pl_grid *grid, const pl_binding *binding) {
+    const pl_indices *indices = &binding->indices;
+    return has_sides(grid, pl_index_count(indices, 0), pl_index_count(indices, 1)) ||
+           (has_sides(grid, binding->extent[0], binding->extent[1]) &&
+            indices->end[0] <= binding->extent[0] && indices->end[1] <= binding->extent[1]);
+}
+
+static pl_status plan_compiled(const pl_job *job, pl_plan *plan, pl_error *error) {
+    const pl_compiled *compiled = job->kernel->compiled;
+    const pl_binding *binding = job->binding;
+    int64_t rows = pl_index_count(&binding->indices, 0);
+    int64_t cols = pl_index_count(&binding->indices, 1);
+    double iterations = (double)rows * (double)cols, all = 0, written = 0;
+    for (int i = 0; i < compiled->parameter_count; i++) {
+        double bytes = (double)pl_array_bytes(&binding->views[i].array);
+        all += bytes;
+        written += compiled->parameters[i].is_written ? bytes : 0;
+    }
+    double each[2] = {0, -1};
+    compiled->count(binding->arguments, binding->sizes, each);
+    /* Where only the flops are known, each array is taken to be moved once. */
+    double bytes = each[1] >= 0 ? each[1] * iterations : each[0] > 0 ? all : 0;
+    *plan = (pl_plan){
+        job->out != NULL ? *job->out : (parlab_array){.dtype = compiled->result_dtype},
+        {each[0] * iterations, bytes, all > 0 ? bytes * written / all : 0},
+        iterations * seconds_of_iteration(compiled),
+    };
+    const pl_grid *grid = job->options[PL_COMPILED_PARTITION].partition.grid;
+    if (grid != NULL && !fits(grid, binding))
+        return pl_fail(error, PL_INVALID,
+                       "the partition is for %" PRId64 "x%" PRId64 " cells, but the kernel runs "
+                       "over %" PRId64 "x%" PRId64,
+                       grid->down.count, grid->across.count, rows, cols);
+    return PL_OK;
+}
+
+pl_kernel pl_compiled_kernel(pl_compiled *compiled) {
+    return (pl_kernel){
+        .name = compiled->name,
+        .options =
+            {
+                [PL_COMPILED_MARGIN] = {"margin", PL_OPTION_COUNT,
+                                        "the elements that are left out on each side",
+                                        .fallback = {-1}},
+                [PL_COMPILED_RANGE] = {"range", PL_OPTION_OBJECT, "what the indices run over"},
+                [PL_COMPILED_CHECK] = {"check", PL_OPTION_FLAG, "check every subscript, or none",
+                                       .fallback = {-1}},
+                [PL_COMPILED_PARTITION] = {"partition", PL_OPTION_PARTITION,
+                                           "how the cells are dealt", .needs = PL_ON_THREADS},
+            },
+        .traits = PL_HAS_LOOP,
+        .variants = {{"compiled", pl_run_compiled, 0}, {"partitioned", pl_run_compiled, 0}},
+        .compiled = compiled,
+        .plan = plan_compiled,
+        .rank = compiled->index_count,
+        .work_exponent = compiled->index_count,
+    };
+}
+
+/* A hash of all that the subscripts of PL_ONE_CHECKED_CALL can depend on. It is never 0. */
+static uint64_t signature_of(const pl_compiled *compiled, const pl_binding *binding) {
+    uint64_t hash = 0;
+    for (int i = 0; i < 2; i++) {
+        hash = pl_random_bits(hash, (uint64_t)binding->indices.first[i]);
+        hash = pl_random_bits(hash, (uint64_t)binding->indices.end[i]);
+    }
+    for (int i = 0; i < compiled->size_count; i++)
+        hash = pl_random_bits(hash, (uint64_t)binding->sizes[i]);
+    for (int i = 0; i < compiled->parameter_count; i++)
+        if (compiled->parameters[i].rank == 0 && !pl_dtype_is_float(compiled->parameters[i].dtype))
+            hash = pl_random_bits(hash, (uint64_t)binding->arguments[i].i64);
+    return hash | (uint64_t)1 << 63;
+}
+
+pl_checks pl_choose_checks(const pl_job *job) {
+    const pl_compiled *compiled = job->kernel->compiled;
+    const pl_binding *binding = job->binding;
+    int64_t wish = job->options[PL_COMPILED_CHECK].integer;
+    if (wish >= 0)
+        return (pl_checks){wish ? PL_CHECK_ALL : PL_CHECK_NONE, 0};
+    int need = compiled->review(binding->arguments, binding->sizes, &binding->indices);
+    if (need != PL_ONE_CHECKED_CALL)
+        return (pl_checks){need == PL_NOTHING ? PL_CHECK_DATA : PL_CHECK_ALL, 0};
+    uint64_t signature = signature_of(compiled, binding);
+    if (compiled->passed[signature % PL_REMEMBERED_CALLS] == signature)
+        return (pl_checks){PL_CHECK_DATA, 0};
+    return (pl_checks){PL_CHECK_ALL, signature};
+}
+
+void pl_note_passed(const pl_job *job, pl_checks checks) {
+    if (checks.signature != 0)
+        job->kernel->compiled->passed[checks.signature % PL_REMEMBERED_CALLS] = checks.signature;
+}
+
+pl_status pl_fail_at(const pl_fault *fault, pl_error *error) {
+    if (fault->size < 0)
+        return pl_fail(error, PL_INVALID, "%s:%d: %s", fault->part, fault->line, fault->what);
+    if (fault->size == 0)
+        return pl_fail(error, PL_INVALID, "%s:%d: %s is out of range, for the array is empty",
+                       fault->part, fault->line, fault->what);
+    return pl_fail(error, PL_INVALID, "%s:%d: %s is %" PRId64 ", out of the range 0 to %" PRId64,
+                   fault->part, fault->line, fault->what, fault->index, fault->size - 1);
+}
+
+pl_scalar pl_empty_result(const pl_compiled *compiled) {
+    bool is_min = compiled->reduction == PL_REDUCE_MIN;
+    if (!is_min && compiled->reduction != PL_REDUCE_MAX)
+        return (pl_scalar){0};
+    if (compiled->result_dtype == PARLAB_F64)
+        return (pl_scalar){.real = is_min ? INFINITY : -INFINITY};
+    return (pl_scalar){.integer = is_min ? INT64_MAX : INT64_MIN};
+}
+
+pl_scalar pl_join_results(const pl_compiled *compiled, pl_scalar a, pl_scalar b) {
+    bool is_float = compiled->result_dtype == PARLAB_F64;
+    if (compiled->reduction == PL_REDUCE_SUM || (is_float && (isnan(a.real) || isnan(b.real))))
+        return pl_add_scalars(is_float, a, b);
+    bool is_less = is_float ? a.real < b.real : a.integer < b.integer;
+    return is_less == (compiled->reduction == PL_REDUCE_MIN) ? a : b;
+}

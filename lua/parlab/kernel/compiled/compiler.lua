@@ -1,0 +1,160 @@
+-- From C source to a loaded kernel, by way of the cache or the system's compiler.
+local core = require "parlab.core"
+local errors = require "parlab.base.errors"
+local process = require "parlab.base.process"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+
+local compiled, must = core.compiled, errors.must
+
+local USUAL_COMPILERS = { "cc", "gcc", "clang" }
+
+-- The user's flags come after these, and so override them.
+local FLAGS = text.words [[
+  -O3 -march=native -fno-math-errno -fopenmp-simd -fgnu89-inline -fPIC -fvisibility=hidden -pipe
+  -fsanitize=bounds,integer-divide-by-zero -fno-sanitize-recover=all
+  -fdiagnostics-color=never -Wfatal-errors -Werror=implicit-function-declaration
+  -Werror=int-conversion -Werror=incompatible-pointer-types]]
+
+-- Without the default libraries, the compiler does not ask for the sanitizer's.
+local LINKING = text.words "-shared -nodefaultlibs -Wl,-z,defs -lm -lc -lgcc"
+
+local USERS_PARTS = text.set "args body helpers flops bytes"
+
+---Every program of this name on the PATH, since the first may only pass the work on, as ccache does.
+---@param name string
+---@return string[] stamps
+local function find_programs(name)
+  local paths = { name }
+  if not name:find("/") then
+    local folders = text.words(compiled.variable "PATH" or "/usr/bin:/bin", "[^:]+")
+    paths = tables.map(folders, function(folder)
+      return folder .. "/" .. name
+    end)
+  end
+  local stamps = {}
+  for _, path in ipairs(paths) do
+    local stamp, is_program = compiled.stamp(path)
+    stamps[#stamps + 1] = is_program and stamp or nil
+  end
+  return stamps
+end
+
+---@return string[] words
+local function find_compiler()
+  local named = text.words(compiled.variable "CC" or "")
+  if named[1] and not find_programs(named[1])[1] then
+    errors.fail("the C compiler %s, which the variable CC names, was not found", named[1])
+  end
+  local found = named[1] or tables.find(USUAL_COMPILERS, function(name)
+    return find_programs(name)[1]
+  end)
+  if not found then
+    errors.fail(
+      "no C compiler was found: there is no %s on the PATH. Install one (Debian and Ubuntu: gcc), "
+        .. "or name it in the variable CC",
+      text.list(USUAL_COMPILERS, "or")
+    )
+  end
+  return named[1] and named or { found }
+end
+
+---The compiler's first error, with the line of the user's text that it is about. Its columns are
+---left out, since they count in the rewritten text.
+---@param output string
+---@param definition parlab.KernelDefinition
+---@return string
+local function explain(output, definition)
+  local start, words = output:match("()[^\n]-: (f?a?t?a?l? ?error: [^\n]*)")
+  for part, number in output:sub(start or #output):gmatch("%f[^\n%z](%l+):(%d+):") do
+    if USERS_PARTS[part] then
+      local place, line = part, tostring(definition[part])
+      if part == "body" or part == "helpers" then
+        for at, each in text.lines(line) do
+          if at <= tonumber(number) and each:find("%S") then
+            place, line = ("%s:%d"):format(part, at), each
+          end
+        end
+      end
+      return ("%s: %s\n    %s"):format(place, words:gsub("^fatal ", ""), line:match("%S.*") or "")
+    end
+  end
+  return output:match("^(.*%S)")
+end
+
+---@param words string[]
+---@param definition parlab.KernelDefinition
+---@return string output
+local function run(words, definition)
+  local outcome = must(core.process.run(words, { "LC_ALL=C" }, { capture = true }))
+  if outcome.status ~= 0 then
+    local message = explain(outcome.errors, definition)
+      or ("%s failed: %s"):format(words[1], process.failure_of(outcome))
+    errors.fail("%s", text.printable_lines(message))
+  end
+  return outcome.output
+end
+
+---@param compiler string[]
+---@param flags string[]
+---@return string text that changes with the compiler, the flags and the files that they name
+local function identify(compiler, flags)
+  local parts = tables.join(compiler, FLAGS, flags, LINKING)
+  for _, word in ipairs(compiler) do
+    tables.append(parts, find_programs(word))
+  end
+  for _, word in ipairs(flags) do
+    parts[#parts + 1] = compiled.stamp(word)
+  end
+  return table.concat(parts, "\n")
+end
+
+---@param definition parlab.KernelDefinition
+---@return boolean
+local function may_include_own_files(definition)
+  local code, flags = definition.helpers .. definition.body, " " .. table.concat(definition.flags, " ")
+  local has_folders = flags:find(" %-[Ii]") or compiled.variable "CPATH"
+  return code:find('#%s*include%s*"') or has_folders and code:find("#%s*include") or false
+end
+
+---The stamps of all the files that the source includes.
+---@param command string[]
+---@param source string
+---@param definition parlab.KernelDefinition
+---@return string
+local function identify_headers(command, source, definition)
+  local folder <close>, path = compiled.folder()
+  must(folder, path)
+  must(core.text.write_file(path .. "/kernel.c", source))
+  local rule = run(tables.join(command, { "-M", path .. "/kernel.c" }), definition)
+  local stamps = {}
+  for word in rule:gsub("\\ ", "\0"):gmatch("%S+") do
+    word = word:gsub("\0", " ")
+    stamps[#stamps + 1] = word ~= path .. "/kernel.c" and compiled.stamp(word) or nil
+  end
+  return table.concat(stamps, "\n")
+end
+
+---It fails with the compiler's words.
+---@param source string
+---@param definition parlab.KernelDefinition
+---@return userdata handle
+return function(source, definition)
+  local compiler, flags = find_compiler(), definition.flags
+  local command = tables.join(compiler, FLAGS, { "-iquote", "." })
+  local identity = identify(compiler, flags)
+  if may_include_own_files(definition) then
+    identity = identity .. identify_headers(tables.join(command, flags), source, definition)
+  end
+  local key = compiled.key(identity .. "\0" .. source)
+  local handle = compiled.find(key)
+  if handle then
+    return handle
+  end
+  local folder <close>, path = compiled.folder()
+  must(folder, path)
+  local input, output = path .. "/kernel.c", path .. "/kernel.so"
+  must(core.text.write_file(input, source))
+  run(tables.join(command, { input, "-o", output }, flags, LINKING), definition)
+  return (must(compiled.add(key, output)))
+end

@@ -1,0 +1,203 @@
+-- pl.kernel: a loop body in C as a kernel. The object holds only its definition and a handle. The
+-- handle does not travel to a worker or a rank, and is made again there.
+local compile = require "parlab.kernel.compiled.compiler"
+local core = require "parlab.core"
+local errors = require "parlab.base.errors"
+local fields = require "parlab.base.fields"
+local new_program = require "parlab.kernel.compiled.program"
+local object = require "parlab.base.object"
+local options = require "parlab.base.options"
+local process = require "parlab.base.process"
+local signature = require "parlab.kernel.compiled.signature"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+local write_for_device = require "parlab.kernel.compiled.device"
+local write_for_host = require "parlab.kernel.compiled.host"
+
+local check = core.check
+
+local LONGEST_SOURCE = 1 << 16
+
+---@type parlab.Checker
+local function check_source(fn, name, value)
+  if #check.string(fn, name, value) > LONGEST_SOURCE then
+    check.fail(fn, ("%s may have %d bytes; #include the rest"):format(name, LONGEST_SOURCE))
+  end
+  return value
+end
+
+---@type parlab.Checker
+local function check_constants(fn, name, given)
+  local constants = {}
+  for key, value in pairs(fields.table(fn, name, given)) do
+    signature.check_name(fn, key, "the name of a constant")
+    if type(value) == "string" then
+      check_source(fn, "the constant " .. key, value)
+    elseif type(value) ~= "boolean" then
+      check.number(fn, "the constant " .. key, value, "finite")
+    end
+    constants[key] = value
+  end
+  return constants
+end
+
+---@type parlab.Checker
+local function check_flags(fn, name, given)
+  if type(given) == "string" then
+    return text.words(check.string(fn, name, given))
+  end
+  return type(given) == "table" and not next(given) and {}
+    or process.check_words(fn, name, given, false)
+end
+
+---@type parlab.Checker
+local function check_work(fn, name, value)
+  if type(value) == "string" then
+    return check_source(fn, name, value)
+  end
+  return check.number(fn, name, value, "non_negative")
+end
+
+local SOURCE = { annotation = "string", check = check_source }
+local WORK = { annotation = "number|string", check = check_work }
+
+local OPTIONS = options.schema("parlab.CompiledOptions", {
+  { "args", SOURCE, 'its parameters in C, such as "double y[n], const double x[n], double a"' },
+  { "body", SOURCE, "the C statements of one iteration, for the index i, or for i and j" },
+  { "reduce", { "sum", "min", "max" }, "how the iterations' `result` is combined" },
+  { "dtype", { "f64", "i64" }, "of that result", default = "f64" },
+  { "helpers", SOURCE, "functions, types and macros in C that the body uses" },
+  {
+    "constants",
+    { annotation = "table<string, number|string|boolean>", check = check_constants },
+    "macros; a string is C",
+  },
+  {
+    "flags",
+    { annotation = "string|string[]", check = check_flags },
+    "for the compiler, after -O3 -march=native",
+  },
+  { "flops", WORK, "of one iteration, for the roofline; or a formula in C of the sizes" },
+  { "bytes", WORK, "that one iteration moves, likewise" },
+  { "name", "string", "for messages and studies", default = "kernel" },
+})
+
+---The options of pl.kernel, checked and with their defaults.
+---@class parlab.KernelDefinition
+---@field name string
+---@field args string
+---@field body string
+---@field helpers string
+---@field reduce? "sum"|"min"|"max"
+---@field dtype "f64"|"i64"
+---@field constants table<string, number|string|boolean>
+---@field flags string[]
+---@field flops? number|string
+---@field bytes? number|string
+
+---@param fn string
+---@param given any
+---@return parlab.KernelDefinition
+local function check_definition(fn, given)
+  local definition = OPTIONS:check(fn, given)
+  check.string(fn, "body", definition.body)
+  definition.args, definition.helpers = definition.args or "", definition.helpers or ""
+  definition.constants, definition.flags = definition.constants or {}, definition.flags or {}
+  return definition
+end
+
+---@param fn string
+---@param definition parlab.KernelDefinition
+---@return userdata handle
+local function build(fn, definition)
+  local program = new_program(fn, definition)
+  local is_written = tables.find(program.parameters, function(parameter)
+    return parameter.written
+  end)
+  if not (is_written or definition.reduce) then
+    check.fail(fn, "the kernel would give nothing: it needs an array without const, or reduce")
+  elseif definition.reduce and program.by_name.result then
+    check.fail(fn, "with reduce, an argument cannot be result, which the kernel itself uses")
+  end
+  return compile(write_for_host(program, write_for_device(program)), definition)
+end
+
+---A loop body in C, compiled for this processor. Call it with its arguments, and then the options
+---of any kernel, `margin` or `range`, and `check`. It returns its reduction, or else the first array
+---that it writes.
+---@class parlab.CompiledKernel
+---@field name string
+---@field package definition parlab.KernelDefinition
+---@field package handle userdata
+---@overload fun(...: any): any, string?
+local Kernel = {}
+
+local compiled = {}
+
+local kind = object.kind("compiled_kernel", {
+  noun = "a kernel from pl.kernel",
+  check = function(fn, name, self)
+    return check_definition(fn, fields.table(fn, name .. ".definition", self.definition))
+  end,
+  show = function(definition)
+    local args = definition.args:gsub("%s+", " "):match("^ ?(.-) ?$")
+    local result = definition.reduce and " -> " .. definition.reduce or ""
+    return text.printable(("%s(%s)%s"):format(definition.name, args, result))
+  end,
+  methods = function(self, key)
+    if key ~= "handle" or not self.definition then
+      return Kernel[key]
+    end
+    local fn = "pl.kernel"
+    local handle, message = errors.attempt(nil, build, fn, check_definition(fn, self.definition))
+    self.handle = handle or check.fail(fn, message)
+    return self.handle
+  end,
+})
+kind.metatable.__call = core.compiled.call
+
+compiled.is = kind.is
+
+---@param fn string
+---@param given any
+---@return parlab.CompiledKernel?
+---@return string? message
+function compiled.new(fn, given)
+  local definition = check_definition(fn, given)
+  local handle, message = errors.attempt(nil, build, fn, definition)
+  return handle and kind.new { name = definition.name, definition = definition, handle = handle },
+    message
+end
+
+---A kernel like this one, but for some options. Its other constants stay.
+---```lua
+---local scale = assert(pl.kernel { args = "double x[n]", body = "x[i] *= K;", constants = { K = 2 } })
+---local triple = assert(scale:with { constants = { K = 3 } })
+---print(triple(pl.array { 1, 2 })[2]) --> 6.0
+---```
+---@param changes parlab.CompiledOptions
+---@return parlab.CompiledKernel? kernel
+---@return string? message
+function Kernel:with(changes)
+  local fn = "compiled_kernel:with"
+  local old = kind.self(fn, self)
+  local new = tables.update(tables.update({}, old), check.options(fn, changes, OPTIONS.names))
+  local constants = check_constants(fn, "constants", new.constants)
+  new.constants = tables.update(tables.update({}, old.constants), constants)
+  return compiled.new(fn, new)
+end
+
+---@param fn string
+---@param self parlab.CompiledKernel
+---@return parlab.KernelDescription
+function compiled.describe(fn, self)
+  local definition = kind.check(fn, "kernel", self)
+  local description = core.trials.describe(self.handle) --[[@as parlab.KernelDescription]]
+  local declared = signature.read(fn, definition.args, definition.constants)
+  description.definition, description.sizes = definition, declared.sizes
+  description.parameters = declared.parameters
+  description.inputs = tables.pluck(declared.parameters, "name")
+  return description
+end
+
+return compiled

@@ -1,0 +1,215 @@
+-- From a kernel's definition to what both back ends generate their code from. Each subscript of an
+-- argument is rewritten, so that it follows a view's steps and can be checked:
+--
+--   u[a][b]   becomes   (u + PL_AT(.., (a)) * pl_u_row)[PL_AT(.., (b)) * PL_STEP(pl_u_step)]
+local new_dependence = require "parlab.kernel.compiled.dependence"
+local signature = require "parlab.kernel.compiled.signature"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+local tokens = require "parlab.kernel.compiled.tokens"
+
+---A subscript that can be checked.
+---@class parlab.Site
+---@field part "body"|"helpers"
+---@field line integer
+---@field what string
+
+---A linear subscript, to test at the corners of the range.
+---@class parlab.Bound
+---@field formula string
+---@field length string
+---@field otherwise string what the call needs if it fails there
+
+---@class parlab.Program: parlab.Signature
+---@field definition parlab.KernelDefinition
+---@field body string
+---@field helpers string
+---@field index_count integer
+---@field sites parlab.Site[]
+---@field bounds parlab.Bound[]
+---@field needs table<string, true> what the other subscripts need; see csrc/kernels/compiled
+---@field layouts table<string, string> of the arrays that are used as pointers
+---@field defined table<string, true> the functions and macros of the helpers
+---@field has_data_subscripts boolean
+---@field has_loops boolean
+---@field may_collide boolean
+---@field calls integer
+
+local LOOPS = text.set "for while goto"
+
+---@param side parlab.Side
+---@return string
+local function length_of(side)
+  return ("(%s + %d)"):format(side.size and "pl_size_" .. side.size or "0", side.offset)
+end
+
+---@param program parlab.Program
+---@param dependence? parlab.Dependence nil in the helpers
+---@param first integer
+---@param last integer
+---@param length string
+---@return string level from which it is checked
+local function classify(program, dependence, first, last, length)
+  local formula = dependence and dependence:formula(first, last)
+  if dependence and formula then
+    local otherwise = first < dependence.barrier and "PL_ONE_CHECKED_CALL"
+      or "PL_EVERY_CALL_CHECKED"
+    table.insert(program.bounds, { formula = formula, length = length, otherwise = otherwise })
+  elseif dependence and dependence:is_fixed(first, last) then
+    program.needs.PL_ONE_CHECKED_CALL = true
+  else
+    program.has_data_subscripts = true
+    return "PL_CHECK_DATA"
+  end
+  return "PL_CHECK_ALL"
+end
+
+---@param list parlab.Token[]
+---@param at integer of an array's name
+---@param rank integer
+---@return integer[] openers of the subscripts that follow it
+local function find_subscripts(list, at, rank)
+  local openers = {}
+  while #openers < rank and list[at + 1].text == "[" do
+    table.insert(openers, at + 1)
+    at = list[at + 1].partner --[[@as integer]]
+  end
+  return openers
+end
+
+---@param program parlab.Program
+---@param list parlab.Token[]
+---@param at integer of an array's name
+---@param dependence? parlab.Dependence
+local function rewrite_access(program, list, at, dependence)
+  local name = list[at].text
+  local parameter = program.by_name[name]
+  local openers = find_subscripts(list, at, parameter.rank)
+  for dimension, opener in ipairs(openers) do
+    local closer, length = list[opener].partner, length_of(parameter.sides[dimension])
+    local what = ("the subscript %s in %s"):format(
+      text.cut(tokens.quote(list, opener + 1, closer - 1), 60),
+      text.cut(tokens.quote(list, at, list[openers[#openers]].partner --[[@as integer]]), 100)
+    )
+    local part = dependence and "body" or "helpers"
+    table.insert(program.sites, { part = part, line = list[opener].line, what = what })
+    local level = classify(program, dependence, opener + 1, closer - 1, length)
+    local start = ("PL_AT(%s, %d, %s, ("):format(level, #program.sites, length)
+    if dimension < parameter.rank then
+      list[at].output, list[opener].output = "(" .. name, " + " .. start
+      list[closer].output = (")) * pl_%s_row)"):format(name)
+    else
+      list[opener].output = "[" .. start
+      list[closer].output = (")) * PL_STEP(pl_%s_step)]"):format(name)
+    end
+  end
+  local has_address_taken = list[at - 1].text == "&" and not tokens.ends_operand(list[at - 2])
+  if #openers == 0 then
+    program.layouts[name] = "PL_DENSE"
+  elseif #openers < parameter.rank or has_address_taken then
+    program.layouts[name] = program.layouts[name] or "PL_DENSE_ROWS"
+  end
+end
+
+---Whether a name in the helpers is the kernel's argument: in a macro that has none of that name.
+---@param list parlab.Token[]
+---@param at integer
+---@return boolean
+local function is_free_in_macro(list, at)
+  local start = list[at].directive
+  if not start or list[start + 1].text ~= "define" then
+    return false
+  end
+  local opener = list[start + 3]
+  for each = start + 2, opener.text == "(" and opener.space == "" and opener.partner or 0 do
+    if list[each].text == list[at].text then
+      return false
+    end
+  end
+  return true
+end
+
+---@param program parlab.Program
+---@param list parlab.Token[]
+---@param dependence? parlab.Dependence
+local function rewrite_accesses(program, list, dependence)
+  for at, token in ipairs(list) do
+    local parameter = tokens.is_name(list, at) and program.by_name[token.text]
+    if parameter and parameter.rank > 0 and (dependence or is_free_in_macro(list, at)) then
+      rewrite_access(program, list, at, dependence)
+    end
+  end
+end
+
+---The compiler checks the subscripts of the body's own arrays, but only in the checking loop.
+---@param program parlab.Program
+---@param dependence parlab.Dependence
+local function note_other_subscripts(program, dependence)
+  local list = dependence.list
+  for at, token in ipairs(list) do
+    if token.text == "[" and not token.output and not tokens.is_declared(list, at - 1) then
+      local is_fixed = dependence:is_fixed(at + 1, token.partner - 1)
+      program.needs[is_fixed and "PL_ONE_CHECKED_CALL" or "PL_EVERY_CALL_CHECKED"] = true
+    end
+  end
+end
+
+---Whether the body both reads an array, and writes it at a place that does not follow i.
+---@param parameter parlab.Parameter
+---@param dependence parlab.Dependence
+---@return boolean
+local function may_collide(parameter, dependence)
+  local list, is_read, has_shared_write = dependence.list, false, false
+  for at, token in ipairs(list) do
+    local openers = token.text == parameter.name and find_subscripts(list, at, parameter.rank)
+    if openers and #openers == parameter.rank then
+      local after, before = list[list[openers[#openers]].partner + 1].text, list[at - 1].text
+      local follows_i = tables.find(openers, function(opener)
+        return dependence:follows_i(opener + 1, list[opener].partner - 1)
+      end)
+      local is_write = tokens.ASSIGNMENTS[after] or before == "++" or before == "--"
+      is_read = is_read or after ~= "="
+      has_shared_write = has_shared_write or is_write and not follows_i
+    end
+  end
+  return is_read and has_shared_write or false
+end
+
+---A helper that calls a helper may be recursive, and so counts as a loop.
+---@param program parlab.Program
+---@param list parlab.Token[]
+---@param is_helper boolean
+local function survey(program, list, is_helper)
+  for at, token in ipairs(list) do
+    program.has_loops = program.has_loops or LOOPS[token.text] or false
+    if token.kind == "name" and list[at + 1].text == "(" and tokens.is_declared(list, at) then
+      program.defined[token.text] = true
+    elseif token.kind == "name" and list[at + 1].text == "(" then
+      program.calls = program.calls + 1
+      program.has_loops = program.has_loops or is_helper and program.defined[token.text] or false
+    end
+  end
+end
+
+---@param fn string
+---@param definition parlab.KernelDefinition
+---@return parlab.Program
+return function(fn, definition)
+  local program = signature.read(fn, definition.args, definition.constants) --[[@as parlab.Program]]
+  local body = tokens.read("body", definition.body)
+  local helpers = tokens.read("helpers", definition.helpers)
+  local dependence = new_dependence(body, helpers, program, definition.constants)
+  program.definition, program.index_count = definition, dependence.indices.j and 2 or 1
+  program.sites, program.bounds, program.needs, program.layouts = {}, {}, {}, {}
+  program.defined, program.calls = {}, 0
+  survey(program, helpers, true)
+  survey(program, body, false)
+  rewrite_accesses(program, helpers)
+  rewrite_accesses(program, body, dependence)
+  note_other_subscripts(program, dependence)
+  program.may_collide = nil ~= tables.find(program.parameters, function(parameter)
+    return parameter.written and may_collide(parameter, dependence)
+  end)
+  program.body, program.helpers = tokens.write(body), tokens.write(helpers)
+  return program
+end
