@@ -96,6 +96,7 @@ static int compare(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
     luaL_checktype(L, 2, LUA_TTABLE);
     double threshold = pl_check_number(args, 3, "threshold", PL_FRACTION);
+    double tests = luaL_optnumber(L, 4, 0);
     size_t count = lua_rawlen(L, 1);
     pl_change *points = pl_push_room(args, (double)count * sizeof *points, "the points");
     double *scratch = pl_push_room(args, (double)count * sizeof *scratch, "the points");
@@ -105,7 +106,7 @@ static int compare(lua_State *L) {
         points[i].before = check_runs(args, 1, i, anchors);
         points[i].after = check_runs(args, 2, i, anchors);
     }
-    pl_compare(points, count, threshold, scratch);
+    pl_compare(points, count, threshold, tests, scratch);
     lua_newtable(L);
     for (size_t i = 0; i < count; i++) {
         lua_newtable(L);

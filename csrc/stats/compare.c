@@ -157,7 +157,7 @@ static bool exceeds_other_noise(const pl_change *points, size_t count, const pl_
                fmax(3 * noise.dip, log(LARGE_IF_APART));
 }
 
-void pl_compare(pl_change *points, size_t count, double threshold, double *scratch) {
+void pl_compare(pl_change *points, size_t count, double threshold, double tests, double *scratch) {
     if (count == 0)
         return;
     size_t much_slower = 0;
@@ -174,7 +174,7 @@ void pl_compare(pl_change *points, size_t count, double threshold, double *scrat
     /* The upper tercile, so that a few noisy points do not hide a change at a steady one. */
     pl_median(scratch, count);
     double study_deviation = scratch[2 * count / 3];
-    double level = fmin(POINT_LEVEL, STUDY_LEVEL / (double)count);
+    double level = fmin(POINT_LEVEL, STUDY_LEVEL / fmax(tests, (double)count));
     for (size_t i = 0; i < count; i++) {
         pl_change *point = &points[i];
         test_point(point, study_deviation, level, threshold);

@@ -27,7 +27,8 @@ typedef struct {
 } pl_change;
 
 /* A change below `threshold` is the same however sure it is; a larger one that noise could explain
- * is undecided. `scratch` has room for `count` numbers. */
-void pl_compare(pl_change *points, size_t count, double threshold, double *scratch);
+ * is undecided. The level is shared by `tests` comparisons, if that is more than `count`. `scratch`
+ * has room for `count` numbers. */
+void pl_compare(pl_change *points, size_t count, double threshold, double tests, double *scratch);
 
 #endif

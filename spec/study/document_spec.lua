@@ -248,7 +248,7 @@ describe("a study with parameters", function()
   local study = require("parlab.study").from_record("spec", { points = points })
 
   it("names each series", function()
-    support.contains("\nD  n = 20, chunk = 2\n", tostring(study))
+    support.contains("\n2  20   chunk = 2  20.0 s", tostring(study))
     support.contains("2  20   chunk = 2", tostring(pl.compare(study, study)))
   end)
 

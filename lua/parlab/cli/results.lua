@@ -5,6 +5,7 @@ local flags = require "parlab.cli.flags"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
 local outputs = require "parlab.cli.outputs"
+local positions = require "parlab.study.positions"
 local questions = require "parlab.study.questions"
 local rescue = require "parlab.cli.rescue"
 local roofline = require "parlab.study.roofline"
@@ -79,6 +80,7 @@ local function with_answers(study, asked)
     fit.scenario = nil
   end
   saved.rows = study:rows()
+  saved.best = study:best { n = asked.n }
   saved.diagnosis = study:diagnose { n = asked.n }
   local limits = roofline.rows(study, series.select(FN, study, asked.n))
   saved.roofline = limits[1] and limits
@@ -97,7 +99,8 @@ end
 function results.efficiency_failure(study, least)
   for _, point in ipairs(study.points) do
     if #point.samples == 0 and not point.oversubscribed then
-      return ("there is no timing at p = %d to hold against --min-efficiency"):format(point.p)
+      local template = "there is no timing at %s to hold against --min-efficiency"
+      return template:format(positions.name(point))
     end
   end
   for _, one in ipairs(series.all(study)) do
@@ -118,9 +121,9 @@ function results.efficiency_failure(study, least)
     return "--min-efficiency needs two processor counts that are not oversubscribed"
   elseif worst and worst.efficiency < least * (1 - 1e-12) then
     return text.format(
-      "efficiency is %.4g%% at p = %d, below the required %.4g%%",
+      "efficiency is %.4g%% at %s, below the required %.4g%%",
       100 * worst.efficiency,
-      worst.p,
+      positions.name(worst),
       100 * least
     )
   end

@@ -55,5 +55,6 @@ function stats.diagnose(timings, facts, losses) end
 ---@param old number[][] the samples of each point
 ---@param new number[][]
 ---@param threshold number
+---@param tests? integer that share the level, if they are more than these
 ---@return { change: number, margin: number, verdict: string, suspect: boolean }[]
-function stats.compare(old, new, threshold) end
+function stats.compare(old, new, threshold, tests) end

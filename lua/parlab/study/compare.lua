@@ -6,6 +6,7 @@ local object = require "parlab.base.object"
 local positions = require "parlab.study.positions"
 local rates = require "parlab.study.rates"
 local schema = require("parlab.base.options").schema
+local settings = require "parlab.study.settings"
 local study = require "parlab.study"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
@@ -111,22 +112,40 @@ function Comparison:report(path, options)
   return require("parlab.study.document").write(fn, studies, path, options, blocks)
 end
 
----Pairs of rows with the same p and n; or the same p, if one study does not state its only size.
+---The parameters by which points are paired. The others have one value in each study, and may be
+---the very thing that is compared.
+---@param old parlab.Study
+---@param new parlab.Study
+---@return fun(name: string): boolean
+local function pairing(old, new)
+  local varies = tables.set(tables.join(settings.varying(old.points), settings.varying(new.points)))
+  return function(name)
+    return varies[name] or false
+  end
+end
+
+---Pairs of rows at the same position; or at the same but for n, if one study does not state its
+---only size.
 ---@param old parlab.Row[]
 ---@param new parlab.Row[]
+---@param is_paired_by fun(name: string): boolean
 ---@return parlab.Row[][]
-local function pair_up(old, new)
+local function pair_up(old, new, is_paired_by)
   local old_at, uses, pairs_found = {}, {}, {}
-  local by_p = (old[1].n == nil) ~= (new[1].n == nil)
+  local is_sized = (old[1].n == nil) == (new[1].n == nil)
+  local function key(row)
+    local params = settings.part(row.params, is_paired_by)
+    return positions.key { p = row.p, n = is_sized and row.n or nil, params = params }
+  end
   for _, row in ipairs(tables.join(old, new)) do
-    uses[row.p] = (uses[row.p] or 0) + 1
+    uses[key(row)] = (uses[key(row)] or 0) + 1
   end
   for _, row in ipairs(old) do
-    old_at[by_p and row.p or positions.key(row)] = row
+    old_at[key(row)] = row
   end
   for _, row in ipairs(new) do
-    local before = old_at[by_p and row.p or positions.key(row)]
-    if before and (not by_p or uses[row.p] == 2) then
+    local before = old_at[key(row)]
+    if before and uses[key(row)] == 2 then
       table.insert(pairs_found, { before, row })
     end
   end
@@ -186,8 +205,9 @@ local function describe(group, total)
       worst = row
     end
   end
-  local template = "at %d of %s, most at p = %d (%s)"
-  return template:format(#group, text.plural(total, "point"), worst.p, signed_share(worst.change))
+  local template = "at %d of %s, most at %s (%s)"
+  local points = text.plural(total, "point")
+  return template:format(#group, points, positions.name(worst), signed_share(worst.change))
 end
 
 ---The points of the old study that have no partner.
@@ -213,24 +233,27 @@ end
 ---@param groups table<string, parlab.Change[]>
 ---@param total integer
 ---@param missing parlab.Row[]
+---@param has_params? table whether either study has any
 ---@return string[]
-local function doubts_of(groups, total, missing)
+local function doubts_of(groups, total, missing, has_params)
   local doubts = {}
   if groups.suspect[1] then
     local sentence = "The new study may be much slower %s, but the runs cannot decide. Take more."
     table.insert(doubts, sentence:format(describe(groups.suspect, total)))
   end
   if groups.busy[1] then
-    local sentence = "The machine was busy at %d of %s, first at p = %d. Measure again."
+    local sentence = "The machine was busy at %d of %s, first at %s. Measure again."
     local points = text.plural(total, "point")
-    table.insert(doubts, sentence:format(#groups.busy, points, groups.busy[1].p))
+    table.insert(doubts, sentence:format(#groups.busy, points, positions.name(groups.busy[1])))
   end
   if total == 0 then
-    table.insert(doubts, "The studies have no point with the same p and n.")
+    local shared = has_params and "p, n and parameters" or "p and n"
+    table.insert(doubts, ("The studies have no point with the same %s."):format(shared))
   elseif missing[1] then
-    local sentence = "The new study lacks %s of the old one, first p = %d%s."
+    local sentence = "The new study lacks %s of the old one, first %s%s."
     local size = missing[1].n and ", n = " .. text.count(missing[1].n) or ""
-    table.insert(doubts, sentence:format(text.plural(#missing, "point"), missing[1].p, size))
+    local first = positions.name(missing[1])
+    table.insert(doubts, sentence:format(text.plural(#missing, "point"), first, size))
   end
   return doubts
 end
@@ -247,8 +270,8 @@ local function doubt_from_failures(paired)
   for _, pair in ipairs(paired) do
     local old, new = pair[1], pair[2]
     if share(new) - share(old) >= NOTABLE_FAILURES then
-      local sentence = "At p = %d, %d of the new study's %d runs failed."
-      return sentence:format(new.p, new.failures, new.failures + new.runs)
+      local sentence = "At %s, %d of the new study's %d runs failed."
+      return sentence:format(positions.name(new), new.failures, new.failures + new.runs)
     end
   end
 end
@@ -261,8 +284,8 @@ end
 local function findings_of(groups, total, failed)
   local findings, changes = {}, {}
   if failed[1] then
-    local sentence = "The new study has no timing at p = %d, where every run failed."
-    table.insert(findings, sentence:format(failed[1].p))
+    local sentence = "The new study has no timing at %s, where every run failed."
+    table.insert(findings, sentence:format(positions.name(failed[1])))
   end
   for _, verdict in ipairs { "slower", "faster" } do
     if groups[verdict][1] then
@@ -275,16 +298,33 @@ local function findings_of(groups, total, failed)
   return findings
 end
 
----@param old_rows parlab.Row[]
+---@param old parlab.Study
+---@param new parlab.Study
+---@param is_paired_by fun(name: string): boolean
+---@return string? sentence if the paired points differ in their settings
+local function other_settings(old, new, is_paired_by)
+  local function rest(one)
+    local part = settings.part(one.points[1].params, function(name)
+      return not is_paired_by(name)
+    end)
+    return part and settings.text(part) or "no such setting"
+  end
+  if rest(old) ~= rest(new) then
+    return ("The old study has %s, and the new one %s."):format(rest(old), rest(new))
+  end
+end
+
+---@param old parlab.Study
 ---@param new parlab.Study
 ---@param threshold number
 ---@return { verdict: string, summary: string, passed: boolean, rows: parlab.Change[] }
-local function judge(old_rows, new, threshold)
-  local new_rows = new:rows()
-  local paired = pair_up(old_rows, new_rows)
+local function judge(old, new, threshold)
+  local old_rows, new_rows, is_paired_by = old:rows(), new:rows(), pairing(old, new)
+  local paired = pair_up(old_rows, new_rows, is_paired_by)
   local rows, groups = test(paired, threshold)
   local failed, missing = lost_points(old_rows, paired, new)
-  local sentences, doubts = findings_of(groups, #rows, failed), doubts_of(groups, #rows, missing)
+  local sentences = findings_of(groups, #rows, failed)
+  local doubts = doubts_of(groups, #rows, missing, old_rows[1].params or new_rows[1].params)
   table.insert(doubts, (doubt_from_failures(paired)))
   tables.append(sentences, doubts)
   local slower = #groups.slower + #failed > 0
@@ -306,6 +346,7 @@ local function judge(old_rows, new, threshold)
     local further = text.plural(#new_rows - #rows, "further point")
     table.insert(sentences, ("Only the new study has %s."):format(further))
   end
+  table.insert(sentences, (other_settings(old, new, is_paired_by)))
   return {
     verdict = verdict,
     summary = table.concat(sentences, " "),
@@ -346,7 +387,7 @@ function compare.studies(old, new, options)
       studies = studies,
     }
   end
-  local comparison = judge(old:rows(), new, threshold) --[[@as parlab.Comparison]]
+  local comparison = judge(old, new, threshold) --[[@as parlab.Comparison]]
   comparison.studies = studies
   if old.machine and new.machine and old.machine.cpu ~= new.machine.cpu then
     comparison.summary = comparison.summary .. " They were measured on different processors."

@@ -25,6 +25,7 @@ local SCHEMA = options.schema("parlab.DiagnoseOptions", {
 ---@field headline string
 ---@field evidence string
 ---@field advice string
+---@field params? parlab.Params the setting that it is for
 ---@field place? string from a trace: where in the program, such as "solver.c:41"
 ---@field name? string the function there
 ---@field suspect? string with a trace: "bandwidth", "false_sharing" or "inflation", which it misses
@@ -115,7 +116,7 @@ local function caveats(one, rows, finding)
   local function say(template, ...)
     table.insert(said, " " .. template:format(...))
   end
-  if rows[1].p > 1 and #rows > 1 and not one.baseline then
+  if rows[1].p > 1 and #rows > 1 and not one.reference.sequential then
     say("Efficiency is relative to p = %d.", rows[1].p)
   elseif rows[1].p == 1 and rows[1].efficiency < 0.9 then
     local slowdown = text.number(1 / rows[1].efficiency)
@@ -220,13 +221,14 @@ local function disturbance_figures(one)
   return { where = "at p = " .. text.list(counts), disturbance = describe_disturbance(last) }
 end
 
+---@param one parlab.Series
 ---@param finding string
 ---@param words parlab.FindingText
 ---@param values table<string, string>
 ---@param further_evidence string
 ---@param located? { place: string?, name: string?, suspect: string? }
 ---@return parlab.Diagnosis
-local function put_in_words(finding, words, values, further_evidence, located)
+local function put_in_words(one, finding, words, values, further_evidence, located)
   located = located or {}
   ---@param template string
   ---@return string
@@ -239,6 +241,7 @@ local function put_in_words(finding, words, values, further_evidence, located)
     headline = fill(words.headline),
     evidence = fill(words.evidence) .. further_evidence,
     advice = fill(words.advice),
+    params = one.params,
     place = located.place,
     name = located.name,
     suspect = located.suspect,
@@ -286,7 +289,7 @@ function diagnose.study(fn, study, given)
     return diagnose_by_trace(study, one, projected)
   elseif one.disturbed then
     local values = disturbance_figures(one)
-    return put_in_words("busy_machine", findings.busy_machine, values, name_series(one))
+    return put_in_words(one, "busy_machine", findings.busy_machine, values, name_series(one))
   end
 
   local values = figures(rows[1], rows[from], rows[#rows])
@@ -304,7 +307,7 @@ function diagnose.study(fn, study, given)
     words = words.weak
   end
   ---@cast words -nil
-  return put_in_words(finding, words, values, name_series(one) .. caveats(one, rows, finding))
+  return put_in_words(one, finding, words, values, name_series(one) .. caveats(one, rows, finding))
 end
 
 return diagnose

@@ -2,7 +2,10 @@
 local core = require "parlab.core"
 local object = require "parlab.base.object"
 local options = require "parlab.base.options"
+local positions = require "parlab.study.positions"
 local series = require "parlab.study.series"
+local splits = require "parlab.study.splits"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
 
@@ -34,6 +37,7 @@ local SCHEMA = options.schema("parlab.FitOptions", {
 ---@field residuals { p: integer, n: number?, time: number, fitted: number, error: number }[]
 ---@field rms number of the residuals' relative errors
 ---@field disturbed boolean other programs disturbed timings that it rests on
+---@field params? parlab.Params the setting that it is for
 ---@field scenario? parlab.Scenario for the model "sized"
 
 ---@param self parlab.Fit
@@ -70,6 +74,7 @@ function fit.section(self)
     view.paragraph(self.formula, { lead = self.model .. ": T = " }),
     view.table { rows = rows, left = { true, false, true } },
     view.remark(describe_residuals(self)),
+    view.remark(series.name_setting(self.params)),
     self.disturbed and "This is a guess: other programs kept the machine busy.",
   })
 end
@@ -105,7 +110,7 @@ local function build(fn, name, formula, estimates, rows, span, model_time)
     found.errors[estimate.name] = estimate.error
   end
   local squares = 0
-  found.disturbed = false
+  found.disturbed, found.params = false, splits.curve_setting(rows[1])
   for i, row in ipairs(rows) do
     found.disturbed = found.disturbed or row.disturbed
     local fitted = time(row.p, row.n)
@@ -131,10 +136,11 @@ local SHAPES =
 ---@return parlab.Fit
 local function fit_sizes(fn, study)
   local timings, rows, curves, span = { n = {}, p = {}, time = {} }, {}, 0, nil
-  for _, one in ipairs(series.all(study)) do
-    if one.params then
-      check.fail(fn, "sized takes a study without parameters")
-    end
+  local setting = positions.setting(series.select(fn, study))
+  local own = tables.filter(series.all(study), function(one)
+    return positions.setting(one) == setting
+  end)
+  for _, one in ipairs(own) do
     span = one.shortest and math.min(one.shortest, span or math.huge)
     table.move(one.usable, 1, #one.usable, #rows + 1, rows)
     if #one.usable > 1 then

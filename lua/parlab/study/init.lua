@@ -53,6 +53,35 @@ function Study:rows()
   return require("parlab.study.series").rows(kind.self("study:rows", self))
 end
 
+---The fastest row. Its `ties` are the rows that are within noise of it. With several sizes, it is
+---of the largest; under weak scaling, of the largest p.
+---```lua
+---local params = { chunk = { 1, 16, 256 } }
+---local time = { { 9.0, 9.1, 9.2 }, { 5.0, 5.1, 5.2 }, { 5.1, 5.2, 5.3 } }
+---local best = pl.study({ p = { 4, 4, 4 }, time = time, params = params }):best()
+---print(best.params.chunk) --> 16
+---print(best.ties[1].params.chunk) --> 256
+---```
+---@param options? parlab.BestOptions
+---@return parlab.Row
+function Study:best(options)
+  local fn = "study:best"
+  return require("parlab.study.best").study(fn, kind.self(fn, self), options)
+end
+
+---The part of the study that has these values of its parameters, as a study of its own.
+---```lua
+---local params = { chunk = { 1, 1, 16, 16 } }
+---local study = pl.study { p = { 1, 2, 1, 2 }, time = { 8, 8, 6, 3 }, params = params }
+---print(study:select({ chunk = 1 }):rows()[2].speedup) --> 1.0
+---```
+---@param setting table<string, parlab.Value|parlab.Value[]> one value of each, or several
+---@return parlab.Study
+function Study:select(setting)
+  local fn = "study:select"
+  return study.from_record(fn, require("parlab.study.select")(fn, kind.self(fn, self), setting))
+end
+
 ---Why the program stops scaling.
 ---```lua
 ---local study = pl.study { p = { 1, 2, 4, 8 }, time = { 100, 55, 32.5, 21.3 } }

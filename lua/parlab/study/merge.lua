@@ -3,6 +3,7 @@ local core = require "parlab.core"
 local positions = require "parlab.study.positions"
 local rates = require "parlab.study.rates"
 local record = require "parlab.study.record"
+local settings = require "parlab.study.settings"
 local studies = require "parlab.study"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
@@ -76,6 +77,22 @@ end
 ---@return string?
 local function counted(study)
   return merge.has_parallel_runs(study) and study.traits and study.traits.p_counts or nil
+end
+
+---@param point parlab.Position
+---@return string
+local function parameters(point)
+  return point.params and text.printable(text.list(settings.names(point))) or "none"
+end
+
+---@param a parlab.Position
+---@param b parlab.Position
+---@return string? difference unless they have the same parameters
+function merge.parameter_difference(a, b)
+  if parameters(a) ~= parameters(b) then
+    local template = "the parameters are %s in one, and %s in the other"
+    return template:format(parameters(a), parameters(b))
+  end
 end
 
 ---Why two studies are not of one workload on one kind of machine, as far as they say.
@@ -160,7 +177,7 @@ local function merge_baselines(a, b)
     return summarize(a.samples).median <= summarize(b.samples).median and a or b
   end
   local samples = tables.join(a.samples, b.samples)
-  return { n = a.n, name = a.name, samples = samples, disturbed = a.disturbed }
+  return { n = a.n, params = a.params, name = a.name, samples = samples, disturbed = a.disturbed }
 end
 
 ---@generic T
@@ -279,7 +296,8 @@ function merge.studies(...)
   end
   local merged = list[1] ---@type parlab.Record
   for i = 2, #list do
-    local difference = merge.difference(merged, list[i])
+    local difference = merge.parameter_difference(merged.points[1], list[i].points[1])
+      or merge.difference(merged, list[i])
     local origin = rates.origin(list[i])
     if origin ~= rates.origin(merged) then
       difference = ("one gives %ss, and the other %ss"):format(rates.origin(merged), origin)

@@ -3,6 +3,7 @@ local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
+local settings = require "parlab.study.settings"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
@@ -14,6 +15,7 @@ local check = core.check
 ---@field n number
 ---@field p integer compute units
 ---@field group integer
+---@field params? parlab.Params
 ---@field queueing number the device's commands waited to start
 ---@field upload number
 ---@field kernel number
@@ -63,6 +65,7 @@ local function check_row(fn, name, given)
     end
     copy[field] = value
   end
+  copy.params = fields.optional(settings.check)(fn, name .. ".params", given.params)
   return copy
 end
 
@@ -120,10 +123,12 @@ end
 ---@return parlab.Block
 function offload.section(found)
   local n, p, group = { "n", "n", text.count }, { "p", "p" }, { "group", "group" }
+  local setting = { "parameters", "params", settings.text }
   local phases = view.tabulate(found, {
     n,
     p,
     group,
+    setting,
     { "queueing", "queueing", phase },
     { "upload", "upload", phase },
     { "kernel", "kernel", phase },
@@ -134,6 +139,7 @@ function offload.section(found)
     n,
     p,
     group,
+    setting,
     { "CPU", "cpu", text.seconds },
     { "speedup", "speedup", text.number },
     { "with transfers", "speedup_with_transfers", text.number },
@@ -164,8 +170,10 @@ function offload.of(study)
       return a.n < b.n
     elseif a.p ~= b.p then
       return a.p < b.p
+    elseif a.group ~= b.group then
+      return a.group < b.group
     end
-    return a.group < b.group
+    return settings.is_before(a.params, b.params)
   end)
   for _, row in ipairs(rows) do
     row.speedup = row.cpu / row.kernel

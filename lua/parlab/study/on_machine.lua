@@ -1,6 +1,7 @@
 -- machine:predict: a kernel's time on a profile, from its run on one worker.
 local core = require "parlab.core"
 local object = require "parlab.base.object"
+local positions = require "parlab.study.positions"
 local profile = require "parlab.machine.profile"
 local rates = require "parlab.machine.rates"
 local roofline = require "parlab.study.roofline"
@@ -15,6 +16,7 @@ local on_machine = {}
 ---A kernel's predicted time on a machine.
 ---@class parlab.MachinePrediction
 ---@field p integer
+---@field params? parlab.Params the setting that it is for
 ---@field time number
 ---@field speedup number over one worker of that machine
 ---@field efficiency number
@@ -28,8 +30,8 @@ local on_machine = {}
 function on_machine.lines(list)
   local lines = {}
   for i, one in ipairs(list) do
-    local line = ("p = %d: %s, speedup %s, efficiency %s; %s allows %s"):format(
-      one.p,
+    local line = ("%s: %s, speedup %s, efficiency %s; %s allows %s"):format(
+      positions.name(one),
       text.seconds(one.time),
       text.number(one.speedup),
       text.percent(one.efficiency),
@@ -89,7 +91,7 @@ function on_machine.predict(fn, machine, study, p, options)
     check.fail(fn, "it predicts one problem size, but this is a study of weak scaling")
   end
 
-  local dtype = study.traits and study.traits.dtype
+  local dtype = series.dtype(study, one)
   local source = origin(fn, study, target)
   local measured = rates.at(source, 1, work.footprint, dtype)
   rates.fill_in(target, source, measured.source ~= "memory")
@@ -103,6 +105,7 @@ function on_machine.predict(fn, machine, study, p, options)
   local limit, bound = roofline.limit(work, team)
   return Prediction.new {
     p = p,
+    params = one.params,
     time = time,
     speedup = time_on(alone) / time,
     efficiency = time_on(alone) / time / p,

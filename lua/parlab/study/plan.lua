@@ -36,6 +36,7 @@ local SCHEMA = options.schema("parlab.PlanOptions", plan.GOALS, { series.SIZE })
 ---@field efficiency number
 ---@field deadline? number
 ---@field max_p integer
+---@field params? parlab.Params the setting that it is for
 ---@field disturbed boolean the machine was busy, so every choice is a guess and none is safe
 
 -- A plan shares its predictions with the user, who may have changed them.
@@ -89,6 +90,7 @@ function plan.section(self)
       { "", "mark" },
     }),
     view.remark(remark),
+    view.remark(series.name_setting(self.params)),
   })
 end
 
@@ -113,7 +115,7 @@ function plan.study(fn, study, given)
   for choice, p in pairs(core.forecast.plan(series.timings_ahead(one), one.reference, found)) do
     found[choice] = choice == "next" and p or predict.series(one, p)
   end
-  found.disturbed = one.disturbed
+  found.disturbed, found.params = one.disturbed, one.params
   if one.disturbed then
     found.safe = nil
   end

@@ -1,6 +1,7 @@
 -- Where a point lies, by its p, n and parameters, and the order of points.
 local check = require("parlab.core").check
-local text = require "parlab.base.text"
+local settings = require "parlab.study.settings"
+local splits = require "parlab.study.splits"
 
 local positions = {}
 
@@ -10,22 +11,21 @@ local positions = {}
 ---@param point parlab.Position
 ---@return string
 function positions.setting(point)
-  if not point.params then
-    return ""
-  end
-  local parts = {}
-  for name, value in pairs(point.params) do
-    table.insert(parts, text.printable(name) .. " = " .. text.printable(text.scalar(value)))
-  end
-  table.sort(parts)
-  return table.concat(parts, ", ")
+  return settings.text(point.params)
+end
+
+---How a message names a point: "p = 2", or "p = 2, chunk = 16".
+---@param point parlab.Position
+---@return string
+function positions.name(point)
+  return "p = " .. point.p .. (point.params and ", " .. settings.text(point.params) or "")
 end
 
 ---A key that two points share only if they are at the same p, n and parameters.
 ---@param point parlab.Position
 ---@return string
 function positions.key(point)
-  return ("%s %a %s"):format(point.p, point.n or 0, positions.setting(point))
+  return ("%s %a %s"):format(point.p, point.n or 0, settings.text(point.params))
 end
 
 ---A key that two points share only if they lie on one curve of time over p.
@@ -34,24 +34,7 @@ end
 ---@return string|number
 function positions.series(point, scaling)
   local n = scaling == "strong" and point.n or 0
-  return point.params and positions.key { n = n, params = point.params } or n
-end
-
----Whether a's parameters come before b's. Numbers go by their size.
----@param a parlab.Position
----@param b parlab.Position
----@return boolean
-function positions.is_setting_before(a, b)
-  local first
-  for name, value in pairs(a.params or {}) do
-    if b.params and b.params[name] ~= value and (not first or name < first) then
-      first = name
-    end
-  end
-  if first and math.type(a.params[first]) and math.type(b.params[first]) then
-    return a.params[first] < b.params[first]
-  end
-  return first ~= nil and tostring(a.params[first]) < tostring(b.params[first])
+  return point.params and positions.key { n = n, params = splits.curve_setting(point) } or n
 end
 
 ---By rising p, then n, then parameters.
@@ -63,19 +46,14 @@ function positions.sort(points)
     elseif a.n ~= b.n then
       return (a.n or 0) < (b.n or 0)
     end
-    return positions.is_setting_before(a, b)
+    return settings.is_before(a.params, b.params)
   end)
 end
 
 ---@param point parlab.Position
 ---@return string
 local function parameter_names(point)
-  local names = {}
-  for name, value in pairs(point.params or {}) do
-    table.insert(names, name .. " " .. type(value))
-  end
-  table.sort(names)
-  return table.concat(names, ",")
+  return table.concat(settings.names(point), "\0")
 end
 
 ---Sorts the points, and refuses sizes that no study can have.
@@ -88,7 +66,7 @@ function positions.check(fn, points, scaling)
       check.fail(fn, "either every point has a problem size n, or none has")
     elseif point.params ~= points[1].params then
       if parameter_names(point) ~= parameter_names(points[1]) then
-        check.fail(fn, "every point must have the same parameters, each of one type")
+        check.fail(fn, "every point must have the same parameters")
       end
     end
   end
@@ -96,7 +74,7 @@ function positions.check(fn, points, scaling)
   for i = 2, #points do
     local point, previous = points[i], points[i - 1]
     if point.p == previous.p and positions.key(point) == positions.key(previous) then
-      check.fail(fn, ("there are two points for p = %d and the same n"):format(point.p))
+      check.fail(fn, ("there are two points for %s and the same n"):format(positions.name(point)))
     elseif point.p == previous.p and point.n ~= previous.n and scaling == "weak" then
       check.fail(fn, ("weak scaling has one n for each p, but p = %d has several"):format(point.p))
     end
@@ -109,11 +87,12 @@ end
 function positions.default_scaling(points)
   for i = 2, #points do
     local point, previous = points[i], points[i - 1]
-    if not (point.n and point.p > previous.p and point.n > previous.n) then
+    local is_other_setting = point.p == previous.p and point.n == previous.n
+    if not (is_other_setting or point.n and point.p > previous.p and point.n > previous.n) then
       return "strong"
     end
   end
-  return #points > 1 and "weak" or "strong"
+  return points[1] and points[#points].p > points[1].p and "weak" or "strong"
 end
 
 ---Collects timings one by one; repeats at one position become the samples of one point. A nil time

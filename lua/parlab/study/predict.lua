@@ -1,6 +1,7 @@
 -- study:predict: the time on p processors, with a 90% interval.
 local core = require "parlab.core"
 local object = require "parlab.base.object"
+local positions = require "parlab.study.positions"
 local series = require "parlab.study.series"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
@@ -11,6 +12,7 @@ local predict = {}
 ---@class parlab.Prediction
 ---@field p integer
 ---@field n? number
+---@field params? parlab.Params the setting that it is for
 ---@field time number
 ---@field low number with `high`, a 90% interval
 ---@field high number
@@ -32,8 +34,8 @@ end
 function predict.lines(list)
   local lines, is_said = {}, {}
   for _, one in ipairs(list) do
-    local line = ("p = %d: %s (90%% interval %s), speedup %s, efficiency %s"):format(
-      one.p,
+    local line = ("%s: %s (90%% interval %s), speedup %s, efficiency %s"):format(
+      positions.name(one),
       text.seconds(one.time),
       predict.interval(one),
       text.number(one.speedup),
@@ -132,6 +134,7 @@ function predict.series(one, p)
   return Prediction.new {
     p = p,
     n = one.n,
+    params = one.params,
     time = found.time,
     low = found.low,
     high = found.high,

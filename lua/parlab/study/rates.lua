@@ -25,9 +25,10 @@ local function add_reference(first, found)
   if first.samples[1] == (weak and first.p or 1) then
     return
   elseif first.p > 1 and not weak then
-    table.insert(found.points, { p = 1, n = first.n, samples = { 1 } })
+    table.insert(found.points, { p = 1, n = first.n, params = first.params, samples = { 1 } })
   else
-    table.insert(found.baselines, { n = first.n, samples = { weak and first.p or 1 } })
+    local samples = { weak and first.p or 1 }
+    table.insert(found.baselines, { n = first.n, params = first.params, samples = samples })
   end
 end
 
@@ -45,7 +46,7 @@ function rates.convert(found, kind)
   end
   if kind == "speedup" and #found.baselines == 0 then
     local all = tables.group(tables.filter(found.points, record.has_samples), function(point)
-      return not weak and point.n or 0
+      return positions.series(point, found.scaling)
     end)
     for _, series in ipairs(all) do
       add_reference(series[1], found)

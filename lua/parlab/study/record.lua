@@ -4,11 +4,10 @@ local check_list = require "parlab.base.check_list"
 local fields = require "parlab.base.fields"
 local positions = require "parlab.study.positions"
 local profile = require "parlab.machine.profile"
+local settings = require "parlab.study.settings"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local traced = require "parlab.study.traced"
-
----@alias parlab.Params table<string, string|number|boolean>
 
 ---The runs at one p, n and setting of the parameters.
 ---The lists other than `samples` are optional, and run parallel to it.
@@ -51,6 +50,7 @@ local traced = require "parlab.study.traced"
 ---The fastest sequential program at one n, where that is not the study's own point at p = 1.
 ---@class parlab.Baseline
 ---@field n? number
+---@field params? parlab.Params those that it depends on; it serves each setting that has them
 ---@field name? string
 ---@field samples number[]
 ---@field disturbed? boolean as in a point
@@ -164,20 +164,6 @@ local check_traits = fields.object {
   }),
 }
 
----A copy, or nil if there are none.
----@type parlab.Checker
-function record.check_params(fn, name, given)
-  local params = {}
-  for key, value in pairs(fields.table(fn, name, given)) do
-    check.string(fn, "each key of " .. name, key)
-    if type(value) ~= "string" and type(value) ~= "boolean" then
-      check.number(fn, name .. "." .. key, value, "finite")
-    end
-    params[key] = value
-  end
-  return next(params) and params
-end
-
 ---A copy of the samples, and of these lists beside them.
 ---@param fn string
 ---@param name string
@@ -212,7 +198,7 @@ end
 
 local POINT_CHECKS = {
   n = record.check_size,
-  params = record.check_params,
+  params = settings.check,
   failures = fields.number "count_from_0",
   failure = fields.text,
   work = check_work,
@@ -248,14 +234,20 @@ local function check_point(fn, name, given)
   return add_optional(fn, name .. ".", given, POINT_CHECKS, point)
 end
 
+local BASELINE_CHECKS = {
+  n = record.check_size,
+  params = settings.check,
+  name = fields.text,
+  disturbed = check.flag,
+}
+
 ---@type parlab.Checker
 local function check_baseline(fn, name, given)
   local baseline = check_runs(fn, name, given, {})
   if #baseline.samples == 0 then
     check.fail(fn, name .. " has no samples")
   end
-  local checks = { n = record.check_size, name = fields.text, disturbed = check.flag }
-  return add_optional(fn, name .. ".", given, checks, baseline)
+  return add_optional(fn, name .. ".", given, BASELINE_CHECKS, baseline)
 end
 
 local optional_count = optional(fields.number "count_from_0")
@@ -296,7 +288,9 @@ local RECORD_CHECKS = {
     return check_traits(fn, name, check_saved_as_is(fn, name, given))
   end,
   tracing = function(fn, name, given)
-    return traced.check(fn, name, check_saved_as_is(fn, name, given))
+    traced.check(fn, name, check_saved_as_is(fn, name, given))
+    optional(settings.check)(fn, name .. ".params", given.params)
+    return given
   end,
   device = function(fn, _, given)
     return require("parlab.study.offload").check(fn, given)

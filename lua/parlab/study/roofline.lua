@@ -2,6 +2,7 @@
 local chart = require "parlab.view.chart"
 local core = require "parlab.core"
 local object = require "parlab.base.object"
+local positions = require "parlab.study.positions"
 local profile = require "parlab.machine.profile"
 local rates = require "parlab.machine.rates"
 local series = require "parlab.study.series"
@@ -20,6 +21,7 @@ local MOST_LINES, FAR_ABOVE = 6, 1.5
 ---@class parlab.RooflineRow
 ---@field p integer
 ---@field n? number
+---@field params? parlab.Params
 ---@field oversubscribed boolean
 ---@field disturbed boolean the machine was busy during its runs, or during the probe
 ---@field flops number
@@ -76,11 +78,12 @@ function roofline.row(study, one, row, machine)
   local work = point.work --[[@as parlab.Work]]
   local traits = study.traits or {}
   local workers = traits.take_turns and 1 or row.p
-  local roof = rates.at(machine, workers, work.footprint, traits.dtype)
+  local roof = rates.at(machine, workers, work.footprint, series.dtype(study, row))
   local limit, bound, transfer = roofline.limit(work, roof)
   return {
     p = row.p,
     n = row.n,
+    params = row.params,
     oversubscribed = row.oversubscribed,
     disturbed = row.disturbed or machine.disturbed or false,
     flops = work.flops,
@@ -190,6 +193,12 @@ function roofline.section(rows, noun)
     }
     if row.share > FAR_ABOVE then
       remark = "Far above 100%, the profile lacks the cache that holds the data, or is too low."
+    end
+  end
+  if rows[1].params then
+    table.insert(heads, 3, "parameters")
+    for i, row in ipairs(rows) do
+      table.insert(cells[i], 3, positions.setting(row))
     end
   end
   if rows[1].n == rows[#rows].n then

@@ -4,6 +4,8 @@ local inspect = require "parlab.base.inspect"
 local losses = require "parlab.study.losses"
 local positions = require "parlab.study.positions"
 local record = require "parlab.study.record"
+local settings = require "parlab.study.settings"
+local splits = require "parlab.study.splits"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local traced = require "parlab.study.traced"
@@ -29,6 +31,7 @@ local check, stats = core.check, core.stats
 ---@field cpu? number median processor seconds
 ---@field memory? number the largest peak of any run, in bytes
 ---@field losses? parlab.Losses where the processor time went, if that was measured
+---@field ties? parlab.Row[] only from `study:best`: the rows within noise of it, fastest first
 
 ---One curve of time over p. A weak-scaling study is one series, whatever its sizes.
 ---@class parlab.Series
@@ -82,8 +85,9 @@ end
 ---@param points parlab.Point[] by rising p, each with samples
 ---@param weak boolean
 ---@param baseline? parlab.Baseline
+---@param one_core? parlab.Point stands in for a baseline, if the points start above it
 ---@return parlab.Series
-local function build(points, weak, baseline)
+local function build(points, weak, baseline, one_core)
   local rows, usable, point_of = {}, {}, {}
   local disturbed = baseline and baseline.disturbed or false
   for i, point in ipairs(points) do
@@ -94,11 +98,12 @@ local function build(points, weak, baseline)
       disturbed = disturbed or rows[i].disturbed
     end
   end
+  local sequential = baseline or points[1].p > 1 and one_core or nil
   local reference = {
     p = rows[1].p,
     time = rows[1].time,
     weak = weak,
-    sequential = baseline and stats.summarize(baseline.samples).median,
+    sequential = sequential and stats.summarize(sequential.samples).median,
   }
   for _, row in ipairs(rows) do
     tables.update(row, stats.metrics(reference, row.p, row.time))
@@ -106,7 +111,7 @@ local function build(points, weak, baseline)
   losses.add(rows, point_of, reference)
   return {
     n = not weak and points[1].n or nil,
-    params = points[1].params,
+    params = splits.curve_setting(points[1]),
     reference = reference,
     baseline = baseline,
     disturbed = disturbed,
@@ -142,7 +147,7 @@ local function group_points(study)
     if study.scaling == "strong" and a[1].n ~= b[1].n then
       return a[1].n < b[1].n
     end
-    return positions.is_setting_before(a[1], b[1])
+    return settings.is_before(splits.curve_setting(a[1]), splits.curve_setting(b[1]))
   end)
   return groups
 end
@@ -159,33 +164,66 @@ local function add_labels(all)
   end
 end
 
+---A setting's own baseline comes before one that it shares with others.
+---@param baselines parlab.Baseline[]
+---@return fun(point: parlab.Point): parlab.Baseline?
+local function baseline_finder(baselines)
+  local by_key = {}
+  for _, baseline in ipairs(baselines) do
+    by_key[positions.key(baseline)] = baseline
+  end
+  return function(point)
+    local own = by_key[positions.key { n = point.n, params = point.params }]
+    if own or not point.params then
+      return own
+    end
+    return tables.find(baselines, function(baseline)
+      return baseline.n == point.n and settings.includes(point.params, baseline.params)
+    end)
+  end
+end
+
 ---Every series of a study, by rising n and then by its parameters.
 ---@param study parlab.Record
 ---@return parlab.Series[]
 function series.all(study)
-  local all, baselines = {}, {}
-  for _, baseline in ipairs(study.baselines) do
-    baselines[baseline.n or 0] = baseline
-  end
+  local all, baseline_of = {}, baseline_finder(study.baselines)
+  local one_core_of = splits.one_core_finder(tables.filter(study.points, record.has_samples))
   for i, points in ipairs(group_points(study)) do
-    all[i] = build(points, study.scaling == "weak", baselines[points[1].n or 0])
+    local first = points[1]
+    all[i] = build(points, study.scaling == "weak", baseline_of(first), one_core_of(first))
     all[i].shortest = shortest_time(study.traits, all[i].rows)
     local tracing, last = study.tracing, all[i].usable[#all[i].usable] or all[i].rows[1]
     local is_traced = tracing and tracing.n == points[1].n and study.scaling == "strong"
+    is_traced = is_traced and positions.setting(tracing or {}) == positions.setting(all[i])
     all[i].projections = traced.projections(is_traced and tracing or nil, last.p)
   end
   add_labels(all)
   return all
 end
 
----@param one parlab.Series
----@return number
-local function least_time(one)
-  local least = math.huge
-  for _, row in ipairs(one.rows) do
-    least = math.min(least, row.time)
+---The fastest of some rows. Under weak scaling, that is among those with the most work.
+---@param rows parlab.Row[]
+---@param weak? boolean
+---@return parlab.Row
+function series.fastest(rows, weak)
+  local best = rows[1]
+  for _, row in ipairs(rows) do
+    if weak and row.p > best.p or (not weak or row.p == best.p) and row.time < best.time then
+      best = row
+    end
   end
-  return least
+  return best
+end
+
+---By the rows that fits may use, as far as there are any.
+---@param a parlab.Series
+---@param b parlab.Series
+---@return boolean
+local function is_faster(a, b)
+  local rows = tables.join(b.usable, a.usable)
+  rows = rows[1] and rows or tables.join(b.rows, a.rows)
+  return a.point_of[series.fastest(rows, a.reference.weak)] ~= nil
 end
 
 ---@param all parlab.Series[]
@@ -211,7 +249,7 @@ function series.select(fn, study, n)
     wanted = check.number(fn, "n", n, "positive")
   end
   for _, one in ipairs(all) do
-    if one.n == wanted and (not chosen or least_time(one) < least_time(chosen)) then
+    if one.n == wanted and (not chosen or is_faster(one, chosen)) then
       chosen = one
     end
   end
@@ -220,6 +258,19 @@ function series.select(fn, study, n)
     check.fail(fn, "n picks one of several problem sizes, but this study is a single series")
   end
   return chosen or check.expected(fn, "n", n, text.list(sizes, "or"))
+end
+
+---@param study parlab.Record
+---@param one { params: parlab.Params? } a series or a point
+---@return string? dtype of the elements that its flops are done on
+function series.dtype(study, one)
+  return (one.params or {}).dtype --[[@as string?]] or study.traits and study.traits.dtype
+end
+
+---@param params? parlab.Params
+---@return string? sentence for an answer that is about one setting
+function series.name_setting(params)
+  return params and ("This is for %s."):format(settings.text(params))
 end
 
 ---What fits may use, as C takes it. If every point is oversubscribed, that is the first alone.
@@ -255,7 +306,7 @@ function series.timings_ahead(one)
   return timings
 end
 
-local COLUMNS = { "p", "n", "time", "runs", "speedup", "efficiency", "cost", "karp_flatt" }
+local COLUMNS = { "time", "runs", "speedup", "efficiency", "cost", "karp_flatt" }
 
 -- A row prints as the plain table that it is, also within another.
 local ROW = { __name = "parlab.row", __tostring = inspect.value }
@@ -263,9 +314,24 @@ local ROW = { __name = "parlab.row", __tostring = inspect.value }
 -- A list of rows prints its main fields, under their own names.
 local ROWS = {
   __tostring = function(rows)
-    return inspect.records(rows, COLUMNS)
+    local names = tables.filter(settings.names(rows[1] or {}), function(name)
+      return rows[1][name] == nil
+    end)
+    local flat = tables.map(rows, function(row)
+      return tables.update(tables.update({}, row.params), row)
+    end)
+    return inspect.records(flat, tables.join({ "p", "n" }, names, COLUMNS))
   end,
 }
+
+---@param rows parlab.Row[]
+---@return parlab.Row[] rows which now print well
+function series.as_rows(rows)
+  for _, row in ipairs(rows) do
+    setmetatable(row, ROW)
+  end
+  return setmetatable(rows, ROWS)
+end
 
 ---Every row of a study, by rising p and then n.
 ---@param study parlab.Record
@@ -276,10 +342,7 @@ function series.rows(study)
     tables.append(rows, one.rows)
   end
   positions.sort(rows)
-  for _, row in ipairs(rows) do
-    setmetatable(row, ROW)
-  end
-  return setmetatable(rows, ROWS)
+  return series.as_rows(rows)
 end
 
 return series

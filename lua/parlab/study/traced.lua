@@ -32,6 +32,7 @@ local text = require "parlab.base.text"
 
 ---@class parlab.Tracing
 ---@field n? number the size that was traced
+---@field params? parlab.Params and the setting
 ---@field traces parlab.TraceSummary[] by rising p
 ---@field contention parlab.Contention
 

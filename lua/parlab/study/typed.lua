@@ -1,9 +1,11 @@
 -- pl.study: a study from timings that are typed in.
 local check_list = require "parlab.base.check_list"
 local check = require("parlab.core").check
+local fields = require "parlab.base.fields"
 local positions = require "parlab.study.positions"
 local rates = require "parlab.study.rates"
 local record = require "parlab.study.record"
+local settings = require "parlab.study.settings"
 local study = require "parlab.study"
 
 local FN = "pl.study"
@@ -13,11 +15,12 @@ local FN = "pl.study"
 ---@field time? (number|number[])[] seconds for each p: one run, or a list of runs
 ---@field speedup? (number|number[])[] in place of `time`; the times are then relative
 ---@field n? number|number[] the problem size, or one for each p
+---@field params? table<string, parlab.Value|parlab.Value[]> each a value, or one for each p
 ---@field baseline? number seconds of the fastest sequential program (default: the time at p = 1)
 ---@field scaling? "strong"|"weak" default: weak if n rises with p
 ---@field name? string
 
-local OPTIONS = { "p", "time", "speedup", "n", "baseline", "scaling", "name" }
+local OPTIONS = { "p", "time", "speedup", "n", "params", "baseline", "scaling", "name" }
 
 ---@type parlab.Checker
 local function check_runs(fn, name, value)
@@ -40,6 +43,27 @@ local function one_for_each_p(name, list, check_item, count)
     check.fail(FN, ("p has %d entries, but %s has %d"):format(count, name, #items))
   end
   return items
+end
+
+---@param given any
+---@param count integer
+---@return parlab.Params[] settings for each p; none without parameters
+local function settings_of(given, count)
+  local found = {}
+  for name, values in pairs(fields.optional(fields.table)(FN, "params", given) or {}) do
+    local label = "params." .. settings.check_name(FN, "each key of params", name)
+    local list = type(values) == "table"
+      and one_for_each_p(label, values, settings.check_value, count)
+    for i = 1, count do
+      found[i] = found[i] or {}
+      if list then
+        found[i][name] = list[i]
+      else
+        found[i][name] = settings.check_value(FN, label, values)
+      end
+    end
+  end
+  return found
 end
 
 ---@param options parlab.StudyOptions
@@ -69,11 +93,12 @@ return function(options)
   local sizes = type(options.n) == "table"
     and one_for_each_p("n", options.n, record.check_size, #counts)
   local size = not sizes and options.n ~= nil and record.check_size(FN, "n", options.n) or nil
+  local params = settings_of(options.params, #counts)
 
   local add, points = positions.collector()
   for i, p in ipairs(counts) do
     for _, value in ipairs(runs[i]) do
-      add(p, sizes and sizes[i] or size, measure == "time" and value or 1 / value)
+      add(p, sizes and sizes[i] or size, measure == "time" and value or 1 / value, params[i])
     end
   end
   local found = {

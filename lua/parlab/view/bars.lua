@@ -11,7 +11,7 @@ local bars = {}
 
 local PITCH, THICKNESS, WIDEST_LABEL = 28, 21, 190
 
--- In characters. The last part is dotted.
+-- In characters. The last of several parts is dotted.
 local CELLS, FILLS, LAST_FILL = 48, { "█", "▓", "▒", "░", "▚" }, "·"
 
 ---@class parlab.Stack
@@ -23,7 +23,7 @@ local CELLS, FILLS, LAST_FILL = 48, { "█", "▓", "▒", "░", "▚" }, "·"
 ---@class parlab.Bar
 ---@field label string
 ---@field shares number[] of the full length: one of at least 0 for each part
----@field value? string what the terminal writes after it
+---@field value? string what it stands for; without one, a page writes the shares
 
 ---@param part { label: string, colour: integer? }
 ---@param box table the attributes and content of a rectangle
@@ -34,14 +34,14 @@ local function block(part, box)
 end
 
 ---@param stack parlab.Stack
----@param shares number[]
+---@param bar parlab.Bar
 ---@param left number
 ---@param middle number
 ---@return table
-local function draw_bar(stack, shares, left, middle)
+local function draw_bar(stack, bar, left, middle)
   local nodes, length = {}, svg.WIDTH - svg.MARGIN - left
   for i, part in ipairs(stack.parts) do
-    local width, share = shares[i] * length, text.percent(shares[i])
+    local width, share = bar.shares[i] * length, bar.value or text.percent(bar.shares[i])
     -- The gap of a pixel parts neighbours whose colours a reader cannot.
     nodes[i] = width > 1
       and {
@@ -76,7 +76,7 @@ function bars.svg(stack)
     local middle = (i - 0.5) * PITCH
     content[i] = {
       svg.text(svg.fit(bar.label, WIDEST_LABEL), svg.MARGIN + widest, middle, "end"),
-      draw_bar(stack, bar.shares, svg.MARGIN + widest + 8, middle),
+      draw_bar(stack, bar, svg.MARGIN + widest + 8, middle),
     }
   end
   local legend = tables.map(stack.parts, function(part)
@@ -96,7 +96,7 @@ end
 function bars.text(stack)
   local fills, key, rows = {}, {}, {}
   for i, part in ipairs(stack.parts) do
-    fills[i] = i < #stack.parts and FILLS[i] or LAST_FILL
+    fills[i] = (i == 1 or i < #stack.parts) and FILLS[i] or LAST_FILL
     key[i] = fills[i] .. " " .. part.label
   end
   for b, bar in ipairs(stack.bars) do

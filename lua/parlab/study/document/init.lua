@@ -8,6 +8,7 @@ local options = require "parlab.base.options"
 local plots = require "parlab.study.document.plots"
 local predict = require "parlab.study.predict"
 local questions = require "parlab.study.questions"
+local ranking = require "parlab.study.document.ranking"
 local roofline = require "parlab.study.roofline"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
@@ -115,6 +116,7 @@ local function sections(fn, study, list, asked, name)
       measurements.losses(entries),
       roofline.section(curves.roofline(own), "points"),
       offload and offload.section(offload.of(study)),
+      ranking.sections(fn, study, own, asked, name),
       diagnose.verdict(diagnosis, name),
     }
   end
@@ -240,7 +242,7 @@ function document.write(fn, studies, path, given, opening)
     table.insert(whole, 1, opening or false)
     return view.write(path, whole)
   end
-  local name = asked.plot or "speedup"
+  local name = asked.plot or plots.figure("settings", list) and "settings" or "speedup"
   local figure = plots.figure(name, list)
     or core.check.fail(fn, ("the %s plot needs %s"):format(name, plots.NEEDS[name]))
   local subject = #studies == 1 and studies[1].name

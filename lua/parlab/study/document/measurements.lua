@@ -1,6 +1,8 @@
 -- A study's timings as tables, with the notes that go with them.
 local positions = require "parlab.study.positions"
 local predict = require "parlab.study.predict"
+local settings = require "parlab.study.settings"
+local splits = require "parlab.study.splits"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local view = require "parlab.view"
@@ -51,12 +53,12 @@ function measurements.entries(study, curves, n)
       })
     end
   end
-  if study.scaling == "strong" then
+  if study.scaling == "strong" or study.points[1].params then
     table.sort(entries, function(a, b)
-      if a.n ~= b.n then
+      if study.scaling == "strong" and a.n ~= b.n then
         return a.n < b.n
       elseif a.series ~= b.series then
-        return positions.is_setting_before(a, b)
+        return settings.is_before(splits.curve_setting(a), splits.curve_setting(b))
       end
       return a.p < b.p
     end)
@@ -219,7 +221,7 @@ function measurements.baseline(curves)
     sources[i] = "the time at p = 1"
     if curve.baseline then
       sources[i] = text.printable(curve.baseline.name or "the sequential program")
-    elseif p > 1 then
+    elseif p > 1 and not curve.reference.sequential then
       sources[i] = ("the time at p = %d, taken as a speedup of %d"):format(p, p)
     end
   end
@@ -279,7 +281,7 @@ local function footnotes(entries)
   end
   local failed = text.plural(failures, "run") .. " failed and gave no timing"
   if failures > 0 and last_failed then
-    add(FAILED, ("%s; at p = %d:"):format(failed, last_failed.p))
+    add(FAILED, ("%s; at %s:"):format(failed, positions.name(last_failed)))
     table.insert(notes, view.output(ending(last_failed.failure)))
   elseif failures > 0 then
     add(FAILED, failed .. ".")
@@ -292,6 +294,20 @@ local P_COUNTS = {
   processes = "p is taken to count processes, of one thread each.",
 }
 
+---@param study parlab.Study
+---@return string?
+local function explain_p(study)
+  local last, counted = study.points[#study.points], study.traits and study.traits.p_counts
+  if splits.product(last) == last.p then
+    return "p counts cores: ranks times threads."
+  elseif splits.of(last, study.traits) then
+    return counted == "threads" and "p counts the threads of each rank."
+      or counted == "processes" and "p is taken to count processes."
+      or nil
+  end
+  return P_COUNTS[counted]
+end
+
 ---What a reader should know before trusting the figures.
 ---@param study parlab.Study
 ---@return parlab.Content
@@ -300,7 +316,7 @@ local function caveats(study)
   if study.interrupted then
     table.insert(notes, "Interrupted: these are the runs that had ended.")
   end
-  table.insert(notes, P_COUNTS[study.traits and study.traits.p_counts])
+  table.insert(notes, (explain_p(study)))
   for _, runs in ipairs(tables.pluck(study.points, "set_aside")) do
     set_aside = set_aside + #runs.samples
   end

@@ -6,6 +6,7 @@ local curves = require "parlab.study.document.curves"
 local measurements = require "parlab.study.document.measurements"
 local palette = require "parlab.view.palette"
 local roofline = require "parlab.study.roofline"
+local setting_plot = require "parlab.study.document.setting_plot"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local thin = require "parlab.view.thin"
@@ -14,9 +15,10 @@ local view = require "parlab.view"
 local plots = {}
 
 ---In the order of the page.
-plots.NAMES = { "time", "speedup", "efficiency", "karp_flatt", "losses", "roofline" }
+plots.NAMES = { "settings", "time", "speedup", "efficiency", "karp_flatt", "losses", "roofline" }
 
 plots.NEEDS = {
+  settings = "one study with several settings of its parameters",
   karp_flatt = "timings at two processor counts or more",
   losses = "a parallel run of a kernel, or one with CPU times",
   roofline = "a kernel that does flops, measured with the option probe or the option machine",
@@ -268,6 +270,9 @@ end
 ---@param list parlab.Curve[]
 ---@return table? figure unless the curves lack what it shows
 function plots.figure(name, list)
+  if name == "settings" then
+    return setting_plot(list)
+  end
   return view.figure(name == "losses" and bars or chart, plots[name](list))
 end
 
@@ -325,6 +330,10 @@ end
 ---@param own parlab.Curve[]
 ---@return parlab.Block?
 function plots.sketch_of_one(own)
+  local side_by_side = setting_plot(own)
+  if side_by_side then
+    return side_by_side
+  end
   local shown, sizes, labels = thin(own, plots.MOST_CURVES), {}, {}
   local figure = plots.sketch(shown)
   if not figure or #shown == 1 then

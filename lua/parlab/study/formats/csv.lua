@@ -91,15 +91,16 @@ end
 ---@param study parlab.Study
 ---@return table[]
 local function runs_of(study)
-  local runs, last_baseline = {}, nil
+  local runs, is_written = {}, {}
   for _, one in ipairs(require("parlab.study.series").all(study)) do
-    -- The series of one size share their baseline.
-    local is_new = one.baseline and one.baseline ~= last_baseline
-    last_baseline = one.baseline
+    -- Several settings may share a baseline.
+    local is_new = one.baseline and not is_written[one.baseline]
+    is_written[one.baseline or one] = true
     for run, time in ipairs(is_new and one.baseline.samples or {}) do
       runs[#runs + 1] = {
         p = 1,
         n = one.baseline.n,
+        [details.SETTING] = one.baseline.params and positions.setting(one.baseline),
         run = run,
         time = time,
         baseline = true,

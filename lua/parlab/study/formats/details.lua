@@ -1,6 +1,7 @@
 -- What a study holds beyond the table of a CSV, Markdown or Extra-P file. It travels in the file as
 -- pieces of parlab's JSON, in a column or a comment. The table still rules: people edit these
 -- files, so a detail is restored only to a point or a run that the table still has.
+local check_setting = require("parlab.study.settings").check
 local errors = require "parlab.base.errors"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
@@ -63,7 +64,7 @@ end
 ---@param point table
 ---@return string
 local function key_of(point)
-  local params = point.params and json.encode(point.params) or ""
+  local params = type(point.params) == "table" and positions.setting(point) or ""
   return text.scalar(point.p) .. " " .. text.scalar(point.n) .. " " .. params
 end
 
@@ -179,10 +180,11 @@ end
 function details.params(settings, pieces)
   local known, params = {}, {}
   for _, piece in ipairs(pieces) do
-    for _, point in ipairs(json.list(piece.points or {}, "points")) do
+    local baselines = json.list(piece.baselines or {}, "baselines")
+    for _, point in ipairs(tables.join(json.list(piece.points or {}, "points"), baselines)) do
       local given = json.table(point, "each of the points").params
       if given then
-        local checked = errors.check_data(record.check_params, "", "params", given)
+        local checked = errors.check_data(check_setting, "", "params", given)
         known[setting_key(positions.setting { params = checked })] = checked
       end
     end

@@ -177,6 +177,9 @@ function extrap.TEXT.write(study)
   for _, baseline in ipairs(study.baselines) do
     local size = baseline.n and " " .. text.count(baseline.n) or ""
     data[#data + 1] = ("# ( baseline%s ) %s"):format(size, data_line(baseline.samples))
+    if rows[1].params then
+      table.insert(data, SETTING_COMMENT .. positions.setting(baseline))
+    end
   end
   data[#data + 1] = ("# %s %s"):format(details.COLUMN, details.encode(native.document(study)))
   local region = text.printable(study.name or ""):match("%S.*") or "main"

@@ -1,6 +1,7 @@
 -- Writes a study as a Markdown table, which tables.lua reads again.
 local details = require "parlab.study.formats.details"
 local native = require "parlab.study.formats.native"
+local positions = require "parlab.study.positions"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
@@ -56,6 +57,9 @@ function markdown.write(study)
     if curve.baseline and not has_row[curve.baseline] then
       has_row[curve.baseline] = true
       local row = { "baseline", is_sized and text.count(curve.rows[1].n) or nil }
+      if curve.params then
+        table.insert(row, positions.setting(curve.baseline))
+      end
       for column = #row + 1, #cells[1] do
         row[column] = column == keys + 1 and text.seconds(curve.reference.sequential) or ""
       end

@@ -183,17 +183,18 @@ local function to_amount(cell)
 end
 
 ---A sequential run is the point at p = 1, unless there is one already.
----@param sequential { n: number?, samples: number[], apart: boolean, disturbed: boolean }[]
+---@param sequential table[] baselines; `apart` marks one that is no point
 ---@param add function
 ---@return parlab.Baseline[]
 local function place_sequential(sequential, add)
   local baselines = {}
   for _, runs in ipairs(sequential) do
-    local point = not runs.apart and add(1, runs.n)
+    local point = not runs.apart and add(1, runs.n, nil, runs.params)
     if point and #point.samples == 0 then
       point.samples, point.disturbed = runs.samples, runs.disturbed
     else
-      baselines[#baselines + 1] = { n = runs.n, samples = runs.samples, disturbed = runs.disturbed }
+      runs.apart = nil
+      table.insert(baselines, runs)
     end
   end
   return baselines
@@ -245,12 +246,13 @@ local function collect(found, rows, options)
       end
     elseif headings.is_sequential(ps[row]) or is_true(baseline[row]) then
       local n = read_n and read_n(row)
-      if not sequential_at[n or 0] then
+      local key = positions.key { n = n, params = params[row] }
+      if not sequential_at[key] then
         local apart = is_true(baseline[row]) or ps[row]:lower() == "baseline"
-        sequential_at[n or 0] = { n = n, samples = {}, apart = apart }
-        sequential[#sequential + 1] = sequential_at[n or 0]
+        sequential_at[key] = { n = n, params = params[row], samples = {}, apart = apart }
+        sequential[#sequential + 1] = sequential_at[key]
       end
-      local runs = sequential_at[n or 0]
+      local runs = sequential_at[key]
       table.insert(runs.samples, read_time(row))
       runs.disturbed = runs.disturbed or is_true(disturbed[row])
     else

@@ -1,0 +1,197 @@
+-- What a study of several settings says of them: the fastest, their order, and the fastest for
+-- each number of cores.
+local best = require "parlab.study.best"
+local measurements = require "parlab.study.document.measurements"
+local positions = require "parlab.study.positions"
+local settings = require "parlab.study.settings"
+local splits = require "parlab.study.splits"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+local view = require "parlab.view"
+
+local ranking = {}
+
+local MOST_NAMED, MOST_LISTED = 4, 12
+
+-- A tie that is this much slower is a lack of runs, and no sign that the two are alike.
+local WIDE_TIE = 1.1
+
+---@param row parlab.Row
+---@param traits? parlab.Traits
+---@return string
+local function name_setting(row, traits)
+  local ranks, threads = splits.of(row, traits)
+  if not ranks then
+    return settings.text(row.params)
+  end
+  local others = splits.other_setting(row)
+  local split = text.plural(ranks, "rank") .. " × " .. text.plural(threads or 1, "thread")
+  return split .. (others and ", " .. settings.text(others) or "")
+end
+
+---Each setting's fastest row, in the order of the rows.
+---@param rows parlab.Row[] fastest first
+---@return parlab.Row[]
+local function leaders(rows)
+  return tables.pluck(tables.group(rows, positions.setting), 1)
+end
+
+---The settings, other than the winner's, that have a row within noise of it.
+---@param contest parlab.Contest
+---@return parlab.Row[]
+local function tied_settings(contest)
+  local tied = leaders(tables.join({ contest.winner }, contest.ties))
+  return table.move(tied, 2, #tied, 1, {})
+end
+
+---@param contest parlab.Contest
+---@param traits? parlab.Traits
+---@return parlab.Verdict
+local function verdict(contest, traits)
+  local winner, tied, runner_up = contest.winner, tied_settings(contest), leaders(contest.rows)[2]
+  local place = splits.of(winner, traits) and "" or " at p = " .. winner.p
+  local found = view.verdict {
+    headline = ("Fastest: %s%s, in %s."):format(
+      name_setting(winner, traits),
+      place,
+      text.seconds(winner.time)
+    ),
+  }
+  if tied[1] then
+    local names = tables.map(table.move(tied, 1, MOST_NAMED, 1, {}), function(row)
+      return name_setting(row, traits)
+    end)
+    names[#names + 1] = #tied > #names and ("and %d more"):format(#tied - #names) or nil
+    found.evidence = ("Within noise of it: %s."):format(table.concat(names, "; "))
+    if winner.disturbed or tables.set(tables.pluck(tied, "disturbed"))[true] then
+      found.advice = "The machine was busy. Measure again when it is quiet."
+    elseif tied[#tied].time > WIDE_TIE * winner.time then
+      found.advice = "More runs would tell them apart."
+    end
+  elseif runner_up then
+    local gap = measurements.share(runner_up.time / winner.time - 1)
+    found.evidence = ("Every other setting is slower, the next by %s."):format(gap)
+  end
+  return found
+end
+
+---@param contest parlab.Contest
+---@return parlab.Content
+local function order(contest)
+  local winner, rows = contest.winner, leaders(contest.rows)
+  local is_tied = tables.set(tables.map(tied_settings(contest), positions.setting))
+  local columns = tables.map(settings.varying(rows), function(name)
+    local function value(row)
+      return settings.value_text(row.params[name])
+    end
+    return { name, value, left = true }
+  end)
+  local function gap(row)
+    return row ~= winner and "+" .. measurements.share(row.time / winner.time - 1)
+  end
+  local function judgement(row)
+    return row == winner and "fastest"
+      or is_tied[positions.setting(row)] and "within noise"
+      or "slower"
+  end
+  tables.append(columns, {
+    { "p", "p", text.count },
+    { "time", "time", text.seconds },
+    { "", gap },
+    { "", judgement, left = true },
+  })
+  local unlisted = #rows - MOST_LISTED
+  return view.section("The settings, each at its fastest p", {
+    view.either({
+      view.tabulate(table.move(rows, 1, MOST_LISTED, 1, {}), columns),
+      unlisted > 0 and ("The HTML report has the %d slower ones."):format(unlisted),
+    }, view.tabulate(rows, columns)),
+  })
+end
+
+---A contest for each size and number of cores.
+---@param study parlab.Study
+---@param rows parlab.Row[]
+---@return parlab.Contest[]
+local function local_contests(study, rows)
+  local contests, weak = {}, study.scaling == "weak"
+  local function cores(row)
+    return splits.cores(row, study.traits)
+  end
+  local fields = tables.group(rows, function(row)
+    return not weak and row.n or 0
+  end)
+  for _, field in ipairs(fields) do
+    local groups = tables.group(field, function(row)
+      return positions.key { p = cores(row), n = row.n }
+    end)
+    table.sort(groups, function(a, b)
+      return cores(a[1]) < cores(b[1]) or cores(a[1]) == cores(b[1]) and a[1].p < b[1].p
+    end)
+    for _, group in ipairs(groups) do
+      table.insert(contests, best.contest(group, field, false))
+    end
+  end
+  return contests
+end
+
+---@param study parlab.Study
+---@param rows parlab.Row[]
+---@return parlab.Content
+local function winners(study, rows)
+  local contests, is_hybrid = local_contests(study, rows), splits.of(rows[1], study.traits)
+  if #contests < 2 then
+    return nil
+  end
+  local function size(contest)
+    return contests[1].winner.n ~= contests[#contests].winner.n and contest.winner.n
+  end
+  local function cores(contest)
+    return splits.cores(contest.winner, study.traits)
+  end
+  local function name(contest)
+    return name_setting(contest.winner, study.traits)
+  end
+  local function ties(contest)
+    local count = #contest.ties
+    return count == 1 and name_setting(contest.ties[1], study.traits)
+      or count > 1 and count .. " others"
+  end
+  return view.section(
+    is_hybrid and "The best split of so many cores" or "The fastest at each p",
+    view.tabulate(contests, {
+      { "n", size, text.count },
+      { is_hybrid and "cores" or "p", cores, text.count },
+      { "setting", name, left = true },
+      view.column_of("winner", { "time", "time", text.seconds }),
+      { "within noise", ties, left = true },
+    }, { noun = "rows" })
+  )
+end
+
+---@param fn string the function to blame
+---@param study parlab.Study
+---@param own parlab.Curve[] the study's that are shown
+---@param asked parlab.ReportOptions
+---@param name? string to tell the study from others
+---@return parlab.Content
+function ranking.sections(fn, study, own, asked, name)
+  local rows = {}
+  for _, curve in ipairs(own) do
+    tables.append(rows, curve.rows)
+  end
+  if not settings.varying(rows)[1] then
+    return nil
+  end
+  local field = best.field(fn, study, asked.n)
+  local contest = best.contest(field, field, study.scaling == "weak")
+  local conclusion = verdict(contest, study.traits)
+  if rows[1].n ~= rows[#rows].n then
+    local size = ("This is for n = %s."):format(text.count(contest.winner.n or 0))
+    conclusion.evidence = (conclusion.evidence and conclusion.evidence .. " " or "") .. size
+  end
+  conclusion.headline = (name and name .. ": " or "") .. conclusion.headline
+  return { order(contest), winners(study, rows), conclusion }
+end
+
+return ranking
