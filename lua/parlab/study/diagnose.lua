@@ -266,7 +266,7 @@ local function diagnose_by_trace(study, one, projected)
   if loss then
     located.place, located.name = loss.place, loss.name
   end
-  return put_in_words(finding, findings[finding], values, doubts .. name_series(one), located)
+  return put_in_words(one, finding, findings[finding], values, doubts .. name_series(one), located)
 end
 
 ---@param fn string the function to blame
