@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/random.h"
 #include "bind/kernels.h"
 #include "bind/modules.h"
 #include "bind/workloads.h"
@@ -16,10 +17,10 @@ __asm__(".pushsection .rodata\n.globl pl_interface_source\n.hidden pl_interface_
         ".popsection");
 extern const char pl_interface_source[];
 
-static int key(lua_State *L) {
+static int hash(lua_State *L) {
     size_t length;
     const char *text = luaL_checklstring(L, 1, &length);
-    lua_pushinteger(L, (lua_Integer)pl_library_key(text, length));
+    lua_pushinteger(L, (lua_Integer)pl_hash_bytes(0, text, length));
     return 1;
 }
 
@@ -41,6 +42,10 @@ static int variable(lua_State *L) {
     return 1;
 }
 
+static uint64_t check_key(lua_State *L) {
+    return pl_library_key((uint64_t)luaL_checkinteger(L, 1));
+}
+
 static int push_handle(lua_State *L, const pl_kernel *kernel) {
     *(const pl_kernel **)lua_newuserdatauv(L, sizeof(pl_kernel *), 0) = kernel;
     luaL_setmetatable(L, PL_HANDLE_METATABLE);
@@ -48,16 +53,15 @@ static int push_handle(lua_State *L, const pl_kernel *kernel) {
 }
 
 static int find(lua_State *L) {
-    const pl_kernel *kernel = pl_find_library((uint64_t)luaL_checkinteger(L, 1));
+    const pl_kernel *kernel = pl_find_library(check_key(L));
     return kernel != NULL ? push_handle(L, kernel) : 0;
 }
 
-/* add(key, path) */
+/* add(hash, path) */
 static int add(lua_State *L) {
     const pl_kernel *kernel;
     pl_error error;
-    uint64_t number = (uint64_t)luaL_checkinteger(L, 1);
-    if (pl_add_library(number, luaL_checkstring(L, 2), &kernel, &error) != PL_OK)
+    if (pl_add_library(check_key(L), luaL_checkstring(L, 2), &kernel, &error) != PL_OK)
         return pl_push_failure(L, &error);
     return push_handle(L, kernel);
 }
@@ -104,8 +108,8 @@ static int call(lua_State *L) {
 
 void pl_open_compiled(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"key", key}, {"stamp", stamp},   {"variable", variable}, {"find", find},
-        {"add", add}, {"folder", folder}, {"call", call},         {NULL, NULL},
+        {"hash", hash}, {"stamp", stamp},   {"variable", variable}, {"find", find},
+        {"add", add},   {"folder", folder}, {"call", call},         {NULL, NULL},
     };
     luaL_newmetatable(L, PL_HANDLE_METATABLE);
     pl_set_flag(L, PL_CACHE_FIELD, true);

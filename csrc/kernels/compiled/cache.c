@@ -43,10 +43,10 @@ static void identify_processor(void) {
     (void)fclose(file);
 }
 
-uint64_t pl_library_key(const char *text, size_t length) {
+uint64_t pl_library_key(uint64_t hash) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, identify_processor);
-    return pl_hash_bytes(processor, text, length);
+    return pl_random_bits(processor, hash);
 }
 
 static bool is_own(const struct stat *facts, mode_t denied) {

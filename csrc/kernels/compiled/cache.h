@@ -10,8 +10,8 @@
 
 #include "kernels/compiled/compiled.h"
 
-/* A hash of the text, and of this machine's processor. */
-uint64_t pl_library_key(const char *text, size_t length);
+/* From a hash of all else that a library depends on, and this machine's processor. */
+uint64_t pl_library_key(uint64_t hash);
 
 /* A loaded kernel lasts as long as the process. NULL if the cache has none of this key. */
 const pl_kernel *pl_find_library(uint64_t key);

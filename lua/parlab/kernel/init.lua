@@ -99,7 +99,21 @@ function kernel.study_options(...)
   return list
 end
 
-local STUDY_OPTIONS = kernel.study_options("threads", "opencl", "mpi")
+---Those that only a kernel from pl.kernel has. The command cannot name one, so they are no flags.
+---@type parlab.Option[]
+kernel.COMPILED_OPTIONS = {
+  { "margin", TYPES.integer, "for a pl.kernel: the elements to leave out", argument = false },
+  {
+    "range",
+    { annotation = "integer|table|fun(n: integer, params: table): integer|table" },
+    "for a pl.kernel: what its indices run over",
+    argument = false,
+  },
+  { "check", TYPES.flag, "for a pl.kernel: check every subscript, or none", argument = false },
+}
+
+local STUDY_OPTIONS =
+  tables.join(kernel.study_options("threads", "opencl", "mpi"), kernel.COMPILED_OPTIONS)
 
 local PLACES = { threads = "", opencl = " on a device", mpi = "" }
 
@@ -134,7 +148,7 @@ end
 ---@param given any
 ---@return parlab.Dtype? dtype of its inputs; nil if it takes no array
 function kernel.dtype(fn, description, given)
-  if description.inputs[1] then
+  if description.inputs[1] and not description.definition then
     return check.choice(fn, "dtype", given or description.dtype, kernel.DTYPES)
   elseif given ~= nil then
     check.fail(fn, ("the kernel %s has no option dtype"):format(description.name))

@@ -1,4 +1,4 @@
--- A built-in kernel on an OpenCL device as a workload. p counts compute units, and the group size
+-- A kernel on an OpenCL device as a workload. p counts compute units, and the group size
 -- is a parameter. Each run also times the kernel on the CPU.
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
@@ -6,7 +6,6 @@ local devices = require "parlab.opencl.device"
 local fields = require "parlab.base.fields"
 local kernel = require "parlab.kernel"
 local measured = require "parlab.measure.kernel"
-local new_timer = require "parlab.kernel.timer"
 local offload = require "parlab.study.offload"
 local positions = require "parlab.study.positions"
 local tables = require "parlab.base.tables"
@@ -106,7 +105,7 @@ return function(fn, options)
   on_device.backend = "opencl"
   local device, missing = devices.find(fn, options.device)
   local shared = kernel.settings(fn, description, "threads", options, ONLY_ON_DEVICE)
-  local timer, repeats_of = new_timer(fn, description, dtype), {}
+  local timer, repeats_of = measured.timer(fn, description, dtype, options), {}
 
   ---The typical one of a batch of runs. The first call for a key checks the result, and builds and
   ---tunes the kernel, before any timing.

@@ -12,8 +12,27 @@ local CLEAR_GAIN = 1.1
 
 local measured = {}
 
-measured.OPTIONS = { "dtype", "backend", "probe", "machine" }
+measured.OPTIONS = { "dtype", "backend", "probe", "machine", "args" }
+tables.append(measured.OPTIONS, tables.pluck(kernel.COMPILED_OPTIONS, 1))
 tables.append(measured.OPTIONS, tables.pluck(kernel.study_options("threads", "opencl"), 1))
+
+---@param fn string
+---@param description parlab.KernelDescription
+---@param dtype? parlab.Dtype
+---@param options parlab.MeasureOptions
+---@return parlab.KernelTimer
+function measured.timer(fn, description, dtype, options)
+  local timer
+  if description.definition then
+    timer = require("parlab.kernel.compiled.timer")(fn, description, options)
+  elseif options.args ~= nil then
+    check.fail(fn, ("the kernel %s has no option args"):format(description.name))
+  end
+  if options.n == nil and not description.default_n then
+    check.fail(fn, ("the kernel %s has no default size, so give n"):format(description.name))
+  end
+  return timer --[[@as parlab.KernelTimer?]] or new_timer(fn, description, dtype)
+end
 
 ---What the workloads of a kernel have in common, on any back end.
 ---@param fn string
@@ -22,8 +41,10 @@ tables.append(measured.OPTIONS, tables.pluck(kernel.study_options("threads", "op
 ---@param dtype? parlab.Dtype
 ---@return table workload without `name`, `run` and `baseline`
 function measured.describe(fn, description, settings, dtype)
+  local facts = tables.update({ kernel = description.name, dtype = dtype }, settings)
+  facts.source_hash, facts.range = description.source_hash, nil
   return {
-    description = tables.update({ kernel = description.name, dtype = dtype }, settings),
+    description = facts,
     traits = { dtype = dtype or description.dtype },
     default_n = description.default_n,
     work_exponent = description.work_exponent,
@@ -70,7 +91,7 @@ end
 ---@return string
 local function fastest_variant(timer, n, settings, timeout)
   local first, second = table.unpack(timer.description.variants)
-  if not second then
+  if not second or timer.description.definition then
     return first
   end
   local rivals, best, fastest = { first, second }, timeout or math.huge, first
@@ -98,11 +119,8 @@ end
 function measured.workload(fn, options)
   local description = kernel.find(fn, options.kernel)
   local settings = check_settings(fn, description, options)
-  if options.n == nil and not description.default_n then
-    check.fail(fn, ("the kernel %s has no default size, so give n"):format(description.name))
-  end
   local dtype = kernel.dtype(fn, description, options.dtype)
-  local timer, baselines, repeats_of = new_timer(fn, description, dtype), {}, {}
+  local timer, baselines, repeats_of = measured.timer(fn, description, dtype, options), {}, {}
 
   local workload = measured.describe(fn, description, settings, dtype)
   workload.name = description.name

@@ -2,6 +2,7 @@
 local command = require "parlab.base.command"
 local kernel = require "parlab.kernel"
 local options = require "parlab.base.options"
+local tables = require "parlab.base.tables"
 
 ---The type of an option that the workload checks itself.
 ---@param annotation string
@@ -68,8 +69,18 @@ groups.FUNCTION = {
 }
 
 groups.KERNEL = {
-  { "kernel", own("string", "NAME"), "a kernel to measure, such as sum or matmul" },
+  {
+    "kernel",
+    own("string|parlab.CompiledKernel", "NAME"),
+    "a kernel to measure, such as sum or matmul",
+  },
   { "dtype", own("parlab.Dtype", "TYPE"), "of its inputs: f64, f32, i64, i32 or u8" },
+  {
+    "args",
+    own "table|fun(n: integer, params: table): any",
+    "for a pl.kernel: its arguments, by position or by name; missing arrays are random",
+    argument = false,
+  },
   { "backend", own("string", "NAME"), "pthreads, openmp, serial, opencl or mpi" },
   {
     "device",
@@ -100,6 +111,7 @@ local function add_options_of_kernels(group, ...)
 end
 
 add_options_of_kernels(groups.KERNEL, "threads", "opencl")
+tables.append(groups.KERNEL, kernel.COMPILED_OPTIONS)
 add_options_of_kernels(groups.RANKS, "mpi")
 
 local OF_WORKLOADS = { groups.COMMAND, groups.FUNCTION, groups.KERNEL, groups.RANKS }

@@ -20,7 +20,7 @@ tables.append(SETTINGS, RUN_BOUNDS)
 local LARGEST = 1e15
 
 -- A workload's description has these beside its options.
-local NO_OPTIONS = { env = true, env_hash = true, fn = true }
+local NO_OPTIONS = { env = true, env_hash = true, fn = true, source_hash = true }
 
 ---What a description has in place of a function, which must be given again.
 resume.FUNCTION = "a Lua function"
@@ -78,7 +78,7 @@ local function add_workload(fn, options, workload)
   local kind, earlier_kind = kind_of(options), kind_of(workload)
   if not earlier_kind then
     check.fail(fn, "the study to resume does not say what was measured")
-  elseif kind ~= earlier_kind and (kind or earlier_kind == "fn") then
+  elseif kind ~= earlier_kind and (kind or earlier_kind == "fn" or workload.source_hash) then
     check.fail(fn, ("the study to resume needs its %s"):format(earlier_kind))
   elseif type(workload.env) == "table" and options.env == nil then
     local template = "a study does not keep the values of variables, so give @env for %s"

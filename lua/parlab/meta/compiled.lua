@@ -4,10 +4,10 @@
 ---@class parlab.core.compiled
 ---@field interface string the text of csrc/kernels/compiled/interface.h
 ---@field most_parameters integer
----@field key fun(text: string): integer a hash of it and of the processor
+---@field hash fun(text: string): integer
 ---@field stamp fun(path: string): string?, boolean? it changes with the file; whether that runs
 ---@field variable fun(name: string): string? of the environment
----@field find fun(key: integer): userdata? among the loaded kernels, or in the cache
----@field add fun(key: integer, library: string): userdata?, string? loads it, and caches it
+---@field find fun(hash: integer): userdata? among the loaded kernels, or in the cache
+---@field add fun(hash: integer, library: string): userdata?, string? loads it, and caches it
 ---@field folder fun(): userdata?, string a value whose closing removes a new folder, and its path
 ---@field call function the `__call` of a kernel

@@ -20,9 +20,11 @@
 ---@field rank integer of its inputs
 ---@field work_exponent integer the work grows with this power of n
 ---@field default_n? integer
----@field definition? parlab.KernelDefinition of one from pl.kernel, as are the next two
+---@field definition? parlab.KernelDefinition of one from pl.kernel, as are the next four
 ---@field parameters? parlab.Parameter[]
 ---@field sizes? string[]
+---@field has_arrays? boolean
+---@field source_hash? string in a study, of all that decides what it does
 
 ---@class parlab.KernelRun: parlab.Run
 ---@field out? parlab.Array

@@ -54,6 +54,8 @@ local function workload_difference(a, b)
     local first, second = a[name], b[name]
     if name == "env_hash" and first ~= second then
       return "their variables have different values"
+    elseif name == "source_hash" and first ~= second then
+      return "their kernels differ in their source, their scalars or their range"
     elseif not is_same(first, second) then
       local template = "%s is %s in one, and %s in the other"
       return text.printable(template:format(name, merge.describe(first), merge.describe(second)))

@@ -146,8 +146,8 @@ return function(source, definition)
   if may_include_own_files(definition) then
     identity = identity .. identify_headers(tables.join(command, flags), source, definition)
   end
-  local key = compiled.key(identity .. "\0" .. source)
-  local handle = compiled.find(key)
+  local hash = compiled.hash(identity .. "\0" .. source)
+  local handle = compiled.find(hash)
   if handle then
     return handle
   end
@@ -156,5 +156,5 @@ return function(source, definition)
   local input, output = path .. "/kernel.c", path .. "/kernel.so"
   must(core.text.write_file(input, source))
   run(tables.join(command, { input, "-o", output }, flags, LINKING), definition)
-  return (must(compiled.add(key, output)))
+  return (must(compiled.add(hash, output)))
 end

@@ -169,10 +169,22 @@ function compiled.new(fn, given)
     message
 end
 
+---@param fn string
+---@param old parlab.KernelDefinition
+---@param changes any
+---@return parlab.CompiledKernel?
+---@return string? message
+function compiled.change(fn, old, changes)
+  local new = tables.update(tables.update({}, old), check.options(fn, changes, OPTIONS.names))
+  local constants = check_constants(fn, "constants", new.constants)
+  new.constants = tables.update(tables.update({}, old.constants), constants)
+  return compiled.new(fn, new)
+end
+
 ---A kernel like this one, but for some options. Its other constants stay.
 ---```lua
----local scale = assert(pl.kernel { args = "double x[n]", body = "x[i] *= K;", constants = { K = 2 } })
----local triple = assert(scale:with { constants = { K = 3 } })
+---local double = pl.kernel { args = "double x[n]", body = "x[i] *= K;", constants = { K = 2 } }
+---local triple = assert(double:with { constants = { K = 3 } })
 ---print(triple(pl.array { 1, 2 })[2]) --> 6.0
 ---```
 ---@param changes parlab.CompiledOptions
@@ -180,11 +192,7 @@ end
 ---@return string? message
 function Kernel:with(changes)
   local fn = "compiled_kernel:with"
-  local old = kind.self(fn, self)
-  local new = tables.update(tables.update({}, old), check.options(fn, changes, OPTIONS.names))
-  local constants = check_constants(fn, "constants", new.constants)
-  new.constants = tables.update(tables.update({}, old.constants), constants)
-  return compiled.new(fn, new)
+  return compiled.change(fn, kind.self(fn, self), changes)
 end
 
 ---@param fn string
@@ -193,10 +201,22 @@ end
 function compiled.describe(fn, self)
   local definition = kind.check(fn, "kernel", self)
   local description = core.trials.describe(self.handle) --[[@as parlab.KernelDescription]]
-  local declared = signature.read(fn, definition.args, definition.constants)
-  description.definition, description.sizes = definition, declared.sizes
-  description.parameters = declared.parameters
-  description.inputs = tables.pluck(declared.parameters, "name")
+  local program = new_program(fn, definition)
+  description.definition, description.sizes = definition, program.sizes
+  description.parameters = program.parameters
+  description.inputs = tables.pluck(program.parameters, "name")
+  local dtypes, has_matrix = {}, program.index_count == 2
+  for _, parameter in ipairs(program.parameters) do
+    dtypes[parameter.dtype] = dtypes[parameter.dtype] or parameter.rank > 0 or nil
+    has_matrix = has_matrix or parameter.rank == 2
+  end
+  description.has_arrays = next(dtypes) ~= nil
+  description.dtype = dtypes.f32 and not dtypes.f64 and "f32" or "f64"
+  if program.has_loops then -- nothing tells how its work grows
+    description.work_exponent = 0
+  else
+    description.default_n = has_matrix and 1 << 11 or 1 << 22
+  end
   return description
 end
 
