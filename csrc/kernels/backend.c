@@ -92,6 +92,8 @@ static pl_status run_variant(pl_job *job, pl_error *error) {
 }
 
 pl_status pl_run_on_threads(pl_job *job, pl_error *error) {
+    if (job->kernel->traits & PL_FOLLOWS_STRIDES)
+        return run_variant(job, error);
     return pl_run_staged(job, run_variant, error);
 }
 

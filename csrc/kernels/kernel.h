@@ -34,8 +34,7 @@ typedef struct {
     const pl_binding *binding; /* a compiled kernel's arguments, in place of `in` */
 
     /* For the tuned variants, where the job is one rank's part of a larger one. */
-    pl_scalar carried;          /* what a scan starts from */
-    bool adds;                  /* a product is added to `out` */
+    const pl_scalar *carried;   /* NULL, or what a scan starts from */
     const struct pl_halo *halo; /* NULL, or the cells around a stencil's grid */
 
     parlab_array *out; /* shares no memory with an input; NULL if the result is a number */
@@ -44,6 +43,7 @@ typedef struct {
 
     /* NULL, unless that array is not contiguous. kernels/staging.h hides this from the variants. */
     const pl_view *strided_in[PL_MOST_INPUTS], *strided_out;
+    bool narrows; /* `out` has the input's type, and not the planned i64; likewise */
 
     const pl_team *team;
     pl_workspace *workspace;
@@ -81,6 +81,9 @@ typedef struct pl_kernel {
     /* PL_INVALID if the inputs do not suit the kernel. */
     pl_status (*plan)(const pl_job *job, pl_plan *plan, pl_error *error);
 
+    /* NULL, or whether the job starts from what `out` holds. */
+    bool (*reads_out)(const pl_job *job);
+
     /* NULL, or what corrects the planned work by what only a finished job shows. */
     void (*recount)(const pl_job *job, pl_work *work);
 
@@ -113,6 +116,10 @@ static inline int pl_count_arguments(const pl_kernel *kernel) {
 
 /* Gives a zeroed job its kernel, with the default variant and options. */
 void pl_start_job(const pl_kernel *kernel, pl_job *job);
+
+static inline bool pl_reads_out(const pl_job *job) {
+    return job->kernel->reads_out != NULL && job->kernel->reads_out(job);
+}
 
 /* Makes an array a typical input for a study. */
 void pl_fill_input(const pl_kernel *kernel, parlab_array *input, uint64_t seed);

@@ -31,9 +31,11 @@ enum {
     PL_ON_THREADS = 1,
     PL_ON_OPENCL = 2,
     PL_ON_MPI = 4,
-    PL_HAS_LOOP = 8,   /* its threads share a loop, by any schedule */
-    PL_TAKES_OUT = 16, /* it can leave its result in a given array */
-    PL_HAS_HALO = 32,  /* a part of its grid depends on the cells around it */
+    PL_HAS_LOOP = 8,         /* its threads share a loop, by any schedule */
+    PL_TAKES_OUT = 16,       /* it can leave its result in a given array */
+    PL_HAS_HALO = 32,        /* a part of its grid depends on the cells around it */
+    PL_FOLLOWS_STRIDES = 64, /* on threads its variants see to views with gaps themselves */
+    PL_WIDENS = 128,         /* small integers give i64, but `out` may have their own type */
 };
 
 /* A list of these ends with one that has no name. */

@@ -19,7 +19,8 @@ static inline pl_view pl_out_view(const pl_job *job) {
 }
 
 /* Runs the job with a copy in place of each view that has gaps, and copies the result back. The
- * copies are made now, since in a graph an earlier task may have written the views. */
+ * copies are made now, since in a graph an earlier task may have written the views. A job
+ * that narrows runs into an array of i64, and fails if `out` cannot hold an element of that. */
 pl_status pl_run_staged(pl_job *job, pl_job_runner *run, pl_error *error);
 
 #endif

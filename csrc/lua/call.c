@@ -125,6 +125,9 @@ pl_status pl_prepare_call(pl_args args, const pl_driver *driver, const pl_kernel
     pl_start_job(kernel, &call->job);
     pl_setting settings[PL_MOST_BACKEND_OPTIONS];
     pl_read_options(args, pl_options_index(kernel, first), driver->backend, &call->job, settings);
+    if (pl_reads_out(&call->job) &&
+        pl_push_option(args.L, pl_options_index(kernel, first), "out") == LUA_TNIL)
+        pl_raise(args, "these options add to out, so give that too");
     pl_status status = driver->prepare(args, first, settings, call, error);
     call->team.stop = pl_watch_for_interrupt(args.L, &call->watch);
     call->job.team = &call->team;
@@ -144,10 +147,13 @@ parlab_array *pl_check_operand(pl_args args, int index, const char *name, const 
     return &view->array;
 }
 
-void pl_check_out(pl_args args, const pl_call *call) {
-    const pl_job *job = &call->job;
+void pl_check_out(pl_args args, pl_call *call) {
+    pl_job *job = &call->job;
+    job->narrows = (job->kernel->traits & PL_WIDENS) && job->out->data != NULL &&
+                   job->out->dtype != call->plan.result.dtype &&
+                   pl_same_layout(job->out, job->in[0]);
     char wanted[PL_LAYOUT_TEXT], given[PL_LAYOUT_TEXT];
-    if (!pl_same_layout(job->out, &call->plan.result))
+    if (!job->narrows && !pl_same_layout(job->out, &call->plan.result))
         pl_raise(args, "out must be an %s, got an %s",
                  pl_describe_layout(&call->plan.result, wanted),
                  pl_describe_layout(job->out, given));

@@ -60,7 +60,7 @@ pl_setting pl_read_option(pl_args args, const pl_option *option);
 /* For drivers. Each raises if what it checks is wrong. */
 parlab_array *pl_check_operand(pl_args args, int index, const char *name, const pl_view **strided);
 void pl_plan_call(pl_args args, pl_call *call);
-void pl_check_out(pl_args args, const pl_call *call);  /* of the planned layout, and no input */
+void pl_check_out(pl_args args, pl_call *call);        /* of the planned layout, and no input */
 int pl_check_profile(pl_args args, pl_setting option); /* returns its index, or 0 */
 
 /* Pushes a flag, a choice or a number as Lua has it. */

@@ -35,24 +35,10 @@ void pl_broadcast(const pl_group *group, int root, void *data, size_t bytes) {
         }                                                                                          \
     }
 
-/* Ranks may see the operands in different orders, so the minimum is taken in both. They differ only
- * for a NaN and for zeros of unlike signs, where the OR of their bits is NaN and -0. */
-#define LESSER(name, T, BITS)                                                                      \
-    static inline T name(T a, T b) {                                                               \
-        union {                                                                                    \
-            T value;                                                                               \
-            BITS bits;                                                                             \
-        } one = {a < b ? a : b}, other = {b < a ? b : a};                                          \
-        one.bits |= other.bits;                                                                    \
-        return one.value;                                                                          \
-    }
-LESSER(lesser_f64, double, uint64_t)
-LESSER(lesser_f32, float, uint32_t)
-
-OPERATOR(least_f64, double, lesser_f64(a, b))
-OPERATOR(least_f32, float, lesser_f32(a, b))
-OPERATOR(greatest_f64, double, -lesser_f64(-a, -b))
-OPERATOR(greatest_f32, float, -lesser_f32(-a, -b))
+OPERATOR(least_f64, double, pl_minimum_double(a, b))
+OPERATOR(least_f32, float, pl_minimum_float(a, b))
+OPERATOR(greatest_f64, double, pl_maximum_double(a, b))
+OPERATOR(greatest_f32, float, pl_maximum_float(a, b))
 OPERATOR(add_u8, uint8_t, a + b)
 
 static MPI_User_function *const own_operators[PL_DTYPE_COUNT][PL_OR + 1] = {

@@ -23,8 +23,8 @@ static void execute(pl_cl_run *run, const pl_cl_offload *offload) {
     if (job->out != NULL)
         run->out = job->kernel->in_place  ? run->in[0]
                    : offload->out != NULL ? pl_cl_resident(run, offload->out)
-                                          : pl_cl_stage(run, offload->copies, job->out, false,
-                                                        &staged[PL_MOST_INPUTS]);
+                                          : pl_cl_stage(run, offload->copies, job->out,
+                                                        pl_reads_out(job), &staged[PL_MOST_INPUTS]);
     if (run->status == PL_OK)
         run->kernel->run(run);
     /* For shared memory this copies nothing, but it is what makes the result visible. */

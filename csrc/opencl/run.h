@@ -3,7 +3,7 @@
 #ifndef PL_OPENCL_RUN_H
 #define PL_OPENCL_RUN_H
 
-#include "kernels/kernel.h"
+#include "kernels/reduce/reduce.h"
 #include "opencl/buffer.h"
 
 /* Defines the string pl_cl_NAME_source, which holds kernels/NAME.cl. */
@@ -43,6 +43,7 @@ typedef struct {
     void (*run)(pl_cl_run *run);
     pl_cl_variant variants[PL_CL_VARIANTS + 1];
     int64_t tuning_n;
+    pl_reduction (*operation)(const pl_job *job); /* that joins its totals; NULL for a sum */
     bool counts;        /* its totals are counts, whatever the elements are */
     parlab_dtype dtype; /* that it computes in, if it takes no array */
 } pl_cl_kernel;

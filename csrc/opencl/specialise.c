@@ -6,18 +6,24 @@
 
 #include "opencl/program.h"
 
+_Static_assert(PL_PRODUCT == 1 && PL_MIN == 2 && PL_MAX == 3, "common.cl knows them by number");
+
 /* common.cl says what these names mean. */
 static void write_flags(const pl_cl_run *run, char *flags, size_t size) {
     static const char *const types[] = {"double", "float", "long", "int", "uchar"};
     static const char *const unsigned_types[] = {"ulong", "uint", "ulong", "uint", "uchar"};
     bool has_f64 = run->device->limits.has_f64;
-    const char *total = !pl_cl_totals_are_real(run) ? "ulong" : has_f64 ? "double" : "float";
+    const pl_job *job = run->job;
+    pl_reduction operation = run->kernel->operation ? run->kernel->operation(job) : PL_SUM;
+    const char *integer = operation == PL_MIN || operation == PL_MAX ? "long" : "ulong";
+    const char *total = !pl_cl_totals_are_real(run) ? integer : has_f64 ? "double" : "float";
     (void)snprintf(flags, size,
-                   "-w -DT=%s -DBITS=%s -DTOTAL=%s -DIS_FLOAT=%d -DCOUNTS=%d -DHAS_F64=%d "
-                   "-DVARIANT=%d -DMODE=%d -DGROUP=%d -DTILE=%d -DLANES=%d",
+                   "-w -DT=%s -DBITS=%s -DTOTAL=%s -DOUT=%s -DIS_FLOAT=%d -DCOUNTS=%d -DHAS_F64=%d "
+                   "-DVARIANT=%d -DOPERATION=%d -DGROUP=%d -DTILE=%d -DLANES=%d -DMODE=%d",
                    types[run->dtype], unsigned_types[run->dtype], total,
+                   types[job->out != NULL ? job->out->dtype : run->dtype],
                    pl_dtype_is_float(run->dtype), run->kernel->counts, has_f64, run->variant,
-                   run->job->mode, run->shape.group, run->shape.tile, (int)pl_cl_lanes(run));
+                   operation, run->shape.group, run->shape.tile, (int)pl_cl_lanes(run), job->mode);
 }
 
 void pl_cl_drop_functions(pl_cl_run *run) {

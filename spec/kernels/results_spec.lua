@@ -57,6 +57,41 @@ describe("the kernels", function()
     assert.same({ 4, 9, 8, 5, 7 }, k.compact(pl.array { 4, 0, 9, 0, 0, 8, 5, 7 }):totable())
   end)
 
+  it("scan small integers without wrapping around", function()
+    local bytes = pl.array({ 200, 50, 100 }, "u8")
+    assert.equal("i64 vector of 3 {200, 250, 350}", tostring(k.scan(bytes)))
+    assert.equal("u8 vector of 3 {200, 50, 50}", tostring(k.scan(bytes, { operation = "min" })))
+    local out = pl.zeros(3, "u8")
+    assert.same({ 0, 200, 250 }, k.scan(bytes, { out = out, exclusive = true }):totable())
+    local problem = "element 3 of the result is 350, which out cannot hold as u8: use i64"
+    raises("pl.kernels.scan: " .. problem, k.scan, bytes, { out = out })
+  end)
+
+  it("carry any scan from block to block", function()
+    local rising, tens = pl.range(1.0, 50000), pl.zeros(50000):fill(10)
+    tens[2] = 0 -- the later blocks' own products overflow
+    for _, variant in ipairs { "tuned", "three_phase" } do
+      local function last(a, operation)
+        return k.scan(a, { operation = operation, variant = variant, p = 3 })[#a]
+      end
+      assert.same({ 1, -1, 0 }, { last(rising, "min"), last(-rising, "max"), last(tens, "product") })
+    end
+  end)
+
+  it("put -0 below +0 in min and max", function()
+    for _, dtype in ipairs { "f64", "f32" } do
+      for _, at in ipairs { 1, 300, 1000 } do
+        local zeros = pl.zeros(1000, dtype)
+        zeros[at] = -0.0
+        for _, options in ipairs { { p = 1 }, { p = 3 }, { p = 3, variant = "textbook" } } do
+          assert.equal(-math.huge, 1 / k.min(zeros, options))
+          assert.equal(math.huge, 1 / k.max(-zeros, options))
+        end
+        assert.equal(-math.huge, 1 / k.scan(zeros, { operation = "min" })[1000])
+      end
+    end
+  end)
+
   it("sum to the same bits on any p when asked to", function()
     local a, plain, reproducible = pl.random(1000003, "f64", 1), {}, {}
     for p = 1, 9 do

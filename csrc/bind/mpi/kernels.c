@@ -36,8 +36,8 @@ static pl_status prepare(pl_args args, int first, const pl_setting *settings, pl
     pl_plan_call(args, call);
     for (int i = 0; kernel->inputs[i] != NULL; i++)
         call->job.in[i] = &job->in[i].part;
-    if (implementation_of(kernel)->check != NULL)
-        pl_raise_on_failure(args, implementation_of(kernel)->check(&job->in[0], error), error);
+    for (int i = 0; implementation_of(kernel)->check != NULL && kernel->inputs[i] != NULL; i++)
+        pl_raise_on_failure(args, implementation_of(kernel)->check(&job->in[i], error), error);
     return PL_OK;
 }
 
@@ -66,7 +66,11 @@ static pl_distributed_job *check_call(pl_args args, int first, pl_call *call) {
 static int plan_kernel(lua_State *L) {
     pl_call call;
     check_call(pl_begin_call(L), NUMBER + 1, &call);
-    return call.plan.result.rank > 0 ? pl_push_shape(L, &call.plan.result) : 0;
+    if (call.plan.result.rank == 0)
+        return 0;
+    pl_push_shape(L, &call.plan.result);
+    lua_pushstring(L, pl_dtype_names[call.plan.result.dtype]);
+    return 2;
 }
 
 /* run_kernel(fn, communicator, number, details, out, inputs..., options) */

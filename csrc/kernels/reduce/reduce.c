@@ -27,14 +27,21 @@ typedef struct {
     int64_t stride;    /* between the two that this round of the tree combines */
 } reduction;
 
-static pl_scalar combine(pl_reduction operation, parlab_dtype dtype, pl_scalar a, pl_scalar b) {
+pl_scalar pl_identity_of(pl_reduction operation, parlab_dtype dtype) {
+    static const int64_t largest[PL_DTYPE_COUNT] = {
+        [PARLAB_I64] = INT64_MAX, [PARLAB_I32] = INT32_MAX, [PARLAB_U8] = UINT8_MAX};
     bool is_float = pl_dtype_is_float(dtype);
-    if (operation == PL_SUM || operation == PL_DOT)
-        return pl_add_scalars(is_float, a, b);
-    if (is_float && (isnan(a.real) || isnan(b.real)))
-        return isnan(a.real) ? a : b;
-    bool is_less = is_float ? b.real < a.real : b.integer < a.integer;
-    return is_less == (operation == PL_MIN) ? b : a;
+    if (operation == PL_MIN)
+        return is_float ? (pl_scalar){.real = INFINITY} : (pl_scalar){.integer = largest[dtype]};
+    if (operation == PL_MAX)
+        return is_float ? (pl_scalar){.real = -INFINITY}
+                        : (pl_scalar){.integer = dtype == PARLAB_U8 ? 0 : -largest[dtype] - 1};
+    return is_float ? (pl_scalar){.real = operation == PL_PRODUCT}
+                    : (pl_scalar){.integer = operation == PL_PRODUCT};
+}
+
+static pl_scalar combine(pl_reduction operation, parlab_dtype dtype, pl_scalar a, pl_scalar b) {
+    return pl_join_totals(operation, pl_dtype_is_float(dtype), a, b);
 }
 
 static void add_to(const reduction *self, partial *into, pl_scalar value) {
@@ -108,7 +115,7 @@ static pl_status reduce(pl_job *job, pl_range_reducer *reducer, pl_error *error)
                  : pl_team_for(job->team, length, PIECE, reduce_piece, &self, error);
     if (status == PL_OK)
         status = combine_partials(&self, error);
-    job->result = self.partials[0].value;
+    job->result = pl_unify_nan(job->in[0]->dtype, self.partials[0].value);
     return status;
 }
 

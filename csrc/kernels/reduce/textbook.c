@@ -1,6 +1,4 @@
 /* Each step waits for the one before it, which is what holds these loops back. */
-#include <math.h>
-
 #include "kernels/reduce/reduce.h"
 
 #define REDUCER(dtype, T, TOTAL, field)                                                            \
@@ -16,9 +14,8 @@
                 total += (TOTAL)a[i] * (TOTAL)b[i];                                                \
         else                                                                                       \
             for (int64_t i = range.first; i < range.end; i++)                                      \
-                best = (operation == PL_MIN ? a[i] < best : a[i] > best) || isnan((double)a[i])    \
-                           ? a[i]                                                                  \
-                           : best;                                                                 \
+                best =                                                                             \
+                    operation == PL_MIN ? pl_minimum_##T(best, a[i]) : pl_maximum_##T(best, a[i]); \
         return (pl_scalar){.field =                                                                \
                                operation == PL_SUM || operation == PL_DOT ? total : (TOTAL)best};  \
     }

@@ -1,12 +1,7 @@
-#include <math.h>
-
 #include "base/simd.h"
 #include "kernels/reduce/reduce.h"
 
 enum { STREAMS = 4 };
-
-#define IS_NAN(value)                                                                              \
-    _Generic(value, double : isnan((double)(value)), float : isnan((float)(value)), default : 0)
 
 /* An odd number: streams a power of two apart would fight over the same cache sets. */
 static int64_t stream_lines(int64_t lines) {

@@ -30,8 +30,8 @@ PL_ALWAYS_INLINE TOTAL PL_TYPED(add_up)(pl_reduction operation, const T *a, cons
 }
 
 PL_ALWAYS_INLINE T PL_TYPED(better)(pl_reduction operation, T best, T value) {
-    bool wins = operation == PL_MIN ? value < best : value > best;
-    return wins | IS_NAN(value) ? value : best;
+    return operation == PL_MIN ? PL_TYPED(pl_minimum)(best, value)
+                               : PL_TYPED(pl_maximum)(best, value);
 }
 
 PL_ALWAYS_INLINE T PL_TYPED(extreme)(pl_reduction operation, const T *a, int64_t count) {

@@ -14,6 +14,20 @@ typedef struct {
     pl_scalar total;
 } single_pass;
 
+static pl_scalar identity(const pl_chain *chain) {
+    return pl_identity_of(chain->operation, chain->dtype);
+}
+
+/* The total up to the end of a range whose own total is known. A range's product may overflow where
+ * the running one does not, as after a zero, and then it is taken again from there. */
+static pl_scalar extend(const pl_job *job, const pl_chain *chain, pl_scalar before, pl_range range,
+                        pl_scalar own) {
+    bool is_float = pl_dtype_is_float(chain->dtype);
+    if (is_float && chain->operation == PL_PRODUCT && !isnormal(own.real))
+        return chain->add_up(job, range, before);
+    return pl_join_totals(chain->operation, is_float, before, own);
+}
+
 /* Blocks are claimed in order, so the one before has a worker, and that worker is running. */
 static void await_turn(const single_pass *self, int64_t first, pl_worker *worker) {
     if (self->added == first)
@@ -37,17 +51,17 @@ static void run_blocks(void *context, pl_worker *worker) {
         if (first >= a->length)
             return;
         pl_range range = {first, pl_min(first + size, a->length)};
-        pl_scalar own = self->chain->add_up(self->job, range);
+        pl_scalar own = self->chain->add_up(self->job, range, identity(self->chain));
         await_turn(self, first, worker);
         pl_scalar before = self->total;
-        self->total = pl_add_scalars(self->chain->is_float, before, own);
+        self->total = extend(self->job, self->chain, before, range, own);
         self->added = range.end;
         self->chain->finish(self->job, range, before);
     }
 }
 
 pl_status pl_run_chain(pl_job *job, const pl_chain *chain, pl_error *error) {
-    single_pass self = {job, chain, 0, 0, job->carried};
+    single_pass self = {job, chain, 0, 0, job->carried ? *job->carried : identity(chain)};
     pl_status status = pl_team_run(job->team, run_blocks, &self, error);
     job->result = self.total;
     return status;
@@ -69,7 +83,7 @@ static void run_phase(void *context, int worker, pl_range blocks) {
         if (self->finishing)
             self->chain->finish(self->job, range, self->totals[block]);
         else
-            self->totals[block] = self->chain->add_up(self->job, range);
+            self->totals[block] = self->chain->add_up(self->job, range, identity(self->chain));
     }
 }
 
@@ -82,12 +96,15 @@ pl_status pl_run_three_phases(pl_job *job, const pl_chain *chain, pl_error *erro
         status = pl_team_for(job->team, self.blocks, 1, run_phase, &self, error);
     if (status != PL_OK)
         return status;
-    job->result = (pl_scalar){0};
+    job->result = identity(chain);
     for (int64_t block = 0; block < self.blocks; block++) {
         pl_scalar own = self.totals[block];
         self.totals[block] = job->result;
-        job->result = pl_add_scalars(chain->is_float, job->result, own);
+        pl_range range = pl_block_range(job->in[0]->length, self.blocks, block);
+        job->result = extend(job, chain, job->result, range, own);
     }
+    if (chain->finish == NULL)
+        return PL_OK;
     self.finishing = true;
     return pl_team_for(job->team, self.blocks, 1, run_phase, &self, error);
 }

@@ -9,8 +9,8 @@
             kept += ((const T *)job->in[0]->data)[i] != 0;                                         \
         break;
 
-static pl_scalar count_kept(const pl_job *job, pl_range range) {
-    int64_t kept = 0;
+static pl_scalar count_kept(const pl_job *job, pl_range range, pl_scalar before) {
+    int64_t kept = before.integer;
     switch (job->in[0]->dtype) { PL_FOR_EACH_DTYPE(COUNT) }
     return (pl_scalar){.integer = kept};
 }
@@ -44,7 +44,7 @@ static void move_kept(const pl_job *job, pl_range range, pl_scalar before) {
 }
 
 static pl_status run_compact(pl_job *job, pl_error *error) {
-    static const pl_chain chain = {count_kept, move_kept, false};
+    static const pl_chain chain = {count_kept, move_kept, PL_SUM, PARLAB_I64};
     pl_status status =
         (job->mode == TUNED ? pl_run_chain : pl_run_three_phases)(job, &chain, error);
     job->out->length = job->out->cols = job->result.integer;

@@ -1,6 +1,7 @@
 /* SUMMA (van de Geijn and Watts, 1997). For each panel of the sum over k, its columns of A are
  * broadcast along the rows of ranks and its rows of B down the columns of ranks, and every rank
  * adds their product to its part of C. On square tiles a rank receives 2 n^2 / sqrt p elements. */
+#include "kernels/matmul/matmul.h"
 #include "base/arena.h"
 #include "mpi/kernels/kernels.h"
 
@@ -55,10 +56,17 @@ static pl_status run(pl_distributed_job *job, pl_error *error) {
         pl_job product = *job->local;
         product.in[0] = &a;
         product.in[1] = &b;
-        product.adds = panel.first > 0;
+        if (panel.first > 0)
+            product.options[PL_BETA].real = 1;
         status = job->local->variant->run(&product, error);
     }
     return status;
 }
 
-const pl_mpi_kernel pl_mpi_matmul = {.run = run};
+static pl_status check_matrix(const pl_distributed *input, pl_error *error) {
+    if (input->whole.rank == 2)
+        return PL_OK;
+    return pl_fail(error, PL_INVALID, "on ranks, give a vector as a matrix of one column or row");
+}
+
+const pl_mpi_kernel pl_mpi_matmul = {run, check_matrix};

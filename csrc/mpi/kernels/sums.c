@@ -1,20 +1,15 @@
 /* Reductions and prefix sums: n / p local operations, and log2 p rounds on one number. */
-#include <math.h>
-
-#include "kernels/reduce/reduce.h"
+#include "kernels/scan/scan.h"
 #include "mpi/collective.h"
 #include "mpi/kernels/kernels.h"
 
-/* What a rank without elements adds to a minimum or a maximum. */
-static pl_scalar neutral(pl_reduction reduction, bool is_float) {
-    if (is_float)
-        return (pl_scalar){.real = reduction == PL_MIN ? INFINITY : -INFINITY};
-    return (pl_scalar){.integer = reduction == PL_MIN ? INT64_MAX : INT64_MIN};
-}
+static const pl_operator operators[] = {[PL_SUM] = PL_ADD,
+                                        [PL_PRODUCT] = PL_MULTIPLY,
+                                        [PL_MIN] = PL_LEAST,
+                                        [PL_MAX] = PL_GREATEST,
+                                        [PL_DOT] = PL_ADD};
 
 static pl_status reduce(pl_distributed_job *job, pl_error *error) {
-    static const pl_operator operators[] = {
-        [PL_SUM] = PL_ADD, [PL_DOT] = PL_ADD, [PL_MIN] = PL_LEAST, [PL_MAX] = PL_GREATEST};
     pl_job *local = job->local;
     pl_combining how = {operators[local->mode], PL_TO_ALL, 0};
     bool is_float = pl_dtype_is_float(local->in[0]->dtype);
@@ -22,7 +17,7 @@ static pl_status reduce(pl_distributed_job *job, pl_error *error) {
     if (status != PL_OK)
         return status;
     if (how.operation != PL_ADD && local->in[0]->length == 0)
-        local->result = neutral((pl_reduction)local->mode, is_float);
+        local->result = pl_identity_of((pl_reduction)local->mode, local->in[0]->dtype);
     pl_wait_for_all(job->group);
     local->result = pl_combine_scalar(job->group, how, is_float, local->result);
     return PL_OK;
@@ -33,16 +28,16 @@ const pl_mpi_kernel pl_mpi_sum = {.run = reduce}, pl_mpi_dot = {.run = reduce},
 
 /* Each rank adds up its part, learns the total of those before it, and scans from there. */
 static pl_status scan(pl_distributed_job *job, pl_error *error) {
-    pl_job sum = *job->local;
-    pl_start_job(&pl_sum_kernel, &sum);
-    pl_status status = job->group->size > 1 ? sum.variant->run(&sum, error) : PL_OK;
+    pl_job own = *job->local;
+    pl_status status = job->group->size > 1 ? pl_find_scan_total(&own, error) : PL_OK;
     if (status != PL_OK)
         return status;
     pl_wait_for_all(job->group);
-    job->local->carried =
-        pl_combine_scalar(job->group, (pl_combining){PL_ADD, PL_EXCLUSIVE_PREFIX, 0},
-                          pl_dtype_is_float(sum.in[0]->dtype), sum.result);
-    return job->local->variant->run(job->local, error);
+    pl_combining how = {operators[pl_scan_operation(&own)], PL_EXCLUSIVE_PREFIX, 0};
+    pl_scalar before =
+        pl_combine_scalar(job->group, how, pl_dtype_is_float(own.in[0]->dtype), own.result);
+    own.carried = job->group->rank > 0 ? &before : NULL;
+    return own.variant->run(&own, error);
 }
 
 static pl_status check_order(const pl_distributed *input, pl_error *error) {

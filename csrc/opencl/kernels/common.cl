@@ -2,6 +2,8 @@
  *
  *     T, BITS   the elements' type, and the unsigned type of its size
  *     TOTAL     the type that they add up in; with COUNTS, that of a count
+ *     OUT       the type of the result's elements
+ *     OPERATION how totals are joined: 0 to 3 for a sum, a product, a minimum and a maximum
  *     VARIANT   0 for a CPU's, whose GROUP is 1; MODE tells apart kernels that share a file
  *     GROUP     the work-items in a group, a power of two
  *     TILE      how much each takes on
@@ -33,15 +35,45 @@
 
 typedef VECTOR(T) lanes;
 
+/* For scalars and vectors alike. Unlike in fmin and fmax, a NaN stays, and -0 is less than +0. */
+#if IS_FLOAT
+#define BEATS(x, low, high) ((low) < (high) || (x) != (x) || ((low) == (high) && signbit(low)))
+#define LARGEST INFINITY
+#define LEAST (-INFINITY)
+#else
+#define BEATS(x, low, high) ((low) < (high))
+#define LARGEST_uchar UCHAR_MAX
+#define LARGEST_int INT_MAX
+#define LARGEST_long LONG_MAX
+#define LARGEST JOIN(LARGEST_, T)
+#define LEAST ((T)~LARGEST)
+#endif
+
+/* NONE is the total of no elements. */
+#if OPERATION == 0
+#define COMBINE(a, b) ((a) + (b))
+#define NONE 0
+#elif OPERATION == 1
+#define COMBINE(a, b) ((a) * (b))
+#define NONE 1
+#elif OPERATION == 2
+#define COMBINE(a, b) (BEATS(b, b, a) ? (b) : (a))
+#define NONE LARGEST
+#else
+#define COMBINE(a, b) (BEATS(b, a, b) ? (b) : (a))
+#define NONE LEAST
+#endif
+#define ADD_TO(total, more) total = COMBINE(total, more)
+
 long ceil_div(long a, long b) {
     return (a + b - 1) / b;
 }
 
 TOTAL add_lanes(VECTOR(TOTAL) values) {
-    TOTAL each[LANES], sum = 0;
+    TOTAL each[LANES], sum = NONE;
     STORE(values, each);
     for (int lane = 0; lane < LANES; lane++)
-        sum += each[lane];
+        ADD_TO(sum, each[lane]);
     return sum;
 }
 
@@ -51,7 +83,7 @@ TOTAL group_sum(TOTAL own, local TOTAL *room) {
     MEET();
     for (int reach = GROUP / 2; reach > 0; reach /= 2) {
         if (ITEM < reach)
-            room[ITEM] += room[ITEM + reach];
+            ADD_TO(room[ITEM], room[ITEM + reach]);
         MEET();
     }
     TOTAL sum = room[0];
@@ -64,12 +96,12 @@ TOTAL group_prefix(TOTAL own, local TOTAL *room, TOTAL *sum) {
     room[ITEM] = own;
     MEET();
     for (int reach = 1; reach < GROUP; reach *= 2) {
-        TOTAL left = ITEM >= reach ? room[ITEM - reach] : 0;
+        TOTAL left = ITEM >= reach ? room[ITEM - reach] : NONE;
         MEET();
-        room[ITEM] += left;
+        ADD_TO(room[ITEM], left);
         MEET();
     }
-    TOTAL before = ITEM > 0 ? room[ITEM - 1] : 0;
+    TOTAL before = ITEM > 0 ? room[ITEM - 1] : NONE;
     *sum = room[GROUP - 1];
     MEET();
     return before;

@@ -1,10 +1,5 @@
 /* The least or the greatest element of each block, which is not empty. A group reads its block as
  * TILE streams at once. */
-#define IS_MIN (MODE == 2) /* as in pl_reduction */
-
-/* For scalars and vectors alike. Unlike fmin and fmax, it keeps a NaN. */
-#define BETTER(best, x) (((IS_MIN ? (x) < (best) : (x) > (best)) || (x) != (x)) ? (x) : (best))
-
 KERNEL find_extremes(global const T *a, global T *extremes, long n, long block) {
     local T room[GROUP];
     a += BLOCK * block;
@@ -15,21 +10,21 @@ KERNEL find_extremes(global const T *a, global T *extremes, long n, long block) 
     for (long i = ITEM; i < stream; i += GROUP) {
         UNROLLED for (int s = 0; s < TILE; s++) {
             lanes next = ((global const lanes *)a)[s * stream + i];
-            bests[s] = BETTER(bests[s], next);
+            bests[s] = COMBINE(bests[s], next);
         }
     }
-    UNROLLED for (int s = 1; s < TILE; s++) bests[0] = BETTER(bests[0], bests[s]);
+    UNROLLED for (int s = 1; s < TILE; s++) bests[0] = COMBINE(bests[0], bests[s]);
     STORE(bests[0], each);
     for (int lane = 0; lane < LANES; lane++)
-        best = BETTER(best, each[lane]);
+        best = COMBINE(best, each[lane]);
     for (long i = stream * LANES * TILE + ITEM; i < count; i += GROUP)
-        best = BETTER(best, a[i]);
+        best = COMBINE(best, a[i]);
 
     room[ITEM] = best;
     MEET();
     for (int reach = GROUP / 2; reach > 0; reach /= 2) {
         if (ITEM < reach)
-            room[ITEM] = BETTER(room[ITEM], room[ITEM + reach]);
+            room[ITEM] = COMBINE(room[ITEM], room[ITEM + reach]);
         MEET();
     }
     if (ITEM == 0)

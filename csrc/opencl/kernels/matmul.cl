@@ -1,8 +1,13 @@
-/* C = A B, with A of rows x depth and B of depth x cols. Read it from the end: each variant gets
- * more multiplications out of a load than the one below it. */
+/* C = alpha A B + beta C, with A of rows x depth and B of depth x cols. Read it from the end: each
+ * variant gets more multiplications out of a load than the one below it. */
 #define MATMUL(name)                                                                               \
     KERNEL name(global const T *restrict a, global const T *restrict b, global T *restrict c,      \
-                long rows, long depth, long cols)
+                long rows, long depth, long cols, long alpha, long beta)
+
+/* The factors come as their bits. C is not read if beta is 0. */
+#define FACTOR(bits) JOIN(as_, T)((BITS)(bits))
+#define UPDATE(cell, sum)                                                                          \
+    cell = FACTOR(alpha) * (sum) + (FACTOR(beta) != 0 ? FACTOR(beta) * (cell) : 0)
 
 #if FOR_CPU
 
@@ -54,7 +59,7 @@ MATMUL(multiply) {
         }
         for (long i = 0; i < min((long)TILE, rows - row); i++)
             for (long j = 0; j < min((long)PANEL, cols - col); j++)
-                c[(row + i) * cols + col + j] = cells[i][j];
+                UPDATE(c[(row + i) * cols + col + j], cells[i][j]);
     }
 }
 
@@ -112,7 +117,7 @@ MATMUL(multiply) {
         UNROLLED for (int j = 0; j < TILE; j++) {
             long row = top + OWN(i, Y, DOWN), col = left + OWN(j, X, ACROSS);
             if (row < rows && col < cols)
-                c[row * cols + col] = sums[i][j];
+                UPDATE(c[row * cols + col], sums[i][j]);
         }
     }
 }
@@ -135,7 +140,7 @@ MATMUL(multiply) {
         MEET();
     }
     if (row < rows && col < cols)
-        c[row * cols + col] = sum;
+        UPDATE(c[row * cols + col], sum);
 }
 
 #else
@@ -148,7 +153,7 @@ MATMUL(multiply) {
     T sum = 0;
     for (long k = 0; k < depth; k++)
         sum += a[row * depth + k] * b[k * cols + col];
-    c[row * cols + col] = sum;
+    UPDATE(c[row * cols + col], sum);
 }
 
 #endif

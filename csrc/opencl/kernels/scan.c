@@ -42,5 +42,5 @@ const pl_cl_kernel pl_cl_sum = {
     .variants = {{"vector", {{1, 4}}}, {"coalesced", {{256, 4}, {128, 8}, {256, 8}}}},             \
     .tuning_n = 1 << 23
 
-const pl_cl_kernel pl_cl_scan = {SCAN("scan")};
+const pl_cl_kernel pl_cl_scan = {SCAN("scan"), .operation = pl_scan_operation};
 const pl_cl_kernel pl_cl_compact = {SCAN("compact"), .counts = true};

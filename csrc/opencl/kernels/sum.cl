@@ -13,16 +13,16 @@ KERNEL add_blocks(global const T *a, global TOTAL *totals, long n, long block) {
     a += BLOCK * block;
     long count = min(block, n - BLOCK * block), stream = count / (LANES * TILE);
     VECTOR(TOTAL) sums[TILE];
-    UNROLLED for (int s = 0; s < TILE; s++) sums[s] = 0;
+    UNROLLED for (int s = 0; s < TILE; s++) sums[s] = (TOTAL)NONE;
     for (long i = ITEM; i < stream; i += GROUP) {
         UNROLLED for (int s = 0; s < TILE; s++) {
-            sums[s] += TERMS(((global const lanes *)a)[s * stream + i]);
+            ADD_TO(sums[s], TERMS(((global const lanes *)a)[s * stream + i]));
         }
     }
-    UNROLLED for (int s = 1; s < TILE; s++) sums[0] += sums[s];
+    UNROLLED for (int s = 1; s < TILE; s++) ADD_TO(sums[0], sums[s]);
     TOTAL sum = add_lanes(sums[0]);
     for (long i = stream * LANES * TILE + ITEM; i < count; i += GROUP)
-        sum += TERM(a[i]);
+        ADD_TO(sum, TERM(a[i]));
     sum = group_sum(sum, room);
     if (ITEM == 0)
         totals[BLOCK] = sum;

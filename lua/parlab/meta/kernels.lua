@@ -57,7 +57,12 @@
 ---@field reproducible? boolean give the same bits for every p
 
 ---@class parlab.ScanOptions: parlab.ArrayKernelOptions
----@field exclusive? boolean leave each element out of its own sum
+---@field exclusive? boolean leave each element out of its own total
+---@field operation? "sum"|"product"|"min"|"max" default: sum
+
+---@class parlab.MatmulOptions: parlab.ArrayKernelOptions
+---@field alpha? number the result is alpha a b + beta out; default: 1
+---@field beta? number default: 0, and then out is not read
 
 ---@class parlab.PiOptions: parlab.LoopKernelOptions
 ---@field seed? integer default: 0
@@ -88,14 +93,17 @@ local kernels = {}
 ---@return number sum in f64, or in i64 with wrap-around
 function kernels.sum(a, options) end
 
----The product of two float matrices.
+---The product of two float matrices, or of a matrix and a vector. It can be added to `out`.
 ---```lua
 ---local a = pl.array { { 1, 2 }, { 3, 4 } }
 ---print(pl.kernels.matmul(a, a):get(2, 2)) --> 22.0
+---local y = pl.array { 10, 10 }
+---pl.kernels.matmul(a:transpose(), a:row(1), { out = y, alpha = -1, beta = 1 })
+---print(y) --> f64 vector of 2 {3, 0}
 ---```
 ---@param a parlab.Array
 ---@param b parlab.Array
----@param options? parlab.ArrayKernelOptions
+---@param options? parlab.MatmulOptions
 ---@return parlab.Array product
 function kernels.matmul(a, b, options) end
 
@@ -146,9 +154,10 @@ function kernels.min(a, options) end
 ---@return number
 function kernels.max(a, options) end
 
----Prefix sums: each element added to all those before it.
+---Running sums, products, minima or maxima. Sums and products of integers are i64.
 ---```lua
 ---print(pl.kernels.scan(pl.array { 1, 2, 3, 4 })[3]) --> 6.0
+---print(pl.kernels.scan(pl.array { 1, 3, 2 }, { operation = "max" })[3]) --> 3.0
 ---```
 ---@param a parlab.Array
 ---@param options? parlab.ScanOptions

@@ -150,6 +150,7 @@ function native.redistribute(fn, world, from, to) end
 ---@param number integer the kernel's
 ---@param ... any its inputs and options
 ---@return integer|integer[]? shape of its result, if that is an array
+---@return parlab.Dtype? dtype likewise
 function native.plan_kernel(fn, world, number, ...) end
 
 ---The arrays must be on one grid of ranks.

@@ -9,7 +9,12 @@
 ---@field out? parlab.DistributedArray to hold the result
 
 ---@class parlab.RankScanOptions: parlab.RankArrayOptions
----@field exclusive? boolean leave each element out of its own sum
+---@field exclusive? boolean leave each element out of its own total
+---@field operation? "sum"|"product"|"min"|"max" default: sum
+
+---@class parlab.RankMatmulOptions: parlab.RankArrayOptions
+---@field alpha? number the result is alpha a b + beta out; default: 1
+---@field beta? number default: 0, and then out is not read
 
 ---@class parlab.RankJacobiOptions: parlab.RankArrayOptions
 ---@field steps? integer default: 1
@@ -63,7 +68,7 @@ function kernels.min(a, options) end
 ---@return number
 function kernels.max(a, options) end
 
----The prefix sums of a vector, or of a matrix that is partitioned by rows.
+---The running sums, products, minima or maxima of a vector, or of a matrix that is split by rows.
 ---```lua
 ---local mpi = require "parlab.mpi"
 ---print(mpi.kernels.scan(mpi.world():random(10)):collect())
@@ -91,7 +96,7 @@ function kernels.sort(a, options) end
 ---```
 ---@param a parlab.DistributedArray
 ---@param b parlab.DistributedArray
----@param options? parlab.RankArrayOptions
+---@param options? parlab.RankMatmulOptions
 ---@return parlab.DistributedArray
 function kernels.matmul(a, b, options) end
 

@@ -40,14 +40,15 @@ local distributed = {}
 ---The same on every rank.
 ---@param array parlab.ArrayModel
 ---@param shape? integer|integer[] in place of its own
+---@param dtype? parlab.Dtype likewise
 ---@return string
-function distributed.describe(array, shape)
-  shape = shape or array.shape
+function distributed.describe(array, shape, dtype)
+  shape, dtype = shape or array.shape, dtype or array.dtype
   if type(shape) == "number" then
-    return ("%s vector of %d"):format(array.dtype, shape)
+    return ("%s vector of %d"):format(dtype, shape)
   end
   local template = "%s %dx%d matrix on %dx%d ranks"
-  return template:format(array.dtype, shape[1], shape[2], array.down, array.across)
+  return template:format(dtype, shape[1], shape[2], array.down, array.across)
 end
 
 ---@param self parlab.DistributedArray

@@ -11,12 +11,12 @@ local OWN_TO_EACH_RANK = { threads = true, backend = true, out = true }
 
 ---@param fn string
 ---@param inputs parlab.DistributedArray[]
----@param shape integer|integer[] of the result
+---@param wanted string the description of the result
 ---@param given any
 ---@return parlab.DistributedArray
-local function check_out(fn, inputs, shape, given)
+local function check_out(fn, inputs, wanted, given)
   local out = distributed.check(fn, "out", given)
-  local found, wanted = distributed.describe(out), distributed.describe(inputs[1], shape)
+  local found = distributed.describe(out)
   if out.world ~= inputs[1].world then
     check.fail(fn, "out must be on the same communicator as the input")
   elseif found ~= wanted then
@@ -63,7 +63,7 @@ return function(description, ...)
   if options == nil then
     options = {}
   end
-  local shape =
+  local shape, dtype =
     native.plan_kernel(fn, first.world, description.number, kernel.arguments(inputs, options))
 
   local result, out
@@ -72,9 +72,9 @@ return function(description, ...)
   elseif shape then
     result = options.out
     if result == nil then
-      result = distributed.like(fn, first, { shape = shape })
+      result = distributed.like(fn, first, { shape = shape, dtype = dtype })
     end
-    out = check_out(fn, inputs, shape, result)
+    out = check_out(fn, inputs, distributed.describe(first, shape, dtype), result)
   end
   for i, input in ipairs(inputs) do
     if input.down ~= first.down then

@@ -88,7 +88,14 @@ local function cases_of(device, description, small)
     { { side // 2, side }, options = { steps = 3 } },
   }
   local own = {
-    scan = { { 0 }, { 1 }, { 1031 }, { length }, { 1031, options = { exclusive = true } } },
+    scan = {
+      { 0 },
+      { 1 },
+      { 1031 },
+      { length },
+      { 1031, options = { exclusive = true } },
+      { length, options = { operation = "max" } },
+    },
     histogram = { { 0 }, { 1 }, { 1031 }, { length }, { 1031, options = { bins = 5003 } } },
     sort = { { 1 }, { 2 }, { small and 1031 or length } },
     matmul = {

@@ -136,4 +136,8 @@ function checks.pi()
   assert(math.abs(k.pi(3e6) - math.pi) < 0.004)
 end
 
+function checks.matmul_on_views()
+  require("spec.kernels.reference.products").check_views(common.each_way)
+end
+
 return checks

@@ -42,23 +42,39 @@ function checks.reductions()
   end)
 end
 
-local WRAP = {
-  i32 = function(total) return (total + 2 ^ 31) % 2 ^ 32 - 2 ^ 31 end,
-  u8 = function(total) return total % 256 end,
+local OPERATIONS = {
+  sum = function(a, b) return a + b end,
+  product = function(a, b) return a * b end,
+  min = math.min,
+  max = math.max,
 }
+local RANGES = { i64 = { math.mininteger, math.maxinteger }, i32 = { -1 << 31, ~(-1 << 31) } }
+RANGES.u8 = { 0, 255 }
+
+local function check_scan(a, what, operation)
+  local range = RANGES[a.dtype] or { -math.huge, math.huge }
+  local total = ({ sum = 0, product = 1, min = range[2], max = range[1] })[operation]
+  local inclusive, exclusive = {}, {}
+  for i, value in pairs(a) do
+    exclusive[i], total = total, OPERATIONS[operation](total, value)
+    inclusive[i] = total
+  end
+  each_way("scan", operation .. " of " .. what, function(options)
+    options.exclusive, options.operation = options.p % 2 == 0, operation
+    compare(options.exclusive and exclusive or inclusive, k.scan(a, options))
+  end)
+end
 
 function checks.scan()
   each_vector({ 0, 1, 5, 63, 1031, 40009 }, function(a, what)
-    local inclusive, exclusive, total = {}, {}, 0
-    for i, value in pairs(a) do
-      exclusive[i], total = total, total + value
-      total = WRAP[a.dtype] and WRAP[a.dtype](total) or total
-      inclusive[i] = total
-    end
-    each_way("scan", what, function(options)
-      options.exclusive = options.p % 2 == 0
-      compare(options.exclusive and exclusive or inclusive, k.scan(a, options))
-    end)
+    check_scan(a, what, "sum")
+  end)
+  each_vector({ 0, 1, 301 }, function(a, what)
+    check_scan(a, what, "min")
+    check_scan(a, what, "max")
+    -- Floats near 1 and odd integers keep a product away from 0.
+    local factors = a.dtype:find "^f" and a + 0.5 or a // 2 * 2 + 1
+    check_scan(factors:copy(a.dtype), what, "product")
   end)
 end
 

@@ -88,6 +88,23 @@ check("reductions and scans", function(world)
   assert.equal(0, kernels.sum(world:zeros(0)))
 end)
 
+check("other scans, and a product that is added", function(world)
+  for _, dtype in ipairs { "f64", "u8" } do
+    for _, operation in ipairs { "product", "min", "max" } do
+      for _, n in ipairs { 2, 11 } do
+        local options = { operation = operation, exclusive = n == 2 }
+        local scanned = kernels.scan(world:random(n, { dtype = dtype }), options)
+        holds(pl.kernels.scan(pl.random(n, dtype, 1), options), scanned, TOLERANCE[dtype])
+      end
+    end
+  end
+  local whole, a = pl.random({ 5, 5 }, "f64", 1), world:random { 5, 5 }
+  local sum = kernels.matmul(a, a, { out = world:distribute(whole:transpose()), alpha = 2, beta = 3 })
+  holds(2 * pl.kernels.matmul(whole, whole) + 3 * whole:transpose(), sum, 1e-12)
+  local problem = "mpi.kernels.matmul: on ranks, give a vector as a matrix of one column or row"
+  support.raises(problem, kernels.matmul, a, world:random(5))
+end)
+
 check("sort", function(world)
   local inputs =
     { pl.zeros(1000, "i32"), pl.array { 0 / 0, 1, -1 / 0, -2, 1 / 0, -(0 / 0), 0 }, pl.zeros(50) }

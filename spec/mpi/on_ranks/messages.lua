@@ -175,4 +175,23 @@ check("misuse is named", function(world)
   support.contains("start: only the thread that started MPI may use it", problem)
 end)
 
+check("views", function(world)
+  local after, before = common.neighbours(world)
+  local m = pl.range(1, 9):reshape { 3, 3 } + 10 * world.rank
+  local theirs = (pl.range(1, 7, 3) + 10 * before):totable()
+  local receiving = world:irecv(before, 1, m:column(2))
+  local sending = { world:isend(m:column(1), after, 1), world:isend({ m:column(1) }, after, 2) }
+  assert.same(theirs, world:recv(before, 2)[1]:totable())
+  for _, request in ipairs { receiving, table.unpack(sending) } do
+    request:wait()
+  end
+  assert.same(theirs, m:column(2):totable())
+  world:broadcast(m:column(1), 0, m:column(1))
+  world:allreduce(m:column(1), "sum", m:column(3))
+  assert.same({ world.size, 4 * world.size, 7 * world.size }, m:column(3):totable())
+  local x = pl.range(1, 4)
+  world:allreduce(x:view { 1, 3 }, "max", x:view { 2, 4 })
+  assert.same({ 1, 1, 2, 3 }, x:totable())
+end)
+
 return checks
