@@ -117,6 +117,23 @@ describe("in a C host #unsanitized", function()
       assert(host.in_use() == 0)]]
   end)
 
+  it("takes a view without gaps, and empties views with their buffer", function()
+    succeeds [[
+      local m = pl.zeros { 2, 3 }
+      assert(host.address(m:row(2)) == host.address(m) + 24)
+      refuses("must be contiguous", host.address, m:column(2))
+      local buffer = host.wrap_owned()
+      local view = buffer:view({ 2, 3 }):view { 2, 2 }
+      refuses("this is a view", host.detach, view)
+      refuses("does not wrap", host.detach, pl.zeros(1 << 18) + 1)
+      host.detach(buffer)
+      assert(#view == 0)
+
+      view = host.wrap_owned():view { 2, 3 }
+      collectgarbage()
+      assert(host.in_use() == 1 and view[2] == 3)]]
+  end)
+
   it("wraps an empty buffer at NULL, and releases that too", function()
     succeeds [[
       assert(#host.wrap_null(0) == 0)

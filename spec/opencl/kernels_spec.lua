@@ -233,7 +233,7 @@ describe("the built-in kernels on a device", function()
       ["group must be a power of two, got 48"] = { k.sum, a, on { group = 48 } },
       ["the variant vector has groups of one"] = { k.sum, a, on { group = 2, variant = "vector" } },
       ["tune must be a whole number from 1 to 2"] = { k.sum, a, on { tune = 3 } },
-      ["a must be a matrix of f64 or f32"] = { k.matmul, there, there },
+      ["one must be a matrix"] = { k.matmul, there, there },
       ["out must be another array than a"] = { k.scan, there, { out = there } },
       ["out must be an f32 vector of 4"] = { k.scan, there, { out = pl.zeros(4) } },
     } do
