@@ -43,7 +43,7 @@ ISA_FLAGS_avx512 = $(ISA_FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl 
 EDITOR_SOURCE = csrc/bind/editor.c
 PRELOAD_SOURCE = csrc/bind/preload.c
 SOURCES := $(sort $(shell find csrc -name '*.c' ! -path $(EDITOR_SOURCE) ! -path $(PRELOAD_SOURCE) \
-	! -path 'csrc/trace/*' ! -name message_costs.c) csrc/trace/board.c)
+	! -path 'csrc/trace/*' ! -path 'csrc/recorder/*' ! -name message_costs.c) csrc/trace/board.c)
 SIMD_SOURCES = $(filter %.simd.c,$(SOURCES))
 OPENMP_SOURCES = $(filter %/openmp.c,$(SOURCES))
 OPENCL_SOURCES = $(filter csrc/opencl/% csrc/bind/opencl/%,$(SOURCES))
@@ -68,6 +68,7 @@ MODULES += $(if $(EDITOR_LIBS),$(BUILD)/lib/parlab/editor.so)
 
 include csrc/mpi/mpi.mk
 include csrc/trace/trace.mk
+include csrc/recorder/recorder.mk
 
 .PHONY: all static install demo test specs bench lint reference surface clean
 .DELETE_ON_ERROR:

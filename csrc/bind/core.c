@@ -38,6 +38,7 @@ static const struct {
     {"load", pl_open_load},
     {"signals", pl_open_signals},
     {"trace", pl_open_trace},
+    {"builds", pl_open_builds},
 };
 
 int luaopen_parlab_core(lua_State *L) {

@@ -17,6 +17,7 @@ void pl_serve_host(lua_State *L);
 void pl_open_accesses(lua_State *L);
 void pl_open_arrays(lua_State *L);
 void pl_open_atomics(lua_State *L);
+void pl_open_builds(lua_State *L);
 void pl_open_check(lua_State *L);
 void pl_open_compiled(lua_State *L);
 void pl_open_dependence(lua_State *L);

@@ -99,14 +99,18 @@ void pl_push_outcome(lua_State *L, const pl_command *command, const pl_outcome *
     set_tail(L, "errors", command->errors);
 }
 
-/* run(arguments, settings, { confine, timeout, capture, whole_tree, cache, streamers }) */
+/* run(arguments, settings, { confine, timeout, capture, whole_tree, cache, streamers,
+ * pass_streams, output_to_errors }) */
 static int run(lua_State *L) {
     enum { ERROR_BYTES = 1 << 14 };
     pl_args args = {L, "pl.measure"};
     lua_settop(L, 3);
     pl_traffic_log traffic = {.cache = pl_number_option(args, 3, "cache", PL_POSITIVE, 0)};
     double count = pl_number_option(args, 3, "streamers", PL_COUNT_FROM_1, 0);
-    pl_command command = pl_check_command(args, 1, ERROR_BYTES);
+    bool passes_streams = pl_flag_option(args, 3, "pass_streams");
+    pl_command command = pl_check_command(args, 1, passes_streams ? 0 : ERROR_BYTES);
+    command.passes_streams = passes_streams;
+    command.output_to_errors = pl_flag_option(args, 3, "output_to_errors");
     command.traffic = traffic.cache > 0 ? &traffic : NULL;
     pl_watch watch;
     command.stop = pl_watch_for_interrupt(L, &watch);

@@ -167,6 +167,19 @@ function pl.load_trace(path)
   return data and require("parlab.trace.result").new(data), message
 end
 
+---Runs a build of make or ninja once, unchanged, and gives the graph of its steps.
+---```lua
+---assert(io.open("Makefile", "w")):write("app: a b ; @touch app\na b: ; @sleep 0.1\n"):close()
+---print(pl.build { command = { "make", "-j2" } }) --> make -j2: 3 tasks, 2 edges
+---```
+---@param options parlab.BuildOptions
+---@return parlab.Graph? graph nil if the build fails, or cannot be recorded
+---@return string? message
+function pl.build(options)
+  local graph, message = require("parlab.build").record(options)
+  return graph, message
+end
+
 ---Whether the times of a new study differ from those of an old one by more than noise.
 ---```lua
 ---local old = pl.study { p = { 1, 2 }, time = { { 60, 61, 59 }, { 32, 33 } } }

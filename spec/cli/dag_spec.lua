@@ -37,7 +37,7 @@ describe("parlab dag", function()
     support.write(build .. "/build.ninja", "nonsense")
     local run = dag("", build)
     assert.equal(1, run.code)
-    assert.matches("ninja: error.*`ninja %-t graph` failed", run.err)
+    contains('build.ninja: line 1: ninja does not read "nonsense"', run.err)
   end)
 
   it("analyses, sweeps, and says how many workers are enough", function()

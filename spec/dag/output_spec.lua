@@ -289,7 +289,7 @@ describe("writing", function()
     local function raises(part, ...)
       contains(part, select(2, pcall(...)))
     end
-    raises("graph:save: path must be a name that ends in .dot or .gv", graph.save, graph, "a.png")
+    raises("graph:save: path must be a name that ends in .json, .dot or .gv", graph.save, graph, "a.png")
     raises("schedule:save: call it on a schedule, with a colon", schedule.save, "a.json")
     raises("schedule:report: path must be a name that ends", schedule.report, schedule, "a.json")
     raises("graph:report: unknown algorithm", graph.report, graph, dir "a.svg", { algorithm = "x" })

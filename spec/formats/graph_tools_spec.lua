@@ -16,15 +16,15 @@ describe("a graph of ninja", function()
   end
 
   it("has the commands as tasks, and no times without a log", function()
-    assert.equal("app a.o b.o a.o>app b.o>app", read(NINJA))
-    assert.same({ "link", "cc", "cc" }, listing(NINJA).labels)
+    assert.equal("a.o b.o app a.o>app b.o>app", read(NINJA))
+    assert.same({ "cc", "cc", "link" }, listing(NINJA).labels)
     support.contains("with the option log", notes(NINJA))
   end)
 
   it("takes the last row of each output", function()
     local log =
       "# ninja log v7\n0\t900\t1\ta.o\tf\n900\t950\t1\tapp\tf\n5\t255\t2\ta.o\tf\n0\t1\t1\tgone\tf\n7\t9"
-    assert.equal("app=0.05 a.o=0.25 b.o a.o>app b.o>app", logged(log))
+    assert.equal("a.o=0.25 b.o app=0.05 a.o>app b.o>app", logged(log))
   end)
 
   it("is refused by its line, and so is its log", function()
@@ -81,7 +81,7 @@ build all: phony app objects
     assert.is_true(costs["gen.h"] >= 0.09)
   end)
 
-  it("bridges a long chain of phony targets, and keeps a cycle of them", function()
+  it("bridges a long chain of phony targets, and refuses a cycle of them", function()
     local lines = { NINJA:match("^.*edge %b[]"), '"0" -> "1" [label=" cc"]\n"1" [label="first"]' }
     for i = 1, 30000 do
       lines[#lines + 1] = ('"%d" -> "%d" [label=" phony"]\n"%d" [label="p%d"]'):format(
@@ -93,8 +93,8 @@ build all: phony app objects
     end
     lines[#lines + 1] = '"30001" -> "end" [label=" cc"]\n"end" [label="last"]\n}'
     assert.equal("first last first>last", read(table.concat(lines, "\n")))
-    lines[2] = '"30001" -> "1" [label=" phony"]'
-    assert.equal("last p30000=0 p30000>p30000 p30000>last", read(table.concat(lines, "\n")))
+    lines[2] = '"30001" -> "1" [label=" phony"]\n"1" [label="p0"]'
+    refused("there is a cycle: p0 -> p1 -> p2 ->", table.concat(lines, "\n"))
   end)
 end)
 

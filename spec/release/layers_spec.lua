@@ -2,7 +2,7 @@
 local support = require "spec.support"
 
 local C_ROWS = {
-  "include trace",
+  "include trace recorder",
   "base",
   "partition laws",
   "team",
@@ -21,7 +21,7 @@ local LUA_ROWS = {
   "parallel kernel",
   "study mapreduce",
   "dag opencl mpi",
-  "trace",
+  "trace build",
   "measure",
   "help",
   "init",

@@ -86,4 +86,26 @@ function fields.object(checkers)
   end
 end
 
+---@param choices string[]
+---@return parlab.Checker
+function fields.one_of(choices)
+  return function(fn, name, value)
+    return check.choice(fn, name, value, choices)
+  end
+end
+
+---Unlike `fields.object`, it gives a copy that has no other fields.
+---@param checkers table<string, parlab.Checker>
+---@return parlab.Checker
+function fields.only(checkers)
+  return function(fn, name, value)
+    fields.table(fn, name, value)
+    local copy = {}
+    for key, check_field in pairs(checkers) do
+      copy[key] = check_field(fn, name == "" and key or name .. "." .. key, value[key])
+    end
+    return copy
+  end
+end
+
 return fields

@@ -6,9 +6,9 @@ local text = require "parlab.base.text"
 
 local saved = {}
 
----@alias parlab.SavedKind "study"|"machine"|"sweep"|"trace"
+---@alias parlab.SavedKind "study"|"machine"|"sweep"|"trace"|"build"
 
-local VERSIONS = { study = 2, machine = 1, sweep = 1, trace = 1 }
+local VERSIONS = { study = 2, machine = 1, sweep = 1, trace = 1, build = 1 }
 
 ---@param kind parlab.SavedKind
 ---@return string what the field `format` holds

@@ -11,7 +11,8 @@ local cli = {}
 ---@field declare fun(command: table) adds its description and options to the argparse command
 ---@field run fun(arguments: table): integer? the exit status; nil for success
 
-local SUBCOMMANDS = { "scale", "trace", "analyze", "compare", "dag", "machine", "opencl", "repl" }
+local SUBCOMMANDS =
+  { "scale", "trace", "analyze", "compare", "dag", "build", "machine", "opencl", "repl" }
 
 ---@param answer fun(text: string) gets the help or the version, if that is asked for
 ---@return table
@@ -63,7 +64,7 @@ local function run(words)
   if answer then
     return console.print(answer) or 0
   elseif not parsed then
-    local lacks_dashes = (words[1] == "scale" or words[1] == "trace")
+    local lacks_dashes = (words[1] == "scale" or words[1] == "trace" or words[1] == "build")
       and arguments:find("^unknown option")
       and not table.concat(words, " "):find(" %-%- ")
     local hint = lacks_dashes and "A command's own options go after --. " or ""

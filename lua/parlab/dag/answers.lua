@@ -9,6 +9,7 @@ local resources = require "parlab.dag.resources"
 local schedule = require "parlab.dag.schedule"
 local sweep = require "parlab.dag.sweep"
 local tables = require "parlab.base.tables"
+local verdict = require "parlab.dag.verdict"
 local view = require "parlab.view"
 
 local answers = {}
@@ -46,23 +47,6 @@ local function start(fn, graph, options)
   return answer, counts
 end
 
----@param graph parlab.Graph
----@param path string
----@param options? parlab.GraphReportOptions
----@return true? written
----@return string? message
-function answers.report(graph, path, options)
-  local fn = "graph:report"
-  options = REPORT:check(fn, options)
-  local is_page = view.check_path(fn, path)
-  problem.check(fn, options)
-  local answer, counts = start(fn, graph, options)
-  if is_page then
-    answer.rows = sweep.rows(fn, graph, counts, sweep.quick_options(graph, options), answer.shown)
-  end
-  return report.answer(fn, path, answer)
-end
-
 ---Without a search, it is the workers on which every task can start at its earliest.
 ---@param analysis parlab.GraphAnalysis
 ---@param options table
@@ -80,6 +64,39 @@ local function find_saturation(analysis, options)
     local p, span = tables.largest(analysis.profile.running), analysis.span
     return { graph = graph, p = p, makespan = span, optimal = true, proved = false, notes = {} }
   end
+end
+
+---Adds the schedules for each p, the saturation and the verdict.
+---@param fn string
+---@param answer parlab.GraphAnswer
+---@param counts integer[]
+local function complete(fn, answer, counts)
+  local analysis, options = answer.analysis --[[@as parlab.GraphAnalysis]], answer.options
+  local quick = sweep.quick_options(analysis.graph, options)
+  answer.rows = sweep.rows(fn, analysis.graph, counts, quick, answer.shown)
+  answer.saturation = find_saturation(analysis, options)
+  if answer.saturation then
+    sweep.improve_saturation(answer.saturation, answer.rows)
+  end
+  verdict.add_as_built(fn, answer)
+  answer.verdict = verdict.find(fn, answer)
+end
+
+---@param graph parlab.Graph
+---@param path string
+---@param options? parlab.GraphReportOptions
+---@return true? written
+---@return string? message
+function answers.report(graph, path, options)
+  local fn = "graph:report"
+  options = REPORT:check(fn, options)
+  local is_page = view.check_path(fn, path)
+  problem.check(fn, options)
+  local answer, counts = start(fn, graph, options)
+  if is_page then
+    complete(fn, answer, counts)
+  end
+  return report.answer(fn, path, answer)
 end
 
 ---@param fn string
@@ -101,12 +118,8 @@ function answers.find(fn, graph, options, changes)
   end
   local answer
   answer, counts = start(fn, graph, options)
-  answer.rows = sweep.rows(fn, graph, counts, sweep.quick_options(graph, options), answer.shown)
   answer.what_if = what_ifs
-  answer.saturation = find_saturation(answer.analysis, options)
-  if answer.saturation then
-    sweep.improve_saturation(answer.saturation, answer.rows)
-  end
+  complete(fn, answer, counts)
   return answer
 end
 
@@ -131,6 +144,20 @@ local ANALYSIS = "tasks edges work span average_parallelism depth widest_level w
   .. "critical_path gains missing_costs notes"
 local ORDER = { "name", "unit", "task", "tasks", "edges", "work", "span", "p", "worker", "start" }
 
+---@param graph parlab.Tasks of a recorded build
+---@return table[]
+local function list_steps(graph)
+  local steps = {}
+  for task, name in ipairs(graph.names) do
+    steps[task] = pick(graph.build.steps[task] or {}, "time cpu memory cores")
+    steps[task].task, steps[task].cost, steps[task].after = name, graph.costs[task], {}
+  end
+  for edge, from in ipairs(graph.from) do
+    table.insert(steps[graph.to[edge]].after, graph.names[from])
+  end
+  return steps
+end
+
 ---@param answer parlab.GraphAnswer from `answers.find`
 ---@return string
 function answers.json(answer)
@@ -138,6 +165,11 @@ function answers.json(answer)
   data.name, data.unit = graph.name, graph.unit
   data.schedules = answer.rows
   data.saturation = answer.saturation and pick(answer.saturation, "p makespan optimal proved")
+  data.verdict = answer.verdict
+  if graph.build then
+    data.build = pick(graph.build, "tool version time up_to_date")
+    data.steps = graph.build.time and list_steps(graph)
+  end
   data.what_if = {}
   for i, what_if in ipairs(answer.what_if) do
     data.what_if[i] = pick(what_if, "tasks speedup p limited before after gain")

@@ -1,6 +1,8 @@
 -- What there is to say about a graph, for the terminal and the page. It is short for any graph.
 local axis = require "parlab.view.axis"
 local chart = require "parlab.view.chart"
+local describe_verdict = require "parlab.dag.verdict_words"
+local estimates = require "parlab.dag.estimates"
 local gantt = require "parlab.dag.timeline.gantt"
 local profile = require "parlab.dag.timeline.profile"
 local resources = require "parlab.dag.resources"
@@ -119,11 +121,12 @@ local function gains(analysis, room)
   elseif not analysis.gains[1] then
     return "Speeding up any one task leaves the span as it is: another path is as long."
   end
-  local graph, rows = analysis.graph, {}
+  local graph, rows, caveat = analysis.graph, {}, estimates.caveat(analysis.graph)
   for i = 1, math.min(#analysis.gains, room.tasks) do
     local one = analysis.gains[i]
+    local is_estimate = caveat and estimates.has(graph, tasks.numbers(graph)[one.task])
     rows[i] = {
-      task_name(graph, one.task, room),
+      task_name(graph, one.task, room) .. (is_estimate and " (estimated)" or ""),
       words.time(one.cost, graph.unit),
       words.time(one.gain, graph.unit),
       text.percent(one.gain / analysis.span),
@@ -135,14 +138,41 @@ local function gains(analysis, room)
   })
 end
 
+---@param graph parlab.Tasks of a recorded build
+---@param room parlab.Room
+---@return parlab.Block
+local function longest_steps(graph, room)
+  local steps = tables.map(tables.keys(graph.build.steps), function(task)
+    return graph.build.steps[task]
+  end)
+  table.sort(steps, function(a, b)
+    return (a.cost or 0) > (b.cost or 0) or a.cost == b.cost and a.task < b.task
+  end)
+  local function name(step)
+    return task_name(graph, graph.names[step.task], room)
+  end
+  local block = view.tabulate(table.move(steps, 1, room.tasks, 1, {}), {
+    { "step", name, left = true },
+    { "cost", "cost", text.seconds },
+    { "wall", "time", text.seconds },
+    { "CPU", "cpu", text.seconds },
+    { "cores", "cores", text.count, empty = "1" },
+    { "memory", "memory", text.bytes },
+  })
+  local template = "The longest steps of a build that took %s; a cost is for a free machine"
+  return view.section(nil, { template:format(text.seconds(graph.build.time)), block })
+end
+
 ---@param analysis parlab.GraphAnalysis
 ---@return parlab.Content
 local function describe_analysis(analysis)
+  local build = analysis.graph.build
   return {
     analysis.tasks > 0 and view.section(view.detail "The graph", measures(analysis)),
     analysis.span > 0 and {
       to_fit(critical_path, analysis),
       to_fit(gains, analysis),
+      build and build.time and to_fit(longest_steps, analysis.graph),
       view.figure(profile, timelines.earliest(analysis)),
     },
   }
@@ -156,11 +186,16 @@ end
 
 ---@param schedule parlab.GraphSchedule
 ---@param timeline? parlab.Timeline
+---@param is_second? boolean another verdict is above it
 ---@return parlab.Content
-local function describe_schedule(schedule, timeline)
+local function describe_schedule(schedule, timeline, is_second)
   local unit, origin = schedule.graph.unit, schedule.origin
-  local distance, evidence
-  if schedule.optimal then
+  local caveat, distance, evidence = estimates.caveat(schedule.graph), nil, nil
+  if caveat then
+    distance = "an estimate, since " .. caveat
+  elseif schedule.graph.build and resources.widest(schedule.graph) > 1 then
+    distance = "if no step shares a core"
+  elseif schedule.optimal then
     distance = "which is optimal"
   elseif schedule.lower == 0 then
     distance = "against a lower bound of 0"
@@ -173,11 +208,16 @@ local function describe_schedule(schedule, timeline)
   else
     evidence = ("Found by %s."):format(origin == "exact" and "exact search" or origin)
   end
+  local subject = schedule.graph.build and "This schedule takes" or "Makespan"
+  local makespan = words.time(schedule.makespan, unit)
   local verdict = view.verdict {
-    headline = ("Makespan %s, %s."):format(words.time(schedule.makespan, unit), distance),
+    headline = ("%s %s, %s."):format(subject, makespan, distance),
     evidence = evidence,
-    tone = schedule.optimal and "good" or nil,
+    tone = schedule.optimal and not caveat and "good" or nil,
   }
+  if is_second then
+    verdict = view.paragraph(verdict.headline .. " " .. evidence, { prominent = true })
+  end
   return {
     view.section(heading(schedule, "schedule"), verdict),
     view.figure(gantt, timeline or timelines.of(schedule)),
@@ -293,21 +333,36 @@ end
 ---@param answer parlab.GraphAnswer
 ---@return parlab.Block
 local function makespan_table(answer)
-  local unit, rows = answer.analysis.graph.unit, {}
-  for i, row in ipairs(answer.rows) do
-    local gap = row.lower > 0 and gap_text(row.gap) or "-"
-    rows[i] = {
-      text.count(row.p),
-      words.time(row.makespan, unit),
-      words.time(row.lower, unit),
-      row.optimal and "optimal" or gap,
-      row.speedup and text.number(row.speedup) or "-",
-      row.efficiency and text.percent(row.efficiency) or "-",
-      row.origin .. (row.found_on and " on " .. row.found_on or ""),
-    }
+  local graph = answer.analysis.graph
+  local is_estimate = estimates.caveat(graph) ~= nil
+  local function time(value)
+    return words.time(value, graph.unit)
   end
-  local heads = { "p", "makespan", "lower bound", "gap", "speedup", "efficiency", "found by" }
-  local block = view.table { heads = heads, rows = rows, left = { [7] = true } }
+  local function gap(row)
+    if row.optimal then
+      return is_estimate and "0%" or "optimal"
+    end
+    return row.lower > 0 and gap_text(row.gap) or "-"
+  end
+  local function origin(row)
+    return row.origin .. (row.found_on and " on " .. row.found_on or "")
+  end
+  local function speedup(row)
+    return row.speedup and text.number(row.speedup) or "-"
+  end
+  local function efficiency(row)
+    return row.efficiency and text.percent(row.efficiency) or "-"
+  end
+  local block = view.tabulate(answer.rows, {
+    { "p", "p", text.count, key = true },
+    { "as built", "as_built", time },
+    { graph.build and "best found" or "makespan", "makespan", time },
+    { "lower bound", "lower", time },
+    { "gap", gap },
+    { "speedup", speedup },
+    { "efficiency", efficiency },
+    not graph.build and { "found by", origin, left = true } or nil,
+  })
   return view.section(view.detail "Schedules by the number of workers", block)
 end
 
@@ -319,11 +374,12 @@ local function makespan_chart(answer)
   if analysis.span == 0 or #answer.rows < 2 then
     return nil
   end
-  local counts, found, lower, upper = {}, {}, {}, {}
+  local counts, found, lower, upper, built = {}, {}, {}, {}, {}
   for i, row in ipairs(thin(answer.rows, MOST_POINTS)) do
     local p, tip = row.p, ("p = %d: %s"):format(row.p, words.time(row.makespan, graph.unit))
     counts[i] = p
     found[i] = { x = p, y = row.makespan, tip = tip }
+    built[i] = row.as_built and { x = p, y = row.as_built }
     lower[i] = { x = p, y = row.lower }
     upper[i] = { x = p, y = analysis.span + (analysis.work - analysis.span) / p }
   end
@@ -341,6 +397,7 @@ local function makespan_chart(answer)
     table.insert(lines, { kind = "guide", label = "greedy bound", colour = 2, points = upper })
   end
   table.insert(lines, { label = "schedule", colour = 1, points = found })
+  lines[#lines + 1] = built[1] and { label = "as built", colour = 4, points = built }
   return view.figure(chart, { title = "Makespan against its bounds", x = x, y = y, lines = lines })
 end
 
@@ -385,6 +442,7 @@ document.what_if = with_notes(describe_what_if)
 ---@field analysis? parlab.GraphAnalysis
 ---@field rows? parlab.SweepRow[]
 ---@field saturation? parlab.Saturation
+---@field verdict? parlab.GraphVerdict
 ---@field what_if? parlab.WhatIf[]
 
 ---@param answer parlab.GraphAnswer
@@ -394,7 +452,7 @@ function document.answer(answer, timeline)
   local analysis, shown = answer.analysis, answer.shown
   local function describe_shown()
     local describe = shown.failed and describe_run or describe_schedule
-    return describe(shown --[[@as any]], timeline)
+    return describe(shown --[[@as any]], timeline, answer.verdict ~= nil)
   end
   local function draw_makespans()
     return makespan_chart(answer)
@@ -403,11 +461,12 @@ function document.answer(answer, timeline)
   return {
     title = answer.options.title or timelines.name(shown.graph),
     subtitle = analysis and size(analysis),
+    analysis and describe_verdict(answer.verdict, analysis),
     analysis and describe_analysis(analysis),
     notes(answer),
     has_tasks and { makespan_table(answer), view.detail(draw_makespans) },
     view.either(has_tasks and answer.single and describe_shown, describe_shown),
-    answer.saturation and describe_saturation(answer.saturation),
+    answer.saturation and not shown.graph.build and describe_saturation(answer.saturation),
     tables.map(answer.what_if or {}, describe_what_if),
   }
 end

@@ -256,6 +256,21 @@ function Graph:schedule(options)
   return require("parlab.dag.schedule").new(fn, kind.self(fn, self), options)
 end
 
+---The time of a build with -j p on p processors, in the order of its own make or ninja.
+---```lua
+---assert(io.open("Makefile", "w")):write("all: a b\na b: ; @sleep 0.1\n"):close()
+---print(assert(pl.build { command = { "make" } }):as_built(2))
+---```
+---@param p integer
+---@return number seconds
+function Graph:as_built(p)
+  local fn = "graph:as_built"
+  tasks.compile(fn, kind.self(fn, self))
+  local model = require("parlab.dag.build.as_built").model(self)
+    or check.fail(fn, "the graph must be a build as it was recorded or loaded, with a step")
+  return model:time(fn, p)
+end
+
 ---The makespans over p, as a study.
 ---```lua
 ---print(pl.dag.fork_join({ n = 8 }):sweep { p = { 1, 2, 4, 8 } })
@@ -340,11 +355,11 @@ function Graph:run(options)
   return require("parlab.dag.run").execute(kind.self("graph:run", self), options)
 end
 
----Writes DOT, with the critical path marked.
+---Writes DOT, with the critical path marked; or the recording of a build, as JSON.
 ---```lua
 ---assert(pl.dag.tree({ n = 8 }):save("tree.dot"))
 ---```
----@param path string that ends in .dot or .gv
+---@param path string that ends in .dot or .gv, or for a build in .json
 ---@return true? saved
 ---@return string? message
 function Graph:save(path)

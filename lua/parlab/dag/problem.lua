@@ -55,6 +55,7 @@ end
 ---@param posed parlab.ScheduleOptions from `problem.new`
 ---@return userdata compiled unless some task can never start
 function problem.compile(fn, graph, posed)
+  graph = resources.narrowed(graph, posed.p)
   local compiled = tasks.compile(fn, graph)
   resources.check_fit(fn, graph, posed.p, posed.memory)
   return compiled

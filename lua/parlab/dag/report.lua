@@ -5,6 +5,7 @@ local gantt = require "parlab.dag.timeline.gantt"
 local problem = require "parlab.dag.problem"
 local sweep = require "parlab.dag.sweep"
 local timelines = require "parlab.dag.timelines"
+local verdict = require "parlab.dag.verdict"
 local view = require "parlab.view"
 local words = require "parlab.dag.timeline.words"
 
@@ -35,6 +36,9 @@ local function complete(fn, answer, graph)
     answer.rows = sweep.rows(fn, graph, counts, sweep.quick_options(graph, answer.options), known)
     if answer.saturation then
       sweep.improve_saturation(answer.saturation, answer.rows)
+    end
+    if not shown.failed then
+      verdict.add_as_built(fn, answer)
     end
   end
 end

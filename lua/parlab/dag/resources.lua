@@ -66,6 +66,22 @@ function resources.widest(graph)
   return math.max(1, (largest(graph.cores))) --[[@as integer]]
 end
 
+---A build's step uses as many cores as it gets, and takes longer on fewer. Other tasks need theirs.
+---@param graph parlab.Tasks
+---@param p integer
+---@return parlab.Tasks graph as it runs on p workers
+function resources.narrowed(graph, p)
+  if not graph.build or resources.widest(graph) <= p then
+    return graph
+  end
+  local costs, cores = table.move(graph.costs, 1, #graph.costs, 1, {}), {}
+  for task, wanted in pairs(graph.cores) do
+    cores[task] = math.min(wanted, p)
+    costs[task] = tasks.scale(costs[task], wanted / cores[task])
+  end
+  return tasks.variant(graph, { costs = costs, cores = cores })
+end
+
 ---The most cores that so many tasks can need.
 ---@param graph parlab.Tasks
 ---@param count integer

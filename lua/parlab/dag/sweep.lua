@@ -13,6 +13,7 @@ local MOST_COUNTS, MOST_COUNTS_IF_LARGE = 9, 4
 ---@class parlab.SweepRow
 ---@field p integer
 ---@field makespan number
+---@field as_built? number of a build, in the order of its tool
 ---@field lower number
 ---@field gap number
 ---@field optimal boolean
@@ -33,7 +34,7 @@ end
 ---@param speeds? number[]
 ---@return integer[]
 function sweep.doublings(analysis, speeds)
-  local most, least = 2, resources.widest(analysis.graph)
+  local most, least = 2, resources.widest(resources.narrowed(analysis.graph, 1))
   while most < 2 * analysis.average_parallelism or most <= least do
     most = 2 * most
   end

@@ -30,6 +30,7 @@ local check = core.check
 ---@field from integer[]
 ---@field to integer[]
 ---@field communication? table<integer, number> of the edges that have any
+---@field build? parlab.Build if it is a build of make or ninja
 ---@field processors? integer that the lists of costs are for
 ---@field numbers? table<parlab.TaskName, integer> made on first use
 ---@field pending { from: any, to: any, cost: number?, where: string }[] edges that name later tasks
@@ -48,6 +49,7 @@ local LISTS =
 function tasks.new(listing)
   local self = { name = listing.name, unit = listing.unit, estimated = listing.estimated }
   self.communication = listing.communication or nil
+  self.build = listing.build
   for _, list in ipairs(LISTS) do
     self[list] = listing[list] or {}
   end

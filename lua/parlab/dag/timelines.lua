@@ -1,5 +1,6 @@
 -- The timelines of a graph's results: its tasks are the spans, and its edges are the links.
 local core = require "parlab.core"
+local resources = require "parlab.dag.resources"
 local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 local words = require "parlab.dag.timeline.words"
@@ -76,7 +77,7 @@ function timelines.of(result)
       kind = graph.labels,
       worker = times.worker,
       helpers = times.helpers,
-      cores = graph.cores,
+      cores = resources.narrowed(graph, result.p).cores,
       start = times.start,
       finish = times.finish,
     },

@@ -5,6 +5,7 @@
 ---@field version string
 ---@field arrays parlab.core.arrays
 ---@field atomic parlab.atomic
+---@field builds parlab.core.builds
 ---@field check parlab.core.check
 ---@field compiled parlab.core.compiled
 ---@field dependence parlab.core.dependence

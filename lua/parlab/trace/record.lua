@@ -144,14 +144,6 @@ function record.from_raw(raw, command, point)
   }
 end
 
----@param choices string[]
----@return parlab.Checker
-local function one_of(choices)
-  return function(fn, name, value)
-    return check.choice(fn, name, value, choices)
-  end
-end
-
 ---@param most integer
 ---@return parlab.Checker
 local function index_up_to(most)
@@ -161,20 +153,7 @@ local function index_up_to(most)
   end
 end
 
----Unlike `fields.object`, it gives a copy that has no other fields.
----@param checkers table<string, parlab.Checker>
----@return parlab.Checker
-local function only(checkers)
-  return function(fn, name, value)
-    fields.table(fn, name, value)
-    local copy = {}
-    for key, check_field in pairs(checkers) do
-      copy[key] = check_field(fn, name == "" and key or name .. "." .. key, value[key])
-    end
-    return copy
-  end
-end
-
+local one_of, only = fields.one_of, fields.only
 local AMOUNT, COUNT = fields.number "non_negative", fields.number "count"
 local NAME = fields.optional(fields.text)
 

@@ -3,12 +3,14 @@ local check = require("parlab.core").check
 local costs = require "parlab.dag.formats.costs"
 local errors = require "parlab.base.errors"
 local formats = require "parlab.base.formats"
+local ninja = require "parlab.dag.formats.ninja"
 
 ---@class parlab.GraphFormat: parlab.Format
 ---@field options table<string, boolean> which of the options `cost` and `log` it reads
 
 local FORMATS = formats.registry {
-  require "parlab.dag.formats.ninja",
+  require "parlab.dag.formats.recording",
+  ninja,
   require "parlab.dag.formats.wfformat",
   require "parlab.dag.formats.dot",
   require "parlab.dag.formats.stg",
@@ -30,6 +32,7 @@ local FORMATS = formats.registry {
 ---@field from integer[]
 ---@field to integer[]
 ---@field communication? number[] for each edge
+---@field build? parlab.Build
 ---@field notes string[] what was ignored, dropped or converted
 
 local graph = { FORMATS = FORMATS }
@@ -65,6 +68,32 @@ local function communication_of(draft)
   return draft.communication
 end
 
+---@param draft parlab.GraphDraft
+---@param name_option? parlab.OptionNamer
+---@return parlab.GraphListing
+function graph.listing(draft, name_option)
+  local notes = tables.map(draft.notes, function(note)
+    return note:message(name_option)
+  end)
+  return {
+    name = draft.name,
+    format = draft.format,
+    unit = draft.in_seconds and "seconds" or nil,
+    names = draft.names,
+    labels = next(draft.labels) and draft.labels,
+    costs = draft.costs,
+    cores = draft.cores,
+    pool = draft.pool,
+    memory = draft.memory,
+    depths = draft.depths,
+    from = draft.from,
+    to = draft.to,
+    communication = communication_of(draft),
+    build = draft.build,
+    notes = notes,
+  }
+end
+
 ---@param input parlab.Input
 ---@param options parlab.GraphOptions
 ---@param name_option? parlab.OptionNamer
@@ -83,25 +112,8 @@ local function parse(input, options, name_option)
     end
   end
   costs.apply(draft, options)
-  local notes = tables.map(draft.notes, function(note)
-    return note:message(name_option)
-  end)
-  return {
-    name = draft.name or input:stem(),
-    format = draft.format,
-    unit = draft.in_seconds and "seconds" or nil,
-    names = draft.names,
-    labels = next(draft.labels) and draft.labels,
-    costs = draft.costs,
-    cores = draft.cores,
-    pool = draft.pool,
-    memory = draft.memory,
-    depths = draft.depths,
-    from = draft.from,
-    to = draft.to,
-    communication = communication_of(draft),
-    notes = notes,
-  }
+  draft.name = draft.name or input:stem()
+  return graph.listing(draft, name_option)
 end
 
 ---@param fn string the function to blame for misuse
@@ -112,6 +124,7 @@ end
 ---@return string? message
 function graph.file(fn, path, options, name_option)
   check.string(fn, "path", path)
+  path = ninja.find_manifest(path) or path
   return formats.load(path, nil, parse, SCHEMA:check(fn, options), name_option)
 end
 

@@ -1,0 +1,118 @@
+-- What GNU Make prints about its files with -p: the rules as it has applied them, with the
+-- prerequisites that came from patterns.
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+
+local make_rules = {}
+
+---@class parlab.MakeRule
+---@field name string
+---@field prerequisites string[] with any ".WAIT"
+---@field siblings string[] what its recipe also makes
+---@field recipe string
+---@field is_phony? boolean
+
+-- Each entry has this among the comments that follow its first line.
+local LANDMARK = "\n#  Implicit rule search has "
+
+---@param database string
+---@param line_end integer
+---@return string line the nearest before this position that is not a comment on a file
+---@return integer start
+local function line_above_comments(database, line_end)
+  while true do
+    local start, step = line_end, 128
+    repeat
+      local from = math.max(line_end - step, 1)
+      start, step = database:sub(from, line_end - 1):match("^.*\n()"), 4 * step
+      start = start and from + start - 1 or from == 1 and 1
+    until start
+    if start == 1 or database:sub(start, start + 2) ~= "#  " then
+      return database:sub(start, line_end - 1), start
+    end
+    line_end = start - 1
+  end
+end
+
+---Make prints the blanks in a name as it prints those between names. Every name has an entry.
+---@param list string
+---@param spaced table<string, string[]> the names with blanks, by their first word, longest first
+---@return string[]
+function make_rules.split(list, spaced)
+  local names, position = {}, 1
+  while true do
+    local start, word = list:match("^ *()([^ ]+)", position)
+    if not start then
+      return names
+    end
+    for _, name in ipairs(spaced[word] or {}) do
+      if (list:sub(start, start + #name) .. " "):sub(1, #name + 1) == name .. " " then
+        word = name
+        break
+      end
+    end
+    names[#names + 1], position = word ~= "|" and word or nil, start + #word
+  end
+end
+
+---@param database string
+---@return { name: string, list: string, details: string }[]
+local function find_entries(database)
+  local entries, landmark = {}, database:find(LANDMARK, 1, true)
+  while landmark do
+    local line, start = line_above_comments(database, landmark)
+    local stop = database:find("\n\n", landmark, true) or #database
+    local name, list = (line .. " "):match("^(.-)::? (.*)")
+    if name then
+      local details = database:sub(start + #line, stop)
+      table.insert(entries, { name = name, list = list, details = details })
+    end
+    landmark = database:find(LANDMARK, landmark + 1, true)
+  end
+  return entries
+end
+
+---The rules of a target with double colons are merged, since make runs them one after another.
+---@param database string
+---@return table<string, parlab.MakeRule> rules
+---@return table<string, string[]> spaced for `split`
+function make_rules.read(database)
+  local entries, rules, spaced = find_entries(database), {}, {}
+  for _, entry in ipairs(entries) do
+    local first_word = entry.name:match("^([^ ]+) ")
+    if first_word then
+      spaced[first_word] = tables.append(spaced[first_word] or {}, { entry.name })
+    end
+  end
+  for _, names in pairs(spaced) do
+    table.sort(names, function(a, b)
+      return #a > #b
+    end)
+  end
+  for _, entry in ipairs(entries) do
+    local details = entry.details
+    local rule = rules[entry.name] or { name = entry.name, prerequisites = {}, recipe = "" }
+    tables.append(rule.prerequisites, make_rules.split(entry.list, spaced))
+    rule.siblings = make_rules.split(details:match("\n#  Also makes:([^\n]*)") or "", spaced)
+    rule.recipe = rule.recipe .. (details:match("\n#  recipe to execute[^\n]*(.*)") or "")
+    rule.is_phony = details:find("\n#  Phony target", 1, true) ~= nil
+    rules[entry.name] = rule
+  end
+  return rules, spaced
+end
+
+---Before 4.4, make shares its job slots only with a line that has $(MAKE) or starts with a plus.
+---A line that starts with another variable may get its plus from that.
+---@param recipe string
+---@return boolean
+function make_rules.is_recursive(recipe)
+  for _, line in text.lines(recipe) do
+    local may_be_marked = line:find("^.[%s@-]*%$") and not line:find("make%f[%W]")
+    if line:find("%$[({]MAKE[)}]") or line:find("^.[%s@-]*%+") or may_be_marked then
+      return true
+    end
+  end
+  return false
+end
+
+return make_rules

@@ -1,0 +1,159 @@
+-- A graph's verdict in words.
+local targets = require "parlab.dag.build.targets"
+local tasks = require "parlab.dag.tasks"
+local text = require "parlab.base.text"
+local verdict = require "parlab.dag.verdict"
+local view = require "parlab.view"
+local words = require "parlab.dag.timeline.words"
+
+local LONGEST_NAME = 48
+
+---@class parlab.VerdictWords
+---@field found parlab.GraphVerdict
+---@field analysis parlab.GraphAnalysis
+---@field graph parlab.Tasks
+---@field task string what a task is called
+---@field worker string
+local Words = {}
+Words.__index = Words
+
+---@param value number
+---@return string
+function Words:time(value)
+  return words.time(value, self.graph.unit)
+end
+
+---@param name parlab.TaskName
+---@return string
+function Words:name(name)
+  local graph = self.graph
+  local label = next(graph.labels) and graph.labels[tasks.numbers(graph)[name]]
+  return words.name(name, label, LONGEST_NAME)
+end
+
+---@param after number
+---@return string
+function Words:gain(after)
+  return ("%s, %s less"):format(self:time(after), text.percent(1 - after / self.found.time))
+end
+
+---@param culprit? { after: number }
+---@return boolean
+function Words:matters(culprit)
+  return culprit ~= nil and culprit.after <= (1 - verdict.NEAR) * self.found.time
+end
+
+---@return boolean
+function Words:is_pool_first()
+  local task, pool = self.found.task, self.found.pool
+  return self:matters(pool) and not (task and task.after < pool.after)
+end
+
+---@return string
+function Words:headline()
+  local found, build = self.found, self.graph.build
+  local workers, time = text.plural(found.p, self.worker), self:time(found.time)
+  local timing = ("On %s it can take %s."):format(workers, time)
+  if found.is_as_built then
+    timing = ("On %s, %s -j%d takes %s."):format(workers, build.tool, found.p, time)
+  end
+  local culprit = ("No single %s holds it back."):format(self.task)
+  if self:is_pool_first() then
+    local name = words.shorten(found.pool.name, LONGEST_NAME)
+    culprit = ("The pool %s, of depth %d, holds it back."):format(name, found.pool.depth)
+  elseif self:matters(found.task) then
+    culprit = ("The %s %s holds it back the most."):format(self.task, self:name(found.task.name))
+  end
+  local caveat = found.estimate and ("An estimate, since %s. "):format(found.estimate)
+  if build and (build.up_to_date or 0) > verdict.NEAR * self.analysis.tasks then
+    caveat = ("A partial build: %s up to date, and left out. "):format(
+      text.plural(build.up_to_date, "step") .. (build.up_to_date == 1 and " was" or " were")
+    )
+  end
+  return (caveat or "") .. timing .. " " .. culprit
+end
+
+---@return string
+function Words:evidence()
+  local found, sentences = self.found, {}
+  if found.task then
+    local template = self:matters(found.task) and "Without the %s of %s, it would take %s."
+      or "Even without the %s of %s, it would take %s."
+    local cost = self:time(found.task.cost) .. (self.graph.unit and "" or " units")
+    local name = self:name(found.task.name)
+    sentences[1] = template:format(cost:gsub("^1 units", "1 unit"), name, self:gain(found.task.after))
+  end
+  if self:is_pool_first() then
+    table.insert(sentences, 1, ("Without that limit it would take %s."):format(self:gain(found.pool.after)))
+  elseif self:matters(found.pool) then
+    local name = words.shorten(found.pool.name, LONGEST_NAME)
+    table.insert(sentences, ("Without the pool %s, %s."):format(name, self:gain(found.pool.after)))
+  end
+  if self.analysis.work / found.p >= (1 - 2 * verdict.NEAR) * found.time and found.p > 1 then
+    table.insert(sentences, ("The %ss are busy nearly all the time."):format(self.worker))
+  end
+  return table.concat(sentences, " ")
+end
+
+---@return string?
+function Words:worth_having()
+  local enough = self.found.enough
+  if not enough then
+    return nil
+  end
+  return ("%s %s worth having, for %s: more would gain under %s."):format(
+    text.plural(enough.p, self.worker),
+    enough.p == 1 and "is" or "are",
+    self:time(enough.time),
+    ("%d%%"):format(math.floor(100 * verdict.NEAR + 0.5))
+  )
+end
+
+---@param build parlab.Build
+---@return string
+local function order_of(build)
+  if build.tool == "make" then
+    return "Make starts prerequisites in the order in which they are listed"
+  elseif targets.is_from(build, 1, 12) then
+    return "Ninja counts the commands on a chain and not their times, and then follows its manifest"
+  end
+  return "Before 1.12, ninja starts steps in the order of its manifest"
+end
+
+---@return string?
+function Words:better_order()
+  local found = self.found
+  if not (found.is_as_built and self:matters { after = found.best }) then
+    return nil
+  end
+  return ("A better order would take %s. %s; the longest chain starts with %s."):format(
+    self:gain(found.best),
+    order_of(self.graph.build),
+    self:name(self.analysis.critical_path[1])
+  )
+end
+
+---@param found? parlab.GraphVerdict
+---@param analysis parlab.GraphAnalysis
+---@return parlab.Verdict?
+return function(found, analysis)
+  local graph = analysis.graph
+  if graph.build and graph.build.time and analysis.tasks == 0 then
+    return view.verdict {
+      headline = "Nothing was built.",
+      advice = "If all was up to date, clean the build and record it again.",
+    }
+  elseif not found then
+    return nil
+  end
+  local self = setmetatable({ found = found, analysis = analysis, graph = graph }, Words)
+  self.task, self.worker = graph.build and "step" or "task", graph.build and "core" or "worker"
+  local advice = { self:worth_having() }
+  advice[#advice + 1] = self:better_order()
+  local evidence = self:evidence()
+  return view.verdict {
+    headline = self:headline(),
+    evidence = evidence ~= "" and evidence or nil,
+    advice = advice[1] and table.concat(advice, " "),
+  }
+end
