@@ -8,7 +8,7 @@ local support = require "spec.support"
 local tables = require "parlab.base.tables"
 
 -- The make that runs the benchmarks must not pass its options on.
-local ALONE = { "env", "-u", "MAKEFLAGS", "-u", "MAKELEVEL", "-u", "MFLAGS" }
+local ALONE = { "env", "-u", "MAKEFLAGS", "-u", "MAKELEVEL", "-u", "MAKEOVERRIDES" }
 local ROUNDS = math.tointeger(os.getenv("ROUNDS")) or 3
 
 local function alone(...)
@@ -28,7 +28,8 @@ end
 local function print_miss(name, p, predicted, real)
   local miss = predicted / real - 1
   local row = "%-38s -j%-2d  as built %7.3f s, real %7.3f  %+5.1f%%  %s"
-  print(row:format(name, p, predicted, real, 100 * miss, math.abs(miss) <= 0.1 and "ok" or "MISSED"))
+  local verdict = math.abs(miss) <= 0.1 and "ok" or "MISSED"
+  print(row:format(name, p, predicted, real, 100 * miss, verdict))
 end
 
 --- Each is recorded once, at -j8. The steps make no files, so nothing needs cleaning.

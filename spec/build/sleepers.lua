@@ -5,7 +5,8 @@ local sleepers = {}
 function sleepers.project(seed, libraries, unit)
   math.randomseed(seed)
   local function seconds()
-    return ("%.3f"):format(unit * (math.random() < 0.08 and 4 + 6 * math.random() or 0.5 + math.random()))
+    local units = math.random() < 0.08 and 4 + 6 * math.random() or 0.5 + math.random()
+    return ("%.3f"):format(unit * units)
   end
   local project = {}
   for number = 1, libraries do

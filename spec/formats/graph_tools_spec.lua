@@ -94,7 +94,7 @@ build all: phony app objects
     lines[#lines + 1] = '"30001" -> "end" [label=" cc"]\n"end" [label="last"]\n}'
     assert.equal("first last first>last", read(table.concat(lines, "\n")))
     lines[2] = '"30001" -> "1" [label=" phony"]\n"1" [label="p0"]'
-    refused("there is a cycle: p0 -> p1 -> p2 ->", table.concat(lines, "\n"))
+    refused("there is a cycle: p1 -> p2 -> p3 ->", table.concat(lines, "\n"))
   end)
 end)
 

@@ -17,21 +17,30 @@ local LANDMARK = "\n#  Implicit rule search has "
 
 ---@param database string
 ---@param line_end integer
----@return string line the nearest before this position that is not a comment on a file
+---@return integer start of that line
+local function line_start(database, line_end)
+  local reach = 64
+  while true do
+    local from = math.max(line_end - reach, 1)
+    local offset = database:sub(from, line_end - 1):match("^.*\n()")
+    if offset or from == 1 then
+      return from + (offset or 1) - 1
+    end
+    reach = 4 * reach
+  end
+end
+
+---@param database string
+---@param line_end integer
+---@return string line the nearest up to this position that is not a comment on a file
 ---@return integer start
 local function line_above_comments(database, line_end)
-  while true do
-    local start, step = line_end, 128
-    repeat
-      local from = math.max(line_end - step, 1)
-      start, step = database:sub(from, line_end - 1):match("^.*\n()"), 4 * step
-      start = start and from + start - 1 or from == 1 and 1
-    until start
-    if start == 1 or database:sub(start, start + 2) ~= "#  " then
-      return database:sub(start, line_end - 1), start
-    end
+  local start = line_start(database, line_end)
+  while start > 1 and database:sub(start, start + 2) == "#  " do
     line_end = start - 1
+    start = line_start(database, line_end)
   end
+  return database:sub(start, line_end - 1), start
 end
 
 ---Make prints the blanks in a name as it prints those between names. Every name has an entry.

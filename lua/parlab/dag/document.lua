@@ -190,7 +190,8 @@ end
 ---@return parlab.Content
 local function describe_schedule(schedule, timeline, is_second)
   local unit, origin = schedule.graph.unit, schedule.origin
-  local caveat, distance, evidence = estimates.caveat(schedule.graph), nil, nil
+  local caveat = estimates.caveat(schedule.graph)
+  local distance, evidence
   if caveat then
     distance = "an estimate, since " .. caveat
   elseif schedule.graph.build and resources.widest(schedule.graph) > 1 then
@@ -354,7 +355,7 @@ local function makespan_table(answer)
     return row.efficiency and text.percent(row.efficiency) or "-"
   end
   local block = view.tabulate(answer.rows, {
-    { "p", "p", text.count, key = true },
+    { "p", "p", text.count },
     { "as built", "as_built", time },
     { graph.build and "best found" or "makespan", "makespan", time },
     { "lower bound", "lower", time },

@@ -76,18 +76,19 @@ end
 ---@return string
 function Words:evidence()
   local found, sentences = self.found, {}
-  if found.task then
-    local template = self:matters(found.task) and "Without the %s of %s, it would take %s."
-      or "Even without the %s of %s, it would take %s."
-    local cost = self:time(found.task.cost) .. (self.graph.unit and "" or " units")
-    local name = self:name(found.task.name)
-    sentences[1] = template:format(cost:gsub("^1 units", "1 unit"), name, self:gain(found.task.after))
+  local task, pool = found.task, found.pool
+  if task then
+    local template = self:matters(task) and "If %s took no time, the whole would take %s."
+      or "Even if %s took no time, the whole would take %s."
+    local step = ("%s (%s)"):format(self:name(task.name), self:time(task.cost))
+    sentences[1] = template:format(step, self:gain(task.after))
   end
-  if self:is_pool_first() then
-    table.insert(sentences, 1, ("Without that limit it would take %s."):format(self:gain(found.pool.after)))
-  elseif self:matters(found.pool) then
-    local name = words.shorten(found.pool.name, LONGEST_NAME)
-    table.insert(sentences, ("Without the pool %s, %s."):format(name, self:gain(found.pool.after)))
+  if pool and self:is_pool_first() then
+    local sentence = ("Without that limit it would take %s."):format(self:gain(pool.after))
+    table.insert(sentences, 1, sentence)
+  elseif pool and self:matters(pool) then
+    local name = words.shorten(pool.name, LONGEST_NAME)
+    table.insert(sentences, ("Without the pool %s: %s."):format(name, self:gain(pool.after)))
   end
   if self.analysis.work / found.p >= (1 - 2 * verdict.NEAR) * found.time and found.p > 1 then
     table.insert(sentences, ("The %ss are busy nearly all the time."):format(self.worker))
@@ -101,7 +102,7 @@ function Words:worth_having()
   if not enough then
     return nil
   end
-  return ("%s %s worth having, for %s: more would gain under %s."):format(
+  return ("%s %s worth having: it then takes %s, and more would gain under %s."):format(
     text.plural(enough.p, self.worker),
     enough.p == 1 and "is" or "are",
     self:time(enough.time),

@@ -47,7 +47,7 @@ function ninja.recognises(input)
   return is_manifest(input) or input:head():find(drawing.PREAMBLE) ~= nil
 end
 
----A drawing has neither pools nor ninja's order, so the manifest that it shows is the better source.
+---A drawing has neither pools nor ninja's order, so its manifest is the better source.
 ---@param drawn parlab.NinjaManifest
 ---@param folder? string
 ---@return parlab.NinjaManifest?

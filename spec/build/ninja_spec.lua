@@ -1,0 +1,147 @@
+local builds = require "spec.build.support"
+local pl = require "parlab"
+local support = require "spec.support"
+
+local order, words = builds.order, require("parlab.base.text").words
+
+local RULE = "rule t\n  command = touch $out\n"
+
+local function load(files, name)
+  local dir <close> = support.folder()
+  builds.write(dir, type(files) == "string" and { ["build.ninja"] = files } or files)
+  local graph, message = pl.dag.load(dir(name or ""))
+  return graph or message:match("build.ninja: (.*)")
+end
+
+local function log(version, seconds)
+  local rows = { "# ninja log v" .. version }
+  for name, time in pairs(seconds) do
+    table.insert(rows, ("0\t%d\t0\t%s\t0"):format(1000 * time, name))
+  end
+  return table.concat(rows, "\n") .. "\n"
+end
+
+describe("ninja's manifest", function()
+  it("has pools from rules, edges and included files, and its log in builddir", function()
+    local graph = load {
+      ["build.ninja"] = "builddir = o$ ut\nn = 2\npool two\n  depth = $n\npool any\n  depth = 0\n"
+        .. "include rules\nsubninja sub/b.ninja\nbuild a: link\nbuild b: link\n  pool =\n"
+        .. "build c: t\n  pool = console\nbuild d: t\n  pool = any\n",
+      rules = RULE .. "rule link\n  command = x\n  pool = two\n",
+      ["sub/b.ninja"] = "rule t\n  command = y\n  pool = two\nbuild e: t\n",
+      ["o ut/.ninja_log"] = log(5, { a = 1, b = 2, c = 3, d = 4, e = 5 }),
+    }
+    assert.same({ words "e a b c d", { 5, 1, 2, 3, 4 } }, { graph.names, graph.costs })
+    assert.same({ "two", "two", [4] = "console" }, graph.pool)
+    assert.same({ two = 2, console = 1 }, graph.depths)
+  end)
+
+  it("builds the default targets and their validations, for which nothing waits", function()
+    local graph = load(
+      RULE
+        .. "build a: t |@ check\nbuild check: t a\nbuild b | side: t ./x/../a\nbuild unused: t\n"
+        .. "build c$:$$: t $\n    || side\n# a comment $\ndefault c$:$$\r\n"
+    )
+    assert.equal(4, #graph.names)
+    assert.equal("a>b a>c:$ a>check b>c:$", order(graph, words "a b c:$ check"))
+  end)
+
+  it("takes in dynamic dependencies", function()
+    local graph = load {
+      ["build.ninja"] = RULE .. "build a: t || dd\n dyndep = dd\nbuild b: t || dd\n dyndep = dd\n",
+      dd = "ninja_dyndep_version = 1\nbuild a: dyndep | m.mod\nbuild b | m.mod: dyndep\n",
+    }
+    assert.equal("b>a", order(graph, words "a b"))
+  end)
+
+  it("is refused by its line", function()
+    for manifest, message in pairs {
+      ["build a: none"] = "line 1: there is no rule none",
+      [RULE .. "build a: t\n pool = p"] = 'line 3: there is no pool "p"',
+      [RULE .. "build a: t\nbuild a: t"] = 'line 4: several rules make "a"',
+      [RULE .. "build a: t b\nbuild b: t a"] = "there is a cycle: b -> a -> b",
+      ["x = $(y)"] = "line 1: a $ must be written as $$",
+      ["pool p"] = "line 1: a pool needs a depth",
+      ["include build.ninja"] = "more than 64 deep",
+      ["rule t\n pool = $pool\nbuild a: t"] = "the variable pool of the rule t refers to itself",
+      ["x = 12345678\n" .. ("x = $x$x$x$x$x$x$x$x\n"):rep(20)] = "longer than 64 MiB",
+    } do
+      support.contains(message, load(manifest))
+    end
+  end)
+end)
+
+describe("a recorded ninja #unsanitized", function()
+  it("finds each command in the manifest, however it is written", function()
+    local graph = builds.record({
+      ["d/other.ninja"] = "flag = -c\nrule t\n command = sh $flag true $in && touch $out $more\n"
+        .. "rule same\n command = true\nbuild it's$ a: t\nbuild b: t it's$ a\n more = ${flag}\n"
+        .. "build c: same b\n pool = console\nbuild d: same c\nbuild unwanted: same\n",
+    }, "ninja -C d -f other.ninja -j 3 d")
+    assert.equal("it's a>b it's a>d b>d", order(graph, { "it's a", "b", "d" }))
+    local c = builds.step(graph, "c")
+    assert.same({ "same", "console", true }, { c.label, graph.pool[c.task], c.cpu > 0 })
+    assert.is_false(pcall(builds.step, graph, "unwanted"))
+  end)
+
+  it("may run inside make, and make inside it", function()
+    local graph = builds.record {
+      Makefile = "all: a ; @ninja\na x y: ; @true\n",
+      ["build.ninja"] = RULE .. "rule m\n command = make x y\nbuild b: t\nbuild c: m b\n",
+    }
+    assert.equal("a>b a>x a>y b>x b>y x>y", order(graph, words "a b x y"))
+  end)
+end)
+
+-- The times were worked out from the tools' sources, and agree with real builds of sleeping steps.
+describe("the time as built", function()
+  it("follows ninja's manifest before 1.12, and then the deepest chain", function()
+    local manifest = RULE .. "build a: t\nbuild b: t\nbuild c: t\nbuild d: t c\n"
+    local function as_built(version)
+      local times = log(version, { a = 1, b = 1, c = 1, d = 3 })
+      return load({ ["build.ninja"] = manifest, [".ninja_log"] = times }):as_built(2)
+    end
+    assert.same({ 5, 4, 4 }, { as_built(5), as_built(6), as_built(7) })
+  end)
+
+  it("honours a pool, also for the output of `ninja -t graph` #unsanitized", function()
+    local dir <close> = support.folder()
+    local edges = " pool = p\nbuild a: t\nbuild b: t\nbuild c: t\n"
+    dir("build.ninja", "pool p\n depth = 2\n" .. RULE .. edges)
+    dir(".ninja_log", log(5, { a = 1, b = 1, c = 2 }))
+    dir("graph.dot", support.shell(("ninja -C %s -t graph"):format(dir.path)).out)
+    for _, name in ipairs { "", "graph.dot" } do
+      local graph = assert(pl.dag.load(dir(name)))
+      assert.same({ 3, 2 }, { graph:as_built(8), graph:schedule({ p = 8 }).makespan })
+    end
+  end)
+
+  local function make(version, list)
+    local dir <close> = support.folder()
+    local run = { tool = "make", version = version, targets = list }
+    local document = { format = "parlab-build", version = 1, runs = { run } }
+    return pl.dag.load(dir("b.json", require("parlab.base.json").encode(document)))
+  end
+
+  local function target(name, cost, ...)
+    return { name = name, cost = cost, after = { ... } }
+  end
+
+  it("follows make's walk, which does not go back", function()
+    -- When a ends, make already stands at d. So b, which is listed before, has to wait for c.
+    local a, b, c, d = target("a", 1), target("b", 4, 1), target("c", 2), target("d", 2)
+    assert.equal(6, make("4.3", { a, b, c, d, target("all", nil, 2, 3, 4) }):as_built(2))
+  end)
+
+  it("needs a recording whose parts fit together", function()
+    local function problem(list)
+      return select(2, make("4.3", list))
+    end
+    support.contains("after must name earlier targets", problem { target("a", 1, 1) })
+    support.contains("does not lead to the last", problem { target("a", 1), target("b", 1) })
+    support.contains("cost must be", problem { target("a", -1) })
+    support.contains("an earlier run", problem { { name = "a", after = {}, calls = 1 } })
+    support.contains("has no targets", problem {})
+    support.contains("must be a build", support.error_of(pl.dag.new().as_built, pl.dag.new(), 2))
+  end)
+end)
