@@ -33,6 +33,7 @@ describe("measuring a command", function()
       assert.equal(
         "3|1000000|$HOME; *|{x}|%1|7|",
         output_of {
+          keep_braces = true,
           command = { "printf", "%s|", "{p}", "{n}", "$HOME; *", "{x}", "%1", 7 },
           p = 3,
           n = 1e6,

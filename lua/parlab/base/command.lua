@@ -1,8 +1,10 @@
--- A user's command, which is run at some p and n: its placeholders, its variables, what p counts in
+-- A user's command, which is run at some point: its placeholders, its variables, what p counts in
 -- it, and the step that prepares it. pl.measure and pl.trace both run theirs through this.
 local core = require "parlab.core"
 local launchers = require "parlab.base.launchers"
+local placeholders = require "parlab.base.placeholders"
 local process = require "parlab.base.process"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local command = {}
@@ -31,9 +33,10 @@ command.OPTIONS = {
   command = {
     "command",
     { annotation = "string[]|string" },
-    "its words, in which {p} and {n} are filled in",
+    "its words, in which {p}, {n} and the parameters are filled in",
   },
   shell = { "shell", "flag", "the command is a line for /bin/sh" },
+  keep_braces = { "keep_braces", "flag", "a {name} that nothing fills is text, and no mistake" },
   p_counts = {
     "p_counts",
     { "threads", "processes" },
@@ -43,7 +46,7 @@ command.OPTIONS = {
   env = {
     "env",
     { annotation = "table<string, string|number|false>", argument = "NAME=VALUE" },
-    "variables to set; {p} and {n} are replaced",
+    "variables to set; placeholders are filled in",
     repeats = true,
   },
 }
@@ -51,6 +54,7 @@ command.OPTIONS = {
 ---@class parlab.CommandPoint
 ---@field p integer
 ---@field n? number
+---@field params? table<string, any>
 
 ---@class parlab.Command
 ---@field name string as the user wrote it
@@ -64,18 +68,6 @@ command.OPTIONS = {
 local Command = {}
 Command.__index = Command
 
----@param list table<any, string|false>
----@param name "p"|"n"
----@return boolean
-local function has_placeholder(list, name)
-  for _, word in pairs(list) do
-    if word and (" " .. word):find("[^$]{" .. name .. "}") then
-      return true
-    end
-  end
-  return false
-end
-
 ---@param given any
 ---@param words string[]
 ---@return string
@@ -84,7 +76,7 @@ function command.title(given, words)
 end
 
 ---@param fn string
----@param options table those of `command.OPTIONS`, and `n`, `timeout` and `baseline`
+---@param options table those of `command.OPTIONS`, and `n`, `params`, `timeout` and `baseline`
 ---@return parlab.Command
 function command.new(fn, options)
   local self, shell = setmetatable({ timeout = options.timeout }, Command), options.shell or false
@@ -101,14 +93,33 @@ function command.new(fn, options)
   for name in pairs(options.env or {}) do
     self.env[name] = self.env[name] or false
   end
-  for _, list in pairs { self.env, self.words, self.baseline, self.prepare } do
-    if options.n == nil and type(list) == "table" and has_placeholder(list, "n") then
-      core.check.fail(fn, "the command has {n}, but no n was given")
-    end
+  local known, swept = placeholders.known(options), options.params or {}
+  for label, words in pairs { command = self.words, baseline = self.baseline } do
+    placeholders.check(fn, "the " .. label, words, known, options.keep_braces)
   end
-  self.is_p_counts_given = options.p_counts ~= nil
-  self.p_counts = options.p_counts or launchers.p_counts(self.words, options.env)
+  placeholders.check(fn, "the prepare step", self:prepare_words(), known, options.keep_braces)
+  placeholders.check_variables(fn, self.env, known, options.keep_braces)
+  self.is_p_counts_given = options.p_counts ~= nil or swept.ranks ~= nil
+  self.p_counts = options.p_counts
+    or swept.ranks and swept.threads and "processes"
+    or launchers.p_counts(self.words, options.env)
   return self
+end
+
+---@package
+---@return string[]
+function Command:prepare_words()
+  return type(self.prepare) == "table" and self.prepare or {} --[[@as table]]
+end
+
+---Whether a parameter can change a run of these words.
+---@param words string[] the command's own or its baseline's
+---@param name string
+---@return boolean
+function Command:uses(words, name)
+  return type(self.prepare) == "function"
+    or name == "threads" and self.p_counts == "processes" and words == self.words
+    or placeholders.names(words, self:prepare_words(), self.env)[name] ~= nil
 end
 
 ---@param words string[] the command's own, its baseline's or those of its prepare step
@@ -116,21 +127,19 @@ end
 ---@return string[] arguments
 ---@return string[] settings each NAME=VALUE
 function Command:expand(words, point)
-  local variables = { PARLAB_P = "{p}" }
+  local variables, values = { PARLAB_P = "{p}" }, placeholders.values(point)
+  local in_each_process = math.type(values.threads) and "{threads}" or "1"
   for _, name in ipairs(THREAD_VARIABLES) do
-    variables[name] = self.p_counts == "threads" and "{p}" or "1"
+    variables[name] = self.p_counts == "threads" and "{p}" or in_each_process
   end
   for name, value in pairs(self.env) do
     variables[name] = value or nil
   end
-  local arguments, settings = {}, { point.n and "PARLAB_N=" .. text.count(point.n) }
-  for i, word in ipairs(words) do
-    arguments[i] = process.substitute(word, point)
-  end
+  local settings = { point.n and "PARLAB_N=" .. text.count(point.n) }
   for name, value in pairs(variables) do
-    table.insert(settings, name .. "=" .. process.substitute(value, point))
+    table.insert(settings, name .. "=" .. placeholders.fill(value, values))
   end
-  return arguments, settings
+  return placeholders.fill_words(words, values), settings
 end
 
 ---@param words string[] as for `expand`
@@ -164,7 +173,7 @@ end
 function Command:run_prepare_step(point)
   local prepare = self.prepare
   if type(prepare) == "function" then
-    prepare(point.p, point.n)
+    prepare(point.p, point.n, point.params and tables.update({}, point.params))
   elseif prepare then
     local outcome, reason, severity = self:run(prepare, point, {})
     if not outcome then
@@ -181,7 +190,7 @@ end
 ---@return boolean changed
 function Command:revise_p_counts(outcome, p)
   -- Two copies of a program may be a pipeline, so they only count if the command is told p.
-  local fewest_copies = has_placeholder(self.words, "p") and 2 or 3
+  local fewest_copies = placeholders.names(self.words).p and 2 or 3
   local is_guess = not self.is_p_counts_given and self.p_counts == "threads"
   if is_guess and p >= fewest_copies and outcome.copies == p then
     self.p_counts = "processes"

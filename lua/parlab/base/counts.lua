@@ -1,6 +1,7 @@
 -- Lists of processor counts or sizes, as users write them.
 local check_list = require "parlab.base.check_list"
 local check = require("parlab.core").check
+local tables = require "parlab.base.tables"
 
 local counts = {}
 
@@ -14,26 +15,25 @@ local function to_number(word)
   return word:find("^[%d.][%d.eE+-]*$") and tonumber(word) or nil
 end
 
----Adds the numbers that "4", "1-8", "2-16+2" or "1-64x2" stands for.
+---The numbers that "1-8", "2-16+2" or "1-64x2" stands for; too many are cut short.
 ---@param item string
----@param values number[]
----@return boolean understood
-local function add_item(item, values)
-  if to_number(item) then
-    values[#values + 1] = to_number(item)
-    return true
-  end
+---@param from_0? boolean it may start at 0
+---@return number[]?
+function counts.range(item, from_0)
   local from, to, operator, by = item:gsub("%.%.", "-"):match("^([^-]+)%-([^x*+]+)([x*+]?)(.*)$")
   local value, last = to_number(from or ""), to_number(to or "")
   local step, adds = operator == "" and 1 or to_number(by or ""), operator == "" or operator == "+"
-  if not (value and last and step) or value <= 0 or last < value or step <= (adds and 0 or 1) then
-    return false
+  if not (value and last and step) or last < value or step <= (adds and 0 or 1) then
+    return nil
+  elseif value <= 0 and not (adds and from_0) then
+    return nil
   end
+  local values = {}
   while value <= last and #values <= counts.MOST do
     table.insert(values, value)
     value = adds and value + step + 0.0 or value * (step + 0.0)
   end
-  return true
+  return values
 end
 
 ---A number, a list, or text with ranges, as a checked list.
@@ -49,8 +49,10 @@ function counts.list(fn, name, given, check_item)
   elseif type(given) == "string" then
     local items = given:gsub("%s+", " "):match("^ ?(.-) ?$"):gsub(" ?, ?", ",")
     for item in (items .. ","):gmatch("([^, ]*)[, ]") do
-      if not add_item(item, values) then
-        check.expected(fn, name, given, SYNTAX)
+      local more = to_number(item) and { to_number(item) } or counts.range(item)
+      tables.append(values, more or check.expected(fn, name, given, SYNTAX))
+      if #values > counts.MOST then
+        break
       end
     end
   elseif type(given) ~= "table" then

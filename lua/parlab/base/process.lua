@@ -44,15 +44,6 @@ function process.check_variables(fn, given, variables)
   return variables
 end
 
----Fills in {p} and {n}. The shell's own ${p} and ${n} are left alone.
----@param word string
----@param point { p: integer, n: number? }
----@return string
-function process.substitute(word, point)
-  local values = { ["{p}"] = text.count(point.p), ["{n}"] = point.n and text.count(point.n) }
-  return (word:gsub("%$?{[pn]}", values))
-end
-
 ---@param outcome parlab.ProcessOutcome
 ---@param timeout? number
 ---@return string?

@@ -8,7 +8,7 @@ local saved = {}
 
 ---@alias parlab.SavedKind "study"|"machine"|"sweep"|"trace"|"build"
 
-local VERSIONS = { study = 2, machine = 1, sweep = 1, trace = 1, build = 1 }
+local VERSIONS = { study = 2, machine = 1, sweep = 2, trace = 1, build = 1 }
 
 ---@param kind parlab.SavedKind
 ---@return string what the field `format` holds

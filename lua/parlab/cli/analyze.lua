@@ -36,6 +36,7 @@ function analyze.run(arguments)
     console.misuse("name a file of timings, or pipe them in. See --help.")
   end
   local studies = input.load_all(arguments.files, arguments)
+  studies = input.select(studies, arguments)
   if #studies > 1 and #arguments.save > 0 then
     console.misuse("--save takes one study, but there are " .. #studies)
   end

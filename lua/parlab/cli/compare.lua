@@ -21,6 +21,7 @@ local NOT_MEASURING = tables.set { "p", "n", "scaling", "name", "shell", "baseli
 local MEASURING = tables.filter(tables.join(groups.SWEEP, groups.COMMAND), function(option)
   return not NOT_MEASURING[option[1]]
 end)
+table.insert(MEASURING, measuring.PARAM)
 
 ---@param command table
 function compare.declare(command)
@@ -57,7 +58,7 @@ end
 ---@return parlab.Study[]
 local function load_both(arguments)
   local given = flags.pick(arguments, MEASURING)
-  given.save, given.env = arguments.save[1], arguments.env[1]
+  given.save, given.env, given.param = arguments.save[1], arguments.env[1], arguments.param[1]
   local name = next(given)
   if name then
     console.misuse(flags.name(name) .. " goes with --measure")
@@ -65,7 +66,7 @@ local function load_both(arguments)
   if #arguments.files * math.max(1, #arguments.series) ~= 2 then
     console.misuse("compare takes two files, or one file and two series. See --help.")
   end
-  return input.load_all(arguments.files, arguments)
+  return input.select(input.load_all(arguments.files, arguments), arguments)
 end
 
 ---@param arguments table
@@ -75,6 +76,8 @@ local function measure_both(arguments)
     console.misuse("--measure takes two commands, each in quotes. See --help.")
   elseif #arguments.save ~= 0 and #arguments.save ~= 2 then
     console.misuse("give --save twice: for the old study, and for the new")
+  elseif arguments.select[1] then
+    console.misuse("--select goes with files; with --measure, give the values to --param")
   end
   local plans = {}
   for i, line in ipairs(arguments.files) do
@@ -84,7 +87,10 @@ local function measure_both(arguments)
     plans[i] = console.check(new_plan(FN, options))
     rehearsal.check(plans[i], arguments)
   end
-  return console.check(measure.run(FN, plans))
+  local studies, problem, moved = measure.run(FN, plans)
+  studies = console.check(studies, problem)
+  measuring.keep_earlier_results(arguments, moved or {}, studies[1].interrupted)
+  return studies
 end
 
 ---Prints the comparison, and writes its report.

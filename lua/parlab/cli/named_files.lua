@@ -1,7 +1,7 @@
 -- The files that the words of a measured command may name. parlab knows neither the program's
 -- syntax nor the shell's, so it takes every piece of a word that could be a path.
 local files = require "parlab.base.files"
-local process = require "parlab.base.process"
+local placeholders = require "parlab.base.placeholders"
 
 ---The word, what is quoted in it, and what stands between blanks and the shell's operators.
 ---@param word string
@@ -66,15 +66,15 @@ local function started_words(options)
   return words
 end
 
----@param options table in whose words {p} and {n} are not filled in yet
----@param points { p: integer, n: number? }[]
+---@param options table in whose words the placeholders are not filled in yet
+---@param points parlab.CommandPoint[]
 ---@param written parlab.NamedFile[] the outputs, against which wildcards are tried
 ---@return parlab.NamedFile[]
 return function(options, points, written)
   local words, filled, paths, named = started_words(options), {}, {}, {}
   for _, point in ipairs(points) do
     for _, word in ipairs(words) do
-      filled[process.substitute(word, point)] = true
+      filled[placeholders.fill(word, placeholders.values(point))] = true
     end
   end
   for word in pairs(filled) do

@@ -24,6 +24,7 @@ local FN = "parlab.cli"
 local TINY_N = 8
 
 local PLOT_NEEDS = {
+  settings = "a --param with several values",
   karp_flatt = "two processor counts or more",
   losses = "CPU times, at a count above 1 that is not oversubscribed",
   roofline = "a kernel that does flops",
@@ -49,7 +50,7 @@ local function ideal_study(plan, work)
   local add, points = positions.collector()
   for _, planned in ipairs(plan.points) do
     local time = scaling == "weak" and 1 or 1 / planned.p
-    local point = add(planned.p, planned.n)
+    local point = add(planned.p, planned.n, nil, planned.params)
     point.oversubscribed, point.samples, point.work = planned.oversubscribed, { time }, work
     point.cpu = has_cpu_times and { planned.p * time } or nil
   end

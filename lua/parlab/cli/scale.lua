@@ -7,6 +7,7 @@ local measure = require "parlab.measure"
 local measuring = require "parlab.cli.measuring"
 local new_plan = require "parlab.measure.plan"
 local outputs = require "parlab.cli.outputs"
+local positions = require "parlab.study.positions"
 local rehearsal = require "parlab.cli.rehearsal"
 local results = require "parlab.cli.results"
 local tables = require "parlab.base.tables"
@@ -21,8 +22,9 @@ function scale.declare(command)
   command
     :summary("Measure how a command or a kernel scales.")
     :description(
-      "Measures how a command or a kernel scales. {p} and {n} in the command are replaced, and "
-        .. "OMP_NUM_THREADS and its kin are set to p, or to 1 where p counts processes."
+      "Measures how a command or a kernel scales. {p}, {n} and each --param's {NAME} are "
+        .. "replaced in the command, and OMP_NUM_THREADS and its kin are set to p, or to 1 where p "
+        .. "counts processes."
     )
     :usage(
       "Usage: parlab scale [options] -- COMMAND...\n       parlab scale [options] --kernel NAME\n"
@@ -33,12 +35,12 @@ function scale.declare(command)
   command
     :option(
       "--resume",
-      "Continue the sweep in this .json file, or in that of --save; -p and -n add points to it."
+      "Continue the sweep in this .json file, or in that of --save; -p, -n and --param add points."
     )
     :args("?")
     :argname("FILE")
   command:flag("--no-trace", "Predict from the timings alone, without tracing the command.")
-  flags.group(command, "Sweep", groups.SWEEP)
+  flags.group(command, "Sweep", tables.join(groups.SWEEP, { measuring.PARAM }))
   flags.group(command, "Commands", groups.COMMAND)
   flags.group(command, "Kernels", groups.KERNEL)
   flags.group(command, "MPI ranks", groups.RANKS)
@@ -136,7 +138,7 @@ function scale.run(arguments)
   local plan = console.check(new_plan(FN, measure_options(arguments, resumed)))
   choose_traces(plan, arguments)
   rehearsal.check(plan, arguments)
-  local studies, problem = measure.run(FN, { plan })
+  local studies, problem, moved = measure.run(FN, { plan })
   if not studies then
     local word = not arguments.shell and #arguments.command == 1 and arguments.command[1]
     return console.fail(
@@ -144,6 +146,7 @@ function scale.run(arguments)
     )
   end
   local study = studies[1]
+  measuring.keep_earlier_results(arguments, moved or {}, study.interrupted)
   local succeeded = results.deliver_measured(study, arguments)
   if study.interrupted then
     console.fail("interrupted")
@@ -151,7 +154,7 @@ function scale.run(arguments)
   for _, point in ipairs(study.points) do
     if #point.samples == 0 then
       succeeded = false
-      console.warn(("every run failed at p = %d"):format(point.p))
+      console.warn("every run failed at " .. positions.name(point))
     end
   end
   if plan.options.baseline and #study.baselines == 0 then

@@ -1,10 +1,10 @@
 -- parlab trace: runs a command once in virtual time, or shows a trace that was saved.
+local assignments = require "parlab.cli.assignments"
 local console = require "parlab.cli.console"
 local document = require "parlab.trace.document"
 local errors = require "parlab.base.errors"
 local flags = require "parlab.cli.flags"
 local json = require "parlab.base.json"
-local measuring = require "parlab.cli.measuring"
 local named_files = require "parlab.cli.named_files"
 local network = require "parlab.trace.network"
 local outputs = require "parlab.cli.outputs"
@@ -84,7 +84,7 @@ end
 ---@return table options those of pl.trace that the flags give
 local function run_options(arguments)
   local options, words = flags.pick(arguments, tracer.OPTIONS), arguments.command
-  options.env = measuring.variables(arguments.env)
+  options.env = assignments.variables(arguments.env)
   options.network = network.from_flags(FN, flags.pick(arguments, network.FLAGS))
   if #words > 0 then
     options.command = options.shell and table.concat(words, " ") or words

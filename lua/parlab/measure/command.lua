@@ -1,6 +1,7 @@
 -- An outside program as a workload.
 local commands = require "parlab.base.command"
 local core = require "parlab.core"
+local errors = require "parlab.base.errors"
 local groups = require "parlab.measure.options"
 local quantity = require "parlab.base.quantity"
 local record = require "parlab.study.record"
@@ -103,11 +104,18 @@ function command.workload(fn, options)
   if time_from ~= nil and type(time_from) ~= "function" then
     check.string(fn, "time_from", time_from)
   end
+  for _, name in ipairs(tables.keys(options.params or {})) do
+    if not program:uses(program.words, name) then
+      local template = "nothing uses the parameter %s: put {%s} in the command, @prepare or @env"
+      errors.misuse(fn, template, name, name)
+    end
+  end
   local description = {
     command = program.words,
     prepare = type(program.prepare) == "function" and resume.FUNCTION or program.prepare,
     baseline = program.baseline,
     confine = confine or nil,
+    keep_braces = options.keep_braces or nil,
     time_from = type(time_from) == "function" and resume.FUNCTION or time_from,
   }
   description.env, description.env_hash = describe_environment(options.env)
@@ -124,6 +132,9 @@ function command.workload(fn, options)
     baseline = function()
       return program.baseline and commands.title(options.baseline, program.baseline)
     end,
+    changes_baseline = function(name)
+      return program:uses(program.baseline or {}, name)
+    end,
   }
 
   function workload.run(trial, start_timing)
@@ -134,7 +145,7 @@ function command.workload(fn, options)
     start_timing()
     local words = trial.baseline and program.baseline or program.words
     local outcome, reason, severity = program:run(words, trial, {
-      confine = confine and trial.p or nil,
+      confine = confine and trial:cores() or nil,
       capture = time_from ~= nil,
       whole_tree = true,
     })

@@ -1,5 +1,6 @@
 -- A kernel on an OpenCL device as a workload. p counts compute units, and the group size
 -- is a parameter. Each run also times the kernel on the CPU.
+local calls = require "parlab.measure.calls"
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
 local devices = require "parlab.opencl.device"
@@ -8,6 +9,7 @@ local kernel = require "parlab.kernel"
 local measured = require "parlab.measure.kernel"
 local offload = require "parlab.study.offload"
 local positions = require "parlab.study.positions"
+local settings = require "parlab.study.settings"
 local tables = require "parlab.base.tables"
 
 local BATCH_SECONDS = 0.005
@@ -44,19 +46,27 @@ local function default_sizes(description)
   return sizes
 end
 
+---@param point parlab.Position
+---@return parlab.Params?
+local function without_group(point)
+  return settings.part(point.params, function(name)
+    return name ~= "group"
+  end)
+end
+
 ---@param trial parlab.CountedRuns
 ---@return parlab.OffloadRow
 local function to_row(trial)
-  local calls = tables.pluck(trial.runs, "call")
-  local row = { n = trial.n, p = trial.p, group = calls[1].group }
+  local timed = tables.pluck(trial.runs, "call")
+  local row = { n = trial.n, p = trial.p, group = timed[1].group, params = without_group(trial) }
   row.cpu = median(trial.runs, "cpu_time")
   for _, field in ipairs(offload.TIMES) do
-    row[field] = median(calls, field)
+    row[field] = median(timed, field)
   end
   return row
 end
 
----The study has the fastest group size at each p and n, and its device's rows have them all.
+---With the option `group`, the study has the fastest size at each p and n; its device has them all.
 ---@param points parlab.Point[]
 ---@return parlab.Point[]
 local function keep_fastest(points)
@@ -64,13 +74,13 @@ local function keep_fastest(points)
     return point.samples[1] and core.stats.summarize(point.samples).median or math.huge
   end
   local by_position = tables.group(points, function(point)
-    return positions.key { p = point.p, n = point.n }
+    return positions.key { p = point.p, n = point.n, params = without_group(point) }
   end)
   return tables.map(by_position, function(rivals)
     table.sort(rivals, function(a, b)
       return time(a) < time(b)
     end)
-    rivals[1].params = nil
+    rivals[1].params = without_group(rivals[1])
     return rivals[1]
   end)
 end
@@ -100,26 +110,31 @@ end
 ---@return parlab.Workload
 return function(fn, options)
   local description = kernel.find(fn, options.kernel, "opencl")
-  local on_device = kernel.settings(fn, description, "opencl", options, HANDLED_HERE)
-  local dtype = kernel.dtype(fn, description, options.dtype)
-  on_device.backend = "opencl"
+  local calls_of, first = calls.of_sweep(fn, description, options, {
+    backend = "opencl",
+    complete = function(call)
+      call.on_device = kernel.settings(fn, description, "opencl", call.options, HANDLED_HERE)
+      call.on_cpu = kernel.settings(fn, description, "threads", call.options, ONLY_ON_DEVICE)
+      tables.update(call.on_device, call.rest).backend = "opencl"
+      tables.update(call.on_cpu, call.rest)
+    end,
+  })
+  local repeats_of = {}
   local device, missing = devices.find(fn, options.device)
-  local shared = kernel.settings(fn, description, "threads", options, ONLY_ON_DEVICE)
-  local timer, repeats_of = measured.timer(fn, description, dtype, options), {}
 
   ---The typical one of a batch of runs. The first call for a key checks the result, and builds and
   ---tunes the kernel, before any timing.
-  ---@param n number
+  ---@param trial parlab.Trial
   ---@param key string
   ---@param names string[]
   ---@param ... table the call's options
   ---@return table?
   ---@return string? message
-  local function time(n, key, names, ...)
-    local runs = {}
+  local function time(trial, key, names, ...)
+    local runs, timer = {}, calls_of(trial.params).timer
     for i = repeats_of[key] and 1 or 0, repeats_of[key] or 1 do
       local how = { verify = i == 0, limit = i > 0 and options.timeout or nil }
-      local run, message = timer:run(n, how, ...)
+      local run, message = timer:run(trial.n, how, ...)
       if not run then
         return nil, message
       end
@@ -131,11 +146,14 @@ return function(fn, options)
     return run
   end
 
-  local workload = measured.describe(fn, description, on_device, dtype)
+  local workload =
+    measured.describe(fn, description, first.on_device, first.timer.dtype, options.params)
   workload.name = ("%s on %s"):format(description.name, device and device.name)
   workload.baseline = function() end
-  if options.group ~= nil then
-    workload.params = { group = counts.list(fn, "group", options.group, fields.number "count") }
+  local groups = options.group or options.params and options.params.group
+  if groups ~= nil then
+    workload.params = tables.update({}, options.params)
+    workload.params.group = counts.list(fn, "group", groups, fields.number "count")
   end
   if options.scaling ~= "weak" and description.work_exponent ~= 0 then
     workload.default_n = default_sizes(description)
@@ -155,13 +173,14 @@ return function(fn, options)
     if not part then
       return nil, message, "point"
     end
-    local n = trial.n --[[@as number]]
-    local settings = { device = part, group = trial.params and trial.params.group }
-    local call, problem = time(n, positions.key(trial), offload.TIMES, on_device, settings)
+    local own = calls_of(trial.params)
+    local place = { device = part, group = trial.params and trial.params.group }
+    local call, problem = time(trial, positions.key(trial), offload.TIMES, own.on_device, place)
     if not call then
       return nil, problem, "point"
     end
-    local on_cpu, cpu_problem = time(n, tostring(n), { "time" }, shared)
+    local cpu_key = positions.key { n = trial.n, params = without_group(trial) }
+    local on_cpu, cpu_problem = time(trial, cpu_key, { "time" }, own.on_cpu)
     if not on_cpu then
       return nil, cpu_problem, "point"
     end
@@ -169,12 +188,16 @@ return function(fn, options)
   end
 
   function workload.conclude(found, trials)
-    found.points = keep_fastest(found.points)
+    if options.group ~= nil then
+      found.points = keep_fastest(found.points)
+    end
     local timed = tables.filter(trials, function(trial)
       return #trial.runs > 0
     end)
     if device and timed[1] then
-      found.workload.variant = timed[1].runs[1].call.variant
+      if not (options.params and options.params.variant) then
+        found.workload.variant = timed[1].runs[1].call.variant
+      end
       found.machine.cores = nil
       found.device = { name = device.name, rows = tables.map(timed, to_row) }
     end

@@ -2,6 +2,7 @@
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local record = require "parlab.study.record"
+local tables = require "parlab.base.tables"
 
 local check, machine = core.check, core.machine
 
@@ -34,11 +35,15 @@ function lua_function.workload(fn, options)
 
   function workload.run(trial, start_timing)
     local body = trial.baseline and options.baseline or options.fn --[[@as function]]
-    local prepared = prepare and prepare(trial.p, trial.n)
+    local params = trial.params and tables.update({}, trial.params)
+    local prepared = params
+    if prepare then
+      prepared = prepare(trial.p, trial.n, params)
+    end
     start_timing()
     core.trials.record(math.tointeger(trial.p) or 1)
     local cpu_start, start = machine.cpu_clock(), machine.clock()
-    local returned, result, reason, code = errors.catch(body, trial.p, trial.n, prepared)
+    local returned, result, reason, code = errors.catch(body, trial.p, trial.n, prepared, params)
     local time, cpu = machine.clock() - start, machine.cpu_clock() - cpu_start
     local run = core.trials.add_recording { time = math.max(time, 1e-9), cpu = cpu }
     run.timed = run.time

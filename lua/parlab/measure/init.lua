@@ -8,7 +8,9 @@ local new_checkpoints = require "parlab.measure.checkpoints"
 local new_plan = require "parlab.measure.plan"
 local new_progress = require "parlab.measure.progress"
 local new_trial = require "parlab.measure.trial"
+local positions = require "parlab.study.positions"
 local resume = require "parlab.measure.resume"
+local settings = require "parlab.study.settings"
 local studies = require "parlab.study"
 local sweep = require "parlab.measure.sweep"
 local tables = require "parlab.base.tables"
@@ -23,12 +25,19 @@ local PROBE_SECONDS = 5
 local OWN_LOAD = "Other processes worked only while the program ran, so they are taken to work for "
   .. "it, as a server does. Their CPU time is not counted."
 
----A baseline for each series, where the workload has one.
+---A baseline for each series, where the workload has one. Settings share it unless they change it.
 ---@param plan parlab.MeasurePlan
 ---@return parlab.PlannedPoint[]
 local function baseline_points(plan)
+  local workload = plan.workload
+  local function own_setting(point)
+    return settings.part(point.params, function(name)
+      return not workload.changes_baseline or workload.changes_baseline(name)
+    end)
+  end
   local all = tables.group(plan.points, function(point)
-    return plan.header.scaling == "strong" and point.n or 0
+    local n = plan.header.scaling == "strong" and point.n or nil
+    return positions.key { n = n, params = own_setting(point) }
   end)
   local points = {}
   for _, series in ipairs(all) do
@@ -38,9 +47,10 @@ local function baseline_points(plan)
         fewest = point
       end
     end
-    local name = plan.workload.baseline(fewest.n, fewest.p == 1)
+    local params = own_setting(fewest)
+    local name = workload.baseline(fewest.n, fewest.p == 1, params)
     if name then
-      table.insert(points, { p = 1, n = fewest.n, baseline = name })
+      table.insert(points, { p = 1, n = fewest.n, params = params, baseline = name })
     end
   end
   return points
@@ -63,10 +73,13 @@ end
 ---@param point parlab.Point
 local function add_baseline(found, trial, point)
   if #point.samples > 0 then
-    table.insert(
-      found.baselines,
-      { n = trial.n, name = trial.baseline, samples = point.samples, disturbed = point.disturbed }
-    )
+    table.insert(found.baselines, {
+      n = trial.n,
+      params = trial.params,
+      name = trial.baseline,
+      samples = point.samples,
+      disturbed = point.disturbed,
+    })
   end
   if trial.failure then
     local runs, reason = text.plural(trial.failures, "run"), trial.failure:gsub("%s+", " ")
@@ -101,7 +114,7 @@ local function to_record(plan, trials, is_finished)
   if workload.conclude then
     local counted = {}
     for i, trial in ipairs(trials) do
-      counted[i] = { p = trial.p, n = trial.n, runs = (trial:split(most)) }
+      counted[i] = { p = trial.p, n = trial.n, params = trial.params, runs = (trial:split(most)) }
     end
     workload.conclude(found, counted)
   end
@@ -116,7 +129,7 @@ local function lack_of_samples(found)
     if #point.samples > 0 then
       return nil
     elseif point.failure and not failure then
-      failure = ("every run failed; at p = %d: %s"):format(point.p, point.failure)
+      failure = ("every run failed; at %s: %s"):format(positions.name(point), point.failure)
     end
   end
   return failure or "interrupted before any run had ended"
@@ -181,11 +194,12 @@ end
 ---@param plans parlab.MeasurePlan[]
 ---@return parlab.Study[]?
 ---@return string? message why there are none, or why one could not be saved
+---@return table<string, string>? moved for each file that was left as it was, where its study is
 function measure.run(fn, plans)
   local trials, checkpoints = {}, {}
   for i, plan in ipairs(plans) do
     local problem
-    trials[i], checkpoints[i], problem = {}, new_checkpoints(fn, plan.options.save)
+    trials[i], checkpoints[i], problem = {}, new_checkpoints(fn, plan)
     if problem then
       return nil, problem
     end
@@ -219,7 +233,7 @@ function measure.run(fn, plans)
     errors.raise(problem)
   end
 
-  local measured, unsaved = {}, nil
+  local measured, unsaved, moved = {}, nil, {}
   for i, plan in ipairs(plans) do
     local found = to_record(plan, trials[i], is_finished)
     local lack = lack_of_samples(found)
@@ -228,13 +242,13 @@ function measure.run(fn, plans)
     end
     add_profile(found, plan)
     if plan.trace and is_finished then
-      checkpoints[i]:finish(studies.from_record(fn, found))
+      checkpoints[i]:save(studies.from_record(fn, found))
       add_traces(found, plan)
     end
     measured[i] = studies.from_record(fn, found)
-    unsaved = checkpoints[i]:finish(measured[i]) or unsaved
+    unsaved = checkpoints[i]:finish(measured[i], moved) or unsaved
   end
-  return measured, unsaved
+  return measured, unsaved, moved
 end
 
 ---@param options parlab.MeasureOptions
@@ -282,7 +296,8 @@ function measure.interleaved(workloads, shared)
   if #plans == 0 then
     check.fail(fn, "there are no workloads")
   end
-  return measure.run(fn, plans)
+  local measured, message = measure.run(fn, plans)
+  return measured, message
 end
 
 return measure

@@ -1,7 +1,9 @@
 -- A kernel on threads as a workload.
+local calls = require "parlab.measure.calls"
 local check = require("parlab.core").check
 local kernel = require "parlab.kernel"
-local new_timer = require "parlab.kernel.timer"
+local parameters = require "parlab.measure.parameters"
+local positions = require "parlab.study.positions"
 local tables = require "parlab.base.tables"
 
 -- A sample repeats the kernel for this long, so that the clock and a sleeping pool hardly count.
@@ -16,36 +18,22 @@ measured.OPTIONS = { "dtype", "backend", "probe", "machine", "args" }
 tables.append(measured.OPTIONS, tables.pluck(kernel.COMPILED_OPTIONS, 1))
 tables.append(measured.OPTIONS, tables.pluck(kernel.study_options("threads", "opencl"), 1))
 
----@param fn string
----@param description parlab.KernelDescription
----@param dtype? parlab.Dtype
----@param options parlab.MeasureOptions
----@return parlab.KernelTimer
-function measured.timer(fn, description, dtype, options)
-  local timer
-  if description.definition then
-    timer = require("parlab.kernel.compiled.timer")(fn, description, options)
-  elseif options.args ~= nil then
-    check.fail(fn, ("the kernel %s has no option args"):format(description.name))
-  end
-  if options.n == nil and not description.default_n then
-    check.fail(fn, ("the kernel %s has no default size, so give n"):format(description.name))
-  end
-  return timer --[[@as parlab.KernelTimer?]] or new_timer(fn, description, dtype)
-end
+-- These only say how the work is done, so the settings of them share one baseline.
+local HOW = tables.set { "backend", "chunk", "partition", "schedule", "variant" }
 
 ---What the workloads of a kernel have in common, on any back end.
 ---@param fn string
 ---@param description parlab.KernelDescription
 ---@param settings table of each call
 ---@param dtype? parlab.Dtype
+---@param sweeps? parlab.Sweeps
 ---@return table workload without `name`, `run` and `baseline`
-function measured.describe(fn, description, settings, dtype)
-  local facts = tables.update({ kernel = description.name, dtype = dtype }, settings)
-  facts.source_hash, facts.range = description.source_hash, nil
+function measured.describe(fn, description, settings, dtype, sweeps)
+  local what = tables.update({ kernel = description.name, dtype = dtype }, settings)
+  what.source_hash, what.range = description.source_hash, nil
   return {
-    description = facts,
-    traits = { dtype = dtype or description.dtype },
+    description = parameters.without(what, sweeps),
+    traits = parameters.without({ dtype = dtype or description.dtype }, sweeps),
     default_n = description.default_n,
     work_exponent = description.work_exponent,
     check_size = function(_, name, n)
@@ -118,32 +106,54 @@ end
 ---@return parlab.Workload
 function measured.workload(fn, options)
   local description = kernel.find(fn, options.kernel)
-  local settings = check_settings(fn, description, options)
-  local dtype = kernel.dtype(fn, description, options.dtype)
-  local timer, baselines, repeats_of = measured.timer(fn, description, dtype, options), {}, {}
+  for _, backend in ipairs(options.params and options.params.backend or {}) do
+    check.choice(fn, "params.backend", backend, { "pthreads", "openmp" })
+  end
+  local call_of, first = calls.of_sweep(fn, description, options, {
+    backend = "threads",
+    options = { "backend" },
+    complete = function(call)
+      call.settings = tables.update(check_settings(fn, description, call.options), call.rest)
+      if options.params and not description.definition then
+        call.timer:run(1, {}, call.settings, { p = 1 }) -- it refuses options that clash
+      end
+    end,
+  })
+  local baselines, repeats_of = {}, {}
 
-  local workload = measured.describe(fn, description, settings, dtype)
+  local workload =
+    measured.describe(fn, description, first.settings, first.timer.dtype, options.params)
+  workload.description.chunk = options.chunk and math.tointeger(options.chunk)
   workload.name = description.name
   if options.variant then
     workload.name = ("%s (%s)"):format(description.name, options.variant)
   end
-  workload.traits.take_turns = settings.backend == "serial" or nil
+  workload.traits.take_turns = options.backend == "serial" or nil
 
-  function workload.baseline(n, has_one)
+  function workload.changes_baseline(name)
+    return not HOW[name]
+  end
+
+  function workload.baseline(n, has_one, params)
+    local timer, settings = call_of(params).timer, call_of(params).settings
     timer:arrays(n) -- if they do not fit in memory, the sweep ends before it starts
     local variant = fastest_variant(timer, n, settings, options.timeout)
-    baselines[n] = sequential(settings, variant)
-    if variant ~= settings.variant or not has_one then
+    baselines[positions.key { n = n, params = params }] = sequential(settings, variant)
+    local is_shared = next(parameters.without(options.params or {}, params)) ~= nil
+    if variant ~= settings.variant or not has_one or is_shared then
       return ("the %s variant on one thread"):format(variant)
     end
   end
 
   function workload.run(trial)
-    local repeats = repeats_of[trial]
-    local how = { repeats = repeats, verify = not repeats }
+    local repeats, call = repeats_of[trial], call_of(trial.params)
+    local how, settings = { repeats = repeats, verify = not repeats }, call.settings
     how.limit = options.timeout and options.timeout * (repeats or 1)
-    local call_options = trial.baseline and baselines[trial.n] or settings
-    local run, message = timer:run(trial.n, how, call_options, { p = trial.p })
+    local call_options = settings
+    if trial.baseline then
+      call_options = baselines[positions.key { n = trial.n, params = trial.params }]
+    end
+    local run, message = call.timer:run(trial.n, how, call_options, { p = trial.p })
     if not run then
       return nil, message, "point"
     end

@@ -2,6 +2,7 @@
 local command = require "parlab.base.command"
 local kernel = require "parlab.kernel"
 local options = require "parlab.base.options"
+local parameters = require "parlab.measure.parameters"
 local tables = require "parlab.base.tables"
 
 ---The type of an option that the workload checks itself.
@@ -27,6 +28,7 @@ local groups = {}
 groups.SWEEP = {
   { "p", "counts", "processor counts: 1,2,4 or 1-8 or 2-16+2 or 1-64x2; else up to the usable" },
   { "n", SIZES, "problem sizes, written likewise; each runs with each p" },
+  parameters.OPTION,
   { "scaling", { "strong", "weak" }, "whether n stays or grows with p" },
   { "runs", "count", "exactly so many runs for each point" },
   { "min_runs", "count", "at least so many; 3 unless this or @budget is given" },
@@ -46,6 +48,7 @@ groups.SWEEP = {
 groups.COMMAND = {
   command.OPTIONS.command,
   command.OPTIONS.shell,
+  command.OPTIONS.keep_braces,
   command.OPTIONS.p_counts,
   { "confine", "flag", "let the command use only p processors" },
   {
@@ -63,7 +66,7 @@ groups.COMMAND = {
 groups.FUNCTION = {
   {
     "fn",
-    own "fun(p: integer, n: number?, prepared: any)",
+    own "fun(p: integer, n: number?, prepared: any, params: parlab.Params?)",
     "a function to measure; it gets what @prepare returned",
   },
 }

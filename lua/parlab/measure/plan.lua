@@ -8,6 +8,7 @@ local profile = require "parlab.machine.profile"
 local ranks = require "parlab.measure.ranks"
 local record = require "parlab.study.record"
 local resume = require "parlab.measure.resume"
+local splits = require "parlab.study.splits"
 local sweep_points = require "parlab.measure.points"
 local tables = require "parlab.base.tables"
 
@@ -57,7 +58,7 @@ local function check_workload(fn, options)
   if options.backend == "opencl" then
     return require("parlab.measure.device")(fn, options)
   end
-  return (maker.workload(fn, options))
+  return maker.workload(fn, options)
 end
 
 ---What the caller sets is kept to exactly; the defaults give way to it.
@@ -135,6 +136,8 @@ return function(fn, options)
   end
   options = check.options(fn, options, groups.schema.names)
   local checked = groups.schema:check(fn, options)
+  options = tables.update({}, options)
+  options.params = checked.params
   local workload, schedule = check_workload(fn, options), check_schedule(fn, options, checked)
   local processors, machine = check_machine(fn, options, workload)
   local header = {
@@ -147,14 +150,19 @@ return function(fn, options)
     created = os and os.date("!%Y-%m-%dT%H:%M:%SZ"),
   }
   local ps = checked.p
+    or sweep_points.products(fn, options.params)
     or counts.list(fn, "p", workload.default_p or counts.default(processors), record.check_p)
   local weak = header.scaling == "weak"
-  local points = sweep_points.plan(fn, ps, options.n or workload.default_n, weak, workload)
+  local points = sweep_points.plan(fn, ps, options, weak, workload)
   if earlier then
     points = resume.join_points(fn, earlier, header, points)
   end
   for _, point in ipairs(points) do
-    point.oversubscribed = point.p > processors
+    local cores = splits.cores(point, workload.traits)
+    point.oversubscribed = cores > processors
+    if cores ~= point.p then
+      machine.cores = nil -- p does not count them
+    end
   end
   return {
     options = options,

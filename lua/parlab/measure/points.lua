@@ -1,8 +1,12 @@
 -- The points of a sweep: which p, which n with each, and the parameters.
 local check = require("parlab.core").check
+local check_list = require "parlab.base.check_list"
 local counts = require "parlab.base.counts"
+local parameters = require "parlab.measure.parameters"
 local positions = require "parlab.study.positions"
+local record = require "parlab.study.record"
 local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
 
 ---@class parlab.PlannedPoint
 ---@field p integer
@@ -48,43 +52,63 @@ local function weak_sizes(fn, ps, n, workload)
   return sizes
 end
 
----Every combination of the parameters' values.
----@param params? table<string, any[]>
----@return parlab.Params[] settings one that is empty, if there are no parameters
-local function combinations(params)
-  local settings = { {} }
-  for name, values in pairs(params or {}) do
-    local longer = {}
-    for _, setting in ipairs(settings) do
-      for _, value in ipairs(values) do
-        table.insert(longer, tables.update({ [name] = value }, setting))
-      end
-    end
-    settings = longer
+---With parameters for both ranks and threads, p is their product.
+---@param fn string
+---@param sweeps? parlab.Sweeps
+---@return integer[]? products rising
+function points.products(fn, sweeps)
+  if not (sweeps and sweeps.ranks and sweeps.threads) then
+    return nil
   end
-  return settings
+  local products = {}
+  for _, ranks in ipairs(check_list(fn, "params.ranks", sweeps.ranks, record.check_p)) do
+    for _, threads in ipairs(check_list(fn, "params.threads", sweeps.threads, record.check_p)) do
+      products[record.check_p(fn, "ranks times threads", ranks * threads)] = true
+    end
+  end
+  return tables.keys(products)
 end
 
 ---@param fn string
 ---@param ps integer[]
----@param n any
+---@param sweeps? parlab.Sweeps
+---@return fun(p: integer): parlab.Params[] settings that run with one of these p
+local function settings_for(fn, ps, sweeps)
+  local all, products = parameters.combinations(sweeps), points.products(fn, sweeps)
+  for _, p in ipairs(products and ps or {}) do
+    if not tables.set(products or {})[p] then
+      local choices = text.list(tables.map(products or {}, text.count), "or")
+      check.fail(fn, ("p is ranks times threads, so it must be %s, got %d"):format(choices, p))
+    end
+  end
+  return function(p)
+    return tables.filter(all, function(setting)
+      return not products or setting.ranks * setting.threads == p
+    end)
+  end
+end
+
+---@param fn string
+---@param ps integer[]
+---@param options { n: any, params: parlab.Sweeps? }
 ---@param weak boolean
 ---@param workload parlab.Workload
 ---@return parlab.PlannedPoint[] points without repeats
-function points.plan(fn, ps, n, weak, workload)
-  local sizes, settings = {}, combinations(workload.params)
+function points.plan(fn, ps, options, weak, workload)
+  local sizes, n = {}, options.n or workload.default_n
   if n ~= nil and weak then
     sizes = weak_sizes(fn, ps, n, workload)
   elseif n ~= nil then
     sizes = counts.list(fn, "n", n, workload.check_size)
   end
-  local sizes_for_each_p = weak and 1 or math.max(1, #sizes)
-  if #ps * sizes_for_each_p * #settings > counts.MOST then
-    check.fail(fn, ("a sweep has at most %d points"):format(counts.MOST))
-  end
+  local settings_at = settings_for(fn, ps, workload.params or options.params)
   local add, planned = positions.collector()
   for i, p in ipairs(ps) do
-    for k = 1, sizes_for_each_p do
+    local settings = settings_at(p)
+    for k = 1, weak and 1 or math.max(1, #sizes) do
+      if #planned + #settings > counts.MOST then
+        check.fail(fn, ("a sweep has at most %d points"):format(counts.MOST))
+      end
       for _, setting in ipairs(settings) do
         add(p, sizes[weak and i or k], nil, next(setting) and setting)
       end

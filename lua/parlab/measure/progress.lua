@@ -1,6 +1,7 @@
 -- A sweep's progress on standard error: a bar on a terminal, which is erased when its variable goes
 -- out of scope, or else a line now and then.
 local core = require "parlab.core"
+local settings = require "parlab.study.settings"
 local text = require "parlab.base.text"
 
 local clock = core.machine.clock
@@ -22,7 +23,8 @@ Progress.__index = Progress
 ---@return string
 local function name_point(trial)
   local name = trial.baseline and "baseline" or "p = " .. trial.p
-  return trial.n and name .. ", n = " .. text.count(trial.n) or name
+  name = trial.n and name .. ", n = " .. text.count(trial.n) or name
+  return trial.params and name .. ", " .. settings.text(trial.params) or name
 end
 
 ---@param trial parlab.Trial
@@ -49,7 +51,8 @@ function Progress:show(trial, seconds_left)
   self.next, self.is_drawn = now + SECONDS_BETWEEN_DRAWINGS, true
   local filled = math.floor(WIDTH * spent / (spent + left + 1e-9))
   local bar = ("█"):rep(filled) .. ("░"):rep(WIDTH - filled)
-  io.stderr:write(ERASE, bar, "  ", outlook, "  ", name_point(trial))
+  -- A line that wraps could not be erased.
+  io.stderr:write(ERASE, (text.cut(("%s  %s  %s"):format(bar, outlook, name_point(trial)), 79)))
 end
 
 ---Names a step after the sweep, whose length is not known.

@@ -1,21 +1,29 @@
 -- A distributed kernel or a Lua script on p MPI ranks as a workload. Each run is one launch, and
 -- the ranks time themselves, so the launcher's start-up does not count.
+local calls = require "parlab.measure.calls"
 local core = require "parlab.core"
 local counts = require "parlab.base.counts"
 local errors = require "parlab.base.errors"
 local kernel = require "parlab.kernel"
 local launch = require "parlab.mpi.launch"
 local measured = require "parlab.measure.kernel"
-local new_timer = require "parlab.kernel.timer"
+local placeholders = require "parlab.base.placeholders"
 local record = require "parlab.study.record"
+local splits = require "parlab.study.splits"
 local tables = require "parlab.base.tables"
 
 local check = core.check
 
 local ranks = {}
 
-ranks.NOTE = "p counts MPI ranks. The time is the slowest rank's, without the launcher's start-up. "
+local NOTE = "The time is the slowest rank's, without the launcher's start-up. "
   .. 'Of the losses, "overhead" is communication and "imbalance" is waiting.'
+
+---@param params? table the sweep's, or those of any of its points
+---@return string note for the study's readers
+function ranks.note(params)
+  return params and params.ranks and NOTE or "p counts MPI ranks. " .. NOTE
+end
 
 local PARTITIONS = { "tiles", "rows", "columns" }
 
@@ -46,26 +54,46 @@ end
 
 ---Whatever the ranks would refuse is refused here, and not after hours in a queue.
 ---@param fn string
----@param options table
----@return table workload without `run`; its description is the ranks' task
-local function kernel_workload(fn, options)
-  local description = kernel.find(fn, options.kernel, "mpi")
+---@param description parlab.KernelDescription
+---@param call parlab.SweptCall
+---@return table settings with the dtype
+local function check_call(fn, description, call)
+  local options, timer = call.options, call.timer
   local settings = kernel.settings(fn, description, "mpi", options, {
     partition = description.rank == 2,
   })
   if options.partition ~= nil then
     settings.partition = check.choice(fn, "partition", options.partition, PARTITIONS)
   end
-  local dtype = kernel.dtype(fn, description, options.dtype)
-  local timer = new_timer(fn, description, dtype)
   local suits, problem = errors.catch(timer.run, timer, 1, {}, { p = 1 })
   if not suits and problem.kind == "misuse" then
-    errors.misuse(fn, "the kernel %s does not take the dtype %s", description.name, dtype)
+    errors.misuse(fn, "the kernel %s does not take the dtype %s", description.name, timer.dtype)
   elseif not suits then
     errors.raise(problem)
   end
+  settings.dtype = timer.dtype
+  return settings
+end
 
-  local workload = measured.describe(fn, description, settings, dtype)
+---@param fn string
+---@param options table
+---@param launcher parlab.Launcher
+---@return table workload without `run`; its description is what all the ranks' tasks have
+local function kernel_workload(fn, options, launcher)
+  local description = kernel.find(fn, options.kernel, "mpi")
+  local in_launcher = placeholders.names(launcher.words, launcher.variables)
+  in_launcher.p, in_launcher.n = nil, nil
+  local call_of, first = calls.of_sweep(fn, description, options, {
+    backend = "mpi",
+    options = { description.rank == 2 and "partition" or nil },
+    others = tables.append(tables.keys(in_launcher), { "ranks", "threads" }),
+    complete = function(call)
+      call.settings = check_call(fn, description, call)
+    end,
+  })
+
+  local workload =
+    measured.describe(fn, description, first.settings, first.timer.dtype, options.params)
   workload.name = description.name .. " on MPI ranks"
 
   function workload.check_size(_, name, n)
@@ -74,6 +102,14 @@ local function kernel_workload(fn, options)
       check.expected(fn, name, n, "a size that gives an array at most 2^53 elements")
     end
     return n
+  end
+
+  function workload.call(params)
+    return call_of(params).settings
+  end
+
+  function workload.changes_baseline(name)
+    return not (options.params.ranks and (name == "ranks" or name == "threads"))
   end
 
   function workload.baseline(_, has_one)
@@ -102,26 +138,29 @@ local function script_workload(fn, options)
   }
 end
 
----@param workload parlab.Workload
----@param n? number
----@return parlab.RankTask
-function ranks.task(workload, n)
-  return tables.update({ n = n }, workload.description)
+---@param point parlab.Position
+---@return integer ranks that it has
+function ranks.count(point)
+  return splits.of(point) or point.p --[[@as integer]]
 end
 
 ---The ranks' report, in the terms of a team of threads.
 ---@param report parlab.RankReport
----@param p integer
+---@param point parlab.Position
 ---@return parlab.Run?
 ---@return string? problem
-function ranks.to_run(report, p)
-  for i = 1, math.max(#report, 3 + p) do
-    local is_sound = i <= 3 + p and report[i] and report[i] >= 0 and report[i] < 1e100
+function ranks.to_run(report, point)
+  local count, busy = ranks.count(point), {}
+  for i = 1, math.max(#report, 3 + count) do
+    local is_sound = i <= 3 + count and report[i] and report[i] >= 0 and report[i] < 1e100
     if not is_sound then
       return nil, "the ranks' report is damaged"
     end
   end
-  local busy = table.move(report, 4, #report, 1, {})
+  -- Where p counts cores, each is taken to be as busy as its rank.
+  for i = 1, point.p do
+    busy[i] = report[4 + (i - 1) % count]
+  end
   local time = math.max(report[2], 1e-9)
   return { time = time, serial = 0, overhead = report[3], busy = busy, waits = report.waits }
 end
@@ -135,38 +174,64 @@ local function default_p(threads)
   return counts.default(math.min(fitting, machine.cores or fitting))
 end
 
+---@class parlab.RankWorkload: parlab.Workload
+---@field task fun(point: parlab.Position): parlab.RankTask
+---@field launcher fun(point: parlab.Position): parlab.Launcher
+---@field call? fun(params: parlab.Params?): table the options of a kernel's call
+
 ---@param fn string
 ---@param options table
 ---@param default_launcher? string[]
----@return parlab.Workload
----@return parlab.Launcher
+---@return parlab.RankWorkload
 function ranks.workload(fn, options, default_launcher)
   if (options.kernel == nil) == (options.script == nil) then
     check.fail(fn, "ranks run either a kernel or a script")
   end
   check.choice(fn, "backend", options.backend or "mpi", { "mpi" })
-  local threads = check.number(fn, "threads", options.threads or 1, "count")
-  local launcher = launch.launcher(fn, options, threads, default_launcher)
+  local swept = options.params or {}
+  if swept.ranks and not swept.threads then
+    check.fail(fn, "p counts the ranks, so ranks is a parameter only together with threads")
+  elseif swept.threads and options.threads then
+    errors.misuse(fn, "@threads is given both by itself and as a parameter")
+  end
+  local function launcher_of(point)
+    local given = point.params and point.params.threads or options.threads
+    local threads = check.number(fn, "threads", given or 1, "count")
+    return launch.launcher(fn, options, threads, default_launcher)
+  end
+  local launchers = tables.map(swept.threads or { options.threads or 1 }, function(threads)
+    return launcher_of { params = { threads = threads } }
+  end)
+
   local new_workload = options.kernel and kernel_workload or script_workload
-  local workload = new_workload(fn, options)
+  local workload = new_workload(fn, options, launchers[1])
+  local filled = { n = options.n or workload.default_n, params = swept }
+  launchers[1]:check_placeholders(fn, tables.update(filled, { keep_braces = options.keep_braces }))
+  workload.threads = not swept.threads and launchers[1].threads or nil
   workload.description.backend = "mpi"
-  workload.description.threads = threads
+  workload.description.threads = workload.threads
   workload.traits = { p_counts = "ranks" }
-  workload.threads = threads
-  workload.note = ranks.NOTE
+  workload.note = ranks.note(swept)
+  workload.launcher = launcher_of
   if options.processors == nil then
-    workload.default_p = default_p(threads)
+    workload.default_p = default_p(workload.threads or 1)
+  end
+
+  function workload.task(point)
+    local task = tables.update({ n = point.n, params = point.params }, workload.description)
+    return tables.update(task, workload.call and workload.call(point.params))
   end
 
   function workload.run(trial)
-    local report, message, severity = launcher:run(trial.p, ranks.task(workload, trial.n))
+    local task = workload.task(trial)
+    local report, message, severity = launcher_of(trial):run(ranks.count(trial), task)
     if not report then
       return nil, message, severity
     end
-    return ranks.to_run(report, trial.p)
+    return ranks.to_run(report, trial)
   end
 
-  return workload, launcher
+  return workload
 end
 
 return ranks

@@ -3,8 +3,10 @@ local check = require("parlab.core").check
 local counts = require "parlab.base.counts"
 local errors = require "parlab.base.errors"
 local merge = require "parlab.study.merge"
+local parameters = require "parlab.measure.parameters"
 local positions = require "parlab.study.positions"
 local record = require "parlab.study.record"
+local settings = require "parlab.study.settings"
 local studies = require "parlab.study"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
@@ -15,6 +17,8 @@ local RUN_BOUNDS = { "min_runs", "max_runs", "budget" }
 local SETTINGS =
   { "runs", "warmup", "precision", "timeout", "processors", "ignore_load", "p_counts" }
 tables.append(SETTINGS, RUN_BOUNDS)
+
+local NOT_THE_SAME = "this is not the sweep that was saved: "
 
 -- JSON has no infinity.
 local LARGEST = 1e15
@@ -28,16 +32,16 @@ resume.FUNCTION = "a Lua function"
 ---@param options parlab.MeasureOptions
 ---@return table settings for the study's `sweep`
 function resume.settings(options)
-  local settings = {}
+  local kept = {}
   for _, name in ipairs(SETTINGS) do
     local value = options[name]
-    settings[name] = type(value) == "number" and math.min(value, LARGEST) or value
+    kept[name] = type(value) == "number" and math.min(value, LARGEST) or value
   end
   -- From one n, weak scaling finds the size for any p that is added later.
   if options.scaling == "weak" and type(options.n) ~= "table" and tonumber(options.n) then
-    settings.n = options.n
+    kept.n = options.n
   end
-  return settings
+  return kept
 end
 
 ---@param fn string
@@ -112,13 +116,30 @@ local function sizes_to_resume(fn, options, earlier)
   return options.n
 end
 
+---@param fn string
+---@param given any
+---@param earlier parlab.Study
+---@return parlab.Sweeps?
+local function parameters_to_resume(fn, given, earlier)
+  local sweeps = given ~= nil and parameters.check(fn, "params", given) or {}
+  for _, name in ipairs(settings.names(earlier.points[1])) do
+    sweeps[name] = sweeps[name] or settings.values(earlier.points, name)
+  end
+  local planned = { params = next(sweeps) and sweeps }
+  local difference = merge.parameter_difference(earlier.points[1], planned)
+  if difference then
+    check.fail(fn, NOT_THE_SAME .. difference)
+  end
+  return planned.params
+end
+
 ---The options, and for those that are absent, what the earlier sweep had.
 ---@param fn string
 ---@param given table
 ---@param earlier parlab.Study
 ---@return parlab.MeasureOptions
 function resume.complete(fn, given, earlier)
-  local options, settings = tables.update({}, given), earlier.sweep or {}
+  local options, kept = tables.update({}, given), earlier.sweep or {}
   add_workload(fn, options, earlier.workload or {})
   local replaced = { runs = given.min_runs or given.max_runs or given.budget }
   for _, name in ipairs(RUN_BOUNDS) do
@@ -126,12 +147,16 @@ function resume.complete(fn, given, earlier)
   end
   for _, name in ipairs(SETTINGS) do
     if options[name] == nil and not replaced[name] then
-      options[name] = settings[name]
+      options[name] = kept[name]
     end
   end
   options.name = given.name or earlier.name
   options.scaling = given.scaling or earlier.scaling
+  options.params = parameters_to_resume(fn, given.params, earlier)
   options.p = given.p or distinct(earlier.points, "p")
+  if given.params and not given.p and (options.params or {}).ranks and options.params.threads then
+    options.p = nil -- new splits have products of their own
+  end
   options.n = sizes_to_resume(fn, options, earlier)
   if earlier.traits and options.command and merge.has_parallel_runs(earlier) then
     options.p_counts = options.p_counts or earlier.traits.p_counts
@@ -147,12 +172,12 @@ end
 function resume.join_points(fn, earlier, header, points)
   local difference = merge.difference(earlier, header)
   if difference then
-    check.fail(fn, "this is not the sweep that was saved: " .. difference)
+    check.fail(fn, NOT_THE_SAME .. difference)
   end
   local add, joined = positions.collector()
   -- A study that kept only the fastest setting cannot tell what the others still need.
-  local continued = (earlier.points[1].params or not points[1].params) and earlier.points or {}
-  for _, point in ipairs(tables.join(continued, points)) do
+  local continued = not merge.parameter_difference(earlier.points[1], points[1]) and earlier.points
+  for _, point in ipairs(tables.join(continued or {}, points)) do
     add(point.p, point.n, nil, point.params)
   end
   positions.check(fn, joined, header.scaling)
@@ -167,12 +192,12 @@ function resume.earlier_times(earlier)
     points[positions.key(point)] = point
   end
   for _, baseline in ipairs(earlier and earlier.baselines or {}) do
-    baselines[baseline.n or 0] = baseline
+    baselines[positions.key(baseline)] = baseline
   end
   return function(point)
     local other = points[positions.key(point)]
     if point.baseline then
-      other = baselines[point.n or 0]
+      other = baselines[positions.key { n = point.n, params = point.params }]
     end
     if other and not other.disturbed and (point.oversubscribed or not other.oversubscribed) then
       return other.samples

@@ -14,7 +14,7 @@ local clock = core.machine.clock
 ---@field name string
 ---@field description table for the study's record
 ---@field traits? parlab.Traits likewise
----@field params? table<string, any[]> the values of each parameter; every combination is a point
+---@field params? parlab.Sweeps in place of the option `params`
 ---@field command? parlab.Command if it is one
 ---@field default_n? number|number[]
 ---@field default_p? integer
@@ -27,9 +27,11 @@ local clock = core.machine.clock
 ---@field work_exponent integer
 ---@field check_size fun(fn: string, name: string, n: any): number
 ---@field run fun(trial: parlab.Trial, start_timing: fun()): parlab.Run?, string?, parlab.Severity?
----@field baseline fun(n: number?, has_one: boolean): string? the name of one that needs timing
+---@field baseline fun(n: number?, has_one: boolean, params: parlab.Params?): string? the name of
+---one that needs timing; the parameters are those that change it
+---@field changes_baseline? fun(name: string): boolean default: every parameter does
 
----@alias parlab.CountedRuns { p: integer, n: number?, runs: parlab.Run[] }
+---@alias parlab.CountedRuns { p: integer, n: number?, params: table?, runs: parlab.Run[] }
 
 ---@class parlab.Schedule
 ---@field warmup integer rounds that are not kept
@@ -159,7 +161,7 @@ end
 function Sweep:attempt(trial)
   local workload = trial.workload
   local function start_timing()
-    self.meter:start(workload.confines and trial.p or nil)
+    self.meter:start(workload.confines and trial:cores() or nil)
   end
   start_timing()
   local returned, run, reason, severity = errors.catch(workload.run, trial, start_timing)
@@ -195,7 +197,7 @@ function Sweep:run_once(trial, is_kept)
   if not run then
     return
   end
-  local disturber = meter:stop(run, trial.p * (trial.workload.threads or 1))
+  local disturber = meter:stop(run, trial:cores())
   run.disturber = not self.schedule.ignore_load and disturber or nil
   local needs_pause = run.disturber == "processes" and trial.quiet_pauses < QUIET_PAUSES
   if is_kept then

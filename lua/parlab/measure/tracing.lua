@@ -3,6 +3,7 @@
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local series = require "parlab.study.series"
+local splits = require "parlab.study.splits"
 local text = require "parlab.base.text"
 local trace = require "parlab.trace"
 local what_if = require "parlab.trace.what_if"
@@ -86,7 +87,7 @@ local function measure_inflation(command, first, last)
   if not core.forecast.is_inflated(by_cpu) then
     return math.max(1, by_cpu)
   end
-  local traced = errors.must(trace.command(command, { p = last.p, n = last.n }, { confine = 1 }))
+  local traced = errors.must(trace.command(command, last, { confine = 1 }))
   if first.p > 1 then
     by_cpu = last.cpu / math.max(traced.work, 1e-9)
   end
@@ -99,7 +100,7 @@ end
 local function measure_contention(command, one)
   local first, last = one.usable[1], one.usable[#one.usable]
   -- A program that was not measured on one processor may not run on one.
-  local probed = { p = first.p, n = first.n }
+  local probed = { p = first.p, n = first.n, params = first.params }
   local contention = { traffic = run_experiment(command, probed, { cache = cache_size() }).traffic }
   if one.disturbed or last.p == 1 or not (first.cpu and last.cpu) then
     return contention
@@ -123,7 +124,8 @@ local function trace_at(command, one, p)
   end
   local bytes = memory_at(one.usable, p, command.p_counts)
   errors.must(core.machine.admit(bytes, text.plural(p, "worker")))
-  return summarize(errors.must(trace.command(command, { p = p, n = one.n })))
+  local point = { p = p, n = one.n, params = one.params }
+  return summarize(errors.must(trace.command(command, point)))
 end
 
 ---@param study parlab.Record
@@ -135,6 +137,8 @@ local function obstacle(study, options, one)
     return "the times are those of a part of the program"
   elseif study.scaling == "weak" then
     return "under weak scaling its work would be that of all the processors"
+  elseif splits.of(one.rows[1], study.traits) then
+    return "its cores are split into ranks and threads"
   elseif #one.usable == 0 then
     return "every point is oversubscribed"
   end
@@ -149,7 +153,7 @@ end
 function tracing.add(study, command, options, counts, announce)
   local one = series.select("pl.measure", study, options.trace_n)
   local measured = (one.usable[#one.usable] or one.rows[1]).p
-  local found = { n = one.n, traces = {}, contention = {} }
+  local found = { n = one.n, params = one.params, traces = {}, contention = {} }
   local reason = obstacle(study, options, one)
   table.sort(counts)
   for i, p in ipairs(counts) do

@@ -1,5 +1,6 @@
 -- The runs at one point of a sweep: which of them count, and the point of a study that they make.
 local record = require "parlab.study.record"
+local splits = require "parlab.study.splits"
 local tables = require "parlab.base.tables"
 
 ---What one run gave. All but `time` are optional, and most are as in parlab.Point.
@@ -52,6 +53,11 @@ function Trial:add(run)
   else
     table.insert(self.times, run.time)
   end
+end
+
+---@return integer cores that a run keeps busy
+function Trial:cores()
+  return splits.cores(self, self.workload.traits) * (self.workload.threads or 1)
 end
 
 ---Drops the runs so far.

@@ -2,6 +2,7 @@
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local link = require "parlab.network.link"
+local placeholders = require "parlab.base.placeholders"
 local process = require "parlab.base.process"
 local schemas = require "parlab.base.options"
 local tables = require "parlab.base.tables"
@@ -17,6 +18,7 @@ local text = require "parlab.base.text"
 ---@field threads? integer
 ---@field dtype? parlab.Dtype
 ---@field partition? string
+---@field params? parlab.Params for the placeholders, and for a script
 
 local launch = {}
 
@@ -31,6 +33,7 @@ launch.OPTIONS = schemas.schema("parlab.LaunchOptions", {
   { "launcher", WORDS, "starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun" },
   { "interpreter", WORDS, "runs Lua on each rank; default: lua5.4" },
   { "env", { annotation = "table<string, string|number|false>" }, "variables to set" },
+  require("parlab.base.command").OPTIONS.keep_braces,
   { "timeout", "time_limit", "seconds for one launch" },
 })
 
@@ -60,20 +63,26 @@ local function default_launcher(threads)
   return #words > 0 and words or launch.mpirun(threads)
 end
 
+---@param value any
+---@return string
+local function literal(value)
+  if type(value) ~= "table" then
+    return type(value) == "number" and text.count(value) or ("%q"):format(value)
+  end
+  local fields = tables.map(tables.keys(value), function(name)
+    return ("[%q] = %s"):format(name, literal(value[name]))
+  end)
+  return "{ " .. table.concat(fields, ", ") .. " }"
+end
+
 ---@param task parlab.RankTask
 ---@return string
 local function to_source(task)
-  local fields = {}
-  for name, value in pairs(task) do
-    local written = type(value) == "number" and text.count(value) or ("%q"):format(value)
-    table.insert(fields, name .. " = " .. written)
-  end
-  table.sort(fields)
   -- The ranks find parlab where this process does, however it was installed.
-  return ("package.path, package.cpath = %q, %q require('parlab.mpi.trial') { %s }"):format(
+  return ("package.path, package.cpath = %q, %q require('parlab.mpi.trial') %s"):format(
     package.path,
     package.cpath,
-    table.concat(fields, ", ")
+    literal(task)
   )
 end
 
@@ -105,25 +114,30 @@ function launch.launcher(fn, options, threads, default)
   }, { __index = Launcher })
 end
 
----@param word string
+---Refuses a placeholder that nothing fills.
+---@param fn string
+---@param options { n: any, params: table?, keep_braces: boolean? }
+function Launcher:check_placeholders(fn, options)
+  local known = tables.append(placeholders.known(options), { "threads" })
+  placeholders.check(fn, "the launcher", self.words, known, options.keep_braces)
+  placeholders.check_variables(fn, self.variables, known, options.keep_braces)
+end
+
+---@package
 ---@param p integer
----@param n? number
----@return string
-function Launcher:fill(word, p, n)
-  local values = { ["{p}"] = text.count(p), ["{threads}"] = text.count(self.threads) }
-  values["{n}"] = n and text.count(n)
-  return (word:gsub("%$?{%a+}", values))
+---@param task parlab.RankTask
+---@return table<string, any>
+function Launcher:values(p, task)
+  return tables.update({ p = p, n = task.n, threads = self.threads }, task.params)
 end
 
 ---The words that start p ranks.
 ---@param p integer
----@param n? number
+---@param task parlab.RankTask
 ---@param words? string[] in place of the launcher's own
 ---@return string[]
-function Launcher:start(p, n, words)
-  return tables.map(words or self.words, function(word)
-    return self:fill(word, p, n)
-  end)
+function Launcher:start(p, task, words)
+  return placeholders.fill_words(words or self.words, self:values(p, task))
 end
 
 ---What each of them runs.
@@ -135,7 +149,7 @@ function Launcher:program(p, task)
   local arguments = tables.join(self.interpreter, { "-e", to_source(task) })
   local settings = {}
   for name, value in pairs(self.variables) do
-    table.insert(settings, name .. "=" .. self:fill(value, p, task.n))
+    table.insert(settings, name .. "=" .. placeholders.fill(value, self:values(p, task)))
   end
   table.sort(settings)
   return arguments, settings
@@ -180,7 +194,7 @@ end
 ---@return parlab.Severity?
 function Launcher:run(p, task)
   local program, settings = self:program(p, task)
-  local arguments = tables.join(self:start(p, task.n), program)
+  local arguments = tables.join(self:start(p, task), program)
   local how = { timeout = self.timeout, capture = true, whole_tree = true }
   local outcome, message = core.process.run(arguments, settings, how)
   if not outcome then

@@ -133,7 +133,11 @@ local function time_script(world, task)
         table.insert(chosen, profile)
       end
     end
-    script(table.unpack(words))
+    if task.params then
+      script(words[1], task.params)
+    else
+      script(table.unpack(words))
+    end
   end)
   return mean_of(#chosen > 0 and chosen or { whole }, 1)
 end

@@ -53,7 +53,9 @@ return function(fn, study, given)
   part.baselines = tables.filter(study.baselines, is_wanted)
   part.tracing = study.tracing and is_wanted(study.tracing) and study.tracing or nil
   if study.device then
-    local rows = tables.filter(study.device.rows, is_wanted)
+    local rows = tables.filter(study.device.rows, function(row)
+      return is_wanted(row) and is_wanted { params = { group = row.group } }
+    end)
     part.device = rows[1] and { name = study.device.name, rows = rows }
   end
   return part

@@ -20,6 +20,7 @@ trace.OPTIONS = {
   { "p", "count", "the processors to predict for, and the workers to run with" },
   { "n", "positive", "the problem size" },
   commands.OPTIONS.shell,
+  commands.OPTIONS.keep_braces,
   commands.OPTIONS.p_counts,
   commands.OPTIONS.prepare,
   commands.OPTIONS.env,

@@ -3,6 +3,7 @@ local check = require("parlab.core").check
 local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
 local launch = require "parlab.mpi.launch"
+local positions = require "parlab.study.positions"
 local ranks = require "parlab.measure.ranks"
 local slurm = require "parlab.measure.batch.slurm"
 local study = require "parlab.study"
@@ -11,7 +12,7 @@ local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local KEPT_BYTES, NO_SUCH_FILE = 2000, 2
-local END_OF_RUN = "()" .. sweep.END_OF_RUN:gsub("%p", "%%%0") .. " (%d+)\r?\n()"
+local END_OF_RUN = "()" .. sweep.END_OF_RUN:gsub("%p", "%%%0") .. " (%d+) ?(%d*)\r?\n()"
 
 ---@param reason string
 ---@param output string
@@ -23,42 +24,66 @@ end
 
 ---@param output string of one run
 ---@param status string
----@param p integer
+---@param point parlab.Point
 ---@return parlab.Run?
 ---@return string? failure
-local function to_run(output, status, p)
+local function to_run(output, status, point)
   if status ~= "0" then
     return nil, with_last_words("exit status " .. status, output)
   end
-  local report, problem = launch.last_report(output, p)
+  local report, problem = launch.last_report(output, ranks.count(point))
   if not report then
     return nil, problem
   end
-  return ranks.to_run(report, p)
+  return ranks.to_run(report, point)
 end
 
----@param planned { p: integer, n: number? }
----@param output string its job's
----@return parlab.Point
+---@param point parlab.Point
+---@param reason? string
+local function add_failure(point, reason)
+  point.failures, point.failure = (point.failures or 0) + 1, reason
+end
+
+---@param planned parlab.Position[] the points of one job
+---@param output string that job's
+---@return parlab.Point[]
 ---@return string rest of the output, after the last run that ended
-local function to_point(planned, output)
-  local point =
-    { p = planned.p, n = planned.n, samples = {}, serial = {}, overhead = {}, busy = {} }
+local function to_points(planned, output)
+  local points = tables.map(planned, function(position)
+    local point = { samples = {}, serial = {}, overhead = {}, busy = {} }
+    return tables.update(point, { p = position.p, n = position.n, params = position.params })
+  end)
   local start = 1
-  for stop, status, after in output:gmatch(END_OF_RUN) do
-    local run, failure = to_run(output:sub(start, stop - 1), status, point.p)
+  for stop, status, number, after in output:gmatch(END_OF_RUN) do
+    local point = points[tonumber(number) or 1]
+      or errors.fail("the output of %s is of another sweep", sweep.job_name(planned[1]))
+    local run, failure = to_run(output:sub(start, stop - 1), status, point)
     if run then
       table.insert(point.samples, run.time)
       table.insert(point.serial, run.serial)
       table.insert(point.overhead, run.overhead)
       table.insert(point.busy, run.busy)
     else
-      point.failures = (point.failures or 0) + 1
-      point.failure = failure
+      add_failure(point, failure)
     end
     start = after
   end
-  return point, output:sub(start)
+  return points, output:sub(start)
+end
+
+---The settings take turns, so the one with the fewest runs was next when the job's output ended.
+---@param points parlab.Point[]
+---@return parlab.Point
+---@return integer runs that have ended at it
+local function next_in_turn(points)
+  local next_point, fewest = points[1], math.maxinteger
+  for _, point in ipairs(points) do
+    local runs = #point.samples + (point.failures or 0)
+    if runs < fewest then
+      next_point, fewest = point, runs
+    end
+  end
+  return next_point, fewest
 end
 
 ---A job that has not started has no files yet. One that cannot be read is another matter.
@@ -74,7 +99,7 @@ end
 
 ---@class parlab.BatchJob
 ---@field name string
----@field point parlab.Point
+---@field points parlab.Point[]
 ---@field is_whole boolean all its runs have ended
 ---@field output string
 ---@field rest string of the output, after the last run that ended
@@ -85,15 +110,15 @@ end
 ---@return parlab.BatchJob[]
 local function read_jobs(folder, planned)
   local jobs = {}
-  for i, wanted in ipairs(planned.points) do
-    local name = sweep.job_name(wanted)
+  for i, wanted in ipairs(sweep.jobs(planned.points)) do
+    local name = sweep.job_name(wanted[1])
     local output = read_if_present(("%s/%s.out"):format(folder, name))
     local ids = read_if_present(("%s/%s%s"):format(folder, name, sweep.IDS))
-    local point, rest = to_point(wanted, output)
+    local points, rest = to_points(wanted, output)
     jobs[i] = {
       name = name,
-      point = point,
-      is_whole = #point.samples + (point.failures or 0) >= planned.runs,
+      points = points,
+      is_whole = select(2, next_in_turn(points)) >= planned.runs,
       output = output,
       rest = rest,
       submissions = slurm.submissions(ids),
@@ -130,8 +155,7 @@ local function account_for_missing_runs(jobs, states)
   for _, job in ipairs(jobs) do
     local fate = not job.is_whole and slurm.fate(job.submissions, states, job.output)
     if fate then
-      job.point.failures = (job.point.failures or 0) + 1
-      job.point.failure = with_last_words("the job " .. fate, job.rest)
+      add_failure((next_in_turn(job.points)), with_last_words("the job " .. fate, job.rest))
       table.insert(ended, job.name .. " " .. fate)
     elseif not job.is_whole then
       table.insert(unfinished, job.name)
@@ -153,15 +177,17 @@ end
 local function points_of(folder, jobs)
   local points, is_timed = {}, false
   for _, job in ipairs(jobs) do
-    if #job.point.samples > 0 or job.point.failures then
-      table.insert(points, job.point)
+    for _, point in ipairs(job.points) do
+      if #point.samples > 0 or point.failures then
+        table.insert(points, point)
+      end
+      is_timed = is_timed or #point.samples > 0
     end
-    is_timed = is_timed or #job.point.samples > 0
   end
   if #points == 0 then
     errors.fail("no job of %s has a result yet", text.printable(folder))
   elseif not is_timed then
-    errors.fail("every run failed; at p = %d: %s", points[1].p, points[1].failure)
+    errors.fail("every run failed; at %s: %s", positions.name(points[1]), points[1].failure)
   end
   return points
 end
@@ -179,7 +205,7 @@ local function collect(fn, folder)
     workload = planned.workload,
     traits = { p_counts = "ranks" },
     points = points_of(folder, jobs),
-    notes = { ranks.NOTE, table.unpack(notes) },
+    notes = { ranks.note((planned.points[1] or {}).params), table.unpack(notes) },
   }))
 end
 

@@ -9,8 +9,8 @@ local text = require "parlab.base.text"
 ---@field directives string[] that all jobs have
 ---@field directory string where the jobs run; a script and Lua's paths may be relative to it
 ---@field setup string[]
----@field workload parlab.Workload
----@field launcher parlab.Launcher
+---@field script? string that the ranks run, if it must exist before the jobs start
+---@field workload parlab.RankWorkload
 ---@field chooses_launcher boolean the user has named none
 ---@field runs integer
 
@@ -28,6 +28,8 @@ done
 login_path=$PATH
 eval "$exported" 2>/dev/null
 PATH=$PATH:$login_path]]
+
+local CHOSEN = '"${launcher[@]}"'
 
 local CHOOSE_LAUNCHER = [[
 # srun starts one job of all the ranks only through a plugin that this MPI understands.
@@ -55,47 +57,66 @@ local function join(words)
   return table.concat(tables.map(words, scripts.quote), " ")
 end
 
----The command that runs a task under the launcher in the shell's array of that name.
----@param plan parlab.BatchPlan
----@param p integer
+---The command that runs a task under a launcher.
+---@param launcher parlab.Launcher
+---@param count integer of ranks
 ---@param task parlab.RankTask
+---@param start string the launcher's words, for the shell
 ---@return string
-local function launch_line(plan, p, task)
-  local program, settings = plan.launcher:program(p, task)
-  local line = '"${launcher[@]}" ' .. join(program)
+local function launch_line(launcher, count, task, start)
+  local program, settings = launcher:program(count, task)
+  local line = start .. " " .. join(program)
   return #settings > 0 and ("env %s %s"):format(join(settings), line) or line
 end
 
 ---Which launcher works depends on the MPI that the job loads and on how Slurm was built, so only
 ---the job can find out. The site's default comes first, and is the one that fails if none works.
----@param plan parlab.BatchPlan
----@param point { p: integer, n: number? }
+---@param launcher parlab.Launcher
+---@param point parlab.Position
 ---@return string
-local function set_launcher(plan, point)
-  local own = join(plan.launcher:start(point.p, point.n))
-  if not plan.chooses_launcher then
-    return ("launcher=(%s)"):format(own)
-  end
-  local mpirun = join(plan.launcher:start(point.p, point.n, launch.mpirun(plan.launcher.threads)))
+local function choose_launcher(launcher, point)
+  local count = ranks.count(point)
+  local task = { size = count, n = point.n, params = point.params }
+  local own = join(launcher:start(count, task))
+  local mpirun = join(launcher:start(count, task, launch.mpirun(launcher.threads)))
   local candidates = { own, own .. " --mpi=pmix", own .. " --mpi=pmi2", mpirun }
   return CHOOSE_LAUNCHER:format(
-    launch_line(plan, point.p, { size = point.p, n = point.n }),
+    launch_line(launcher, count, task, CHOSEN),
     "starts_ranks " .. table.concat(candidates, " ||\n  starts_ranks "),
     own
   )
 end
 
+---One run of each of a job's points.
 ---@param plan parlab.BatchPlan
----@param point { p: integer, n: number? }
+---@param points parlab.Position[]
 ---@return string
-function scripts.job(plan, point)
-  local name = sweep.job_name(point)
-  local run = launch_line(plan, point.p, ranks.task(plan.workload, point.n))
+local function round(plan, points)
+  local lines = {}
+  for i, point in ipairs(points) do
+    local launcher, task = plan.workload.launcher(point), plan.workload.task(point)
+    local count = ranks.count(point)
+    local start = plan.chooses_launcher and CHOSEN or join(launcher:start(count, task))
+    tables.append(lines, {
+      "  status=0",
+      -- `setup` may have set -e.
+      ("  %s || status=$?"):format(launch_line(launcher, count, task, start)),
+      ('  echo "%s $status%s"'):format(sweep.END_OF_RUN, #points > 1 and " " .. i or ""),
+    })
+  end
+  return table.concat(lines, "\n")
+end
+
+---@param plan parlab.BatchPlan
+---@param points parlab.Position[] of one job
+---@return string
+function scripts.job(plan, points)
+  local name, launcher = sweep.job_name(points[1]), plan.workload.launcher(points[1])
   return table.concat({
     "#!/bin/bash",
     "#SBATCH --job-name=parlab-" .. name,
-    "#SBATCH --ntasks=" .. text.count(point.p),
-    "#SBATCH --cpus-per-task=" .. text.count(plan.launcher.threads),
+    "#SBATCH --ntasks=" .. text.count(ranks.count(points[1])),
+    "#SBATCH --cpus-per-task=" .. text.count(launcher.threads),
     "#SBATCH --output=" .. name .. ".out",
     "#SBATCH --open-mode=append",
     table.concat(plan.directives, "\n"),
@@ -104,11 +125,9 @@ function scripts.job(plan, point)
     LOGIN,
     ("cd %s || exit"):format(scripts.quote(plan.directory)),
     table.concat(plan.setup, "\n"),
-    set_launcher(plan, point),
+    plan.chooses_launcher and choose_launcher(launcher, points[1]) or "",
     ("for _ in {1..%d}; do"):format(plan.runs),
-    "  status=0",
-    ("  %s || status=$?"):format(run), -- `setup` may have set -e
-    ('  echo "%s $status"'):format(sweep.END_OF_RUN),
+    round(plan, points),
     "done\n",
   }, "\n")
 end
@@ -117,7 +136,17 @@ local SUBMIT = [[
 #!/bin/sh
 set -e
 CDPATH= cd -- "$(dirname -- "$0")"
-for job in %s; do
+need() {
+  [ ! -f "$2" ] || return 0
+  printf 'submit.sh: %%s %%s does not exist, so no job was submitted\n' "$1" "$2" >&2
+  exit 1
+}
+jobs="%s"
+for job in $jobs; do
+  need "the batch script" "$PWD/$job.sbatch"
+done
+%s
+for job in $jobs; do
   id=$(sbatch --parsable "$@" "$job.sbatch")
   [ -n "$id" ] || continue # --test-only
   echo "$id" >>"$job%s"
@@ -126,9 +155,11 @@ done
 ]]
 
 ---@param names string[] of the jobs
+---@param script? string the path of the one that the ranks run
 ---@return string
-function scripts.submit(names)
-  return SUBMIT:format(join(names), sweep.IDS)
+function scripts.submit(names, script)
+  local need_script = script and "need \"the ranks' script\" " .. scripts.quote(script) or ""
+  return SUBMIT:format(table.concat(names, " "), need_script, sweep.IDS)
 end
 
 return scripts

@@ -5,6 +5,7 @@ local errors = require "parlab.base.errors"
 local fields = require "parlab.base.fields"
 local files = require "parlab.base.files"
 local object = require "parlab.base.object"
+local parameters = require "parlab.measure.parameters"
 local process = require "parlab.base.process"
 local ranks = require "parlab.measure.ranks"
 local record = require "parlab.study.record"
@@ -21,8 +22,9 @@ local SBATCH = { annotation = "table<string, string|number|boolean>" }
 
 local OPTIONS = schemas.schema("parlab.BatchOptions", {
   { "folder", "path", "a new one, on a file system that the nodes share; it must be given" },
-  { "p", { annotation = "integer|integer[]|string" }, "the numbers of ranks; they must be given" },
+  { "p", { annotation = "integer|integer[]|string" }, "the numbers of ranks, unless @params has them" },
   { "n", { annotation = "number|number[]|string|fun(p: integer): number" }, "problem sizes" },
+  parameters.OPTION,
   { "scaling", { "strong", "weak" }, "whether n stays or grows with p" },
   { "name", "string", "the study's" },
   { "runs", "count", "in each job", default = 5 },
@@ -31,19 +33,22 @@ local OPTIONS = schemas.schema("parlab.BatchOptions", {
   { "launcher", { annotation = "string[]" }, "default: srun, with a suitable --mpi; or mpirun" },
   { "interpreter", { annotation = "string[]" }, "runs Lua on each rank; default: lua5.4" },
   { "env", { annotation = "table<string, string|number|false>" }, "variables to set" },
+  require("parlab.base.command").OPTIONS.keep_braces,
 }, ranks.WORK)
 
 ---The files of a sweep.
 ---@class parlab.Batch
 ---@field folder string
----@field scripts string[] one for each point
+---@field scripts string[] one for each job
 ---@field submit string the script that submits them all
+---@field missing? string the path of the ranks' script, if it does not exist yet
 
 local kind = object.kind("batch", {
   facts = true,
   show = function(self)
     local jobs, submit = text.plural(#self.scripts, "job"), scripts.quote(self.submit)
-    return text.printable(("Wrote %s. To submit them: sh %s"):format(jobs, submit))
+    local lack = self.missing and (" Their script %s does not exist yet."):format(self.missing)
+    return text.printable(("Wrote %s.%s To submit them: sh %s"):format(jobs, lack or "", submit))
   end,
 })
 
@@ -110,14 +115,27 @@ local function write_files(folder, plan, planned)
   end
   run { "mkdir", "-p", "--", folder }
   local batch, names = { folder = folder, scripts = {}, submit = folder .. "/submit.sh" }, {}
-  for i, point in ipairs(planned.points) do
-    names[i] = sweep.job_name(point)
+  for i, points in ipairs(sweep.jobs(planned.points)) do
+    names[i] = sweep.job_name(points[1])
     batch.scripts[i] = ("%s/%s.sbatch"):format(folder, names[i])
-    errors.must(core.text.write_file(batch.scripts[i], scripts.job(plan, point)))
+    errors.must(core.text.write_file(batch.scripts[i], scripts.job(plan, points)))
   end
-  errors.must(core.text.write_file(batch.submit, scripts.submit(names)))
+  errors.must(core.text.write_file(batch.submit, scripts.submit(names, plan.script)))
   errors.must(sweep.write(folder, planned))
+  local script <close> = plan.script and files.open(plan.script) or nil
+  batch.missing = not script and plan.script or nil
   return kind.new(batch)
+end
+
+---@param script? string
+---@param setup string[]
+---@return string? script unless the setup may make it, or go where it is
+local function needed_script(script, setup)
+  local lines = table.concat(setup, "\n")
+  local moves = lines:find("%f[%w]cd%s") or lines:find("%f[%w]pushd%s")
+  if script and not moves and not lines:find(script:match("[^/]*$"), 1, true) then
+    return script
+  end
 end
 
 ---@param fn string
@@ -125,9 +143,10 @@ end
 ---@return parlab.Batch
 local function write(fn, options)
   local folder = check.string(fn, "folder", options.folder)
-  local workload, launcher = ranks.workload(fn, options, scripts.SRUN)
+  local workload = ranks.workload(fn, options, scripts.SRUN)
   local scaling = sweep_points.scaling(fn, options)
-  local ps = counts.list(fn, "p", options.p, record.check_p)
+  local products = sweep_points.products(fn, options.params)
+  local ps = counts.list(fn, "p", options.p or products, record.check_p)
   local planned = {
     name = check.string(fn, "name", options.name or workload.name),
     scaling = scaling,
@@ -135,18 +154,18 @@ local function write(fn, options)
     runs = options.runs,
     points = {},
   }
-  local sizes = options.n or workload.default_n
-  for i, point in ipairs(sweep_points.plan(fn, ps, sizes, scaling == "weak", workload)) do
-    planned.points[i] = { p = point.p, n = point.n }
+  for i, point in ipairs(sweep_points.plan(fn, ps, options, scaling == "weak", workload)) do
+    planned.points[i] = { p = point.p, n = point.n, params = point.params }
   end
   local here = run { "pwd" }
   local absolute = folder:find("^/") and folder or here .. "/" .. folder
+  local script = needed_script(options.script, options.setup or {})
   local plan = {
     directives = users_directives(fn, options.slurm or {}),
     directory = here,
     setup = options.setup or {},
+    script = script and (script:find("^/") and script or here .. "/" .. script),
     workload = workload,
-    launcher = launcher,
     chooses_launcher = options.launcher == nil,
     runs = planned.runs,
   }

@@ -29,6 +29,17 @@ local function name_setting(row, traits)
   return split .. (others and ", " .. settings.text(others) or "")
 end
 
+---@param row parlab.Row
+---@param winner parlab.Row
+---@return string
+local function describe_gap(row, winner)
+  local ratio = row.time / winner.time
+  if ratio < 2 then
+    return measurements.share(ratio - 1) .. " longer"
+  end
+  return text.number(ratio) .. "× as long"
+end
+
 ---Each setting's fastest row, in the order of the rows.
 ---@param rows parlab.Row[] fastest first
 ---@return parlab.Row[]
@@ -69,8 +80,8 @@ local function verdict(contest, traits)
       found.advice = "More runs would tell them apart."
     end
   elseif runner_up then
-    local gap = measurements.share(runner_up.time / winner.time - 1)
-    found.evidence = ("Every other setting is slower, the next by %s."):format(gap)
+    local template = "Every other setting is slower; the next takes %s."
+    found.evidence = template:format(describe_gap(runner_up, winner))
   end
   return found
 end
@@ -87,7 +98,7 @@ local function order(contest)
     return { name, value, left = true }
   end)
   local function gap(row)
-    return row ~= winner and "+" .. measurements.share(row.time / winner.time - 1)
+    return row ~= winner and describe_gap(row, winner)
   end
   local function judgement(row)
     return row == winner and "fastest"

@@ -5,6 +5,7 @@ local headings = require "parlab.base.table.headings"
 local json = require "parlab.base.json"
 local native = require "parlab.study.formats.native"
 local positions = require "parlab.study.positions"
+local settings = require "parlab.study.settings"
 local sheet = require "parlab.study.formats.sheet"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
@@ -99,6 +100,18 @@ function extrap.TEXT.recognises(input)
   return start:find("\n[ \t]*PARAMETER[ \t]") ~= nil and start:find("\n[ \t]*POINTS[ \t(]") ~= nil
 end
 
+---In a file that parlab wrote, the comments have the settings that these coordinates stand for.
+---@param parameters string[]
+---@param measurements parlab.Measurement[]
+---@return string[] parameters that remain: p, and perhaps n
+local function drop_own_coordinates(parameters, measurements)
+  local kept = parameters[2] == "n" and 2 or 1
+  for _, measurement in ipairs(measurements) do
+    measurement.point = table.move(measurement.point, 1, kept, 1, {})
+  end
+  return table.move(parameters, 1, kept, 1, {})
+end
+
 ---@type parlab.StudyReader
 function extrap.TEXT.read(input, options)
   local parameters, coordinates, measurements = {}, {}, {}
@@ -149,6 +162,9 @@ function extrap.TEXT.read(input, options)
     end
   end
   close_section(count)
+  if measurements[1] and measurements[1].setting then
+    parameters = drop_own_coordinates(parameters, measurements)
+  end
   local found = to_sheet(parameters, measurements, options)
   found.title = input:text():match("^#[^\n]*")
   return timings.record(found, options)
@@ -160,15 +176,38 @@ local function data_line(samples)
   return table.concat(tables.join({ "DATA" }, tables.map(samples, text.count)), " ")
 end
 
----Extra-P has no place for a baseline, parameters or the details, so they go in comments.
+---Extra-P takes only numbers, so a parameter with other values has their positions, from 1.
+---@param rows parlab.Row[]
+---@param name string
+---@return table<string, string> coordinates by the text of each value
+local function coordinates_of(rows, name)
+  local values, coordinates = settings.values(rows, name), {}
+  local are_numbers = #tables.filter(values, math.type) == #values
+  for i, value in ipairs(values) do
+    coordinates[text.scalar(value)] = text.scalar(are_numbers and value or i)
+  end
+  return coordinates
+end
+
+---Extra-P has no place for a baseline, words or the details, so they go in comments.
 ---@param study parlab.Study
 ---@return string
 function extrap.TEXT.write(study)
   local rows = require("parlab.study.series").rows(study)
   local sized = rows[1].n ~= nil
-  local points, data = {}, {}
+  local points, data, heads = {}, {}, { "p", sized and "n" or nil }
   for i, row in ipairs(rows) do
-    points[i] = ("( %d%s )"):format(row.p, sized and " " .. text.count(row.n) or "")
+    points[i] = { row.p, sized and text.count(row.n) or nil }
+  end
+  for _, name in ipairs(settings.varying(rows)) do
+    local coordinates = coordinates_of(rows, name)
+    table.insert(heads, (name:gsub("[^%w_]", "_")))
+    for i, row in ipairs(rows) do
+      table.insert(points[i], coordinates[text.scalar(row.params[name])])
+    end
+  end
+  for i, row in ipairs(rows) do
+    points[i] = ("( %s )"):format(table.concat(points[i], " "))
     table.insert(data, data_line(row.samples))
     if row.params then
       table.insert(data, SETTING_COMMENT .. positions.setting(row))
@@ -183,9 +222,9 @@ function extrap.TEXT.write(study)
   end
   data[#data + 1] = ("# %s %s"):format(details.COLUMN, details.encode(native.document(study)))
   local region = text.printable(study.name or ""):match("%S.*") or "main"
-  return ("# %s scaling\nPARAMETER p\n%sPOINTS %s\n\nMETRIC time\nREGION %s\n%s\n"):format(
+  return ("# %s scaling\nPARAMETER %s\nPOINTS %s\n\nMETRIC time\nREGION %s\n%s\n"):format(
     study.scaling,
-    sized and "PARAMETER n\n" or "",
+    table.concat(heads, "\nPARAMETER "),
     table.concat(points, " "),
     region,
     table.concat(data, "\n")
