@@ -1,9 +1,9 @@
 -- parlab build: records a build of make or ninja, and answers as `parlab dag` does.
+local assignments = require "parlab.cli.assignments"
 local build = require "parlab.build"
 local console = require "parlab.cli.console"
 local errors = require "parlab.base.errors"
 local flags = require "parlab.cli.flags"
-local measuring = require "parlab.cli.measuring"
 local named_files = require "parlab.cli.named_files"
 local questions = require "parlab.cli.graph_questions"
 
@@ -49,7 +49,7 @@ function subcommand.run(arguments)
     console.misuse("give the build's command after --, as in: parlab build -p 32 -- make")
   end
   run.command = run.shell and table.concat(words, " ") or words
-  run.env = measuring.variables(arguments.env)
+  run.env = assignments.variables(arguments.env)
   local options = questions.check(arguments, named_files(run, { { p = 1 } }, {}))
   local streams = { pass_streams = true, output_to_errors = arguments.json }
   local graph, message, status = build.record(run, streams)
