@@ -178,7 +178,7 @@ BEST_OPENBLAS = $(shell grep -qw avx512vl /proc/cpuinfo && echo OPENBLAS_CORETYP
 
 bench:
 	@.ci/packages bench
-	@$(QUIET_MAKE) all $(addprefix $(BUILD)/lib/,peers.so opencl_peers.so mpi_peer.so)
+	@$(QUIET_MAKE) all $(addprefix $(BUILD)/lib/,peers.so experiments_peer.so opencl_peers.so mpi_peer.so)
 	@$(IN_TREE) $(BEST_OPENBLAS) $(LUA) spec/bench/run.lua "$(ONLY)"
 
 # The peers get every advantage that the compiler can give them on this machine.
@@ -186,6 +186,9 @@ $(BUILD)/lib/peers.so: $(wildcard spec/bench/peers*) csrc/include/parlab.h Makef
 	$(CXX) -std=c++17 -O3 -march=native -fPIC -Icsrc/include -c spec/bench/peers_cxx.cpp -o $(BUILD)/peers_cxx.o
 	$(COMPILE) -O3 -march=native -fopenmp $(SHARED) -O3 spec/bench/peers.c $(BUILD)/peers_cxx.o \
 		$$(pkg-config --cflags --libs openblas tbb libhwy-contrib) -lhwy -lstdc++ -o $@
+
+$(BUILD)/lib/experiments_peer.so: spec/bench/experiments_peer.c csrc/include/parlab.h Makefile
+	$(COMPILE) -std=gnu11 -march=native -fopenmp $(SHARED) -O3 $< -o $@
 
 $(BUILD)/lib/opencl_peers.so: spec/bench/opencl_peers.c csrc/include/parlab.h Makefile
 	$(COMPILE) $(SHARED) $< -lclblast -lOpenCL -o $@

@@ -161,4 +161,23 @@ function tables.largest(list)
   return largest
 end
 
+---A text that is the same for equal values. It sees only the type of a function, a userdata,
+---or a table below so many levels.
+---@param value any
+---@param depth integer
+---@return string
+function tables.spell_out(value, depth)
+  if type(value) == "number" or type(value) == "string" or type(value) == "boolean" then
+    return ("%q"):format(value)
+  elseif type(value) ~= "table" or depth == 0 then
+    return type(value)
+  end
+  local entries = {}
+  for key, each in pairs(value) do
+    table.insert(entries, tables.spell_out(key, 0) .. "=" .. tables.spell_out(each, depth - 1))
+  end
+  table.sort(entries)
+  return "{" .. table.concat(entries, ",") .. "}"
+end
+
 return tables

@@ -1,4 +1,4 @@
--- From C source to a loaded kernel, by way of the cache or the system's compiler.
+-- From a definition to a loaded kernel, by way of the cache or the system's compiler.
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local process = require "parlab.base.process"
@@ -18,6 +18,9 @@ local FLAGS = text.words [[
 
 -- Without the default libraries, the compiler does not ask for the sanitizer's.
 local LINKING = text.words "-shared -nodefaultlibs -Wl,-z,defs -lm -lc -lgcc"
+
+-- The modules that write the source.
+local GENERATORS = text.words "dependence device host program signature source tokens"
 
 local USERS_PARTS = text.set "args body helpers flops bytes"
 
@@ -97,9 +100,13 @@ end
 
 ---@param compiler string[]
 ---@param flags string[]
----@return string text that changes with the compiler, the flags and the files that they name
+---@return string text that changes with parlab, the compiler, the flags and the files that they name
 local function identify(compiler, flags)
-  local parts = tables.join(compiler, FLAGS, flags, LINKING)
+  local parts = tables.join({ core.version, compiled.interface }, compiler, FLAGS, LINKING)
+  for _, name in ipairs(package and package.searchpath and GENERATORS or {}) do
+    local path = package.searchpath("parlab.kernel.compiled." .. name, package.path)
+    parts[#parts + 1] = path and compiled.stamp(path)
+  end
   for _, word in ipairs(compiler) do
     tables.append(parts, find_programs(word))
   end
@@ -136,17 +143,17 @@ local function identify_headers(command, source, definition)
 end
 
 ---It fails with the compiler's words.
----@param source string
 ---@param definition parlab.KernelDefinition
+---@param generate fun(): string gives its source, which takes longer than a look into the cache
 ---@return userdata handle
-return function(source, definition)
+return function(definition, generate)
   local compiler, flags = find_compiler(), definition.flags
   local command = tables.join(compiler, FLAGS, { "-iquote", "." })
-  local identity = identify(compiler, flags)
+  local identity = identify(compiler, flags) .. tables.spell_out(definition, 2)
   if may_include_own_files(definition) then
-    identity = identity .. identify_headers(tables.join(command, flags), source, definition)
+    identity = identity .. identify_headers(tables.join(command, flags), generate(), definition)
   end
-  local hash = compiled.hash(identity .. "\0" .. source)
+  local hash = compiled.hash(identity)
   local handle = compiled.find(hash)
   if handle then
     return handle
@@ -154,7 +161,7 @@ return function(source, definition)
   local folder <close>, path = compiled.folder()
   must(folder, path)
   local input, output = path .. "/kernel.c", path .. "/kernel.so"
-  must(core.text.write_file(input, source))
+  must(core.text.write_file(input, generate()))
   run(tables.join(command, { input, "-o", output }, flags, LINKING), definition)
   return (must(compiled.add(hash, output)))
 end

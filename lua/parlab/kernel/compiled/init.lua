@@ -4,15 +4,11 @@ local compile = require "parlab.kernel.compiled.compiler"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local fields = require "parlab.base.fields"
-local new_program = require "parlab.kernel.compiled.program"
 local object = require "parlab.base.object"
 local options = require "parlab.base.options"
 local process = require "parlab.base.process"
-local signature = require "parlab.kernel.compiled.signature"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
-local write_for_device = require "parlab.kernel.compiled.device"
-local write_for_host = require "parlab.kernel.compiled.host"
 
 local check = core.check
 
@@ -30,7 +26,7 @@ end
 local function check_constants(fn, name, given)
   local constants = {}
   for key, value in pairs(fields.table(fn, name, given)) do
-    signature.check_name(fn, key, "the name of a constant")
+    check.string(fn, "the name of a constant", key)
     if type(value) == "string" then
       check_source(fn, "the constant " .. key, value)
     elseif type(value) ~= "boolean" then
@@ -108,9 +104,9 @@ end
 
 ---@param fn string
 ---@param definition parlab.KernelDefinition
----@return userdata handle
-local function build(fn, definition)
-  local program = new_program(fn, definition)
+---@return string source
+local function generate(fn, definition)
+  local program = require "parlab.kernel.compiled.program"(fn, definition)
   local is_written = tables.find(program.parameters, function(parameter)
     return parameter.written
   end)
@@ -119,7 +115,18 @@ local function build(fn, definition)
   elseif definition.reduce and program.by_name.result then
     check.fail(fn, "with reduce, an argument cannot be result, which the kernel itself uses")
   end
-  return compile(write_for_host(program, write_for_device(program)), definition)
+  local device_source = require "parlab.kernel.compiled.device"(program)
+  return require "parlab.kernel.compiled.host"(program, device_source)
+end
+
+---@param fn string
+---@param definition parlab.KernelDefinition
+---@return userdata? handle
+---@return string? message
+local function build(fn, definition)
+  return errors.attempt(nil, compile, definition, function()
+    return generate(fn, definition)
+  end)
 end
 
 ---A loop body in C, compiled for this processor. Call it with its arguments, and then the options
@@ -149,7 +156,7 @@ local kind = object.kind("compiled_kernel", {
       return Kernel[key]
     end
     local fn = "pl.kernel"
-    local handle, message = errors.attempt(nil, build, fn, check_definition(fn, self.definition))
+    local handle, message = build(fn, check_definition(fn, self.definition))
     self.handle = handle or check.fail(fn, message)
     return self.handle
   end,
@@ -164,9 +171,11 @@ compiled.is = kind.is
 ---@return string? message
 function compiled.new(fn, given)
   local definition = check_definition(fn, given)
-  local handle, message = errors.attempt(nil, build, fn, definition)
-  return handle and kind.new { name = definition.name, definition = definition, handle = handle },
-    message
+  local handle, message = build(fn, definition)
+  if not handle then
+    return nil, message
+  end
+  return kind.new { name = definition.name, definition = definition, handle = handle }
 end
 
 ---@param fn string
@@ -201,7 +210,7 @@ end
 function compiled.describe(fn, self)
   local definition = kind.check(fn, "kernel", self)
   local description = core.trials.describe(self.handle) --[[@as parlab.KernelDescription]]
-  local program = new_program(fn, definition)
+  local program = require "parlab.kernel.compiled.program"(fn, definition)
   description.definition, description.sizes = definition, program.sizes
   description.parameters = program.parameters
   description.inputs = tables.pluck(program.parameters, "name")

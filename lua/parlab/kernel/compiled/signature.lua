@@ -42,10 +42,10 @@ local TYPES_IN_WORDS = "double, float, long (int64_t), int (int32_t) or uint8_t"
 local NAME = "[A-Za-z_][A-Za-z0-9_]*"
 
 ---@param fn string
----@param name any
+---@param name string
 ---@param what string
-function signature.check_name(fn, name, what)
-  if type(name) ~= "string" or not name:find("^" .. NAME .. "$") then
+local function check_name(fn, name, what)
+  if not name:find("^" .. NAME .. "$") then
     check.expected(fn, what, name, "a name in C")
   elseif name == "i" or name:find("^pl_") or name:find("^PL_") then
     check.fail(fn, ("%s cannot be %s, which the kernel itself uses"):format(what, name))
@@ -62,7 +62,7 @@ local function number_of_size(fn, sizes, name)
       return number
     end
   end
-  signature.check_name(fn, name, "a size")
+  check_name(fn, name, "a size")
   table.insert(sizes, name)
   return #sizes
 end
@@ -113,7 +113,7 @@ local function read_parameter(fn, typed, sizes, constants)
     check.expected(fn, "each of args", typed, 'such as "const double x[n]" or "int k"')
   end
   local name, sides = table.remove(words), {}
-  signature.check_name(fn, name, "an argument")
+  check_name(fn, name, "an argument")
   local kind = table.concat(words, " ")
   local dtype = DTYPES[constants[kind] or kind]
   if not dtype then
@@ -141,6 +141,9 @@ end
 ---@return parlab.Signature
 function signature.read(fn, args, constants)
   local parameters, by_name, sizes = {}, {}, {}
+  for name in pairs(constants) do
+    check_name(fn, name, "the name of a constant")
+  end
   args = args:gsub("/%*.-%*/", " "):gsub("//[^\n]*", " ")
   for _, typed in ipairs(text.words(args, "[^,%s][^,]*")) do
     if #parameters == core.compiled.most_parameters then

@@ -21,24 +21,6 @@ local check = core.check
 local Timer = {}
 Timer.__index = Timer
 
----A text that is the same for equal values. It does not see into arrays and functions.
----@param value any
----@param depth integer
----@return string
-local function spell_out(value, depth)
-  if type(value) == "number" or type(value) == "string" or type(value) == "boolean" then
-    return ("%q"):format(value)
-  elseif type(value) ~= "table" or depth == 0 then
-    return type(value)
-  end
-  local entries = {}
-  for key, each in pairs(value) do
-    table.insert(entries, spell_out(key, 0) .. "=" .. spell_out(each, depth - 1))
-  end
-  table.sort(entries)
-  return "{" .. table.concat(entries, ",") .. "}"
-end
-
 ---Parts the settings into the options of the call, and the rest.
 ---@param settings table
 ---@return table options
@@ -63,7 +45,7 @@ function Timer:variant(params)
     constants[name] = params[name]
   end
   local flags = text.words(check.string(self.fn, "flags", params.flags or ""))
-  local key = spell_out({ constants, flags }, 2)
+  local key = tables.spell_out({ constants, flags }, 2)
   if not self.variants[key] then
     local changes = { constants = constants, flags = tables.join(definition.flags, flags) }
     local changed, message = compiled.change(self.fn, definition, changes)
@@ -85,7 +67,7 @@ function Timer:given(n, params)
   end
   local facts = debug and debug.getinfo(args, "u")
   local ignores_params = facts and facts.nparams < 2 and not facts.isvararg
-  local key = spell_out({ n, not ignores_params and params }, 2)
+  local key = tables.spell_out({ n, not ignores_params and params }, 2)
   if not self.returned[key] then
     local values = { args(n, tables.update({}, params)) }
     self.returned[key] = type(values[1]) == "table" and values[1] or values
@@ -156,9 +138,9 @@ return function(fn, description, options)
       description.default_n, description.work_exponent = size, 0
     end
   end
-  local facts = spell_out({ description.definition, args, options.range }, 4)
+  local facts = tables.spell_out({ description.definition, args, options.range }, 4)
   description.source_hash = ("%016x"):format(core.compiled.hash(facts))
   local self = { fn = fn, description = description, args = args, returned = {}, made = {} }
-  self.variants = { [spell_out({ {}, {} }, 2)] = description }
+  self.variants = { [tables.spell_out({ {}, {} }, 2)] = description }
   return setmetatable(self, Timer)
 end
