@@ -37,7 +37,8 @@ pl_status pl_load_opencl(lua_State *L, pl_error *error) {
 
 /* Every call pays for this. Most arrays hold their elements, and so are larger than a device's. */
 static bool is_device_array(lua_State *L, int index) {
-    return lua_rawlen(L, index) < sizeof(parlab_array) + PARLAB_ALIGNMENT &&
+    size_t bytes = lua_rawlen(L, index);
+    return bytes > 0 && bytes < sizeof(parlab_array) + PARLAB_ALIGNMENT &&
            luaL_testudata(L, index, PL_DEVICE_ARRAY_METATABLE) != NULL;
 }
 

@@ -54,8 +54,25 @@ static int product(lua_State *L) {
     return 0;
 }
 
-/* lcs(new, old, older, a, b) is the whole wavefront, with no Lua between its diagonals. */
+/* lcs(t, a, b) is the whole wavefront, with no Lua between its diagonals. */
 static int lcs(lua_State *L) {
+    int32_t *restrict t = array(L, 1)->data;
+    const uint8_t *a = array(L, 2)->data, *b = array(L, 3)->data;
+    int64_t n = array(L, 2)->length, m = array(L, 3)->length;
+    for (int64_t d = 2; d <= n + m; d++) {
+        int64_t first = d - m > 1 ? d - m : 1, last = d - 1 < n ? d - 1 : n;
+#pragma omp parallel for num_threads(2) firstprivate(t, a, b, d, m)
+        for (int64_t i = first; i <= last; i++) {
+            int64_t j = d - i, at = i * (m + 1) + j;
+            int32_t up = t[at - m - 1], left = t[at - 1];
+            t[at] = a[i - 1] == b[j - 1] ? t[at - m - 2] + 1 : up > left ? up : left;
+        }
+    }
+    return 0;
+}
+
+/* lcs_in_vectors(new, old, older, a, b) keeps only three diagonals. */
+static int lcs_in_vectors(lua_State *L) {
     int32_t *waves[] = {array(L, 1)->data, array(L, 2)->data, array(L, 3)->data};
     const uint8_t *a = array(L, 4)->data, *b = array(L, 5)->data;
     int64_t n = array(L, 4)->length, m = array(L, 5)->length;
@@ -119,8 +136,14 @@ static int move(lua_State *L) {
 
 int luaopen_experiments_peer(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"heat", heat},     {"distance", distance}, {"product", product}, {"lcs", lcs},
-        {"assign", assign}, {"move", move},         {NULL, NULL},
+        {"heat", heat},
+        {"distance", distance},
+        {"product", product},
+        {"lcs", lcs},
+        {"assign", assign},
+        {"move", move},
+        {"lcs_in_vectors", lcs_in_vectors},
+        {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;
