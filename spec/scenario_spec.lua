@@ -94,6 +94,118 @@ describe("a scenario", function()
     assert.is_false(slight:cost_optimal(power(1)))
   end)
 
+  describe("with a sequential time of its own", function()
+    local function n_log_n(n) return n * math.log(n, 2) end
+    local scan = pl.scenario { parallel = n_log_n, sequential = power(1), memory = power(1) }
+
+    it("measures a log-step scan against the plain one", function()
+      assert.same({ 10, 102.4, 0.1, 1024 * 10 - 1024 }, {
+        scan:time(1024, 1024),
+        scan:speedup(1024, 1024),
+        scan:efficiency(1024, 1024),
+        scan:total_overhead(1024, 1024),
+      })
+      assert.equal(102.4, scan:amdahl_effect(1024, { 1024 })[1].speedup)
+      assert.is_false(scan:cost_optimal(power(1)))
+      assert.is_false(scan:cost_optimal(1))
+      assert.matches("\nT1%(n%) = sequential%(n%)$", tostring(scan))
+    end)
+
+    it("finds no size at which that scan stays efficient", function()
+      for _, efficiency in ipairs { 0.05, 0.5, 0.8 } do
+        assert.equal(math.huge, scan:isoefficiency(64, efficiency))
+        assert.equal(math.huge, scan:scalability(64, efficiency))
+        assert.equal(0, scan:max_p(1e9, efficiency))
+      end
+    end)
+
+    it("lets a scan of twice the work reach any efficiency below a half", function()
+      local twice = pl.scenario {
+        parallel = function(n) return 2 * n end,
+        overhead = function(_, p) return math.log(p, 2) end,
+        sequential = power(1),
+      }
+      -- n / (2 n + 64 * 6) = 0.4
+      assert.equal(768, twice:isoefficiency(64, 0.4))
+      assert.equal(math.huge, twice:isoefficiency(64, 0.6))
+      assert.is_true(twice:cost_optimal(function(n) return n / math.log(n, 2) end))
+      assert.is_false(twice:cost_optimal(power(1)))
+    end)
+
+    it("allows a sequential program that does more", function()
+      local cached = pl.scenario { parallel = power(1), sequential = function(n) return 2 * n end }
+      assert.same({ 8, -100 }, { cached:speedup(100, 4), cached:total_overhead(100, 4) })
+      assert.is_true(cached:cost_optimal(power(1)))
+      assert.equal(1, cached:isoefficiency(4, 0.9))
+    end)
+  end)
+
+  describe("with an imbalance", function()
+    it("takes as long as the largest block of a loop", function()
+      local blocks = pl.scenario {
+        parallel = power(1),
+        imbalance = function(n, p) return math.ceil(n / p) / (n / p) - 1 end,
+      }
+      for p = 1, 40 do
+        local loop = pl.partition.loop({ last = 30, p = p }):predict()
+        close(loop.makespan, blocks:time(30, p))
+        close(loop.speedup, blocks:speedup(30, p))
+        assert.near(p * loop.makespan - 30, blocks:total_overhead(30, p), 1e-9)
+      end
+      assert.same({ 30, 1000, 5000 }, { blocks:best_p(30), blocks:best_p(1000), blocks:best_p(5000) })
+    end)
+
+    it("has none on one processor, and caps the efficiency on more", function()
+      local s = pl.scenario { parallel = power(1), imbalance = 0.25, overhead = 1 }
+      assert.same({ 101, 32.25 }, { s:time(100, 1), s:time(100, 4) })
+      assert.equal(math.huge, s:isoefficiency(4, 0.81))
+      -- n / (1.25 n + 4) = 0.75
+      assert.equal(48, s:isoefficiency(4, 0.75))
+      assert.is_true(s:cost_optimal(power(1)))
+      local growing = function(_, p) return math.log(p) end
+      assert.is_false(pl.scenario { parallel = power(1), imbalance = growing }:cost_optimal(math.sqrt))
+      assert.equal("T(n, p) = 0 + parallel(n) / p × (1 + 0.25) + 1", tostring(s))
+    end)
+  end)
+
+  it("plots itself", function()
+    local speedup = reduction:plot("speedup", { n = { 8, 72 }, p = { 4, 1 }, title = "Sum" })
+    assert.same({
+      { name = "n = 8", x = { 1, 4 }, y = { 1, 2 }, style = "line" },
+      { name = "n = 72", x = { 1, 4 }, y = { 1, 3.6 }, style = "line" },
+      { name = "ideal", x = { 1, 4 }, y = { 1, 4 }, style = "dashed" },
+    }, speedup.series)
+    assert.matches("^Sum\nspeedup", tostring(speedup))
+    assert.same({ 1536 }, floyd:plot("isoefficiency", { efficiency = 0.8, p = 64 }).series[1].y)
+    local memory = floyd:plot("scalability").series[2]
+    assert.same({ "efficiency = 0.8", 64, 36864 }, { memory.name, memory.x[6], memory.y[6] })
+    assert.same({ 4 }, reduction:plot("time", { n = 8, p = 4 }).series[1].y)
+    assert.same({ 0.5 }, reduction:plot("efficiency", { n = 8, p = 4 }).series[1].y)
+    raises("scenario:plot: speedup needs the option n", floyd.plot, floyd, "speedup")
+    raises(
+      "scenario:plot: isoefficiency does not take the option n",
+      floyd.plot,
+      floyd,
+      "isoefficiency",
+      { n = 4 }
+    )
+    local amdahl = pl.scenario { serial = power(1), parallel = power(1) }
+    assert.matches("Left out: 19 points", tostring(amdahl:plot("isoefficiency")))
+    raises(
+      "scenario:plot: there is no curve: no problem size holds that efficiency",
+      amdahl.plot,
+      amdahl,
+      "isoefficiency",
+      { efficiency = 0.9 }
+    )
+    raises(
+      "scenario:plot: the scenario needs a memory term for this",
+      amdahl.plot,
+      amdahl,
+      "scalability"
+    )
+  end)
+
   it("gives its formulas floats, which do not wrap around", function()
     close(1e21, pl.scenario { parallel = function(n) return n * n * n end }:time(10000000, 1))
   end)

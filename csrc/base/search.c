@@ -39,5 +39,6 @@ double pl_least_whole(pl_objective objective, const void *context, double first,
     }
     double step = ceil(best / dense);
     double refined = valley(objective, context, fmax(first, best - step), fmin(last, best + step));
-    return objective(context, refined) < least ? refined : best;
+    double value = objective(context, refined);
+    return value < least || (value == least && refined < best) ? refined : best;
 }

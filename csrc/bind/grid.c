@@ -9,7 +9,7 @@
 #include "lua/call.h"
 #include "lua/results.h"
 
-enum { MOST_WORKERS = 1 << 24, LONGEST_SIDE = 1 << 26 };
+enum { MOST_WORKERS = 1 << 24, MOST_LISTED = 1 << 20, LONGEST_SIDE = 1 << 26 };
 
 static const int32_t *push_map(pl_args args, const parlab_array *owners, int64_t *p) {
     int32_t *map = pl_push_room(args, (double)owners->length * sizeof *map, "the owners");
@@ -83,8 +83,15 @@ static int count(lua_State *L) {
     return 1;
 }
 
-/* traffic(grid, function's name, options) */
-static int traffic(lua_State *L) {
+/* The arguments of the two functions below: a grid, the function's name and the options. */
+typedef struct {
+    pl_args args;
+    const pl_grid *grid;
+    pl_stencil stencil;
+    double cell_flops, cell_bytes;
+} step;
+
+static step check_step(lua_State *L) {
     const double most_steps = 2e9;
     const pl_grid *grid = luaL_checkudata(L, 1, PL_GRID_METATABLE);
     pl_args args = {L, luaL_checkstring(L, 2)};
@@ -101,24 +108,61 @@ static int traffic(lua_State *L) {
     if (pl_traffic_steps(grid, stencil) > most_steps)
         pl_raise(args,
                  "for a map of owners, the cells times the stencil's cells may be at most 2e9");
+    return (step){args, grid, stencil, flops, cell_bytes};
+}
 
-    double workers = (double)pl_max(grid->down.p, grid->across.p);
-    pl_traffic found = pl_grid_traffic(
-        grid, stencil, pl_push_room(args, workers * sizeof(int64_t), "the workers"));
-    double cells = (double)grid->down.count * (double)grid->across.count;
-    double bytes = (found.reads + found.writes) * cell_bytes;
+static void push_traffic(const step *self, double cells, pl_traffic found) {
+    lua_State *L = self->args.L;
+    double bytes = (found.reads + found.writes) * self->cell_bytes;
     lua_newtable(L);
     pl_set_count(L, "reads", found.reads);
     pl_set_count(L, "writes", found.writes);
     pl_set_count(L, "cold_reads", found.reads + cells);
     pl_set_count(L, "bytes", bytes);
-    pl_set_number(L, "intensity", bytes > 0 ? flops * cells / bytes : INFINITY);
+    pl_set_number(L, "intensity", cells > 0 ? self->cell_flops * cells / bytes : 0);
+}
+
+static int traffic(lua_State *L) {
+    step self = check_step(L);
+    const pl_grid *grid = self.grid;
+    double workers = (double)pl_max(grid->down.p, grid->across.p);
+    int64_t *room = pl_push_room(self.args, workers * sizeof *room, "the workers");
+    double cells = (double)grid->down.count * (double)grid->across.count;
+    push_traffic(&self, cells, pl_grid_traffic(grid, self.stencil, room));
+    return 1;
+}
+
+static int worker_traffic(lua_State *L) {
+    step self = check_step(L);
+    int64_t p = self.grid->down.p * self.grid->across.p;
+    if (p > MOST_LISTED)
+        pl_raise(self.args, "it lists at most %d workers", MOST_LISTED);
+    double entries = (double)pl_worker_traffic_room(self.grid), moved = 0;
+    int64_t *room = pl_push_room(self.args, entries * sizeof *room, "the workers");
+    pl_worker_traffic *each = pl_push_room(self.args, (double)p * sizeof *each, "the workers");
+    pl_traffic_of_workers(self.grid, self.stencil, room, each);
+    for (int64_t i = 0; i < p; i++)
+        moved += each[i].traffic.reads + each[i].traffic.writes;
+    lua_createtable(L, (int)p, 0);
+    for (int64_t i = 0; i < p; i++) {
+        pl_traffic own = each[i].traffic;
+        push_traffic(&self, each[i].cells, own);
+        pl_set_integer(L, "worker", i + 1);
+        pl_set_count(L, "cells", each[i].cells);
+        pl_set_number(L, "share", moved > 0 ? (own.reads + own.writes) / moved : 0);
+        lua_rawseti(L, -2, i + 1);
+    }
     return 1;
 }
 
 void pl_open_grid(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"new", new_grid}, {"owner", owner}, {"count", count}, {"traffic", traffic}, {NULL, NULL},
+        {"new", new_grid},
+        {"owner", owner},
+        {"count", count},
+        {"traffic", traffic},
+        {"worker_traffic", worker_traffic},
+        {NULL, NULL},
     };
     luaL_newmetatable(L, PL_GRID_METATABLE);
     pl_set_flag(L, PL_CACHE_FIELD, true);

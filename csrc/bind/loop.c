@@ -42,8 +42,12 @@ static int new_partition(lua_State *L) {
     pl_loop loop = {.count = check_count(args, first,
                                          pl_integer_option(args, 2, "last", INT64_MIN, INT64_MAX))};
     loop.p = (int64_t)pl_number_option(args, 2, "p", PL_COUNT_FROM_1, PL_REQUIRED);
-    loop.scheme = (pl_scheme)pl_choice_option(args, 2, "scheme", pl_scheme_names, PL_BLOCK);
-    loop.chunk = (int64_t)pl_number_option(args, 2, "chunk", PL_COUNT_FROM_1, 1);
+    pl_scheme named = (pl_scheme)pl_choice_option(args, 2, "scheme", pl_scheme_names, PL_BLOCK);
+    int64_t chunk = (int64_t)pl_number_option(args, 2, "chunk", PL_COUNT_FROM_1, 0);
+    loop.scheme = pl_settle_scheme(named, chunk > 0);
+    loop.chunk = pl_max(1, chunk);
+    if (chunk > 0 && !pl_takes_chunk(loop.scheme))
+        pl_raise(args, "chunk goes with the schemes static, block_cyclic, dynamic and guided");
     if (loop.scheme == PL_GUIDED && loop.p > MOST_GUIDED_WORKERS)
         pl_raise(args, "guided is played out chunk by chunk, for at most %d workers",
                  MOST_GUIDED_WORKERS);

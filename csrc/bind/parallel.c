@@ -6,11 +6,25 @@
 #include "workers/patterns.h"
 #include "workers/region.h"
 #include "workers/reload.h"
+#include "workers/seeds.h"
+#include "workers/sharing.h"
 #include "workers/sync.h"
 #include "workers/unpack.h"
 
 static int run(lua_State *L) {
     return pl_run_pattern(L, lua_isnoneornil(L, 5) ? NULL : &pl_check_partition(L, 5)->deal);
+}
+
+/* sharers(fn) */
+static int sharers(lua_State *L) {
+    lua_pushinteger(L, pl_sharing_workers((pl_args){L, luaL_checkstring(L, 1)}));
+    return 1;
+}
+
+/* share(fn, partition, body) */
+static int share(lua_State *L) {
+    pl_share_loop((pl_args){L, luaL_checkstring(L, 1)}, &pl_check_partition(L, 2)->deal, 3);
+    return 2;
 }
 
 static int default_workers(lua_State *L) {
@@ -79,6 +93,8 @@ static int encode(lua_State *L) {
 void pl_open_parallel(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"run", run},
+        {"sharers", sharers},
+        {"share", share},
         {"default_p", default_workers},
         {"worker", worker},
         {"pass_on", pass_on},
@@ -91,5 +107,6 @@ void pl_open_parallel(lua_State *L) {
     pl_find_pool(L)->open_core = luaopen_parlab_core;
     luaL_newlib(L, functions);
     pl_add_sync_functions(L);
+    pl_add_seed_functions(L);
     pl_set_integer(L, "most_workers", PL_MOST_WORKERS);
 }

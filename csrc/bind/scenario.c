@@ -8,12 +8,17 @@
 #include "lua/args.h"
 #include "lua/results.h"
 
-static const char *const term_names[] = {"serial", "parallel", "overhead", "memory", "p"};
+static const char *const term_names[] = {"serial",     "parallel", "overhead", "imbalance",
+                                         "sequential", "memory",   "p"};
+
+static bool depends_on_p(pl_term term) {
+    return term == PL_TERM_OVERHEAD || term == PL_TERM_IMBALANCE;
+}
 
 static _Noreturn void raise_bad_value(pl_args args, pl_term term, double n, double p) {
     char n_text[PL_NUMBER_TEXT], p_text[PL_NUMBER_TEXT];
     const char *given = pl_push_description(args.L, -1);
-    bool takes_p = term == PL_TERM_OVERHEAD;
+    bool takes_p = depends_on_p(term);
     pl_raise(args, "%s(%s%s%s) must be a number of at least 0, got %s", term_names[term],
              pl_exact_number(n, n_text), takes_p ? ", " : "",
              takes_p ? pl_exact_number(p, p_text) : "", given);
@@ -29,11 +34,13 @@ static double evaluate(const void *context, pl_term term, double n, double p) {
         lua_getfield(L, 1, term_names[term]);
     if (lua_isfunction(L, -1)) {
         lua_pushnumber(L, n);
-        if (term == PL_TERM_OVERHEAD)
+        if (depends_on_p(term))
             lua_pushnumber(L, p);
-        lua_call(L, term == PL_TERM_OVERHEAD ? 2 : 1, 1);
+        lua_call(L, depends_on_p(term) ? 2 : 1, 1);
     }
     double value = lua_tonumber(L, -1);
+    if (term == PL_TERM_IMBALANCE && value < 0 && value > -1e-12) /* a rounded ratio, minus 1 */
+        value = 0;
     if (lua_type(L, -1) != LUA_TNUMBER || !(value >= 0))
         raise_bad_value(args, term, n, p);
     lua_pop(L, 1);
@@ -43,7 +50,9 @@ static double evaluate(const void *context, pl_term term, double n, double p) {
 static pl_scenario check_self(const pl_args *args) {
     if (!lua_istable(args->L, 1))
         pl_raise(*args, "call it on a scenario, with a colon");
-    return (pl_scenario){evaluate, args};
+    bool has_sequential = lua_getfield(args->L, 1, "sequential") != LUA_TNIL;
+    lua_pop(args->L, 1);
+    return (pl_scenario){evaluate, args, has_sequential};
 }
 
 static void require_memory(pl_args args) {
@@ -66,17 +75,17 @@ static double efficiency_at(const pl_scenario *scenario, double n, double p) {
     return pl_scenario_speedup(scenario, n, p) / p;
 }
 
+/* A method that is built on one of these adds its own name. */
 static int run_time(lua_State *L) {
-    return at_point((pl_args){L, "scenario:time"}, pl_scenario_time);
+    return at_point((pl_args){L, luaL_optstring(L, 4, "scenario:time")}, pl_scenario_time);
 }
 
-/* A method that is built on this one adds its own name. */
 static int speedup(lua_State *L) {
     return at_point((pl_args){L, luaL_optstring(L, 4, "scenario:speedup")}, pl_scenario_speedup);
 }
 
 static int efficiency(lua_State *L) {
-    return at_point((pl_args){L, "scenario:efficiency"}, efficiency_at);
+    return at_point((pl_args){L, luaL_optstring(L, 4, "scenario:efficiency")}, efficiency_at);
 }
 
 static int total_overhead(lua_State *L) {
@@ -91,7 +100,7 @@ static int best_p(lua_State *L) {
 }
 
 static int isoefficiency(lua_State *L) {
-    pl_args args = {L, "scenario:isoefficiency"};
+    pl_args args = {L, luaL_optstring(L, 4, "scenario:isoefficiency")};
     pl_scenario scenario = check_self(&args);
     double p = pl_check_number(args, 2, "p", PL_COUNT_FROM_1);
     double target = pl_check_number(args, 3, "efficiency", PL_EFFICIENCY);
@@ -100,7 +109,7 @@ static int isoefficiency(lua_State *L) {
 }
 
 static int scalability(lua_State *L) {
-    pl_args args = {L, "scenario:scalability"};
+    pl_args args = {L, luaL_optstring(L, 4, "scenario:scalability")};
     pl_scenario scenario = check_self(&args);
     double p = pl_check_number(args, 2, "p", PL_COUNT_FROM_1);
     double target = pl_check_number(args, 3, "efficiency", PL_EFFICIENCY);

@@ -48,10 +48,11 @@ static void choose_team(pl_args args, const pl_setting *settings, pl_call *call)
     job->mode = job->variant->mode;
     team->p = pl_limit_workers(args, p);
     team->backend = pl_load_backend(args, (int)settings[PL_THREADS_BACKEND].integer);
-    team->scheme = scheme < 0 ? job->kernel->default_scheme : (pl_scheme)scheme;
     team->chunk = settings[PL_THREADS_CHUNK].integer;
+    team->scheme = scheme < 0 ? job->kernel->default_scheme
+                              : pl_settle_scheme((pl_scheme)scheme, team->chunk > 0);
     if (team->chunk > 0 && !pl_takes_chunk(team->scheme))
-        pl_raise(args, "chunk goes with the schedules block_cyclic, dynamic and guided");
+        pl_raise(args, "chunk goes with the schedules static, block_cyclic, dynamic and guided");
     if (settings[PL_THREADS_PIN].integer)
         team->places = pl_push_places(args.L);
 }

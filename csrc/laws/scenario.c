@@ -14,12 +14,42 @@ static double term(const pl_scenario *scenario, pl_term which, double n, double 
     return scenario->evaluate(scenario->context, which, n, p);
 }
 
-static double sequential_time(const pl_scenario *scenario, double n) {
+static double parallel_work(const pl_scenario *scenario, double n) {
     return term(scenario, PL_TERM_SERIAL, n, 1) + term(scenario, PL_TERM_PARALLEL, n, 1);
 }
 
+static double sequential_time(const pl_scenario *scenario, double n) {
+    return scenario->has_sequential ? term(scenario, PL_TERM_SEQUENTIAL, n, 1)
+                                    : parallel_work(scenario, n);
+}
+
+/* What the parallel algorithm does beyond the sequential one. */
+static double extra_work(const pl_scenario *scenario, double n) {
+    if (!scenario->has_sequential)
+        return 0;
+    double sequential = sequential_time(scenario, n);
+    double extra = parallel_work(scenario, n) - sequential;
+    return isfinite(extra) && fabs(extra) <= ROUNDING * sequential ? 0 : extra;
+}
+
+static double imbalance(const pl_scenario *scenario, double n, double p) {
+    return fmin(term(scenario, PL_TERM_IMBALANCE, n, p), p - 1);
+}
+
+/* An imbalance such as ceil(n / p) / (n / p) - 1 gives many p the same share. Its last bits are
+ * dropped, or their noise would choose the best of those. */
+static double largest_share(const pl_scenario *scenario, double n, double p) {
+    enum { KEPT_BITS = 48 };
+    double mean = term(scenario, PL_TERM_PARALLEL, n, p) / p, excess = imbalance(scenario, n, p);
+    if (excess == 0)
+        return mean;
+    int exponent = 0;
+    double fraction = frexp(mean * (1 + excess), &exponent);
+    return ldexp(round(ldexp(fraction, KEPT_BITS)), exponent - KEPT_BITS);
+}
+
 double pl_scenario_time(const pl_scenario *scenario, double n, double p) {
-    return term(scenario, PL_TERM_SERIAL, n, p) + term(scenario, PL_TERM_PARALLEL, n, p) / p +
+    return term(scenario, PL_TERM_SERIAL, n, p) + largest_share(scenario, n, p) +
            term(scenario, PL_TERM_OVERHEAD, n, p);
 }
 
@@ -27,9 +57,12 @@ double pl_scenario_speedup(const pl_scenario *scenario, double n, double p) {
     return pl_speedup(sequential_time(scenario, n), pl_scenario_time(scenario, n, p));
 }
 
+/* Term by term, since p T - T1 would lose a small overhead beside a large work. */
 double pl_scenario_total_overhead(const pl_scenario *scenario, double n, double p) {
-    return (p - 1) * term(scenario, PL_TERM_SERIAL, n, p) +
-           p * term(scenario, PL_TERM_OVERHEAD, n, p);
+    double excess = imbalance(scenario, n, p);
+    double waiting = excess > 0 ? excess * term(scenario, PL_TERM_PARALLEL, n, p) : 0;
+    return (p - 1) * term(scenario, PL_TERM_SERIAL, n, p) + waiting +
+           p * term(scenario, PL_TERM_OVERHEAD, n, p) + extra_work(scenario, n);
 }
 
 typedef struct {
@@ -40,8 +73,7 @@ typedef struct {
 /* Without the serial term, which is the same for every p and would only round the rest away. */
 static double varying_time(const void *context, double p) {
     const question *q = context;
-    return term(q->scenario, PL_TERM_PARALLEL, q->n, p) / p +
-           term(q->scenario, PL_TERM_OVERHEAD, q->n, p);
+    return largest_share(q->scenario, q->n, p) + term(q->scenario, PL_TERM_OVERHEAD, q->n, p);
 }
 
 double pl_scenario_best_p(const pl_scenario *scenario, double n) {
@@ -62,10 +94,24 @@ static double snap_to_whole(double x) {
     return fabs(x - round(x)) <= 1e-9 * x ? round(x) : x;
 }
 
+/* The first power of two from 2 that falls short of the efficiency; 2 if none does before the
+ * formulas overflow. */
+static double first_inefficient(const question *q) {
+    for (int exponent = 1; ldexp(1, exponent) <= LARGEST_N; exponent++) {
+        double n = ldexp(1, exponent);
+        if (!isfinite(parallel_work(q->scenario, n) + sequential_time(q->scenario, n)))
+            break;
+        if (!is_efficient(q, n))
+            return n;
+    }
+    return 2;
+}
+
 double pl_scenario_isoefficiency(const pl_scenario *scenario, double p, double efficiency) {
     question q = {scenario, .p = p, .efficiency = efficiency};
-    /* n = 1 alone proves nothing: an overhead with a factor log n vanishes there. */
-    double n = 2;
+    /* n = 1 alone proves nothing: an overhead with a factor log n vanishes there. Nor do
+     * a few more sizes, if the parallel algorithm does that factor more work. */
+    double n = scenario->has_sequential ? first_inefficient(&q) : 2;
     while (!is_efficient(&q, n)) {
         n *= 2;
         if (n > LARGEST_N)
@@ -108,5 +154,5 @@ bool pl_scenario_cost_optimal(const pl_scenario *scenario, double *excess) {
     double first = excess_cost(scenario, 0x1p32), second = excess_cost(scenario, 0x1p64);
     *excess = excess_cost(scenario, 0x1p128);
     /* Even log log n rises by equal steps here, so steps that shrink mean a bound. */
-    return *excess <= (1 + 1e-6) * second || *excess - second < 0.75 * (second - first);
+    return *excess <= second + 1e-6 * fabs(second) || *excess - second < 0.75 * (second - first);
 }

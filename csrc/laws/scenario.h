@@ -1,5 +1,9 @@
-/* A program described by formulas: T(n, p) = serial(n) + parallel(n) / p + overhead(n, p).
- * The sequential program takes serial(n) + parallel(n). */
+/* A program described by formulas:
+ *
+ *     T(n, p) = serial(n) + parallel(n) / p (1 + imbalance(n, p)) + overhead(n, p)
+ *
+ * The imbalance is the largest share over the mean, minus 1, and so at most p - 1. The sequential
+ * program takes T1 = sequential(n), or without that term serial(n) + parallel(n). */
 #ifndef PL_LAWS_SCENARIO_H
 #define PL_LAWS_SCENARIO_H
 
@@ -9,6 +13,8 @@ typedef enum {
     PL_TERM_SERIAL,
     PL_TERM_PARALLEL,
     PL_TERM_OVERHEAD,
+    PL_TERM_IMBALANCE,
+    PL_TERM_SEQUENTIAL,
     PL_TERM_MEMORY,
     PL_TERM_PROCESSORS, /* p as a function of n, for pl_scenario_cost_optimal */
 } pl_term;
@@ -18,20 +24,22 @@ typedef struct {
      */
     double (*evaluate)(const void *context, pl_term term, double n, double p);
     const void *context;
+    bool has_sequential;
 } pl_scenario;
 
 double pl_scenario_time(const pl_scenario *scenario, double n, double p);
 
-/* (serial + parallel) / T; NaN where there is no work. */
+/* T1 / T; NaN where there is no work. */
 double pl_scenario_speedup(const pl_scenario *scenario, double n, double p);
 
-/* T0 = (p - 1) serial + p overhead */
+/* T0 = p T - T1 */
 double pl_scenario_total_overhead(const pl_scenario *scenario, double n, double p);
 
 /* The whole p with the least time; infinite if the time is still falling at 2^40. */
 double pl_scenario_best_p(const pl_scenario *scenario, double n);
 
-/* The least n, from 1, with T(n, 1) >= T0(n, p) e / (1 - e); infinite if none up to 2^256 has. */
+/* The least n, from 1, with T1 >= T0(n, p) e / (1 - e); infinite if none up to 2^256 has. With a
+ * sequential term, the smallest sizes count only if larger ones do not lose that efficiency. */
 double pl_scenario_isoefficiency(const pl_scenario *scenario, double p, double efficiency);
 
 /* memory(n) / p at that n. */

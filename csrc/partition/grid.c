@@ -79,18 +79,38 @@ typedef struct {
     double foreign, sheltered;
 } exposure;
 
-static exposure expose(const pl_loop *loop, pl_stencil stencil, int64_t *within) {
+/* The same for each owner: the positions within reach of its own, those included, and its own that
+ * no other reaches. */
+typedef struct {
+    int64_t *reached, *sheltered;
+} exposures;
+
+/* An owner reaches the positions from where it enters the window to where it leaves. */
+static exposure expose(const pl_loop *loop, pl_stencil stencil, int64_t *within,
+                       const exposures *each) {
     memset(within, 0, (size_t)loop->p * sizeof *within);
     exposure total = {0, 0};
     int64_t owners = 0, first = window(0, loop->count, stencil).first, end = first;
     for (int64_t at = 0; at < loop->count; at++) {
         pl_range wanted = window(at, loop->count, stencil);
-        while (end < wanted.end)
-            owners += within[pl_loop_owner(loop, inside(end++, loop->count))]++ == 0;
-        while (first < wanted.first)
-            owners -= --within[pl_loop_owner(loop, inside(first++, loop->count))] == 0;
+        while (end < wanted.end) {
+            int64_t owner = pl_loop_owner(loop, inside(end++, loop->count));
+            bool enters = within[owner]++ == 0;
+            owners += enters;
+            if (enters && each != NULL)
+                each->reached[owner] += loop->count - at;
+        }
+        while (first < wanted.first) {
+            int64_t owner = pl_loop_owner(loop, inside(first++, loop->count));
+            bool leaves = --within[owner] == 0;
+            owners -= leaves;
+            if (leaves && each != NULL)
+                each->reached[owner] -= loop->count - at;
+        }
         total.foreign += (double)(owners - 1);
         total.sheltered += owners == 1;
+        if (owners == 1 && each != NULL)
+            each->sheltered[pl_loop_owner(loop, at)]++;
     }
     return total;
 }
@@ -98,7 +118,7 @@ static exposure expose(const pl_loop *loop, pl_stencil stencil, int64_t *within)
 /* A stencil is symmetric, so a cell is needed by the owners of the cells that it needs. `seen_at`
  * holds, for each owner, the last cell for which it was counted. */
 static int64_t count_needers(const pl_grid *grid, pl_stencil stencil, int64_t cell,
-                             int64_t *seen_at) {
+                             int64_t *seen_at, pl_worker_traffic *workers) {
     int64_t rows = grid->down.count, cols = grid->across.count, row = cell / cols,
             col = cell % cols;
     pl_range down = window(row, rows, stencil), across = window(col, cols, stencil);
@@ -109,19 +129,27 @@ static int64_t count_needers(const pl_grid *grid, pl_stencil stencil, int64_t ce
         for (int64_t j = line.first; j < line.end; j++) {
             int32_t owner = grid->map[inside(i, rows) * cols + inside(j, cols)];
             needers += seen_at[owner] != cell;
+            if (workers != NULL)
+                workers[owner].traffic.reads += seen_at[owner] != cell;
             seen_at[owner] = cell;
         }
     }
     return needers;
 }
 
-static pl_traffic map_traffic(const pl_grid *grid, pl_stencil stencil, int64_t *seen_at) {
+/* It also adds to `workers`, unless that is NULL. */
+static pl_traffic map_traffic(const pl_grid *grid, pl_stencil stencil, int64_t *seen_at,
+                              pl_worker_traffic *workers) {
     memset(seen_at, 0xFF, (size_t)grid->down.p * sizeof *seen_at);
     pl_traffic traffic = {0, 0};
     for (int64_t cell = 0; cell < grid->down.count * grid->across.count; cell++) {
-        int64_t needers = count_needers(grid, stencil, cell, seen_at);
+        int64_t needers = count_needers(grid, stencil, cell, seen_at, workers);
         traffic.reads += (double)needers;
         traffic.writes += needers > 0;
+        if (workers != NULL) {
+            workers[grid->map[cell]].cells++;
+            workers[grid->map[cell]].traffic.writes += needers > 0;
+        }
     }
     return traffic;
 }
@@ -138,12 +166,48 @@ double pl_traffic_steps(const pl_grid *grid, pl_stencil stencil) {
  * (a + 1)(b + 1) - 1 under a box. */
 pl_traffic pl_grid_traffic(const pl_grid *grid, pl_stencil stencil, int64_t *room) {
     if (grid->map != NULL)
-        return map_traffic(grid, stencil, room);
-    exposure down = expose(&grid->down, stencil, room),
-             across = expose(&grid->across, stencil, room);
+        return map_traffic(grid, stencil, room, NULL);
+    exposure down = expose(&grid->down, stencil, room, NULL),
+             across = expose(&grid->across, stencil, room, NULL);
     double rows = (double)grid->down.count, cols = (double)grid->across.count;
     double corners = stencil.cross ? 0 : down.foreign * across.foreign;
     return (pl_traffic){down.foreign * cols + across.foreign * rows + corners,
                         (rows - down.sheltered) * cols +
                             down.sheltered * (cols - across.sheltered)};
+}
+
+int64_t pl_worker_traffic_room(const pl_grid *grid) {
+    return 3 * (grid->down.p + grid->across.p);
+}
+
+/* It takes three entries of the room for each owner. */
+static exposures expose_each(const pl_loop *loop, pl_stencil stencil, int64_t *room) {
+    memset(room, 0, 2 * (size_t)loop->p * sizeof *room);
+    exposures each = {room, room + loop->p};
+    expose(loop, stencil, room + 2 * loop->p, &each);
+    return each;
+}
+
+/* A worker's cells are its rows times its columns, and so are those that it reaches under a box,
+ * and those that nobody else needs. */
+void pl_traffic_of_workers(const pl_grid *grid, pl_stencil stencil, int64_t *room,
+                           pl_worker_traffic *workers) {
+    if (grid->map != NULL) {
+        memset(workers, 0, (size_t)grid->down.p * sizeof *workers);
+        map_traffic(grid, stencil, room, workers);
+        return;
+    }
+    exposures down = expose_each(&grid->down, stencil, room),
+              across = expose_each(&grid->across, stencil, room + 3 * grid->down.p);
+    for (int64_t worker = 0; worker < grid->down.p * grid->across.p; worker++) {
+        int64_t i = worker / grid->across.p, j = worker % grid->across.p;
+        int64_t rows = pl_loop_iterations(&grid->down, i),
+                cols = pl_loop_iterations(&grid->across, j);
+        int64_t halo_rows = down.reached[i] - rows, halo_cols = across.reached[j] - cols;
+        int64_t corners = stencil.cross ? 0 : halo_rows * halo_cols;
+        int64_t reads = halo_rows * cols + halo_cols * rows + corners;
+        int64_t writes = rows * cols - down.sheltered[i] * across.sheltered[j];
+        workers[worker] =
+            (pl_worker_traffic){(double)(rows * cols), {(double)reads, (double)writes}};
+    }
 }

@@ -48,4 +48,16 @@ double pl_traffic_steps(const pl_grid *grid, pl_stencil stencil);
 /* `room` has an entry for each worker. */
 pl_traffic pl_grid_traffic(const pl_grid *grid, pl_stencil stencil, int64_t *room);
 
+typedef struct {
+    double cells;
+    pl_traffic traffic;
+} pl_worker_traffic;
+
+/* The entries that the `room` of pl_traffic_of_workers must have. */
+int64_t pl_worker_traffic_room(const pl_grid *grid);
+
+/* Fills an entry of `workers` for each. It takes p steps more. */
+void pl_traffic_of_workers(const pl_grid *grid, pl_stencil stencil, int64_t *room,
+                           pl_worker_traffic *workers);
+
 #endif

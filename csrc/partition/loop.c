@@ -3,7 +3,8 @@
 #include <stddef.h>
 
 const char *const pl_scheme_names[PL_SCHEME_COUNT + 1] = {
-    "block", "block_ceil", "cyclic", "block_cyclic", "dynamic", "guided", "weighted", NULL,
+    "block",  "block_ceil", "cyclic", "block_cyclic", "dynamic",
+    "guided", "weighted",   "static", NULL,
 };
 
 static bool is_block(const pl_loop *loop) {

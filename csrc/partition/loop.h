@@ -22,11 +22,19 @@ typedef enum {
     PL_DYNAMIC,      /* a chunk to whoever is free */
     PL_GUIDED,       /* a p-th of what is left, and at least a chunk, to whoever is free */
     PL_WEIGHTED,     /* contiguous ranges whose largest cost is the least possible */
+    PL_STATIC,       /* only a name: see pl_settle_scheme */
     PL_SCHEME_COUNT,
 } pl_scheme;
 
 /* NULL-terminated. */
 extern const char *const pl_scheme_names[PL_SCHEME_COUNT + 1];
+
+/* What a user's choice stands for. `static` means what it does in OpenMP. */
+static inline pl_scheme pl_settle_scheme(pl_scheme named, bool has_chunk) {
+    if (named != PL_STATIC)
+        return named;
+    return has_chunk ? PL_BLOCK_CYCLIC : PL_BLOCK;
+}
 
 static inline bool pl_takes_chunk(pl_scheme scheme) {
     return scheme == PL_BLOCK_CYCLIC || scheme == PL_DYNAMIC || scheme == PL_GUIDED;

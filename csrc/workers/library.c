@@ -10,6 +10,7 @@
 #include "workers/mirror.h"
 #include "workers/names.h"
 #include "workers/reload.h"
+#include "workers/seeds.h"
 #include "workers/shared.h"
 #include "workers/shell.h"
 #include "workers/unpack.h"
@@ -392,6 +393,7 @@ static void inherit_array_methods(lua_State *L) {
 void pl_open_library(lua_State *L) {
     static const pl_library library = {push_named, pl_push_environment_mirror};
     open_libraries(L, pl_check_region(L));
+    pl_find_generator(L);
     pl_open_mirrors(L);
     adapt_libraries(L);
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);

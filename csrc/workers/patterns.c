@@ -4,6 +4,8 @@
 #include "lua/results.h"
 #include "lua/team.h"
 #include "workers/region.h"
+#include "workers/seeds.h"
+#include "workers/sharing.h"
 #include "workers/unpack.h"
 
 typedef enum { SPMD, LOOP, MAP, REDUCE } pattern;
@@ -55,6 +57,12 @@ static void keep_result(part *self, int64_t index) {
     lua_pop(L, 2);
 }
 
+static void seed_task(const part *self, int64_t position) {
+    const pl_region *region = self->call->region;
+    if (region->is_seeded)
+        pl_seed_task(self->state->L, region->stream, position);
+}
+
 /* Pushes the two results of the body, or else the item and nil. */
 static void push_mapped(part *self, int64_t position) {
     lua_State *L = self->state->L;
@@ -62,6 +70,7 @@ static void push_mapped(part *self, int64_t position) {
     bool has_body = !lua_isnil(L, self->job + BODY);
     if (self->state->member.group->cancelled) /* a C function meets no hook */
         luaL_error(L, "cancelled");
+    seed_task(self, position);
     if (has_body)
         lua_pushvalue(L, self->job + BODY);
     if (self->call->has_list)
@@ -102,17 +111,29 @@ static void reduce_range(part *self, pl_range range) {
     lua_settop(L, partial - 1);
 }
 
-static void run_range(part *self, pl_range range) {
+/* Ranges depend on p, so under a seed each iteration is one. */
+static void loop_over(part *self, pl_range range) {
     lua_State *L = self->state->L;
-    if (self->call->pattern == LOOP) {
+    const pl_region *region = self->call->region;
+    for (int64_t first = range.first, end; first < range.end; first = end) {
+        if (region->group.cancelled)
+            return;
+        end = region->is_seeded ? first + 1 : range.end;
+        seed_task(self, first);
         lua_pushvalue(L, self->job + BODY);
-        lua_pushinteger(L, range.first + 1);
-        lua_pushinteger(L, range.end);
+        lua_pushinteger(L, first + 1);
+        lua_pushinteger(L, end);
         lua_call(L, 2, 2);
         if (has_failed(L))
-            keep_result(self, range.first + 1);
+            keep_result(self, first + 1);
         else
             lua_pop(L, 2);
+    }
+}
+
+static void run_range(part *self, pl_range range) {
+    if (self->call->pattern == LOOP) {
+        loop_over(self, range);
     } else if (self->call->pattern == MAP) {
         for (int64_t i = range.first; i < range.end; i++) {
             push_mapped(self, i);
@@ -164,6 +185,7 @@ static int run_part(lua_State *L) {
         pl_push_job_value(state, position);
     self.results = pl_start_reply(&state->job, PL_GIVE_BACK);
     if (self.call->pattern == SPMD) {
+        seed_task(&self, state->member.index);
         lua_pushvalue(L, self.job + BODY);
         lua_pushinteger(L, state->member.index + 1);
         lua_pushinteger(L, state->member.group->p);
@@ -274,6 +296,8 @@ int pl_run_pattern(lua_State *L, const pl_deal *deal) {
                  .has_list = lua_istable(L, GIVEN_ITEMS),
                  .lists_lost_items = lua_istable(L, LOST)};
     bool scratch = pl_flag_option(args, OPTIONS, "scratch");
+    bool is_seeded = pl_push_option(L, OPTIONS, "stream") != LUA_TNIL;
+    uint64_t stream = (uint64_t)lua_tointeger(L, -1);
     if (self.pattern == SPMD) {
         pl_push_option(L, OPTIONS, "p");
     } else {
@@ -291,10 +315,14 @@ int pl_run_pattern(lua_State *L, const pl_deal *deal) {
     pl_error error;
     self.region = pl_open_region(args, team.p, true, &job);
     self.region->scratch = scratch;
+    self.region->is_spmd = self.pattern == SPMD && !self.has_list; /* a farm has its tasks */
+    self.region->is_seeded = is_seeded;
+    self.region->stream = stream;
     pack_job(&self, &job);
     if (run_team(&self, &team, &job, &error) != PL_OK)
         return pl_push_failure(L, &error);
     pl_raise_region_failure(self.region);
+    pl_check_shared_loops(self.region);
     check_items_again(&self);
     pl_raise_region_failure(self.region);
     if (self.lists_lost_items)

@@ -11,6 +11,7 @@
 #include "workers/fetch.h"
 #include "workers/library.h"
 #include "workers/mirror.h"
+#include "workers/seeds.h"
 #include "workers/shared.h"
 #include "workers/shell.h"
 #include "workers/unpack.h"
@@ -137,6 +138,7 @@ pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job)
         state->member = (pl_member){&self->group, .index = self->group.p};
         state->has_begun = state->has_refused = state->has_new_modules = false;
         state->compared = 0;
+        state->sharing = (pl_shared_loops){0};
         state->has_changed_items = state->has_sound_mirrors = false;
         self->states[self->group.p++] = state;
     }
@@ -190,6 +192,7 @@ static int begin(lua_State *L) {
     const pl_region *region = state->region;
     if (state->library == NULL)
         set_up(L);
+    pl_forget_seed(L);
     if (state->lasting_version != region->lasting_version)
         pl_empty_mirrors(L);
     state->lasting_version = region->lasting_version;

@@ -6,6 +6,7 @@
 #include <stdalign.h>
 
 #include "base/common.h"
+#include "base/random.h"
 #include "lua/interrupt.h"
 #include "team/monitor.h"
 #include "team/watchdog.h"
@@ -26,6 +27,14 @@ typedef struct {
 /* The byte with which a new userdata is filled while a worker loads a module. */
 enum { PL_UNWRITTEN = 0xA5 };
 
+/* How far a worker has come through the loops of sharing.h. */
+typedef struct {
+    int64_t loops;
+    uint64_t passed;  /* the iterations of the self-scheduled ones */
+    uint64_t history; /* a hash of them all */
+    bool is_within;
+} pl_shared_loops;
+
 typedef struct pl_state {
     alignas(2 * PL_CACHE_LINE) lua_State *L; /* NULL until its worker first needs it */
     atomic_bool being_hooked;
@@ -38,6 +47,9 @@ typedef struct pl_state {
     /* For the present call. */
     struct pl_region *region;
     pl_member member;
+    pl_shared_loops sharing;
+    pl_dice task; /* its stream, and the calls that it has made; see seeds.h */
+    bool is_seeded;
     bool has_begun, has_refused;
     bool has_changed_items, has_sound_mirrors;
     bool has_new_modules;         /* see pl_has_become_module */
@@ -67,6 +79,9 @@ typedef struct pl_region {
     int depth, breadth; /* the calls that it lies in, and the product of their p; with its own */
     bool shares_sync;   /* whether its workers run all at once, so that they may wait for another */
     bool scratch;       /* whether they may change their copies */
+    bool is_spmd, is_seeded;
+    uint64_t stream;          /* see seeds.h */
+    _Atomic uint64_t claimed; /* see sharing.c */
     pl_packed_job job;
     int64_t lasting_version; /* see caller.h */
     pl_watch watch;

@@ -65,6 +65,18 @@ function pl.scenario(options)
   return require("parlab.study.scenario")(options)
 end
 
+---A plot of a law, with a curve for each value of its parameters.
+---```lua
+---print(pl.laws.plot("amdahl", { serial = { 0.01, 0.05, 0.2 } }))
+---print(pl.laws.plot("roofline", { peak = 166.4e9, bandwidth = 25.6e9 }))
+---```
+---@param law "amdahl"|"gustafson"|"sun_ni"|"usl"|"roofline"
+---@param options parlab.LawPlotOptions
+---@return parlab.Plot
+function pl.laws.plot(law, options)
+  return require("parlab.study.formula_plots").law(law, options)
+end
+
 ---A plot of any curves, from lists, arrays or functions. It prints as text, and `save` writes SVG,
 ---PDF or PNG.
 ---```lua

@@ -2,7 +2,7 @@ local pl = require "parlab"
 local support = require "spec.support"
 
 local parallel = pl.parallel
-local SCHEMES = { "block", "block_ceil", "cyclic", "block_cyclic", "dynamic", "guided", "weighted" }
+local SCHEMES = { "block", "block_ceil", "cyclic", "block_cyclic", "dynamic", "guided", "weighted", "static" }
 
 local function concat(a, b)
   return a .. b
@@ -141,7 +141,7 @@ describe("pl.parallel", function()
       ["body must be a function"] = { parallel.map, {}, 1 },
       ['has the key "x"'] = { parallel.map, { x = 1 }, print },
       ["its item 2 is nil"] = { parallel.map, { 1, nil, 3 }, print },
-      ["unknown schedule"] = { parallel.loop, 1, print, { schedule = "static" } },
+      ["unknown schedule"] = { parallel.loop, 1, print, { schedule = "steady" } },
       ["chunk goes with"] = { parallel.loop, 1, print, { schedule = "block", chunk = 2 } },
       ["3 iterations, but 1 costs"] = { parallel.loop, 3, print, { costs = { 1 } } },
       ["is for 1 to 2, not 1 to 3"] = { parallel.loop, 3, print, { partition = two } },

@@ -9,6 +9,10 @@ local function count_traffic(part, options)
     return options.boundary == "wrap" and (at - 1) % count + 1 or math.max(1, math.min(count, at))
   end
   local read, written, reads, writes = {}, {}, 0, 0
+  local workers = {}
+  for worker = 1, part.p do
+    workers[worker] = { reads = 0, writes = 0 }
+  end
   for cell = 0, part.rows * part.cols - 1 do
     local row, col = cell // part.cols + 1, cell % part.cols + 1
     for i = -options.radius, options.radius do
@@ -18,12 +22,15 @@ local function count_traffic(part, options)
         local key = r * 100 + c
         if (options.stencil == "box" or i * j == 0) and part:owner(r, c) ~= worker then
           reads, writes = reads + (read[key * 100 + worker] or 1), writes + (written[key] or 1)
+          local reader, writer = workers[worker], workers[part:owner(r, c)]
+          reader.reads = reader.reads + (read[key * 100 + worker] or 1)
+          writer.writes = writer.writes + (written[key] or 1)
           read[key * 100 + worker], written[key] = 0, 0
         end
       end
     end
   end
-  return { reads, writes }
+  return { reads, writes }, workers
 end
 
 describe("a grid partition", function()
@@ -78,8 +85,24 @@ describe("a grid partition", function()
         boundary = math.random(2) == 1 and "wrap" or "clamp",
       }
       local found = part:traffic(stencil)
-      assert.same(count_traffic(part, stencil), { found.reads, found.writes })
+      local total, workers = count_traffic(part, stencil)
+      assert.same(total, { found.reads, found.writes })
+      local rows = part:worker_traffic(stencil)
+      assert(#rows == options.p)
+      for worker, row in ipairs(rows) do
+        assert(row.reads == workers[worker].reads and row.writes == workers[worker].writes)
+        assert(row.cells == (cells[worker] or 0) and row.cold_reads == row.reads + row.cells)
+      end
     end
+  end)
+
+  it("gives the inner strips twice the traffic of the outer ones", function()
+    local rows = grid({ rows = 8, cols = 8, p = 4, scheme = "rows" }):worker_traffic()
+    assert.same(
+      { worker = 2, cells = 16, reads = 16, writes = 16, cold_reads = 32, bytes = 128, share = 1 / 3, intensity = 1.125 },
+      rows[2]
+    )
+    assert.matches("^worker  cells.*\n +1 +16 +8 +8 +64 +17%% +2.250\n", tostring(rows))
   end)
 
   it("factors p to suit the grid", function()

@@ -195,7 +195,7 @@ describe("a loop partition", function()
       { last = 2, scheme = "cylic" }
     )
     raises(
-      prefix .. "chunk goes with the schemes block_cyclic, dynamic and guided",
+      prefix .. "chunk goes with the schemes static, block_cyclic, dynamic and guided",
       loop,
       { last = 2, chunk = 2 }
     )
@@ -275,7 +275,7 @@ describe("a kernel's schedule", function()
       assert(pl.measure { kernel = "blur", n = 50, schedule = "guided", chunk = 2, runs = 1 }).workload.schedule
     )
     raises(
-      "pl.kernels.sum: chunk goes with the schedules block_cyclic, dynamic and guided",
+      "pl.kernels.sum: chunk goes with the schedules static, block_cyclic, dynamic and guided",
       k.sum,
       a,
       { chunk = 2 }

@@ -16,7 +16,7 @@ local OPENCL = "parlab.opencl_core"
 ---@type parlab.Topic[]
 return {
   { name = "pl", from = { "init:pl", "meta.arrays:arrays", "meta.machine:machine" } },
-  { name = "pl.laws", from = { "meta.laws:laws", "meta.gpu_laws:laws" } },
+  { name = "pl.laws", from = { "meta.laws:laws", "meta.gpu_laws:laws", "init:pl.laws" } },
   { name = "pl.kernels", from = { "meta.kernels:kernels" } },
   { name = "pl.partition", from = { "init:pl.partition" } },
   { name = "pl.dag", from = { "dag:dag", "dag.generators:generators", "dag.handover:handover" } },
@@ -70,6 +70,7 @@ return {
   { name = "loop_outcome", class = "parlab.LoopOutcome" },
   { name = "grid", class = "parlab.Grid" },
   { name = "traffic", class = "parlab.Traffic" },
+  { name = "worker_traffic", class = "parlab.WorkerTraffic" },
   { name = "independence", class = "parlab.Independence" },
   { name = "nest", class = "parlab.Nest" },
 

@@ -11,6 +11,7 @@ local phases = require "parlab.mapreduce.phases"
 
 ---@class parlab.Job: parlab.JobOptions
 ---@field fn string the user's name for the function, for messages
+---@field stream? integer of its random numbers
 
 local job = {}
 
@@ -52,6 +53,7 @@ function job.new(fn, given)
     partitions = given.partitions,
     splits = given.splits,
     attempts = given.attempts,
+    stream = core.parallel.stream((given --[[@as table]]).seed),
   }
 end
 

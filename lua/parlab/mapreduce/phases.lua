@@ -101,11 +101,22 @@ local function decode(job, piece)
   return packing.decode(job.fn, piece.bytes, piece.captured)
 end
 
+---@param groups table
+---@return parlab.Key[] keys in any order
+local function keys_of(groups)
+  local keys = {}
+  for key in pairs(groups) do
+    keys[#keys + 1] = key
+  end
+  return keys
+end
+
 ---@param job parlab.Job
 ---@param split parlab.Split
 ---@return table
 local function map_split(job, split)
   local groups, pieces = {}, {}
+  core.parallel.seed_task(job.stream, split.number)
   splits.each(split, job.map, function(key, value)
     local values = groups[key]
     if value == nil then
@@ -118,9 +129,11 @@ local function map_split(job, split)
       error("emit: the key must be a string or a number, got " .. tostring(key), 2)
     end
   end)
+  -- The order of `pairs` differs between workers, and would decide who gets which random number.
+  local keys = job.stream and shuffle.sorted_keys(job.fn, groups) or keys_of(groups)
   -- With a combiner a piece has a value for each key, and else a list of them.
-  for key, values in pairs(groups) do
-    local number = partition_of(job, key)
+  for _, key in ipairs(keys) do
+    local number, values = partition_of(job, key), groups[key]
     pieces[number] = pieces[number] or {}
     if job.combine then
       values = unless_failed(job.combine(key, values))
@@ -134,10 +147,11 @@ local function map_split(job, split)
 end
 
 ---@param job parlab.Job
----@param pieces parlab.Piece[]
+---@param pieces parlab.Pieces
 ---@return table
 local function reduce_pieces(job, pieces)
   local groups, keys, results = {}, {}, {}
+  core.parallel.seed_task(job.stream, -pieces.number)
   for _, piece in ipairs(pieces) do
     for key, more in pairs(decode(job, piece)) do
       local values = groups[key] or {}

@@ -9,6 +9,7 @@ local check = core.check
 
 ---Some items and their keys, or the lines of a file that start from byte `first` up to `last`.
 ---@class parlab.Split
+---@field number integer
 ---@field keys? parlab.Key[]
 ---@field items? any[]
 ---@field path? string
@@ -30,7 +31,7 @@ local function of_table(job, input)
   local keys, list = core.shuffle.sorted_keys(job.fn, input), {}
   local count = math.min(#keys, job.splits or DEFAULT_SPLITS)
   for number = 1, count do
-    local split = { keys = {}, items = {} }
+    local split = { number = number, keys = {}, items = {} }
     table.move(keys, (number - 1) * #keys // count + 1, number * #keys // count, 1, split.keys)
     for i, key in ipairs(split.keys) do
       split.items[i] = input[key]
@@ -86,7 +87,8 @@ local function of_files(job, given)
   end
   for i, path in ipairs(paths) do
     for first = 0, sizes[i] - 1, bytes do
-      list[#list + 1] = { path = path, first = first, last = math.min(first + bytes, sizes[i]) - 1 }
+      local last = math.min(first + bytes, sizes[i]) - 1
+      table.insert(list, { number = #list + 1, path = path, first = first, last = last })
     end
   end
   return list

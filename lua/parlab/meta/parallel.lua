@@ -42,7 +42,7 @@ local parallel = {}
 
 ---@param fn string
 ---@param pattern "spmd"|"loop"|"map"|"reduce"
----@param options parlab.TeamOptions
+---@param options parlab.TeamOptions|{ stream: integer? }
 ---@param body? function
 ---@param partition? userdata
 ---@param items? table|parlab.Array
@@ -52,6 +52,34 @@ local parallel = {}
 ---@return any problem why no thread started, or what the first call that failed gave after nil
 ---@return integer? failed the index of that call
 function parallel.run(fn, pattern, options, body, partition, items, combine, lost) end
+
+---The workers that would share a loop here.
+---@param fn string
+---@return integer
+function parallel.sharers(fn) end
+
+---Runs this worker's ranges of a shared loop.
+---@param fn string
+---@param partition userdata
+---@param body function
+---@return any problem what the first call that failed gave after nil
+---@return integer? failed its first iteration
+function parallel.share(fn, partition, body) end
+
+---The root of a call's random streams: from its seed, or else from the seeded task that makes it.
+---@param seed? integer
+---@return integer? stream
+function parallel.stream(seed) end
+
+---@param stream? integer
+---@param number integer
+---@return integer? stream
+function parallel.branch(stream, number) end
+
+---In a worker: seeds `math.random` with a branch of the stream, if there is one.
+---@param stream? integer
+---@param number integer
+function parallel.seed_task(stream, number) end
 
 ---In a worker: one of the items that `run` was given.
 ---@param fn string

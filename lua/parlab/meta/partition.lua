@@ -3,7 +3,7 @@
 
 ---@class parlab.core.loop
 ---@field schemes string[]
----@field takes_chunk table<string, true> by scheme
+---@field takes_chunk table<string, true> the schemes that always have one
 local loop = {}
 
 ---@param fn string
@@ -61,6 +61,12 @@ function grid.count(handle, worker) end
 ---@param options parlab.StencilOptions
 ---@return parlab.Traffic
 function grid.traffic(handle, fn, options) end
+
+---@param handle userdata
+---@param fn string
+---@param options parlab.StencilOptions
+---@return parlab.WorkerTraffic[]
+function grid.worker_traffic(handle, fn, options) end
 
 ---Its list part holds the subscripts, each `{ loop = , offset = }`; loop 0 is none.
 ---@alias parlab.Access { variable: integer, writes: boolean, name: string, text: string }

@@ -13,7 +13,7 @@ local scenario = {}
 ---@return number
 function scenario:time(n, p) end
 
----The sequential time serial(n) + parallel(n) over T(n, p).
+---The sequential time over T(n, p).
 ---```lua
 ---local s = pl.scenario { serial = 2, parallel = 8 }
 ---print(s:speedup(1, 4)) --> 2.5

@@ -4,7 +4,7 @@ local fields = require "parlab.base.fields"
 local loops = require "parlab.partition.loop"
 local options = require "parlab.base.options"
 
-local check, run = core.check, core.parallel.run
+local check = core.check
 
 local calls = {}
 
@@ -12,6 +12,7 @@ local calls = {}
 calls.WORKER_OPTIONS = {
   { "p", "count", "default: the usable processors; in a worker, its share of them" },
   { "scratch", "flag", "workers may change their copies of variables, tables and modules" },
+  { "seed", "integer", "makes `math.random` repeatable, for every p and schedule" },
 }
 
 local TEAM = options.schema("parlab.TeamOptions", calls.WORKER_OPTIONS, {
@@ -19,7 +20,8 @@ local TEAM = options.schema("parlab.TeamOptions", calls.WORKER_OPTIONS, {
 })
 calls.TEAM_OPTIONS = TEAM.list
 
-local RANGES = options.schema("parlab.ParallelOptions", TEAM.list, {
+---@type parlab.Option[]
+local DEALING = {
   { "schedule", core.loop.schemes, "how the items are dealt" },
   { "chunk", "count", "how many items are dealt at a time" },
   {
@@ -28,6 +30,12 @@ local RANGES = options.schema("parlab.ParallelOptions", TEAM.list, {
     "of each item, for `weighted`",
   },
   { "partition", { annotation = "parlab.Loop" }, "in place of p, schedule, chunk and costs" },
+}
+
+local RANGES = options.schema("parlab.ParallelOptions", TEAM.list, DEALING)
+
+local SHARE = options.schema("parlab.ShareOptions", DEALING, {
+  { "barrier", "flag", "the workers wait for each other at the end", default = true },
 })
 
 local REDUCE = options.schema("parlab.ReduceOptions", {
@@ -120,8 +128,9 @@ end
 ---@param count integer
 ---@param given parlab.ParallelOptions
 ---@param default parlab.LoopScheme
+---@param sharers? integer workers that are there already, and may outnumber the items
 ---@return userdata
-local function partition(fn, count, given, default)
+local function partition(fn, count, given, default, sharers)
   if given.partition ~= nil then
     return check_partition(fn, count, given)
   end
@@ -136,7 +145,7 @@ local function partition(fn, count, given, default)
   if given.costs ~= nil and scheme ~= "weighted" then
     check.fail(fn, "the option costs goes with the schedule weighted")
   end
-  local p = math.min(given.p or core.parallel.default_p(), math.max(1, count))
+  local p = sharers or math.min(given.p or core.parallel.default_p(), math.max(1, count))
   local chunk = given.chunk
   if not chunk and core.loop.takes_chunk[scheme] then
     chunk = math.max(1, count // p // CHUNKS_FOR_EACH)
@@ -144,6 +153,18 @@ local function partition(fn, count, given, default)
   local settings =
     { first = 1, last = count, p = p, scheme = scheme, chunk = chunk, costs = given.costs }
   return loops.handle(fn, settings)
+end
+
+---@param fn string
+---@param pattern "spmd"|"loop"|"map"|"reduce"
+---@param given table checked options
+---@param ... any as for `core.parallel.run`
+---@return table? results
+---@return any problem
+---@return integer? failed
+local function run(fn, pattern, given, ...)
+  given.stream = core.parallel.stream(given.seed)
+  return core.parallel.run(fn, pattern, given, ...)
 end
 
 ---The message for a function that returned nil and `problem`. One that is no string stays as it is.
@@ -189,6 +210,31 @@ function calls.loop(n, body, given)
   local done, message = outcome("the range from", run(fn, "loop", given, body, ranges))
   if not done then
     return nil, message
+  end
+  return true
+end
+
+---@param n integer
+---@param body function
+---@param given? parlab.ShareOptions
+---@return true?
+---@return string? message
+function calls.share(n, body, given)
+  local fn = "pl.parallel.share"
+  n = check.number(fn, "n", n, "count_from_0")
+  fields.callback(fn, "body", body)
+  local checked, p = SHARE:check(fn, given), core.parallel.sharers(fn)
+  local ranges = partition(fn, n, checked, "block", p)
+  if checked.partition and checked.partition.settings.p ~= p then
+    local message = "the partition is for p = %d, but %d share the loop"
+    check.fail(fn, message:format(checked.partition.settings.p, p))
+  end
+  local problem, failed = core.parallel.share(fn, ranges, body)
+  if checked.barrier then
+    core.parallel.barrier()
+  end
+  if failed then
+    return nil, calls.describe_failure("the range from", failed, problem)
   end
   return true
 end

@@ -11,6 +11,10 @@ local SUBTREES_FOR_EACH = 16
 local MOST_LEVELS = 32 -- a lopsided tree never gets wide
 local DEEPEST = 50000 -- well within Lua's stack
 
+-- Each problem has a random stream. Its parts have the branches from 1, and its steps these.
+local SPLIT, ANSWER = -1, 0
+local branch, seed_task = core.parallel.branch, core.parallel.seed_task
+
 local OPTIONS = options.schema("parlab.DivideOptions", {
   { "split", { annotation = "fun(problem: any): any[]?" }, "gives nil for one that `solve` takes" },
   { "solve", { annotation = "fun(problem: any): any" }, "gives its answer" },
@@ -19,18 +23,20 @@ local OPTIONS = options.schema("parlab.DivideOptions", {
 
 ---@class parlab.DivideNode
 ---@field problem any
+---@field stream? integer
 ---@field parts? parlab.DivideNode[]
 ---@field is_leaf? boolean
 ---@field answer any
 
 ---@param given parlab.DivideOptions
----@return fun(problem: any): any[]|false|nil, any split false for a leaf, or nil and a message
----@return fun(problem: any): any, any conquer
+---@return fun(problem: any, stream?: integer): any[]|false|nil, any split false for a leaf
+---@return fun(problem: any, stream?: integer): any, any conquer
 local function steps(given)
   local given_split = fields.callback(FN, "split", given.split)
   local solve = fields.callback(FN, "solve", given.solve)
   local combine = fields.callback(FN, "combine", given.combine)
-  local function split(problem)
+  local function split(problem, stream)
+    seed_task(stream, SPLIT)
     local parts, message = given_split(problem)
     if parts == nil and message ~= nil then
       return nil, message
@@ -40,27 +46,30 @@ local function steps(given)
     return calls.check_list(FN, "what split returns", parts)
   end
   ---@param problem any
+  ---@param stream? integer
   ---@param depth? integer
   ---@return any answer
   ---@return any message
-  local function conquer(problem, depth)
+  local function conquer(problem, stream, depth)
     depth = depth or 1
     if depth > DEEPEST then
       check.fail(FN, ("split is still splitting %d levels down"):format(DEEPEST))
     end
-    local parts, message = split(problem)
+    local parts, message = split(problem, stream)
     if parts == nil then
       return nil, message
     elseif not parts then
+      seed_task(stream, ANSWER)
       return solve(problem)
     end
     local answers = {}
     for i, part in ipairs(parts) do
-      answers[i], message = conquer(part, depth + 1)
+      answers[i], message = conquer(part, branch(stream, i), depth + 1)
       if answers[i] == nil and message ~= nil then
         return nil, message
       end
     end
+    seed_task(stream, ANSWER)
     return combine(answers, problem)
   end
   return split, conquer
@@ -123,6 +132,7 @@ return function(problem, given)
   local split, conquer = steps(given)
   local solve, combine = given.solve, given.combine
   local team = { p = given.p or core.parallel.default_p(), scratch = given.scratch, chunk = 1 }
+  team.seed = core.parallel.stream(given.seed)
   local failure
   local refuse_lost = guard(problem)
   local function each(list, body)
@@ -143,14 +153,14 @@ return function(problem, given)
   end
   -- The problem comes back too, for `split` may have left something in it for `combine`.
   local function split_node(node)
-    local parts, message = split(node.problem)
+    local parts, message = split(node.problem, node.stream)
     if parts == nil then
       return nil, message
     end
     return { parts = parts, problem = node.problem }
   end
 
-  local root = { problem = problem } ---@type parlab.DivideNode
+  local root = { problem = problem, stream = team.seed } ---@type parlab.DivideNode
   local levels, open, leaves = {}, { root }, {}
   while open[1] and #open < SUBTREES_FOR_EACH * team.p and #levels < MOST_LEVELS do
     local level, below = {}, {}
@@ -167,7 +177,7 @@ return function(problem, given)
         table.insert(level, open[i])
         open[i].parts = {}
         for k, part in ipairs(parts) do
-          open[i].parts[k] = { problem = part }
+          open[i].parts[k] = { problem = part, stream = branch(open[i].stream, k) }
           table.insert(below, open[i].parts[k])
         end
       else
@@ -188,9 +198,10 @@ return function(problem, given)
   end
   settle(table.move(leaves, 1, #leaves, #open + 1, open), function(node)
     if node.is_leaf then
+      seed_task(node.stream, ANSWER)
       return solve(node.problem)
     end
-    return conquer(node.problem)
+    return conquer(node.problem, node.stream)
   end)
   for depth = #levels, 1, -1 do
     settle(levels[depth], function(node)
@@ -198,6 +209,7 @@ return function(problem, given)
       for i, part in ipairs(node.parts) do
         answers[i] = part.answer
       end
+      seed_task(node.stream, ANSWER)
       return combine(answers, node.problem)
     end)
   end

@@ -16,22 +16,26 @@ local OPTIONS = options.schema("parlab.FarmOptions", {
 
 local ISSUED, FINISHED = 1, 2
 
----A message is a task's number and, unless it is one of the first, the task.
+local branch, seed_task = core.parallel.branch, core.parallel.seed_task
+
+---A message is a task's number, its random stream and, unless it is one of the first, the task. The
+---numbers depend on who is faster, so a stream follows from that of the task's parent.
 ---@param count integer of the first tasks, which are the call's items
 ---@param work function
 ---@param queues parlab.Channel[] one for all, or one for each worker
 ---@param logs parlab.Channel gets each worker's number, and what each of its tasks spawned
+---@param root? integer the call's stream
 ---@return fun(worker: integer): parlab.FarmPart
-local function worker_of(count, work, queues, logs)
+local function worker_of(count, work, queues, logs, root)
   local counters, atomic = core.arrays.array({ count, 0 }, "i64"), core.atomic
   local function queue_of(number)
     return queues[(number - 1) % #queues + 1]
   end
   for number = 1, count do
-    queue_of(number):send { number }
+    queue_of(number):send { number, stream = branch(root, number) }
   end
   return function(worker)
-    local queue, spawned_by, spawned = queue_of(worker), {}, {}
+    local queue, spawned_by, spawned, stream = queue_of(worker), {}, {}, nil
     local part = { results = {}, problems = {} }
     local home = ("%p"):format(spawned_by) -- a copy of `spawn` has a copy of that, elsewhere
     local function spawn(task)
@@ -40,8 +44,8 @@ local function worker_of(count, work, queues, logs)
       end
       local packed = core.parallel.pass_on(FN, task, "the spawned task")
       local number = atomic.add(counters, ISSUED, 1) + 1
-      queue_of(number):send { number, packed }
       table.insert(spawned, number)
+      queue_of(number):send { number, packed, stream = branch(stream, #spawned) }
     end
     for message in queue.receive, queue do
       core.parallel.check_between_tasks(FN)
@@ -52,8 +56,9 @@ local function worker_of(count, work, queues, logs)
       else
         task = core.parallel.item(FN, number)
       end
-      spawned = {}
+      spawned, stream = {}, message.stream
       spawned_by[number] = spawned
+      seed_task(stream, 0)
       local result, problem = work(task, spawn)
       part.results[number] = result
       if result == nil then
@@ -113,7 +118,8 @@ return function(tasks, work, given)
   fields.callback(FN, "work", work)
   given = OPTIONS:check(FN, given)
   local count, p = #tasks, given.p or core.parallel.default_p()
-  local team = { p = p, scratch = given.scratch, profile = given.profile }
+  local stream = core.parallel.stream(given.seed)
+  local team = { p = p, scratch = given.scratch, profile = given.profile, seed = stream }
   local queues, logs = {}, core.parallel.channel()
   for i = 1, given.mode == "push" and math.min(p, core.parallel.most_workers) or 1 do
     queues[i] = core.parallel.channel()
@@ -121,7 +127,7 @@ return function(tasks, work, given)
       queues[i]:close()
     end
   end
-  local parts, message = calls.spmd(FN, worker_of(count, work, queues, logs), team, tasks)
+  local parts, message = calls.spmd(FN, worker_of(count, work, queues, logs, stream), team, tasks)
   if not parts then
     return nil, message --[[@as string]]
   end

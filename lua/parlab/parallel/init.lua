@@ -95,6 +95,27 @@ function parallel.spmd(body, options)
   return require("parlab.parallel.calls").spmd("pl.parallel.spmd", body, options)
 end
 
+---In `spmd`: the workers share a loop, each calling `body(first, last)` for its own ranges of 1 to
+---n. They wait for each other at its end, unless `barrier` is false. All of them must call it alike.
+---```lua
+---local squares = pl.zeros(100)
+---local totals = pl.parallel.spmd(function()
+---  pl.parallel.share(#squares, function(first, last)
+---    for i = first, last do squares[i] = i * i end
+---  end, { schedule = "dynamic", chunk = 8 })
+---  return pl.kernels.sum(squares)
+---end, { p = 3 })
+---print(totals[3]) --> 338350.0
+---```
+---@param n integer
+---@param body fun(first: integer, last: integer)
+---@param options? parlab.ShareOptions
+---@return true? done nil if `body` returned nil and a message in this worker
+---@return string? message
+function parallel.share(n, body, options)
+  return require("parlab.parallel.calls").share(n, body, options)
+end
+
 ---Divide and conquer: `split` gives a list of smaller problems, or nil for one that `solve` takes.
 ---`combine` gets the answers to such a list.
 ---```lua

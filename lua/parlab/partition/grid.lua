@@ -5,6 +5,7 @@ local partition_kind = require "parlab.partition.kind"
 local picture = require "parlab.partition.picture"
 local schema = require("parlab.base.options").schema
 local text = require "parlab.base.text"
+local view = require "parlab.view"
 
 local check = core.check
 
@@ -132,6 +133,47 @@ function Grid:traffic(options)
   local fn = "grid:traffic"
   local handle = kind.self(fn, self).handle
   return traffic_kind.new(core.grid.traffic(handle, fn, STENCIL:check(fn, options)))
+end
+
+---One worker's part of what a step of a stencil moves.
+---@class parlab.WorkerTraffic: parlab.Traffic
+---@field worker integer
+---@field cells integer that it has
+---@field share number of the bytes of all the workers
+
+---@param intensity number
+---@return string
+local function show_intensity(intensity)
+  return text.number(intensity, 4)
+end
+
+local worker_traffic_kind = object.kind("worker_traffic", {
+  show = view.printer(function(rows)
+    return view.tabulate(rows, {
+      { "worker", "worker", text.count, key = true },
+      { "cells", "cells", text.count },
+      { "reads", "reads", text.count },
+      { "writes", "writes", text.count },
+      { "bytes", "bytes", text.count },
+      { "share", "share", text.percent },
+      { "flops a byte", "intensity", show_intensity },
+    })
+  end),
+})
+
+---The traffic of each worker. The one with the most holds the others up.
+---```lua
+---local grid = pl.partition.grid { rows = 8, cols = 8, p = 4, scheme = "rows" }
+---local workers = grid:worker_traffic { boundary = "clamp" }
+---print(workers[1].reads, workers[2].reads)
+---print(workers)
+---```
+---@param options? parlab.StencilOptions
+---@return parlab.WorkerTraffic[]
+function Grid:worker_traffic(options)
+  local fn = "grid:worker_traffic"
+  local handle = kind.self(fn, self).handle
+  return worker_traffic_kind.new(core.grid.worker_traffic(handle, fn, STENCIL:check(fn, options)))
 end
 
 ---Writes the owners as an SVG file.

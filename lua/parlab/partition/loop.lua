@@ -11,7 +11,7 @@ local check = core.check
 local CHUNKED = core.loop.takes_chunk
 
 ---@alias parlab.LoopScheme "block"|"block_ceil"|"cyclic"|"block_cyclic"
----| "dynamic" | "guided" | "weighted"
+---| "dynamic" | "guided" | "weighted" | "static"
 
 local BEST_OPTIONS = options.schema(nil, {
   { "first", "integer", "the first iteration", default = 1 },
@@ -27,7 +27,7 @@ local BEST_OPTIONS = options.schema(nil, {
 
 local OPTIONS = options.schema("parlab.LoopOptions", BEST_OPTIONS.list, {
   { "scheme", core.loop.schemes, "how the iterations are dealt", default = "block" },
-  { "chunk", "count", "default: 1" },
+  { "chunk", "count", "default: 1; under static, one block for each worker" },
 })
 
 ---How long a partitioned loop takes, in the unit of its costs.
@@ -54,7 +54,7 @@ local Loop = {}
 local function picture_of(self)
   local settings = (self --[[@as table]]).settings
   local first, last, scheme = settings.first, settings.last, settings.scheme
-  if CHUNKED[scheme] then
+  if settings.chunk then
     scheme = ("%s, chunk %d"):format(scheme, settings.chunk)
   end
   return {
@@ -199,9 +199,6 @@ local loop = { kind = kind }
 function loop.handle(fn, settings)
   if settings.costs ~= nil or not settings.last then
     settle_costs(fn, settings)
-  end
-  if settings.chunk and not CHUNKED[settings.scheme] then
-    check.fail(fn, "chunk goes with the schemes block_cyclic, dynamic and guided")
   end
   return core.loop.new(fn, settings)
 end

@@ -26,14 +26,18 @@ local function term(formula)
 end
 
 local OF_N = term "fun(n: number): number"
+local OF_N_AND_P = term "fun(n: number, p: number): number"
 local OPTIONS = options.schema("parlab.ScenarioOptions", {
   { "serial", OF_N, "the work that one processor does; a function gets floats", default = 0 },
   { "parallel", OF_N, "the work that p processors share", default = 0 },
-  { "overhead", term "fun(n: number, p: number): number", "adds to the time", default = 0 },
+  { "overhead", OF_N_AND_P, "adds to the time", default = 0 },
+  { "imbalance", OF_N_AND_P, "the largest share of @parallel over the mean, less 1", default = 0 },
+  { "sequential", OF_N, "the best sequential program's time; default: @serial + @parallel" },
   { "memory", OF_N, "what the whole problem needs" },
 })
 
----A program whose time is T(n, p) = serial(n) + parallel(n) / p + overhead(n, p).
+---A program whose time is T(n, p) = serial(n) + parallel(n) / p × (1 + imbalance(n, p)) +
+---overhead(n, p).
 ---@class parlab.Scenario: parlab.ScenarioOptions, parlab.core.scenario
 local Scenario = setmetatable({}, { __index = core.scenario })
 
@@ -72,6 +76,23 @@ function Scenario:amdahl_effect(p, sizes)
   return effect_kind.new(rows)
 end
 
+---A plot over p: of the time, the speedup or the efficiency for each size `n`; or of the
+---isoefficiency or the scalability function for each `efficiency`.
+---```lua
+---local sum = pl.scenario {
+---  parallel = function(n) return n end,
+---  overhead = function(n, p) return 2 * math.log(p, 2) end,
+---}
+---print(sum:plot("speedup", { n = { 100, 1000, 10000 } }))
+---assert(sum:plot("isoefficiency", { efficiency = { 0.5, 0.8 } }):save("isoefficiency.svg"))
+---```
+---@param quantity "time"|"speedup"|"efficiency"|"isoefficiency"|"scalability"
+---@param given? parlab.ScenarioPlotOptions
+---@return parlab.Plot
+function Scenario:plot(quantity, given)
+  return require("parlab.study.formula_plots").scenario(self, quantity, given)
+end
+
 ---@param value any
 ---@param call string
 ---@return string
@@ -82,10 +103,13 @@ end
 local kind = object.kind("scenario", {
   methods = Scenario,
   show = function(self)
-    return ("T(n, p) = %s + %s / p + %s"):format(
+    local uneven = " × (1 + " .. show_term(self.imbalance, "imbalance(n, p)") .. ")"
+    return ("T(n, p) = %s + %s / p%s + %s%s"):format(
       show_term(self.serial, "serial(n)"),
       show_term(self.parallel, "parallel(n)"),
-      show_term(self.overhead, "overhead(n, p)")
+      self.imbalance == 0 and "" or uneven,
+      show_term(self.overhead, "overhead(n, p)"),
+      self.sequential and "\nT1(n) = " .. show_term(self.sequential, "sequential(n)") or ""
     )
   end,
 })

@@ -33,6 +33,35 @@ local function cover(extent, value)
   extent.powers_of_two = extent.powers_of_two and value > 0 and math.log(value, 2) % 1 == 0
 end
 
+---@param value number
+---@param is_log any
+---@return number
+local function warp(value, is_log)
+  return is_log and math.log(value) or value + 0.0
+end
+
+---Covers the points where the lines cross the ends of `x_range`.
+---@param plot parlab.Plot
+---@param series parlab.PlotSeries
+---@param x parlab.Extent
+---@param y parlab.Extent
+local function cover_crossings(plot, series, x, y)
+  local last_a, last_b
+  for i = 1, #series.y do
+    local a, b = series.x and series.x[i] or i, series.y[i]
+    local has_place = points.is_drawable(a, plot.x_log) and points.is_drawable(b, plot.y_log)
+    for _, edge in ipairs(has_place and last_a and plot.x_range or {}) do
+      if math.min(a, last_a) < edge and edge < math.max(a, last_a) then
+        local start = warp(last_a, plot.x_log)
+        local share = (warp(edge, plot.x_log) - start) / (warp(a, plot.x_log) - start)
+        cover(x, edge)
+        cover(y, points.between(last_b, b, share, plot.y_log))
+      end
+    end
+    last_a, last_b = has_place and a or nil, b
+  end
+end
+
 ---Refuses a plot with nothing to draw.
 ---@param fn string
 ---@param plot parlab.Plot
@@ -43,6 +72,9 @@ function layout.extents(fn, plot)
   local x, y, left_out = new_extent(), new_extent(), 0
   local from, to = table.unpack(plot.x_range or { -math.huge, math.huge })
   for _, series in ipairs(plot.series) do
+    if plot.x_range and series.style ~= "points" then
+      cover_crossings(plot, series, x, y)
+    end
     for i = 1, #series.y do
       local a, b = series.x and series.x[i] or i, series.y[i]
       if not (points.is_drawable(a, plot.x_log) and points.is_drawable(b, plot.y_log)) then

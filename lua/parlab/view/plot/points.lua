@@ -21,6 +21,16 @@ function points.is_drawable(value, is_log)
   return value <= LARGEST and value >= (is_log and 1 / LARGEST or -LARGEST)
 end
 
+---The value that lies this share of the way along an axis.
+---@param from number
+---@param to number
+---@param share number
+---@param is_log any
+---@return number
+function points.between(from, to, share, is_log)
+  return is_log and from ^ (1 - share) * to ^ share or from * (1 - share) + to * share
+end
+
 ---Calls `visit` with each point's position in the series and its place on the axes, or without a
 ---place if it has none.
 ---@param series parlab.PlotSeries

@@ -91,6 +91,19 @@ local function sample(fn, name, f, xs)
   return values
 end
 
+---Enough values for a smooth curve, evenly spaced on an axis.
+---@param low number
+---@param high number
+---@param is_log any
+---@return number[]
+function series.spaced(low, high, is_log)
+  local xs = {}
+  for i = 1, SAMPLES do
+    xs[i] = points.between(low, high, (i - 1) / (SAMPLES - 1), is_log)
+  end
+  return xs
+end
+
 ---Where a function without an x is sampled: evenly over `x_range`, or else over the other series.
 ---@param plot table
 ---@param all parlab.PlotSeries[]
@@ -108,13 +121,7 @@ local function default_samples(plot, all)
   if low >= high then
     return low == high and { low } or nil
   end
-  local xs = { low + 0.0 }
-  for i = 2, SAMPLES - 1 do
-    local share = (i - 1) / (SAMPLES - 1)
-    xs[i] = plot.x_log and low ^ (1 - share) * high ^ share or low * (1 - share) + high * share
-  end
-  xs[SAMPLES] = high + 0.0
-  return xs
+  return series.spaced(low, high, plot.x_log)
 end
 
 ---@param fn string
