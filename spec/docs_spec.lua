@@ -77,6 +77,7 @@ describe("the example #unsanitized", function()
     ["examples/sparse_product.lua"] = "^100000 rows add up to 400000",
     ["examples/lcs_wavefront.lua"] = "^the longest has 1499 letters",
     ["examples/k_means.lua"] = "^mean squared distance 0.136",
+    ["examples/best_setting.lua"] = "Fastest: chunk = %d+, schedule = .*Use .*p = 8, chunk",
     ["examples/schedules.lua"] = "block.*cyclic.*dynamic",
     ["examples/strips_and_tiles.lua"] = "rows +%d+ .*columns +%d+ .*tiles +%d+",
     ["examples/planted_faults.lua"] = "serial.*Cause: .*imbalance.*Cause: .*lock.*Cause: ",

@@ -236,6 +236,18 @@ describe("a study across ranks", function()
     )
   end)
 
+  it("gives a script its setting, and a kernel its options and its split", function()
+    local dir <close> = support.folder()
+    dir("noted.lua", [[local n, params = ...
+      assert(io.open("seen", "a")):write(n, " ", params["end"], " ", math.type(params.k), "\n"):close()]])
+    local sweep = "return pl.measure { runs = 1, warmup = 0, ignore_load = true, n = 32, %s }"
+    study_from(dir, sweep:format [[script = "noted.lua", p = 1, params = { ["end"] = "it's", k = 2 }]])
+    assert.equal("32 it's integer\n", support.read(dir "seen"))
+    local study = study_from(dir, sweep:format [[kernel = "jacobi", backend = "mpi", p = 2, processors = 2,
+      params = { ranks = { 1, 2 }, threads = { 1, 2 }, steps = 2 }]])
+    assert.same({ 2, 1, { steps = 2 } }, { #study:rows(), #study.baselines, study.baselines[1].params })
+  end)
+
   it("times the slowest rank of a script, or only what it profiles", function()
     local dir <close> = support.folder()
     dir(
@@ -445,7 +457,7 @@ describe("a batch sweep", function()
     )
     for damaged, reason in pairs {
       ["{"] = "sweep.json: ",
-      ['{"format": "parlab-sweep", "version": 2}'] = "upgrade parlab",
+      ['{"format": "parlab-sweep", "version": 3}'] = "upgrade parlab",
       ['{"format": "parlab-sweep", "version": 1, "runs": 1, "points": [{"p": "../x"}]}'] = "each p must be",
     } do
       dir("sweep.json", damaged)

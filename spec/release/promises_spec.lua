@@ -65,6 +65,12 @@ describe("a file that version 0.1 saved opens whole:", function()
     assert.equal(5.5, trace:what_if({ place = "read_input", speedup = 2 }).after)
   end)
 
+  it("a batch sweep whose settings take turns in a job", function()
+    local rows = assert(pl.batch.collect(saved "sweep-2")):rows()
+    assert.same({ 4.5, 3.5 }, { rows[1].time, rows[2].time })
+    assert.same({ partition = "tiles", threads = 4 }, rows[2].params)
+  end)
+
   it("a batch sweep, with its jobs' outputs", function()
     local study = assert(pl.batch.collect(saved "sweep"))
     local one, two = table.unpack(study.points)

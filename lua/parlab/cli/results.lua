@@ -80,7 +80,7 @@ local function with_answers(study, asked)
     fit.scenario = nil
   end
   saved.rows = study:rows()
-  saved.best = study:best { n = asked.n }
+  saved.best = study.points[1].params and study:best { n = asked.n }
   saved.diagnosis = study:diagnose { n = asked.n }
   local limits = roofline.rows(study, series.select(FN, study, asked.n))
   saved.roofline = limits[1] and limits

@@ -115,7 +115,6 @@ function command.workload(fn, options)
     prepare = type(program.prepare) == "function" and resume.FUNCTION or program.prepare,
     baseline = program.baseline,
     confine = confine or nil,
-    keep_braces = options.keep_braces or nil,
     time_from = type(time_from) == "function" and resume.FUNCTION or time_from,
   }
   description.env, description.env_hash = describe_environment(options.env)

@@ -15,7 +15,7 @@ local resume = {}
 
 local RUN_BOUNDS = { "min_runs", "max_runs", "budget" }
 local SETTINGS =
-  { "runs", "warmup", "precision", "timeout", "processors", "ignore_load", "p_counts" }
+  text.words "runs warmup precision timeout processors ignore_load p_counts keep_braces"
 tables.append(SETTINGS, RUN_BOUNDS)
 
 local NOT_THE_SAME = "this is not the sweep that was saved: "

@@ -64,13 +64,14 @@ local function default_launcher(threads)
 end
 
 ---@param value any
+---@param is_task? boolean its keys are names in Lua, which a parameter's need not be
 ---@return string
-local function literal(value)
+local function literal(value, is_task)
   if type(value) ~= "table" then
     return type(value) == "number" and text.count(value) or ("%q"):format(value)
   end
   local fields = tables.map(tables.keys(value), function(name)
-    return ("[%q] = %s"):format(name, literal(value[name]))
+    return (is_task and "%s = %s" or "[%q] = %s"):format(name, literal(value[name]))
   end)
   return "{ " .. table.concat(fields, ", ") .. " }"
 end
@@ -82,7 +83,7 @@ local function to_source(task)
   return ("package.path, package.cpath = %q, %q require('parlab.mpi.trial') %s"):format(
     package.path,
     package.cpath,
-    literal(task)
+    literal(task, true)
   )
 end
 

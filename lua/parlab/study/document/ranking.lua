@@ -55,6 +55,12 @@ local function tied_settings(contest)
   return table.move(tied, 2, #tied, 1, {})
 end
 
+---@param row parlab.Row
+---@return boolean
+local function has_few_runs(row)
+  return row.runs < 3
+end
+
 ---@param contest parlab.Contest
 ---@param traits? parlab.Traits
 ---@return parlab.Verdict
@@ -82,6 +88,9 @@ local function verdict(contest, traits)
   elseif runner_up then
     local template = "Every other setting is slower; the next takes %s."
     found.evidence = template:format(describe_gap(runner_up, winner))
+  end
+  if not found.advice and tables.find(contest.rows, has_few_runs) then
+    found.advice = "Below three runs, their noise is taken to be 5%."
   end
   return found
 end
@@ -180,6 +189,17 @@ local function winners(study, rows)
   )
 end
 
+---@param study parlab.Study
+---@param contest parlab.Contest
+---@return integer settings that failed, or were not reached, at the winner's size
+local function count_absent(study, contest)
+  local tried = tables.filter(study.points, function(point)
+    local is_rival = study.scaling == "strong" or point.p == contest.winner.p
+    return is_rival and point.n == contest.winner.n
+  end)
+  return #tables.group(tried, positions.setting) - #leaders(contest.rows)
+end
+
 ---@param fn string the function to blame
 ---@param study parlab.Study
 ---@param own parlab.Curve[] the study's that are shown
@@ -191,16 +211,21 @@ function ranking.sections(fn, study, own, asked, name)
   for _, curve in ipairs(own) do
     tables.append(rows, curve.rows)
   end
-  if not settings.varying(rows)[1] then
+  if not settings.varying(study.points)[1] then
     return nil
   end
   local field = best.field(fn, study, asked.n)
   local contest = best.contest(field, field, study.scaling == "weak")
   local conclusion = verdict(contest, study.traits)
-  if rows[1].n ~= rows[#rows].n then
-    local size = ("This is for n = %s."):format(text.count(contest.winner.n or 0))
-    conclusion.evidence = (conclusion.evidence and conclusion.evidence .. " " or "") .. size
+  local sentences, absent = { conclusion.evidence }, count_absent(study, contest)
+  if absent > 0 then
+    local count = text.plural(absent, "setting")
+    table.insert(sentences, ("Left out for lack of a timing: %s."):format(count))
   end
+  if rows[1].n ~= rows[#rows].n then
+    table.insert(sentences, ("This is for n = %s."):format(text.count(contest.winner.n or 0)))
+  end
+  conclusion.evidence = sentences[1] and table.concat(sentences, " ")
   conclusion.headline = (name and name .. ": " or "") .. conclusion.headline
   return { order(contest), winners(study, rows), conclusion }
 end
