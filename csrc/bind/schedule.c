@@ -1,5 +1,7 @@
 /* A task graph's bounds and schedules. Each takes (fn, graph, { p, speeds, memory, seed, effort }).
  */
+#include <math.h>
+
 #include "bind/graph.h"
 #include "bind/modules.h"
 #include "dag/bounds.h"
@@ -47,6 +49,7 @@ static int bounds(lua_State *L) {
     pl_problem problem = check_problem(L, &args, &watch);
     pl_bounds found;
     pl_check_graph_status(args, pl_find_bounds(&problem, &found));
+    pl_check_graph_status(args, pl_refute_deadlines(&problem, INFINITY, &found.lower));
     lua_newtable(L);
     pl_set_number(L, "classic", found.classic);
     pl_set_number(L, "lower", found.lower);

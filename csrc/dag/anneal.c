@@ -11,8 +11,9 @@
 
 static const double STEPS = 1.2e8;
 
-/* The temperature falls between these shares of the distance from the lower bound. */
-static const double HOTTEST = 0.1, COLDEST = 0.002;
+typedef struct {
+    double first, last;
+} temperatures;
 
 typedef struct {
     pl_task *order;
@@ -28,6 +29,7 @@ typedef struct {
     int32_t critical_count;
     double *free_from; /* for each worker */
     pl_keyed *sorted;
+    pl_task *moved;
     pl_dice dice;
 } annealing;
 
@@ -138,6 +140,31 @@ static void cross_over(annealing *self, pl_task task) {
     }
 }
 
+/* The task moves to the worker of a parent or a child, which saves that edge's delay. Up to 15 of
+ * the relatives on its far side that share its worker come along. */
+static void join_neighbour(annealing *self, pl_task task) {
+    const pl_graph *graph = self->problem->graph;
+    bool to_parent = pl_roll(&self->dice, 2);
+    const pl_links *near = to_parent ? &graph->previous : &graph->next;
+    const pl_links *far = to_parent ? &graph->next : &graph->previous;
+    if (pl_degree(near, task) == 0)
+        return;
+    int32_t *worker = self->trial.times.worker, own = worker[task];
+    int32_t other =
+        worker[near->task[near->first[task] + pl_roll(&self->dice, pl_degree(near, task))]];
+    int32_t count = 0, most = other == own ? 0 : 1 << pl_roll(&self->dice, 5);
+    worker[task] = other;
+    self->moved[count++] = task;
+    for (int32_t i = 0; i < count; i++) {
+        PL_EACH_LINK (link, *far, self->moved[i]) {
+            if (count < most && worker[far->task[link]] == own) {
+                worker[far->task[link]] = other;
+                self->moved[count++] = far->task[link];
+            }
+        }
+    }
+}
+
 static void propose(annealing *self) {
     memcpy(self->trial.order, self->current.order, (size_t)self->tasks * sizeof(pl_task));
     memcpy(self->trial.times.worker, self->current.times.worker,
@@ -145,6 +172,12 @@ static void propose(annealing *self) {
     pl_task task = pl_roll(&self->dice, 2)
                        ? self->critical[pl_roll(&self->dice, self->critical_count)]
                        : pl_roll(&self->dice, self->tasks);
+    if (self->problem->graph->next.delay != NULL && pl_roll(&self->dice, 2) == 0) {
+        join_neighbour(self, task);
+        if (pl_roll(&self->dice, 4) == 0)
+            shift(self, task);
+        return;
+    }
     int32_t kind = pl_roll(&self->dice, 8);
     if (kind < 3)
         exchange(self, task);
@@ -156,9 +189,23 @@ static void propose(annealing *self) {
         shift(self, task);
 }
 
+/* With communication, a move risks about one edge's delay and one task, however long the schedule.
+ * Without, the distance from the lower bound is the better measure. */
+static temperatures choose_temperatures(const pl_graph *graph, double distance) {
+    if (graph->next.delay == NULL)
+        return (temperatures){0.1 * distance, 0.002 * distance};
+    double risk = 0;
+    for (pl_task t = 0; t < graph->tasks; t++)
+        risk += graph->cost[t] / graph->tasks;
+    for (int32_t link = 0; link < graph->edges; link++)
+        risk += graph->next.delay[link] / graph->edges;
+    risk = pl_smaller(risk, 4 * distance);
+    return (temperatures){0.08 * risk, 0.006 * risk};
+}
+
 static pl_status cool_down(annealing *self, int64_t moves, pl_schedule *best, double lower) {
-    double temperature = HOTTEST * (best->makespan - lower),
-           cooling = pow(COLDEST / HOTTEST, 1 / (double)moves);
+    temperatures range = choose_temperatures(self->problem->graph, best->makespan - lower);
+    double temperature = range.first, cooling = pow(range.last / range.first, 1 / (double)moves);
     for (int64_t move = 0; move < moves && !pl_reaches(best->makespan, lower); move++) {
         if (move % (4 * (int64_t)self->tasks) == 0)
             adopt(self, move == 0 ? best : &self->current.times);
@@ -194,6 +241,7 @@ pl_status pl_anneal(const pl_problem *problem, pl_schedule *best, double *lower)
         .critical = PL_TAKE(&arena, graph->tasks, pl_task),
         .free_from = PL_TAKE(&arena, problem->p, double),
         .sorted = PL_TAKE(&arena, graph->tasks, pl_keyed),
+        .moved = PL_TAKE(&arena, graph->tasks, pl_task),
         .dice = {pl_random_stream(problem->seed + 1), 0},
     };
     if (arena.failed)

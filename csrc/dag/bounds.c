@@ -3,14 +3,17 @@
 #include "dag/bounds.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "dag/arrivals.h"
 #include "dag/capacity.h"
+#include "dag/deadline.h"
 #include "dag/paths.h"
 
 /* For all the heads together, and again for the tails and the whole: some hundredths of a second.
  */
 static const double STEPS = 4e6;
+
+static const double REFUTING_STEPS = 1.5e7;
 
 /* The largest whole number that divides every time, so also an optimal makespan; 0 if none does. */
 static double find_grain(const pl_problem *problem) {
@@ -42,30 +45,9 @@ typedef struct {
     const pl_graph *graph;
     const double *cost;
     double *head;
-    pl_keyed *arrivals;
     pl_capacity capacity;
     double *distance; /* from each ancestor's finish to the task; negative for the other tasks */
 } heading;
-
-/* The parents whose data would come last can run on the task's own worker, but only one after
- * another. However many do, the task waits for them and for the next one's data. */
-static double after_communication(const heading *self, pl_task task) {
-    const pl_links *parents = &self->graph->previous;
-    int32_t count = 0;
-    PL_EACH_LINK (link, *parents, task) {
-        pl_task parent = parents->task[link];
-        double arrival = self->head[parent] + self->cost[parent] + parents->delay[link];
-        self->arrivals[count++] = (pl_keyed){-arrival, parent};
-    }
-    qsort(self->arrivals, (size_t)count, sizeof *self->arrivals, pl_compare_keyed);
-    double best = count > 0 ? INFINITY : 0, first_start = INFINITY, work = 0;
-    for (int32_t i = 0; i < count; i++) {
-        first_start = fmin(first_start, self->head[self->arrivals[i].item]);
-        work += self->cost[self->arrivals[i].item];
-        best = fmin(best, fmax(first_start + work, i + 1 < count ? -self->arrivals[i + 1].key : 0));
-    }
-    return best;
-}
 
 static void add_piece(heading *self, pl_task task, double tail) {
     pl_add_demand(&self->capacity, task, (pl_piece){self->head[task], self->cost[task], tail});
@@ -105,12 +87,12 @@ static double after_ancestors(heading *self, int32_t position) {
 pl_status pl_find_heads(const pl_problem *problem, const double *least_cost, double *head) {
     const pl_graph *graph = problem->graph;
     PL_ARENA(arena);
-    heading self = {graph,
-                    least_cost,
-                    head,
-                    PL_TAKE(&arena, graph->tasks, pl_keyed),
-                    pl_take_capacity(&arena, problem),
+    heading self = {graph, least_cost, head, pl_take_capacity(&arena, problem),
                     PL_TAKE(&arena, graph->tasks, double)};
+    pl_knowledge known = {graph, least_cost, .head = head};
+    pl_arrivals arrivals = {0};
+    if (graph->previous.delay != NULL)
+        arrivals = pl_take_arrivals(&arena, graph, 4 + (int32_t)sqrt(4 * STEPS / graph->tasks));
     if (arena.failed)
         return PL_NO_MEMORY;
     double grain = find_grain(problem);
@@ -118,7 +100,8 @@ pl_status pl_find_heads(const pl_problem *problem, const double *least_cost, dou
         if (pl_stops_at(problem, i))
             return PL_STOPPED;
         pl_task t = pl_task_at(graph, i);
-        double start = graph->previous.delay ? after_communication(&self, t) : 0;
+        head[t] = 0;
+        double start = graph->previous.delay ? pl_earliest_start(&arrivals, &known, t) : 0;
         PL_EACH_LINK (link, graph->previous, t)
             start = pl_larger(start, head[graph->previous.task[link]] +
                                          least_cost[graph->previous.task[link]]);
@@ -139,24 +122,29 @@ static double work_over_speeds(const pl_problem *problem) {
     return work / speed;
 }
 
-pl_status pl_find_bounds(const pl_problem *problem, pl_bounds *bounds) {
+static pl_status find_windows(const pl_problem *problem, pl_arena *arena, pl_windows *windows) {
     const pl_graph *graph = problem->graph, reversed = pl_reverse(graph);
     pl_problem backwards = *problem;
     backwards.graph = &reversed;
+    double *head = PL_TAKE(arena, graph->tasks, double),
+           *tail = PL_TAKE(arena, graph->tasks, double);
+    *windows = (pl_windows){graph, pl_least_costs(problem, arena), head, tail, problem->stop};
+    pl_status status = arena->failed ? PL_NO_MEMORY : pl_find_heads(problem, windows->cost, head);
+    return status == PL_OK ? pl_find_heads(&backwards, windows->cost, tail) : status;
+}
+
+pl_status pl_find_bounds(const pl_problem *problem, pl_bounds *bounds) {
+    const pl_graph *graph = problem->graph;
     PL_ARENA(arena);
-    const double *cost = pl_least_costs(problem, &arena);
-    double *head = PL_TAKE(&arena, graph->tasks, double),
-           *tail = PL_TAKE(&arena, graph->tasks, double);
     pl_capacity capacity = pl_take_capacity(&arena, problem);
-    if (arena.failed)
-        return PL_NO_MEMORY;
-    double span = pl_longest_paths(graph, cost, 0, head), work = 0,
-           lower = work_over_speeds(problem);
-    pl_status status = pl_find_heads(problem, cost, head);
-    if (status == PL_OK)
-        status = pl_find_heads(&backwards, cost, tail);
+    double *before = PL_TAKE(&arena, graph->tasks, double);
+    pl_windows windows;
+    pl_status status = find_windows(problem, &arena, &windows);
     if (status != PL_OK)
         return status;
+    const double *cost = windows.cost, *head = windows.head, *tail = windows.tail;
+    double span = pl_longest_paths(graph, cost, 0, before), work = 0,
+           lower = work_over_speeds(problem);
     for (pl_task t = 0; t < graph->tasks; t++) {
         pl_add_demand(&capacity, t, (pl_piece){head[t], cost[t], tail[t]});
         lower = pl_larger(lower, head[t] + cost[t] + tail[t]);
@@ -170,4 +158,41 @@ pl_status pl_find_bounds(const pl_problem *problem, pl_bounds *bounds) {
                         ? fmax(bounds->lower, (work - span) / problem->p + span)
                         : NAN;
     return PL_OK;
+}
+
+/* It gets half of the steps that are left, and raises `lower` if they are enough. */
+static pl_status try_deadline(const pl_windows *windows, double deadline, double grain,
+                              double *steps, double *lower) {
+    bool refuted = false;
+    if (grain > 0)
+        deadline = floor(deadline / grain) * grain;
+    double own = *steps /= 2;
+    pl_status status = pl_refute_deadline(windows, deadline, &own, &refuted);
+    *steps += own;
+    if (status == PL_OK && refuted)
+        *lower = fmax(*lower, deadline + grain);
+    return status;
+}
+
+/* The deadlines rise in strides, which shrink whenever one is too long. */
+pl_status pl_refute_deadlines(const pl_problem *problem, double reached, double *lower) {
+    const pl_graph *graph = problem->graph;
+    double steps = problem->effort * REFUTING_STEPS, last_steps = steps;
+    if (graph->next.delay == NULL || steps < 100.0 * (graph->tasks + graph->edges))
+        return PL_OK;
+    PL_ARENA(arena);
+    pl_windows windows;
+    pl_status status = find_windows(problem, &arena, &windows);
+    double grain = find_grain(problem), almost = reached * (1 - PL_ROUNDING / 2);
+    for (double stride = *lower / 16; stride > *lower / 1000 && steps > 0 && *lower < almost;) {
+        double before = *lower;
+        if (status != PL_OK)
+            return status;
+        status = try_deadline(&windows, before + stride, grain, &steps, lower);
+        if (*lower == before)
+            stride = stride > grain ? stride / 2 : 0;
+    }
+    if (status == PL_OK && *lower<almost && * lower> 0.95 * reached)
+        status = try_deadline(&windows, almost, grain, &last_steps, lower);
+    return status;
 }

@@ -12,6 +12,10 @@ typedef struct {
 
 pl_status pl_find_bounds(const pl_problem *problem, pl_bounds *bounds);
 
+/* A search that raises a lower bound by the costs of communication, as far as the problem's effort
+ * goes. `reached` is the makespan of a schedule, or infinity. */
+pl_status pl_refute_deadlines(const pl_problem *problem, double reached, double *lower);
+
 /* For each task, a time before which it cannot start on the problem's workers. On the reversed
  * graph that is a time which must pass after it. */
 pl_status pl_find_heads(const pl_problem *problem, const double *least_cost, double *head);

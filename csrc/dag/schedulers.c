@@ -58,6 +58,10 @@ static pl_status take_the_best(const pl_problem *problem, pl_schedule *best, pl_
     return status;
 }
 
+static pl_status raise_bound(const pl_problem *problem, pl_schedule *best, double *lower) {
+    return pl_refute_deadlines(problem, best->makespan, lower);
+}
+
 static pl_status search(const pl_problem *problem, bool to_the_end, pl_schedule *best,
                         pl_verdict *verdict) {
     /* A short exact search settles the smallest graphs. The second has a tighter bound to cut by.
@@ -65,8 +69,11 @@ static pl_status search(const pl_problem *problem, bool to_the_end, pl_schedule 
     static const struct {
         pl_improver *improve;
         double effort;
-    } stages[] = {
-        {pl_branch_and_bound, 0.05}, {pl_justify, 1}, {pl_anneal, 1}, {pl_branch_and_bound, 1}};
+    } stages[] = {{pl_branch_and_bound, 0.05},
+                  {pl_justify, 1},
+                  {pl_anneal, 1},
+                  {raise_bound, 1},
+                  {pl_branch_and_bound, 1}};
     pl_status status = take_the_best(problem, best, verdict);
     double listed = best->makespan;
     for (size_t i = 0; i < PL_COUNT(stages); i++) {
