@@ -159,7 +159,32 @@ local function large_graphs()
   print("Random graphs with five edges for each task, on 16 workers\n" .. text.columns(cells))
 end
 
+local function tiles()
+  local n, matrix, graph = 64, pl.zeros { 512, 512 }, pl.dag.new()
+  local function tile(row, col)
+    return matrix:view({ 8 * row - 7, 8 * row }, { 8 * col - 7, 8 * col })
+  end
+  local adding = timed(function()
+    for step = 1, n do
+      for row = step, n do
+        for col = step, row do
+          local reads = { tile(row, step), tile(col, step) }
+          graph:task((step * n + row) * n + col, { reads = reads, writes = tile(row, col) })
+        end
+      end
+    end
+  end)
+  local deriving, size = timed(function()
+    return tostring(graph)
+  end)
+  local template = "%s from the reads and writes of tiles: %s to add the tasks, %s for the edges"
+  print(template:format(size, text.seconds(adding), text.seconds(deriving)))
+end
+
 return function(wanted)
+  if wanted("edges from reads and writes") then
+    tiles()
+  end
   race.report(RACES, wanted)
   if wanted("large graphs") then
     large_graphs()

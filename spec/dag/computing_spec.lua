@@ -175,6 +175,20 @@ describe("a kernel task that takes a result", function()
     assert.same({ { 1, 2, 3 }, 6, 4 }, { results.sums:totable(), results.six, results.queens })
   end)
 
+  it("may be a kernel of one's own #unsanitized", function()
+    local divide = assert(pl.kernel {
+      args = "double y[n], const double x[n], double by",
+      body = "y[i] = x[i] / by;",
+    })
+    local g, halves, shares = pl.dag.new(), pl.zeros(3), pl.zeros(3)
+    g:task("sums", { run = { kernel = "scan", pl.array { 2, 2, 6 } } })
+    g:task("halves", { run = { kernel = divide, halves, result "sums", 2 } })
+    g:task("total", { run = { kernel = "sum", result "halves" } })
+    g:task("shares", { run = { kernel = divide, shares, result "halves", result "total" } })
+    assert.equal(shares, assert(g:run { p = 2 }).results.shares)
+    assert.same({ 1 / 8, 2 / 8, 5 / 8 }, shares:totable())
+  end)
+
   it("fails if the result does not suit it", function()
     for message, value in pairs { ["must be an array"] = { "text" }, ["has no result"] = {} } do
       local g = pl.dag.new():task("sum", { run = { kernel = "sum", result "make" } })

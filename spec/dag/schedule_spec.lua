@@ -136,6 +136,26 @@ describe("a scheduler", function()
     end
   end)
 
+  it("has no bound above the optimum where communication is dear", function()
+    local roll = reference.dice(9)
+    for round = 1, tonumber(os.getenv("PARLAB_FUZZ")) or 40 do
+      local model = reference.model(roll, 6, 3, { communication = true, fractions = round % 2 == 0 })
+      for task = 2, 6 do
+        table.insert(model.edges, { roll(task - 1), task, 3 * roll(10) })
+      end
+      at_most(reference.graph(model):bounds(3).lower, reference.optimum(model, 3))
+    end
+  end)
+
+  it("proves the optimum where dear edges keep tasks together", function()
+    -- A second worker saves less than the edge to it or from it costs.
+    assert.equal(15, pl.dag.tree({ n = 8, communication = 20 }):bounds(8).lower)
+    -- No edge is too dear by itself, but a task elsewhere pays for two.
+    assert.equal(10, pl.dag.fork_join({ n = 8, communication = 4 }):bounds(8).lower)
+    local found = pl.dag.wavefront({ n = 12, communication = 10 }):schedule { p = 16, effort = 0.3 }
+    assert.is_true(found.gap < 0.25)
+  end)
+
   it("improves on the lists by a search that a seed repeats", function()
     local g = pl.dag.random { n = 80, communication = 2, seed = 5 }
     local model = reference.model_of(g)
