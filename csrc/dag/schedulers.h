@@ -49,6 +49,13 @@ bool pl_reaches(double makespan, double lower);
 pl_status pl_schedule_graph(const pl_problem *given, int algorithm, pl_schedule *schedule,
                             pl_verdict *verdict);
 
+/* Trying each task on each worker is too slow to repeat beyond so many. */
+enum { PL_MOST_PLACEMENTS = 30000000 };
+
+/* How many workers are enough to keep the schedule's times. A search may have used many more. */
+pl_status pl_count_needed_workers(const pl_problem *problem, const pl_schedule *schedule,
+                                  int32_t *count);
+
 typedef struct {
     int32_t p;
     double makespan;

@@ -183,6 +183,7 @@ describe("the questions", function()
     local g = pl.dag.random { n = 300, communication = 3 }
     local found = g:saturation { effort = 0.2 }
     assert(found.makespan < g:schedule({ p = 300, effort = 0.2 }).makespan)
+    assert(found.p < 50, "the search spreads the tasks over more workers than it needs")
     assert.same({ false, false }, { found.optimal, found.proved })
   end)
 

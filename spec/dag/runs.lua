@@ -12,6 +12,14 @@ local function stand_ins(p)
   end
 end
 
+local function with_resources(p)
+  local roll = reference.dice(p)
+  local model = reference.model(roll, 80, p, {})
+  reference.add_needs(model, roll, p, { cores = true, pools = true, memory = true })
+  local run = reference.graph(model):run { p = p, memory = model.memory, scale = 2e-6 }
+  reference.validate(model, assert(run))
+end
+
 local function kernels(p)
   local a, b, g = pl.array { 3, 1, 2 }, pl.zeros(3), pl.dag.new()
   g:task("sort", { run = { kernel = "sort", a } })
@@ -29,6 +37,7 @@ end
 return function()
   for _, p in ipairs { 1, 2, 3, 9 } do
     stand_ins(p)
+    with_resources(p)
     kernels(p)
   end
 end

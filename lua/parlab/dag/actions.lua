@@ -117,7 +117,8 @@ end
 local function check_launch(fn, given)
   local metatable = getmetatable(given.kernel)
   if type(metatable) ~= "table" or not metatable.prepare_task then
-    check.expected(fn, "kernel", given.kernel, "a kernel's name, or one from pl.kernel or device:kernel")
+    local expected = "a kernel's name, or one from pl.kernel or device:kernel"
+    check.expected(fn, "kernel", given.kernel, expected)
   end
   local launch = tables.update({}, given)
   launch.kernel = nil
