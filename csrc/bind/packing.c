@@ -1,7 +1,7 @@
 /* core.packing: a value as a string, for another worker or another process. */
 #include "bind/modules.h"
-#include "workers/names.h"
 #include "workers/pack.h"
+#include "workers/paths.h"
 #include "workers/unpack.h"
 
 /* encode(fn, value, what it is) */

@@ -4,6 +4,7 @@
 
 #include "workers/names.h"
 #include "workers/pack.h"
+#include "workers/standard.h"
 
 /* lua_getfield might allocate the key. It pushes the key and the value if it finds them. */
 static bool find(lua_State *L, int table, const char *key) {

@@ -6,8 +6,10 @@
 #include "workers/caller.h"
 #include "workers/names.h"
 #include "workers/pack.h"
+#include "workers/paths.h"
 #include "workers/reload.h"
 #include "workers/shared.h"
+#include "workers/standard.h"
 #include "workers/unpack.h"
 
 enum { MOST_PATH = 64, MOST_MESSAGE = 4096 };

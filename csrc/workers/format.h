@@ -11,7 +11,7 @@
  * Objects count from 1, and a record is a pl_record and then:
  *
  *     string       its bytes
- *     named        its path (see names.h)
+ *     named        its path (see paths.h)
  *     C function   its address or nil, and its path
  *     array        a parlab_array and its elements
  *     table        its metatable, `size` values up to its length, and `count` pairs

@@ -9,10 +9,12 @@
 #include "workers/fetch.h"
 #include "workers/mirror.h"
 #include "workers/names.h"
+#include "workers/paths.h"
 #include "workers/reload.h"
 #include "workers/seeds.h"
 #include "workers/shared.h"
 #include "workers/shell.h"
+#include "workers/standard.h"
 #include "workers/unpack.h"
 
 /* The job's values. Each of the last three is nil unless the caller has changed it. */

@@ -5,7 +5,8 @@
 
 #include "lua/results.h"
 #include "workers/fetch.h"
-#include "workers/names.h"
+#include "workers/paths.h"
+#include "workers/standard.h"
 
 /* Each mirror has a metatable of its own, with these: the fields as they were fetched; the keys of
  * those that are not lasting; the caller's table as pl_fetch_field takes it; and the worker's own

@@ -7,6 +7,8 @@
 #include "lua/results.h"
 #include "workers/foreign.h"
 #include "workers/names.h"
+#include "workers/paths.h"
+#include "workers/standard.h"
 #include "workers/unpack.h"
 
 /* Its address is the key, in `made`, of the last supplement whose modules were loaded. */

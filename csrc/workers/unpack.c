@@ -6,6 +6,7 @@
 #include "lua/array.h"
 #include "workers/foreign.h"
 #include "workers/names.h"
+#include "workers/paths.h"
 #include "workers/shared.h"
 
 // NOLINTBEGIN(misc-no-recursion): a reply leads to the job, and an object to a string, but no
