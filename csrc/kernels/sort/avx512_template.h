@@ -2,6 +2,8 @@
  * them. */
 #include "kernels/sort/orders.h"
 
+#define OP(name) PL_JOIN(PL_JOIN(_mm512, name), EPI)
+#define VECTOR __m512i
 #define LANES PL_LANES(T)
 #define SMALL (16 * PL_LANES(T))
 
@@ -28,7 +30,8 @@ static inline void PL_TYPED(deal)(__m512i keys, unsigned valid, __m512i pivot, T
 }
 
 /* Likewise for all the lanes, where each end has room for a whole vector. */
-static inline void PL_TYPED(deal_all)(__m512i keys, __m512i pivot, T **left, T **right) {
+static inline void PL_TYPED(deal_all)(__m512i keys, T pivot_key, T **left, T **right) {
+    __m512i pivot = OP(set1)(pivot_key);
     if (LANES != 8) {
         PL_TYPED(deal)(keys, PL_TYPED(first_lanes)(LANES), pivot, left, right);
         return;
@@ -43,45 +46,13 @@ static inline void PL_TYPED(deal_all)(__m512i keys, __m512i pivot, T **left, T *
     *right += __builtin_popcountll(small) - LANES;
 }
 
-/* In place, after Bramas (2017): some keys of both ends are set aside, and the next are always read
- * from the end with less room, so that there is room for them wherever they go. */
-static int64_t PL_TYPED(split)(T *keys, int64_t count, T pivot_key) {
-    enum { VECTORS = 8, STEP = VECTORS * LANES };
-    T aside[3 * STEP], *left = keys, *right = keys + count, *next = keys, *end = right;
-    __m512i pivot = OP(set1)(pivot_key);
-    int64_t held = 0;
-    if (count > (int64_t)3 * STEP) {
-        held = (int64_t)2 * STEP;
-        memcpy(aside, next, STEP * sizeof(T));
-        memcpy(aside + STEP, end - STEP, STEP * sizeof(T));
-        next += STEP;
-        end -= STEP;
-    }
-    while (held > 0 && end - next >= STEP) {
-        bool from_left = next - left <= right - end;
-        const T *from = from_left ? next : end - STEP;
-        next += from_left ? STEP : 0;
-        end -= from_left ? 0 : STEP;
-        __m512i read[VECTORS];
-        PL_UNROLLED
-        for (int i = 0; i < VECTORS; i++) {
-            read[i] = _mm512_loadu_si512(from + i * LANES);
-            __builtin_prefetch(from + i * LANES + (from_left ? 8 : -8) * (int64_t)STEP);
-        }
-        PL_UNROLLED
-        for (int i = 0; i < VECTORS; i++)
-            PL_TYPED(deal_all)(read[i], pivot, &left, &right);
-    }
-    memcpy(aside + held, next, (size_t)(end - next) * sizeof(T));
-    held += end - next;
-    /* The odd keys go first. The room is then whole vectors, so the two ends never half overlap. */
-    int64_t whole = held / LANES * LANES;
-    unsigned odd = PL_TYPED(first_lanes)(held - whole);
-    PL_TYPED(deal)(OP(maskz_loadu)(odd, aside + whole), odd, pivot, &left, &right);
-    for (int64_t i = 0; i < whole; i += LANES)
-        PL_TYPED(deal_all)(_mm512_loadu_si512(aside + i), pivot, &left, &right);
-    return left - keys;
+/* Fewer keys than a vector has. */
+static inline void PL_TYPED(deal_few)(const T *keys, int64_t count, T pivot, T **left, T **right) {
+    unsigned valid = PL_TYPED(first_lanes)(count);
+    PL_TYPED(deal)(OP(maskz_loadu)(valid, keys), valid, OP(set1)(pivot), left, right);
 }
+
+#include "kernels/sort/split_template.h"
 
 PL_ALWAYS_INLINE __m512i PL_TYPED(partners)(__m512i keys, int flipped_bits) {
     typedef T lanes PL_VECTOR;
@@ -149,7 +120,8 @@ PL_ALWAYS_INLINE void PL_TYPED(sort_vectors)(T *keys, int64_t count, int levels)
         OP(mask_storeu)(keys + i * LANES, PL_TYPED(first_lanes)(count - i * LANES), v[i]);
 }
 
-static void PL_TYPED(sort_small)(T *keys, int64_t count) {
+static void PL_TYPED(sort_small)(T *keys, int64_t count, const PL_TYPED(part) * whole) {
+    (void)whole;
     if (count <= 2 * LANES)
         PL_TYPED(sort_vectors)(keys, count, 1);
     else if (count <= 4 * LANES)
@@ -161,3 +133,5 @@ static void PL_TYPED(sort_small)(T *keys, int64_t count) {
 }
 
 #undef LANES
+#undef VECTOR
+#undef OP

@@ -72,7 +72,7 @@ static pl_status sort_in_buckets(dealing *self, pl_error *error) {
 }
 
 pl_status pl_sample_sort(pl_sorting *sorting, pl_error *error) {
-    dealing self = {sorting, .buckets = pl_min(sorting->team.p, MOST_BUCKETS)};
+    dealing self = {sorting, .buckets = pl_min(sorting->job->team->p, MOST_BUCKETS)};
     int64_t sample[PL_SAMPLE];
     pl_sample_keys(sorting, (pl_range){0, sorting->keys.length}, sample);
     for (int64_t bucket = 1; bucket < self.buckets; bucket++)
@@ -103,7 +103,7 @@ static int64_t key_between(const pl_sorting *sorting, int64_t low, int64_t high,
 }
 
 pl_status pl_bucket_sort(pl_sorting *sorting, pl_error *error) {
-    dealing self = {sorting, .buckets = pl_min(sorting->team.p, MOST_BUCKETS)};
+    dealing self = {sorting, .buckets = pl_min(sorting->job->team->p, MOST_BUCKETS)};
     int64_t sample[PL_SAMPLE];
     pl_sample_keys(sorting, (pl_range){0, sorting->keys.length}, sample);
     self.splitters[0] = sample[0];

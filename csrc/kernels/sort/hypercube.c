@@ -74,7 +74,7 @@ static void merge_shares(void *context, int worker, pl_range nodes) {
 
 pl_status pl_hypercube_sort(pl_sorting *sorting, pl_error *error) {
     int64_t nodes = 1;
-    while (2 * nodes <= sorting->team.p)
+    while (2 * nodes <= sorting->job->team->p)
         nodes *= 2;
     size_t bytes = pl_array_bytes(&sorting->keys), list = (size_t)nodes + 1;
     pl_status status = pl_workspace_reserve(sorting->job->workspace,

@@ -3,24 +3,20 @@
 #include "base/vector.h"
 #include "kernels/sort/sort.h"
 
-enum {
-    PIVOT_SAMPLE = PL_VECTOR_BYTES == 64 ? 15 : 3,
-    SPLITS_FOR_EACH_BIT = 2,
-    LONGEST_UNWATCHED = 1 << 16
-};
+enum { SPLITS_FOR_EACH_BIT = 2, LONGEST_UNWATCHED = 1 << 16, WORTH_MORE_SAMPLES = 2048 };
 
 #define T int64_t
 #define LIKE double
 #define LARGEST INT64_MAX
 #define NEGATIVE_NANS ((UINT64_C(1) << 52) - 1)
-#define OP(name) _mm512_##name##_epi64
+#define EPI epi64
 #include "kernels/sort/keys_template.h"
 
 #define T int32_t
 #define LIKE float
 #define LARGEST INT32_MAX
 #define NEGATIVE_NANS ((UINT64_C(1) << 23) - 1)
-#define OP(name) _mm512_##name##_epi32
+#define EPI epi32
 #include "kernels/sort/keys_template.h"
 
 const pl_key_routines *PL_FOR_THIS_ISA(pl_find_key_routines)(size_t key_bytes) {

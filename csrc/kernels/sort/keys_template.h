@@ -1,6 +1,26 @@
 /* Introsort (Musser, 1997) for keys of type T: quicksort, with heapsort where it goes too deep. */
+
+/* All that one thread sorts. */
+typedef struct {
+    T *first, *end;
+    const pl_stop *stop;
+} PL_TYPED(part);
+
+static inline void PL_TYPED(insertion_sort)(T *keys, int64_t count) {
+    for (int64_t i = 1; i < count; i++) {
+        T key = keys[i];
+        int64_t at = i;
+        for (; at > 0 && keys[at - 1] > key; at--)
+            keys[at] = keys[at - 1];
+        keys[at] = key;
+    }
+}
+
+/* Each defines `split`, and `sort_small` for up to SMALL keys. */
 #if PL_VECTOR_BYTES == 64
 #include "kernels/sort/avx512_template.h"
+#elif PL_VECTOR_BYTES == 32
+#include "kernels/sort/avx2_template.h"
 #else
 #include "kernels/sort/scalar_template.h"
 #endif
@@ -43,40 +63,75 @@ static void PL_TYPED(heapsort)(T *keys, int64_t count) {
     }
 }
 
-/* The median of some evenly spaced keys. */
-static T PL_TYPED(choose_pivot)(const T *keys, int64_t count) {
-    T sample[PIVOT_SAMPLE];
-    for (int64_t i = 0; i < PIVOT_SAMPLE; i++)
-        sample[i] = keys[count / PIVOT_SAMPLE * i];
-    PL_TYPED(sort_small)(sample, PIVOT_SAMPLE);
-    return sample[PIVOT_SAMPLE / 2];
+static inline T PL_TYPED(median)(T a, T b, T c) {
+    T low = a < b ? a : b, high = a < b ? b : a;
+    high = c < high ? c : high;
+    return low < high ? high : low;
 }
 
+/* Tukey's median of medians, of nine evenly spaced keys. */
+static T PL_TYPED(ninther)(const T *keys, int64_t count) {
+    int64_t step = count / 9;
+    T medians[3];
+    for (int64_t i = 0; i < 3; i++)
+        medians[i] = PL_TYPED(median)(keys[i * step], keys[(i + 3) * step], keys[(i + 6) * step]);
+    return PL_TYPED(median)(medians[0], medians[1], medians[2]);
+}
+
+static T PL_TYPED(choose_pivot)(const T *keys, int64_t count) {
+    if (count < WORTH_MORE_SAMPLES)
+        return PL_TYPED(ninther)(keys, count);
+    T ninthers[9];
+    for (int64_t i = 0; i < 9; i++)
+        ninthers[i] = PL_TYPED(ninther)(keys + count / 9 * i, count / 9);
+    return PL_TYPED(ninther)(ninthers, 9);
+}
+
+static bool PL_TYPED(is_sorted)(const void *data, pl_range range) {
+    enum { BLOCK = 256 };
+    const T *keys = data;
+    for (int64_t first = range.first; first < range.end - 1; first += BLOCK) {
+        T descents = 0;
+        for (int64_t i = first; i < pl_min(first + BLOCK, range.end - 1); i++)
+            descents |= keys[i] > keys[i + 1];
+        if (descents != 0)
+            return false;
+    }
+    return true;
+}
+
+/* No key is less than `least`. */
 // NOLINTNEXTLINE(misc-no-recursion): `splits_left` bounds the depth
-static void PL_TYPED(introsort)(T *keys, int64_t count, int splits_left, const pl_stop *stop) {
+static void PL_TYPED(introsort)(T *keys, int64_t count, T least, int splits_left,
+                                const PL_TYPED(part) * whole) {
     while (count > SMALL) {
-        if (count > LONGEST_UNWATCHED && pl_stop_requested(stop))
+        if (count > LONGEST_UNWATCHED && pl_stop_requested(whole->stop))
             return;
         if (splits_left-- == 0) {
             PL_TYPED(heapsort)(keys, count);
             return;
         }
         T pivot = PL_TYPED(choose_pivot)(keys, count);
-        int64_t done = PL_TYPED(split)(keys, count, pivot);
-        if (done > 0)
-            PL_TYPED(introsort)(keys, done, splits_left, stop);
-        else /* the pivot is the least key, so all its copies can be put in place at once */
-            done = pivot == LARGEST ? count : PL_TYPED(split)(keys, count, pivot + 1);
+        bool is_repeated = pivot == least;
+        if (is_repeated && (pivot == LARGEST || PL_TYPED(is_sorted)(keys, (pl_range){0, count})))
+            return;
+        /* The copies of the least key are put in place at once. */
+        int64_t done = PL_TYPED(split)(keys, count, is_repeated ? pivot + 1 : pivot);
+        if (!is_repeated)
+            PL_TYPED(introsort)(keys, done, least, splits_left, whole);
+        least = pivot;
         keys += done;
         count -= done;
     }
-    PL_TYPED(sort_small)(keys, count);
+    if (count > 1)
+        PL_TYPED(sort_small)(keys, count, whole);
 }
 
 static void PL_TYPED(sort)(void *keys, pl_range range, const pl_stop *stop) {
     int64_t count = range.end - range.first;
     int bits = 64 - __builtin_clzll((uint64_t)count | 1);
-    PL_TYPED(introsort)((T *)keys + range.first, count, SPLITS_FOR_EACH_BIT * bits, stop);
+    PL_TYPED(part) whole = {(T *)keys + range.first, (T *)keys + range.end, stop};
+    PL_TYPED(introsort)(whole.first, count, -LARGEST - 1, SPLITS_FOR_EACH_BIT * bits, &whole);
 }
 
 static int64_t PL_TYPED(partition)(void *keys, pl_range range, int64_t pivot) {
@@ -85,14 +140,12 @@ static int64_t PL_TYPED(partition)(void *keys, pl_range range, int64_t pivot) {
 }
 
 static const pl_key_routines PL_TYPED(routines) = {
-    PL_TYPED(from_floats),
-    PL_TYPED(to_floats),
-    PL_TYPED(partition),
-    PL_TYPED(sort),
+    PL_TYPED(from_floats), PL_TYPED(to_floats), PL_TYPED(is_sorted),
+    PL_TYPED(partition),   PL_TYPED(sort),
 };
 
 #undef SMALL
-#undef OP
+#undef EPI
 #undef NEGATIVE_NANS
 #undef LARGEST
 #undef LIKE

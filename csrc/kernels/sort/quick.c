@@ -1,49 +1,94 @@
-/* The tuned sort: a quicksort whose first splits the whole team makes together, until each worker
- * has a part of its own. It needs no second array.
+/* The tuned sort: a quicksort whose first splits the workers make together, until each has a part
+ * of its own. It needs no second array.
  *
- * To split, each worker partitions one block. Then the large keys that lie before the meeting point
- * change places with the small keys that lie after it. */
+ * In each of log2 p rounds, every group of workers splits its keys and itself in two. Each worker
+ * partitions one block. Then the large keys that lie before the meeting point change places with
+ * the small keys that lie after it. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "kernels/sort/sort.h"
 
-enum { WORTH_SPLITTING = 1 << 12 };
+enum { LEAST_SHARE = 1 << 11, LONGEST_CHECK = 1 << 20 };
 
 typedef struct {
     const pl_sorting *sorting;
-    pl_range range;
-    int64_t pivot, blocks, middle;
-    int64_t *ends; /* of each block's small keys */
-} split;
+    int64_t workers;
+    int round;
+    int64_t *bounds; /* of each worker's keys, as far as they are known */
+    int64_t *pivots; /* by a group's first worker */
+    int64_t *ends;   /* of the small keys in each worker's block */
+} division;
 
-static pl_range block_of(const split *self, int64_t block) {
-    pl_range part = pl_block_range(self->range.end - self->range.first, self->blocks, block);
-    return (pl_range){self->range.first + part.first, self->range.first + part.end};
+typedef struct {
+    const division *division;
+    pl_range workers, keys;
+    int64_t middle; /* where its small keys will end */
+} group;
+
+static int64_t size_of(pl_range range) {
+    return range.end - range.first;
 }
 
-static void partition_blocks(void *context, int worker, pl_range blocks) {
-    (void)worker;
-    const split *self = context;
-    for (int64_t block = blocks.first; block < blocks.end; block++)
-        self->ends[block] = self->sorting->routines->partition(self->sorting->keys.data,
-                                                               block_of(self, block), self->pivot);
+static int64_t half_of(pl_range workers) {
+    return workers.first + size_of(workers) / 2;
+}
+
+static group group_of(const division *self, int64_t worker) {
+    pl_range workers = {0, self->workers};
+    for (int round = 0; round < self->round; round++) {
+        int64_t half = half_of(workers);
+        workers = worker < half ? (pl_range){workers.first, half} : (pl_range){half, workers.end};
+    }
+    return (group){self, workers, {self->bounds[workers.first], self->bounds[workers.end]}, 0};
+}
+
+static bool splits(const group *self) {
+    return size_of(self->workers) > 1 && size_of(self->keys) > 0;
+}
+
+static pl_range share_of(const group *self, int64_t count, int64_t worker) {
+    return pl_block_range(count, size_of(self->workers), worker - self->workers.first);
+}
+
+static pl_range block_of(const group *self, int64_t worker) {
+    pl_range share = share_of(self, size_of(self->keys), worker);
+    return (pl_range){self->keys.first + share.first, self->keys.first + share.end};
+}
+
+static void choose_pivot(const group *self, int64_t worker) {
+    if (worker != self->workers.first || !splits(self))
+        return;
+    int64_t sample[PL_SAMPLE], count = size_of(self->workers);
+    pl_sample_keys(self->division->sorting, self->keys, sample);
+    self->division->pivots[worker] = sample[PL_SAMPLE * (count / 2) / count];
+}
+
+static void partition_block(const group *self, int64_t worker) {
+    const division *all = self->division;
+    pl_range block = block_of(self, worker);
+    all->ends[worker] = block.first;
+    if (splits(self))
+        all->ends[worker] = all->sorting->routines->partition(all->sorting->keys.data, block,
+                                                              all->pivots[self->workers.first]);
 }
 
 /* A block's large keys before the middle, or its small keys after it. */
-static pl_range misplaced(const split *self, int64_t block, bool large) {
-    pl_range whole = block_of(self, block);
-    pl_range found = large ? (pl_range){self->ends[block], pl_min(whole.end, self->middle)}
-                           : (pl_range){pl_max(whole.first, self->middle), self->ends[block]};
+static pl_range misplaced(const group *self, int64_t worker, bool large) {
+    pl_range block = block_of(self, worker);
+    int64_t end = self->division->ends[worker];
+    pl_range found = large ? (pl_range){end, pl_min(block.end, self->middle)}
+                           : (pl_range){pl_max(block.first, self->middle), end};
     return (pl_range){found.first, pl_max(found.first, found.end)};
 }
 
 /* The run of misplaced keys that starts with the k-th of them. */
-static pl_range misplaced_from(const split *self, int64_t k, bool large) {
-    for (int64_t block = 0;; block++) {
-        pl_range run = misplaced(self, block, large);
-        if (k < run.end - run.first)
+static pl_range misplaced_from(const group *self, int64_t k, bool large) {
+    for (int64_t worker = self->workers.first;; worker++) {
+        pl_range run = misplaced(self, worker, large);
+        if (k < size_of(run))
             return (pl_range){run.first + k, run.end};
-        k -= run.end - run.first;
+        k -= size_of(run);
     }
 }
 
@@ -57,77 +102,88 @@ static void swap_bytes(char *a, char *b, size_t bytes) {
     }
 }
 
-static void swap_misplaced(void *context, int worker, pl_range pairs) {
-    (void)worker;
-    const split *self = context;
-    char *keys = self->sorting->keys.data;
-    int64_t size = (int64_t)pl_dtype_size(self->sorting->keys.dtype);
-    while (pairs.first < pairs.end) {
-        pl_range large = misplaced_from(self, pairs.first, true),
-                 small = misplaced_from(self, pairs.first, false);
-        int64_t count = pl_min(pairs.end - pairs.first,
-                               pl_min(large.end - large.first, small.end - small.first));
+static void swap_misplaced(const group *given, int64_t worker) {
+    if (size_of(given->workers) < 2)
+        return;
+    group self = *given;
+    self.middle = self.keys.first;
+    for (int64_t other = self.workers.first; other < self.workers.end; other++)
+        self.middle += self.division->ends[other] - block_of(&self, other).first;
+    if (worker == self.workers.first)
+        self.division->bounds[half_of(self.workers)] = self.middle;
+    int64_t all_pairs = 0;
+    for (int64_t other = self.workers.first; other < self.workers.end; other++)
+        all_pairs += size_of(misplaced(&self, other, true));
+
+    char *keys = self.division->sorting->keys.data;
+    int64_t size = (int64_t)pl_dtype_size(self.division->sorting->keys.dtype);
+    for (pl_range pairs = share_of(&self, all_pairs, worker); pairs.first < pairs.end;) {
+        pl_range large = misplaced_from(&self, pairs.first, true),
+                 small = misplaced_from(&self, pairs.first, false);
+        int64_t count = pl_min(size_of(pairs), pl_min(size_of(large), size_of(small)));
         swap_bytes(keys + large.first * size, keys + small.first * size, (size_t)(count * size));
         pairs.first += count;
     }
 }
 
-static pl_status split_together(split *self, pl_error *error) {
-    const pl_team *team = &self->sorting->team;
-    pl_status status = pl_team_for(team, self->blocks, 1, partition_blocks, self, error);
-    if (status != PL_OK)
-        return status;
-    self->middle = self->range.first;
-    for (int64_t block = 0; block < self->blocks; block++)
-        self->middle += self->ends[block] - block_of(self, block).first;
-    int64_t pairs = 0;
-    for (int64_t block = 0; block < self->blocks; block++)
-        pairs += misplaced(self, block, true).end - misplaced(self, block, true).first;
-    return pl_team_for(team, pairs, pairs, swap_misplaced, self, error);
-}
+typedef struct {
+    const division *division;
+    void (*take)(const group *group, int64_t worker);
+} step;
 
-/* Not inlined, so that the sample is not on the stack at each depth of `divide`. */
-__attribute__((noinline)) static int64_t quantile(const pl_sorting *sorting, pl_range range,
-                                                  int64_t part, int64_t parts) {
-    int64_t sample[PL_SAMPLE];
-    pl_sample_keys(sorting, range, sample);
-    return sample[PL_SAMPLE * part / parts];
-}
-
-/* Fills in the bounds between those of two workers. `ends` is room for p numbers. */
-// NOLINTNEXTLINE(misc-no-recursion): log2 p deep
-static pl_status divide(const pl_sorting *sorting, int64_t *bounds, pl_range workers, int64_t *ends,
-                        pl_error *error) {
-    int64_t count = workers.end - workers.first, half = workers.first + count / 2;
-    if (count < 2)
-        return PL_OK;
-    split self = {sorting,
-                  {bounds[workers.first], bounds[workers.end]},
-                  .blocks = sorting->team.p,
-                  .ends = ends};
-    self.middle = self.range.end;
-    pl_status status = PL_OK;
-    if (self.range.end - self.range.first >= WORTH_SPLITTING &&
-        !pl_stop_requested(&sorting->job->team->stop)) {
-        self.pivot = quantile(sorting, self.range, count / 2, count);
-        status = split_together(&self, error);
+static void take_step(void *context, int thread, pl_range workers) {
+    (void)thread;
+    const step *self = context;
+    for (int64_t worker = workers.first; worker < workers.end; worker++) {
+        group own = group_of(self->division, worker);
+        self->take(&own, worker);
     }
-    bounds[half] = self.middle;
-    if (status == PL_OK)
-        status = divide(sorting, bounds, (pl_range){workers.first, half}, ends, error);
-    return status != PL_OK ? status
-                           : divide(sorting, bounds, (pl_range){half, workers.end}, ends, error);
+}
+
+static pl_status divide(division *self, pl_error *error) {
+    step steps[] = {{self, choose_pivot}, {self, partition_block}, {self, swap_misplaced}};
+    for (self->round = 0; INT64_C(1) << self->round < self->workers; self->round++) {
+        for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+            pl_status status = pl_team_for(self->sorting->job->team, self->workers, 1, take_step,
+                                           &steps[i], error);
+            if (status != PL_OK)
+                return status;
+        }
+    }
+    return PL_OK;
+}
+
+typedef struct {
+    const pl_sorting *sorting;
+    atomic_bool is_unsorted;
+} inspection;
+
+/* Each range of pairs of neighbours has one key more. */
+static void inspect(void *context, int worker, pl_range pairs) {
+    (void)worker;
+    inspection *self = context;
+    pl_range keys = {pairs.first, pairs.end + 1};
+    if (!self->is_unsorted && !self->sorting->routines->is_sorted(self->sorting->keys.data, keys))
+        self->is_unsorted = true;
 }
 
 pl_status pl_quicksort(pl_sorting *sorting, pl_error *error) {
-    int64_t p = sorting->team.p;
-    pl_status status = pl_workspace_reserve(sorting->job->workspace,
-                                            (2.0 * (double)p + 1) * sizeof(int64_t), error);
+    int64_t count = sorting->keys.length;
+    inspection first_look = {sorting, false};
+    pl_status status =
+        pl_team_for(sorting->job->team, count - 1, LONGEST_CHECK, inspect, &first_look, error);
+    if (status != PL_OK || !first_look.is_unsorted)
+        return status;
+
+    int64_t workers = pl_max(1, pl_min(sorting->job->team->p, count / LEAST_SHARE));
+    status = pl_workspace_reserve(sorting->job->workspace,
+                                  (3.0 * (double)workers + 1) * sizeof(int64_t), error);
     if (status != PL_OK)
         return status;
-    int64_t *bounds = sorting->job->workspace->data;
-    bounds[0] = 0;
-    bounds[p] = sorting->keys.length;
-    status = divide(sorting, bounds, (pl_range){0, p}, bounds + p + 1, error);
-    return status != PL_OK ? status : pl_sort_parts(sorting, bounds, p, error);
+    int64_t *room = sorting->job->workspace->data;
+    division self = {sorting, workers, 0, room + 2 * workers, room, room + workers};
+    self.bounds[0] = 0;
+    self.bounds[workers] = count;
+    status = divide(&self, error);
+    return status != PL_OK ? status : pl_sort_parts(sorting, self.bounds, workers, error);
 }

@@ -13,12 +13,7 @@ static int64_t PL_TYPED(split)(T *keys, int64_t count, T pivot) {
     return small;
 }
 
-static void PL_TYPED(sort_small)(T *keys, int64_t count) {
-    for (int64_t i = 1; i < count; i++) {
-        T key = keys[i];
-        int64_t at = i;
-        for (; at > 0 && keys[at - 1] > key; at--)
-            keys[at] = keys[at - 1];
-        keys[at] = key;
-    }
+static void PL_TYPED(sort_small)(T *keys, int64_t count, const PL_TYPED(part) * whole) {
+    (void)whole;
+    PL_TYPED(insertion_sort)(keys, count);
 }

@@ -12,7 +12,7 @@ void pl_sample_keys(const pl_sorting *sorting, pl_range range, int64_t sample[PL
             pl_array_get(&sorting->keys, range.first + (int64_t)(pl_random_bits(0, i) % count))
                 .integer;
     PL_FOR_CHOSEN_ISA(pl_find_key_routines)
-    (sizeof *sample)->sort(sample, (pl_range){0, PL_SAMPLE}, &sorting->team.stop);
+    (sizeof *sample)->sort(sample, (pl_range){0, PL_SAMPLE}, &(pl_stop){0});
 }
 
 typedef struct {
@@ -68,15 +68,15 @@ static pl_status run_sort(pl_job *job, pl_error *error) {
         sort_bytes(job->out);
     if (size == 1 || count < 2)
         return PL_OK;
-    pl_sorting self = {job, *job->out, PL_FOR_CHOSEN_ISA(pl_find_key_routines)(size), *job->team};
+    pl_sorting self = {job, *job->out, PL_FOR_CHOSEN_ISA(pl_find_key_routines)(size)};
     self.keys.dtype = size == sizeof(int64_t) ? PARLAB_I64 : PARLAB_I32;
-    self.team.stop = (pl_stop){0};
     if (!pl_dtype_is_float(job->out->dtype))
         return methods[job->mode](&self, error);
 
-    /* The array must hold floats again whatever fails. Without pinning, a region fails only if none
-     * of it ran. */
-    pl_team unpinned = self.team;
+    /* The array must hold floats again whatever fails. Without pinning or a stop, a region fails
+     * only if none of it ran. */
+    pl_team unpinned = *job->team;
+    unpinned.stop = (pl_stop){0};
     unpinned.places = NULL;
     pl_status status = pl_team_for(&unpinned, count, count, from_floats, &self, error);
     if (status != PL_OK)

@@ -12,6 +12,7 @@
 typedef struct {
     void (*from_floats)(void *keys, pl_range range);
     void (*to_floats)(void *keys, pl_range range);
+    bool (*is_sorted)(const void *keys, pl_range range);
 
     /* Moves the keys below `pivot` to the front, and returns where they end. */
     int64_t (*partition)(void *keys, pl_range range, int64_t pivot);
@@ -27,8 +28,6 @@ typedef struct {
     pl_job *job;
     parlab_array keys; /* the job's array, as i64 or i32 */
     const pl_key_routines *routines;
-    /* The job's team, but deaf to a stop: a pass that moves keys must not end halfway. */
-    pl_team team;
 } pl_sorting;
 
 enum { PL_SAMPLE = 4096 };

@@ -126,34 +126,57 @@ function checks.sort()
 end
 
 --- Plays against the scalar quicksort as McIlroy does: a key gets its value, the next smallest, only
---- when it is sampled for a pivot. Every split then sheds one key, and heapsort has to finish.
+--- when it is sampled for a pivot. Every split then sheds a few keys, and heapsort has to finish.
 local function quicksort_killer(n)
   local order, values, frozen, first = {}, pl.random(n, "i32", 1), {}, 1
   for i = 1, n do
     order[i], values[i] = i, 1000 + values[i] % 100000
   end
+  local function median(list)
+    table.sort(list)
+    return list[2]
+  end
   for round = 1, 40 do
-    local sample = {}
-    for i = 1, 3 do
-      local id = order[first + (n - first + 1) // 3 * (i - 1)]
-      frozen[id] = frozen[id] or 3 * round + i
-      values[id], sample[i] = frozen[id], frozen[id]
+    local medians = {}
+    for i = 0, 2 do
+      local sample = {}
+      for j = i, 8, 3 do
+        local id = order[first + (n - first + 1) // 9 * j]
+        frozen[id] = frozen[id] or 9 * round + j
+        values[id] = frozen[id]
+        table.insert(sample, frozen[id])
+      end
+      table.insert(medians, median(sample))
     end
-    table.sort(sample)
+    local pivot = median(medians)
     for i = first, n do
       local id = order[i]
       order[i], order[first] = order[first], id
-      first = first + (values[id] < sample[2] and 1 or 0)
+      first = first + (values[id] < pivot and 1 or 0)
     end
   end
   return values
 end
 
 function checks.sort_against_an_adversary()
-  local a = quicksort_killer(3000)
+  local a = quicksort_killer(2000)
   local expected = a:totable()
   table.sort(expected)
   compare(expected, k.sort(a, { p = 1 }))
+end
+
+function checks.sort_on_many_workers()
+  for _, distinct in ipairs { 1, 3, 1 << 40 } do
+    local a = pl.random(30011, "i64", 2)
+    for i, value in pairs(a) do
+      a[i] = value % distinct - distinct // 2
+    end
+    local expected = a:totable()
+    table.sort(expected)
+    for _, p in ipairs { 5, 13, 64 } do
+      compare(expected, k.sort(a:copy(), { p = p }))
+    end
+  end
 end
 
 function checks.sort_of_special_floats()
