@@ -2,7 +2,6 @@
 
 #include <linux/futex.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -22,9 +21,9 @@ void pl_event_post(pl_event *event) {
         syscall(SYS_futex, &event->state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-static bool spin_until(const pl_event *event, unsigned posted) {
+bool pl_spin_until(const atomic_uint *word, unsigned value) {
     for (int i = 0; i < SPINS_BETWEEN_YIELDS; i++) {
-        if (atomic_load_explicit(&event->state, memory_order_acquire) == posted)
+        if (atomic_load_explicit(word, memory_order_acquire) == value)
             return true;
 #ifdef __x86_64__
         __builtin_ia32_pause();
@@ -35,13 +34,13 @@ static bool spin_until(const pl_event *event, unsigned posted) {
 
 void pl_event_await(pl_event *event, unsigned count) {
     unsigned posted = count * POSTED;
-    if (spin_until(event, posted))
+    if (pl_spin_until(&event->state, posted))
         return;
     /* Yielding lets the poster run where the two share a processor. */
     double deadline = pl_clock() + SPIN_SECONDS;
     while (pl_clock() < deadline) {
         sched_yield();
-        if (spin_until(event, posted))
+        if (pl_spin_until(&event->state, posted))
             return;
     }
     unsigned state;

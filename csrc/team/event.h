@@ -4,6 +4,7 @@
 #define PL_TEAM_EVENT_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 /* Start it zeroed. Each post must be awaited before the next. */
 typedef struct {
@@ -15,5 +16,8 @@ void pl_event_post(pl_event *event);
 
 /* Waits for post number `count`, counting from 1. */
 void pl_event_await(pl_event *event, unsigned count);
+
+/* Spins for a few microseconds at most, and returns whether the word came to have the value. */
+bool pl_spin_until(const atomic_uint *word, unsigned value);
 
 #endif

@@ -26,8 +26,8 @@ typedef struct {
     pl_monitor *monitor;
     int p, unfinished;
     atomic_bool cancelled;
-    int at_barrier;
-    unsigned barriers; /* that they have passed */
+    atomic_int at_barrier, asleep_at_barrier;
+    atomic_uint barriers; /* that they have passed */
 } pl_group;
 
 typedef struct {

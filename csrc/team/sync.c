@@ -2,19 +2,38 @@
 
 #include <stdlib.h>
 
-pl_sync_outcome pl_pass_barrier(pl_member *member, pl_sync *sync, void *other) {
-    (void)sync, (void)other;
+#include "base/clock.h"
+#include "team/event.h"
+
+bool pl_arrive_at_barrier(pl_member *member, unsigned *round) {
     pl_group *group = member->group;
-    if (++group->at_barrier == group->p) {
-        group->at_barrier = 0;
-        group->barriers++;
-        pl_wake_all(group->monitor, group);
-        return PL_DONE;
+    *round = group->barriers;
+    if (++group->at_barrier < group->p) {
+        double start = pl_clock();
+        bool is_open = pl_spin_until(&group->barriers, *round + 1);
+        member->waited += pl_clock() - start;
+        return is_open && !group->cancelled;
     }
-    for (unsigned passed = group->barriers; group->barriers == passed;)
-        if (!pl_await(member, group, "at a barrier"))
-            return PL_GAVE_UP;
-    return PL_DONE;
+    atomic_store_explicit(&group->at_barrier, 0, memory_order_relaxed);
+    group->barriers++;
+    if (group->asleep_at_barrier > 0) {
+        pthread_mutex_lock(&group->monitor->mutex);
+        pl_wake_all(group->monitor, group);
+        pthread_mutex_unlock(&group->monitor->mutex);
+    }
+    return true;
+}
+
+pl_sync_outcome pl_await_barrier(pl_member *member, pl_sync *sync, void *other) {
+    (void)sync;
+    const unsigned *round = other;
+    pl_group *group = member->group;
+    bool goes_on = !group->cancelled;
+    group->asleep_at_barrier++;
+    while (goes_on && group->barriers == *round)
+        goes_on = pl_await(member, group, "at a barrier");
+    group->asleep_at_barrier--;
+    return goes_on ? PL_DONE : PL_GAVE_UP;
 }
 
 pl_sync_outcome pl_acquire_lock(pl_member *member, pl_sync *sync, void *other) {

@@ -35,9 +35,13 @@ typedef enum {
  * message, which is NULL while the channel has it. */
 typedef pl_sync_outcome pl_sync_operation(pl_member *member, pl_sync *sync, void *other);
 
-pl_sync_operation pl_pass_barrier, pl_acquire_lock, pl_release_lock, pl_acquire_permit,
+pl_sync_operation pl_await_barrier, pl_acquire_lock, pl_release_lock, pl_acquire_permit,
     pl_release_permit, pl_await_signal, pl_signal, pl_broadcast, pl_send, pl_receive,
     pl_close_channel;
+
+/* A central barrier that spins briefly, without the mutex. Where it returns false, the member goes
+ * on to pl_await_barrier, with `round` as its `other`. */
+bool pl_arrive_at_barrier(pl_member *member, unsigned *round);
 
 /* Frees a lock that a member of the group still holds. */
 void pl_forfeit_lock(pl_group *group, pl_sync *lock);

@@ -232,7 +232,9 @@ static int barrier(lua_State *L) {
     const pl_state *state = pl_state_of(L);
     if (state != NULL && state->region != NULL && !state->region->shares_sync)
         pl_raise(args, "the tasks of a graph do not run all at once; order them by edges");
-    perform(args, pl_pass_barrier, NULL, NULL);
+    unsigned round;
+    if (!pl_arrive_at_barrier(find_member(L), &round))
+        perform(args, pl_await_barrier, NULL, &round);
     return 0;
 }
 

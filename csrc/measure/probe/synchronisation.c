@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "measure/probe/probe.h"
+#include "team/sync.h"
 
 /* For what the calling thread repeats by itself. */
 typedef struct {
@@ -57,19 +58,23 @@ pl_status pl_probe_fork_join(pl_probe *probe, pl_error *error) {
 }
 
 static void meet(void *context, int worker, int64_t repeats) {
-    (void)worker;
-    for (int64_t i = 0; i < repeats; i++)
-        pthread_barrier_wait(context);
+    pl_member member = {.group = context, .index = worker};
+    pthread_mutex_t *mutex = &member.group->monitor->mutex;
+    for (int64_t i = 0; i < repeats; i++) {
+        unsigned round;
+        if (pl_arrive_at_barrier(&member, &round))
+            continue;
+        pthread_mutex_lock(mutex);
+        pl_await_barrier(&member, NULL, &round);
+        pthread_mutex_unlock(mutex);
+    }
 }
 
 pl_status pl_probe_barrier(pl_probe *probe, pl_error *error) {
-    pthread_barrier_t barrier;
-    int failure = pthread_barrier_init(&barrier, NULL, (unsigned)probe->team.p);
-    if (failure != 0)
-        return pl_fail_system(error, failure, "cannot make a barrier");
-    pl_status status = pl_time_repeats(probe, meet, &barrier, error);
-    pthread_barrier_destroy(&barrier);
-    return status;
+    pl_monitor monitor = PL_MONITOR_INITIALIZER;
+    pl_group group = {.monitor = &monitor, .p = probe->team.p};
+    pl_start_group(&group);
+    return pl_time_repeats(probe, meet, &group, error);
 }
 
 typedef struct {
