@@ -7,16 +7,16 @@
 
 #if defined(__AVX512F__)
 #define PL_VECTOR_BYTES 64
-#define PL_RUN_double PL_RUN_8
-#define PL_RUN_float PL_RUN_16
+#define PL_PICK_double PL_PICK_8
+#define PL_PICK_float PL_PICK_16
 #elif defined(__AVX2__)
 #define PL_VECTOR_BYTES 32
-#define PL_RUN_double PL_RUN_4
-#define PL_RUN_float PL_RUN_8
+#define PL_PICK_double PL_PICK_4
+#define PL_PICK_float PL_PICK_8
 #else
 #define PL_VECTOR_BYTES 16
-#define PL_RUN_double PL_RUN_2
-#define PL_RUN_float PL_RUN_4
+#define PL_PICK_double PL_PICK_2
+#define PL_PICK_float PL_PICK_4
 #endif
 
 #define PL_JOIN_TOKENS(a, b) a##_##b
@@ -37,17 +37,27 @@ typedef int32_t lanes_float PL_VECTOR;
 
 #define PL_LANES(type) ((int64_t)(PL_VECTOR_BYTES / sizeof(type)))
 
-/* One vector's worth of lanes out of two vectors side by side, from lane `first` on. */
-#define PL_RUN_2(first) (first), (first) + 1
-#define PL_RUN_4(first) PL_RUN_2(first), PL_RUN_2((first) + 2)
-#define PL_RUN_8(first) PL_RUN_4(first), PL_RUN_4((first) + 4)
-#define PL_RUN_16(first) PL_RUN_8(first), PL_RUN_8((first) + 8)
+/* A vector of the lanes with these constant numbers, out of two vectors side by side. */
 #ifdef __clang__
-#define PL_WINDOW(type, a, b, first) __builtin_shufflevector(a, b, PL_JOIN(PL_RUN, type)(first))
+#define PL_SHUFFLE(type, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
-#define PL_WINDOW(type, a, b, first)                                                               \
-    __builtin_shuffle(a, b, (PL_JOIN(lanes, type)){PL_JOIN(PL_RUN, type)(first)})
+#define PL_SHUFFLE(type, a, b, ...) __builtin_shuffle(a, b, (PL_JOIN(lanes, type)){__VA_ARGS__})
 #endif
+
+/* pick(lane, argument) for each lane. */
+#define PL_PICK_2(pick, argument, first) pick(first, argument), pick((first) + 1, argument)
+#define PL_PICK_4(pick, argument, first)                                                           \
+    PL_PICK_2(pick, argument, first), PL_PICK_2(pick, argument, (first) + 2)
+#define PL_PICK_8(pick, argument, first)                                                           \
+    PL_PICK_4(pick, argument, first), PL_PICK_4(pick, argument, (first) + 4)
+#define PL_PICK_16(pick, argument, first)                                                          \
+    PL_PICK_8(pick, argument, first), PL_PICK_8(pick, argument, (first) + 8)
+#define PL_PICK(type, pick, argument) PL_JOIN(PL_PICK, type)(pick, argument, 0)
+
+/* The numbers of the lanes, from `first` on; and those lanes of two vectors. */
+#define PL_PLUS(lane, first) ((lane) + (first))
+#define PL_RUN(type, first) PL_PICK(type, PL_PLUS, first)
+#define PL_WINDOW(type, a, b, first) PL_SHUFFLE(type, a, b, PL_RUN(type, first))
 
 #define PL_ALWAYS_INLINE static inline __attribute__((always_inline))
 

@@ -56,7 +56,7 @@ static inline void PL_TYPED(deal_few)(const T *keys, int64_t count, T pivot, T *
 
 PL_ALWAYS_INLINE __m512i PL_TYPED(partners)(__m512i keys, int flipped_bits) {
     typedef T lanes PL_VECTOR;
-    return OP(permutexvar)((__m512i)((lanes){PL_JOIN(PL_RUN, LIKE)(0)} ^ flipped_bits), keys);
+    return OP(permutexvar)((__m512i)((lanes){PL_RUN(LIKE, 0)} ^ flipped_bits), keys);
 }
 
 /* Orders each lane with the one whose number differs in these bits. */

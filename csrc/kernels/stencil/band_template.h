@@ -1,68 +1,131 @@
 /* One step of the tuned blur or Jacobi, for elements of type T. */
 #define VECTOR PL_TYPED(vector)
 
-/* At one vector's columns: `across` gets what a cell takes from those beside it, and `own` what it
- * takes from its own column. Opposite cells are added first, here and across, so that a mirrored
- * grid rounds exactly like the grid itself. */
-PL_ALWAYS_INLINE void PL_TYPED(add_down)(pl_rule rule, const VECTOR *rows, VECTOR *remembered,
-                                         int64_t stride, VECTOR *across, VECTOR *own) {
-    const int height = ROWS_AT_ONCE(rule);
-    VECTOR above = remembered[0], here = remembered[stride];
+/* One vector's columns, from the row above those in hand to the row below. For blur, each of the
+ * inner ones is the sum of three. */
+typedef struct {
+    VECTOR at[ROWS_AT_ONCE + 2];
+} PL_TYPED(column);
+
+/* Opposite cells are added first, here and across, so that a mirrored grid rounds exactly like the
+ * grid itself. */
+PL_ALWAYS_INLINE PL_TYPED(column)
+    PL_TYPED(read_column)(pl_rule rule, const VECTOR *rows, VECTOR *remembered, int64_t stride,
+                          bool remembers) {
+    PL_TYPED(column) cells = {{remembered[0], remembered[stride]}};
     PL_UNROLLED
-    for (int row = 0; row < height; row++) {
-        VECTOR below = rows[row * stride];
-        own[row] = above + below;
-        across[row] = here;
-        if (rule == PL_BLUR)
-            across[row] = own[row] = own[row] + here;
-        above = here;
-        here = below;
+    for (int row = 0; row < ROWS_AT_ONCE; row++)
+        cells.at[row + 2] = rows[row * stride];
+    if (remembers) {
+        remembered[0] = cells.at[ROWS_AT_ONCE];
+        remembered[stride] = cells.at[ROWS_AT_ONCE + 1];
     }
-    remembered[0] = above;
-    remembered[stride] = here;
+    PL_TYPED(column) sums = cells;
+    PL_UNROLLED
+    for (int row = 1; row <= ROWS_AT_ONCE; row++)
+        sums.at[row] = (cells.at[row - 1] + cells.at[row + 1]) + cells.at[row];
+    return rule == PL_BLUR ? sums : cells;
 }
 
-/* The neighbours across come from shuffles: loading them would straddle two cache lines. */
-PL_ALWAYS_INLINE void PL_TYPED(step_rows)(pl_rule rule, VECTOR *rows, VECTOR *remembered,
-                                          int64_t stride, const char *fetch) {
-    const int height = ROWS_AT_ONCE(rule);
-    VECTOR left[PL_BAND_ROWS], here[PL_BAND_ROWS], right[PL_BAND_ROWS], own[PL_BAND_ROWS],
-        next_own[PL_BAND_ROWS];
-    PL_TYPED(add_down)(rule, rows, remembered, stride, right, next_own);
+/* In a folded row the neighbours across are the next vectors. In a plain one they come from
+ * shuffles: loading them would straddle two cache lines. */
+PL_ALWAYS_INLINE void PL_TYPED(write_column)(pl_rule rule, bool is_folded, VECTOR *rows,
+                                             int64_t stride, const PL_TYPED(column) three[3]) {
+    const VECTOR *here = three[1].at;
     PL_UNROLLED
-    for (int row = 0; row < height; row++)
-        here[row] = right[row];
-    for (int64_t col = 0; col < stride; col++) {
-        __builtin_prefetch(fetch + col * PL_VECTOR_BYTES, 0, 2);
-        PL_UNROLLED
-        for (int row = 0; row < height; row++) {
-            left[row] = here[row];
-            here[row] = right[row];
-            own[row] = next_own[row];
+    for (int row = 1; row <= ROWS_AT_ONCE; row++) {
+        VECTOR left = three[0].at[row], right = three[2].at[row];
+        if (!is_folded) {
+            left = PL_WINDOW(T, left, here[row], PL_LANES(T) - 1);
+            right = PL_WINDOW(T, here[row], right, 1);
         }
-        if (col + 1 < stride)
-            PL_TYPED(add_down)(rule, rows + col + 1, remembered + col + 1, stride, right, next_own);
-        PL_UNROLLED
-        for (int row = 0; row < height; row++) {
-            VECTOR sides = PL_WINDOW(T, left[row], here[row], PL_LANES(T) - 1) +
-                           PL_WINDOW(T, here[row], right[row], 1);
-            if (rule == PL_BLUR)
-                rows[row * stride + col] = (sides + here[row]) * (T)(1.0 / 9);
-            else
-                rows[row * stride + col] = (sides + own[row]) * (T)0.25;
-        }
-    }
-}
-
-static void PL_TYPED(step_band)(pl_rule rule, VECTOR *band, VECTOR *remembered, int64_t stride,
-                                const char *fetch) {
-    for (int64_t row = 0; row < PL_BAND_ROWS; row += ROWS_AT_ONCE(rule)) {
         if (rule == PL_BLUR)
-            PL_TYPED(step_rows)(PL_BLUR, band + row * stride, remembered, stride, fetch);
+            rows[(row - 1) * stride] = ((left + right) + here[row]) * (T)(1.0 / 9);
         else
-            PL_TYPED(step_rows)(PL_JACOBI, band + row * stride, remembered, stride, fetch);
+            rows[(row - 1) * stride] = ((left + right) + (here[row - 1] + here[row + 1])) * (T)0.25;
     }
 }
+
+/* The first vector of a folded row follows on the last, one lane further. */
+PL_ALWAYS_INLINE void PL_TYPED(step_rows)(pl_rule rule, bool is_folded, VECTOR *rows,
+                                          VECTOR *remembered, int64_t stride, const char *fetch) {
+    int64_t last = stride - 1;
+    PL_TYPED(column) three[3];
+    three[0] = PL_TYPED(read_column)(rule, rows + last, remembered + last, stride, false);
+    three[1] = PL_TYPED(read_column)(rule, rows, remembered, stride, true);
+    PL_TYPED(column) beyond = three[1];
+    PL_UNROLLED
+    for (int row = 1; row <= ROWS_AT_ONCE; row++) {
+        three[0].at[row] = PL_WINDOW(T, three[0].at[row], three[0].at[row], PL_LANES(T) - 1);
+        beyond.at[row] = PL_WINDOW(T, beyond.at[row], beyond.at[row], 1);
+    }
+    for (int64_t col = 1; col <= last; col++) {
+        __builtin_prefetch(fetch + col * PL_VECTOR_BYTES, 0, 2);
+        three[2] = PL_TYPED(read_column)(rule, rows + col, remembered + col, stride, true);
+        PL_TYPED(write_column)(rule, is_folded, rows + col - 1, stride, three);
+        three[0] = three[1];
+        three[1] = three[2];
+    }
+    three[2] = beyond;
+    PL_TYPED(write_column)(rule, is_folded, rows + last, stride, three);
+}
+
+PL_ALWAYS_INLINE void PL_TYPED(step_by_rule)(pl_rule rule, const pl_band *band, VECTOR *remembered,
+                                             const char *fetch) {
+    int64_t stride = band->row_bytes / PL_VECTOR_BYTES;
+    for (int64_t row = 0; row < PL_BAND_ROWS; row += ROWS_AT_ONCE) {
+        VECTOR *rows = (VECTOR *)band->rows + row * stride;
+        if (band->is_folded)
+            PL_TYPED(step_rows)(rule, true, rows, remembered, stride, fetch);
+        else
+            PL_TYPED(step_rows)(rule, false, rows, remembered, stride, fetch);
+    }
+}
+
+static void PL_TYPED(step_band)(pl_rule rule, const pl_band *band, VECTOR *remembered,
+                                const char *fetch) {
+    if (rule == PL_BLUR)
+        PL_TYPED(step_by_rule)(PL_BLUR, band, remembered, fetch);
+    else
+        PL_TYPED(step_by_rule)(PL_JACOBI, band, remembered, fetch);
+}
+
+/* A transposition of as many vectors as they have lanes exchanges each bit of a lane's number with
+ * that bit of a vector's. */
+#define LOWER(lane, bit) (((lane) & (bit)) ? PL_LANES(T) + (lane) - (bit) : (lane))
+#define UPPER(lane, bit) (((lane) & (bit)) ? PL_LANES(T) + (lane) : (lane) + (bit) % PL_LANES(T))
+#define EXCHANGE(v, bit)                                                                           \
+    PL_UNROLLED for (int i = 0; i < PL_LANES(T) - (bit); i++) {                                    \
+        if ((i & (bit)) != 0)                                                                      \
+            continue;                                                                              \
+        VECTOR a = (v)[i], b = (v)[i + (bit)];                                                     \
+        (v)[i] = PL_SHUFFLE(T, a, b, PL_PICK(T, LOWER, bit));                                      \
+        (v)[i + (bit)] = PL_SHUFFLE(T, a, b, PL_PICK(T, UPPER, bit));                              \
+    }
+
+/* The last square may overlap the one before. */
+static void PL_TYPED(fold_row)(T *to, const T *from, int64_t vectors, bool unfolds) {
+    const int64_t lanes = PL_LANES(T);
+    int64_t from_step = unfolds ? lanes : vectors, to_step = unfolds ? vectors : lanes;
+    for (int64_t next = 0; next < vectors; next += lanes) {
+        int64_t first = pl_min(next, vectors - lanes);
+        VECTOR square[PL_LANES(T)];
+        PL_UNROLLED
+        for (int i = 0; i < lanes; i++)
+            square[i] = *(const VECTOR *)(from + (unfolds ? first * lanes : first) + i * from_step);
+        EXCHANGE(square, 1)
+        EXCHANGE(square, 2)
+        EXCHANGE(square, 4)
+        EXCHANGE(square, 8)
+        PL_UNROLLED
+        for (int i = 0; i < lanes; i++)
+            *(VECTOR *)(to + (unfolds ? first : first * lanes) + i * to_step) = square[i];
+    }
+}
+
+#undef EXCHANGE
+#undef UPPER
+#undef LOWER
 
 static inline T PL_TYPED(change)(T own, T above, T below, T left, T right) {
     T change = ((above + below) + (left + right)) / 4 - own;

@@ -81,12 +81,26 @@ double pl_tuned_scratch_bytes(const pl_job *job);
 pl_status pl_step_rectangle(const pl_stencil_pass *pass, pl_range rows, pl_range cols,
                             pl_error *error);
 
+/* PL_BAND_ROWS rows, each of a multiple of the cache line. A folded row is cut into a piece for
+ * each lane, and vector j has cell j of each piece (Henretty et al., 2011). */
+typedef struct {
+    char *rows;
+    int64_t row_bytes;
+    bool is_folded;
+} pl_band;
+
 /* One step on a band, in place. `remembered` holds the two rows above the band, and gets its last
- * two. Row i becomes the step of row i - 1, but for its two end cells. `row_bytes` is a multiple of
- * the cache line, and so many bytes at `fetch` are brought into the cache meanwhile. */
-typedef void pl_band_step(const pl_job *job, void *band, void *remembered, int64_t row_bytes,
+ * two. Row i becomes the step of row i - 1, but for its two end cells. A row's worth of bytes at
+ * `fetch` are brought into the cache meanwhile. */
+typedef void pl_band_step(const pl_job *job, const pl_band *band, void *remembered,
                           const char *fetch);
 PL_DECLARE_FOR_EACH_ISA(pl_band_step, pl_step_band);
+
+enum { PL_LEAST_FOLDED_BYTES = 1024 }; /* as many of the widest vectors as they have lanes */
+
+typedef void pl_row_folding(const pl_job *job, void *to, const void *from, int64_t bytes,
+                            bool unfolds);
+PL_DECLARE_FOR_EACH_ISA(pl_row_folding, pl_fold_row);
 
 /* Unlike fmax it keeps a NaN, which must not pass for convergence. */
 static inline double pl_worse_residual(double a, double b) {

@@ -18,12 +18,12 @@ static int64_t widest_row_bytes(const pl_job *job) {
     return pl_steps_of(job) <= PL_BAND_ROWS ? 32768 : 2048;
 }
 
-/* A worker's band, then two rows for each step. */
+/* A row on its way to be folded, a worker's band, and two rows for each step. */
 static int64_t scratch_bytes(const pl_job *job) {
     int64_t halos = 2 * pl_min(pl_steps_of(job), PL_MOST_STEPS_PER_PASS);
     int64_t row_bytes = pl_min(widest_row_bytes(job),
                                (job->out->cols + halos) * (int64_t)pl_dtype_size(job->out->dtype));
-    return (PL_BAND_ROWS + halos) * (pl_round_up(row_bytes, PL_CACHE_LINE) + PL_CACHE_LINE);
+    return (1 + PL_BAND_ROWS + halos) * (pl_round_up(row_bytes, PL_CACHE_LINE) + PL_CACHE_LINE);
 }
 
 typedef struct {
@@ -91,24 +91,37 @@ const void *pl_find_cell(const pl_job *job, const void *grid, int64_t row, int64
     return find_cell(job, grid, row, col, (int64_t)pl_dtype_size(job->out->dtype));
 }
 
-static void load_band(const tiling *self, int64_t top, pl_range cols, char *band) {
+static void load_row(const tiling *self, int64_t row, pl_range cols, char *to) {
     int64_t width = self->pass->job->out->cols, size = self->element_bytes;
     for (int64_t col = cols.first, run; col < cols.end; col += run) {
         run = col >= 0 && col < width ? pl_min(cols.end, width) - col : 1;
-        for (int64_t i = 0; i < PL_BAND_ROWS; i++)
-            memcpy(band + i * self->row_bytes + (col - cols.first) * size,
-                   find_cell(self->pass->job, self->pass->from, top + i, col, size),
-                   (size_t)(run * size));
+        memcpy(to + (col - cols.first) * size,
+               find_cell(self->pass->job, self->pass->from, row, col, size), (size_t)(run * size));
+    }
+}
+
+static void load_band(const tiling *self, int64_t top, pl_range cols, const pl_band *band) {
+    char *spare = band->rows - band->row_bytes;
+    for (int64_t i = 0; i < PL_BAND_ROWS; i++) {
+        char *row = band->rows + i * band->row_bytes;
+        load_row(self, top + i, cols, band->is_folded ? spare : row);
+        if (band->is_folded)
+            PL_FOR_CHOSEN_ISA(pl_fold_row)(self->pass->job, row, spare, band->row_bytes, false);
     }
 }
 
 static void store_band(const tiling *self, int64_t top, pl_range rows, pl_range cols,
-                       const char *band) {
+                       const pl_band *band) {
     int64_t size = self->element_bytes, end = pl_min(top + PL_BAND_ROWS, rows.end);
-    for (int64_t row = pl_max(top, rows.first); row < end; row++)
+    char *spare = band->rows - band->row_bytes;
+    for (int64_t row = pl_max(top, rows.first); row < end; row++) {
+        const char *from = band->rows + (row - top) * band->row_bytes;
+        if (band->is_folded)
+            PL_FOR_CHOSEN_ISA(pl_fold_row)(self->pass->job, spare, from, band->row_bytes, true);
         memcpy((char *)self->pass->to + (row * self->pass->job->out->cols + cols.first) * size,
-               band + (row - top) * self->row_bytes + self->pass->steps * size,
+               (band->is_folded ? spare : from) + self->pass->steps * size,
                (size_t)((cols.end - cols.first) * size));
+    }
 }
 
 /* The steps fetch, a row each, what the next load and the next store will touch. */
@@ -122,19 +135,22 @@ static const char *row_to_fetch(const tiling *self, int64_t top, pl_range cols, 
                      pl_max(0, cols.first - pass->steps), self->element_bytes);
 }
 
-static void step_tile(const tiling *self, pl_range rows, pl_range cols, char *band) {
+static void step_tile(const tiling *self, pl_range rows, pl_range cols, char *scratch) {
+    enum { WORTH_FOLDING = 5 }; /* steps */
     const pl_job *job = self->pass->job;
     pl_band_step *step_band = PL_FOR_CHOSEN_ISA(pl_step_band);
-    int64_t halo = self->pass->steps;
-    char *remembered = band + PL_BAND_ROWS * self->row_bytes;
-    memset(band, 0, (size_t)((PL_BAND_ROWS + 2 * halo) * self->row_bytes));
+    int64_t halo = self->pass->steps, row_bytes = self->row_bytes;
+    pl_band band = {scratch + row_bytes, row_bytes,
+                    halo >= WORTH_FOLDING && row_bytes >= PL_LEAST_FOLDED_BYTES};
+    char *remembered = band.rows + PL_BAND_ROWS * row_bytes;
+    memset(scratch, 0, (size_t)((1 + PL_BAND_ROWS + 2 * halo) * row_bytes));
     for (int64_t top = rows.first - halo;
          top < rows.end + halo && !pl_stop_requested(&job->team->stop); top += PL_BAND_ROWS) {
-        load_band(self, top, (pl_range){cols.first - halo, cols.end + halo}, band);
+        load_band(self, top, (pl_range){cols.first - halo, cols.end + halo}, &band);
         for (int64_t step = 0; step < halo; step++)
-            step_band(job, band, remembered + 2 * step * self->row_bytes, self->row_bytes,
+            step_band(job, &band, remembered + 2 * step * row_bytes,
                       row_to_fetch(self, top, cols, step));
-        store_band(self, top - halo, rows, cols, band);
+        store_band(self, top - halo, rows, cols, &band);
     }
 }
 
