@@ -184,7 +184,8 @@ bench:
 # The peers get every advantage that the compiler can give them on this machine.
 $(BUILD)/lib/peers.so: $(wildcard spec/bench/peers*) csrc/include/parlab.h Makefile
 	$(CXX) -std=c++17 -O3 -march=native -fPIC -Icsrc/include -c spec/bench/peers_cxx.cpp -o $(BUILD)/peers_cxx.o
-	$(COMPILE) -O3 -march=native -fopenmp $(SHARED) -O3 spec/bench/peers.c $(BUILD)/peers_cxx.o \
+	$(COMPILE) -O3 -march=native -ffp-contract=fast -fopenmp $(SHARED) -O3 \
+		spec/bench/peers.c $(BUILD)/peers_cxx.o \
 		$$(pkg-config --cflags --libs openblas tbb libhwy-contrib) -lhwy -lstdc++ -o $@
 
 $(BUILD)/lib/experiments_peer.so: spec/bench/experiments_peer.c csrc/include/parlab.h Makefile

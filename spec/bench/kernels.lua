@@ -53,7 +53,7 @@ local function sum_against_memory()
   end, 4)
 end
 
-local function stencil(kernel, dtype)
+local function stencil(kernel, dtype, target)
   local function run()
     local shape = { 4096, 4096 }
     local a, theirs, spare =
@@ -75,7 +75,7 @@ local function stencil(kernel, dtype)
   return {
     name = ("%s 4096² %s, 20 steps"):format(kernel, dtype),
     peer = "OpenMP",
-    target = 3,
+    target = target,
     run = run,
   }
 end
@@ -98,22 +98,63 @@ local function scan()
   return transform("scan", pl.random(64 << 20, "f64", 1))
 end
 
-local function floyd_warshall()
-  local d = pl.random({ 1024, 1024 }, "f64", 1)
-  for i = 1, 1024 do
-    d:set(i, i, 0)
-  end
-  return transform("floyd_warshall", d)
+local function distances(n)
+  local d = pl.random({ n, n }, "f64", 1)
+  d:diagonal():fill(0)
+  return d
 end
 
-local function sort(dtype, peer, threads, target)
+local function floyd_warshall()
+  return transform("floyd_warshall", distances(1024))
+end
+
+--- Against its arithmetic alone, in the quickest of three mixes of instructions.
+local function floyd_against_limit(n)
+  local function run()
+    local d, quickest, least = distances(n), nil, math.huge
+    for _, fused in ipairs { 0, 2, 3, 0, 2, 3 } do
+      local start = pl.clock()
+      peers.add_and_min(1 << 30, fused, P)
+      if pl.clock() - start < least then
+        quickest, least = fused, pl.clock() - start
+      end
+    end
+    local options = { p = P, out = d:copy() }
+    return race.run(function()
+      k.floyd_warshall(d, options)
+    end, function()
+      peers.add_and_min(n * n * n, quickest, P)
+    end, 1)
+  end
+  return { name = "floyd_warshall f64, " .. n, peer = "add and min", target = 0.8, run = run }
+end
+
+local function barrier(p, count, target)
+  local function run()
+    local ours, theirs, ratios = {}, {}, {}
+    for round = 1, 15 do
+      race.wait_until_quiet()
+      ours[round] = core.probe.sample("barrier", { p = p, seconds = 0.02 })
+      race.wait_until_quiet()
+      peers.barriers(1, p)
+      local start = pl.clock()
+      peers.barriers(count, p)
+      theirs[round] = (pl.clock() - start) / count
+      ratios[round] = theirs[round] / ours[round]
+    end
+    return race.median(ours), race.median(theirs), core.stats.summarize(ratios)
+  end
+  return { name = "barrier, p = " .. p, peer = "libgomp", target = target, run = run }
+end
+
+local function sort(dtype)
   local function run()
     local a, ours, theirs = pl.random(1e7, dtype, 1), pl.zeros(1e7, dtype), pl.zeros(1e7, dtype)
     local function sort_ours()
       k.sort(ours, { p = P })
     end
     local function sort_theirs()
-      peers.sort(theirs, threads)
+      peers.sort(theirs, P)
     end
     local result = {
       race.run(sort_ours, sort_theirs, 1, function()
@@ -126,7 +167,7 @@ local function sort(dtype, peer, threads, target)
     assert_same(ours, theirs, 0)
     return table.unpack(result)
   end
-  return { name = "sort of 10M " .. dtype, peer = peer, target = target, run = run }
+  return { name = "sort of 10M " .. dtype, peer = "oneTBB", target = 5, run = run }
 end
 
 local function empty_team()
@@ -147,15 +188,17 @@ local RACES = {
   matmul("f32", 1000, 0.85),
   { name = "sum of 64M f64", peer = "OpenMP", target = 1.8, run = sum },
   { name = "sum of 64M f64", peer = "bare reads", run = sum_against_memory },
-  stencil("blur", "f32"),
-  stencil("jacobi", "f32"),
-  stencil("life", "u8"),
+  stencil("blur", "f32", 4),
+  stencil("jacobi", "f32", 3.5),
+  stencil("life", "u8", 3),
   { name = "scan of 64M f64", peer = "oneTBB", target = 2.2, run = scan },
-  sort("i64", "vqsort", 0, 1.3),
-  sort("f64", "vqsort", 0, 1.3),
-  sort("i64", "oneTBB", P, 5),
-  sort("f64", "oneTBB", P, 5),
-  { name = "floyd_warshall f64, 1024", peer = "OpenMP", target = 5, run = floyd_warshall },
+  sort("i64"),
+  sort("f64"),
+  { name = "floyd_warshall f64, 1024", peer = "OpenMP", run = floyd_warshall },
+  floyd_against_limit(1024),
+  floyd_against_limit(4096),
+  barrier(P, 100000, 1 / 1.5),
+  barrier(8 * P, 200),
   { name = "empty team", peer = "libgomp", target = 1 / 1.5, run = empty_team },
 }
 

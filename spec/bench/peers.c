@@ -4,6 +4,7 @@
 #include <cblas.h>
 #include <lauxlib.h>
 
+#include "base/vector.h"
 #include "parlab.h"
 #include "peers_cxx.h"
 
@@ -154,6 +155,50 @@ static int empty_team(lua_State *L) {
     return 0;
 }
 
+/* barriers(count, p) */
+static int barriers(lua_State *L) {
+    lua_Integer count = luaL_checkinteger(L, 1);
+#pragma omp parallel num_threads((int)luaL_checkinteger(L, 2))
+    for (lua_Integer i = 0; i < count; i++) {
+#pragma omp barrier
+    }
+    return 0;
+}
+
+/* Of each three additions, so many are multiply-adds: some cores have other units for those. */
+PL_ALWAYS_INLINE void add_and_compare(int64_t pairs, int fused) {
+    enum { CHAINS = 12 };
+    vector_double least[CHAINS], x = {0}, one = x + 1;
+    __asm__("" : "+v"(one));
+    PL_UNROLLED
+    for (int i = 0; i < CHAINS; i++)
+        least[i] = one * i;
+    for (; pairs > 0; pairs -= CHAINS * PL_LANES(double)) {
+        PL_UNROLLED
+        for (int i = 0; i < CHAINS; i++) {
+            __asm__ volatile("" : "+v"(x));
+            least[i] = pl_least_double(least[i], i % 3 < fused ? x * one + one : x + one);
+        }
+    }
+    PL_UNROLLED
+    for (int i = 0; i < CHAINS; i++)
+        __asm__ volatile("" ::"v"(least[i]));
+}
+
+/* add_and_min(pairs, fused, p) does Floyd-Warshall's arithmetic in registers. */
+static int add_and_min(lua_State *L) {
+    int64_t pairs = luaL_checkinteger(L, 1), fused = luaL_checkinteger(L, 2);
+    int p = (int)luaL_checkinteger(L, 3);
+#pragma omp parallel num_threads(p)
+    if (fused == 0)
+        add_and_compare(pairs / p, 0);
+    else if (fused < 3)
+        add_and_compare(pairs / p, 2);
+    else
+        add_and_compare(pairs / p, 3);
+    return 0;
+}
+
 int luaopen_peers(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"matmul", matmul},
@@ -169,6 +214,8 @@ int luaopen_peers(lua_State *L) {
         {"scan", scan},
         {"sort", sort},
         {"empty_team", empty_team},
+        {"barriers", barriers},
+        {"add_and_min", add_and_min},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);

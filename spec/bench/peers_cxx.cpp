@@ -56,6 +56,10 @@ template <typename Key> static void sort(Key *keys, int64_t count, int p) {
 void peer_sort(const parlab_array *a, int p) {
     if (a->dtype == PARLAB_F64)
         sort(static_cast<double *>(a->data), a->length, p);
+    else if (a->dtype == PARLAB_F32)
+        sort(static_cast<float *>(a->data), a->length, p);
+    else if (a->dtype == PARLAB_I32)
+        sort(static_cast<int32_t *>(a->data), a->length, p);
     else
         sort(static_cast<int64_t *>(a->data), a->length, p);
 }

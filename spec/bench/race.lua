@@ -11,7 +11,7 @@ end
 
 -- Every thread pool spins for a while after its work, OpenBLAS's for a tenth of a second. Each
 -- turn therefore starts when the process is quiet, and with a run that is not timed.
-local function wait_until_quiet()
+function race.wait_until_quiet()
   repeat
     local cpu = core.machine.cpu_clock()
     core.process.run({ "sleep", "0.02" }, {})
@@ -19,7 +19,7 @@ local function wait_until_quiet()
 end
 
 local function turn(work, calls, prepare)
-  wait_until_quiet()
+  race.wait_until_quiet()
   local start
   for _ = 1, 2 do
     prepare()

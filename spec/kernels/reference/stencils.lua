@@ -85,8 +85,8 @@ for kernel in pairs(RULES) do
       end
     end
     -- Too large for Lua: the deepest passes, against the variant that was checked above.
-    local a = pl.random({ 290, 600 }, "f32", 5)
-    for _, boundary in ipairs(kernel ~= "life" and { "clamp", "wrap" } or {}) do
+    for dtype, boundary in pairs(kernel ~= "life" and { f32 = "clamp", f64 = "wrap" } or {}) do
+      local a = pl.random({ 290, 600 }, dtype, 5)
       compare(
         k[kernel](a, { steps = 48, boundary = boundary, variant = "textbook" }),
         k[kernel](a, { steps = 48, boundary = boundary, p = 3 })
