@@ -139,12 +139,13 @@ function pl.study(options)
   return require("parlab.study.typed")(options)
 end
 
----A study from a file of timings, whose format is recognised by its content.
+---A study from a file of timings, whose format is recognised by its content, or from a list of
+---files that hold one run each.
 ---```lua
 ---assert(pl.study({ p = { 1, 2, 4 }, time = { 6, 4, 3 } }):save("times.csv"))
 ---print(pl.load("times.csv"))
 ---```
----@param path string
+---@param path string|string[]
 ---@param options? parlab.LoadOptions
 ---@return parlab.Study? study
 ---@return string? message

@@ -43,24 +43,65 @@ describe("a unit", function()
 end)
 
 describe("different series", function()
-  for content, choices in pairs {
-    ["threads,time_v1,time_v2\n1,10,80\n2,5,41"] = '"time_v1" and "time_v2"',
-    ["threads,gcc12 (s),gcc13 (s)\n1,10,80\n2,5,41"] = '"gcc12 (s)" and "gcc13 (s)"',
-    ["threads,bytes,time\n1,8,1\n2,8,.5\n1,64,100\n2,64,55"] = '"8" and "64"',
-    ["threads,dataset_id,time\n1,8,1\n2,8,.5\n1,64,100\n2,64,55"] = '"8" and "64"',
-    ["# N = 10\nthreads,time\n1,10\n2,5\n\n# N = 80\nthreads,time\n1,80\n2,45"] = '"N = 10" and "N = 80"',
-    ["# a\n1 10\n2 5\n\n\n# b\n1 80\n2 45"] = '"a" and "b"',
-    ["1 thread,2 threads,algorithm\n10,5,quick\n100,50,bubble"] = '"quick" and "bubble"',
-    ["JobID|Partition|Elapsed|NCPUS\n1|cpu|10:00|1\n2|cpu|05:00|2\n3|gpu|02:00|1\n4|gpu|01:00|2"] = '"cpu" and "gpu"',
-    ['{"p":1,"time":10}\n{"p":2,"time":5}\n{"p":1,"time":90,"variant":"b"}\n{"p":2,"time":50,"variant":"b"}'] = '"" and "b"',
-    ["ranks,comm time,total\n1,0.1,10\n2,0.3,5.5"] = '"comm time" and "total"',
-    ["time,threads,throughput\n10:01:02,1,100\n10:02:02,2,190"] = '"time" and "throughput"',
+  for content, name in pairs {
+    ["threads,a,b\n1,10,80\n2,5,45"] = "variant",
+    ["threads,bytes,time\n1,a,10\n2,a,5\n1,b,80\n2,b,45"] = "bytes",
+    ["code,p,time\na,1,10\nb,1,80\na,2,5\nb,2,45"] = "code",
+    ["series,p,time\na,1,10\n,2,5\nb,1,80\n,2,45"] = "series",
+    ["# a\nthreads,time\n1,10\n2,5\n\n# b\nthreads,time\n1,80\n2,45"] = "section",
+    ["# a\n1 10\n2 5\n\n\n# b\n1 80\n2 45"] = "section",
+    ["a\n1 thread: 10 s\n2 threads: 5 s\nb\n1 thread: 80 s\n2 threads: 45 s"] = "section",
+    ["1 thread,2 threads,algorithm\n10,5,a\n80,45,b"] = "algorithm",
+    ["JobID|Partition|Elapsed|NCPUS\n1|a|0:10|1\n2|a|0:05|2\n3|b|1:20|1\n4|b|0:45|2"] = "partition",
+    ["k=a p=1 time=10\nk=a p=2 time=5\nk=b p=1 time=80\nk=b p=2 time=45"] = "k",
   } do
     it(
-      "are not pooled or picked in silence: " .. choices,
-      function() refused(content, nil, choices) end
+      "are kept apart as the parameter " .. name,
+      function()
+        assert.equal(("1[@=a]=10 1[@=b]=80 2[@=a]=5 2[@=b]=45"):gsub("@", name), points(content))
+      end
     )
   end
+
+  it("are picked by name, or taken for repeats", function()
+    local content = "p,chunk,time\n1,1,8\n2,1,4\n1,64,6\n2,64,5\n"
+    assert.same({ chunk = 64 }, files.study(content).points[2].params)
+    assert.equal("1=6 2=5", points(content, { series = 64 }))
+    assert.equal("1=8,6 2=4,5", points(content, { series = "*" }))
+  end)
+
+  it("share the sequential program", function()
+    local study = files.study "impl,p,time\nserial,1,12\nomp,2,6\nomp,4,3\nmpi,2,8\nmpi,4,4"
+    assert.same({ 1.5, 2, 3, 4 }, require("parlab.base.tables").pluck(study:rows(), "speedup"))
+    assert.equal("1=12 2=6 4=3", points "impl,p,time\nplain,1,12\nomp,2,6\nomp,4,3")
+  end)
+
+  it("are left out if they have one p, or are of another kind", function()
+    local extrap = "PARAMETER p\nPARAMETER steps\nPARAMETER n\nPOINTS (1 1 9) (2 1 9) (1 2 9)\n"
+    assert.equal("1/9=8 2/9=4", points(extrap .. "DATA 8\nDATA 4\nDATA 9"))
+    assert.equal("1=8 2=4", points "p,steps,time\n1,10,8\n2,10,4\n1,40,32")
+    local both = "type,p,time\nstrong,1,8\nstrong,2,4\nweak,1,8\nweak,2,9"
+    assert.equal("1=8 2=4", points(both))
+    assert.equal("weak", files.study(both, { series = "weak" }).scaling)
+  end)
+
+  it(
+    "are not made of a measurement",
+    function()
+      assert.equal("1=8,9 2=4,5", points "threads,real,sys\n1,8,0.1\n1,9,0.2\n2,4,0.2\n2,5,0.1")
+    end
+  )
+
+  it(
+    "are not picked in silence",
+    function()
+      refused(
+        "time,threads,throughput\n10:01:02,1,100\n10:02:02,2,190",
+        nil,
+        '"time" and "throughput"'
+      )
+    end
+  )
 
   it("are not made of repeats", function()
     assert.equal("1=10,11 2=5,6", points "# run 1\np,time\n1,10\n2,5\n# run 2\np,time\n1,11\n2,6")
@@ -98,10 +139,84 @@ describe("a row", function()
   )
 end)
 
+describe("weak scaling", function()
+  for evidence, content in pairs {
+    ["a column that grows"] = "ranks,atoms,wall_s\n1,5000,12\n2,10000,12.6\n8,40000,15",
+    ["the side of a square"] = "ranks,side,wall_s\n1,1000,12\n2,1414,12.6\n8,2828,15",
+    ["a grid"] = "ranks,mesh,wall_s\n1,10x10,12\n2,20x10,12.6\n8,40x20,15",
+    ["a share of each"] = "ranks,cells/rank,wall_s\n1,50,12\n2,50,12.6\n8,50,15",
+    ["a heading"] = "ranks,weak time\n1,12\n8,15",
+    ["the throughput"] = "ranks,time,GFLOPS\n1,12,10\n2,12.6,19\n8,15,64",
+    ["an efficiency"] = "Weak scaling\nranks,efficiency\n1,100%\n8,80%",
+    ["a ratio of times"] = "Weak scaling\nranks,speedup\n1,1\n8,0.8",
+  } do
+    it("is told by " .. evidence, function()
+      local study = files.study(content)
+      assert.equal("weak", study.scaling)
+      support.close(0.8, last_row(study).efficiency)
+    end)
+  end
+
+  it("is told by the file's name", function()
+    local dir <close> = support.folder()
+    assert.equal("weak", assert(pl.load(dir("mpiWeak.csv", "p,time\n1,12\n8,15"))).scaling)
+    assert.equal("strong", assert(pl.load(dir("tweak.csv", "p,time\n1,12\n8,15"))).scaling)
+  end)
+
+  it(
+    "is not assumed where the times fall",
+    function()
+      assert.equal("strong", files.study("p,messages,time\n1,10,8\n2,20,4\n4,40,3").scaling)
+    end
+  )
+
+  it("may have several shares", function()
+    local study = files.study "Weak\np,n,time\n1,10,4\n2,20,5\n1,30,12\n2,60,15"
+    assert.same({ ["n per processor"] = 30 }, last_row(study).params)
+  end)
+end)
+
+describe("a count", function()
+  it("of 0 is the sequential program, unless it is a thread's number or means all", function()
+    assert.equal(4, last_row(files.study "threads time\n0 8\n1 9\n4 2").speedup)
+    refused("rank,time\n0,8\n1,8.1\n2,7.9", nil, "line 2", "at least 1")
+    refused("threads,time\n0,2\n1,9\n4,2.5", nil, "line 2", "at least 1")
+  end)
+
+  it(
+    "is the product of ranks and threads",
+    function()
+      assert.equal(
+        "1[ranks=1,threads=1]=8 2[ranks=1,threads=2]=5 2[ranks=2,threads=1]=4",
+        points "procs,threads,time\n1,1,8\n1,2,5\n2,1,4"
+      )
+    end
+  )
+
+  it("is not guessed from sizes", function()
+    refused("n,time\n1,2\n2,4\n4,9", nil, "the option p")
+    refused("command,time\nsort 100,2\nsort 200,4", nil, "the option p")
+  end)
+end)
+
 describe("the columns", function()
+  it("without a name are speedups if they rise from 1", function()
+    assert.equal("1=1 2=0.5 4=0.25", points "1 1.00\n2 2.00\n4 4.00")
+    assert.equal("1=1 2=0.5 4=0.25", points "Speedups\nprogram,2,4\nsort,2,4")
+  end)
+
   for name, content in pairs {
     ["a constant time"] = "threads,Sequential time (s),Parallel (s)\n1,10,10\n2,10,5",
     ["a fixed duration"] = "threads,duration_s,ops/s\n1,30,0.1\n2,30,0.2",
+    ["a phase"] = "ranks,comm time,total\n1,0.1,10\n2,0.3,5",
+    ["a loose heading"] = "threads in the pool,time\n1,10\n2,5",
+    ["a latency"] = "clients,latency,tps\n1,10,0.1\n2,11,0.2",
+    ["a duration that wavers"] = "threads,duration,throughput\n1,30.02,0.1\n2,30.31,0.2",
+    ["steps that differ"] = "cores;steps;time\n1;40;400\n2;104;520",
+    ["nodes"] = "nodes,ranks,time\n1,1,10\n1,2,5",
+    ["no header"] = "1 10 1.0\n2 5 2.0",
+    ["tabs and decimal commas"] = "1\t10,000000\n2\t5,000000",
+    ["runs that were not made"] = "cores,time\n1,10\n2,5\n4,0\n8,0.00",
     ["core-hours"] = "cores,wall (s),core-hours\n1,10,10\n2,5,11",
     ["pandas' index"] = "   threads  time\n0        1  10.0\n1        2   5.0",
     ["R's row names"] = '"threads" "time"\n"1" 1 10\n"2" 2 5',

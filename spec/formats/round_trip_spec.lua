@@ -140,15 +140,17 @@ describe("a saved table that was edited", function()
     assert.same({ p = 2, samples = { 7 }, oversubscribed = true }, found.points[2])
   end)
 
-  it("loses a deleted point", function()
-    assert.equal("1=8,9,10 4=3", files.digest(edited("md", "\n| 2 |[^\n]*", "")))
-  end)
+  it(
+    "loses a deleted point",
+    function() assert.equal("1=8,9,10 4=3", files.digest(edited("md", "\n| 2 |[^\n]*", ""))) end
+  )
 
   it("keeps its details under restyled headings, and with non-breaking spaces", function()
     local graph = sweep { p = { 1, 2 } }
-    local restyled = saved(graph, "csv"):gsub("^[^\n]*", function(header)
-      return (header:upper():gsub("_", " "))
-    end)
+    local restyled = saved(graph, "csv"):gsub(
+      "^[^\n]*",
+      function(header) return (header:upper():gsub("_", " ")) end
+    )
     for _, content in ipairs { restyled, (saved(graph, "md"):gsub(" ", "\u{A0}")) } do
       assert.same(native.document(graph), native.document(files.study(content)))
     end
@@ -162,9 +164,12 @@ describe("a saved table that was edited", function()
     assert.equal(2, files.study(both, { series = "other" }).workload.span)
   end)
 
-  it("has no span if it is read in another unit", function()
-    assert.is_nil(files.study(saved(sweep { p = { 1, 2 } }, "csv"), { unit = "ms" }).workload)
-  end)
+  it(
+    "has no span if it is read in another unit",
+    function()
+      assert.is_nil(files.study(saved(sweep { p = { 1, 2 } }, "csv"), { unit = "ms" }).workload)
+    end
+  )
 end)
 
 it("a study is not saved as CSV if that could not be read again", function()
@@ -186,7 +191,10 @@ describe("a study with parameters", function()
       end
     end
     local baselines = { { n = 100, samples = { 7, 7.5 } } }
-    return require("parlab.study").from_record("x", { name = "x", points = points, baselines = baselines })
+    return require("parlab.study").from_record(
+      "x",
+      { name = "x", points = points, baselines = baselines }
+    )
   end
 
   for _, name in ipairs { "a.json", "a.csv", "a.md", "a.txt" } do
@@ -201,6 +209,6 @@ describe("a study with parameters", function()
     local dir <close> = support.folder()
     assert(with_parameters():save(dir "a.md"))
     local table_only = support.read(dir "a.md"):gsub("<!%-%-.*", "")
-    support.contains('by "parameters" it holds', select(2, pl.load(dir("a.md", table_only))))
+    assert.equal(#with_parameters().points, #assert(pl.load(dir("a.md", table_only))).points)
   end)
 end)

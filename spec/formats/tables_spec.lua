@@ -19,7 +19,7 @@ describe("a table of timings", function()
   end)
 
   it("does not offer the column of p as the time", function()
-    refused("Cores,Old,New\n1,9,8\n2,5,4\n", nil, 'Pick one of "Old" and "New" with')
+    refused("Cores,Old,New\n1,4,5\n2,8,9\n", nil, 'Pick one of "Old" and "New" with')
   end)
 
   for name, content in pairs {
@@ -113,14 +113,14 @@ describe("a table of timings", function()
   end)
 
   it("names a bad row by its line", function()
-    for cell in ("fast 0 -1 nan inf 1e999 0x10 1.2.3 1:75 3parsecs"):gmatch("%S+") do
+    for cell in ("fast -1 nan inf 1e999 0x10 1.2.3 1:75 3parsecs"):gmatch("%S+") do
       refused(
         "title\n\np,time\n1,8\n2," .. cell,
         nil,
         'line 5: "time" must be a time above 0, got "' .. cell
       )
     end
-    for cell in ("0 1.5 -2 two"):gmatch("%S+") do
+    for cell in ("1.5 -2 two"):gmatch("%S+") do
       refused(
         "p,time\n" .. cell .. ",8\n2,4\n",
         nil,
@@ -136,33 +136,38 @@ describe("a table of timings", function()
 
   it("names each ambiguity, and the option that settles it", function()
     for _, case in ipairs {
-      { "nodes,cores,time\n1,4,8\n2,8,5\n", '"nodes" and "cores"', { p = "cores" }, "4=8 8=5" },
+      { "nodes,cores,time\n2,1,8\n1,3,5\n", '"nodes" and "cores"', { p = "cores" }, "1=8 3=5" },
       {
-        "p,solve time,total time\n1,8,9\n2,4,5\n",
-        '"solve time" and "total time"',
-        { time = "total time" },
+        "p,solve time,io time\n1,8,9\n2,4,5\n",
+        '"solve time" and "io time"',
+        { time = 3 },
         "1=9 2=5",
       },
-      { "p,static,dynamic\n1,8,9\n2,4,5\n", '"static" and "dynamic"', { time = 3 }, "1=9 2=5" },
       { "x,time\n1,8\n2,5\n", '"x" and "time"', { p = "X" }, "1=8 2=5" },
       { 'p,time\n1,"1,234"\n2,700\n', "may be 1234 or 1.234", { decimal = "," }, "1=1.234 2=700" },
       { "p;time\n1;1.234\n2;700,5\n", "may be 1234 or 1.234", { decimal = "," }, "1=1234 2=700.5" },
       { "p,time\n1,8\n2,400ms\n", "line 2 has no unit", { unit = "s" }, "1=8 2=0.4" },
       { "p,time_min\n1,2\n2,1\n", "minutes or a minimum", { unit = "min" }, "1=120 2=60" },
-      { "code,p,time\na,1,8\na,2,4\nb,1,6\nb,2,5\n", '"a" and "b"', { series = "b" }, "1=6 2=5" },
+      { "p,time\n1,80\n2,40\n1,8\n2,4\n", "more than twofold", { series = "*" }, "1=80,8 2=40,4" },
       {
-        "system,p,time\na,1,8\na,2,4\nb,1,6\nb,2,5\n",
-        '"a" and "b"',
-        { series = "*" },
-        "1=8,6 2=4,5",
+        "impl,p,time\nplain,1,9\nomp,6,2\nmpi,6,3\n",
+        '"omp" and "mpi"',
+        { series = "omp" },
+        "6=2",
       },
+      { "1 1.00\n2 0.93\n", "start at 1", { efficiency = 2 }, "1=1 2=0.537634408602" },
+      { "1 100\n2 200\n", "rise with p", { throughput = 2 }, "1=0.01 2=0.005" },
+      { "n,1,2\n5,4,8\n", "rise with p", { time = "*" }, "1/5=4 2/5=8" },
+      { "p,iters,time\n1,10,8\n2,12,5\n", "differs by row", { work = "none" }, "1=8 2=5" },
+      { "p,iters,time\n1,10,8\n2,12,4.8\n", "differs by row", { work = "iters" }, "1=0.8 2=0.4" },
       {
-        "p,chunk,time\n1,1,8\n2,1,4\n1,64,6\n2,64,5\n",
-        '"1" and "64"',
-        { series = 64 },
-        "1=6 2=5",
+        "p,level,time\n1,7,8\n2,8,9\n4,9,9\n",
+        "grows with p",
+        { scaling = "weak" },
+        "1=8 2=9 4=9",
       },
-      { "series,p,time\na,1,8\n,2,4\nb,4,6\n,8,5\n", '"a" and "b"', { series = "b" }, "4=6 8=5" },
+      { "Weak\np,time\n1,8\n4,2\n", "times fall", { scaling = "strong" }, "1=8 4=2" },
+      { "p,n,time\n1,1,8\n4,16,32\n", "faster than p", { work = "n" }, "1=8 4=2" },
     } do
       refused(case[1], nil, case[2], "the option " .. next(case[3]))
       assert.equal(case[4], points(case[1], case[3]))

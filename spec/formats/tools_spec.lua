@@ -57,7 +57,7 @@ JobID|JobName|State|Elapsed|NNodes|NCPUS|CPUTime
 
 describe("hyperfine's output", function()
   it("gives every run, without the failed ones", function()
-    refused(HYPERFINE, nil, '"xz -1 -T{t}" and "zstd -T{t}"', "the option series")
+    assert.same({ program = "zstd -T{t}" }, files.study(HYPERFINE):best().params)
     local study = files.study(HYPERFINE, { series = "xz" })
     assert.equal("1=8,9 2=5", files.digest(study))
     assert.same(
@@ -90,7 +90,42 @@ describe("hyperfine's output", function()
   )
 end)
 
+describe("hyperfine's reference", function()
+  it("is the baseline, in JSON and in Markdown", function()
+    for _, content in ipairs {
+      [[{"results": [{"command": "old", "times": [6]},
+        {"command": "new -t 1", "times": [8], "parameters": {"t": "1"}},
+        {"command": "new -t 4", "times": [2], "parameters": {"t": "4"}}]}]],
+      "| Command | Mean [s] | Min [s] | Max [s] | Relative |\n|:--|--:|--:|--:|--:|\n"
+        .. "| `old` | 6.0 ± 0.1 | 5 | 7 | 1.00 |\n| `new 1 a.gz` | 8.0 ± 0.1 | 7 | 9 | 1.33 ± 0.1 |\n"
+        .. "| `new 4 a.gz` | 2.0 ± 0.1 | 1 | 3 | 0.33 ± 0.1 |\n",
+    } do
+      assert.equal("1=8 4=2", points(content))
+      assert.equal(3, files.study(content):rows()[2].speedup)
+    end
+  end)
+end)
+
+describe("Go's benchmarks", function()
+  it("have p after the name, or else in it", function()
+    local cpus =
+      "goos: linux\nBenchmarkSum \t 150\t 8000000 ns/op\t 0 B/op\nBenchmarkSum-4 500 2500000 ns/op\nPASS"
+    assert.equal("1=0.008 4=0.0025", points(cpus))
+    local workers = "BenchmarkSum/workers=1-8 10 8000 ns/op\nBenchmarkSum/workers=4-8 40 2000 ns/op"
+    assert.equal("1=8e-06 4=2e-06", points(workers))
+  end)
+end)
+
 describe("Google Benchmark's output", function()
+  it("is read from the console, where the CPU time tells the version", function()
+    local console = "Benchmark     Time     CPU   Iterations\n------\nBM_a/threads:1  8 ms  8 ms  90\n"
+      .. "BM_a/threads:4  %s ms  %s ms  280\n"
+    support.close(3.2, files.study(console:format(2.5, 10)):rows()[2].speedup)
+    support.close(3.2, files.study(console:format(10, 10)):rows()[2].speedup)
+    refused(console:format(10, 3), nil, "the option scaling")
+    assert.equal("1=0.008 4=0.01", points((console:gsub("threads:", "")):format(10, 3), { p = 2 }))
+  end)
+
   it("skips aggregates, honours the unit and finds p in the name", function()
     local content = gbench(
       "v1.8.4",
@@ -99,7 +134,7 @@ describe("Google Benchmark's output", function()
       { "BM_a<int, 2>/2/real_time", 5000, unit = "us" },
       { "BM_b/1", 1 }
     )
-    refused(content, nil, '"BM_a<int, 2>" and "BM_b"')
+    refused(content, { series = "c" }, '"BM_a<int, 2>" and "BM_b"')
     assert.equal("1=0.008 2=0.005", points(content, { series = "BM_a<int, 2>" }))
   end)
 
@@ -170,6 +205,23 @@ describe("sacct's output", function()
     support.contains("line 6", study.notes[1])
     assert.equal("1=93600 2=50400 4=", points(SACCT:gsub("_%d+", ""), { p = "NNodes" }))
   end)
+
+  for name, content in pairs {
+    ["in columns of fixed width"] = "JobID      JobName  Partition AllocCPUS   Elapsed \n"
+      .. "-------- --------- ---------- --------- --------- \n"
+      .. "5             flow      short         2  00:01:00 \n"
+      .. "5.batch      batch                    2  00:01:01 \n"
+      .. "6             flow      short         8  00:00:30 \n",
+    ["with an empty first field"] = "User|JobID|NCPUS|Elapsed\nme|1|2|01:00\n|1.0|2|00:50\nme|2|8|00:30",
+    ["for a sweep of steps"] = "JobID|JobName|NCPUS|Elapsed\n7|sweep|8|01:40\n7.batch|batch|8|01:40\n"
+      .. "7.0|hostname|1|00:01\n7.1|wave|2|01:00\n7.2|wave|8|00:30",
+    ["for heterogeneous jobs"] = "JobID|NCPUS|Elapsed\n1+0|1|01:00\n1+1|1|01:00\n3+0|2|00:30\n3+1|6|00:30",
+    ["for whole nodes"] = "JobID|NCPUS|ReqCPUS|Elapsed\n1|64|2|01:00\n1.batch|64|64|01:00\n2|64|8|00:30",
+    ["for whole nodes, by their tasks"] = "JobID|NCPUS|NTasks|Elapsed\n1|64||01:00\n1.0|64|2|00:59\n"
+      .. "2|64||00:30\n2.0|64|8|00:29",
+  } do
+    it("is read " .. name, function() assert.equal("2=60 8=30", points(content)) end)
+  end
 end)
 
 describe("a damaged file", function()
@@ -188,6 +240,11 @@ describe("a damaged file", function()
       "# a\np=1 time=2 unit=ms\np=2 time=1 exit=0\n",
       "x\np,run,time,unit\n1,1,2,s\n,2,3,s\n# y\n2,mean,1,ms\n",
       saved,
+      "==> np1.out <==\nN = 5\nreal 0m3.1s\n==> np2.out <==\nSerial\n$ ./a -t 2 took 2 s, 4 MB/s\n",
+      "# a\n<table><tr><th>p<th colspan=1>time<tr><td>1<td>4<tr><td>2<td>3</table>\n1. x\n",
+      "\\begin{tabular}{ll}\np & a & b \\\\ 1 & 4 & 6 \\\\ 2 & 2 & 3\\end{tabular}",
+      "Benchmark Time CPU Iterations\na/threads:1 8 ms 8 ms 9\na/threads:2 4 ms 8 ms 9\n",
+      "impl,ranks,threads,steps,time,ops/s\nserial,0,1,5,9,1\na,1,2,5,8,2\na,2,1,9,8,3\nb,2,2,7,8,4\n",
       'name,n,1,2\na,10,"8,5",4\nb,20,1m3s,00:04\n',
       "| p | time |\n|-|-|\n| 1 | 8 ms |\n| 2 | 4 ms |\n",
       '[{"p": 1, "time": 2}, {"p": 2, "time": 1}]',

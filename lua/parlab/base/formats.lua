@@ -16,6 +16,7 @@ local formats = {}
 ---@class parlab.Format
 ---@field recognises? parlab.Recogniser without it, the format takes any file
 ---@field read? fun(input: parlab.Input, options: any): any refuses a file with `errors.fail`
+---@field is_binary? boolean
 ---@field name? string
 ---@field extensions? string[] with their dots
 ---@field write? fun(value: any, fn: string): string?, string? the bytes, or nil and why not

@@ -16,8 +16,9 @@ function analyze.declare(command)
   command
     :argument(
       "files",
-      "Tables, or the output of hyperfine, Google Benchmark, Extra-P, sacct or parlab. "
-        .. 'None or "-" is standard input.'
+      "Tables, logs, documents, workbooks, or the output of hyperfine, Google Benchmark, Go, "
+        .. 'Extra-P, sacct or parlab. Files of one run each are joined. None or "-" is standard '
+        .. "input."
     )
     :args("*")
     :argname("FILE")
@@ -35,7 +36,8 @@ function analyze.run(arguments)
   if not is_named and core.machine.is_terminal(io.stdin) then
     console.misuse("name a file of timings, or pipe them in. See --help.")
   end
-  local studies = input.load_all(arguments.files, arguments)
+  local studies = input.load_runs(arguments.files, arguments)
+    or input.load_all(arguments.files, arguments)
   studies = input.select(studies, arguments)
   if #studies > 1 and #arguments.save > 0 then
     console.misuse("--save takes one study, but there are " .. #studies)

@@ -17,7 +17,7 @@ local compare = {}
 local FN = "pl.interleave"
 
 -- The reader has flags of its own for the others.
-local NOT_MEASURING = tables.set { "p", "n", "scaling", "name", "shell", "baseline" }
+local NOT_MEASURING = tables.set { "p", "n", "scaling", "name", "time_from", "shell", "baseline" }
 local MEASURING = tables.filter(tables.join(groups.SWEEP, groups.COMMAND), function(option)
   return not NOT_MEASURING[option[1]]
 end)

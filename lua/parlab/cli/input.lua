@@ -32,6 +32,36 @@ function input.select(studies, arguments)
   end)
 end
 
+---@param study? parlab.Study
+---@return boolean
+local function has_curve(study)
+  return study ~= nil and study.points[1].p ~= study.points[#study.points].p
+end
+
+---One study from all the files, if each holds a run and no curve of its own.
+---@param paths string[]
+---@param arguments table
+---@return parlab.Study[]?
+function input.load_runs(paths, arguments)
+  local options = flags.pick(arguments, load.OPTIONS)
+  options.series = arguments.series[1]
+  if not paths[2] or arguments.series[2] then
+    return nil
+  end
+  local has_study = false
+  for _, path in ipairs(paths) do
+    local study = path ~= "-" and load.file(path, options) or nil
+    if path == "-" or has_curve(study) then
+      return nil
+    end
+    has_study = has_study or study ~= nil
+  end
+  local joined, message = load.file(paths, options)
+  if has_curve(joined) or not has_study then
+    return { console.check(joined, message) }
+  end
+end
+
 ---Each wanted series of each file.
 ---@param paths string[] "-" for standard input
 ---@param arguments table

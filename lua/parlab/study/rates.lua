@@ -10,6 +10,10 @@ local NOTES = {
     strong = "Times are for one unit of work: 1 / throughput.",
     weak = "Times are for one unit of work on each processor: p / throughput.",
   },
+  efficiency = {
+    strong = "Times are relative: 1 / (p × efficiency).",
+    weak = "Times are relative: 1 / efficiency.",
+  },
   speedup = {
     strong = "Times are relative: 1 / speedup.",
     weak = "Times are relative: p / speedup.",
@@ -34,14 +38,14 @@ end
 
 ---Completes a record in place.
 ---@param found table with points, baselines and notes
----@param kind "throughput"|"speedup"
+---@param kind string "throughput", "speedup" or "efficiency"
 function rates.convert(found, kind)
   positions.sort(found.points)
   found.scaling = found.scaling or positions.default_scaling(found.points)
   local weak = found.scaling == "weak"
-  for _, point in ipairs(weak and found.points or {}) do
+  for _, point in ipairs(found.points) do
     for i, sample in ipairs(point.samples) do
-      point.samples[i] = point.p * sample
+      point.samples[i] = sample * (weak and point.p or 1) / (kind == "efficiency" and point.p or 1)
     end
   end
   if kind == "speedup" and #found.baselines == 0 then
@@ -57,7 +61,7 @@ end
 
 ---What a study's times were made from.
 ---@param study parlab.Record
----@return string kind "time", "throughput" or "speedup"
+---@return string kind "time", "throughput", "speedup" or "efficiency"
 function rates.origin(study)
   for _, note in ipairs(study.notes) do
     for kind, notes in pairs(NOTES) do

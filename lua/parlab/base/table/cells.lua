@@ -1,6 +1,7 @@
 -- A column of cells as numbers. Whether "1,234" has a decimal comma is judged by the other cells.
 local errors = require "parlab.base.errors"
 local quantity = require "parlab.base.quantity"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local cells = {}
@@ -23,6 +24,37 @@ function cells.is_numeric(cell)
   local _, last = quantity.split_time(cell)
   local with_point, with_comma = quantity.readings(last or "")
   return (with_point or with_comma) ~= nil
+end
+
+local MULTIPLES = { k = 1, K = 1, M = 2, G = 3, T = 4 }
+
+---"64k", "2 MiB" or "128x128". A count has only the binary multiples: its "1K" could be either.
+---@param cell string
+---@param whole? boolean
+---@return number?
+function cells.size(cell, whole)
+  local digits, prefix, binary = cell:match("^(%d+%.?%d*) ?([kKMGT])(i?)B?$")
+  if digits and (binary == "i" or not whole) then
+    return tonumber(digits) * (binary == "i" and 1024 or 1000) ^ MULTIPLES[prefix]
+  end
+  local sides, product = cell:gsub("×", "x"):gsub(" ?x ?", "x"), 1.0
+  for side in sides:gmatch("%d+") do
+    product = product * tonumber(side)
+  end
+  return not whole and sides:find("^[1-9]%d*x[%dx]*%d$") and product or nil
+end
+
+---Whether a column's first time states its unit.
+---@param column any[]
+---@return boolean
+function cells.has_unit(column)
+  local first = tables.find(column, function(cell)
+    return not cells.is_missing(cell)
+  end)
+  return cells.is_numeric(first)
+    and type(first) == "string"
+    and select(3, quantity.split_time(first)) ~= nil
+    and not first:find("%d[M:]")
 end
 
 ---What a column's cells show of its convention.

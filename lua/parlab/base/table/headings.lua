@@ -1,23 +1,42 @@
 -- What the name of a column says about it.
 local quantity = require "parlab.base.quantity"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local headings = {}
 
 local set = text.set
 
-local PROCESSORS = set [[
-  p np nt thread threads nthread nthreads numthreads core cores ncores numcores proc procs nproc
-  nprocs numprocs processor processors process processes rank ranks nranks node nodes nnodes worker
-  workers nworkers cpus ncpus ncpu alloccpus vcpus tasks ntasks gpus ngpus jobs pes npes concurrency
-  parallelism users clients]]
-local FILLER = set "n num number of no nr count mpi omp openmp total used parameter param cpu hw"
+-- The words for processors, by what they count.
+local PROCESSORS = {}
+for kind, words in pairs {
+  p = "p concurrency parallelism gomaxprocs",
+  threads = "nt thread threads hilos hebras 线程 线程数",
+  ranks = "np proc procs process processes processos procesos rank ranks tasks pes 进程数",
+  cores = "core cores processor processors cpus ncpu alloccpus vcpus",
+  nodes = "node nodes machines",
+  workers = "worker workers executors goroutines",
+  gpus = "gpus",
+  jobs = "jobs",
+  clients = "users clients",
+} do
+  for word in pairs(set(words)) do
+    for _, prefix in ipairs(#word > 2 and { "", "n", "nb", "num" } or { "" }) do
+      PROCESSORS[prefix .. word] = kind
+    end
+  end
+end
+local FILLER = set [[
+  n nb num number numero of de no nr count mpi omp openmp total used parameter param cpu hw]]
 local TIME = set [[
   time times timing timings elapsed wall walltime wallclock runtime realtime exectime duration real
-  makespan tempo tempos tiempo temps zeit laufzeit]]
+  makespan took tempo tempos tiempo temps zeit laufzeit 时间 耗时 运行时间 执行时间]]
 local SUMMARY =
   { median = 2, mean = 3, avg = 3, average = 3, total = 3, t = 3, tp = 3, latency = 3 }
-local RATE = set "throughput tps qps rps fps iops flops gflops mflops tflops gflop mops bandwidth"
+local RATE = set [[
+  throughput tps qps rps fps iops flops gflops mflops tflops gflop mops mlups bandwidth]]
+local WORK = set [[
+  steps nsteps timesteps iterations iters niter niters epochs ops operations requests]]
 local SIZE = set "n size elements length dim dimension items particles nelements problemsize"
 local SIZE_OF = set "problem input matrix array data grid vector parameter param"
 local SERIES = set [[
@@ -27,7 +46,10 @@ local REPEAT =
   set "run runs rep reps repeat repetition trial iteration iter sample attempt try seed id index"
 local REPEAT_OF = set "n no nr num number job test"
 -- With these a time is still the whole run's, unlike "comm time".
-local WHOLE = set "exec execution run clock parallel program measured observed"
+local WHOLE = set [[
+  exec execution run clock parallel program measured observed overall taken spent used was is the
+  with using on for of]]
+local EACH = set "step iteration iter epoch op latency"
 local UNIT = set "unit units"
 local STATUS = set "status state result outcome success"
 local EXIT = set "exit exitcode returncode retcode rc"
@@ -36,8 +58,10 @@ local SUMMARY_ROWS = set [[
 -- Columns that are measured or noted along with a run, and so neither are its time nor define it.
 local ASIDE = set [[
   cpu cputime user sys system std stddev stdev sd dev deviation err error var variance ci low high
-  max maximum minimum interval limit ideal expected predicted
-  efficiency eff cost karp relative memory mem rss maxrss bytes]]
+  max maximum minimum interval limit timeout ideal expected predicted theoretical amdahl gustafson
+  estimated efficiency eff cost karp relative memory mem rss maxrss bytes]]
+local EFFICIENCY_OF = set "parallel strong weak scaling pct percent measured"
+local SYMBOLS = { S = "speedup", E = "efficiency", T = "tp" }
 local REMARK = set "note notes comment comments remark remarks date stamp timestamp start end"
 
 ---@alias parlab.Role
@@ -46,6 +70,8 @@ local REMARK = set "note notes comment comments remark remarks date stamp timest
 ---| "time"
 ---| "throughput"
 ---| "speedup"
+---| "efficiency"
+---| "work"
 ---| "series"
 ---| "repeat"
 ---| "unit"
@@ -59,14 +85,24 @@ local REMARK = set "note notes comment comments remark remarks date stamp timest
 ---@field partial? boolean a time with further words, which may be that of one phase or variant
 ---@field rank? integer among times, 1 for the surest name
 ---@field unit? parlab.Unit
+---@field counts? string what it counts, if it has a word for processors: "threads", "ranks", ...
+---@field per? boolean it is for each processor, as in "cells per rank"
+---@field each? boolean it is a time for each of something, as in "time per step"
+---@field total? boolean
 ---@field numbered? integer as in "run 3" or "4 threads"
+
+headings.RESULTS = set "time throughput speedup efficiency"
 
 ---@param name string
 ---@return string[]
 local function words_of(name)
   local spaced =
     name:sub(1, 200):gsub("(%l%l)(%u)", "%1 %2"):gsub("(%a)(%d)", "%1 %2"):gsub("(%d)(%a)", "%1 %2")
-  local lower = spaced:lower():gsub("speed[ _-]up", "speedup"):gsub("run[ _-]time", "runtime")
+  local symbol = name:match("^([TSE])[_(]?[pn]%)?$") -- as in T(p)
+  local lower = (SYMBOLS[symbol] or spaced)
+    :lower()
+    :gsub("speed[ _-]up", "speedup")
+    :gsub("run[ _-]time", "runtime")
   return text.words(lower, "[%w\x80-\xFF]+")
 end
 
@@ -127,7 +163,7 @@ local function rate_role(name, words)
   if top and bottom then
     return top[1] / top[2] < bottom[1] / bottom[2] and "throughput" or "aside"
   end
-  local is_speedup = any(words, { speedup = true })
+  local is_speedup = any(words, { speedup = true, ["加速比"] = true })
   if not (is_speedup or any(words, RATE) or bottom and not TIME[above] and not SUMMARY[above]) then
     return nil
   elseif any(words, ASIDE) and not any(words, { bytes = true, memory = true }) then
@@ -140,8 +176,15 @@ end
 ---@param heading parlab.Heading
 ---@return parlab.Role?
 local function role_of(words, heading)
-  if only(words, PROCESSORS, FILLER) then
+  local others = tables.filter(words, function(word)
+    return word ~= "per"
+  end)
+  if only(others, PROCESSORS, FILLER) and words[1] ~= "per" then
     return heading.unit and not heading.numbered and "aside" or "p"
+  elseif only(words, WORK, FILLER) or table.concat(words, " ") == "time steps" then
+    return "work"
+  elseif only(words, { efficiency = true, eff = true }, EFFICIENCY_OF) then
+    return "efficiency"
   elseif only(words, SIZE, SIZE_OF) then
     return "n"
   elseif only(words, UNIT, TIME) then
@@ -182,6 +225,10 @@ function headings.read(name)
   end
   local is_time = any(words, TIME) or #words == 0 and heading.unit
   heading.rank = is_time and 1 or any(words, SUMMARY)
+  local divisor = name:sub(1, 200):lower():gsub("/", " per "):match("%f[%a]per[ _-]*(%a+)")
+  heading.per = PROCESSORS[divisor] ~= nil or divisor == "gpu" or any(words, { ["local"] = true })
+  heading.each = divisor ~= nil and not quantity.UNITS[divisor] or any(words, EACH)
+  heading.counts, heading.total = any(words, PROCESSORS), any(words, { total = true })
   heading.role = role_of(words, heading)
   heading.rank = heading.rank or 4
   for _, word in ipairs(words) do
@@ -189,6 +236,37 @@ function headings.read(name)
     heading.partial = heading.partial or not known
   end
   return heading
+end
+
+---@param word string
+---@return string? counts what it counts, if it is a word for processors
+function headings.processors(word)
+  return PROCESSORS[word:lower()]
+end
+
+local TOPICS = {
+  weak = set "weak weakscaling weakscale",
+  strong = set "strong strongscaling strongscale",
+  sequential = set "serial sequential seq sequencial secuencial sequenziale baseline",
+  phase = set [[
+    comm communication compute computation comp calc io read write load init setup solve sync wait
+    overhead assembly build transfer]],
+  count = PROCESSORS,
+  time = set "time times timing timings runtime runtimes seconds",
+  throughput = RATE,
+  speedup = set "speedup speedups",
+  efficiency = set "efficiency efficiencies",
+}
+
+---What a title or a name speaks of.
+---@param title string
+---@return table<string, boolean> topics the keys of TOPICS
+function headings.mentions(title)
+  local words, topics = words_of(title), {}
+  for topic, members in pairs(TOPICS) do
+    topics[topic] = any(words, members) and true
+  end
+  return topics
 end
 
 ---Whether a cell labels its row as a summary of other rows.
@@ -201,18 +279,15 @@ end
 
 ---What a column of results holds: times, unless its name says otherwise.
 ---@param heading parlab.Heading
----@return "time"|"throughput"|"speedup"
+---@return string
 function headings.kind(heading)
-  local is_rate = heading.role == "throughput" or heading.role == "speedup"
-  return is_rate and heading.role --[[@as "throughput"|"speedup"]] or "time"
+  return headings.RESULTS[heading.role] and heading.role or "time"
 end
-
-local SEQUENTIAL = set "serial sequential seq baseline"
 
 ---@param cell any
 ---@return boolean
 function headings.is_sequential(cell)
-  return type(cell) == "string" and SEQUENTIAL[cell:lower()] or false
+  return type(cell) == "string" and TOPICS.sequential[cell:lower()] or false
 end
 
 ---The count that heads a column of a wide table: "4", "p=4", "4 threads", "T4" or "Serial".

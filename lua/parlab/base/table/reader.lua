@@ -102,7 +102,7 @@ local function split_bars(line)
   end
   local cells = split_quoted(line:sub(2):gsub("\\|", "¦"):gsub("|$", ""), "|")
   for i, cell in ipairs(cells or {}) do
-    cells[i] = cell:match("^%*%*(.*)%*%*$") or cell:match("^`(.*)`$") or cell
+    cells[i] = cell:gsub("%*%*", ""):gsub("`", "")
   end
   return cells
 end

@@ -167,7 +167,7 @@ function extrap.TEXT.read(input, options)
   end
   local found = to_sheet(parameters, measurements, options)
   found.title = input:text():match("^#[^\n]*")
-  return timings.record(found, options)
+  return timings.record(found, options, input.path)
 end
 
 ---@param samples number[]
@@ -343,7 +343,7 @@ function extrap.JSON.read(input, options)
   else
     parameters, measurements = from_nested(values[1])
   end
-  return timings.record(to_sheet(parameters, measurements, options), options)
+  return timings.record(to_sheet(parameters, measurements, options), options, input.path)
 end
 
 return extrap

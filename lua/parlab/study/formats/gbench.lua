@@ -1,4 +1,4 @@
--- Google Benchmark's JSON.
+-- Google Benchmark's JSON, and its console output.
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local json = require "parlab.base.json"
@@ -8,10 +8,13 @@ local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
 
-local gbench = {}
+local gbench = { JSON = {}, CONSOLE = {} }
 
 local SETTINGS = text.set [[
   real_time manual_time process_time iterations repeats min_time min_warmup_time threads]]
+
+-- The context of console output whose figures do not tell the version.
+local UNCLEAR = {}
 
 ---"BM_sort/1024/workers:4/real_time" is the family BM_sort with two arguments.
 ---@param name string
@@ -51,7 +54,13 @@ local function group_by_family(entries)
       end
       table.insert(
         aggregate and medians[family] or runs[family],
-        { entry = entry, names = names, values = values, place = "benchmark " .. i }
+        {
+          entry = entry,
+          family = family,
+          names = names,
+          values = values,
+          place = entry.place or "benchmark " .. i,
+        }
       )
     end
   end
@@ -70,6 +79,14 @@ local function explain_threads(found, context, options)
   local version = type(context) == "table" and tostring(context.library_version) or ""
   local major, minor = version:match("(%d+)%.(%d+)")
   local is_divided = not major or tonumber(major) <= 1 and tonumber(minor) < 9
+  if context == UNCLEAR and not options.scaling then
+    errors.fail(
+      'it does not show whether times are divided by the threads. Say "strong" if they are '
+        .. '(before version 1.9) or else "weak" with @scaling, or use the JSON output'
+    )
+  elseif context == UNCLEAR then
+    is_divided = options.scaling == "strong"
+  end
   -- Weak scaling has one size for each p, so a benchmark with several is divided like an old one.
   local has_sizes = false
   for column = 2, found.time - 1 do
@@ -115,33 +132,37 @@ local function check_guess(found, context, options)
   end
 end
 
----@type parlab.Recogniser
-function gbench.recognises(input)
-  return input:field("benchmarks") ~= nil
-end
-
----@type parlab.StudyReader
-function gbench.read(input, options)
-  local entries, context = {}, input:field("context")
-  for _, value in ipairs(input:json().values) do
-    tables.append(entries, json.list(value.benchmarks, "benchmarks"))
-  end
+---@param entries table[]
+---@param context any
+---@param options parlab.LoadOptions
+---@return parlab.Sheet
+local function to_sheet(entries, context, options)
   local families, runs_of = group_by_family(entries)
   if #families == 0 then
     errors.fail("it lists no benchmark runs")
   end
-  local family = families[sheet.pick_series(families, options.series)]
-  local runs, field = runs_of[family], options.time or "real_time"
+  -- Families with the same arguments are variants.
+  local runs, field = {}, options.time or "real_time"
+  local is_picked = options.series
+    or tables.find(families, function(family)
+      return table.concat(runs_of[family][1].names, "/")
+        ~= table.concat(runs_of[families[1]][1].names, "/")
+    end)
+  for _, family in
+    ipairs(is_picked and { families[sheet.pick_series(families, options.series)] } or families)
+  do
+    tables.append(runs, runs_of[family])
+  end
   local names = { "threads", table.unpack(runs[1].names, 1, math.min(#runs[1].names, 100)) }
   local count = #names
-  table.insert(names, tostring(field))
+  tables.append(names, { tostring(field), "benchmark" })
   options.series, options.time = nil, nil
   local found, add = sheet.new(names)
-  found.time, found.name, found.units = count + 1, family, {}
+  found.time, found.units = count + 1, {}
   for _, run in ipairs(runs) do
     local entry = run.entry
     local row = table.move(run.values, 1, count - 1, 2, { entry.threads or 1 })
-    row[count + 1] = entry[field]
+    row[count + 1], row[count + 2] = entry[field], run.family
     local failed = entry.error_occurred or entry.skipped
     add(row, run.place, failed and tostring(entry.error_message or entry.skip_message) or nil)
     found.units[found.count] = quantity.UNITS[entry.time_unit or "ns"]
@@ -155,7 +176,53 @@ function gbench.read(input, options)
   then
     explain_threads(found, context, options)
   end
-  return timings.record(found, options)
+  return found
+end
+
+---@type parlab.Recogniser
+function gbench.JSON.recognises(input)
+  return input:field("benchmarks") ~= nil
+end
+
+---@type parlab.StudyReader
+function gbench.JSON.read(input, options)
+  local entries = {}
+  for _, value in ipairs(input:json().values) do
+    tables.append(entries, json.list(value.benchmarks, "benchmarks"))
+  end
+  return timings.record(to_sheet(entries, input:field("context"), options), options, input.path)
+end
+
+local LINE = "^(%S.-) +([%d.]+) ([mun]?s) +([%d.]+) [mun]?s +%d"
+
+---@type parlab.Recogniser
+function gbench.CONSOLE.recognises(input)
+  return input:head():find("Benchmark +Time +CPU +Iterations") ~= nil
+end
+
+---The console does not state the version. But a thread cannot compute for longer than it runs, so
+---more CPU time than real time shows that the latter was divided.
+---@type parlab.StudyReader
+function gbench.CONSOLE.read(input, options)
+  sheet.check_lines(input:text())
+  local entries, most, least = {}, 0, math.huge
+  for number, line in text.lines(input:text()) do
+    local name, time, unit, cpu = line:sub(1, 400):gsub(" +", " "):match(LINE)
+    if tonumber(time or "") and tonumber(cpu) and not name:find("_cv$") then
+      local threads = math.tointeger(name:match("/threads:(%d+)") or 1) or 1
+      local entry = { name = name, threads = threads, time_unit = unit, place = "line " .. number }
+      entry.real_time, entry.cpu_time = tonumber(time), tonumber(cpu)
+      table.insert(entries, entry)
+      if threads > 1 and not name:find("_stddev$") and not name:find("process_time") then
+        most, least = math.max(most, cpu / time), math.min(least, cpu / time)
+      end
+    end
+  end
+  local context = most > 1.2 and {}
+    or least > 0.8 and most > 0 and { library_version = "1.9" }
+    or UNCLEAR
+  context.num_cpus = context ~= UNCLEAR and input:head():match("Run on %((%d+) X") or nil
+  return timings.record(to_sheet(entries, context, options), options, input.path)
 end
 
 return gbench

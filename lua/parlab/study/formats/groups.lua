@@ -1,76 +1,154 @@
 -- Tells the series in one sheet apart, so that different programs are never pooled as repeats.
+-- The columns that do so become the study's parameters, unless the user picks one series.
 local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
+local headings = require "parlab.base.table.headings"
+local names = require "parlab.study.formats.names"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
+local trend = require "parlab.study.formats.trend"
+
+---Splits classes of rows by the cells of a column.
+---@param classes integer[] of each row; none, if all are in one
+---@param cells any[]
+---@return integer[] classes
+---@return integer count
+local function refine(classes, cells)
+  local finer, by_class, count = {}, {}, 0
+  for row, cell in ipairs(cells) do
+    local class = classes[row] or 0
+    by_class[class] = by_class[class] or {}
+    if not by_class[class][cell] then
+      count = count + 1
+      by_class[class][cell] = count
+    end
+    finer[row] = by_class[class][cell]
+  end
+  return finer, count
+end
+
+---Repeats agree. Rows that are far apart are of different things.
+---@param found parlab.Sheet
+---@param classes integer[] of the rows that would be repeats
+---@return integer count of the classes whose times differ twofold, if most do; or else 0
+local function count_disagreeing(found, classes)
+  local by_class, apart, agreeing = {}, 0, 0
+  for row = 1, math.min(found.count, 5000) do
+    local unit = found.units and found.units[row]
+    local time = not found.failed[row] and trend.number(found.columns[found.time][row], unit)
+    by_class[classes[row]] = by_class[classes[row]] or {}
+    table.insert(by_class[classes[row]], time and time > 0 and time or nil)
+  end
+  for _, times in pairs(by_class) do
+    table.sort(times)
+    local outer = #times // 4
+    if times[2] and times[#times - outer] > 2 * times[1 + outer] then
+      apart = apart + 1
+    elseif times[2] then
+      agreeing = agreeing + 1
+    end
+  end
+  return apart > 2 * agreeing and apart or 0
+end
 
 ---A column marks series if its values recur at several p, and two of them meet at one point. One
 ---that is named like a series needs only one of the two.
 ---@param found parlab.Sheet
 ---@param column integer
+---@param meet boolean
+---@param disagree boolean the times of rows at one point do
 ---@return boolean
-local function marks_series(found, column)
-  local values, ps, ns = found.columns[column], found.columns[found.p], found.columns[found.n]
-  local at_point, p_of, meet, recurring, distinct = {}, {}, false, 0, 0
-  for row = 1, found.count do
-    local value, p, n = values[row], ps[row], ns and ns[row] or 0
-    at_point[n] = at_point[n] or {}
-    at_point[n][p] = at_point[n][p] or value
-    meet = meet or at_point[n][p] ~= value
+local function marks_series(found, column, meet, disagree)
+  local ps, role = found.columns[found.p], found.headings[column].role
+  local p_of, shapes, recurring, distinct = {}, {}, 0, 0
+  for row, value in ipairs(found.columns[column]) do
     if p_of[value] == nil then
-      p_of[value], distinct = p, distinct + 1
-    elseif p_of[value] and p_of[value] ~= p then
+      p_of[value], distinct = ps[row], distinct + 1
+      shapes[distinct] = distinct <= 100 and tostring(value):gsub("%d+", "") or nil
+    elseif p_of[value] and p_of[value] ~= ps[row] then
       p_of[value], recurring = false, recurring + 1
     end
   end
-  if found.headings[column].role == "series" then
-    return recurring > 0 or meet and distinct < found.count
+  if column <= (found.declared or 0) then
+    return meet or role == "series"
+  elseif role == "series" then
+    -- Names that differ only in a number, and never recur, number the runs.
+    return recurring > 0 or meet and (distinct < found.count or sheet.varies(shapes))
   end
-  -- A column that is named like a measurement must show more: every value recurs.
-  local needed = found.headings[column].role == "aside" and distinct or distinct / 2
-  return meet and recurring >= needed
+  if role == "aside" then -- named like a measurement
+    local last = tostring(found.columns[column][found.count])
+    return meet and recurring == distinct and not last:find("^%d*[.,]%d")
+  end
+  return meet and recurring >= (disagree and 1 or distinct / 2)
 end
 
-local NEVER_SERIES = text.set "time throughput speedup repeat unit status exit remark"
+local NEVER_SERIES = text.set "time throughput speedup efficiency repeat unit status exit remark"
 
 -- Columns that parlab's own CSV has, which describe a run and not a series.
-local OWN = text.set "efficiency cpu_seconds peak_memory oversubscribed disturbed baseline scaling"
+local OWN = text.set "cpu_seconds peak_memory oversubscribed disturbed baseline scaling"
 OWN[details.COLUMN] = true
 
 ---@param found parlab.Sheet
----@return integer[] marking the columns that tell series apart
----@return integer? naming a column that names the only series
+---@param column integer
+---@return boolean
+local function is_free(found, column)
+  local name = sheet.plain_name(found.names[column])
+  local is_own = OWN[name] and (name ~= "scaling" or not sheet.varies(found.columns[column]))
+  return not (column == found.p or column == found.n or column == found.time or is_own)
+    and not (found.params and name == details.SETTING)
+    and not NEVER_SERIES[found.headings[column].role]
+    and not found.parameters[column]
+end
+
+---@class parlab.Grouping
+---@field marking integer[] the columns that tell series apart
+---@field needed integer[] those of them that say more than the ones before
+---@field naming? integer a column that names the only series
+---@field repeats integer[] for each row, a number that it shares with its repeats
+
+---@param found parlab.Sheet
+---@return parlab.Grouping
 local function series_columns(found)
-  local marking, naming = {}, nil
+  local points, count = refine(refine({}, found.columns[found.n] or {}), found.columns[found.p])
+  for column in pairs(found.parameters) do
+    points, count = refine(points, found.columns[column])
+  end
+  local grouping, known = { marking = {}, needed = {}, repeats = points }, count
+  local disagree = count_disagreeing(found, points) > 0
   for column, heading in ipairs(found.headings) do
-    local name = sheet.plain_name(found.names[column])
-    local is_own = OWN[name] or found.params and name == details.SETTING
-    local free = column ~= found.p and column ~= found.n and column ~= found.time and not is_own
-    local role, values = heading.role, found.columns[column]
-    if free and role == "series" then
-      -- A spreadsheet's merged cells leave the name in the first row only.
-      for row = 2, found.count do
-        values[row] = values[row] == "" and values[row - 1] or values[row]
-      end
+    local values, is_series = found.columns[column], heading.role == "series"
+    local free = is_free(found, column)
+    for row = 2, free and is_series and not found.is_log and found.count or 0 do
+      values[row] = values[row] == "" and values[row - 1] or values[row] -- merged cells
     end
-    if free and not NEVER_SERIES[role] then
-      local varies = sheet.varies(values)
-      if not varies and role == "series" then
-        naming = naming or column
-      elseif varies and marks_series(found, column) then
-        table.insert(marking, column)
+    if free and sheet.varies(values) and not tonumber(values[found.count]) then
+      values = names.templates(values, found.columns[found.p])
+      found.columns[column] = values
+    end
+    if free and not sheet.varies(values) then
+      grouping.naming = grouping.naming or is_series and column or nil
+    elseif
+      free and marks_series(found, column, select(2, refine(points, values)) > count, disagree)
+    then
+      table.insert(grouping.marking, column)
+      local finer, more = refine(grouping.repeats, values)
+      if more > known or not grouping.needed[1] then
+        table.insert(grouping.needed, column)
+        grouping.repeats, known = finer, more
       end
     end
   end
-  return marking, naming
+  return grouping
 end
+
+---@alias parlab.Group { name: string, rows: integer[], has_curve: boolean, has_one: boolean }
 
 ---@param found parlab.Sheet
 ---@param columns integer[]
----@return string[] names
----@return integer[][] rows of each
+---@return parlab.Group[]
 local function split(found, columns)
-  local names, rows, position = {}, {}, {}
+  local groups, by_name, ps = {}, {}, found.columns[found.p]
   for row = 1, found.count do
     local name
     for _, column in ipairs(columns) do
@@ -78,56 +156,133 @@ local function split(found, columns)
       local part = tonumber(cell) and #columns > 1 and found.names[column] .. "=" .. cell or cell
       name = name and name .. "/" .. part or part
     end
-    if not position[name] then
-      position[name] = #names + 1
-      table.insert(names, name)
-      table.insert(rows, {})
+    if not by_name[name] then
+      by_name[name] = { name = name, rows = {} }
+      table.insert(groups, by_name[name])
     end
-    table.insert(rows[position[name]], row)
+    local group = by_name[name]
+    table.insert(group.rows, row)
+    group.has_curve = group.has_curve or ps[row] ~= ps[group.rows[1]]
+    group.has_one = group.has_one or tonumber(ps[row]) == 1 or headings.is_sequential(ps[row])
   end
-  return names, rows
+  return groups
 end
 
----The rows of the series that is wanted, and its name. "*" wants all the rows.
+---Series of weak scaling, or of speedups, cannot share a study with the others.
+---@param groups parlab.Group[]
+---@return parlab.Group[]
+local function of_one_kind(groups)
+  for _, topic in ipairs { "weak", "efficiency", "speedup", "throughput" } do
+    local others = tables.filter(groups, function(group)
+      return not (group.has_curve and headings.mentions(group.name)[topic])
+    end)
+    groups = tables.find(others, function(group)
+      return group.has_curve
+    end) and others or groups
+  end
+  return groups
+end
+
+---Keeps the series that have a curve, and the sequential program that they are measured against.
 ---@param found parlab.Sheet
----@param wanted? string
----@return integer[]? rows nil for all
----@return string? name
+---@param grouping parlab.Grouping
+---@param groups parlab.Group[]
+---@return boolean kept
+local function keep_settings(found, grouping, groups)
+  local usable, rows, is_kept, sequential = of_one_kind(groups), {}, {}, nil
+  local curves = tables.filter(usable, function(group)
+    return group.has_curve
+  end)
+  local lacks_one = not tables.find(curves, function(group)
+    return group.has_one
+  end)
+  for _, group in ipairs(usable) do
+    local is_named = headings.mentions(group.name).sequential
+    local is_sequential = not group.has_curve
+      and (
+        is_named and (group.has_one or tonumber(found.columns[found.p][group.rows[1]]) == 0)
+        or group.has_one
+          and (lacks_one or not tonumber(found.columns[found.p][group.rows[1]]))
+          and not sequential
+      )
+    for _, row in ipairs(is_sequential and group.rows or {}) do
+      local cell = found.columns[found.p][row]
+      found.columns[found.p][row] = headings.is_sequential(cell) and cell or "serial"
+    end
+    sequential = sequential or is_sequential
+    is_kept[group] = group.has_curve or is_sequential
+    tables.append(rows, is_kept[group] and group.rows or {})
+  end
+  if not curves[1] or #usable == #groups and #rows < found.count / 2 then
+    return false
+  end
+  local skip = sheet.skipper(found, "because it is a series of one p or of another kind")
+  for _, group in ipairs(groups) do
+    if not is_kept[group] then
+      skip(text.quote(group.name))
+    end
+  end
+  table.sort(rows)
+  found.rows, found.label = rows, curves[1].name
+  for _, column in ipairs(grouping.needed) do
+    local values = tables.map(curves, function(group)
+      return found.columns[column][group.rows[1]]
+    end)
+    found.parameters[column] = sheet.varies(values) and found.names[column] or nil
+  end
+  found.name = not curves[2] and curves[1].name ~= "" and curves[1].name or found.name
+  return true
+end
+
+---Sets the sheet's rows, name and parameters.
+---@param found parlab.Sheet
+---@param wanted? string the name of a series; "*" wants all the rows as one
 return function(found, wanted)
   if wanted == "*" then
-    return nil
+    return
   end
-  if found.sections then
-    table.insert(found.names, "section")
-    table.insert(found.columns, found.sections)
-    table.insert(found.headings, {})
+  local grouping = series_columns(found)
+  local marking, naming = grouping.marking, grouping.naming
+  local has_runs = found.declared or found.is_own or sheet.columns_of(found, "repeat")[1]
+  if
+    not has_runs
+    and not wanted
+    and not found.default_series
+    and count_disagreeing(found, grouping.repeats) >= 2
+  then
+    errors.fail(
+      "rows with the same p differ more than twofold, and nothing tells their series apart. "
+        .. 'Split the file, or give "*" for @series if they are repeats'
+    )
   end
-  local marking, naming = series_columns(found)
   if #marking == 0 and not (wanted and (naming or found.n)) then
     if wanted then
       errors.fail("it holds one series, without a name: leave out @series")
     end
-    return nil, naming and text.scalar(found.columns[naming][1])
+    found.name = naming and text.scalar(found.columns[naming][1]) or found.name
+    return
   end
-  local names, rows = split(found, marking[1] and marking or { naming or found.n })
   wanted = wanted or found.default_series
-  if not wanted then
-    errors.fail(
-      'by %s it holds %d series: %s. Pick one with @series, or "*" if they are repeats',
-      sheet.list_columns(found, marking),
-      #names,
-      text.choices(names)
-    )
+  local groups =
+    split(found, not wanted and grouping.needed or marking[1] and marking or { naming or found.n })
+  if not wanted and keep_settings(found, grouping, groups) then
+    return
+  elseif not wanted then
+    local all = tables.pluck(split(found, marking), "name")
+    local template =
+      'by %s it holds %d series: %s. Pick one with @series, or "*" if they are repeats'
+    errors.fail(template, sheet.list_columns(found, marking), #all, text.choices(all))
   end
-  local chosen = sheet.pick_series(names, wanted)
+  local chosen = groups[sheet.pick_series(tables.pluck(groups, "name"), wanted)]
   local skip = sheet.skipper(found, "because its series is spelt differently")
-  for i, name in ipairs(names) do
-    if i ~= chosen and name:lower():gsub("%.$", "") == names[chosen]:lower():gsub("%.$", "") then
-      skip(("%s at %s"):format(text.quote(name), found.where(rows[i][1])))
+  for _, group in ipairs(groups) do
+    if
+      group ~= chosen
+      and group.name:lower():gsub("%.$", "") == chosen.name:lower():gsub("%.$", "")
+    then
+      skip(("%s at %s"):format(text.quote(group.name), found.where(group.rows[1])))
     end
   end
-  if found.default_series or not (marking[1] or naming) then
-    return rows[chosen]
-  end
-  return rows[chosen], names[chosen]
+  found.rows = chosen.rows
+  found.name = not found.default_series and (marking[1] or naming) and chosen.name or found.name
 end

@@ -52,6 +52,7 @@ local function group_by_command(results)
       local parameters, template = numbers_in_command(result)
       k = position[template] or #names + 1
       result.parameters, position[template], names[k] = parameters, k, template
+      result.is_typed = true
     end
     groups[k] = groups[k] or {}
     table.insert(groups[k], result)
@@ -69,26 +70,51 @@ local function failure_of(result, run)
   end
 end
 
+---The result of --reference comes first, and lacks the parameters that all the others have.
+---@param results table[]
+---@return table? reference
+local function take_reference(results)
+  local bare = tables.filter(results, function(result)
+    return type(result.parameters) ~= "table" or not next(result.parameters)
+  end)
+  return results[2] and #bare == 1 and bare[1] == results[1] and table.remove(results, 1) or nil
+end
+
 ---@param results table[]
 ---@param options parlab.LoadOptions
 ---@return parlab.Sheet
 local function to_sheet(results, options)
+  local reference = take_reference(results)
   local commands, groups = group_by_command(results)
-  -- Of a single command, the option may instead pick among the parameters' values.
-  local chosen = 1
-  if #commands > 1 or options.series and text.matches(commands, options.series)[1] then
-    chosen = sheet.pick_series(commands, options.series)
-    options.series = nil
+  local names = json.keys(groups[1][1].parameters)
+  local chosen, count = {}, #names
+  -- Commands with the same parameters are variants. Of one, the option may pick among its values.
+  local is_picked = options.series and (commands[2] or text.matches(commands, options.series)[1])
+  for k, group in ipairs(groups) do
+    is_picked = is_picked
+      or commands[2] and (group[1].is_typed or #json.keys(group[1].parameters) ~= count)
+    for _, result in ipairs(group) do
+      result.template = commands[k]
+      table.insert(chosen, result)
+    end
   end
-  local names = json.keys(groups[chosen][1].parameters)
-  local count = #names
-  local found, add = sheet.new(tables.append(names, { "time", "cpu time" }))
-  for _, result in ipairs(groups[chosen]) do
+  if is_picked then
+    chosen, options.series = groups[sheet.pick_series(commands, options.series)], nil
+    names = json.keys(chosen[1].parameters)
+    count = #names
+  end
+  if reference then
+    reference.parameters, reference.template = chosen[1].parameters, chosen[1].template
+    table.insert(chosen, reference)
+  end
+  local found, add = sheet.new(tables.append(names, { "time", "cpu time", "program", "baseline" }))
+  for _, result in ipairs(chosen) do
     local row, user, system = {}, tonumber(result.user or ""), tonumber(result.system or "")
     for column = 1, count do
       row[column] = result.parameters[names[column]]
     end
     row[count + 2] = user and system and user + system
+    row[count + 3], row[count + 4] = result.template, tostring(result == reference)
     for run, time in
       ipairs(json.list(result.times or { result.median or result.mean or "" }, "times"))
     do
@@ -96,7 +122,7 @@ local function to_sheet(results, options)
       add(row, result.place, failure_of(result, run))
     end
   end
-  found.time, found.cpu, found.name = count + 1, count + 2, commands[chosen]
+  found.time, found.cpu = count + 1, count + 2
   sheet.assign_parameters(found, count, options)
   return found
 end
@@ -116,19 +142,21 @@ function hyperfine.JSON.read(input, options)
       result.place = "result " .. #results
     end
   end
-  return timings.record(to_sheet(results, options), options)
+  return timings.record(to_sheet(results, options), options, input.path)
 end
 
 ---@type parlab.Recogniser
 function hyperfine.CSV.recognises(input, options)
-  local found = text_tables.sheet(input, options)
-  local header = table.concat(found.names, ","):lower()
-  return found.count > 0 and header:find("^command,mean,stddev,median,user,system") ~= nil
+  local found = text_tables.try(input, options)
+  local header = found and table.concat(found.names, ","):lower() or ""
+  return found ~= nil
+    and found.count > 0
+    and header:find("^command,mean,stddev,median,user,system") ~= nil
 end
 
 ---@type parlab.StudyReader
 function hyperfine.CSV.read(input, options)
-  local old = text_tables.sheet(input, options)
+  local old = assert(text_tables.try(input, options))
   local results, time = {}, options.time and sheet.find_column(old, "time", options.time) or 4
   for row = 1, old.count do
     local columns, parameters = old.columns, {}
@@ -152,7 +180,7 @@ function hyperfine.CSV.read(input, options)
   end
   local found = to_sheet(results, options)
   tables.append(found.notes, old.notes)
-  return timings.record(found, options)
+  return timings.record(found, options, input.path)
 end
 
 return hyperfine

@@ -1,10 +1,15 @@
 -- pl.load: a study from a file in any of the formats.
 local FORMATS = require "parlab.study.formats"
+local check_list = require "parlab.base.check_list"
 local errors = require "parlab.base.errors"
+local files = require "parlab.base.files"
 local formats = require "parlab.base.formats"
+local json = require "parlab.base.json"
 local quantity = require "parlab.base.quantity"
+local results = require "parlab.study.formats.results"
 local saved = require "parlab.base.saved"
 local study = require "parlab.study"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = require("parlab.core").check
@@ -37,6 +42,9 @@ function UNIT.check(fn, name, value)
   return quantity.UNITS[value] and value or check.choice(fn, name, value, units)
 end
 
+---@type parlab.OptionType
+local MARKER = { annotation = "string", argument = "TEXT", check = check.string }
+
 ---@type parlab.Option[]
 load.OPTIONS = {
   { "series", SERIES, 'one of several series, or "*" to take all the rows as one', repeats = true },
@@ -45,6 +53,10 @@ load.OPTIONS = {
   { "time", COLUMN, "the column of times" },
   { "throughput", COLUMN, "a column of throughputs, in place of @time" },
   { "speedup", COLUMN, "a column of speedups, in place of @time" },
+  { "efficiency", COLUMN, "a column of efficiencies, in place of @time" },
+  { "work", COLUMN, 'a column of steps or the like to divide the times by, or "none"' },
+  { "p_from", MARKER, "in a log, the text that precedes each processor count" },
+  { "time_from", MARKER, "in a log, the text that precedes each time" },
   { "unit", UNIT, "of times that state none: ns, us, ms, s (the default), min or h" },
   { "decimal", { ".", "," }, "the decimal mark", argument = "MARK" },
   { "scaling", { "strong", "weak" }, "the kind, if n does not tell", argument = "KIND" },
@@ -57,9 +69,11 @@ local SCHEMA = require("parlab.base.options").schema("parlab.LoadOptions", load.
 ---@return parlab.LoadOptions copy from which a reader removes what it has dealt with
 local function check_options(given)
   local options = SCHEMA:check(FN, given)
-  local rate = options.throughput or options.speedup
-  if options.time and rate or options.throughput and options.speedup then
-    check.fail(FN, "give only one of time, throughput and speedup")
+  local kinds = tables.filter(results.KINDS, function(kind)
+    return options[kind]
+  end)
+  if kinds[2] then
+    check.fail(FN, "give only one of time, throughput, speedup and efficiency")
   end
   return options
 end
@@ -68,10 +82,11 @@ end
 ---@param options parlab.LoadOptions
 ---@return parlab.Study
 local function parse(input, options)
-  if input:field("format") == saved.format("trace") then
+  local format = assert(FORMATS:reader(input, options))
+  if not format.is_binary and input:field("format") == saved.format("trace") then
     errors.fail("it is a trace, not a study: open it with pl.load_trace or `parlab trace --load`")
   end
-  local found = assert(FORMATS:reader(input, options)).read(input, options)
+  local found = format.read(input, options)
   found.name = options.name or found.name
   if not found.name and not found.format then -- a saved study comes back as it was
     found.name = input:stem()
@@ -88,12 +103,37 @@ function load.bytes(bytes, label, options)
   return formats.load(label, bytes, parse, check_options(options))
 end
 
----@param path string
+---Files of one run each are read as one text, with the name of each above it.
+---@param paths string[]
+---@return string
+local function join_files(paths)
+  local parts = {}
+  for i, path in ipairs(paths) do
+    local input = formats.input(errors.must(files.read(path)))
+    local content = errors.must(errors.attempt(path, input.text, input))
+    parts[i] = json.find(content) and content
+      or ("==> %s <==\n%s"):format(text.printable(path), content)
+  end
+  return table.concat(parts, "\n")
+end
+
+---@param path string|string[]
 ---@param options? parlab.LoadOptions
 ---@return parlab.Study?
 ---@return string? message
 function load.file(path, options)
-  return formats.load(check.string(FN, "path", path), nil, parse, check_options(options))
+  if type(path) ~= "table" or not path[1] then
+    return formats.load(check.string(FN, "path", path), nil, parse, check_options(options))
+  end
+  local paths, checked = check_list(FN, "path", path, check.string), check_options(options)
+  if not paths[2] then
+    return load.file(paths[1], options)
+  end
+  local joined, message = errors.attempt(nil, join_files, paths)
+  if not joined then
+    return nil, message
+  end
+  return formats.load(("%s to %s, joined"):format(paths[1], paths[#paths]), joined, parse, checked)
 end
 
 return load

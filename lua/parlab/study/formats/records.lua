@@ -50,7 +50,7 @@ function records.read(input, options)
       "it is JSON, but not of parlab, hyperfine, Google Benchmark or Extra-P, nor a list of rows"
     )
   end
-  return timings.record(found, options)
+  return timings.record(found, options, input.path)
 end
 
 return records

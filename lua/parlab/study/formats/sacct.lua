@@ -1,6 +1,7 @@
--- The job table of Slurm's `sacct -P`.
+-- The job table of Slurm's `sacct`, with or without -P.
 local errors = require "parlab.base.errors"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local text_tables = require "parlab.study.formats.tables"
 local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
@@ -22,75 +23,129 @@ end
 
 ---@type parlab.Recogniser
 function sacct.recognises(input, options)
-  local found = text_tables.sheet(input, options)
-  local at = found.count > 0 and columns_by_name(found) or {}
+  local found = text_tables.try(input, options)
+  local at = found and found.count > 0 and columns_by_name(found) or {}
   return (at.jobid or at.jobidraw) ~= nil and (at.elapsed or at.elapsedraw) ~= nil
 end
 
----Jobs of one study are often named after their count, as in run_64. A name that is used with
----several counts is not.
----@param names string[]
----@param counts string[]
----@return string[]
-local function series_names(names, counts)
-  local count_of, series = {}, {}
-  for row, name in ipairs(names) do
-    count_of[name] = (count_of[name] == nil or count_of[name] == counts[row]) and counts[row]
+---@alias parlab.Job table<string, any> its cells by the columns' names, its `row` and its `steps`
+
+---The jobs, each with its numbered steps. The components of a heterogeneous job are added up.
+---@param old parlab.Sheet
+---@return parlab.Job[]
+local function read_jobs(old)
+  local at, jobs, by_id = columns_by_name(old), {}, {}
+  for row = 1, old.count do
+    local job = { row = row, steps = {} }
+    for name, column in pairs(at) do
+      job[name] = job[name] or old.columns[column][row]
+    end
+    job.id = job.jobid or job.jobidraw
+    for _, name in ipairs(COUNTS) do
+      job[name] = job[name] and job[name]:gsub("K$", "Ki") -- Slurm's K is 1024
+    end
+    local id, rest = job.id:match("^([^.+]*)(.*)")
+    local whole = by_id[id]
+    if whole and rest:find("^%.%d+$") then
+      table.insert(whole.steps, job)
+    elseif whole and rest:find("^%+%d+$") then
+      for _, name in ipairs(COUNTS) do
+        local sum = tonumber(whole[name] or "") and tonumber(job[name]) and whole[name] + job[name]
+        whole[name] = sum and text.count(sum) or whole[name]
+      end
+      whole.state = job.state ~= "COMPLETED" and job.state or whole.state
+    elseif not rest:find(".", 1, true) then
+      by_id[id] = job
+      table.insert(jobs, job)
+    end
   end
-  for row, name in ipairs(names) do
-    series[row] = name:gsub("%d+", function(digits)
-      return tonumber(digits) == tonumber(count_of[name] or "") and "{p}" or nil
-    end)
+  return jobs
+end
+
+---The steps of a job that ran one program on different counts, or else the job.
+---@param job parlab.Job
+---@return parlab.Job[]
+local function runs_of(job)
+  local runs = {}
+  for _, steps in
+    ipairs(tables.group(job.steps, function(step)
+      return (step.jobname or ""):gsub("%d+", "")
+    end))
+  do
+    if
+      tables.find(COUNTS, function(name)
+        return sheet.varies(tables.pluck(steps, name))
+      end)
+    then
+      tables.append(runs, steps)
+    end
   end
-  return series
+  for _, step in ipairs(job.steps) do
+    job.ntasks = job.ntasks
+        and (tonumber(step.ntasks) or 0) > (tonumber(job.ntasks) or 0)
+        and step.ntasks
+      or job.ntasks
+    step.partition = job.partition
+  end
+  return runs[1] and runs or { job }
+end
+
+---The first column of counts, unless runs that have the same there asked for different ones, as
+---where each is given a whole node.
+---@param runs parlab.Job[]
+---@param at table<string, integer>
+---@return string?
+local function count_column(runs, at)
+  local first = tables.find(COUNTS, function(name)
+    return at[name]
+  end)
+  for _, name in ipairs(first and first:find("cpus") and { "reqcpus", "ntasks" } or {}) do
+    local asked = {}
+    for _, run in ipairs(runs) do
+      local count = (tonumber(run[name] or "") or 0) > 0 and run[first] ~= "0" and run[name]
+      if count and (asked[run[first]] or count) ~= count then
+        return name
+      end
+      asked[run[first]] = count or asked[run[first]]
+    end
+  end
+  return first
 end
 
 ---@type parlab.StudyReader
 function sacct.read(input, options)
-  local old = text_tables.sheet(input, options)
-  local at = columns_by_name(old)
-  local p = options.p and sheet.find_column(old, "p", options.p)
-  for _, name in ipairs(COUNTS) do
-    p = p or at[name]
+  local old = assert(text_tables.try(input, options))
+  local at, runs = columns_by_name(old), {}
+  for _, job in ipairs(read_jobs(old)) do
+    tables.append(runs, runs_of(job))
   end
+  local p = options.p and sheet.find_column(old, "p", options.p) or at[count_column(runs, at)]
   if not p then
-    errors.fail(
-      "no column is clearly the processor count. Ask sacct for NCPUS, or pick one of "
-        .. "%s with @p",
-      text.choices(old.names)
-    )
+    local template =
+      "no column is clearly the processor count. Ask sacct for NCPUS, or pick one of %s with @p"
+    errors.fail(template, text.choices(old.names))
   end
   local time = options.time and sheet.find_column(old, "time", options.time)
     or at.elapsed
     or at.elapsedraw
-  local ids, counts = old.columns[at.jobid or at.jobidraw], old.columns[p]
-  local names = series_names(old.columns[at.jobname] or {}, counts)
-  local partitions = old.columns[at.partition] or {}
-  local states, codes = old.columns[at.state] or {}, old.columns[at.exitcode] or {}
   local found, add = sheet.new({ old.names[p], old.names[time], "name", "partition" })
   found.p, found.time, found.notes = 1, 2, old.notes
   options.p, options.time = nil, nil
   local skip = sheet.skipper(found, "because the job has not run to an end")
-  for row = 1, old.count do
-    local state = (codes[row] or ""):find("[1-9]") and "FAILED" or "COMPLETED"
-    if states[row] then
-      state = states[row]:upper():match("^[%u_]*")
-    end
-    local is_step = ids[row]:find(".", 1, true)
-    if not is_step and (UNFINISHED[state] or counts[row] == "0") then
-      skip(old.where(row))
-    elseif not is_step then
-      local failure = ("job %s: %s"):format(text.excerpt(ids[row]), state)
-      local count = counts[row]:gsub("K$", "Ki") -- Slurm's K is 1024
-      add(
-        { count, old.columns[time][row], names[row], partitions[row] },
-        old.where(row),
-        state ~= "COMPLETED" and failure or nil
-      )
+  for _, run in ipairs(runs) do
+    local state = (run.exitcode or ""):find("[1-9]") and "FAILED" or "COMPLETED"
+    state = run.state and run.state:upper():match("^[%u_]*") or state
+    local count = run[old.names[p]:lower()]
+    if UNFINISHED[state] or count == "0" then
+      skip(old.where(run.row))
+    else
+      local failure = state ~= "COMPLETED" and ("job %s: %s"):format(text.excerpt(run.id), state)
+      local row = { count, old.columns[time][run.row], run.jobname, run.partition }
+      add(row, old.where(run.row), failure or nil)
     end
   end
   table.insert(found.notes, ("p is the column %s."):format(text.quote(old.names[p])))
-  return timings.record(found, options)
+  return timings.record(found, options, input.path)
 end
 
 return sacct

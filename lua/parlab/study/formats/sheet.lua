@@ -3,6 +3,7 @@ local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local reader = require "parlab.base.table.reader"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 ---@class parlab.Sheet
@@ -15,14 +16,24 @@ local text = require "parlab.base.text"
 ---@field p integer the column. A format sets the roles that it knows, and roles.lua the others
 ---@field n? integer
 ---@field time integer
----@field kind "time"|"throughput"|"speedup" what the time column holds
+---@field kind string what the time column holds: "time", "throughput", "speedup" or "efficiency"
+---@field work? integer the column that the times are divided by
+---@field rows? integer[] those that are read; default: all
+---@field parameters table<integer, string> the columns that are kept as parameters, and their names
+---@field declared? integer the first so many columns are parameters, as the format says
+---@field path? string
 ---@field headings parlab.Heading[] what roles.lua reads in the names
 ---@field cpu? integer
 ---@field name? string of the series that the reader picked
+---@field label? string of the first series that is kept
+---@field is_own? boolean parlab wrote it
 ---@field title? string the lines above the header
 ---@field sections? string[] for each row, the last title or comment above it, if those differ
 ---@field details table<integer, string> by row, the JSON of a comment of details below it
 ---@field wide? boolean it had several timings in a row
+---@field is_log? boolean
+---@field is_familiar? boolean its header names both p and a result
+---@field is_unnamed? boolean nothing says that the results are times
 ---@field headless? boolean the columns have no names of their own
 ---@field unit? parlab.Unit of the times, where their column's name does not say
 ---@field units? table<integer, parlab.Unit> the same for single rows
@@ -120,6 +131,96 @@ function sheet.from_objects(objects, lines)
     add(row, lines[i] or ("entry " .. i))
   end
   return found
+end
+
+---@param self parlab.Sheet
+---@param name string
+---@param cells any[]
+---@param heading parlab.Heading
+---@return integer column
+function sheet.add_column(self, name, cells, heading)
+  local column = #self.names + 1
+  self.names[column], self.columns[column], self.headings[column] = name, cells, heading
+  return column
+end
+
+---Replaces the rows by these, in which one may stand twice.
+---@param self parlab.Sheet
+---@param rows integer[]
+function sheet.set_rows(self, rows)
+  local function pick(by_row)
+    local picked = {}
+    for i, row in ipairs(rows) do
+      picked[i] = by_row[row]
+    end
+    return picked
+  end
+  local where = self.where
+  self.columns, self.count = tables.map(self.columns, pick), #rows
+  self.failed, self.units = pick(self.failed), self.units and pick(self.units)
+  function self.where(row)
+    return where(rows[row])
+  end
+end
+
+---Leaves out the rows that have nothing in a column.
+---@param self parlab.Sheet
+---@param column integer
+---@param skip? fun(place: string)
+function sheet.drop_empty(self, column, skip)
+  local rows = {}
+  for row, cell in ipairs(self.columns[column]) do
+    if cell ~= "" then
+      table.insert(rows, row)
+    elseif skip then
+      skip(self.where(row))
+    end
+  end
+  sheet.set_rows(self, rows)
+end
+
+---The columns with a role that are not yet p, n or the result.
+---@param self parlab.Sheet
+---@param role? parlab.Role
+---@return integer[]
+function sheet.columns_of(self, role)
+  local columns = {}
+  for column, heading in ipairs(self.headings) do
+    if heading.role == role and column ~= self.p and column ~= self.n and column ~= self.time then
+      table.insert(columns, column)
+    end
+  end
+  return columns
+end
+
+---Which of some topics a sheet is about. The nearest words that mention just one of them tell:
+---the series' name, the headings, the title from the bottom up, the file's name, its folder's.
+---@param self parlab.Sheet
+---@param topics string[] of `headings.mentions`
+---@return string?
+function sheet.evidence(self, topics)
+  local texts = { self.label or self.name or "", self.wide and "" or table.concat(self.names, " ") }
+  local lines = text.words(self.title or "", "[^\n]+")
+  for i = #lines, 1, -1 do
+    table.insert(texts, lines[i])
+  end
+  local parts = text.words(self.path or "", "[^/]+")
+  for _, words in ipairs(tables.join(texts, { parts[#parts], parts[#parts - 1] })) do
+    local mentioned = headings.mentions(words)
+    local found = tables.filter(topics, function(topic)
+      return mentioned[topic]
+    end)
+    if #found == 1 then
+      return found[1]
+    end
+  end
+end
+
+---Files that are joined have a line above each, as `tail` prints it.
+---@param line string
+---@return string? name
+function sheet.file_name(line)
+  return line:match("^==> (.*) <==$")
 end
 
 ---Collects the places of rows that are left out, for one note about them all.
@@ -229,6 +330,7 @@ end
 ---@param count integer the first so many columns are parameters
 ---@param options parlab.LoadOptions
 function sheet.assign_parameters(found, count, options)
+  found.declared = count
   local named, sizes, unnamed = options.p and sheet.find_column(found, "p", options.p), 0, {}
   for column = 1, count do
     local role = headings.read(found.names[column]).role
@@ -241,6 +343,7 @@ function sheet.assign_parameters(found, count, options)
       column ~= named
       and role ~= "p"
       and role ~= "repeat"
+      and role ~= "series"
       and (varies or count == 1)
       and tonumber(found.columns[column][1])
     then

@@ -3,19 +3,21 @@ local cells = require "parlab.base.table.cells"
 local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
-local lengthen = require "parlab.study.formats.wide"
+local quantity = require "parlab.base.quantity"
 local reader = require "parlab.base.table.reader"
 local sheet = require "parlab.study.formats.sheet"
 local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
+local wide = require "parlab.study.formats.wide"
 
 local text_tables = {}
 
 ---@class parlab.TimingsLayout: parlab.Layout
 ---@field names string[]
 ---@field header? string[] the header's own cells, if there is one
-
-local RESULTS = { time = true, throughput = true, speedup = true }
+---@field ruler? string the line of dashes below it, if that marks columns of a fixed width
+---@field is_framed? boolean the header starts with a bar
 
 ---@param row string[]
 ---@return integer
@@ -33,7 +35,7 @@ local function familiarity(names, options)
     local role = headings.read(name).role
     counts = counts + (headings.count(name) and 1 or 0)
     has_p = has_p or role == "p" or name == options.p
-    has_time = has_time or RESULTS[role] or name == options.time
+    has_time = has_time or headings.RESULTS[role] or name == options.time
   end
   return math.max((has_p and 2 or 0) + (has_time and 2 or 0), counts >= 2 and 3 or 0)
 end
@@ -182,7 +184,9 @@ local function find_layout(lines, options)
       return nil
     end
     sheet.check_size(0, #row)
-    if count_numeric(row) >= 2 then
+    if count_numeric(row) < 2 and row[1]:find("^%d[^%a]*$") then
+      return nil -- a row, split at the wrong mark
+    elseif count_numeric(row) >= 2 then
       local is_last = not lines[next_row(lines, below_at)]
       if not heads_wide_table(row, cells_at(below_at, separator), is_last) then
         return not is_comment and without_header(row, at, separator) or nil
@@ -217,7 +221,9 @@ end
 ---@param layout parlab.Layout
 ---@return boolean
 local function is_remark(row, line, layout)
-  if layout.separator == " " then
+  if layout.separator:find("^ ") and #row > #layout.names and not line:find("^%s*%d") then
+    return true
+  elseif layout.separator == " " then
     return not line:find("%f[%S][%d.]+%f[%s\0]") and not line:find("^%s*%d")
   end
   return row[1]:find("^[^%d]") ~= nil and table.concat(row, "", 2) == ""
@@ -244,8 +250,23 @@ end
 ---@param line string
 ---@return string
 local function section_title(line)
-  local title = line:sub(1, 200):match('^[%s#%%/"]*(.-)[%s,;"]*$')
+  local title = sheet.file_name(line) or line:sub(1, 200):match('^[%s#%%/"]*(.-)[%s,;"]*$')
   return headings.read(title).role == "repeat" and "" or title
+end
+
+---The cells of a row that has empty ones, or blanks in them, by the dashes above.
+---@param line string
+---@param ruler string
+---@return string[]? cells nil unless the row keeps to those columns
+local function cut(line, ruler)
+  local row = {}
+  for first, after in ruler:gmatch("()%-+()") do
+    if line:find("^%S", after) then
+      return nil
+    end
+    table.insert(row, quantity.tidy(line:sub(first, after - 1)))
+  end
+  return row
 end
 
 ---@type parlab.Dialect
@@ -254,14 +275,23 @@ local DIALECT = {
     return line:find("^%d") ~= nil
       or not (reader.is_empty(line) or reader.is_comment(line) or details.in_comment(line))
   end,
-  split = reader.split,
+  split = function(line, separator, layout)
+    if separator == "|" and not layout.is_framed then
+      return reader.split((line:gsub("^|", '""|')), separator)
+    end
+    local row = reader.split(line, separator)
+    return layout.ruler and row and #row ~= #layout.names and cut(line, layout.ruler) or row
+  end,
   line_break = " ",
 }
 
 ---@param content string
 ---@param options parlab.LoadOptions
+---@param offset? integer lines of the file above this text
 ---@return parlab.Sheet
-local function read_sheet(content, options)
+function text_tables.parse(content, options, offset)
+  offset = offset or 0
+  content = content:find("│", 1, true) and content:gsub("│", "|") or content
   local count, lines = sheet.check_lines(content), reader.first_lines(content)
   local layout = find_layout(lines, options)
   layout.fewest = fewest_cells(layout)
@@ -271,12 +301,18 @@ local function read_sheet(content, options)
   local header = layout.header
   local header_at = header and layout.first - 1 or layout.first
   local title, section, sections = {}, "", {}
+  local below = lines[layout.first] or ""
+  layout.is_framed = quantity.tidy(lines[header_at]):find("^|") ~= nil
+  layout.ruler = below:find("^[ -]+$") and #text.words(below) == #layout.names and below or nil
 
   local function take_row(row, number, line)
     local is_header = header
       and row[1] == header[1]
       and table.concat(row, "\0") == table.concat(header, "\0")
-    if not line:find("^%d") and is_remark(row, line, layout) then
+    number = number + offset
+    if sheet.file_name(line) then
+      section = section_title(line)
+    elseif not is_header and not line:find("^%d") and is_remark(row, line, layout) then
       skip("line " .. number)
       section = section_title(line)
     elseif not is_header then
@@ -288,7 +324,7 @@ local function read_sheet(content, options)
 
   local function take_title(line, number)
     if line:find('^[%s|"]*%d[%d.]*[%s"]*[,;|\t ][%s"]*%d') then
-      skip("line " .. number)
+      skip("line " .. number + offset)
     end
     if not reader.is_empty(line) then
       section = section_title(line)
@@ -316,6 +352,7 @@ local function read_sheet(content, options)
     end
   end)
   found.title, found.headless = table.concat(title, "\n"), not header
+  found.is_familiar = layout.score >= 5 or layout.score >= 4 and not lines[header_at]:find("%d")
   if sheet.varies(sections) then
     found.sections = sections
   end
@@ -327,19 +364,28 @@ local sheets = setmetatable({}, { __mode = "k" })
 ---The file's table. It is read once, however many formats look at it.
 ---@param input parlab.Input
 ---@param options parlab.LoadOptions
----@return parlab.Sheet
-function text_tables.sheet(input, options)
+---@return parlab.Sheet? sheet
+---@return parlab.Error? problem
+function text_tables.try(input, options)
   if not sheets[input] then
-    local content = input:text()
-    local has_boxes = content:find("│", 1, true)
-    sheets[input] = read_sheet(has_boxes and content:gsub("│", "|") or content, options)
+    local found, message = errors.attempt(nil, text_tables.parse, input:text(), options)
+    sheets[input] = { found = found, problem = message and errors.of(message) }
   end
-  return sheets[input]
+  return sheets[input].found, sheets[input].problem
+end
+
+---@param found parlab.Sheet
+---@param options parlab.LoadOptions
+---@param path? string
+---@return table record
+function text_tables.record(found, options, path)
+  return timings.record(wide.lengthen(found, options), options, path)
 end
 
 ---@type parlab.StudyReader
 function text_tables.read(input, options)
-  return timings.record(lengthen(text_tables.sheet(input, options), options), options)
+  local found, problem = text_tables.try(input, options)
+  return text_tables.record(found or errors.fail("%s", problem), options, input.path)
 end
 
 return text_tables

@@ -5,19 +5,21 @@ local choose_rows = require "parlab.study.formats.groups"
 local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
+local judge_work = require "parlab.study.formats.work"
 local positions = require "parlab.study.positions"
 local quantity = require "parlab.base.quantity"
 local rates = require "parlab.study.rates"
 local record = require "parlab.study.record"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
+local trend = require "parlab.study.formats.trend"
 
 local timings = {}
 
 local own_column = sheet.own_column
 
 local SECOND, HOUR = quantity.UNITS.s, quantity.UNITS.h
-local MULTIPLES = { k = 1, K = 1, M = 2, G = 3, T = 4 }
 
 ---@param found parlab.Sheet
 ---@param column integer
@@ -26,17 +28,6 @@ local MULTIPLES = { k = 1, K = 1, M = 2, G = 3, T = 4 }
 local function refuse_cell(found, column, row, expected)
   local name, cell = text.quote(found.names[column]), text.quote(found.columns[column][row])
   errors.fail("%s: %s must be %s, got %s", found.where(row), name, expected, cell)
-end
-
----"64k" or "2 MiB". A count of processors has only the binary ones: its "1K" could be either.
----@param cell string
----@param whole boolean
----@return number?
-local function with_multiple(cell, whole)
-  local digits, prefix, binary = cell:match("^(%d+) ?([kKMGT])(i?)B?$")
-  if digits and (binary == "i" or not whole) then
-    return tonumber(digits) * (binary == "i" and 1024 or 1000) ^ MULTIPLES[prefix]
-  end
 end
 
 ---"4 threads" or "p=4".
@@ -60,9 +51,7 @@ local function count_reader(found, column, decimal)
     local cell = values[row]
     local value = known[cell] or cell
     if type(value) == "string" then
-      value = with_multiple(cell, whole)
-        or read(cell:gsub("^'", ""), row)
-        or whole and in_words(cell)
+      value = cells.size(cell, whole) or read(cell:gsub("^'", ""), row) or whole and in_words(cell)
     end
     local positive = math.type(value) and value > 0 and value < math.huge
     if not positive or whole and (value % 1 ~= 0 or value > 2 ^ 53) then
@@ -96,6 +85,7 @@ local function time_reader(found, options)
   local read = cells.reader(found.where, values, options.decimal, "real")
   local has_points = options.decimal ~= "," and not cells.has_comma(values)
   local stated = column_unit(found, options)
+  local read_work = found.work and count_reader(found, found.work, options.decimal)
   local row_units = not options.unit and found.units or {}
 
   ---@param cell any
@@ -109,11 +99,11 @@ local function time_reader(found, options)
     elseif has_points and cell:find("^[%d.]+$") then
       return tonumber(cell)
     elseif not is_time then
-      return read(cell:gsub(" ?x$", ""):gsub(" ?×$", ""), row)
+      return read(cell:gsub(" ?[x%%]$", ""):gsub(" ?×$", ""):gsub(" ?%a*/%a+$", ""), row)
     end
     -- In a column of hours, 5:30 is hours and minutes.
     local whole_clock = stated == HOUR and cell:find("^%d+:%d+$") and cell .. ":00" or cell
-    local leading, last, unit = quantity.split_time((whole_clock:gsub("^'", "")))
+    local leading, last, unit = quantity.split_time((whole_clock:gsub("^['~]", "")))
     return last and read(last, row), unit, leading
   end
 
@@ -131,7 +121,7 @@ local function time_reader(found, options)
       local complaint = "%s has no unit, but %s has one. Give it with @unit"
       errors.fail(complaint, found.where(bare_row), found.where(scaled_row))
     end
-    return is_time and seconds or 1 / seconds
+    return (is_time and seconds or 1 / seconds) / (read_work and read_work(row) or 1)
   end
 end
 
@@ -159,6 +149,60 @@ end
 ---@return boolean
 local function is_true(cell)
   return type(cell) == "string" and cell:lower() == "true"
+end
+
+---@param cell any
+---@return boolean
+local function is_zero(cell)
+  return cell == 0 or type(cell) == "string" and cell:find("^0[0.,:]* ?%a?s?$") ~= nil
+end
+
+---0 threads is the sequential program, unless the column numbers the threads or 0 means all.
+---@param found parlab.Sheet
+local function read_zero_counts(found)
+  local ps, name = found.columns[found.p], found.names[found.p]:lower()
+  local times = found.kind == "time" and trend.of(found, found.time)
+  for row, cell in ipairs(ps) do
+    if cell == "0" or cell == 0 then
+      local time = trend.number(found.columns[found.time][row], found.headings[found.time].unit)
+      local is_number = not name:find("s%A*$") and not name:find("count") and not trend.falls(times)
+      local is_fast = times
+        and time
+        and time > 0
+        and time < times[1].value / 1.5
+        and time < times[1].value / math.sqrt(trend.spread(times))
+      if is_number or is_fast and trend.falls(times) then
+        refuse_cell(found, found.p, row, "a whole number of at least 1")
+      end
+      ps[row] = "serial"
+    end
+  end
+end
+
+---The parameters of each row. A sequential run has those that it shares with other runs.
+---@param found parlab.Sheet
+---@return table<integer, parlab.Params>
+local function row_parameters(found)
+  local params, ps, is_used = {}, found.columns[found.p], { p = true, n = true, [""] = true }
+  for _, column in ipairs(tables.keys(found.parameters)) do
+    local name = is_used[found.parameters[column]] and "column " .. column
+      or found.parameters[column]
+    local values, is_shared = found.columns[column], {}
+    is_used[name] = true
+    for row, cell in ipairs(values) do
+      is_shared[cell] = is_shared[cell] or not headings.is_sequential(ps[row])
+    end
+    for row, cell in ipairs(values) do
+      local number = type(cell) ~= "table" and tonumber(cell)
+      if is_shared[cell] then
+        params[row] = params[row] or {}
+        params[row][name] = number and math.abs(number) < math.huge and number or text.scalar(cell)
+      else
+        ps[row] = "baseline"
+      end
+    end
+  end
+  return params
 end
 
 ---Adds the latest run's entry to a list of the point, which is dropped if any run lacks one.
@@ -211,6 +255,7 @@ local function collect(found, rows, options)
   local read_time = time_reader(found, options)
   local skip_empty = sheet.skipper(found, "because there is no " .. found.kind)
   local skip_summary = sheet.skipper(found, "because it sums up other rows")
+  local skip_zero = sheet.skipper(found, "because 0 stands for a run that was not made")
   local ps, times = found.columns[found.p], found.columns[found.time]
   local cpus = found.columns[found.cpu] or own_column(found, "cpu_seconds")
   local is_summary = summary_test(found)
@@ -234,6 +279,8 @@ local function collect(found, rows, options)
       skip_summary(found.where(row))
     elseif found.failed[row] then
       add_failure(row, found.failed[row])
+    elseif is_zero(times[row]) then
+      skip_zero(found.where(row))
     elseif cells.is_missing(times[row]) then
       skip_empty(found.where(row))
       -- A wide table may have gaps by design, but a row of its own was meant to have a time.
@@ -311,34 +358,45 @@ end
 
 ---@param found parlab.Sheet
 ---@param options parlab.LoadOptions
+---@param path? string
 ---@return table record
-function timings.record(found, options)
+function timings.record(found, options, path)
   if found.count == 0 then
     errors.fail("it has no rows of timings")
   end
-  choose_roles(found, options)
-  local settings = own_column(found, details.SETTING)
-  if settings[1] then
-    found.params = details.params(settings, details_of(found, nil, options))
+  found.path = path
+  found = choose_roles(found, options)
+  local settings, stated = own_column(found, details.SETTING), own_column(found, "scaling")
+  local pieces = details_of(found, nil, options)
+  found.params = settings[1] and details.params(settings, pieces)
+  found.is_own = pieces[1] or stated[1] and own_column(found, "run")[1] and found.names[1] == "p"
+  read_zero_counts(found)
+  choose_rows(found, options.series)
+  local scaling = stated[found.rows and found.rows[1] or 1]
+  found.scaling = found.scaling or (scaling == "weak" or scaling == "strong") and scaling or nil
+  if not found.is_own then
+    judge_work(found, options)
   end
-  local rows, name = choose_rows(found, options.series)
-  local points, baselines = collect(found, rows, options)
+  if found.work then
+    table.insert(
+      found.notes,
+      ("Times are divided by %s."):format(text.quote(found.names[found.work]))
+    )
+  end
+  found.params = found.params or row_parameters(found)
+  local points, baselines = collect(found, found.rows, options)
   require_timing(found, points)
   local result = {
-    name = name and name:gsub("^'([=+@'-])", "%1") or found.name,
+    name = found.name and found.name:gsub("^'([=+@'-])", "%1"),
     points = points,
     baselines = baselines,
     notes = found.notes,
     scaling = options.scaling or found.scaling,
   }
-  local stated = own_column(found, "scaling")[rows and rows[1] or 1]
-  if stated == "weak" or stated == "strong" then
-    result.scaling = result.scaling or stated
-  end
   if found.kind ~= "time" then
-    rates.convert(result, found.kind --[[@as "throughput"|"speedup"]])
+    rates.convert(result, found.kind)
   end
-  details.restore(result, details_of(found, rows, options))
+  details.restore(result, found.rows and details_of(found, found.rows, options) or pieces)
   return result
 end
 

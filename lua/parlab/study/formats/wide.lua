@@ -2,7 +2,10 @@
 local cells = require "parlab.base.table.cells"
 local headings = require "parlab.base.table.headings"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
+
+local wide = {}
 
 ---@alias parlab.WideColumn { column: integer, key: any, unit: parlab.Unit?, place: string? }
 
@@ -22,6 +25,7 @@ local function melt(old, melted, kept, key_name)
   local new, add = sheet.new(names)
   new.notes, new.title, new.sections = old.notes, old.title, old.sections and {}
   new.time, new.units, new.wide = 1, {}, true
+  new.is_log, new.path = old.is_log, old.path
   for _, one in ipairs(melted) do
     one.unit = headings.read(old.names[one.column]).unit
     one.place = ", column " .. text.quote(old.names[one.column])
@@ -33,7 +37,7 @@ local function melt(old, melted, kept, key_name)
     end
     for _, one in ipairs(melted) do
       values[1], values[2] = old.columns[one.column][row], one.key
-      add(values, old.where(row) .. one.place)
+      add(values, old.where(row) .. one.place, old.failed[row])
       new.units[new.count] = one.unit
       if old.sections then
         new.sections[new.count] = old.sections[row]
@@ -70,12 +74,17 @@ local function name_row_labels(old, new)
   local corner, first = headings.read(old.names[1]), old.columns[1][1]
   local label, heading = measure_row(old)
   new.kind, new.unit = headings.kind(heading or corner), (heading or corner).unit
+  new.is_unnamed = new.is_unnamed
+    and not heading
+    and not headings.RESULTS[corner.role]
+    and not corner.unit
   if heading then
     new.names[3], new.default_series = "series", label
   elseif corner.role == "repeat" or headings.read(first).role == "repeat" then
     new.names[3] = "run"
   else
-    new.names[3] = cells.is_numeric(first) and corner.role ~= "series" and "n" or "series"
+    local is_size = cells.is_numeric(first) or cells.size(first)
+    new.names[3] = is_size and corner.role ~= "series" and "n" or "series"
   end
 end
 
@@ -96,6 +105,7 @@ local function counts_in_header(old, melted)
   end
   local new = melt(old, melted, kept, "p")
   new.p = 2
+  new.is_unnamed = not melted[1].unit and headings.read(old.names[melted[1].column]).role ~= "time"
   if melted[1].column == 2 then
     name_row_labels(old, new)
   end
@@ -112,7 +122,8 @@ local function read_corner(old)
     old.names[1] = rows_name
   elseif old.names[1] == "" and tonumber(old.columns[1][1]) and tonumber(old.names[2]) then
     local p_in_rows = tonumber(old.columns[1][1]) == 1 and tonumber(old.names[2]) ~= 1
-    old.names[1] = p_in_rows and "p" or "n"
+    local numbers_rows = tonumber(old.columns[1][old.count]) == old.count and not p_in_rows
+    old.names[1] = p_in_rows and "p" or numbers_rows and "run" or "n"
     table.insert(
       old.notes,
       ("The first column has no name, and is taken for %s."):format(old.names[1])
@@ -153,16 +164,44 @@ local function melt_beside_p(old)
       old.notes,
       ("The numbers in the header are taken for %s."):format(are_runs and "runs" or "sizes")
     )
-    return melt(old, lists.bare, others, are_runs and "run" or "n")
+    local new = melt(old, lists.bare, others, are_runs and "run" or "n")
+    new.is_unnamed = true
+    return new
   end
   return #lists.n >= 2 and melt(old, lists.n, others, "n") or old
 end
 
+---Several columns of results, each of one variant, as a column that names the variant.
+---@param old parlab.Sheet with its p and the roles of its columns
+---@param columns integer[]
+---@return parlab.Sheet
+function wide.variants(old, columns)
+  local melted, is_melted, kept, moved = {}, tables.set(columns), {}, {}
+  for column, name in ipairs(old.names) do
+    if is_melted[column] then
+      table.insert(melted, { column = column, key = name })
+    elseif not headings.RESULTS[old.headings[column].role] then
+      table.insert(kept, column)
+      moved[column] = #kept + 2
+    end
+  end
+  local new = melt(old, melted, kept, "variant")
+  new.headings, new.parameters = { { role = "time", rank = 1 }, { role = "series" } }, {}
+  for _, column in ipairs(kept) do
+    new.headings[moved[column]] = old.headings[column]
+    new.parameters[moved[column]] = old.parameters[column]
+  end
+  new.p, new.n, new.kind, new.is_unnamed = moved[old.p], moved[old.n], old.kind, old.is_unnamed
+  return new
+end
+
+---An option that names a column of results leaves the table as it is. "*" names all its cells.
 ---@param old parlab.Sheet
 ---@param options parlab.LoadOptions
 ---@return parlab.Sheet
-return function(old, options)
-  if old.count == 0 or old.headless or options.time or options.throughput or options.speedup then
+function wide.lengthen(old, options)
+  local named = options.time or options.throughput or options.speedup or options.efficiency
+  if old.count == 0 or old.headless or named and named ~= "*" then
     return old
   end
   read_corner(old)
@@ -180,3 +219,5 @@ return function(old, options)
   end
   return #counts >= 2 and counts_in_header(old, counts) or old
 end
+
+return wide

@@ -1,0 +1,116 @@
+-- The tables of HTML and LaTeX, rewritten as Markdown's, with captions as headings above them.
+local text = require "parlab.base.text"
+
+local markup = {}
+
+local ENTITIES =
+  { nbsp = " ", amp = "&", lt = "<", gt = ">", plusmn = "±", times = "×", micro = "µ" }
+local SYMBOLS = { pm = "±", times = "×", mu = "µ" }
+-- Commands whose first argument is not shown.
+local UNSHOWN = text.set "cline cmidrule label rowcolor cellcolor textcolor color multirow hhline"
+
+---Converts each stretch from one mark to the next of another, in any letter case.
+---@param content string
+---@param open string
+---@param close string
+---@param convert fun(inside: string): string
+---@return string
+local function replace_between(content, open, close, convert)
+  local lower, parts, at = content:lower(), {}, 1
+  while true do
+    local first, inside = lower:find(open, at, true)
+    local stop = first and lower:find(close, inside, true)
+    if not stop then
+      return table.concat(parts) .. content:sub(at)
+    end
+    table.insert(parts, content:sub(at, first - 1) .. convert(content:sub(inside + 1, stop - 1)))
+    at = (lower:find("[>}]", stop) or #lower) + 1
+  end
+end
+
+---@param html string
+---@return string
+local function html_text(html)
+  return (html:gsub("<[^<>]*>", " "):gsub("&(%a+);", ENTITIES):gsub("%s+", " "):gsub("|", "¦"))
+end
+
+---@param inside string
+---@return string
+local function html_table(inside)
+  local lines = { "" }
+  for tag, attributes, body in
+    inside
+      :gsub("<(/?%a+)", function(tag)
+        local name = tag:lower()
+        return (name == "tr" or name == "td" or name == "th" or name == "caption") and "\0" .. name
+          or nil
+      end)
+      :gmatch("%z(%a+)([^>%z]*)>([^%z]*)")
+  do
+    local span = math.min(tonumber(attributes:lower():match("colspan%W+(%d+)") or "1"), 100)
+    if tag == "caption" or tag == "tr" then
+      table.insert(lines, tag == "tr" and "|" or "# " .. html_text(body))
+    elseif #lines[#lines] < 100000 then
+      lines[#lines] = lines[#lines] .. html_text(body) .. ("|"):rep(math.floor(span))
+    end
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+---@param latex string
+---@return string
+local function latex_text(latex)
+  return (
+    latex
+      :gsub("\\(%a+)%f[%A]%([lr]+%)", "\\%1")
+      :gsub("\\multirow(%b{})%b{}", "")
+      :gsub("\\(%a+)(%b{})", function(name)
+        return UNSHOWN[name] and "" or nil
+      end)
+      :gsub("\\(%a+)%*?", function(name)
+        return SYMBOLS[name] or ""
+      end)
+      :gsub("\\[,;! ]", "")
+      :gsub("[{}$\\]", "")
+      :gsub("[%s~]+", " ")
+  )
+end
+
+---@param inside string after "\begin{tabular"
+---@return string
+local function latex_table(inside)
+  local body = inside:gsub("^[^}]*}%s*%b[]", "}"):gsub("^[*x]}%b{}", "}"):gsub("^[^}]*}%s*%b{}", "")
+  body = body
+    :gsub("([^\\])%%[^\n]*", "%1")
+    :gsub("\\multicolumn{(%d%d?)}%b{}(%b{})", function(span, cell)
+      return cell .. ("&"):rep(tonumber(span) - 1)
+    end)
+  local lines = { "" }
+  for row in body:gsub("\\\\%[[^]]*%]", "\0"):gsub("\\\\", "\0"):gmatch("[^%z]+") do
+    if row:find("&", 1, true) then
+      table.insert(lines, "|" .. latex_text(row:gsub("\\&", "+")):gsub("&", "|") .. "|")
+    end
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+---A caption may stand below its table.
+---@param inside string
+---@return string
+local function caption_first(inside)
+  local caption = inside:match("\\caption[^{]*(%b{})")
+  local heading = caption and "\n# " .. latex_text(caption) or ""
+  return heading .. inside:sub(inside:find("\\begin{tabular", 1, true) or 1) .. "\n# \n"
+end
+
+---@param content string
+---@return string content the same, if it has no such table
+function markup.to_markdown(content)
+  content = replace_between(content, "<table", "</table", html_table)
+  for _, float in ipairs { "table", "figure" } do
+    content = replace_between(content, "\\begin{" .. float, "\\end{" .. float, caption_first)
+  end
+  return replace_between(content, "\\begin{tabular", "\\end{tabular", latex_table)
+end
+
+return markup

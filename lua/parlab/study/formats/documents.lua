@@ -1,0 +1,197 @@
+-- Text of any other kind. It is read as one table; failing that, as a document with tables among
+-- its prose (Markdown, HTML, LaTeX or the sheets of a workbook); and failing that, as a log.
+local core = require "parlab.core"
+local details = require "parlab.study.formats.details"
+local errors = require "parlab.base.errors"
+local formats = require "parlab.base.formats"
+local headings = require "parlab.base.table.headings"
+local logs = require "parlab.study.formats.logs"
+local markup = require "parlab.base.table.markup"
+local process = require "parlab.base.process"
+local reader = require "parlab.base.table.reader"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+local text_tables = require "parlab.study.formats.tables"
+
+local documents = { TEXT = {}, XLSX = { is_binary = true } }
+
+local LONGEST, MOST_TABLES = 1 << 20, 200
+
+---@class parlab.Paragraph
+---@field lines string[]
+---@field first integer the number of its first line
+---@field title string the heading above it, and the last line of prose
+---@field name string
+---@field sheet? parlab.Sheet
+
+---Parts the text at blank lines, and where a table with bars starts or ends. Rows of numbers
+---stay with the paragraph above, so that a blank line never cuts a table short.
+---@param content string
+---@return parlab.Paragraph[]
+local function paragraphs(content)
+  local found, heading, prose, last_kind, open = {}, "", "", nil, nil
+  local last_commas
+  for number, line in text.lines(content) do
+    local kind = line:find("|", 1, true) and "bars" or line:find("^#+ ") and "heading" or "text"
+    if not line:find('[^%s,;"]') or line:find("^%s*```") then
+      kind, open = "blank", not line:find("```", 1, true) and open or nil
+    elseif reader.is_empty(line) then
+      kind = last_kind
+    end
+    local is_row = kind == "text"
+      and line:find("^%s*%d[%d.]*[%s,;]+%S")
+      and not line:find("^%s*%d+%. ")
+    local commas = select(2, line:gsub("[,;\t]", ""))
+    is_row = is_row
+      or kind == "text" and commas > 0 and commas == last_commas and line:find("[,;\t]%d")
+    last_commas = kind == "blank" and last_commas or commas
+    if kind ~= last_kind and kind ~= "blank" and not (is_row and open and open.kind ~= "bars") then
+      open = { lines = {}, first = number, kind = kind, title = heading .. "\n" .. prose }
+      open.name = heading
+      table.insert(found, open)
+    end
+    if open then
+      table.insert(open.lines, line)
+    end
+    if kind == "heading" then
+      heading, prose = line:sub(1, 200):match("^#+ +(.-)%s*$"), ""
+    elseif kind == "text" then
+      prose = line:sub(1, 200)
+    end
+    last_kind = kind
+  end
+  return found
+end
+
+---@param record? table
+---@return boolean
+local function has_curve(record)
+  return record ~= nil and #tables.distinct(tables.pluck(record.points, "p")) > 1
+end
+
+---The paragraphs that look like tables of timings, each with a name of its own.
+---@param content string
+---@param options parlab.LoadOptions
+---@return parlab.Paragraph[]
+local function find_tables(content, options)
+  local found, seen = {}, {}
+  for _, one in ipairs(paragraphs(content)) do
+    local body = table.concat(one.lines, "\n")
+    if one.lines[2] and body:find("%d") and #found < MOST_TABLES then
+      one.sheet = errors.attempt(nil, text_tables.parse, body, options, one.first - 1)
+    end
+    local header = one.sheet and not one.sheet.headless and table.concat(one.sheet.names, " ")
+    if header and (headings.mentions(header).count or one.sheet.is_familiar or options.p) then
+      one.name = one.kind ~= "bars" and one.sheet.title:match("^[%s[=*-]*(%w[^\n]*%w)") or one.name
+      one.sheet.title = one.title .. "\n" .. one.sheet.title
+      one.name = (one.name == "" or seen[one.name]) and "line " .. one.first or one.name
+      seen[one.name] = true
+      table.insert(found, one)
+    end
+  end
+  return found
+end
+
+---The study of the table that `series` names, or of the first with a curve. A table of times comes
+---before one of speedups, and one with known headings before others.
+---@param content string
+---@param options parlab.LoadOptions
+---@param path? string
+---@return table? record
+---@return string? message why the likeliest table cannot be read
+local function read_tables(content, options, path)
+  local found = find_tables(content, options)
+  local names = tables.pluck(found, "name")
+  local wanted = options.series and text.matches(names, options.series)[1]
+  local best, best_rank, chosen, problem
+  local readable = {}
+  for i, one in ipairs(found) do
+    local own = tables.update({}, options)
+    own.series = not wanted and options.series or nil
+    local record, message = errors.attempt(nil, text_tables.record, one.sheet, own, path)
+    local rank = (one.sheet.is_familiar and 0 or 2) + (one.sheet.kind == "speedup" and 1 or 0)
+    readable[#readable + 1] = (has_curve(record) or one.sheet.is_familiar) and one.name or nil
+    if (wanted or i) == i and has_curve(record) and rank < (best_rank or math.huge) then
+      best, best_rank, chosen = record, rank, one.name
+    elseif (wanted or i) == i and message and (one.sheet.is_familiar or not found[2]) then
+      problem = problem or errors.of(message)
+    end
+  end
+  if best and readable[2] then
+    local note = "This is the table %s. The option series picks one of %s."
+    best.name = best.name or chosen
+    table.insert(best.notes, note:format(text.quote(chosen), text.choices(readable)))
+  end
+  return best, problem
+end
+
+---@param read parlab.StudyReader
+---@param input parlab.Input
+---@param options parlab.LoadOptions
+---@return table? record
+---@return parlab.Error? problem
+local function try(read, input, options)
+  local record, message = errors.attempt(nil, read, input, tables.update({}, options))
+  return record, message and errors.of(message)
+end
+
+---@type parlab.StudyReader
+function documents.TEXT.read(input, options)
+  local content = input:text()
+  if
+    #content >= LONGEST and text_tables.try(input, options) or content:find(details.COLUMN, 1, true)
+  then
+    return text_tables.read(input, options)
+  end
+  local plain = markup.to_markdown(content)
+  local whole = plain == content and text_tables.try(input, options) or {}
+  local record, problem
+  if plain == content then
+    record, problem = try(text_tables.read, input, options)
+  end
+  local may_be_prose = whole.headless and #whole.names > 2
+  if record and (whole.is_familiar or has_curve(record) and not may_be_prose) then
+    return record
+  end
+  local inner, inner_problem = read_tables(plain:sub(1, LONGEST), options, input.path)
+  if inner or inner_problem or whole.is_familiar then
+    return inner or errors.fail("%s", whole.is_familiar and problem or inner_problem)
+  end
+  local logged, log_problem = try(logs.read, input, options)
+  if has_curve(logged) or record then
+    return has_curve(logged) and logged or record
+  elseif logged then
+    errors.fail(
+      "it holds no table of timings, and no runs at two counts. Files of one run each go together"
+    )
+  end
+  problem = logs.has_results(input, options) and log_problem or problem
+  return errors.fail("%s", problem or "it holds no table of timings")
+end
+
+---@type parlab.Recogniser
+function documents.XLSX.recognises(input)
+  return input.path ~= nil
+    and input.bytes:find("^PK\3\4") ~= nil
+    and input.bytes:find("xl/workbook", 1, true) ~= nil
+end
+
+---@type parlab.StudyReader
+function documents.XLSX.read(input, options)
+  -- The formats of cells would round their numbers.
+  local words = { "xlsx2csv", "--ignore-formats", "float", "percentage", "--all", "--", input.path }
+  local outcome = core.process.run(words, {}, { capture = true, timeout = 60 })
+  if not outcome then
+    errors.fail("a workbook needs the program xlsx2csv: install it, or save the sheet as CSV")
+  end
+  local failure = process.failure_of(outcome, 60)
+  if failure then
+    errors.fail("xlsx2csv cannot read it: %s", text.printable(failure:match("[^\n]*$")))
+  elseif #outcome.output >= LONGEST then
+    errors.fail("it has more than 1 MiB of text, which is the limit: save the sheet as CSV")
+  end
+  local sheets = ("\n" .. outcome.output):gsub("\n%-%-%-%-%-%-%-%- %d+ %- ", "\n# "):sub(2)
+  return documents.TEXT.read(formats.input(sheets, input.path), options)
+end
+
+return documents

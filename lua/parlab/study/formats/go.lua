@@ -1,0 +1,29 @@
+-- The output of `go test -bench`: "BenchmarkSum/size=8-4   280   4300000 ns/op", on 4 processors.
+local sheet = require "parlab.study.formats.sheet"
+local text = require "parlab.base.text"
+local timings = require "parlab.study.formats.timings"
+
+local go = {}
+
+local RESULT = "Benchmark(%S+)%s+%d+%s+([%d.]+) ns/op"
+
+---@type parlab.Recogniser
+function go.recognises(input)
+  return ("\n" .. input:head()):find("\n *" .. RESULT) ~= nil
+end
+
+---@type parlab.StudyReader
+function go.read(input, options)
+  sheet.check_lines(input:text())
+  local found, add = sheet.new { "benchmark", "GOMAXPROCS", "time (ns)" }
+  for number, line in text.lines(input:text()) do
+    local name, time = line:match("^ *" .. RESULT)
+    if name then
+      local stem, count = name:match("^(.*)%-(%d+)$")
+      add({ stem or name, count or "1", time }, number)
+    end
+  end
+  return timings.record(found, options, input.path)
+end
+
+return go

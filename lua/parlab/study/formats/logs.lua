@@ -1,0 +1,303 @@
+-- Logs: text in which p and the times stand among words, on one line or on several.
+-- Each label becomes a column. A run ends where the labels start over, and what the next run does
+-- not state again still holds.
+local errors = require "parlab.base.errors"
+local figures = require "parlab.study.formats.figures"
+local headings = require "parlab.base.table.headings"
+local reader = require "parlab.base.table.reader"
+local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+local text_tables = require "parlab.study.formats.tables"
+local timings = require "parlab.study.formats.timings"
+
+local logs = {}
+
+local MOST_LABELS = 200
+local DESCRIBING = text.set "series status unit"
+
+---@alias parlab.LogLine { number: integer, text: string, figures: parlab.Figure[] }
+
+---@param line string
+---@return string? words without the marks around them
+local function words_in(line)
+  return line:match("%w.*%w") or line:match("%w")
+end
+
+---Takes the pairs such as variant=tiled out of a line.
+---@param line string
+---@return parlab.Figure[]
+---@return string rest
+local function take_words(line)
+  local found = {}
+  local rest = line:gsub(
+    "%f[%w_](%a[%w_]*) ?([=:]) ?(%a[%w_.+-]*)()",
+    function(name, mark, value, at)
+      local is_pair = mark == "=" or DESCRIBING[headings.read(name).role]
+      if is_pair and not line:find("^ ?[=:]", at) then
+        table.insert(found, { name = name, value = value, kind = "other" })
+        return ","
+      end
+    end
+  )
+  return found, rest
+end
+
+---Where the user gives the text before a figure, no other figure is of that kind.
+---@param found parlab.Figure[]
+---@param line string
+---@param marker? string
+---@param name string
+---@param kind "count"|"result"
+---@return parlab.Figure[]
+local function apply_marker(found, line, marker, name, kind)
+  if not marker then
+    return found
+  end
+  local _, last = line:find(marker, 1, true)
+  local value = last and line:match("^[%s=:]*([%d.].*)", last + 1)
+  local marked = value and figures.read("time: " .. value)[1]
+  found = tables.filter(found, function(figure)
+    return figure.kind ~= kind and not (marked and figure.value == marked.value)
+  end)
+  table.insert(found, marked and { name = name, value = marked.value, kind = kind } or nil)
+  return found
+end
+
+---@param found parlab.Figure[]
+---@param kind string
+---@return parlab.Figure?
+local function first_of(found, kind)
+  return tables.find(found, function(figure)
+    return figure.kind == kind
+  end)
+end
+
+---@param line string
+---@param options parlab.LoadOptions
+---@return parlab.Figure[]
+local function read_line(line, options)
+  local words, rest = take_words(line)
+  local found, label = figures.read(rest)
+  found = apply_marker(found, line, options.p_from, "p", "count")
+  found = apply_marker(found, line, options.time_from, "time", "result")
+  local name = "time"
+  for _, figure in ipairs(found) do
+    if figure.kind == "result" then
+      -- Without a label, it is one more of the figure before it.
+      name = figure.name:find("%a") and figure.name or name
+      figure.name = name
+    end
+  end
+  local is_command = line:find("^%s*[$>+] ") or line:find('%f[%S]"?%./') or line:find("^Benchmark")
+  if first_of(found, "count") then
+    table.insert(found, 1, { name = "setting", value = words_in(label) or "", kind = "other" })
+  elseif is_command then
+    local command = line:gsub("^Benchmark #?%d+: ", ""):gsub(" [%d.]+s user .*", "")
+    table.insert(found, 1, { name = "command", value = command, kind = "other" })
+  elseif
+    first_of(found, "result") and (line:find("^[^:]*%d%)?:") or line:find("^[^=]*%d%)? ?="))
+  then
+    table.insert(
+      found,
+      1,
+      {
+        name = "line",
+        value = line:match("^%s*([^:]*):") or line:match("^%s*([^=]*)"),
+        kind = "other",
+      }
+    )
+  end
+  return tables.filter(tables.join(words, found), function(figure)
+    return figure.kind ~= "result" or not reader.is_comment(line)
+  end)
+end
+
+---@param content string
+---@param options parlab.LoadOptions
+---@return parlab.LogLine[]
+local function read_lines(content, options)
+  local lines, known = {}, {}
+  for number, line in text.lines(content) do
+    if not reader.is_empty(line) then
+      line = line:sub(1, 1000)
+      local is_alone = lines[1] and sheet.file_name(lines[#lines].text) and tonumber(line)
+      known[line] = known[line] or read_line(is_alone and "time: " .. line or line, options)
+      table.insert(lines, { number = number, text = line, figures = known[line] })
+    end
+  end
+  return lines
+end
+
+---The order of the labels in a run: that in which they first appear. But if the commonest result
+---comes once more after the last count, the counts lead, even where the log opens with a result.
+---@param lines parlab.LogLine[]
+---@return table<string, integer>
+local function order_labels(lines)
+  local order, labels, times, last_at, commonest, counts = {}, 0, {}, {}, nil, {}
+  for at, line in ipairs(lines) do
+    for _, figure in ipairs(line.figures) do
+      local name = figure.name
+      if not order[name] and (labels < MOST_LABELS or figure.kind == "count") then
+        order[name], labels = at, labels + 1
+      end
+      times[name], last_at[name] = (times[name] or 0) + 1, at
+      if figure.kind == "count" then
+        counts[name] = true
+      elseif figure.kind == "result" and times[name] > (times[commonest] or 0) then
+        commonest = name
+      end
+    end
+  end
+  for name in pairs(counts) do
+    if last_at[name] <= (last_at[commonest] or 0) and times[name] > 1 then
+      order[name] = math.min(order[name], order[commonest] or 0)
+    end
+  end
+  return order
+end
+
+---@param lines parlab.LogLine[]
+---@return table[] runs from each label to its value
+---@return integer[] places the line of each
+---@return string title
+local function gather_runs(lines)
+  local order, runs, places, title = order_labels(lines), {}, {}, {}
+  local context, results, latest, place, counts, has_count = {}, {}, 0, 0, {}, false
+  local is_common = {}
+  for _, line in ipairs(lines) do
+    is_common[line.text] = is_common[line.text] ~= nil
+  end
+
+  local function end_run()
+    if next(results) then
+      table.insert(runs, tables.update(results, context))
+      table.insert(places, place)
+      results, latest, has_count = {}, 0, false
+    end
+  end
+
+  local function take(figure, number)
+    if figure.kind ~= "result" then
+      context[figure.name] = figure.value
+      counts[figure.name] = figure.kind == "count" or nil
+      has_count = has_count or figure.kind == "count"
+      return
+    elseif results[figure.name] then
+      end_run()
+    end
+    place = next(results) and place or number
+    results[figure.name], latest = figure.value, math.max(latest, order[figure.name])
+  end
+
+  local section, is_sequential
+  for _, line in ipairs(lines) do
+    local file = sheet.file_name(line.text)
+    local known = tables.filter(file and {} or line.figures, function(figure)
+      return order[figure.name] ~= nil
+    end)
+    if file then
+      end_run()
+      context, section = { file = file }, nil
+    elseif not known[1] then
+      section = not is_common[line.text] and words_in(line.text) or section
+      is_sequential = is_sequential or not has_count and headings.mentions(line.text).sequential
+    end
+    if not runs[1] and not next(results) then
+      table.insert(title, line.text)
+    end
+    for _, figure in ipairs(known) do
+      if order[figure.name] <= latest then
+        end_run()
+      end
+    end
+    if first_of(known, "count") then
+      is_sequential = false
+    elseif is_sequential and first_of(known, "result") and not next(results) then
+      context.sequential = true
+    end
+    for _, figure in ipairs(known) do
+      context.section = not next(results) and section or context.section
+      context.sequential = figure.kind ~= "count" and context.sequential or nil
+      take(figure, line.number)
+    end
+  end
+  end_run()
+  for _, run in ipairs(runs) do
+    for name in pairs(run.sequential and counts or {}) do
+      run[name] = "serial"
+    end
+    run.sequential = nil
+  end
+  return runs, places, table.concat(title, "\n")
+end
+
+---A program states its counts tersely, or in the same words each time. A person does not.
+---@param lines parlab.LogLine[]
+---@return boolean
+local function is_prose(lines)
+  local seen, wordings = {}, 0
+  for _, line in ipairs(lines) do
+    if first_of(line.figures, "count") then
+      local wording = line.text:lower():gsub("e?s%f[%A]", ""):gsub("%A+", "")
+      if seen[wording] or #wording < 40 and not line.text:find("%*%*") then
+        return false
+      end
+      seen[wording], wordings = true, wordings + 1
+    end
+  end
+  return wordings > 1
+end
+
+---How many lines at the start of a file have a figure of some kind.
+---@param input parlab.Input
+---@param options parlab.LoadOptions
+---@param kind string
+---@return integer
+local function count_lines(input, options, kind)
+  return #tables.filter(read_lines(input:head(1 << 14), options), function(line)
+    return first_of(line.figures, kind) ~= nil
+  end)
+end
+
+---@type parlab.Recogniser
+function logs.has_results(input, options)
+  return count_lines(input, options, "result") > 0
+end
+
+---A log states two counts and two results at least, and is no table.
+---@type parlab.Recogniser
+function logs.recognises(input, options)
+  if options.p_from or options.time_from then
+    return true
+  end
+  local head, found = input:head(1 << 14), text_tables.try(input, options)
+  local has_rows = head:find("\n[ \t|]*%d[%d.]*[ \t,;|]+%d") or head:find("|[ :]*%-")
+  return not (
+      found and found.is_familiar
+      or has_rows
+      or head:find("<t[dD]")
+      or head:find("\\\\", 1, true)
+    )
+    and count_lines(input, options, "count") >= 2
+    and count_lines(input, options, "result") >= 2
+end
+
+---@type parlab.StudyReader
+function logs.read(input, options)
+  sheet.check_lines(input:text())
+  local lines = read_lines(input:text(), options)
+  local runs, places, title = gather_runs(lines)
+  if not runs[1] then
+    errors.fail("no time is found in it. Give the text that precedes each with @time_from")
+  elseif not options.p_from and is_prose(lines) then
+    errors.fail(
+      "no two of its counts are stated alike. Give the text that precedes each with @p_from"
+    )
+  end
+  local found = sheet.from_objects(runs, places)
+  found.title, found.is_log = title, true
+  return timings.record(found, options, input.path)
+end
+
+return logs

@@ -1,0 +1,118 @@
+-- Counts inside names: "xz -T4", "np4.out", "4 cores" or "solve_64".
+local figures = require "parlab.study.formats.figures"
+local headings = require "parlab.base.table.headings"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+
+local names = {}
+
+local LONGEST = 300
+
+---A name without the number of its repeat, as in "np4_run2".
+---@param cell any
+---@return string
+local function without_repeat(cell)
+  return (
+    tostring(cell):sub(1, LONGEST):gsub("%f[%a](%a+)[ _=#-]*%d+", function(word)
+      return headings.read(word).role == "repeat" and word or nil
+    end)
+  )
+end
+
+---The names with {p} for their row's count, so that "solve_16" and "solve_32" are one series.
+---Where the count stands twice in a name, it is the place that most names share. A name that is
+---used with several counts holds none.
+---@param column any[]
+---@param counts any[]
+---@return string[]
+function names.templates(column, counts)
+  local count_of, choices, shared, best = {}, {}, {}, {}
+  for row, cell in ipairs(column) do
+    count_of[cell] = (count_of[cell] == nil or count_of[cell] == counts[row]) and counts[row]
+  end
+  for cell, count in pairs(count_of) do
+    local name = without_repeat(cell)
+    choices[cell], best[cell] = {}, name
+    for first, digits, after in name:gmatch("()(%d+)()") do
+      if tonumber(digits) == tonumber(count or "") then
+        local template = name:sub(1, first - 1) .. "{p}" .. name:sub(after)
+        table.insert(choices[cell], template)
+        shared[template] = (shared[template] or 0) + 1
+      end
+    end
+  end
+  for cell, templates in pairs(choices) do
+    for _, template in ipairs(templates) do
+      best[cell] = shared[template] > (shared[best[cell]] or 0) and template or best[cell]
+    end
+  end
+  return tables.map(column, function(cell)
+    return best[cell]
+  end)
+end
+
+---The counts that the names call so: the product, where one has both ranks and threads.
+---@param distinct any[]
+---@return table<any, integer>
+local function labelled(distinct)
+  local count_of = {}
+  for _, cell in ipairs(distinct) do
+    local by_name = {}
+    for _, figure in ipairs((figures.read(tostring(cell), true))) do
+      by_name[figure.name] = figure.kind == "count" and math.tointeger(figure.value) or nil
+    end
+    local is_hybrid = by_name.ranks and by_name.threads
+    for _, count in pairs(is_hybrid and { by_name.ranks * by_name.threads } or by_name) do
+      count_of[cell] = math.max(count_of[cell] or 0, count)
+    end
+  end
+  return count_of
+end
+
+---The one number in which names that are otherwise alike differ.
+---@param distinct any[]
+---@return table<any, integer>
+local function differing(distinct)
+  local count_of = {}
+  local alike = tables.group(distinct, function(cell)
+    return (without_repeat(cell):gsub("%d+", "#"))
+  end)
+  for _, group in ipairs(alike) do
+    local first, place = text.words(without_repeat(group[1]), "%d+"), nil
+    for _, cell in ipairs(group) do
+      for i, digits in ipairs(text.words(without_repeat(cell), "%d+")) do
+        if digits ~= first[i] and (place or i) ~= i then
+          return {}
+        end
+        place = digits ~= first[i] and i or place
+      end
+    end
+    for _, cell in ipairs(place and group or {}) do
+      count_of[cell] = math.tointeger(text.words(without_repeat(cell), "%d+")[place])
+    end
+  end
+  return count_of
+end
+
+---The count in each name: "serial" for a sequential program's, and "" if it has none.
+---@param column any[]
+---@return any[]? counts nil unless two differ
+---@return boolean? is_guess no word says that they are counts
+function names.counts(column)
+  local distinct = tables.distinct(column)
+  for _, find in ipairs(#distinct <= 10000 and { labelled, differing } or {}) do
+    local count_of = find(distinct)
+    local found = tables.map(distinct, function(cell)
+      return count_of[cell]
+    end)
+    -- Numbers from 0 up name single threads.
+    if #tables.distinct(found) >= 2 and not tables.set(found)[0] then
+      return tables.map(column, function(cell)
+        return count_of[cell] or headings.mentions(tostring(cell)).sequential and "serial" or ""
+      end),
+        find == differing
+    end
+  end
+end
+
+return names

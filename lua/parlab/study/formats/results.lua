@@ -1,0 +1,243 @@
+-- Finds the result in a sheet: a time, a throughput, a speedup or an efficiency.
+local cells = require "parlab.base.table.cells"
+local errors = require "parlab.base.errors"
+local headings = require "parlab.base.table.headings"
+local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+local trend = require "parlab.study.formats.trend"
+local wide = require "parlab.study.formats.wide"
+
+local results = {}
+
+results.KINDS = { "time", "throughput", "speedup", "efficiency" }
+
+---Those that pass the test, unless none does.
+---@param columns integer[]
+---@param test fun(column: integer): any
+---@return integer[]
+local function prefer(columns, test)
+  local passed = tables.filter(columns, test)
+  return passed[1] and passed or columns
+end
+
+---The time that is the whole run's: no other exceeds it, or they all are in proportion to it.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@return integer?
+local function whole_time(found, columns)
+  local trends = {}
+  for _, column in ipairs(columns) do
+    trends[column] = trend.of(found, column)
+  end
+  return tables.find(columns, function(column)
+    local own = found.headings[column]
+    return not own.partial
+      and not tables.find(columns, function(other)
+        local is_partial = found.headings[other].partial
+        local ratio = trend.ratio(trends[other], trends[column])
+        if other == column or not is_partial and found.headings[other].rank > own.rank then
+          return false
+        elseif not ratio or found.names[other] == found.names[column] then
+          return not is_partial
+        end
+        return (is_partial or trend.spread(ratio) > 1.1)
+          and tables.find(ratio, function(point)
+            return point.value > 1.01
+          end)
+      end)
+  end)
+end
+
+---The columns that could be the time. The surest name wins, unless it may be one phase's.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@return integer[]
+local function time_columns(found, columns)
+  columns = prefer(columns, function(column)
+    return not headings.mentions(found.names[column]).sequential
+  end)
+  local rank = math.huge
+  for _, column in ipairs(columns) do
+    rank = math.min(rank, found.headings[column].rank)
+  end
+  local surest = tables.filter(columns, function(column)
+    return found.headings[column].rank == rank
+  end)
+  if #surest == 1 and not found.headings[surest[1]].partial or #columns > 100 then
+    return surest
+  end
+  local whole = columns[2] and whole_time(found, columns)
+  return whole and { whole } or columns
+end
+
+---Columns of results that change, by their kind. One that never does, such as a fixed duration or
+---the sequential time, counts only if there is no other.
+---@param found parlab.Sheet
+---@return string? kind
+---@return integer[] columns
+local function named_columns(found)
+  local all = {}
+  for _, kind in ipairs(results.KINDS) do
+    tables.append(all, sheet.columns_of(found, kind))
+  end
+  -- The latency of one request says little of how many were served.
+  all = prefer(all, function(column)
+    return not found.names[column]:lower():find("latency")
+  end)
+  local varying = tables.filter(all, function(column)
+    return found.is_log and trend.of(found, column)
+      or not found.is_log and sheet.varies(found.columns[column])
+  end)
+  local role = varying[1] and found.headings[varying[1]].role
+  all = (role == "time" or role == "throughput") and varying or all
+  local kind = all[1] and found.headings[all[1]].role
+  local columns = tables.filter(all, function(column)
+    return found.headings[column].role == kind
+  end)
+  if kind ~= "time" then
+    return kind, columns
+  end
+  columns = time_columns(found, columns)
+  -- 10:01:02 may be the time of day.
+  if tostring(found.columns[columns[1]][1]):find("^%d%d?:%d%d:%d%d") then
+    local rates = sheet.columns_of(found, "throughput")
+    return kind, #columns == 1 and tables.join(columns, rates) or columns, rates[1] ~= nil
+  end
+  return kind, columns
+end
+
+---Columns whose names say nothing: the only one, or else those that fall as times do.
+---@param found parlab.Sheet
+---@return integer[]
+local function unnamed_columns(found)
+  local columns = tables.filter(sheet.columns_of(found, nil), function(column)
+    return cells.is_numeric(found.columns[column][1]) and not found.headings[column].counts
+  end)
+  if #found.names == 2 or #columns > 100 then
+    return #found.names == 2 and columns or {}
+  end
+  return tables.filter(columns, function(column)
+    local points = trend.of(found, column)
+    -- What falls exactly as p rises is a share of the work.
+    return trend.scales(points)
+      and points[1].value ~= 1
+      and points[1].value ~= 100
+      and (
+        #points < 3
+        or trend.spread(points, function(point)
+            return point.value * point.p
+          end)
+          > 1.001
+      )
+  end)
+end
+
+---Whether several columns are the same result of different programs, and not the phases of one.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@return boolean
+local function are_variants(found, columns)
+  local seen = {}
+  for _, column in ipairs(columns) do
+    local name, heading = found.names[column], found.headings[column]
+    local is_plain = heading.role == "time" and not heading.partial
+    if seen[name] or is_plain or headings.mentions(name).phase or found.headless then
+      return false
+    end
+    seen[name] = true
+  end
+  return true
+end
+
+---Where nothing names the result, its values must look like times, or tell what else they are.
+---@param found parlab.Sheet
+function results.judge(found)
+  local points = trend.of(found, found.time)
+  local said = sheet.evidence(found, { "time", "throughput", "speedup", "efficiency" })
+  if not points or cells.has_unit(found.columns[found.time]) then
+    return
+  end
+  local is_relative = points[1].low == points[1].high and points[1].value == 1
+    or points[1].p > 1
+      and points[1].value > 0.9
+      and points[1].high < 1
+      and not trend.scales(points)
+      and not trend.rises(points)
+  local rises = trend.rises(points)
+  if rises and (said == "throughput" or said == "speedup") then
+    found.kind = said
+  elseif rises and is_relative and found.scaling ~= "weak" then
+    found.kind = "speedup"
+  elseif said == "efficiency" and not rises and (is_relative or points[1].value <= 1.2) then
+    found.kind = said
+  elseif said ~= "time" and (is_relative or rises and found.scaling ~= "weak") then
+    errors.fail(
+      "the figures %s, so they may be no times. Name the column (%s) with @time, @speedup, "
+        .. "@efficiency or @throughput",
+      is_relative and "start at 1" or "rise with p",
+      text.quote(found.wide and "*" or found.names[found.time])
+    )
+  end
+end
+
+---A log's rows are its runs: those with a count and a result. Its sequential time, which has a
+---label of its own, is the run on one processor if it has no other.
+---@param found parlab.Sheet
+function results.keep_runs(found)
+  local column = tables.find(sheet.columns_of(found, "time"), function(column)
+    return headings.mentions(found.names[column]).sequential
+  end)
+  if column and found.kind == "time" and not tables.set(found.columns[found.p])["1"] then
+    local all, timed, count = {}, {}, found.count
+    for row, time in ipairs(found.columns[column]) do
+      all[row], timed[#timed + 1] = row, time ~= "" and row or nil
+    end
+    sheet.set_rows(found, tables.join(all, timed))
+    for row = count + 1, found.count do
+      found.columns[found.p][row], found.columns[found.time][row] =
+        "serial", found.columns[column][row]
+    end
+  end
+  sheet.drop_empty(found, found.time)
+  sheet.drop_empty(found, found.p, sheet.skipper(found, "because it has no processor count"))
+end
+
+---@param found parlab.Sheet with its p
+---@return parlab.Sheet sheet with its time; another one, if several columns are variants
+function results.find(found)
+  local kind, columns, is_unclear = named_columns(found)
+  if not kind then
+    columns = unnamed_columns(found)
+  end
+  if not columns[1] then
+    local others = tables.join(found.names)
+    table.remove(others, found.p)
+    local template =
+      "no column is clearly the time. Pick one of %s with @time, @throughput or @speedup"
+    errors.fail(template, text.choices(others))
+  elseif columns[2] and (is_unclear or not are_variants(found, columns)) then
+    local template = "%s could each be the %s. Pick one with %s"
+    errors.fail(
+      template,
+      sheet.list_columns(found, columns),
+      kind or "time",
+      errors.option(kind or "time")
+    )
+  end
+  local heading = found.headings[columns[1]]
+  found.time, found.kind, found.is_unnamed = columns[1], kind or "time", not kind
+  if columns[2] then
+    found = wide.variants(found, columns)
+  elseif
+    #found.names > 2 and (not kind or kind == "time" and (heading.rank > 2 or heading.partial))
+  then
+    table.insert(
+      found.notes,
+      ("The time is the column %s."):format(sheet.list_columns(found, columns))
+    )
+  end
+  return found
+end
+
+return results

@@ -1,0 +1,126 @@
+-- How a column changes with p. Whatever a reader assumes of a column, it checks against this.
+local cells = require "parlab.base.table.cells"
+local quantity = require "parlab.base.quantity"
+local tables = require "parlab.base.tables"
+
+local trend = {}
+
+---By rising p: the geometric mean of the cells at each, and their range.
+---@alias parlab.Trend { p: number, value: number, low: number, high: number }[]
+
+local MOST_SAMPLED = 2000
+
+---A cell as a number, which need only be good enough to compare: "64x64", "85%", "2 ms" or "4k".
+---@param cell any
+---@param unit? parlab.Unit of a bare number
+---@return number?
+function trend.number(cell, unit)
+  local value = type(cell) == "string" and tonumber((cell:gsub(",(%d%d%d)%f[%D]", "%1"))) or cell
+  if math.type(value) then
+    return unit and value * unit[1] / unit[2] or value
+  elseif type(cell) ~= "string" or #cell > 100 then
+    return nil
+  end
+  return cells.size(cell) or quantity.leading_time((cell:gsub("[x%%]$", ""):gsub("×$", "")))
+end
+
+---@param found parlab.Sheet
+---@param column integer
+---@param p? integer the column of counts, if it is not yet the sheet's
+---@return parlab.Trend? trend nil unless the column has numbers above 0 at two p or more
+function trend.of(found, column, p)
+  local by_p, count = {}, found.rows and #found.rows or found.count
+  local ps, values = found.columns[p or found.p], found.columns[column]
+  -- Large files are sampled at the multiples of the golden ratio, which follow no period.
+  for i = 1, math.min(count, MOST_SAMPLED) do
+    local at = count <= MOST_SAMPLED and i or math.floor(i * 0.6180339887 % 1 * count) + 1
+    local row = found.rows and found.rows[at] or at
+    local unit = column == found.time and found.units and found.units[row]
+    local key = tonumber(tostring(ps[row]):match("%d+") or "")
+    local value = trend.number(values[row], unit or found.headings[column].unit)
+    if key and key > 0 and value and value > 0 and not found.failed[row] then
+      local point = by_p[key] or { p = key, low = value, high = value, logs = 0, count = 0 }
+      point.low, point.high = math.min(point.low, value), math.max(point.high, value)
+      point.logs, point.count = point.logs + math.log(value), point.count + 1
+      point.value = point.low == point.high and value or math.exp(point.logs / point.count)
+      by_p[key] = point
+    end
+  end
+  local points = tables.map(tables.keys(by_p), function(key)
+    return by_p[key]
+  end)
+  return points[2] and points
+end
+
+---The largest of some figure of the points, over the least.
+---@param points parlab.Trend
+---@param figure? fun(point: table, i: integer): number default: the value
+---@return number
+function trend.spread(points, figure)
+  local least, most = math.huge, 0
+  for i, point in ipairs(points) do
+    local value = figure and figure(point, i) or point.value
+    least, most = math.min(least, value), math.max(most, value)
+  end
+  return most / least
+end
+
+---Whether some value is clearly below the first, as the times of a program that scales at all are.
+---@param points? parlab.Trend
+---@param share? number of the first
+---@return boolean
+function trend.falls(points, share)
+  return points ~= nil
+    and tables.find(points, function(point)
+        return point.value < (share or 0.75) * points[1].value
+      end)
+      ~= nil
+end
+
+---Whether the values fall well from the first step on: what a guess must show.
+---@param points? parlab.Trend
+---@return boolean
+function trend.scales(points)
+  return points ~= nil
+    and trend.falls(points)
+    and points[2].value < points[1].value * (points[1].p / points[2].p) ^ 0.25
+end
+
+---@param points? parlab.Trend
+---@return boolean
+function trend.rises(points)
+  return points ~= nil and points[#points].value > 1.5 * points[1].value
+end
+
+---Whether a relation holds between each point and the one before it.
+---@param points parlab.Trend
+---@param holds fun(before: table, point: table): boolean
+---@return boolean
+function trend.always(points, holds)
+  for i = 2, #points do
+    if not holds(points[i - 1], points[i]) then
+      return false
+    end
+  end
+  return true
+end
+
+---One trend over another, at the counts that they share.
+---@param above? parlab.Trend
+---@param below? parlab.Trend
+---@param power? number of `below`; -1 gives the product
+---@return parlab.Trend?
+function trend.ratio(above, below, power)
+  local by_p, points = {}, {}
+  for _, point in ipairs(below or {}) do
+    by_p[point.p] = point.value ^ (power or 1)
+  end
+  for _, point in ipairs(above or {}) do
+    if by_p[point.p] then
+      table.insert(points, { p = point.p, value = point.value / by_p[point.p] })
+    end
+  end
+  return points[2] and points
+end
+
+return trend

@@ -1,0 +1,199 @@
+-- Whether the rows did the same work. If not, the study is one of weak scaling, or its times must
+-- be divided by the work, or they are a fixed duration and the throughput is the result.
+local errors = require "parlab.base.errors"
+local results = require "parlab.study.formats.results"
+local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+local trend = require "parlab.study.formats.trend"
+
+---Whether a size is in proportion to p, itself or as the side of a square or a cube.
+---@param points parlab.Trend
+---@return boolean
+local function is_proportional(points)
+  for power = 1, 3 do
+    local spread = trend.spread(points, function(point)
+      return (point.value + 0.0) ^ power / point.p
+    end)
+    if spread < 1.25 then
+      return true
+    end
+  end
+  return false
+end
+
+---Whether it has one whole number at each p, and a larger one at the next. Row numbers have not.
+---@param points parlab.Trend
+---@return boolean
+local function grows(points)
+  local counts_rows = points[1].value <= 2 and points[#points].value <= #points + 1
+  return (is_proportional(points) or #points > 2 and not counts_rows)
+    and trend.always(points, function(before, point)
+      return point.low == point.high and point.value % 1 == 0 and point.value > before.value
+    end)
+end
+
+---@param found parlab.Sheet
+---@param why string
+local function make_weak(found, why)
+  found.scaling = "weak"
+  table.insert(found.notes, ("This is taken for weak scaling, since %s."):format(why))
+end
+
+---Where the times do not fall, a size that grows with p or is fixed for each processor says why.
+---@param found parlab.Sheet
+local function find_size(found)
+  local doubt
+  local columns = tables.join(sheet.columns_of(found, "work"), sheet.columns_of(found, nil))
+  for _, column in ipairs(table.move(columns, 1, 100, 1, {})) do
+    local heading, name = found.headings[column], text.quote(found.names[column])
+    local points = not found.parameters[column] and trend.of(found, column)
+    if points and heading.per and trend.spread(points) == 1 then
+      found.scaling = "weak"
+      doubt = doubt or name .. " is constant"
+    elseif points and not heading.counts and grows(points) then
+      if is_proportional(points) or found.scaling == "weak" then
+        found.n = is_proportional(points) and column or found.n
+        return make_weak(found, name .. " grows with p")
+      end
+      doubt = heading.role ~= "work" and name .. " grows with p" or doubt
+    end
+  end
+  if doubt and found.scaling == "weak" then
+    make_weak(found, doubt)
+  elseif doubt then
+    errors.fail('%s, and the times do not fall. Say "weak" or "strong" with @scaling', doubt)
+  end
+end
+
+---Where the times do not fall but the throughput rises, the work is not the same in each row.
+---@param found parlab.Sheet
+---@param times parlab.Trend
+local function use_throughput(found, times)
+  for _, column in ipairs(sheet.columns_of(found, "throughput")) do
+    local rates = trend.of(found, column)
+    local work = trend.ratio(rates, times, -1)
+    if work and trend.spread(work) > 1.25 and trend.spread(rates) > trend.spread(times) then
+      if is_proportional(work) and trend.spread(times) > 1.05 then
+        return make_weak(found, "the time × the throughput grows with p")
+      end
+      found.time, found.kind = column, "throughput"
+      local note = "The time is a fixed duration, so the result is %s."
+      return table.insert(found.notes, note:format(text.quote(found.names[column])))
+    end
+  end
+end
+
+---@param times? parlab.Trend
+---@return boolean whether they fall at each step, and never by much more than p rises
+local function is_regular(times)
+  return trend.scales(times)
+    and trend.always(times or {}, function(before, point)
+      return point.value < 1.1 * before.value
+        and point.value * point.p > 0.75 * before.value * before.p
+    end)
+end
+
+---Steps or iterations that differ by row. The times may be for all of them or for one, and a
+---solver may need more on more processors, so they count only if the times make no sense without.
+---@param found parlab.Sheet
+---@param times parlab.Trend
+local function divide_by_work(found, times)
+  for _, column in ipairs(sheet.columns_of(found, "work")) do
+    local work = column ~= found.n and not found.parameters[column] and trend.of(found, column)
+    if work and trend.spread(work) > 1.1 and not found.headings[found.time].each then
+      local divided = trend.ratio(times, work)
+      local is_fixed = trend.spread(times) < 1.1
+      if is_fixed or is_regular(divided) and not is_regular(times) then
+        found.work = column
+        return
+      elseif is_regular(divided) or not is_regular(times) then
+        local template =
+          '%s differs by row. Name it with @work to divide the times by it, or give "none"'
+        errors.fail(template, text.quote(found.names[column]))
+      end
+    end
+  end
+end
+
+---Weak scaling has one size at each p. Several are as many series, each with its own share.
+---@param found parlab.Sheet
+local function split_sizes(found)
+  local sizes = found.n and trend.of(found, found.n)
+  if not sizes or sizes[1].low == sizes[1].high then
+    return
+  end
+  local shares, is_share = {}, sizes[1].high == sizes[#sizes].high
+  for row, cell in ipairs(found.columns[found.n]) do
+    local p = is_share and 1 or tonumber(found.columns[found.p][row]) or 1
+    shares[row] = tonumber(text.number((trend.number(cell) or 0) / math.max(p, 1), 3))
+  end
+  found.parameters[sheet.add_column(found, "n / p", shares, {})] = "n per processor"
+  found.n = nil
+end
+
+---Checks what the file calls itself against its figures.
+---@param found parlab.Sheet
+---@param times? parlab.Trend
+---@param sizes? parlab.Trend if they differ
+---@return string? contradiction
+local function contradiction(found, times, sizes)
+  local first, last = sizes and sizes[1], sizes and sizes[#sizes]
+  local rises = sizes and last.low > first.low and last.high > first.high
+  if found.scaling == "strong" then
+    return sizes and grows(sizes) and "it is called strong scaling, but n grows with p" or nil
+  elseif
+    rises
+    and first.low == first.high
+    and last.low == last.high
+    and last.value / last.p > 2.5 * first.value / first.p
+  then
+    return "n grows faster than p, so each processor gets more work (@work would divide by it)"
+  elseif found.scaling == "weak" and not rises then
+    return sizes and "it is called weak scaling, but n does not grow with p"
+      or trend.falls(times, 0.5) and "it is called weak scaling, but its times fall"
+      or nil
+  end
+end
+
+---Sets the sheet's scaling, and may change its n, its result or its column of work.
+---@param found parlab.Sheet
+---@param options parlab.LoadOptions
+return function(found, options)
+  if options.work and options.work ~= "none" then
+    found.work = sheet.find_column(found, "work", options.work)
+    found.n = found.n ~= found.work and found.n or nil
+    found.scaling = "strong"
+  end
+  local stated = options.scaling or found.scaling
+  found.scaling = stated or sheet.evidence(found, { "weak", "strong" })
+  if found.is_unnamed and not options.unit then
+    results.judge(found)
+  end
+  local times = found.kind == "time" and not found.work and trend.of(found, found.time) or nil
+  local sizes = found.n and trend.of(found, found.n)
+  if sizes and trend.spread(sizes) == 1 and sizes[1].low == sizes[1].high then
+    sizes = nil
+  end
+  local problem = not stated and contradiction(found, times, sizes)
+  if problem then
+    errors.fail(problem .. '. Say "weak" or "strong" with @scaling')
+  elseif times and not sizes then
+    if not trend.falls(times) and not stated and found.scaling ~= "strong" then
+      find_size(found)
+    end
+    if not trend.falls(times) and found.scaling ~= "weak" and not options.time then
+      use_throughput(found, times)
+    end
+    if found.kind == "time" and found.scaling ~= "weak" and not options.work then
+      divide_by_work(found, times)
+    end
+  end
+  if found.scaling == "weak" then
+    split_sizes(found)
+    -- What is called a speedup there is often the ratio of the times.
+    if found.kind == "speedup" and not trend.rises(trend.of(found, found.time)) then
+      found.kind = options.speedup and "speedup" or "efficiency"
+    end
+  end
+end
