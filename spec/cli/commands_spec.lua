@@ -91,11 +91,17 @@ describe("parlab analyze", function()
   it("names the flag that settles an ambiguity, and overlays series", function()
     local dir <close> = support.folder()
     local path = dir("a.csv", "series,p,time\nold,1,8\nold,2,5\nnew,1,6\nnew,2,3\n")
-    fails(1, '"old" and "new". Pick one with --series', parlab("analyze", path))
+    fails(1, '--series can be "old" and "new"', parlab("analyze", path, "--series", "other"))
     assert.matches(
       "A  old\nB  new.*2 +5.00 s +1.60 +3.00 s +2.00",
       succeeds(parlab("analyze", path, "--series", "old", "--series", "new"))
     )
+  end)
+
+  it("joins files of one run each", function()
+    local dir <close> = support.folder()
+    local one, two = dir("np1.out", "Time: 8 s\n"), dir("np2.out", "Time: 5 s\n")
+    assert.matches("2 +5.00 s +1.60", succeeds(parlab("analyze", one, two)))
   end)
 
   it("fails below --min-efficiency", function()

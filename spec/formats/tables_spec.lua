@@ -155,7 +155,7 @@ describe("a table of timings", function()
         { series = "omp" },
         "6=2",
       },
-      { "1 1.00\n2 0.93\n", "start at 1", { efficiency = 2 }, "1=1 2=0.537634408602" },
+      { "1 1.00\n2 0.93\n", "start at 1", { efficiencies = 2 }, "1=1 2=0.537634408602" },
       { "1 100\n2 200\n", "rise with p", { throughput = 2 }, "1=0.01 2=0.005" },
       { "n,1,2\n5,4,8\n", "rise with p", { time = "*" }, "1/5=4 2/5=8" },
       { "p,iters,time\n1,10,8\n2,12,5\n", "differs by row", { work = "none" }, "1=8 2=5" },

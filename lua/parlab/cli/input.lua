@@ -1,6 +1,7 @@
 -- The options and the work that commands which read files of timings share.
 local assignments = require "parlab.cli.assignments"
 local console = require "parlab.cli.console"
+local core = require "parlab.core"
 local files = require "parlab.base.files"
 local flags = require "parlab.cli.flags"
 local load = require "parlab.study.formats.load"
@@ -50,8 +51,10 @@ function input.load_runs(paths, arguments)
   end
   local has_study = false
   for _, path in ipairs(paths) do
-    local study = path ~= "-" and load.file(path, options) or nil
-    if path == "-" or has_curve(study) then
+    -- A pipe can be read only once.
+    local is_file = core.text.file_identity(path)
+    local study = is_file and load.file(path, options) or nil
+    if not is_file or has_curve(study) then
       return nil
     end
     has_study = has_study or study ~= nil

@@ -22,6 +22,17 @@ local FLAGS = { j = "jobs", t = "threads", T = "threads", np = "ranks" }
 local COUNTING = text.set "mpi omp openmp cpu worker parallel physical"
 local LIMITING = text.set "max maximum available hardware logical online"
 
+-- A log repeats its labels on every line.
+local known = setmetatable({}, { __mode = "v" })
+
+---@param label? string
+---@return parlab.Heading
+local function meaning(label)
+  local heading = known[label or ""] or headings.read(label or "")
+  known[label or ""] = heading
+  return heading
+end
+
 ---@param line string
 ---@param at integer
 ---@return string number
@@ -35,7 +46,7 @@ local function number_at(line, at)
   local blank, word, after = line:match("^( *)([%a\x80-\xFF/]*)(.?)", at + #number)
   if after == "=" or after == "_" or after == ":" and #word < 4 then
     return number, ""
-  elseif headings.read(word).role == "throughput" then
+  elseif meaning(word).role == "throughput" then
     return number, "", blank .. word
   end
   word = word:match("^[^/]*")
@@ -72,7 +83,7 @@ local function count_after(label, is_stated, line)
   end
   for first = math.max(1, #words - 3), #words do
     local phrase, before = table.concat(words, " ", first), words[first - 1] or ""
-    local heading = headings.read(phrase)
+    local heading = meaning(phrase)
     local is_plural = #words > first or phrase:find("s$") or phrase:find("^n[^o]")
     if heading.role == "p" and (is_stated or is_plural) and before ~= "per" then
       local name = heading.per and phrase or heading.counts
@@ -81,22 +92,92 @@ local function count_after(label, is_stated, line)
   end
 end
 
----@param label string
----@param value string
----@param has_unit boolean
----@param is_stated boolean
----@return "result"|"other"|nil kind nil for a number that is no figure
-local function kind_of(label, value, has_unit, is_stated)
-  local role = headings.read(label).role
-  local is_clock = value:find("^%d%d:%d%d:%d%d$") and not label:find("[Ee]lapsed")
-  if headings.RESULTS[role] and (is_stated or has_unit or value:find("[.:,]")) then
-    return not (is_clock and not is_stated) and "result" or nil
-  elseif has_unit then
-    return "result"
-  elseif role == "p" then
-    return nil -- the number of one thread
+---A number, with the text around it.
+---@class parlab.Mention
+---@field number string
+---@field unit string of time, or ""
+---@field rate? string
+---@field label string the words since the last figure or comma
+---@field gap string the text since the last number
+---@field after string
+---@field is_stated boolean it follows "=" or ":"
+---@field is_whole boolean
+---@field is_first boolean it starts the line
+
+---Whether the word behind a number is the label of the next one, as in "n=100 threads=4".
+---@param one parlab.Mention
+---@param is_name? boolean
+---@return boolean
+local function is_word_taken(one, is_name)
+  local has_label = one.is_stated
+    or meaning(one.gap:match("(%a+)%W*$")).role
+    or is_name and one.gap:find("%a$")
+  local next_unit = (one.after .. " "):match("^[ _-]?%a+[ _]*[=:]? *%d+[ ,;_)] *(%a*)")
+  return has_label and next_unit ~= nil and not quantity.UNITS[next_unit] or false
+end
+
+---A figure that the word behind it names: "4 threads" or "1000 elements".
+---@param one parlab.Mention
+---@param is_name? boolean
+---@return string? kind
+---@return string? name
+---@return integer? length of the words
+local function named_behind(one, is_name)
+  if not one.is_whole or is_word_taken(one, is_name) then
+    return nil
   end
-  return label ~= "" and (is_stated or role and not headings.RESULTS[role]) and "other" or nil
+  local name, length = count_before(one.after)
+  if name then
+    return "count", name, length
+  end
+  local noun = not one.is_stated and one.after:match("^ (%a+)") or nil
+  local role = meaning(noun).role
+  if role == "n" or role == "work" then
+    return "other", noun, #noun + 1
+  end
+end
+
+---Whether a number is no figure: part of a word, a margin, an end of a range or the time of day.
+---@param one parlab.Mention
+---@return boolean
+local function is_passed_over(one)
+  local is_clock = one.number:find("^%d%d:%d%d:%d%d$") and not one.label:find("[Ee]lapsed")
+  return (
+    one.unit == "" and one.gap:find("[%a(]$")
+    or one.gap:find("±%s*$")
+    or one.gap:find("%+/?%- *$")
+    or one.gap == "-"
+    or one.after:find("^%-%d")
+    or is_clock and not one.is_stated
+    or nil
+  ) ~= nil
+end
+
+---A figure that its label names.
+---@param one parlab.Mention
+---@param line string
+---@param is_name? boolean
+---@return string? kind
+---@return string? name
+local function named_before(one, line, is_name)
+  local is_stated = one.is_stated or is_name == true and not one.gap:find(" $")
+  local count = one.is_whole and one.gap:find("%a") and count_after(one.label, is_stated, line)
+  if count then
+    return "count", count
+  elseif is_passed_over(one) then
+    return nil
+  end
+  -- As in "3.2 seconds elapsed", a time that starts the line has its label behind it.
+  local label = one.is_first and one.unit ~= "" and one.after:match("^[%a -]*") or one.label
+  local name = label:gsub("%d+", "") .. (one.rate or "")
+  local role = meaning(name).role
+  if one.unit ~= "" or one.rate then
+    return "result", name
+  elseif headings.RESULTS[role] then
+    local is_key = one.is_whole and (not one.is_stated or one.after:find("^:"))
+    return not is_key and "result" or nil, name
+  end
+  return role ~= "p" and name ~= "" and (one.is_stated or role) and "other" or nil, name
 end
 
 ---`time` puts its labels after the figures, except in bash.
@@ -118,49 +199,23 @@ function figures.read(line, is_name)
   local found, rest, clause, at = {}, "", "", 1
   for start in line:gmatch("()%.?%d") do
     if start >= at then
-      local number, unit, rate = number_at(line, start)
-      local gap, stop = line:sub(at, start - 1), start + #number + #(rate or unit)
-      clause = (clause .. gap):match("^.*[,;|](.*)") or clause .. gap
-      local label = clause:gsub("^%s*%b[]", ""):match("[%a#-].*[%w)%]]") or clause:match("%a") or ""
-      local is_stated, after = gap:find("[=:]%s*$") ~= nil, line:sub(stop)
-      local is_whole = unit == "" and not rate and number:find("^%d+$")
-      local name, length = count_before(after)
-      -- In "n=100 threads=4", the word belongs to the number after it.
-      local is_taken = (after .. " "):find("^[ _-]?%a*[ _]*[=:]? *%d+[ ,;_)]", length + 1)
-        and not after:find("^%W*%d+ *[mun]?s", length + 1)
-        and (
-          is_stated
-          or headings.read(gap:match("(%a+)%W*$") or "").role
-          or is_name and gap:find("%a$")
-        )
-      local kind
-      if is_whole and name and not is_taken then
-        kind, stop = "count", stop + length
-      elseif is_whole and gap:find("%a") then
-        name = count_after(label, is_stated or is_name == true and not gap:find(" $"), line)
-        kind = name and "count"
-        clause = kind and "" or clause
+      local one = { gap = line:sub(at, start - 1), is_first = start == 1 }
+      one.number, one.unit, one.rate = number_at(line, start)
+      at = start + #one.number + #(one.rate or one.unit)
+      clause = (clause .. one.gap):sub(-200):match("[^,;|]*$")
+      one.label = clause:gsub("^%s*%b[]", ""):match("[%a#-].*[%w)%]]") or clause:match("%a") or ""
+      one.after, one.is_stated = line:sub(at, at + 100), one.gap:find("[=:]%s*$") ~= nil
+      one.is_whole = one.unit == "" and not one.rate and not one.number:find("%D")
+      local kind, name, length = named_behind(one, is_name)
+      if not kind then
+        kind, name = named_before(one, line, is_name)
       end
-      local is_attached = gap:find("[%a(]$") and unit == ""
-        or gap:find("±%s*$")
-        or gap:find("%+/?%- *$")
-      local is_range = gap == "-" and at > 1 or after:find("^%-%d")
-      local noun = not is_stated and unit == "" and after:match("^ (%a+)%f[%A]")
-      local role = noun and not is_taken and headings.read(noun).role
-      if not kind and (role == "n" or role == "work") then
-        name, kind, stop, clause = noun, "other", stop + #noun + 1, ""
-      elseif not kind and not is_range and (not is_attached or is_name) then
-        -- As in "3.2 seconds elapsed", a figure that starts the line has its label behind it.
-        local behind = start == 1 and unit ~= "" and after:match("^[%a -]*")
-        name = (behind or label):gsub("%d+", "") .. (rate or "")
-        kind = kind_of(name, number, unit ~= "" or rate ~= nil, is_stated)
-        kind = not (kind == "result" and is_whole and after:find("^:")) and kind or nil
-        clause = kind and "" or clause
-      end
+      rest = rest .. one.gap .. (kind and "" or line:sub(start, at - 1))
       if kind then
-        table.insert(found, { name = name, value = number .. unit, kind = kind })
+        table.insert(found, { name = name, value = one.number .. one.unit, kind = kind })
+        -- In "time with 4 threads: 3.2", the label goes on.
+        at, clause = at + (length or 0), length and kind == "count" and clause or ""
       end
-      rest, at = rest .. gap .. (kind and "" or line:sub(start, stop - 1)), stop
     end
   end
   return found, rest .. line:sub(at)

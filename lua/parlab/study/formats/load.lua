@@ -53,7 +53,7 @@ load.OPTIONS = {
   { "time", COLUMN, "the column of times" },
   { "throughput", COLUMN, "a column of throughputs, in place of @time" },
   { "speedup", COLUMN, "a column of speedups, in place of @time" },
-  { "efficiency", COLUMN, "a column of efficiencies, in place of @time" },
+  { "efficiencies", COLUMN, "a column of efficiencies, in place of @time" },
   { "work", COLUMN, 'a column of steps or the like to divide the times by, or "none"' },
   { "p_from", MARKER, "in a log, the text that precedes each processor count" },
   { "time_from", MARKER, "in a log, the text that precedes each time" },
@@ -70,10 +70,10 @@ local SCHEMA = require("parlab.base.options").schema("parlab.LoadOptions", load.
 local function check_options(given)
   local options = SCHEMA:check(FN, given)
   local kinds = tables.filter(results.KINDS, function(kind)
-    return options[kind]
+    return options[results.OPTIONS[kind]]
   end)
   if kinds[2] then
-    check.fail(FN, "give only one of time, throughput, speedup and efficiency")
+    check.fail(FN, "give only one of time, throughput, speedup and efficiencies")
   end
   return options
 end

@@ -12,6 +12,10 @@ local results = {}
 
 results.KINDS = { "time", "throughput", "speedup", "efficiency" }
 
+---The option that names a column of each kind. `efficiency` is a plan's.
+results.OPTIONS =
+  { time = "time", throughput = "throughput", speedup = "speedup", efficiency = "efficiencies" }
+
 ---Those that pass the test, unless none does.
 ---@param columns integer[]
 ---@param test fun(column: integer): any
@@ -174,7 +178,7 @@ function results.judge(found)
   elseif said ~= "time" and (is_relative or rises and found.scaling ~= "weak") then
     errors.fail(
       "the figures %s, so they may be no times. Name the column (%s) with @time, @speedup, "
-        .. "@efficiency or @throughput",
+        .. "@efficiencies or @throughput",
       is_relative and "start at 1" or "rise with p",
       text.quote(found.wide and "*" or found.names[found.time])
     )
@@ -222,7 +226,7 @@ function results.find(found)
       template,
       sheet.list_columns(found, columns),
       kind or "time",
-      errors.option(kind or "time")
+      errors.option(results.OPTIONS[kind or "time"])
     )
   end
   local heading = found.headings[columns[1]]

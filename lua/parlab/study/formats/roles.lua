@@ -31,9 +31,10 @@ end
 ---@param options parlab.LoadOptions
 local function apply_options(found, options)
   for _, kind in ipairs(results.KINDS) do
-    if options[kind] then
-      local is_all = options[kind] == "*" and found.wide
-      found.time = is_all and found.time or sheet.find_column(found, kind, options[kind])
+    local option = results.OPTIONS[kind]
+    if options[option] then
+      local is_all = options[option] == "*" and found.wide
+      found.time = is_all and found.time or sheet.find_column(found, option, options[option])
       found.kind = kind == "time" and headings.kind(found.headings[found.time]) or kind
       found.is_unnamed = false
     end

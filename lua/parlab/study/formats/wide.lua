@@ -200,7 +200,7 @@ end
 ---@param options parlab.LoadOptions
 ---@return parlab.Sheet
 function wide.lengthen(old, options)
-  local named = options.time or options.throughput or options.speedup or options.efficiency
+  local named = options.time or options.throughput or options.speedup or options.efficiencies
   if old.count == 0 or old.headless or named and named ~= "*" then
     return old
   end
