@@ -162,10 +162,12 @@ describe("a large result", function()
 
   it("leaves no memory behind", function()
     collectgarbage()
+    collectgarbage()
     local before = collectgarbage "count"
     for _ = 1, 100 do
       assert.equal(1, (2 * x - x)[1])
     end
+    collectgarbage()
     collectgarbage()
     assert.is_true(collectgarbage "count" - before < 1024)
   end)

@@ -197,7 +197,9 @@ int64_t pl_integer_option(pl_args args, int index, const char *key, int64_t leas
 void *pl_push_room(pl_args args, double bytes, const char *what) {
     pl_error error;
     if (pl_memory_admit(bytes, what, &error) != PL_OK) {
-        lua_gc(args.L, LUA_GCCOLLECT); /* dead arrays may be what fills the memory */
+        /* Dead arrays may be what fills the memory. Those of lua/recycle.h take two cycles. */
+        lua_gc(args.L, LUA_GCCOLLECT);
+        lua_gc(args.L, LUA_GCCOLLECT);
         if (pl_memory_admit(bytes, what, &error) != PL_OK)
             pl_raise_kind(args, PL_OUT_OF_MEMORY, NULL, error.message);
     }

@@ -1,8 +1,11 @@
-/* A large result keeps its elements in a userdata of their own, a room. Two weak tables know the
- * rooms: `used` leads from each array to its room, and `spare` is the set of those whose array has
- * gone. So the collector counts all of them, and frees what is not soon used again.
+/* A large result keeps its elements in a userdata of their own, a room. Three tables know of it:
  *
- * A weak key goes only when not even a finalizer can reach it, which a __gc could not tell. */
+ *     taken    the set of rooms that an array had at the last collection, or has got since
+ *     owners   from each such array, weakly, to its room
+ *     spare    the weak set of rooms whose array has gone
+ *
+ * So the collector counts every room, and frees one that stays spare for a cycle. A weak key goes
+ * only when not even a finalizer can reach it, which a __gc of the array could not tell. */
 #include "lua/recycle.h"
 
 #include "base/clock.h"
@@ -15,16 +18,21 @@ enum { SMALLEST_ROOM = 1 << 20 };
 static const double FAULTED_BYTES_PER_SECOND = 8e9;
 
 typedef struct {
-    double bytes_used;         /* by results since the last collection */
+    double bytes_taken;        /* since the last collection that was made for rooms */
     double collection_seconds; /* of that one */
+    bool awaits_collection;
 } account;
 
-static char account_key, used_key, spare_key; /* their addresses are keys in the registry */
+static char account_key, taken_key, owners_key, spare_key; /* their addresses are registry keys */
 
-static int push_registered(lua_State *L, const void *key) {
+static account *find_account(lua_State *L) {
+    return pl_find_singleton(L, &account_key, sizeof(account), NULL);
+}
+
+static int push_table(lua_State *L, const void *key) {
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) == LUA_TNIL) {
         lua_pop(L, 1);
-        pl_push_weak_table(L, "k");
+        pl_push_weak_table(L, key == &taken_key ? "" : "k");
         lua_pushvalue(L, -1);
         lua_rawsetp(L, LUA_REGISTRYINDEX, key);
     }
@@ -41,47 +49,71 @@ static void set_member(lua_State *L, int set, bool is_member) {
     lua_rawset(L, set);
 }
 
-static bool push_spare_room(lua_State *L, int spare, size_t bytes) {
+/* Has `callback` called after the next collection, as the finalizer of some garbage. */
+static void await_collection(lua_State *L, lua_CFunction callback) {
+    account *self = find_account(L);
+    if (self->awaits_collection)
+        return;
+    lua_newuserdatauv(L, 0, 0);
+    lua_pushcfunction(L, callback);
+    pl_set_metafield(L, "__gc");
+    lua_pop(L, 1);
+    self->awaits_collection = true;
+}
+
+static int find_spare_rooms(lua_State *L) {
+    find_account(L)->awaits_collection = false;
+    int taken = push_table(L, &taken_key), spare = push_table(L, &spare_key);
+    int owners = push_table(L, &owners_key);
+    lua_newtable(L);
+    int owned = lua_gettop(L);
+    bool is_any_owned = false;
+    for (lua_pushnil(L); lua_next(L, owners); lua_pop(L, 1)) {
+        set_member(L, owned, true);
+        is_any_owned = true;
+    }
+    lua_pushvalue(L, owned);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &taken_key);
+    for (lua_pushnil(L); lua_next(L, taken);) {
+        lua_copy(L, -2, -1);
+        bool is_owned = lua_rawget(L, owned) != LUA_TNIL;
+        lua_pop(L, 1);
+        set_member(L, spare, !is_owned);
+    }
+    if (is_any_owned)
+        await_collection(L, find_spare_rooms);
+    return 0;
+}
+
+static bool push_spare_room(lua_State *L, size_t bytes) {
+    int spare = push_table(L, &spare_key);
     for (lua_pushnil(L); lua_next(L, spare);) {
         lua_pop(L, 1);
         if (lua_rawlen(L, -1) == bytes) {
             set_member(L, spare, false);
+            lua_replace(L, spare);
             return true;
         }
     }
+    lua_pop(L, 1);
     return false;
 }
 
-/* Holds on to all rooms during a collection. Those whose array it takes become spare. */
-static void find_spare_rooms(lua_State *L, int used, int spare) {
-    lua_newtable(L);
-    int held = lua_gettop(L);
-    for (lua_pushnil(L); lua_next(L, used); lua_pop(L, 1))
-        set_member(L, held, true);
-    lua_gc(L, LUA_GCCOLLECT);
-    for (lua_pushnil(L); lua_next(L, used); lua_pop(L, 1))
-        set_member(L, held, false);
-    for (lua_pushnil(L); lua_next(L, held);) {
-        lua_pop(L, 1);
-        set_member(L, spare, true);
-    }
-    lua_pop(L, 1);
-}
-
-static void push_room(pl_args args, int used, int spare, double bytes) {
+static void push_room(pl_args args, double bytes) {
     lua_State *L = args.L;
-    account *self = pl_find_singleton(L, &account_key, sizeof *self, NULL);
-    bool is_due = self->bytes_used > self->collection_seconds * FAULTED_BYTES_PER_SECOND;
-    bool is_found = push_spare_room(L, spare, (size_t)bytes);
+    account *self = find_account(L);
+    bool is_due = self->bytes_taken > self->collection_seconds * FAULTED_BYTES_PER_SECOND;
+    bool is_found = push_spare_room(L, (size_t)bytes);
     if (!is_found && is_due && lua_gc(L, LUA_GCISRUNNING) == 1) {
         double start = pl_clock();
-        find_spare_rooms(L, used, spare);
-        *self = (account){0, pl_clock() - start};
-        is_found = push_spare_room(L, spare, (size_t)bytes);
+        lua_gc(L, LUA_GCCOLLECT);
+        self->collection_seconds = pl_clock() - start;
+        self->bytes_taken = 0;
+        is_found = push_spare_room(L, (size_t)bytes);
     }
     if (!is_found)
         pl_memory_prefer_huge_pages(pl_push_room(args, bytes, "the array"), (size_t)bytes);
-    self->bytes_used += bytes;
+    self->bytes_taken += bytes;
 }
 
 parlab_array *pl_push_recycled_array(pl_args args, parlab_array layout) {
@@ -90,13 +122,18 @@ parlab_array *pl_push_recycled_array(pl_args args, parlab_array layout) {
     if (bytes < SMALLEST_ROOM)
         return pl_push_array(args, layout);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
-    int used = push_registered(L, &used_key), spare = push_registered(L, &spare_key);
-    push_room(args, used, spare, PARLAB_ALIGNMENT + bytes);
-    parlab_array *array = pl_push_array_in(L, -1, layout);
-    lua_pushvalue(L, -1);
-    lua_pushvalue(L, -3);
-    lua_rawset(L, used);
-    lua_replace(L, used);
-    lua_settop(L, used);
+    push_room(args, PARLAB_ALIGNMENT + bytes);
+    int room = lua_gettop(L);
+    parlab_array *array = pl_push_array_in(L, room, layout);
+    int owners = push_table(L, &owners_key);
+    lua_pushvalue(L, room + 1);
+    lua_pushvalue(L, room);
+    lua_rawset(L, owners);
+    int taken = push_table(L, &taken_key);
+    lua_pushvalue(L, room);
+    set_member(L, taken, true);
+    await_collection(L, find_spare_rooms);
+    lua_settop(L, room + 1);
+    lua_replace(L, room);
     return array;
 }

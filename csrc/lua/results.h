@@ -43,7 +43,7 @@ void pl_push_scalar(lua_State *L, parlab_dtype dtype, pl_scalar value);
 int pl_push_failure(lua_State *L, const pl_error *error);
 int pl_push_success(lua_State *L, pl_status status, const pl_error *error); /* true, or else that */
 
-/* `mode` is "k" or "v". */
+/* `mode` is "k", "v" or "". */
 void pl_push_weak_table(lua_State *L, const char *mode);
 
 #endif

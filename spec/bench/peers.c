@@ -28,6 +28,17 @@ static int matmul(lua_State *L) {
     return 0;
 }
 
+void dpotrf_(const char *triangle, const int *n, double *a, const int *stride, int *info);
+
+/* cholesky(a, p). LAPACK goes by columns, so its lower triangle is our upper one. */
+static int cholesky(lua_State *L) {
+    const parlab_array *a = check_array(L, 1);
+    int n = (int)a->rows, info;
+    openblas_set_num_threads((int)luaL_checkinteger(L, 2));
+    dpotrf_("L", &n, a->data, &n, &info);
+    return info == 0 ? 0 : luaL_error(L, "dpotrf failed with %d", info);
+}
+
 /* wavefront(n, p) */
 static int wavefront(lua_State *L) {
     peer_tbb_wavefront((int)luaL_checkinteger(L, 1), (int)luaL_checkinteger(L, 2));
@@ -203,6 +214,7 @@ int luaopen_peers(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"matmul", matmul},
         {"openblas", openblas},
+        {"cholesky", cholesky},
         {"wavefront", wavefront},
         {"sum", sum},
         {"blur", blur},

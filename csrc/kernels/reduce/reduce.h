@@ -18,10 +18,14 @@ static inline pl_scalar pl_join_totals(pl_reduction operation, bool is_float, pl
     case PL_PRODUCT:
         return is_float ? (pl_scalar){.real = a.real * b.real}
                         : (pl_scalar){.bits = a.bits * b.bits};
-    case PL_MIN:
+    case PL_MIN: /* mostly the total stays, and a predicted branch is quicker than the full rule */
+        if (is_float && __builtin_expect(a.real < b.real, true))
+            return a;
         return is_float ? (pl_scalar){.real = pl_minimum_double(a.real, b.real)}
                         : (pl_scalar){.integer = pl_min(a.integer, b.integer)};
     case PL_MAX:
+        if (is_float && __builtin_expect(a.real > b.real, true))
+            return a;
         return is_float ? (pl_scalar){.real = pl_maximum_double(a.real, b.real)}
                         : (pl_scalar){.integer = pl_max(a.integer, b.integer)};
     default:

@@ -1,0 +1,90 @@
+-- Arithmetic on arrays against NumPy, and tiled Cholesky against OpenBLAS, on two threads.
+local core = require "parlab.core"
+local peers = require "peers"
+local pl = require "parlab"
+local race = require "spec.bench.race"
+local text = require "parlab.base.text"
+
+local PYTHON = os.getenv("PYTHON") or "/usr/bin/python3"
+local ROUNDS = math.tointeger(os.getenv("ROUNDS")) or 7
+local P, SIDE, TILE = 2, 4096, 256
+
+local function expression()
+  local length, calls = 1 << 24, 8
+  local x, y = pl.random(length, "f64", 1), pl.random(length, "f64", 2)
+  local words = { PYTHON, "spec/bench/array_peers.py", tostring(length), tostring(calls) }
+  local ours, theirs, ratios, result = {}, {}, {}, nil
+  for round = 1, ROUNDS do
+    local outcome = assert(core.process.run(words, {}, { capture = true }))
+    theirs[round] = assert(tonumber(outcome.output), outcome.errors)
+    for _ = 1, 2 do -- as in the peer, the first loop is not timed
+      local start = pl.clock()
+      for _ = 1, calls do
+        result = 2 * x - y / 3
+      end
+      ours[round] = (pl.clock() - start) / calls
+    end
+    assert(result[round] == 2 * x[round] - y[round] / 3, "the result is wrong")
+    ratios[round] = theirs[round] / ours[round]
+  end
+  return race.median(ours), race.median(theirs), core.stats.summarize(ratios)
+end
+
+--- A matrix, its graph, with measured costs, and what restores the matrix.
+local function prepare_cholesky()
+  local random = pl.random({ SIDE, SIDE }, "f64", 1)
+  local original = random + random:transpose()
+  original:diagonal():fill(2 * SIDE)
+  local a = original:copy()
+  local function restore()
+    a:assign(original)
+  end
+  local graph = dofile("examples/cholesky/graph.lua")(a, TILE)
+  assert(graph:run { p = P }) -- this one checks the subscripts
+  restore()
+  local costed = graph:with_costs(assert(graph:run { p = 1 }))
+  return a, costed, restore
+end
+
+local function cholesky()
+  local a, graph, restore = prepare_cholesky()
+  local last_column = a:column(SIDE):copy()
+  restore()
+  peers.cholesky(a, P)
+  assert(pl.kernels.max((a:column(SIDE) - last_column):abs()) < 1e-11, "the results differ")
+  return race.run(function()
+    assert(graph:run { p = P })
+  end, function()
+    peers.cholesky(a, P)
+  end, 1, restore)
+end
+
+local function prediction()
+  local _, graph, restore = prepare_cholesky()
+  local predictions, makespans, errors = {}, {}, {}
+  for round = 1, ROUNDS do
+    restore()
+    local costed = graph:with_costs(assert(graph:run { p = 1 }))
+    restore()
+    local run = assert(costed:run { p = P })
+    predictions[round], makespans[round] = run.predicted, run.makespan
+    errors[round] = run.predicted / run.makespan - 1
+  end
+  local predicted, measured = race.median(predictions), race.median(makespans)
+  local off = race.median(errors)
+  local line = "Cholesky on two workers: %s predicted from one, %s measured, %+.1f%% (10%%: %s)"
+  local verdict = math.abs(off) <= 0.1 and "met" or "MISSED"
+  print(line:format(text.seconds(predicted), text.seconds(measured), 100 * off, verdict))
+end
+
+local RACES = {
+  { name = "expression 2 * x - y / 3, 16M f64", peer = "NumPy", target = 1.5, run = expression },
+  { name = "cholesky, n = 4096", peer = "OpenBLAS", target = 0.7, run = cholesky },
+}
+
+return function(wanted)
+  race.report(RACES, wanted)
+  if wanted "cholesky's makespan" then
+    prediction()
+  end
+end
