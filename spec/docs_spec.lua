@@ -68,6 +68,8 @@ describe("the example #unsanitized", function()
     ["examples/why_the_sum_stops.lua"] = "of the limit.*Cause: .*memory.*Cause: .*p = 64: .*allows",
     ["examples/ninja_build.lua"] = "6 tasks, 5 edges.*%.o → app.*on 2 workers.*Beyond %d worker",
     ["examples/pipeline.lua"] = "run on 1 worker.*no prediction.*run on 2 workers.*s predicted",
+    ["examples/cholesky.lua"] = "run on 2 workers.*s predicted.*Relative error: %de%-1[3-6]",
+    ["examples/cholesky_tiles.lua"] = "Gflop/s.*fastest tile is %d+",
     ["examples/word_count.lua"] = "^ +%d+  the\n",
     ["examples/count_primes.lua"] = "^block: .*imbalance.*\ndynamic: .*Cause: ",
     ["examples/when_to_offload.lua"] = "Against the CPU.*offloading.*By the model.*PCIe 3.0 x16 +%d+",
@@ -85,7 +87,7 @@ describe("the example #unsanitized", function()
   for _, path in ipairs(files_in("examples", "%.lua$")) do -- spec/host builds the one in C
     local needs_quiet = path:find "count_primes" or path:find "why_the_sum"
     it_for(path)(path .. (needs_quiet and " runs #quiet" or " runs"), function()
-      local run = support.shell("lua5.4 " .. path)
+      local run = support.shell("lua5.4 " .. path .. (path:find "cholesky" and " 600" or ""))
       assert.same({ "", 0 }, { run.err, run.code })
       assert.matches(EXPECTED[path], run.out)
     end)

@@ -10,7 +10,8 @@
 #define PARLAB_VERSION "0.1.0"
 
 /* An array is a full userdata with this metatable, and starts with a parlab_array. Its elements may
- * be read and written for as long as the Lua value is reachable. */
+ * be read and written for as long as the Lua value is reachable. A view whose elements have gaps has
+ * another metatable, and parlab_check_array refuses it. */
 #define PARLAB_ARRAY_METATABLE "parlab.array"
 
 /* The elements of every array that parlab allocates start at a multiple of this many bytes. */
@@ -128,7 +129,7 @@ static inline parlab_array *parlab_push_array(lua_State *L, parlab_array layout,
     return parlab_open(L)->push_array(L, &layout, release, context);
 }
 
-/* Takes your buffer back from an array, which is then empty. No call may be using the array. */
+/* Takes your buffer back from an array, which is then empty with its views. No call may use them. */
 static inline void parlab_detach(lua_State *L, int index) {
     parlab_open(L)->detach(L, index);
 }

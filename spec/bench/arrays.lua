@@ -32,9 +32,7 @@ end
 
 --- A matrix, its graph, with measured costs, and what restores the matrix.
 local function prepare_cholesky()
-  local random = pl.random({ SIDE, SIDE }, "f64", 1)
-  local original = random + random:transpose()
-  original:diagonal():fill(2 * SIDE)
+  local original = dofile("examples/cholesky/matrix.lua")(SIDE)
   local a = original:copy()
   local function restore()
     a:assign(original)
