@@ -11,37 +11,50 @@
 
 static pl_tuning check_tuning(pl_args args, int index, bool weak) {
     pl_tuning tuning = *pl_default_tuning(weak);
-    tuning.recency = pl_number_option(args, index, "recency", PL_NON_NEGATIVE, tuning.recency);
+    tuning.damping = pl_number_option(args, index, "damping", PL_FRACTION, tuning.damping);
+    tuning.erratic = pl_number_option(args, index, "erratic", PL_POSITIVE, tuning.erratic);
     tuning.tolerance = pl_number_option(args, index, "tolerance", PL_FRACTION, tuning.tolerance);
     tuning.faster = pl_number_option(args, index, "faster", PL_NON_NEGATIVE, tuning.faster);
     tuning.slower = pl_number_option(args, index, "slower", PL_NON_NEGATIVE, tuning.slower);
-    tuning.disagreement =
-        pl_number_option(args, index, "disagreement", PL_NON_NEGATIVE, tuning.disagreement);
-    if (pl_push_option(args.L, index, "trends") != LUA_TTABLE)
-        return tuning;
-    for (int i = 0; i < PL_MOST_TRENDS; i++) {
-        bool absent = lua_rawgeti(args.L, -1, i + 1) == LUA_TNIL && i > 0;
-        tuning.trends[i] =
-            absent ? NULL : pl_model_names[pl_check_choice(args, -1, "model", pl_model_names)];
-        lua_pop(args.L, 1);
-    }
+    tuning.roughness =
+        pl_number_option(args, index, "roughness", PL_NON_NEGATIVE, tuning.roughness);
     return tuning;
 }
 
-/* predict(timings, p, tuning) */
-static int predict(lua_State *L) {
-    pl_args args = {L, "forecast.predict"};
-    lua_settop(L, 3);
-    pl_timings timings = pl_check_timings(args, 1);
-    pl_tuning tuning = check_tuning(args, 3, timings.weak);
-    pl_forecast forecast;
-    pl_prepare_forecast(&forecast, &timings, &tuning);
-    pl_prediction prediction = pl_predict(&forecast, pl_check_number(args, 2, "p", PL_POSITIVE));
+static void push_prediction(lua_State *L, pl_prediction prediction) {
     lua_newtable(L);
     pl_set_number(L, "time", prediction.time);
     pl_set_number(L, "low", prediction.low);
     pl_set_number(L, "high", prediction.high);
     pl_set_string(L, "doubt", pl_doubt_names[prediction.doubt]);
+}
+
+/* predict(timings, p) */
+static int predict(lua_State *L) {
+    pl_args args = {L, "forecast.predict"};
+    lua_settop(L, 2);
+    pl_timings timings = pl_check_timings(args, 1);
+    pl_forecast forecast;
+    pl_prepare_forecast(&forecast, &timings, pl_default_tuning(timings.weak));
+    push_prediction(L, pl_predict(&forecast, pl_check_number(args, 2, "p", PL_POSITIVE)));
+    return 1;
+}
+
+/* predict_with(timings, counts, tuning) */
+static int predict_with(lua_State *L) {
+    pl_args args = {L, "forecast.predict_with"};
+    lua_settop(L, 3);
+    pl_timings timings = pl_check_timings(args, 1);
+    size_t count;
+    const double *counts = pl_check_numbers(args, 2, "counts", PL_POSITIVE, &count);
+    pl_tuning tuning = check_tuning(args, 3, timings.weak);
+    pl_forecast forecast;
+    pl_prepare_forecast(&forecast, &timings, &tuning);
+    lua_newtable(L);
+    for (size_t i = 0; i < count; i++) {
+        push_prediction(L, pl_predict(&forecast, counts[i]));
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
     return 1;
 }
 
@@ -99,10 +112,8 @@ static int is_inflated(lua_State *L) {
 }
 
 void pl_open_forecast(lua_State *L) {
-    static const luaL_Reg functions[] = {{"predict", predict},
-                                         {"plan", plan},
-                                         {"project", project},
-                                         {"is_inflated", is_inflated},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"predict", predict}, {"predict_with", predict_with}, {"plan", plan},
+        {"project", project}, {"is_inflated", is_inflated},   {NULL, NULL}};
     luaL_newlib(L, functions);
 }

@@ -51,12 +51,16 @@ static size_t fastest_point(const pl_timings *timings) {
     return fastest;
 }
 
+/* `knee` is the last point on cores of its own. If it leaves some unused, those must still gain. */
 static bool has_knee(const pl_timings *timings, size_t knee, double cores) {
     size_t last = timings->count - 1;
-    return timings->p[knee] == cores && knee > 0 && knee < last &&
-           efficiency(timings, 0, knee) > 0.7 &&
-           slope(timings, knee, last) <
-               0.6 * slope(timings, pl_point_up_to(timings, cores / 2), knee);
+    if (isnan(cores) || knee == 0 || knee == last || efficiency(timings, 0, knee) <= 0.7)
+        return false;
+    if (timings->p[knee] < cores && gain(timings, knee, last) < 0.7 * cores / timings->p[knee])
+        return false;
+    double before = slope(timings, pl_point_up_to(timings, timings->p[knee] / 2), knee);
+    double beyond_cores = gain(timings, knee, last) / pow(cores / timings->p[knee], before);
+    return beyond_cores < pow(timings->p[last] / cores, 0.6 * before);
 }
 
 static pl_finding inflation_finding(const pl_symptoms *symptoms) {

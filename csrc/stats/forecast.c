@@ -1,31 +1,32 @@
-/* Beyond the last point, the forecast is a geometric mean of models that all pass through it.
- *
- * Three trends, fitted mostly to the last points, get equal shares: on real series that beats
- * choosing the one that fits best. A textbook law that fits every point closely takes over. */
+/* Beyond the last point, the forecast continues a damped slope: on real series that beats any
+ * fitted model. A textbook law that fits every point closely takes over. The interval's sides, in
+ * log time, are (constant + k sqrt(roughness)) d^0.6 at d doublings. */
 #include "stats/forecast.h"
 
 #include <math.h>
-#include <string.h>
 
 const char *const pl_doubt_names[PL_DOUBT_COUNT] = {
-    NULL,         "single_point", "few_points", "below_range",
-    "far_beyond", "superlinear",  "erratic",    "weak",
+    NULL, "single_point", "few_points", "below_range", "far_beyond", "superlinear", "erratic",
 };
 
-static const pl_tuning strong_tuning = {{"amdahl", "boundary", "power"}, 2, 0.02, 0.15, 0.4, 1.5};
-static const pl_tuning weak_tuning = {{"log", "sqrt", "power"}, 2, 0.02, 0.15, 0.4, 1.5};
+static const pl_tuning strong_tuning = {0.96, 0.06, 0.01, 0.16, 0.55, 0.4};
+static const pl_tuning weak_tuning = {1, 0.12, 0.0025, 0.02, 1.42, 0.5};
 
-static const char *const strong_laws[PL_LAWS] = {"amdahl", "usl", "log", "sqrt"};
-static const char *const weak_laws[PL_LAWS] = {"gustafson", "linear", "log", "sqrt"};
+static const char *const strong_laws[] = {"amdahl",   "usl",   "log", "sqrt",
+                                          "boundary", "power", NULL};
+static const char *const weak_laws[] = {"gustafson", "linear", "log", "sqrt", "power", NULL};
 
 /* The error grows with this power of the doublings: between a random walk and a wrong slope. */
-static const double WIDENING = 0.75;
+static const double WIDENING = 0.6;
 
 /* Half the interval, in log time, over the root of a Brownian bridge's variance in doublings. */
 static const double BETWEEN_POINTS = 0.29;
 
+/* Half the interval, in log time, at half the first p. */
+static const double BELOW_POINTS = 0.4;
+
 static const double LEAST_NOISE = 0.01, MOST_NOISE = 0.05, NORMAL_90 = 1.645;
-static const double SCORED_REACH = 4, ERRATIC_SCATTER = 0.25;
+static const double TRUSTED_REACH = 4, ERRATIC_SCATTER = 0.25;
 
 const pl_tuning *pl_default_tuning(bool weak) {
     return weak ? &weak_tuning : &strong_tuning;
@@ -35,7 +36,7 @@ static pl_fit fit_named(const char *name, const pl_timings *timings, double rece
     return pl_fit_model(pl_find_model(name, timings->weak), timings, recency);
 }
 
-/* A likelihood ratio against the trends: each spare point that the law hits counts, up to six. */
+/* A likelihood ratio against the slope: each spare point that the law hits counts, up to six. */
 static double belief_in(const pl_fit *law, double tolerance) {
     const double prior = 0.1, rounding = 1e-5;
     double spare = (double)law->timings->count - pl_parameter_count(law->model);
@@ -43,31 +44,32 @@ static double belief_in(const pl_fit *law, double tolerance) {
                      : prior * pow(tolerance / fmax(rounding, pl_fit_scatter(law)), fmin(spare, 6));
 }
 
+static void add_law(pl_forecast *forecast, const char *name) {
+    pl_fit law = fit_named(name, forecast->timings, 0);
+    forecast->laws[forecast->law_count] = law;
+    forecast->beliefs[forecast->law_count++] = belief_in(&law, forecast->tuning->tolerance);
+}
+
+static bool ends_level(const pl_timings *timings) {
+    size_t last = timings->count - 1;
+    return !timings->weak && fabs(timings->time[last] / timings->time[last - 1] - 1) < LEAST_NOISE;
+}
+
 void pl_prepare_forecast(pl_forecast *forecast, const pl_timings *timings,
                          const pl_tuning *tuning) {
-    *forecast = (pl_forecast){timings, tuning, .count = 0};
-    int trends = 0;
-    for (; tuning->trends[trends] != NULL; trends++)
-        forecast->members[trends] = fit_named(tuning->trends[trends], timings, tuning->recency);
-    /* Amdahl's law can only stay level where the time rises, so it takes one that can follow. */
-    if (!timings->weak && fit_named("power", timings, tuning->recency).parameters[1] < 0)
-        forecast->members[0] = fit_named("usl", timings, tuning->recency);
-    forecast->trends = trends;
-    forecast->count = trends + PL_LAWS;
-    double total = 0;
-    for (int i = 0; i < forecast->count; i++) {
-        if (i >= trends)
-            forecast->members[i] =
-                fit_named((timings->weak ? weak_laws : strong_laws)[i - trends], timings, 0);
-        forecast->weights[i] =
-            i < trends ? 1.0 / trends : belief_in(&forecast->members[i], tuning->tolerance);
-        total += forecast->weights[i];
-    }
-    for (int i = 0; i < forecast->count; i++)
-        forecast->weights[i] /= total;
+    const double favour_first_points = -2;
+    *forecast = (pl_forecast){.timings = timings, .tuning = tuning};
     forecast->shape = fit_named(timings->weak ? "log" : "usl", timings, 0);
     forecast->scatter = pl_fit_scatter(&forecast->shape);
-    forecast->start = fit_named(timings->weak ? "log" : "amdahl", timings, -tuning->recency);
+    forecast->start = fit_named(timings->weak ? "log" : "amdahl", timings, favour_first_points);
+    if (timings->count == 1)
+        return;
+    forecast->slope = pl_last_slope(timings);
+    for (const char *const *law = timings->weak ? weak_laws : strong_laws; *law != NULL; law++)
+        add_law(forecast, *law);
+    /* A limit just below the last p would explain any loss there, so it takes two level points. */
+    if (ends_level(timings))
+        add_law(forecast, "saturation");
 }
 
 /* All of these are in log time. */
@@ -88,62 +90,41 @@ static double model_change(const pl_fit *fit, double from, double p) {
     return distance * fmin(fmax(change / distance, perfect), perfect + 2);
 }
 
-/* What the models say of the change in log time from the last point to p. */
-typedef struct {
-    double mean, variance;
-    double fastest; /* among those that carry weight */
-} opinions;
-
-static opinions ask_models(const pl_forecast *forecast, double p) {
-    double last_p = forecast->timings->p[forecast->timings->count - 1];
-    double horizon = fmin(p, SCORED_REACH * last_p), mean_square = 0;
-    opinions found = {.fastest = INFINITY};
-    for (int i = 0; i < forecast->count; i++) {
-        const pl_fit *member = &forecast->members[i];
-        double change = model_change(member, last_p, horizon), weight = forecast->weights[i];
-        /* A power law knows no limit, so far out the first trend takes its place. */
-        bool endless = strcmp(member->model->name, "power") == 0;
-        if (p > horizon)
-            change += model_change(endless ? &forecast->members[0] : member, horizon, p);
-        found.mean += weight * change;
-        mean_square += weight * change * change;
-        if (i < forecast->trends || weight > 0.1)
-            found.fastest = fmin(found.fastest, change);
-    }
-    found.variance = fmax(0, mean_square - found.mean * found.mean);
-    return found;
+/* A slowdown goes on if the timings bend into it smoothly. After a jump they mostly stay level. */
+static double share_kept(const pl_forecast *forecast) {
+    const pl_tuning *tuning = forecast->tuning;
+    if (forecast->slope.speedup > 0)
+        return tuning->damping;
+    double scatter = isnan(forecast->scatter) ? tuning->erratic : forecast->scatter;
+    return 1 / (1 + pow(scatter / tuning->erratic, 2));
 }
 
-/* If log time is normal, the guess with the least relative error lies one variance below the mean.
- * It goes at most halfway to the fastest model, so that a plateau stays flat and a rise goes on. */
-static double shift_below_mean(const pl_forecast *forecast, double p) {
-    const pl_tuning *tuning = forecast->tuning;
-    double last_p = forecast->timings->p[forecast->timings->count - 1];
-    double horizon = fmin(p, SCORED_REACH * last_p);
-    opinions models = ask_models(forecast, horizon);
-    double deviation =
-        (tuning->faster + tuning->slower) / (2 * NORMAL_90) * pow(log2(horizon / last_p), WIDENING);
-    double trends_share = forecast->trends * forecast->weights[0];
-    return fmax(0, fmin(models.variance + trends_share * deviation * deviation,
-                        (models.mean - models.fastest) / 2));
+static double interval_side(const pl_forecast *forecast, double least, double doublings) {
+    double rough = forecast->tuning->roughness * sqrt(forecast->slope.roughness);
+    return (least + rough) * pow(doublings, WIDENING);
 }
 
 static estimate beyond(const pl_forecast *forecast, double p) {
     const pl_timings *timings = forecast->timings;
-    const pl_tuning *tuning = forecast->tuning;
     size_t last = timings->count - 1;
-    opinions models = ask_models(forecast, p);
-    double shift = shift_below_mean(forecast, p);
-    double spread = tuning->disagreement * sqrt(models.variance);
-    double distance = pow(log2(p / timings->p[last]), WIDENING);
-    return (estimate){log(timings->time[last]) + models.mean - shift,
-                      tuning->faster * distance + fmax(0, spread - shift),
-                      tuning->slower * distance + spread + shift};
+    double change = pl_continue_slope(timings, &forecast->slope, share_kept(forecast), p);
+    double weight = 1;
+    for (int i = 0; i < forecast->law_count; i++) {
+        change += forecast->beliefs[i] * model_change(&forecast->laws[i], timings->p[last], p);
+        weight += forecast->beliefs[i];
+    }
+    change /= weight;
+    double doublings = log2(p / timings->p[last]);
+    /* Under weak scaling the time may stop rising at once, but it seldom falls. */
+    double rise = timings->weak ? fmax(0, change) : 0;
+    return (estimate){log(timings->time[last]) + change,
+                      interval_side(forecast, forecast->tuning->faster, doublings) + rise,
+                      interval_side(forecast, forecast->tuning->slower, doublings)};
 }
 
 static estimate below(const pl_forecast *forecast, double p) {
     const pl_timings *timings = forecast->timings;
-    double side = forecast->tuning->slower * pow(log2(timings->p[0] / p), WIDENING);
+    double side = BELOW_POINTS * pow(log2(timings->p[0] / p), WIDENING);
     return (estimate){log(timings->time[0]) + model_change(&forecast->start, timings->p[0], p),
                       side, side};
 }
@@ -174,14 +155,12 @@ static pl_doubt doubt_beyond(const pl_forecast *forecast, double p) {
     size_t last = timings->count - 1;
     if (timings->count < 4)
         return PL_FEW_POINTS;
-    if (p > SCORED_REACH * timings->p[last])
+    if (p > TRUSTED_REACH * timings->p[last])
         return PL_FAR_BEYOND;
     double last_change = log(timings->time[last] / timings->time[last - 1]);
     if (last_change < perfect_change(timings, timings->p[last - 1], timings->p[last]) - 0.1)
         return PL_SUPERLINEAR_END;
-    if (forecast->scatter > ERRATIC_SCATTER)
-        return PL_ERRATIC;
-    return timings->weak ? PL_WEAK_SCALING : PL_NO_DOUBT;
+    return forecast->scatter > ERRATIC_SCATTER ? PL_ERRATIC : PL_NO_DOUBT;
 }
 
 pl_prediction pl_predict(const pl_forecast *forecast, double p) {

@@ -4,17 +4,18 @@
 #define PL_STATS_FORECAST_H
 
 #include "stats/models.h"
+#include "stats/slope.h"
 
-enum { PL_MOST_TRENDS = 5, PL_LAWS = 4 };
+enum { PL_MOST_LAWS = 7 };
 
-/* Everything that was chosen by looking at published series, so that spec/bench/prediction.lua can
- * choose it again without the series that it scores. */
+/* What was fitted to published series, so that spec/bench/prediction.lua can fit it again without
+ * the series that it scores. */
 typedef struct {
-    const char *trends[PL_MOST_TRENDS + 1]; /* the models that continue the last points */
-    double recency;                         /* how strongly they favour those points */
-    double tolerance;                       /* a law that fits this well starts to be believed */
-    double faster, slower;                  /* the interval's sides in log time, one doubling out */
-    double disagreement;                    /* and how much the models' spread adds to each */
+    double damping;        /* the share of a speedup's slope that goes on */
+    double erratic;        /* the scatter at which only half of a slowdown's slope goes on */
+    double tolerance;      /* a law that fits this well starts to be believed */
+    double faster, slower; /* the interval's sides in log time, one doubling out */
+    double roughness;      /* and what the root of the curve's roughness adds to each */
 } pl_tuning;
 
 const pl_tuning *pl_default_tuning(bool weak);
@@ -23,12 +24,13 @@ const pl_tuning *pl_default_tuning(bool weak);
 typedef struct {
     const pl_timings *timings;
     const pl_tuning *tuning;
-    pl_fit members[PL_MOST_TRENDS + PL_LAWS];
-    double weights[PL_MOST_TRENDS + PL_LAWS]; /* they sum to 1 */
-    int trends, count;                        /* the trends come first */
-    pl_fit shape;                             /* for between the points */
-    double scatter;                           /* about that */
-    pl_fit start;                             /* for below them */
+    pl_slope slope;
+    pl_fit laws[PL_MOST_LAWS];
+    double beliefs[PL_MOST_LAWS]; /* the weight of each, where the slope's is 1 */
+    int law_count;
+    pl_fit shape;   /* for between the points */
+    double scatter; /* about that */
+    pl_fit start;   /* for below them */
 } pl_forecast;
 
 void pl_prepare_forecast(pl_forecast *forecast, const pl_timings *timings, const pl_tuning *tuning);
@@ -42,7 +44,6 @@ typedef enum {
     PL_FAR_BEYOND,
     PL_SUPERLINEAR_END,
     PL_ERRATIC,
-    PL_WEAK_SCALING,
     PL_DOUBT_COUNT,
 } pl_doubt;
 

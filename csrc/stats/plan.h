@@ -13,7 +13,7 @@ typedef struct {
 
 /* Each is a p from the smallest measured one to max_p, or NaN if no p will do. */
 typedef struct {
-    double fastest;
+    double fastest;   /* the least p that no other clearly beats */
     double efficient; /* the largest p that holds the efficiency */
     double cheapest;  /* the least p Tp that meets the deadline */
     double safe;      /* the same, but with the slow end of the interval meeting it */

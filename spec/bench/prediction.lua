@@ -1,158 +1,231 @@
 -- The forecast's error on published series. For a series whose largest p is P, it sees the points
 -- up to P / reach (at least four) and predicts the rest.
 --
--- The constants were chosen on these same series, so the honest figure is leave-one-repository-out:
--- each repository is scored with the constants that do best on all the others.
+-- Each repository is scored with constants that were fitted to the others alone.
 local core = require "parlab.core"
 local pl = require "parlab"
 local race = require "spec.bench.race"
+local reader = require "parlab.base.table.reader"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
-local FOLDER = (os.getenv("PARLAB_DATA") or "../shared/data") .. "/scaling/"
-local REACHES = { 2, 4 }
+local FOLDER = (os.getenv("PARLAB_DATA") or "../shared/data") .. "/"
+local REACHES = { 2, 4, 8 }
 
-local function grid(base, choices)
-  local tunings = { base }
-  for _, choice in ipairs(choices) do
-    local extended = {}
-    for _, tuning in ipairs(tunings) do
-      for _, value in ipairs(choice[2]) do
-        extended[#extended + 1] = setmetatable({ [choice[1]] = value }, { __index = tuning })
-      end
-    end
-    tunings = extended
+local function steps(first, step, count)
+  local values = {}
+  for i = 1, count do
+    values[i] = first + (i - 1) * step
   end
-  return tunings
+  return values
 end
 
-local CONSTANTS = { { "recency", { 0, 1, 2, 3 } }, { "tolerance", { 0.005, 0.01, 0.02, 0.03 } } }
-local MODELS_TOO = {
-  {
-    "trends",
-    {
-      { "amdahl" },
-      { "usl" },
-      { "power" },
-      { "boundary" },
-      { "amdahl", "power" },
-      { "amdahl", "boundary", "power" },
-      { "amdahl", "log", "power" },
-      { "amdahl", "sqrt", "power" },
-      { "amdahl", "boundary", "log", "power" },
-      { "amdahl", "boundary", "usl", "power" },
-      { "amdahl", "boundary", "log", "sqrt", "power" },
-    },
-  },
-  table.unpack(CONSTANTS),
+-- The candidates for pl_tuning in csrc/stats/forecast.h: the curve's, and then the interval's.
+local CURVE = {
+  damping = steps(0.84, 0.04, 5),
+  erratic = { 0.015, 0.03, 0.06, 0.12, 0.24 },
+  tolerance = { 0.0025, 0.005, 0.01, 0.02, 0.04 },
 }
-local WIDTHS = {
-  { "faster", { 0.1, 0.15, 0.2, 0.25 } },
-  { "slower", { 0.3, 0.35, 0.4, 0.45, 0.5 } },
-  { "disagreement", { 0, 1, 1.5, 2 } },
+local INTERVAL = {
+  faster = steps(0.02, 0.02, 25),
+  slower = steps(0.1, 0.03, 60),
+  roughness = steps(0, 0.1, 12),
 }
 
-local function load_cases()
-  local cases = {}
-  for line in io.lines(FOLDER .. "sources.csv") do
-    local name, repository = line:match("^([^,]+),([^,]+/[^,]+),")
-    local rows = name and assert(pl.load(FOLDER .. "series.csv", { series = name })):rows()
-    for _, reach in ipairs(rows and REACHES or {}) do
-      local seen, unseen = { p = {}, time = {}, error = {} }, {}
-      for i, row in ipairs(rows) do
-        if row.p <= rows[#rows].p / reach then
-          seen.p[i], seen.time[i], seen.error[i] = row.p, row.time, 0
+-- What a miss costs against the interval's width in log time. It sets the share that is held.
+local MISS = { strong = 7.4, weak = 30 }
+
+local function rows_of(path)
+  local rows = {}
+  for line in io.lines(FOLDER .. path) do
+    table.insert(rows, reader.split(line, ","))
+  end
+  return table.move(rows, 2, #rows, 1, {})
+end
+
+local function add_cases(cases, folder, file, weak)
+  local repository_of, points_of, names = {}, {}, {}
+  for _, row in ipairs(rows_of(folder .. "/sources.csv")) do
+    repository_of[row[1]] = row[2]
+  end
+  for _, row in ipairs(rows_of(folder .. "/" .. file)) do
+    if not points_of[row[1]] then
+      points_of[row[1]] = {}
+      table.insert(names, row[1])
+    end
+    table.insert(points_of[row[1]], { p = tonumber(row[2]), time = tonumber(row[3]) })
+  end
+  for _, name in ipairs(names) do
+    local points = points_of[name]
+    for _, reach in ipairs(REACHES) do
+      local seen, unseen = { p = {}, time = {}, error = {}, weak = weak }, { p = {}, time = {} }
+      for i, point in ipairs(points) do
+        if point.p <= points[#points].p / reach then
+          seen.p[i], seen.time[i], seen.error[i] = point.p, point.time, 0
         else
-          unseen[#unseen + 1] = row
+          table.insert(unseen.p, point.p)
+          table.insert(unseen.time, point.time)
         end
       end
-      cases[#cases + 1] = #seen.p >= 4
-          and { repository = repository, reach = reach, seen = seen, unseen = unseen }
-        or nil
+      if #seen.p >= 4 then
+        local case = { repository = repository_of[name], folder = folder, reach = reach }
+        case.seen, case.unseen = seen, unseen
+        table.insert(cases, case)
+      end
     end
   end
   return cases
 end
 
+--- Means over the unseen points. `missed` is a smooth `1 - held`, which gives a steadier fit.
 local function score(case, tuning)
-  local result = { error = 0, held = 0, widths = {} }
-  for i, row in ipairs(case.unseen) do
-    local found = core.forecast.predict(case.seen, row.p, tuning)
-    result.error = result.error + math.abs(found.time / row.time - 1) / #case.unseen
-    result.held = result.held + (found.low <= row.time and row.time <= found.high and 1 or 0)
+  local count, last_p = #case.unseen.p, case.seen.p[#case.seen.p]
+  local result = { case = case, error = 0, held = 0, missed = 0, width = 0, widths = {} }
+  for i, found in ipairs(core.forecast.predict_with(case.seen, case.unseen.p, tuning)) do
+    local p, time = case.unseen.p[i], case.unseen.time[i]
+    local edge = time < found.time and found.low or found.high
+    local outwards = math.log(time / found.time) / math.log(edge / found.time)
+    local doublings = math.max(math.log(p / last_p, 2), 0.5)
     result.widths[i] = found.high / found.low
+    result.error = result.error + math.abs(found.time / time - 1) / count
+    result.held = result.held + (outwards <= 1 and 1 or 0) / count
+    result.missed = result.missed + (1 - 1 / (1 + outwards ^ 8)) / count
+    result.width = result.width + math.log(result.widths[i]) / math.sqrt(doublings) / count
   end
   return result
 end
 
---- `tuning_of` gives the tuning to score a case with, or nil to leave the case out.
-local function totals(cases, reach, tuning_of)
-  local series, error, held, held_by_series, widths = 0, 0, 0, 0, {}
-  for _, case in ipairs(cases) do
-    local tuning = case.reach == reach and tuning_of(case)
-    if tuning then
-      local result = score(case, tuning)
-      series, error, held = series + 1, error + result.error, held + result.held
-      held_by_series = held_by_series + result.held / #case.unseen
-      table.move(result.widths, 1, #result.widths, #widths + 1, widths)
+local function scores(cases, tuning)
+  return tables.map(cases, function(case) return score(case, tuning) end)
+end
+
+local function mean(results, measure)
+  local sum = 0
+  for _, result in ipairs(results) do
+    sum = sum + measure(result)
+  end
+  return sum / #results
+end
+
+local function mean_of(results, field)
+  return mean(results, function(result) return result[field] end)
+end
+
+local function where(results, field, value)
+  return tables.filter(results, function(result) return result.case[field] == value end)
+end
+
+--- From the middle candidates, it steps one constant at a time while the loss falls.
+local function descend(base, choices, loss)
+  local at, names = {}, tables.keys(choices)
+  local function tuning()
+    local chosen = tables.update({}, base)
+    for name, index in pairs(at) do
+      chosen[name] = choices[name][index]
     end
+    return chosen
+  end
+  for name, values in pairs(choices) do
+    at[name] = (#values + 1) // 2
+  end
+  local least = loss(tuning())
+  repeat
+    local before = least
+    for _, name in ipairs(names) do
+      for _, step in ipairs { -1, 1 } do
+        while choices[name][at[name] + step] do
+          at[name] = at[name] + step
+          local value = loss(tuning())
+          if value >= least then
+            at[name] = at[name] - step
+            break
+          end
+          least = value
+        end
+      end
+    end
+  until least == before
+  return tuning()
+end
+
+local function describe(tuning)
+  local constants = tables.map(tables.keys(tuning), function(name)
+    return text.format("%s %g", name, tuning[name])
+  end)
+  return table.concat(constants, ", ")
+end
+
+--- Gives the function that fits the constants without a repository.
+local function fitter(cases, miss)
+  local known = {}
+  return function(repository)
+    local function loss_by(measure)
+      return function(tuning)
+        local key = describe(tuning)
+        known[key] = known[key] or scores(cases, tuning)
+        local others = tables.filter(known[key], function(result)
+          return result.case.repository ~= repository
+        end)
+        return mean(others, measure)
+      end
+    end
+    -- One series that is missed tenfold must not decide a constant.
+    local curve = descend({}, CURVE, loss_by(function(one) return math.min(one.error, 2) end))
+    return descend(curve, INTERVAL, loss_by(function(one) return one.width + miss * one.missed end))
+  end
+end
+
+local function held_out(cases, fit_without)
+  local results = {}
+  for _, repository in ipairs(tables.distinct(tables.pluck(cases, "repository"))) do
+    local own = tables.filter(cases, function(case) return case.repository == repository end)
+    tables.append(results, scores(own, fit_without(repository)))
+  end
+  return results
+end
+
+local function summary(results, folder, reach)
+  local chosen, widths = where(where(results, "folder", folder), "reach", reach), {}
+  for _, result in ipairs(chosen) do
+    tables.append(widths, result.widths)
   end
   return {
-    series = series,
-    error = error / series,
-    held = held / #widths,
-    held_by_series = held_by_series / series,
+    series = #chosen,
+    error = mean_of(chosen, "error"),
+    held = mean_of(chosen, "held"),
     width = race.median(widths),
   }
 end
 
-local function best_without(cases, repository, tunings, loss)
-  local best, least = nil, math.huge
-  for _, tuning in ipairs(tunings) do
-    local sum = 0
-    for _, reach in ipairs(REACHES) do
-      sum = sum
-        + loss(
-          totals(cases, reach, function(case)
-            return case.repository ~= repository and tuning
-          end),
-          reach
-        )
-    end
-    if sum < least then
-      best, least = tuning, sum
-    end
-  end
-  return best
-end
-
--- The curve and the interval depend on each other, so they are chosen in turns, from a plain start.
-local function tune_without(cases, repository, curves)
-  local function miscoverage(total)
-    return (total.held - 0.9) ^ 2 + (total.held_by_series - 0.9) ^ 2
-  end
-  local tuning =
-    { trends = curves == MODELS_TOO and { "amdahl" } or nil, recency = 1, tolerance = 0 }
-  tuning = best_without(cases, repository, grid(tuning, WIDTHS), miscoverage)
-  tuning = best_without(cases, repository, grid(tuning, curves), function(total, reach)
-    return total.error / reach
-  end)
-  return best_without(cases, repository, grid(tuning, WIDTHS), miscoverage)
-end
-
-local function left_out(cases, curves)
-  local tuned = {}
-  return function(case)
-    tuned[case.repository] = tuned[case.repository] or tune_without(cases, case.repository, curves)
-    return tuned[case.repository]
+local function add_rows(cells, title, results, folder)
+  for _, reach in ipairs(REACHES) do
+    local total = summary(results, folder, reach)
+    table.insert(cells, {
+      title,
+      tostring(reach),
+      tostring(total.series),
+      text.format("%.1f%%", 100 * total.error),
+      text.format("%.1f%%", 100 * total.held),
+      text.number(total.width),
+    })
   end
 end
 
-local function percent(fraction)
-  return text.format("%.1f%%", 100 * fraction)
+local function report(scaling, cases)
+  local fit_without = fitter(cases, MISS[scaling])
+  local results = held_out(cases, fit_without)
+  local cells = { { scaling .. " scaling", "reach", "series", "mean error", "inside", "high/low" } }
+  for _, folder in ipairs(tables.distinct(tables.pluck(cases, "folder"))) do
+    add_rows(cells, folder .. ", held out", results, folder)
+    add_rows(cells, folder .. ", as shipped", scores(cases), folder)
+  end
+  print(text.columns(cells, { true }))
+  print("Fitted to all: " .. describe(fit_without(nil)) .. "\n")
 end
 
 local function seconds_for_one()
-  local study, times = assert(pl.load(FOLDER .. "series.csv", { series = "lprq-arc" })), {}
+  local path = FOLDER .. "scaling/series.csv"
+  local study, times = assert(pl.load(path, { series = "lprq-arc" })), {}
   for i = 1, 101 do
     local start = pl.clock()
     study:predict(64)
@@ -163,62 +236,25 @@ end
 
 local prediction = {}
 
---- The totals for each reach, with the constants that parlab has.
-function prediction.shipped()
-  local cases, scores = load_cases(), {}
+--- The totals for each reach on the corpus, with the constants that parlab has.
+function prediction.shipped(scaling)
+  local results = scores(add_cases({}, "corpus", scaling .. ".csv", scaling == "weak"))
+  local totals = {}
   for _, reach in ipairs(REACHES) do
-    scores[reach] = totals(cases, reach, function()
-      return {}
-    end)
+    totals[reach] = summary(results, "corpus", reach)
   end
-  return scores
+  return totals
 end
 
 function prediction.run(wanted)
   if not wanted("prediction") then
     return
-  elseif not io.open(FOLDER .. "series.csv") then
-    return print("prediction: set PARLAB_DATA to the folder that holds scaling/series.csv")
+  elseif not io.open(FOLDER .. "corpus/strong.csv") then
+    return print("prediction: set PARLAB_DATA to the folder that holds corpus/ and scaling/")
   end
-  local cases, shipped = load_cases(), {}
-  local cells =
-    { { "prediction", "reach", "series", "mean error", "points held", "by series", "high/low" } }
-  for _, method in ipairs {
-    {
-      "as shipped",
-      function()
-        return shipped
-      end,
-    },
-    { "constants left out", left_out(cases, CONSTANTS) },
-    { "models left out too", left_out(cases, MODELS_TOO) },
-  } do
-    for _, reach in ipairs(REACHES) do
-      local total = totals(cases, reach, method[2])
-      cells[#cells + 1] = {
-        method[1],
-        tostring(reach),
-        tostring(total.series),
-        percent(total.error),
-        percent(total.held),
-        percent(total.held_by_series),
-        text.number(total.width),
-      }
-    end
-  end
-  print(text.columns(cells, { true }))
-  local all = tune_without(cases, nil, MODELS_TOO)
-  print(
-    text.format(
-      "Best on all series: %s; recency %g, tolerance %g; interval %g, %g, %g",
-      table.concat(all.trends, " + "),
-      all.recency,
-      all.tolerance,
-      all.faster,
-      all.slower,
-      all.disagreement
-    )
-  )
+  local strong = add_cases({}, "corpus", "strong.csv", false)
+  report("strong", add_cases(strong, "scaling", "series.csv", false))
+  report("weak", add_cases({}, "corpus", "weak.csv", true))
   print("One prediction from 36 points: " .. text.seconds(seconds_for_one()))
 end
 

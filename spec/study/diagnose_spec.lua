@@ -34,6 +34,32 @@ describe("a diagnosis from timings", function()
     assert.equal("overhead core_knee", diagnose({ 1, 2, 4, 8 }, { 8, 4, 2.05, 1.7 }, { cores = 4 }))
   end)
 
+  it("finds the knee at a number of cores that was not measured", function()
+    local counts = { 1, 2, 4, 8, 16 }
+    assert.equal("overhead core_knee", diagnose(counts, { 24, 12, 6, 3, 1.95 }, { cores = 12 }))
+    assert.equal("overhead plateau", diagnose(counts, { 24, 12, 6, 3, 2.95 }, { cores = 12 }))
+  end)
+
+  it("names the suspects for a level curve, and the commands that tell them apart", function()
+    local function advice(times, options)
+      return pl.study { p = { 1, 2, 4, 8, 16 }, time = times }:diagnose(options).advice
+    end
+    for _, times in ipairs { { 8, 4, 2.1, 2.05, 2.04 }, { 8, 4.2, 2.6, 2.1, 1.9 }, { 8, 8, 8, 8, 8 } } do
+      for _, words in ipairs { "Memory bandwidth", "bound to one core", "--cores", "trace -p 16" } do
+        support.contains(words, advice(times))
+      end
+      assert.not_matches("Hyper", advice(times, { cores = 16 }))
+    end
+    assert.not_matches("suspects", advice { 10, 5.5, 3.25, 2.125, 1.5625 })
+  end)
+
+  it("takes the cores from the command", function()
+    local dir <close> = support.folder()
+    local path = dir("t.csv", "threads,time\n1,8\n2,4\n4,2.05\n8,1.7\n")
+    support.contains("4 physical cores", support.parlab("analyze", path, "--cores", "4").out)
+    support.contains("core_knee", support.parlab("analyze", path, "--cores=4", "--json").out)
+  end)
+
   it("admits what it cannot tell", function()
     assert.equal("unknown one_point", diagnose({ 4 }, { 8 }))
     assert.equal("unknown two_points", diagnose({ 1, 2 }, { 8, 6 }))

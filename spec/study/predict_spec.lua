@@ -17,6 +17,12 @@ local LAWS = {
   logarithmic = function(p)
     return 100 / p + math.log(p, 2)
   end,
+  power = function(p)
+    return 100 / p ^ 0.6
+  end,
+  boundary = function(p)
+    return 100 / p + 10 / math.sqrt(p)
+  end,
   plateau = function(p)
     return 100 / math.min(p, 4)
   end,
@@ -27,7 +33,7 @@ describe("study:predict", function()
     it("continues " .. name .. " scaling", function()
       local study = support.study_of(law, COUNTS)
       for _, p in ipairs { 64, 128 } do
-        close(law(p), study:predict(p).time, name == "plateau" and 0.02 or 1e-4)
+        close(law(p), study:predict(p).time, 1e-4)
       end
     end)
   end
@@ -56,7 +62,7 @@ describe("study:predict", function()
   end)
 
   it("does not carry a superlinear bonus on", function()
-    close(0.25, pl.study { p = { 1, 2, 4, 8 }, time = { 10, 5, 2, 0.5 } }:predict(16).time)
+    close(0.25, pl.study { p = { 1, 2, 4, 8 }, time = { 10, 5, 2, 0.5 } }:predict(16).time, 0.05)
   end)
 
   it("carries a slowdown on", function()
@@ -67,6 +73,27 @@ describe("study:predict", function()
         before = study:predict(p).time
       end
     end
+  end)
+
+  it("stays on a plateau that began within the last doubling", function()
+    local study = support.study_of(function(p)
+      return 100 / math.min(p, 12)
+    end, { 1, 2, 4, 6, 8, 10, 12, 14, 16 })
+    close(100 / 12, study:predict(32).time, 1e-4)
+  end)
+
+  it("does not carry a jump on", function()
+    local at = pl.study { p = { 1, 2, 4, 8, 16 }, time = { 16, 8, 4, 2, 20 } }:predict(64)
+    close(20, at.time, 0.1)
+    assert.is_true(at.guess)
+  end)
+
+  it("is less sure after a rough curve", function()
+    local function width(times)
+      local at = pl.study { p = { 1, 2, 4, 8, 16 }, time = times }:predict(32)
+      return at.high / at.low
+    end
+    assert.is_true(width { 16, 12, 4, 3.5, 2 } > 1.2 * width { 16, 9.5, 5.7, 3.4, 2 })
   end)
 
   it("continues weak scaling", function()
@@ -127,17 +154,16 @@ describe("study:predict", function()
     end
   end)
 
-  it("beats the peers on published series", function()
-    local path = support.data("scaling/series.csv")
-    if not path then
+  it("meets its targets on published series", function()
+    if not support.data("corpus/strong.csv") then
       return pending("needs the public data")
     end
-    local scores = require("spec.bench.prediction").shipped()
-    assert.same({ 27, 20 }, { scores[2].series, scores[4].series })
-    for reach, limits in pairs { [2] = { 0.13, 2 }, [4] = { 0.27, 3.3 } } do
-      local score = scores[reach]
-      assert.is_true(score.error <= limits[1] and score.width <= limits[2])
-      assert.is_true(score.held >= 0.85 and score.held <= 0.95)
+    local bench = require "spec.bench.prediction"
+    local strong, weak = bench.shipped "strong", bench.shipped "weak"
+    assert.same({ 212, 175, 93 }, { strong[2].series, strong[4].series, strong[8].series })
+    for reach, most in pairs { [2] = { 0.215, 2.4 }, [4] = { 0.245, 3.5 }, [8] = { 0.3, 4.6 } } do
+      assert.is_true(strong[reach].error <= most[1] and strong[reach].width <= most[2])
+      assert.is_true(strong[reach].held >= 0.9 and weak[reach].held >= 0.9)
     end
   end)
 
@@ -210,8 +236,7 @@ describe("the sweep of a task graph", function()
   it("plans for no deadline below the span, and for no workers beyond it", function()
     local plan = sweep:plan { deadline = 2.9 }
     assert.is_nil(plan.cheapest)
-    assert.equal(3, plan.fastest.time)
-    assert.is_true(sweep:predict(plan.fastest.p - 1).time > 3)
+    assert.equal(8, pl.dag.fork_join({ n = 8 }):sweep { p = "1-16" }:plan().fastest.p)
   end)
 end)
 
@@ -226,11 +251,26 @@ describe("study:plan", function()
     assert.is_nil(pl.study { p = { 1, 2 }, time = { 4, 3 }, baseline = 1 }:plan().efficient)
   end)
 
-  it("finds the fastest p", function()
-    assert.equal(31, support.study_of(LAWS.usl, COUNTS):plan().fastest.p) -- sqrt(0.97 / 0.001)
-    assert.equal(4, support.study_of(LAWS.plateau, COUNTS):plan { max_p = 32 }.fastest.p)
-    assert.equal(100, amdahl:plan { max_p = 100 }.fastest.p)
-    support.contains("still falls", tostring(amdahl:plan()))
+  it("advises the least p that is not clearly beaten", function()
+    assert.equal(32, support.study_of(LAWS.usl, COUNTS):plan().fastest.p) -- the least time is at 31
+    assert.equal(4, support.study_of(LAWS.plateau, COUNTS):plan().fastest.p)
+    local within_noise = { { 8, 8.1, 7.9 }, { 4, 4.3, 3.7 }, { 3.95, 4.25, 3.65 } }
+    assert.equal(2, pl.study { p = { 1, 2, 4 }, time = within_noise }:plan().fastest.p)
+    assert.equal(16, amdahl:plan { max_p = 17 }.fastest.p)
+  end)
+
+  it("does not advise a count that the forecast merely hopes to be faster", function()
+    -- 600 / p + 5 + 0.42 p with noise: the least time is near 38, and 128 is far slower than 32.
+    local plan = pl.study { p = COUNTS, time = { 605, 300, 156.6, 85.1, 51.8, 39 } }:plan()
+    assert.same({ 32, false, 64 }, { plan.fastest.p, plan.fastest.guess, plan.next })
+    support.contains("No count up to 512 is clearly faster than 32", tostring(plan))
+  end)
+
+  it("marks a choice beyond the measured counts as a guess", function()
+    local plan = support.study_of(LAWS.perfect, COUNTS):plan { max_p = 128, deadline = 3 }
+    assert.is_true(plan.fastest.p > 32 and plan.fastest.guess and plan.cheapest.guess)
+    assert.is_false(plan.safe.guess)
+    support.contains("? marks a guess", tostring(plan))
   end)
 
   it("finds the cheapest p that meets a deadline, or that none does", function()

@@ -81,7 +81,7 @@ local function with_answers(study, asked)
   end
   saved.rows = study:rows()
   saved.best = study.points[1].params and study:best { n = asked.n }
-  saved.diagnosis = study:diagnose { n = asked.n }
+  saved.diagnosis = study:diagnose { n = asked.n, cores = asked.cores }
   local limits = roofline.rows(study, series.select(FN, study, asked.n))
   saved.roofline = limits[1] and limits
   return saved

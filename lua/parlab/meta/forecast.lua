@@ -11,11 +11,19 @@
 ---@class parlab.core.forecast
 local forecast = {}
 
+---@alias parlab.Forecast { time: number, low: number, high: number, doubt: string? }
+
 ---@param timings parlab.Timings
 ---@param p number
----@param tuning? table fields of pl_tuning in csrc/stats/forecast.h, for the benchmark
----@return { time: number, low: number, high: number, doubt: string? }
-function forecast.predict(timings, p, tuning) end
+---@return parlab.Forecast
+function forecast.predict(timings, p) end
+
+---With other constants, for the benchmark that fits them.
+---@param timings parlab.Timings
+---@param counts number[]
+---@param tuning? table fields of pl_tuning in csrc/stats/forecast.h
+---@return parlab.Forecast[]
+function forecast.predict_with(timings, counts, tuning) end
 
 ---@param timings parlab.Timings
 ---@param reference parlab.Reference

@@ -5,6 +5,7 @@ local object = require "parlab.base.object"
 local options = require "parlab.base.options"
 local roofline = require "parlab.study.roofline"
 local series = require "parlab.study.series"
+local suspects = require "parlab.study.suspects"
 local text = require "parlab.base.text"
 local traced = require "parlab.study.traced"
 local view = require "parlab.view"
@@ -13,10 +14,11 @@ local diagnose = {}
 
 ---@alias parlab.Cause "none"|"serial"|"overhead"|"imbalance"|"bandwidth"|"superlinear"|"unknown"
 
-local SCHEMA = options.schema("parlab.DiagnoseOptions", {
-  series.SIZE,
-  { "cores", "count", "the machine's physical cores, where the study does not record them" },
-})
+---@type parlab.Option
+diagnose.CORES =
+  { "cores", "count", "the machine's physical cores, where the study does not record them" }
+
+local SCHEMA = options.schema("parlab.DiagnoseOptions", { series.SIZE, diagnose.CORES })
 
 ---Why a program stops scaling, and what to try.
 ---@class parlab.Diagnosis
@@ -240,7 +242,7 @@ local function put_in_words(one, finding, words, values, further_evidence, locat
     finding = finding,
     headline = fill(words.headline),
     evidence = fill(words.evidence) .. further_evidence,
-    advice = fill(words.advice),
+    advice = fill(words.advice) .. (values.suspects or ""),
     params = one.params,
     place = located.place,
     name = located.name,
@@ -278,10 +280,9 @@ function diagnose.study(fn, study, given)
   local one = series.select(fn, study, given.n)
   local timings, rows = series.timings(one)
   local memory_bound, traffic = judge_memory(study, one, rows[#rows])
-  local finding, from = core.stats.diagnose(timings, {
-    cores = given.cores or study.machine and study.machine.cores,
-    memory_bound = memory_bound,
-  }, rows[#rows].losses)
+  local cores = given.cores or study.machine and study.machine.cores
+  local facts = { cores = cores, memory_bound = memory_bound }
+  local finding, from = core.stats.diagnose(timings, facts, rows[#rows].losses)
 
   -- A trace counts CPU time, so a loss that it finds stands on a busy machine too.
   local projected = one.projections[#one.projections]
@@ -293,13 +294,14 @@ function diagnose.study(fn, study, given)
   end
 
   local values = figures(rows[1], rows[from], rows[#rows])
-  values.traffic = traffic
+  values.traffic, values.cores = traffic, cores and text.count(cores)
   local traits = study.traits or {}
   if traits.schedules then
     finding = judge_schedules(traits.schedules, finding)
     values.makespan = text.seconds(rows[#rows].time)
     values.span = text.seconds(traits.schedules.span)
   end
+  values.suspects = traits.p_counts == "ranks" and "" or suspects.advice(finding, rows, cores)
   local words = findings[finding]
   if traits.p_counts == "ranks" and words.ranks then
     words = words.ranks

@@ -158,7 +158,7 @@ return {
   },
   core_knee = {
     cause = "overhead",
-    headline = "It scales up to the {from_p} physical cores, and little beyond.",
+    headline = "It scales up to the {cores} physical cores, and little beyond.",
     evidence = "Efficiency is {from_efficiency} at p = {from_p} and {efficiency} at p = {p}, where "
       .. "hardware threads share cores.",
     advice = "Use one worker for each core. For more speed it takes more cores.",
@@ -213,8 +213,8 @@ return {
     cause = "serial",
     headline = "It uses one processor, whatever p is.",
     evidence = "At p = {p} the speedup is {gain}, and CPU time is about equal to wall time.",
-    advice = "Check that the program is told p, and that the input is large enough for it to "
-      .. "split.",
+    advice = "Check that the program is told p, that the input is large enough for it to split, "
+      .. "and that its threads are not bound to one core.",
   },
   slowdown = {
     cause = "overhead",
@@ -236,8 +236,8 @@ return {
     headline = "The speedup levels off at p = {from_p}.",
     evidence = "Efficiency is still {from_efficiency} there, yet p = {p} is hardly faster. Serial "
       .. "code would bend the curve gradually. {losses}",
-    advice = "Something shared is saturated: look at memory bandwidth, a disk or a lock, and "
-      .. "whether there are enough tasks. More than {from_p} processors are wasted.",
+    advice = "More than {from_p} processors are wasted: something that they share is saturated, "
+      .. "such as the memory, a disk or the network.",
   },
   rising = {
     cause = "overhead",

@@ -28,7 +28,7 @@ local SCHEMA = options.schema("parlab.PlanOptions", plan.GOALS, { series.SIZE })
 
 ---The processor counts that suit several aims.
 ---@class parlab.Plan
----@field fastest parlab.Prediction
+---@field fastest parlab.Prediction at the least p that no other clearly beats
 ---@field efficient? parlab.Prediction at the largest p that holds the efficiency, if any does
 ---@field cheapest? parlab.Prediction at the least cost p·Tp that meets the deadline, if any does
 ---@field safe? parlab.Prediction the same, with the whole interval inside the deadline
@@ -73,12 +73,9 @@ function plan.section(self)
   end
   local remark = "? marks a guess: the machine was busy. Measure again when it is quiet."
   if not self.disturbed then
-    remark = ("%sCounts up to %d were tried%s. Measure p = %d next."):format(
-      has_guess and "? marks a guess. " or "",
-      self.max_p,
-      rows[1].p == self.max_p and ", and the time still falls there" or "",
-      self.next
-    )
+    local template = "%sNo count up to %d is clearly faster than %d. Measure p = %d next."
+    local key = has_guess and "? marks a guess. " or ""
+    remark = template:format(key, self.max_p, self.fastest.p, self.next)
   end
   return view.section(view.detail "Plan", {
     view.tabulate(rows, {
@@ -112,8 +109,11 @@ function plan.study(fn, study, given)
     deadline = given.deadline,
     max_p = math.min(LARGEST_P, given.max_p or reach),
   }
-  for choice, p in pairs(core.forecast.plan(series.timings_ahead(one), one.reference, found)) do
-    found[choice] = choice == "next" and p or predict.series(one, p)
+  local known = series.timings_ahead(one)
+  for choice, p in pairs(core.forecast.plan(known, one.reference, found)) do
+    -- The safe count allows for its whole interval. The others trust the forecast's middle.
+    local doubt = choice ~= "safe" and p > known.p[#known.p] and "unmeasured" or nil
+    found[choice] = choice == "next" and p or predict.series(one, p, doubt)
   end
   found.disturbed, found.params = one.disturbed, one.params
   if one.disturbed then

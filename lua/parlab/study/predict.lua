@@ -62,13 +62,13 @@ local REASONS = {
   single_point = "One processor count says nothing about scaling.",
   few_points = "Fewer than four points cannot show how the scaling bends.",
   below_range = "It lies below the fewest processors that were measured.",
-  far_beyond = "It lies beyond 4 times the largest measured p, where the method was not scored.",
+  far_beyond = "It lies beyond 4 times the largest measured p.",
   superlinear = "The last step was superlinear, and nothing tells when that ends.",
   erratic = "The timings follow no smooth curve.",
   doubtful_trace = "The trace could not see all that the program does.",
   contention = "It rests on how much the processors slow each other down, which no trace sees.",
   not_traced = "It follows from traces at other counts.",
-  weak = "The interval was calibrated on strong scaling, and this is weak scaling.",
+  unmeasured = "The plan chose it from the forecast, beyond the measured counts.",
 }
 
 ---The time on p processors if every disturbed run had been as fast as its CPU time allows, and the
@@ -123,9 +123,11 @@ end
 
 ---@param one parlab.Series
 ---@param p integer
+---@param doubt? string a key of REASONS, for when the forecast has none of its own
 ---@return parlab.Prediction
-function predict.series(one, p)
+function predict.series(one, p, doubt)
   local found = forecast(one, p)
+  found.doubt = found.doubt or doubt
   if one.disturbed then
     found.doubt = "busy_machine"
     found.low = math.min(found.low, best_case(one, p))

@@ -1,6 +1,7 @@
 -- The questions that a report or the command can put to a study, and their answers.
 local check_list = require "parlab.base.check_list"
 local core = require "parlab.core"
+local diagnose = require "parlab.study.diagnose"
 local fit = require "parlab.study.fit"
 local options = require "parlab.base.options"
 local plan = require "parlab.study.plan"
@@ -37,6 +38,7 @@ local PROFILE = { annotation = "parlab.Machine", argument = "FILE" }
 
 ---@type parlab.Option[]
 questions.OPTIONS = {
+  diagnose.CORES,
   { "predict", COUNTS_OR_FALSE, "predict the time on so many processors, such as 64 or 64,128" },
   { "on", PROFILE, "predict a kernel on the machine of this profile" },
   { "fit", MODELS, "fit a model, such as amdahl or usl; `best` picks one", repeats = true },

@@ -102,7 +102,7 @@ local function sections(fn, study, list, asked, name)
   end)
   local entries = measurements.entries(study, own, asked.n)
   local kind, notes = measurements.kind(study, entries), measurements.notes(study, own, entries)
-  local diagnosis = diagnose.study(fn, study, { n = asked.n })
+  local diagnosis = diagnose.study(fn, study, { n = asked.n, cores = asked.cores })
   local function findings()
     local offload = study.device and require "parlab.study.offload"
     return {

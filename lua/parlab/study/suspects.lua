@@ -1,0 +1,56 @@
+-- What to try where timings alone cannot name the cause: each suspect, with the command that would
+-- confirm it.
+local suspects = {}
+
+local HYPER_THREADS = "Hyper-threads: `parlab machine` counts the physical cores; give them with "
+  .. "--cores."
+local BANDWIDTH = "Memory bandwidth: `parlab machine --probe` shows how few threads saturate it."
+local BOUND = "Threads bound to one core, by taskset, OMP_PROC_BIND or a launcher: "
+  .. "`parlab scale -- COMMAND` shows a CPU time near the wall time."
+local LOCKS = "Locks, or too few tasks: `parlab trace -p %d -- COMMAND` names the line."
+
+-- The findings that rest on the shape of the curve alone, and leave its cause open.
+local BY_SHAPE = { plateau = true, slowdown = true, rising = true, unclear_trend = true }
+
+-- A curve is level if it gains less than this power of p: 15% for each doubling.
+local LEVEL = 0.2
+
+---@param from parlab.Row
+---@param to parlab.Row
+---@return boolean
+local function is_level(from, to)
+  return to.speedup / from.speedup < (to.p / from.p) ^ LEVEL
+end
+
+---@param rows parlab.Row[] at least two
+---@return parlab.Row
+local function doubling_before_last(rows)
+  local i = #rows - 1
+  while i > 1 and 2 * rows[i].p > rows[#rows].p do
+    i = i - 1
+  end
+  return rows[i]
+end
+
+---@param finding string
+---@param rows parlab.Row[] of a program that may run on threads
+---@param cores? integer physical ones, if they are known
+---@return string advice to follow the finding's own; it may be empty
+function suspects.advice(finding, rows, cores)
+  local last = rows[#rows]
+  local never_gains = #rows > 1 and is_level(rows[1], last)
+  if not (BY_SHAPE[finding] or finding == "constant" and never_gains) then
+    return ""
+  elseif finding ~= "plateau" and not is_level(doubling_before_last(rows), last) then
+    return cores and "" or " If p exceeds the physical cores, give them with --cores."
+  end
+  local list = { BANDWIDTH, BOUND, LOCKS:format(last.p) }
+  if not cores then
+    table.insert(list, 1, HYPER_THREADS)
+  elseif last.p > cores then
+    table.insert(list, 1, ("Hyper-threads: beyond p = %d the threads share cores."):format(cores))
+  end
+  return " On threads, timings cannot tell these suspects apart. " .. table.concat(list, " ")
+end
+
+return suspects
