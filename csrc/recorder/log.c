@@ -70,28 +70,29 @@ static char *read_start(const char *path, char *text, size_t room) {
     return text;
 }
 
-void pl_add_thread_times(const char *thread, int64_t times[2]) {
+int64_t pl_thread_waits(const char *thread) {
     char path[64], text[96];
     (void)snprintf(path, sizeof path, "/proc/%.40s/schedstat", thread);
-    char *rest = read_start(path, text, sizeof text);
-    for (int i = 0; i < 2; i++)
-        times[i] += strtoll(rest, &rest, 10);
+    const char *second = strchr(read_start(path, text, sizeof text), ' ');
+    return second != NULL ? strtoll(second, NULL, 10) : 0;
 }
 
-void pl_add_process_times(int64_t times[2]) {
+int64_t pl_process_waits(void) {
     int folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
-        return;
+        return 0;
+    int64_t waits = 0;
     _Alignas(struct dirent64) char entries[512];
     for (long length; (length = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
         for (long at = 0; at < length;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             if (entry->d_name[0] != '.')
-                pl_add_thread_times(entry->d_name, times);
+                waits += pl_thread_waits(entry->d_name);
             at += entry->d_reclen;
         }
     }
     close(folder);
+    return waits;
 }
 
 int64_t pl_peak_memory(void) {

@@ -43,9 +43,11 @@ static inline int64_t pl_event_time(void) {
 
 void pl_log_event(const pl_event *event);
 
-/* Adds the nanoseconds for which a thread has run, and has waited for a processor. */
-void pl_add_thread_times(const char *thread, int64_t times[2]);
-void pl_add_process_times(int64_t times[2]);
+/* The nanoseconds for which a thread has waited for a processor. It is named as in /proc. */
+int64_t pl_thread_waits(const char *thread);
+
+/* The same for all the living threads of this process. */
+int64_t pl_process_waits(void);
 
 /* This program's peak resident bytes. Unlike getrusage, it leaves out the program before exec. */
 int64_t pl_peak_memory(void);

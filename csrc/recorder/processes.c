@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "recorder/children.h"
 #include "recorder/hooks.h"
 #include "recorder/log.h"
 #include "recorder/tool.h"
@@ -16,7 +17,8 @@ static pthread_key_t thread_end;
 
 static void log_process(void) {
     pl_event event = {"exit", pl_event_time(), .parts = {pl_event_text(pl_own_step())}};
-    pl_add_process_times(event.numbers);
+    event.numbers[0] = pl_nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    event.numbers[1] = pl_process_waits() - pl_harmless_waits();
     event.numbers[2] = pl_peak_memory();
     pl_log_event(&event);
 }
@@ -24,7 +26,7 @@ static void log_process(void) {
 static void log_thread(void *unused) {
     (void)unused;
     pl_event event = {"thread", pl_event_time(), .parts = {pl_event_text(pl_own_step())}};
-    pl_add_thread_times("thread-self", event.numbers);
+    event.numbers[1] = pl_thread_waits("thread-self");
     pl_log_event(&event);
 }
 
@@ -39,6 +41,7 @@ __attribute__((constructor)) static void start(int count, char **arguments) {
     is_recording = pl_open_log() && pthread_key_create(&thread_end, log_thread) == 0;
     if (is_recording) {
         on_exit(at_exit, NULL);
+        pl_watch_children();
         pl_log_tool_start(count, arguments);
     }
 }
@@ -63,7 +66,7 @@ static void *run_thread(void *given) {
     return body.function(body.argument);
 }
 
-/* A thread's times vanish with it, so it logs them itself. */
+/* A thread's waits vanish with it, so it logs them itself. */
 PL_HOOK int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
                            void *(*start_routine)(void *), void *arg) {
     thread_body *body = is_recording ? malloc(sizeof *body) : NULL;

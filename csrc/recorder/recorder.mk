@@ -4,5 +4,5 @@ MODULES += $(BUILD)/lib/parlab/preload_build.so
 
 $(BUILD)/lib/parlab/preload_build.so: $(wildcard csrc/recorder/*)
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(WARNINGS) $(TRACE_FLAGS) -shared -pthread -Wl,-z,now $(RECORDER_SOURCES) \
+	$(CC) $(LANGUAGE) $(WARNINGS) $(TRACE_FLAGS) -shared -pthread -Wl,-z,now,-Bsymbolic $(RECORDER_SOURCES) \
 		-ldl -o $@

@@ -6,8 +6,6 @@
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,7 +15,6 @@
 
 PL_DECLARE_NEXT(posix_spawn)
 PL_DECLARE_NEXT(execvp)
-PL_DECLARE_NEXT(waitpid)
 
 static pid_t tool; /* 0 in other programs */
 static clockid_t tool_clock;
@@ -27,10 +24,8 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* The CPU clock is exact, whereas schedstat lags behind a thread that is running. */
-static void set_tool_times(pl_event *event) {
-    pl_add_thread_times(tool_in_proc, event->numbers);
-    event->numbers[0] = pl_nanoseconds_on(tool_clock);
+bool pl_is_tool(void) {
+    return tool != 0;
 }
 
 void pl_log_tool_start(int count, char **arguments) {
@@ -73,7 +68,8 @@ static size_t room_for_environment(char *const *environment) {
 /* Makes `copy` the command's environment, in which its step has a name of its own. */
 static void prepare(command *self, char *const *arguments, char *const *given, char **copy) {
     *self = (command){.event = {"spawn", pl_event_time()}, .subject = ""};
-    set_tool_times(&self->event);
+    self->event.numbers[0] = pl_nanoseconds_on(tool_clock);
+    self->event.numbers[1] = pl_thread_waits(tool_in_proc);
     (void)snprintf(self->setting, sizeof self->setting, PL_STEP_SETTING "%d.%" PRId64, (int)tool,
                    self->event.time);
     for (; !pl_is_make() && *arguments != NULL; arguments++)
@@ -130,25 +126,11 @@ static int64_t nanoseconds(struct timeval time) {
     return time.tv_sec * INT64_C(1000000000) + time.tv_usec * INT64_C(1000);
 }
 
-static void log_reaping(pid_t child, const struct rusage *usage) {
+void pl_log_reaping(pid_t child, const struct rusage *usage) {
     /* Linux starts a child's peak at its parent's, so a figure that is not above ours is void. */
     struct rusage own;
     getrusage(RUSAGE_SELF, &own);
     int64_t memory = usage->ru_maxrss > own.ru_maxrss ? 1024 * usage->ru_maxrss : 0;
     int64_t cpu = nanoseconds(usage->ru_utime) + nanoseconds(usage->ru_stime);
     pl_log_event(&(pl_event){"reap", pl_event_time(), .numbers = {child, cpu, memory}});
-}
-
-PL_HOOK pid_t waitpid(pid_t pid, int *stat_loc, int options) {
-    if (tool == 0)
-        return NEXT(waitpid)(pid, stat_loc, options);
-    struct rusage usage;
-    pid_t child = wait4(pid, stat_loc, options, &usage);
-    if (child > 0)
-        log_reaping(child, &usage);
-    return child;
-}
-
-PL_HOOK pid_t wait(int *stat_loc) {
-    return waitpid(-1, stat_loc, 0);
 }

@@ -183,7 +183,8 @@ end
 ---Runs a build of make or ninja once, unchanged, and gives the graph of its steps.
 ---```lua
 ---assert(io.open("Makefile", "w")):write("app: a b ; @touch app\na b: ; @sleep 0.1\n"):close()
----print(pl.build { command = { "make", "-j2" } }) --> make -j2: 3 tasks, 2 edges
+---local graph = assert(pl.build { command = { "make", "-j2" } })
+---print(graph.build.tool) --> make
 ---```
 ---@param options parlab.BuildOptions
 ---@return parlab.Graph? graph nil if the build fails, or cannot be recorded

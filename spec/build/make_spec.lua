@@ -81,6 +81,12 @@ describe("a recorded make #unsanitized", function()
     assert.equal(version < "4.4" and 4 or 1, unmarked)
   end)
 
+  it("honours .WAIT, where make has it", function()
+    local graph = record "all: a .WAIT b\nb: c ; @true\na c: ; @true\n.WAIT:\n"
+    local expected = graph.build.version < "4.4" and "c>b" or "a>b a>c c>b"
+    assert.equal(expected, order(graph, words "a b c"))
+  end)
+
   it("starts with the steps that remake its makefiles", function()
     local graph = record "all: a b\n-include rules\nrules: ; @echo 'b: a' >$@\na b: ; @true\n"
     assert.equal("rules>a rules>b a>b", order(graph, words "rules a b"))

@@ -1,6 +1,7 @@
 local builds = require "spec.build.support"
 local json = require "dkjson"
 local support = require "spec.support"
+local tables = require "parlab.base.tables"
 
 local contains = support.contains
 
@@ -21,7 +22,9 @@ describe("parlab build #unsanitized", function()
     assert.same({ 0, "linked\nwarned\n" }, { run.code, run.err })
     local answer = assert(json.decode(run.out))
     support.close(answer.work, answer.schedules[1].as_built)
-    local app = answer.steps[#answer.steps]
+    local app = tables.find(answer.steps, function(step)
+      return step.task == "app"
+    end)
     assert.same({ "app", { "a", "b" }, "make" }, { app.task, app.after, answer.build.tool })
     assert.is_true(app.cpu > 0 and app.time > 0 and app.memory > 0)
     local again = support.parlab("dag", dir "b.json", "-p", "1,2", "--json")
@@ -67,16 +70,16 @@ describe("the verdict of parlab dag #unsanitized", function()
     dir("build.ninja", "rule t\n command = x\n" .. manifest)
     dir(".ninja_log", "# ninja log v5\n" .. rows:gsub("(%a+)=(%d+) ?", "0\t%2000\t0\t%1\t0\n"))
     local out = support.parlab("dag", dir.path, "-p", p).out
-    return out:match("\n(.-)\n\n"):gsub("\n", " "), out
+    return out:match("\n\n(.-)\n\n"):gsub("\n", " "), out
   end
 
   it("names the step, its gain, the cores worth having and the better order", function()
     assert.equal(
-      "On 2 cores, ninja -j2 takes 5.00 s. The step c holds it back the most. If c (4.00 s) took "
-        .. "no time, the whole would take 1.00 s, 80% less. 3 cores are worth having: it then "
-        .. "takes 4.00 s, and more would gain under 5%. A better order would take 4.00 s, 20% "
-        .. "less. Before 1.12, ninja starts steps in the order of its manifest; the longest chain "
-        .. "starts with c.",
+      "On 2 cores, ninja -j2 takes 5.00 s. The step c holds it back the most. If that took no time "
+        .. "instead of 4.00 s, the whole would take 1.00 s, 80% less. A better order would take "
+        .. "4.00 s, 20% less. Before 1.12, ninja starts steps in the order of its manifest: put "
+        .. "what leads to c first. 2 cores are worth having: in a better order it then takes "
+        .. "4.00 s, and more would gain under 5%. As it is built, that takes 3.",
       (verdict("build a: t\nbuild b: t\nbuild c: t\n", "a=1 b=1 c=4", 2))
     )
   end)

@@ -23,11 +23,15 @@ local READERS = { make = require "parlab.build.make", ninja = require "parlab.bu
 
 local SHORTEST_OWN_STEP = 0.02
 
+-- The name of the time that the user's command spends before, between and after the steps.
+local OUTSIDE_STEPS = "(outside the recipes)"
+
 ---@class parlab.Assembly
 ---@field build parlab.Build
 ---@field contention number
 ---@field home? string the folder of the first run, from which steps are named
 ---@field is_up_to_date table<string, boolean> by name; false if any run has made it
+---@field serial_goals string[] of the runs in which several steps had to take turns
 
 ---Who starts a run.
 ---@class parlab.RunCaller
@@ -210,14 +214,16 @@ local function measure_target(self, target, commands, caller)
 end
 
 ---@param run parlab.BuildRun
+---@return integer steps
 local function chain_steps(run)
-  local previous
+  local previous, count = nil, 0
   for number, target in ipairs(run.targets) do
     if target.cost or target.calls then
       target.after = tables.distinct(tables.append(target.after, { previous }))
-      previous = number
+      previous, count = number, count + 1
     end
   end
+  return count
 end
 
 ---@param run parlab.BuildRun
@@ -242,7 +248,7 @@ function add_run(self, recorded, caller)
   local read, problem = errors.attempt(nil, READERS[recorded.tool], recorded)
   if problem then
     local template = "A run of %s counts as one step: %s."
-    table.insert(self.build.notes, template:format(recorded.tool, text.excerpt(problem)))
+    table.insert(self.build.notes, template:format(recorded.tool, problem))
   end
   if not read then
     return nil
@@ -267,8 +273,8 @@ function add_run(self, recorded, caller)
       self.is_up_to_date[target.name], target.commands, target.is_recursive = false, nil, nil
     end
   end
-  if run.serial then
-    chain_steps(run)
+  if run.serial and chain_steps(run) > 2 then
+    table.insert(self.serial_goals, run.targets[#run.targets].name)
   end
   table.insert(self.build.runs, run)
   call.run = #self.build.runs
@@ -282,12 +288,17 @@ return function(name, root)
   local used = usage.of(root)
   local build = { name = name, time = used.time, runs = {}, notes = {}, up_to_date = 0 }
   local contention = used.ran > 0 and used.waited / used.ran or 0
-  local self = { build = build, contention = contention, is_up_to_date = {} }
+  local self = { build = build, contention = contention, is_up_to_date = {}, serial_goals = {} }
   root.lead = usage.none()
-  measure_target(self, { name = name, after = {} }, { root }, { depth = 0 })
+  measure_target(self, { name = OUTSIDE_STEPS, after = {} }, { root }, { depth = 0 })
   for _, is_up_to_date in pairs(self.is_up_to_date) do
     build.up_to_date = build.up_to_date + (is_up_to_date and 1 or 0)
   end
   build.notes = tables.distinct(build.notes)
+  if self.serial_goals[1] then
+    local template = "Whatever -j says, the steps of %s take turns. The cause is .NOTPARALLEL, "
+      .. "-j1, or a make that was not started as $(MAKE)."
+    table.insert(build.notes, template:format(text.list_some(self.serial_goals, 3, text.quote)))
+  end
   return build
 end

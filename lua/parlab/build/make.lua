@@ -4,7 +4,8 @@ local read_arguments = require "parlab.build.arguments"
 local tables = require "parlab.base.tables"
 local targets = require "parlab.dag.build.targets"
 
-local WAIT = ".WAIT"
+-- No file has this name. Before 4.4, .WAIT is a target like any other.
+local WAIT = "\0"
 
 ---@class parlab.MakeItem: parlab.MakeRule
 ---@field step? table its target, if its recipe ran
@@ -61,7 +62,7 @@ local function list_prerequisites(item, gate, rules)
   item.gates = {}
   for _, name in ipairs(item.prerequisites) do
     if name == WAIT then
-      gate = { name = WAIT, items = table.move(items, first, #items, 1, {}) }
+      gate = { name = ".WAIT", items = table.move(items, first, #items, 1, {}) }
       table.insert(items, gate)
       first = #items
     else
@@ -112,6 +113,15 @@ local function is_not_parallel(run, rules)
   return rule ~= nil and not (rule.prerequisites[1] and targets.is_from(run, 4, 4))
 end
 
+---@param rules table<string, parlab.MakeItem>
+local function mark_waits(rules)
+  for _, rule in pairs(rules) do
+    for i, name in ipairs(rule.prerequisites) do
+      rule.prerequisites[i] = name == ".WAIT" and WAIT or name
+    end
+  end
+end
+
 ---@type parlab.RunReader
 return function(recorded)
   if not recorded.rules then -- it read no makefile, or a recipe let it fail
@@ -119,11 +129,14 @@ return function(recorded)
   end
   local version, folder, goal_list, database = table.unpack(recorded.rules)
   local rules, spaced = make_rules.read(database) --[[@as table]]
+  local run = { tool = "make", version = version }
+  if targets.is_from(run, 4, 4) then
+    mark_waits(rules)
+  end
   local goals, ran = make_rules.split(goal_list, spaced), assign_commands(recorded, rules)
   for _, item in ipairs(ran) do
     merge_group(item, rules)
   end
-  local run = { tool = "make", version = version }
   run.serial = is_not_parallel(run, rules) or nil
   local reached, up_to_date = reachable_from(goals, rules), {}
   run.targets = targets.collect(outermost_goal(goals, ran, reached), {

@@ -11,6 +11,12 @@ local usage = {}
 ---@field ran number the part of `cpu` whose waits are known
 ---@field waited number
 
+-- In less CPU time than this, processes overlap merely as they start one another.
+local LEAST_PARALLEL_SECONDS = 0.05
+
+-- What a command's processes may take to end, after they have reported.
+local EXIT_SECONDS = 0.002
+
 local FIELDS = { "time", "cpu", "ran", "waited" }
 
 ---@return parlab.Usage
@@ -50,14 +56,12 @@ end
 ---@return number seconds
 function usage.free_time(used, contention)
   local unexplained = math.max(used.time - used.cpu - used.waited, 0)
-  local waited = used.waited + math.min(math.max(used.cpu - used.ran, 0) * contention, unexplained)
+  local unreported = math.max(used.cpu - used.ran - EXIT_SECONDS, 0)
+  local waited = used.waited + math.min(unreported * contention, unexplained)
   local runnable = used.cpu + waited
   local time = used.time - waited * (runnable > used.time and used.time / runnable or 1)
   return usage.cores(used.cpu, time) and time or math.max(time, used.cpu)
 end
-
--- In less CPU time than this, processes overlap merely as they start one another.
-local LEAST_PARALLEL_SECONDS = 0.05
 
 ---@param cpu number
 ---@param time number on a free machine

@@ -209,7 +209,7 @@ local function describe_schedule(schedule, timeline, is_second)
   else
     evidence = ("Found by %s."):format(origin == "exact" and "exact search" or origin)
   end
-  local subject = schedule.graph.build and "This schedule takes" or "Makespan"
+  local subject = schedule.graph.build and "The schedule below takes" or "Makespan"
   local makespan = words.time(schedule.makespan, unit)
   local verdict = view.verdict {
     headline = ("%s %s, %s."):format(subject, makespan, distance),

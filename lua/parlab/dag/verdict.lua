@@ -22,6 +22,7 @@ local tasks = require "parlab.dag.tasks"
 ---and the time without it
 ---@field pool? { name: string, depth: integer, after: number } likewise
 ---@field enough? { p: integer, time: number } the fewest workers that come near the shortest time
+---@field enough_if_reordered? { p: integer, time: number } of a build, if they are fewer
 ---@field estimate? string why the times are not all the user's
 
 local verdict = { NEAR = 0.05 }
@@ -110,9 +111,10 @@ end
 ---@param time_on parlab.GraphTimer
 ---@param least integer
 ---@param ample { p: integer, time: number }
+---@param known? { p: integer, time: number } fewer that are enough
 ---@return { p: integer, time: number }
-local function find_enough(time_on, least, ample)
-  local enough = ample
+local function find_enough(time_on, least, ample, known)
+  local enough = known or ample
   while least < enough.p do
     local p = (least + enough.p) // 2
     local time = time_on(p)
@@ -222,7 +224,10 @@ function verdict.find(fn, answer)
     end
     add_culprits(found, answer, time_on)
     local all = problem.all_workers(graph, {})
-    found.enough = find_enough(time_on, 1, { p = all, time = time_on(all) })
+    local ample, listed = { p = all, time = time_on(all) }, { algorithm = "critical_path" }
+    found.enough = find_enough(time_on, 1, ample)
+    local fewer = find_enough(schedule_timer(fn, graph, listed), 1, ample, found.enough)
+    found.enough_if_reordered = fewer.p < found.enough.p and fewer or nil
     return found
   end
   local quick, thorough = schedule_timers(fn, answer)

@@ -6,7 +6,7 @@ local verdict = require "parlab.dag.verdict"
 local view = require "parlab.view"
 local words = require "parlab.dag.timeline.words"
 
-local LONGEST_NAME = 48
+local LONGEST_NAME, FAR_FEWER = 48, 0.75
 
 ---@class parlab.VerdictWords
 ---@field found parlab.GraphVerdict
@@ -73,15 +73,18 @@ function Words:headline()
   return (caveat or "") .. timing .. " " .. culprit
 end
 
----@return string
+---@return string?
 function Words:evidence()
   local found, sentences = self.found, {}
   local task, pool = found.task, found.pool
   if task then
-    local template = self:matters(task) and "If %s took no time, the whole would take %s."
-      or "Even if %s took no time, the whole would take %s."
-    local step = ("%s (%s)"):format(self:name(task.name), self:time(task.cost))
-    sentences[1] = template:format(step, self:gain(task.after))
+    local is_named = self:matters(task) and not self:is_pool_first()
+    sentences[1] = ("%s %s took no time instead of %s, the whole would take %s."):format(
+      self:matters(task) and "If" or "Even if",
+      is_named and "that" or self:name(task.name),
+      self:time(task.cost),
+      self:gain(task.after)
+    )
   end
   if pool and self:is_pool_first() then
     local sentence = ("Without that limit it would take %s."):format(self:gain(pool.after))
@@ -93,21 +96,25 @@ function Words:evidence()
   if self.analysis.work / found.p >= (1 - 2 * verdict.NEAR) * found.time and found.p > 1 then
     table.insert(sentences, ("The %ss are busy nearly all the time."):format(self.worker))
   end
-  return table.concat(sentences, " ")
+  return sentences[1] and table.concat(sentences, " ")
 end
 
 ---@return string?
 function Words:worth_having()
-  local enough = self.found.enough
+  local enough, fewer = self.found.enough, self.found.enough_if_reordered
   if not enough then
     return nil
   end
-  return ("%s %s worth having: it then takes %s, and more would gain under %s."):format(
-    text.plural(enough.p, self.worker),
-    enough.p == 1 and "is" or "are",
-    self:time(enough.time),
-    ("%d%%"):format(math.floor(100 * verdict.NEAR + 0.5))
+  local is_wasteful = fewer and fewer.p <= FAR_FEWER * enough.p
+  local shown = is_wasteful and fewer or enough
+  local sentence = ("%s %s worth having: %sit then takes %s, and more would gain under %s."):format(
+    text.plural(shown.p, self.worker),
+    shown.p == 1 and "is" or "are",
+    is_wasteful and "in a better order " or "",
+    self:time(shown.time),
+    text.format("%g%%", 100 * verdict.NEAR)
   )
+  return sentence .. (is_wasteful and (" As it is built, that takes %d."):format(enough.p) or "")
 end
 
 ---@param build parlab.Build
@@ -116,7 +123,7 @@ local function order_of(build)
   if build.tool == "make" then
     return "Make starts prerequisites in the order in which they are listed"
   elseif targets.is_from(build, 1, 12) then
-    return "Ninja counts the commands on a chain and not their times, and then follows its manifest"
+    return "Ninja counts a chain's commands, not their times, and then follows its manifest"
   end
   return "Before 1.12, ninja starts steps in the order of its manifest"
 end
@@ -127,16 +134,23 @@ function Words:better_order()
   if not (found.is_as_built and self:matters { after = found.best }) then
     return nil
   end
-  return ("A better order would take %s. %s; the longest chain starts with %s."):format(
+  local numbers, longest, most = tasks.numbers(self.graph), nil, -1
+  for _, name in ipairs(self.analysis.critical_path) do
+    local cost = tasks.least_cost(self.graph.costs[numbers[name]])
+    if cost > most then
+      longest, most = name, cost
+    end
+  end
+  return ("A better order would take %s. %s: put what leads to %s first."):format(
     self:gain(found.best),
     order_of(self.graph.build),
-    self:name(self.analysis.critical_path[1])
+    self:name(longest)
   )
 end
 
 ---@param found? parlab.GraphVerdict
 ---@param analysis parlab.GraphAnalysis
----@return parlab.Verdict?
+---@return parlab.Block?
 return function(found, analysis)
   local graph = analysis.graph
   if graph.build and graph.build.time and analysis.tasks == 0 then
@@ -149,12 +163,11 @@ return function(found, analysis)
   end
   local self = setmetatable({ found = found, analysis = analysis, graph = graph }, Words)
   self.task, self.worker = graph.build and "step" or "task", graph.build and "core" or "worker"
-  local advice = { self:worth_having() }
-  advice[#advice + 1] = self:better_order()
-  local evidence = self:evidence()
-  return view.verdict {
-    headline = self:headline(),
-    evidence = evidence ~= "" and evidence or nil,
-    advice = advice[1] and table.concat(advice, " "),
-  }
+  local advice = { self:better_order() }
+  advice[#advice + 1] = self:worth_having()
+  local headline, evidence = self:headline(), self:evidence()
+  return view.either(
+    view.section(nil, { headline, evidence, advice }),
+    view.verdict { headline = headline, evidence = evidence, advice = table.concat(advice, " ") }
+  )
 end

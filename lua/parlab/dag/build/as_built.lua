@@ -49,6 +49,7 @@ end
 ---@field lists parlab.BuildLists
 ---@field target_of table<integer, integer> by task number
 ---@field pool_of table<string, integer> by the graph's name for it
+---@field jobs_of table<string, integer> likewise, where a run's own -j is in `lists.runs`
 local Model = {}
 Model.__index = Model
 
@@ -62,7 +63,7 @@ function Model:add_targets(graph, run)
       table.insert(lists.after, offset + before)
     end
     if pool and not pools[pool] then
-      table.insert(lists.depths, graph.depths[graph.pool[task] or false] or run.pools[pool])
+      table.insert(lists.depths, graph.depths[graph.pool[task]] or run.pools[pool])
       pools[pool] = #lists.depths
     end
     if pool and graph.pool[task] then
@@ -86,12 +87,15 @@ function as_built.model(graph)
     return nil
   end
   local lists = { runs = {}, targets = {}, after = {}, costs = {}, loads = {}, depths = {} }
-  local self = setmetatable({ lists = lists, target_of = {}, pool_of = {} }, Model)
+  local self = setmetatable({ lists = lists, target_of = {}, pool_of = {}, jobs_of = {} }, Model)
   local servers = find_jobservers(build.runs)
   for number, run in ipairs(build.runs) do
     self:add_targets(graph, run)
-    local jobs = run.tool == "script" and UNLIMITED or run.jobs or 0
+    local jobs = run.tool == "script" and UNLIMITED or graph.depths[run.limit] or run.jobs or 0
     tables.append(lists.runs, { order_of(run), #lists.costs, servers[number], jobs })
+    if run.limit then
+      self.jobs_of[run.limit] = #lists.runs
+    end
   end
   return self
 end
@@ -108,6 +112,9 @@ function Model:time(fn, p, change)
   elseif change and self.pool_of[change.pool] then
     lists.depths = tables.join(lists.depths)
     lists.depths[self.pool_of[change.pool]] = UNLIMITED
+  elseif change and self.jobs_of[change.pool] then
+    lists.runs = tables.join(lists.runs)
+    lists.runs[self.jobs_of[change.pool]] = p
   end
   return core.builds.as_built(fn, lists, p)
 end

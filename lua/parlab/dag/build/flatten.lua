@@ -17,7 +17,8 @@ local MOST_PASSED_ON = { ninja = 1, make = 32, script = 32 }
 ---@class parlab.RunContext
 ---@field parents integer[] the tasks that must end before the run starts
 ---@field is_awaited boolean some task follows it
----@field pool? string the limit of jobs that it has from a run above it
+---@field limit? string the pool that stands for the -j of a run above it
+---@field pool? string in which its caller has one place
 ---@field depth integer
 
 ---@param self parlab.Flattening
@@ -100,10 +101,12 @@ end
 ---@return integer[]? ends the tasks that it ends with, if it is awaited
 local function add_run(self, run, context)
   targets.check_depth(context.depth)
-  local ends, awaited, limit = {}, find_awaited(run, context.is_awaited), context.pool
+  local ends, awaited, limit = {}, find_awaited(run, context.is_awaited), context.limit
   if run.jobs and not run.serial then
     limit = add_pool(self, ("%s -j%d"):format(run.tool, run.jobs), run.jobs)
+    run.limit = limit
   end
+  local inherited = (run.tool == "script" or run.serial) and context.pool or nil
   local pools = {}
   for number, target in ipairs(run.targets) do
     local parents = parents_of(target, ends) or context.parents
@@ -116,13 +119,14 @@ local function add_run(self, run, context)
     if target.pool and not pools[target.pool] then
       pools[target.pool] = add_pool(self, target.pool, run.pools[target.pool])
     end
-    local pool = target.pool and pools[target.pool] or limit
+    local pool = target.pool and pools[target.pool] or inherited
     if target.cost ~= nil then
-      ends[number] = { add_step(self, target, parents, pool) }
+      ends[number] = { add_step(self, target, parents, pool or limit) }
     elseif target.calls then
       ends[number] = add_run(self, self.build.runs[target.calls], {
         parents = parents,
         is_awaited = awaited[number] or false,
+        limit = limit,
         pool = pool,
         depth = context.depth + 1,
       })

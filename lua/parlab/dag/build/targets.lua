@@ -19,6 +19,7 @@
 ---@field tool "make"|"ninja"|"script" a script is a recipe or a command that starts other runs
 ---@field version? string
 ---@field jobs? integer a limit of its own. Without it, a make shares that of the make above it
+---@field limit? string the graph's pool that stands for `jobs`
 ---@field serial? boolean each of its steps follows the one before
 ---@field pools? table<string, integer> their depths
 ---@field targets parlab.BuildTarget[] the last is its goal
