@@ -127,7 +127,7 @@ pl_status pl_prepare_call(pl_args args, const pl_driver *driver, const pl_kernel
     pl_read_options(args, pl_options_index(kernel, first), driver->backend, &call->job, settings);
     if (pl_reads_out(&call->job) &&
         pl_push_option(args.L, pl_options_index(kernel, first), "out") == LUA_TNIL)
-        pl_raise(args, "these options add to out, so give that too");
+        pl_raise(args, "out must be given, since an option such as beta adds to it");
     pl_status status = driver->prepare(args, first, settings, call, error);
     call->team.stop = pl_watch_for_interrupt(args.L, &call->watch);
     call->job.team = &call->team;

@@ -57,6 +57,11 @@ describe("the kernels", function()
     assert.same({ 4, 9, 8, 5, 7 }, k.compact(pl.array { 4, 0, 9, 0, 0, 8, 5, 7 }):totable())
   end)
 
+  it("add a product only to an out that is given", function()
+    local a, problem = pl.zeros { 2, 2 }, "out must be given, since an option such as beta adds to it"
+    raises("pl.kernels.matmul: " .. problem, k.matmul, a, a, { beta = 1 })
+  end)
+
   it("scan small integers without wrapping around", function()
     local bytes = pl.array({ 200, 50, 100 }, "u8")
     assert.equal("i64 vector of 3 {200, 250, 350}", tostring(k.scan(bytes)))

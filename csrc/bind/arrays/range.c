@@ -28,9 +28,11 @@ static _Noreturn void raise_misfit(pl_args args, int64_t at, parlab_dtype dtype)
 static void push_integers(pl_args args, parlab_dtype dtype) {
     lua_State *L = args.L;
     int64_t first = lua_tointeger(L, FIRST), step = lua_tointeger(L, STEP);
-    int64_t count = lua_isinteger(L, LAST)
-                        ? count_integers(first, lua_tointeger(L, LAST), step)
-                        : count_reals((double)first, lua_tonumber(L, LAST), (double)step);
+    lua_Integer last = lua_tointeger(L, LAST);
+    double limit = step > 0 ? floor(lua_tonumber(L, LAST)) : ceil(lua_tonumber(L, LAST));
+    if (!lua_isinteger(L, LAST) && !lua_numbertointeger(limit, &last))
+        last = limit > 0 ? INT64_MAX : INT64_MIN;
+    int64_t count = count_integers(first, last, step);
     parlab_array *array = pl_push_array(args, pl_vector_layout(dtype, count));
     for (int64_t i = 0; i < count; i++) {
         int64_t value = (int64_t)((uint64_t)first + (uint64_t)i * (uint64_t)step);

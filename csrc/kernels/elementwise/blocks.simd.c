@@ -1,7 +1,6 @@
 /* The work goes in blocks that stay in the first cache. An operand that has another type or has
  * gaps is first loaded into a buffer, so each operation needs only one loop for each type. */
 #include <stdalign.h>
-#include <string.h>
 
 #include "base/vector.h"
 #include "kernels/elementwise/elementwise.h"
@@ -11,8 +10,9 @@
  * so the result is the same for every p. */
 enum { GROUP = 16, BLOCK = 128 };
 
-#define IF_1(code) code
-#define IF_0(code)
+/* IF_DEFINED(keeps_integers)(code) drops the code of an operation that T does not have. */
+#define IF_1(...) __VA_ARGS__
+#define IF_0(...)
 
 #define T double
 #define DTYPE PARLAB_F64

@@ -182,9 +182,10 @@ static void PL_TYPED(multiply_vector)(const pl_product *product, pl_range rows) 
         PL_TYPED(sum_along)(&product->a, rows, product->b.array.data, sums);
     else
         PL_TYPED(sum_across)(&product->a, rows, product->b.array.data, sums);
-    for (int64_t row = rows.first; row < rows.end; row++)
-        PL_TYPED(update)
-        (pl_view_address(&product->c, row, 0), sums[row - rows.first], product->factors);
+    for (int64_t row = rows.first; row < rows.end; row++) {
+        T *cell = pl_view_address(&product->c, row, 0);
+        PL_TYPED(update)(cell, sums[row - rows.first], product->factors);
+    }
 }
 
 static const pl_matmul_routines PL_TYPED(routines) = {

@@ -107,8 +107,8 @@ function Array:overlaps(other) end
 ---@return parlab.Array self
 function Array:fill(value) end
 
----Sets the elements to those of a source of the same shape, which may overlap it. If its type cannot
----hold one of them, that is an error, and nothing changes.
+---Sets the elements to those of a source of the same shape, which may overlap it. If its type
+---cannot hold one of them, that is an error, and nothing changes.
 ---```lua
 ---local x = pl.range(1, 4)
 ---x:view({ 2, 4 }):assign(x:view { 1, 3 })
