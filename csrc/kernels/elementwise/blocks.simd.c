@@ -10,6 +10,10 @@
  * so the result is the same for every p. */
 enum { GROUP = 16, BLOCK = 128 };
 
+#ifdef __clang__ /* it warns of the loops that call a function which has no vector form */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 /* IF_DEFINED(keeps_integers)(code) drops the code of an operation that T does not have. */
 #define IF_1(...) __VA_ARGS__
 #define IF_0(...)
