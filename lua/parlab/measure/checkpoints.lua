@@ -87,10 +87,11 @@ return function(fn, plan)
     local is_new = aside and not spare.has_contents(aside)
     destinations[i] = { path = path, spare = aside, is_spare_new = is_new }
   end
-  return setmetatable({
+  local checkpoints = {
     destinations = destinations,
     needs_baseline = plan.options.baseline ~= nil,
     start = clock(),
     spent = 0,
-  }, Checkpoints)
+  }
+  return (setmetatable(checkpoints, Checkpoints))
 end

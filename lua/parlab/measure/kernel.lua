@@ -26,7 +26,7 @@ local HOW = tables.set { "backend", "chunk", "partition", "schedule", "variant" 
 ---@param description parlab.KernelDescription
 ---@param settings table of each call
 ---@param dtype? parlab.Dtype
----@param sweeps? parlab.Sweeps
+---@param sweeps? table the values of the parameters
 ---@return table workload without `name`, `run` and `baseline`
 function measured.describe(fn, description, settings, dtype, sweeps)
   local what = tables.update({ kernel = description.name, dtype = dtype }, settings)
@@ -106,7 +106,8 @@ end
 ---@return parlab.Workload
 function measured.workload(fn, options)
   local description = kernel.find(fn, options.kernel)
-  for _, backend in ipairs(options.params and options.params.backend or {}) do
+  local sweeps = options.params or {} ---@type table<string, any>
+  for _, backend in ipairs(sweeps.backend or {}) do
     check.choice(fn, "params.backend", backend, { "pthreads", "openmp" })
   end
   local call_of, first = calls.of_sweep(fn, description, options, {
@@ -121,8 +122,8 @@ function measured.workload(fn, options)
   })
   local baselines, repeats_of = {}, {}
 
-  local workload =
-    measured.describe(fn, description, first.settings, first.timer.dtype, options.params)
+  local workload = measured.describe(fn, description, first.settings, first.timer.dtype, sweeps)
+  -- The first setting's schedule may have had no use for it.
   workload.description.chunk = options.chunk and math.tointeger(options.chunk)
   workload.name = description.name
   if options.variant then
@@ -139,7 +140,7 @@ function measured.workload(fn, options)
     timer:arrays(n) -- if they do not fit in memory, the sweep ends before it starts
     local variant = fastest_variant(timer, n, settings, options.timeout)
     baselines[positions.key { n = n, params = params }] = sequential(settings, variant)
-    local is_shared = next(parameters.without(options.params or {}, params)) ~= nil
+    local is_shared = next(parameters.without(sweeps, params)) ~= nil
     if variant ~= settings.variant or not has_one or is_shared then
       return ("the %s variant on one thread"):format(variant)
     end

@@ -57,10 +57,9 @@ local function check_values(fn, name, given)
     list = { settings.check_value(fn, label, given) }
   end
   local values = check_list(fn, label, list, function(_, item_name, value)
-    if type(value) == "string" then
+    if type(settings.check_value(fn, item_name, value)) == "string" then
       return check.string(fn, item_name, value)
     end
-    value = settings.check_value(fn, item_name, value)
     return math.type(value) and math.tointeger(value) or value
   end)
   if #values == 0 or #values > counts.MOST then

@@ -87,7 +87,8 @@ local function measure_inflation(command, first, last)
   if not core.forecast.is_inflated(by_cpu) then
     return math.max(1, by_cpu)
   end
-  local traced = errors.must(trace.command(command, last, { confine = 1 }))
+  local point = { p = last.p, n = last.n, params = last.params }
+  local traced = errors.must(trace.command(command, point, { confine = 1 }))
   if first.p > 1 then
     by_cpu = last.cpu / math.max(traced.work, 1e-9)
   end

@@ -10,6 +10,8 @@ local text = require "parlab.base.text"
 
 local settings = {}
 
+local LONGEST_VALUE = 4096
+
 ---The name of a parameter.
 ---@type parlab.Checker
 function settings.check_name(fn, name, value)
@@ -26,6 +28,8 @@ function settings.check_value(fn, name, value)
     check.number(fn, name, value, "finite")
   elseif type(value) ~= "string" and type(value) ~= "boolean" then
     check.expected(fn, name, value, "a number, a string or a boolean")
+  elseif #tostring(value) > LONGEST_VALUE then
+    check.fail(fn, ("%s may have at most %d bytes"):format(name, LONGEST_VALUE))
   end
   return value
 end

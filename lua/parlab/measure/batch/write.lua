@@ -22,7 +22,7 @@ local SBATCH = { annotation = "table<string, string|number|boolean>" }
 
 local OPTIONS = schemas.schema("parlab.BatchOptions", {
   { "folder", "path", "a new one, on a file system that the nodes share; it must be given" },
-  { "p", { annotation = "integer|integer[]|string" }, "the numbers of ranks, unless @params has them" },
+  { "p", { annotation = "integer|integer[]|string" }, "ranks, unless @params has them" },
   { "n", { annotation = "number|number[]|string|fun(p: integer): number" }, "problem sizes" },
   parameters.OPTION,
   { "scaling", { "strong", "weak" }, "whether n stays or grows with p" },

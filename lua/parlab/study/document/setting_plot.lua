@@ -14,7 +14,7 @@ local view = require "parlab.view"
 
 local MOST_TICKS, MOST_BARS, FEWEST_VALUES = 12, 12, 3
 
----@param values parlab.Value[]
+---@param values any[]
 ---@return boolean
 local function fit_an_axis(values)
   for _, value in ipairs(values) do
