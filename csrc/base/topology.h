@@ -11,10 +11,11 @@ enum { PL_CACHE_LEVELS = 4 };
 /* What hwloc cannot tell is NULL or 0. */
 typedef struct {
     const char *cpu;
-    int threads, packages;
+    int threads, packages, nodes;
     int64_t memory;
-    int64_t cache_bytes[PL_CACHE_LEVELS]; /* one data cache of each level, from L1 */
+    int64_t cache_bytes[PL_CACHE_LEVELS]; /* a fastest core's data caches, from L1 */
     int cache_cores[PL_CACHE_LEVELS];     /* that share it */
+    int64_t least_l2_share;               /* of any core */
 } pl_topology;
 
 /* The first call takes a few milliseconds. */
@@ -24,7 +25,7 @@ const pl_topology *pl_machine_topology(void);
 int pl_usable_processors(void);
 
 /* The hardware threads that this thread may run on, in the order in which workers take them: one
- * of each core first. */
+ * of each core first, and of those the faster kinds first. */
 typedef struct {
     int count, cores;
     uint16_t cpu[CPU_SETSIZE];

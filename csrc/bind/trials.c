@@ -5,6 +5,7 @@
 #include "bind/kernels.h"
 #include "bind/modules.h"
 #include "bind/workloads.h"
+#include "kernels/placement.h"
 #include "kernels/staging.h"
 #include "kernels/timing.h"
 #include "lua/array.h"
@@ -159,6 +160,11 @@ static int run(lua_State *L) {
     call.team.profile = pl_push_profile(L, call.team.p);
     if (verifies || !has_out)
         pl_spoil_result(&call.job);
+
+    if (call.driver->backend == &pl_threads_backend)
+        status = pl_place_arrays(&call.job, &error);
+    if (status != PL_OK)
+        return pl_report_failure(args, status, &error);
 
     pl_seconds seconds = {0};
     call.watch.deadline = pl_clock() + limit;

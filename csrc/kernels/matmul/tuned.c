@@ -15,7 +15,7 @@ enum {
 /* Half the cache: panels of A and tiles of C pass through it too. */
 static int64_t largest_block_bytes(void) {
     enum { SMALLEST_L2 = 256 << 10, LARGEST_L2 = 2 << 20 };
-    return pl_min(pl_max(pl_machine_topology()->cache_bytes[1], SMALLEST_L2), LARGEST_L2) / 2;
+    return pl_min(pl_max(pl_machine_topology()->least_l2_share, SMALLEST_L2), LARGEST_L2) / 2;
 }
 
 typedef struct {
