@@ -200,6 +200,20 @@ races["workers fetch globals and modules side by side"] = function(p)
   assert(math.min(table.unpack(sums)) == 1640 and math.max(table.unpack(sums)) == 1640)
 end
 
+races["seeded workers share loops, with and without barriers"] = function(p)
+  local visits = pl.zeros(100)
+  parallel.spmd(function()
+    for round = 1, 20 do
+      for half = 0, 1 do
+        parallel.share(50, function(i)
+          visits[50 * half + i] = visits[50 * half + i] + math.random(1, 1)
+        end, { schedule = round % 2 == 0 and "dynamic" or "guided", barrier = half == 1 })
+      end
+    end
+  end, { p = p, seed = 1 })
+  assert(pl.kernels.sum(visits) == 2000)
+end
+
 races["Lua tasks pass results along their edges"] = function(p)
   local g, n = pl.dag.new(), 12
   local function count_paths(results)

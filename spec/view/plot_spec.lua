@@ -109,6 +109,15 @@ describe("a plot", function()
     end
   end)
 
+  it("has ticks on a short log axis over many powers", function()
+    assert.matches("2^%d+ ┤.*2^%d+ ┤", tostring(pl.plot { y = { 2, 2 ^ 63 }, y_log = 2, rows = 4 }))
+  end)
+
+  it("draws an upright line in the terminal", function()
+    local plot = pl.plot { x = { 8, 8 }, y = { 0, 6 }, rows = 7 }
+    assert.equal(5, select(2, tostring(plot):gsub(":", "")))
+  end)
+
   it("tells close values apart", function()
     assert.matches("1700000001 .* 1700000003", tostring(pl.plot { x = { 1700000001, 1700000003 }, y = { 1, 2 } }))
   end)
@@ -132,8 +141,8 @@ describe("a plot", function()
     end
     local plot = pl.plot { series = series, title = raw, x_label = raw, y_label = raw, note = raw }
     assert.equal(80, widest(plot))
-    plot.width, plot.height, plot.columns, plot.rows = 240, 200, 50, 6
-    assert.matches('^<svg[^>]* height="200"[^>]* width="240"', plot:svg())
+    plot.width, plot.height, plot.columns, plot.rows = 240, 300, 50, 6
+    assert.matches('^<svg[^>]* height="300"[^>]* width="240"', plot:svg())
     assert.matches(">and %d+ more<", plot:svg())
     assert.equal(50, widest(plot))
     assert.equal(6, select(2, tostring(plot):gsub("┤", "│"):gsub("│", "")))

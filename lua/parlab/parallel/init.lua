@@ -96,7 +96,7 @@ function parallel.spmd(body, options)
 end
 
 ---In `spmd`: the workers share a loop, each calling `body(first, last)` for its own ranges of 1 to
----n. They wait for each other at its end, unless `barrier` is false. All of them must call it alike.
+---n. They wait for each other at its end, unless `barrier` is false. All must call it alike.
 ---```lua
 ---local squares = pl.zeros(100)
 ---local totals = pl.parallel.spmd(function()

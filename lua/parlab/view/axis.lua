@@ -95,6 +95,9 @@ local function powers(low, high, base, most)
   local first, last, values = math.log(low, base), math.log(high, base), {}
   local factors = base == 10 and 3 * (last - first) < most and { 1, 2, 5 } or { 1 }
   local stride = math.max(1, math.ceil((last - first) / (most - 1) - SLACK))
+  while stride > 1 and #multiples(first, last, stride) < 2 do
+    stride = stride - 1
+  end
   for _, exponent in ipairs(multiples(math.floor(first), last, stride)) do
     for _, factor in ipairs(factors) do
       local value = factor * base ^ exponent
@@ -202,21 +205,27 @@ function axis.new(style, values, most)
   return { low = low, high = high, place = place, value = value_at, ticks = ticks }
 end
 
+---The ticks that are at least this share of the axis from the one before.
+---@param ticks { at: number, label: string }[]
+---@param gap number
+---@return { at: number, label: string }[]
+function axis.apart(ticks, gap)
+  local kept = {}
+  for _, tick in ipairs(ticks) do
+    if #kept == 0 or tick.at - kept[#kept].at >= gap then
+      table.insert(kept, tick)
+    end
+  end
+  return kept
+end
+
 ---The ticks of a horizontal axis whose centred labels do not touch.
 ---@param ticks { at: number, label: string }[]
 ---@param length number of the axis, in characters
 ---@return { at: number, label: string }[]
 function axis.legible(ticks, length)
-  local widest, kept = 0, {}
-  for _, tick in ipairs(ticks) do
-    widest = math.max(widest, text.width(tick.label))
-  end
-  for _, tick in ipairs(ticks) do
-    if #kept == 0 or (tick.at - kept[#kept].at) * length >= widest + 1.5 then
-      table.insert(kept, tick)
-    end
-  end
-  return kept
+  local widest = tables.largest(tables.map(tables.pluck(ticks, "label"), text.width))
+  return axis.apart(ticks, (widest + 1.5) / length)
 end
 
 return axis

@@ -38,6 +38,7 @@ check("a job gives what it gives on threads", function(world)
       partitions = 1,
     },
     { input = {}, map = words },
+    { input = LINES, map = function(line, emit) emit(line, math.random(1000)) end, seed = 5 },
   }
   world:barrier()
   for _, job in ipairs(JOBS) do

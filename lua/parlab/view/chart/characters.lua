@@ -9,7 +9,7 @@ local COLUMNS, CELLS, LEAST_CELLS = 80, 61, 10
 local LEAST_HEIGHT, MOST_HEIGHT, TALLER = 9, 13, 4
 
 -- A line's dots sit low, midway or high in their cell, which smooths its slope.
-local DOTS = { ".", "·", "˙" }
+local DOTS, UPRIGHT = { ".", "·", "˙" }, ":"
 local LETTERS, OTHERS, OVERLAP, DASH = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "*", "#", "-"
 
 ---@class parlab.CharacterGrid
@@ -73,10 +73,18 @@ local function join(grid, points, mark)
     end
     local from, to = cell(grid.x.place(left.x), grid.cells), cell(grid.x.place(right.x), grid.cells)
     local start, finish = grid.y.place(left.y), grid.y.place(right.y)
-    for column = from, points[i].after_gap and 0 or to, 2 do
-      local at = start + (finish - start) * (column - from) / math.max(1, to - from)
-      local third = round(at * (#grid - 1) * 3) + 1
-      grid[third // 3 + 1][column] = mark or DOTS[third % 3 + 1]
+    if not points[i].after_gap then
+      for column = from, to, 2 do
+        local at = start + (finish - start) * (column - from) / math.max(1, to - from)
+        local third = round(at * (#grid - 1) * 3) + 1
+        grid[third // 3 + 1][column] = mark or DOTS[third % 3 + 1]
+      end
+      if to - from < 2 then
+        local first, last = cell(start, #grid), cell(finish, #grid)
+        for row = math.min(first, last) + 1, math.max(first, last) - 1 do
+          grid[row][from] = UPRIGHT
+        end
+      end
     end
   end
 end

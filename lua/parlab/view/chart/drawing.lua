@@ -10,7 +10,7 @@ local tag = markup.tag
 
 local drawing = {}
 
-local INSET, TICK = 10, 4
+local INSET, TICK, LEAST_HEIGHT, LEAST_PITCH = 10, 4, 70, 14
 
 -- More markers than this would merge into a thick line.
 drawing.MOST_MARKERS = 48
@@ -115,7 +115,7 @@ end
 ---@return parlab.Node|false
 local function error_bar(point, locate)
   local low, high = locate(point.x, point.low or point.y), locate(point.x, point.high or point.y)
-  return low[2] - high[2] > 1
+  return math.abs(low[2] - high[2]) > 1
     and tag("path", { d = svg.path { low, high }, ["stroke-width"] = 1.4 })
 end
 
@@ -154,18 +154,25 @@ local function draw_line(line, locate)
   })
 end
 
+---@param point parlab.ChartPoint
+---@return boolean
+local function may_be_marked(point)
+  return point.marked ~= false
+end
+
 ---@param lines parlab.ChartLine[]
 ---@return parlab.LegendEntry[]
 local function legend(lines)
   local data, others = {}, {}
   for _, line in ipairs(lines) do
     if line.label then
+      local is_marked = line.kind == "scatter" or tables.find(line.points, may_be_marked)
       table.insert(DASHES[line.kind] and others or data, {
         label = line.label,
         swatch = coloured(line, {
           line.kind == "band" and shade("M0-6h18v12h-18"),
           line.kind ~= "scatter" and stroke(line, "M0 0h18"),
-          not DASHES[line.kind] and marker(line, { 9, 0 }, {}),
+          is_marked and not DASHES[line.kind] and marker(line, { 9, 0 }, {}),
         }),
       })
     end
@@ -238,7 +245,7 @@ local function draw_axes(plot, x, y, box)
     table.insert(frame, svg.path { { at, bottom }, { at, bottom + TICK } })
     table.insert(labels, tick_label(tick.label, at, bottom + 12 + gap, "middle"))
   end
-  for _, tick in ipairs(y.ticks) do
+  for _, tick in ipairs(axis.apart(y.ticks, LEAST_PITCH / (bottom - 2 * INSET))) do
     local at = down(tick.at)
     table.insert(grid, svg.path { { left, at }, { right, at } })
     table.insert(frame, svg.path { { left - TICK, at }, { left, at } })
@@ -273,7 +280,7 @@ function drawing.draw(plot, x, y)
   local x_title = axis_title(plot, plot.x, width - 80)
   local below = 25 + svg.LINE_HEIGHT * #x_title
   if plot.height then
-    result.height = svg.make_room(result, plot.height)
+    result.height = math.max(svg.make_room(result, plot.height), LEAST_HEIGHT + below)
   else
     svg.shorten_legend(result, math.huge)
     result.height = width // 2 + below
