@@ -73,7 +73,7 @@ end
 ---@param law "amdahl"|"gustafson"|"sun_ni"|"usl"|"roofline"
 ---@param options parlab.LawPlotOptions
 ---@return parlab.Plot
-function pl.laws.plot(law, options)
+function pl.laws.plot(law, options) ---@diagnostic disable-line: inject-field
   return require("parlab.study.formula_plots").law(law, options)
 end
 

@@ -22,7 +22,7 @@ calls.TEAM_OPTIONS = TEAM.list
 
 ---@type parlab.Option[]
 local DEALING = {
-  { "schedule", core.loop.schemes, "how the items are dealt" },
+  { "schedule", loops.SCHEME, "how the items are dealt" },
   { "chunk", "count", "how many items are dealt at a time" },
   {
     "costs",

@@ -13,6 +13,9 @@ local CHUNKED = core.loop.takes_chunk
 ---@alias parlab.LoopScheme "block"|"block_ceil"|"cyclic"|"block_cyclic"
 ---| "dynamic" | "guided" | "weighted" | "static"
 
+local SCHEME = options.type_of { "scheme", core.loop.schemes, "" }
+SCHEME.annotation = "parlab.LoopScheme" -- its choices do not fit on a line
+
 local BEST_OPTIONS = options.schema(nil, {
   { "first", "integer", "the first iteration", default = 1 },
   { "last", "integer", "default: as many iterations as there are costs" },
@@ -26,7 +29,7 @@ local BEST_OPTIONS = options.schema(nil, {
 })
 
 local OPTIONS = options.schema("parlab.LoopOptions", BEST_OPTIONS.list, {
-  { "scheme", core.loop.schemes, "how the iterations are dealt", default = "block" },
+  { "scheme", SCHEME, "how the iterations are dealt", default = "block" },
   { "chunk", "count", "default: 1; under static, one block for each worker" },
 })
 
@@ -190,7 +193,7 @@ local function settle_costs(fn, settings)
   end
 end
 
-local loop = { kind = kind }
+local loop = { kind = kind, SCHEME = SCHEME }
 
 ---What C deals the iterations by.
 ---@param fn string

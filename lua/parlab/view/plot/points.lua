@@ -116,7 +116,7 @@ local function line_places(each, is_dense)
   local add, last_u, last_v = reducer(kept, is_dense), nil, nil
   each(function(i, u, v)
     local is_joined = u and last_u
-    if is_joined and not (is_inside(u, v) and is_inside(last_u, last_v)) then
+    if u and v and last_u and last_v and not (is_inside(u, v) and is_inside(last_u, last_v)) then
       local enter, leave = clip(last_v, v, clip(last_u, u, 0, 1))
       is_joined = enter < leave
       if is_joined and not is_inside(last_u, last_v) then
@@ -126,7 +126,7 @@ local function line_places(each, is_dense)
         add(last_u + leave * (u - last_u), last_v + leave * (v - last_v))
       end
     end
-    if u and is_inside(u, v) then
+    if u and v and is_inside(u, v) then
       add(u, v, i, not is_joined)
     end
     last_u, last_v = u, v
@@ -141,7 +141,7 @@ end
 local function scatter_places(each, is_dense)
   local kept, is_taken = {}, {}
   each(function(i, u, v)
-    if u and is_inside(u, v) then
+    if u and v and is_inside(u, v) then
       local cell = is_dense and math.floor(u * CELLS) * (CELLS + 1) + math.floor(v * CELLS) or i
       if not is_taken[cell] then
         is_taken[cell] = true

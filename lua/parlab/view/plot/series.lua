@@ -86,7 +86,7 @@ local function sample(fn, name, f, xs)
     if value ~= nil and not math.type(value) then
       check.expected(fn, ("%s(%s)"):format(name, text.count(xs[i])), value, "a number or nil")
     end
-    values[i] = value or 0 / 0
+    values[i] = value or (0 / 0)
   end
   return values
 end
@@ -133,7 +133,7 @@ local function complete(fn, prefix, one)
       if not one.x then
         check.fail(fn, ("%s%s is a function, so give x or x_range"):format(prefix, key))
       end
-      one[key] = sample(fn, prefix .. key, one[key], one.x)
+      one[key] = sample(fn, prefix .. key, one[key], one.x --[[@as number[] ]])
     end
     local other = one.x and "x" or "y"
     if one[key] and #one[key] ~= #one[other] then
