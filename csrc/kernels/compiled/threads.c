@@ -2,6 +2,7 @@
 #include <setjmp.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "kernels/compiled/compiled.h"
@@ -13,16 +14,23 @@ static const double PIECE_SECONDS = 1e-3;
 
 typedef struct {
     alignas(PL_CACHE_LINE) pl_scalar result;
-    int64_t piece;
+    int64_t piece, since_look;
 } worker_state;
 
+/* The caller has only just written a call's parts, so each cache line of them that a worker reads is
+ * a trip to another core. A short loop would wait for them all, so here they lie side by side. */
 typedef struct {
-    const pl_job *job;
+    alignas(PL_CACHE_LINE) pl_team team;
+    atomic_bool has_ended, has_failed;
+    bool has_loops;
     pl_compiled_loop *loop;
     worker_state *workers;
+    pl_indices indices;
+    const int64_t *sizes; /* they follow the arguments that there are */
+    pl_argument arguments[2 * PL_MOST_PARAMETERS];
+    const pl_stop *stop;
     pl_grid grid;
     int64_t origin[2]; /* the indices of the grid's first cell */
-    atomic_bool has_failed;
     pl_fault fault; /* the first */
 } execution;
 
@@ -36,29 +44,35 @@ static _Thread_local way_out *exit_of_loop;
 void pl_leave_loop(const pl_fault *fault) {
     if (!atomic_exchange(&exit_of_loop->self->has_failed, true))
         exit_of_loop->self->fault = *fault;
+    exit_of_loop->self->has_ended = true;
     _longjmp(exit_of_loop->jump, 1);
 }
 
 static bool should_stop(const void *context) {
     const execution *self = context;
-    return self->has_failed || pl_stop_requested(&self->job->team->stop);
+    return self->has_ended;
 }
 
 static void run_loop(execution *self, const pl_indices *indices, pl_scalar *result) {
-    const pl_binding *binding = self->job->binding;
     way_out out;
     out.self = self;
     exit_of_loop = &out;
     if (_setjmp(out.jump) == 0)
-        self->loop(binding->arguments, binding->sizes, indices, result);
+        self->loop(self->arguments, self->sizes, indices, result);
     exit_of_loop = NULL;
 }
 
 static void run_piece(execution *self, worker_state *worker, const pl_indices *piece) {
-    bool is_timed = self->job->kernel->compiled->has_loops &&
-                    2 * pl_index_count(piece, 0) * pl_index_count(piece, 1) > worker->piece;
+    int64_t iterations = pl_index_count(piece, 0) * pl_index_count(piece, 1);
+    bool is_timed = self->has_loops && 2 * iterations > worker->piece;
     double start = is_timed ? pl_clock() : 0;
     run_loop(self, piece, &worker->result);
+    worker->since_look += iterations;
+    if (worker->since_look >= worker->piece) {
+        worker->since_look = 0;
+        if (pl_stop_requested(self->stop))
+            self->has_ended = true;
+    }
     if (is_timed && pl_clock() - start < PIECE_SECONDS)
         worker->piece = pl_min(4 * worker->piece, LONGEST_TIMED_PIECE);
     else if (is_timed)
@@ -82,7 +96,7 @@ static void run_block(execution *self, int number, pl_indices block) {
 
 static void run_rows(void *context, int worker, pl_range rows) {
     execution *self = context;
-    pl_indices block = self->job->binding->indices;
+    pl_indices block = self->indices;
     block.end[0] = block.first[0] + rows.end;
     block.first[0] += rows.first;
     run_block(self, worker, block);
@@ -90,7 +104,7 @@ static void run_rows(void *context, int worker, pl_range rows) {
 
 /* Those of the grid's cells that are among the indices. */
 static void run_cells(execution *self, int worker, pl_range rows, pl_range cols) {
-    pl_indices block = self->job->binding->indices;
+    pl_indices block = self->indices;
     pl_range ranges[] = {rows, cols};
     for (int i = 0; i < 2; i++) {
         block.first[i] = pl_max(block.first[i], self->origin[i] + ranges[i].first);
@@ -124,21 +138,18 @@ static void run_tiles(void *context, pl_worker *worker) {
                       pl_loop_range(across, col, m));
 }
 
-static pl_status deal(execution *self, pl_error *error) {
-    const pl_indices *indices = &self->job->binding->indices;
+static pl_status deal(execution *self, pl_setting given, pl_error *error) {
+    const pl_indices *indices = &self->indices;
     int64_t rows = pl_index_count(indices, 0), cols = pl_index_count(indices, 1);
-    pl_team team = *self->job->team;
-    team.stop = (pl_stop){should_stop, self};
-    pl_setting given = self->job->options[PL_COMPILED_PARTITION];
     if (!given.partition.is_given || rows == 0 || cols == 0)
-        return pl_team_for(&team, cols > 0 ? rows : 0, INT64_MAX, run_rows, self, error);
+        return pl_team_for(&self->team, cols > 0 ? rows : 0, INT64_MAX, run_rows, self, error);
     self->grid = given.partition.grid != NULL
                      ? *given.partition.grid
-                     : pl_split_grid(given.partition.scheme, rows, cols, team.p, 1, 1);
+                     : pl_split_grid(given.partition.scheme, rows, cols, self->team.p, 1, 1);
     bool is_of_indices = self->grid.down.count == rows && self->grid.across.count == cols;
     for (int i = 0; i < 2; i++)
         self->origin[i] = is_of_indices ? indices->first[i] : 0;
-    return pl_team_run(&team, self->grid.map != NULL ? run_mapped_cells : run_tiles, self, error);
+    return pl_team_run(&self->team, self->grid.map != NULL ? run_mapped_cells : run_tiles, self, error);
 }
 
 static bool has_dense_rows(const pl_compiled *compiled, const pl_binding *binding) {
@@ -148,6 +159,24 @@ static bool has_dense_rows(const pl_compiled *compiled, const pl_binding *bindin
     return true;
 }
 
+static void start_execution(const pl_job *job, int level, execution *self) {
+    const pl_compiled *compiled = job->kernel->compiled;
+    const pl_binding *binding = job->binding;
+    self->team = *job->team;
+    self->team.stop = (pl_stop){should_stop, self};
+    self->stop = &job->team->stop;
+    atomic_init(&self->has_ended, pl_stop_requested(self->stop));
+    atomic_init(&self->has_failed, false);
+    self->has_loops = compiled->has_loops;
+    self->loop = compiled->loops[has_dense_rows(compiled, binding) ? level : PL_CHECK_ALL];
+    self->workers = job->workspace->data;
+    self->indices = binding->indices;
+    size_t count = (size_t)compiled->parameter_count;
+    memcpy(self->arguments, binding->arguments, count * sizeof(pl_argument));
+    self->sizes = memcpy(self->arguments + count, binding->sizes,
+                         (size_t)compiled->size_count * sizeof(int64_t));
+}
+
 pl_status pl_run_compiled(pl_job *job, pl_error *error) {
     const pl_compiled *compiled = job->kernel->compiled;
     int p = job->team->p;
@@ -155,13 +184,13 @@ pl_status pl_run_compiled(pl_job *job, pl_error *error) {
     if (status != PL_OK)
         return status;
     pl_checks checks = pl_choose_checks(job);
-    int level = has_dense_rows(compiled, job->binding) ? checks.level : PL_CHECK_ALL;
-    execution self = {job, compiled->loops[level], .workers = job->workspace->data};
+    execution self;
+    start_execution(job, checks.level, &self);
     job->result = pl_empty_result(compiled);
     for (int worker = 0; worker < p; worker++)
-        self.workers[worker] = (worker_state){job->result, compiled->has_loops ? 1 : PLAIN_PIECE};
+        self.workers[worker] = (worker_state){job->result, compiled->has_loops ? 1 : PLAIN_PIECE, 0};
 
-    status = deal(&self, error);
+    status = deal(&self, job->options[PL_COMPILED_PARTITION], error);
     if (self.has_failed)
         return pl_fail_at(&self.fault, error);
     if (status == PL_OK)
