@@ -21,6 +21,9 @@ local function works_from(dir, prefix)
       ("cd %s && echo 'pl.help(pl.laws.amdahl)' | %s/bin/parlab repl"):format(dir.path, prefix)
     )
   )
+  dir("own.lua", 'print(pl.kernel { body = "result += i;", reduce = "sum" } { range = 4 })')
+  local own = "cd %s && XDG_CACHE_HOME=$PWD %s/bin/parlab repl < own.lua"
+  assert.equal("6.0\n", succeeds(own:format(dir.path, prefix)))
   succeeds(("cc -O2 -g -fopenmp spec/trace/programs/serial.c -o %s"):format(dir "serial"))
   local line = "cd %s && SCALE=0.1 %s/bin/parlab trace -p 8 --json -- ./serial"
   local trace = require("dkjson").decode(succeeds(line:format(dir.path, prefix)))

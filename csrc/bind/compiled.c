@@ -8,6 +8,7 @@
 #include "bind/modules.h"
 #include "bind/workloads.h"
 #include "kernels/compiled/cache.h"
+#include "lua/binding.h"
 #include "lua/results.h"
 
 #define FOLDER_METATABLE "parlab.core.build_folder"
@@ -103,6 +104,9 @@ static int call(lua_State *L) {
     lua_pop(L, 1);
     luaL_checkstack(L, count + 1 - given + LUA_MINSTACK, NULL);
     lua_settop(L, count + 2);
+    pl_binding_room room;
+    lua_pushlightuserdata(L, &room);
+    lua_replace(L, 1);
     return pl_call_kernel(args, kernel, 2);
 }
 

@@ -7,11 +7,13 @@
 
 static const int64_t MOST_INDICES = (int64_t)1 << 53;
 
-static pl_binding *push_binding(lua_State *L, const pl_compiled *compiled) {
+static pl_binding *new_binding(lua_State *L, int first, const pl_compiled *compiled) {
     size_t count = (size_t)compiled->parameter_count, sizes = (size_t)compiled->size_count;
     size_t bytes = sizeof(pl_binding) + count * (sizeof(pl_argument) + sizeof(pl_view)) +
                    sizes * sizeof(int64_t);
-    pl_binding *binding = memset(lua_newuserdatauv(L, bytes, 0), 0, bytes);
+    void *room = lua_islightuserdata(L, first - 1) ? lua_touserdata(L, first - 1)
+                                                   : lua_newuserdatauv(L, bytes, 0);
+    pl_binding *binding = memset(room, 0, bytes);
     binding->arguments = (pl_argument *)(binding + 1);
     binding->sizes = (int64_t *)(binding->arguments + count);
     binding->views = (pl_view *)(binding->sizes + sizes);
@@ -103,7 +105,7 @@ static void refuse_overlap(pl_args args, int first, const pl_compiled *compiled,
 
 void pl_read_binding(pl_args args, int first, const parlab_array *const *on_device, pl_call *call) {
     const pl_compiled *compiled = call->job.kernel->compiled;
-    pl_binding *binding = push_binding(args.L, compiled);
+    pl_binding *binding = new_binding(args.L, first, compiled);
     for (int i = 0; i < compiled->parameter_count; i++) {
         const pl_parameter *parameter = &compiled->parameters[i];
         if (parameter->rank == 0)

@@ -71,52 +71,43 @@ local function sparse_product(n, each, calls)
   end
 end
 
-local function rows_of(d, n)
-  return { range = { math.max(1, d - n) + 1, math.min(n, d - 1) + 1 }, p = 2 }
-end
-
-local function lcs_wavefront()
-  local wave, n = kernels_of "lcs_wavefront", 6000
+--- `run(t, a, b, n)` and the peer each fill the whole table.
+local function lcs(run, their_run)
+  local n = 6000
   local a, b, t = pl.random(n, "u8"), pl.random(n, "u8"), pl.zeros({ n + 1, n + 1 }, "i32")
-  local function ours()
-    for d = 2, 2 * n do
-      wave(t, a, b, d, rows_of(d, n))
-    end
-  end
-  ours()
+  run(t, a, b, n)
   local our_table = t:copy()
-  peer.lcs(t:fill(0), a, b)
+  their_run(t:fill(0), a, b)
   agree(our_table, t)
-  return race.run(ours, function()
-    peer.lcs(t, a, b)
+  return race.run(function()
+    run(t, a, b, n)
+  end, function()
+    their_run(t, a, b)
   end, 1)
 end
 
--- This form vectorises, so that a diagonal takes little longer than a call from Lua.
-local function lcs_in_vectors()
-  local wave = assert(pl.kernel {
-    args = [[int new[n + 1], const int old[n + 1], const int older[n + 1],
-      const char a[n], const char b[m], long d]],
-    body = [[int skip = max(old[i - 1], old[i]), match = older[i - 1] + 1;
-      new[i] = a[i - 1] == b[d - i - 1] ? match : skip;]],
-  })
-  local n, lengths = 30000, {}
-  local a, b = pl.random(n, "u8"), pl.random(n, "u8")
-  local function waves()
-    return pl.zeros(n + 1, "i32"), pl.zeros(n + 1, "i32"), pl.zeros(n + 1, "i32")
-  end
-  local ours, theirs, ratio = race.run(function()
-    local new, old, older = waves()
-    for d = 2, 2 * n do
-      new, old, older = older, wave(new, old, older, a, b, d, rows_of(d, n)), old
+local function lcs_in_tiles()
+  local wave = kernels_of "lcs_wavefront"
+  return lcs(function(t, a, b, n)
+    local tiles = math.ceil(n / 128)
+    for d = 0, 2 * tiles - 2 do
+      wave(t, a, b, d, { range = { math.max(1, d - tiles + 2), math.min(d + 1, tiles) }, p = 2 })
     end
-    lengths.ours = old[n + 1]
-  end, function()
-    local new, old, older = waves()
-    lengths.theirs = peer.lcs_in_vectors(new, old, older, a, b)
-  end, 1)
-  assert(lengths.ours == lengths.theirs)
-  return ours, theirs, ratio
+  end, peer.lcs_in_tiles)
+end
+
+-- Without tiles, a diagonal takes only a few times as long as a call from Lua.
+local function lcs_in_cells()
+  local wave = assert(pl.kernel {
+    args = "int t[n + 1][m + 1], const char a[n], const char b[m], long d",
+    body = [[long j = d - i;
+      t[i][j] = a[i - 1] == b[j - 1] ? t[i - 1][j - 1] + 1 : max(t[i - 1][j], t[i][j - 1]);]],
+  })
+  return lcs(function(t, a, b, n)
+    for d = 2, 2 * n do
+      wave(t, a, b, d, { range = { math.max(1, d - n) + 1, math.min(n, d - 1) + 1 }, p = 2 })
+    end
+  end, peer.lcs_in_cells)
 end
 
 local function k_means()
@@ -140,8 +131,8 @@ local RACES = {
   { name = "squared differences, 16M", run = squared_differences },
   { name = "sparse product, 1M rows of 8", run = sparse_product(1 << 20, 8, 2) },
   { name = "sparse product, 20k rows of 32", run = sparse_product(20000, 32, 50) },
-  { name = "LCS wavefront, 6000²", run = lcs_wavefront },
-  { name = "LCS in three vectors, 30000²", run = lcs_in_vectors },
+  { name = "LCS wavefront, 6000², in tiles", run = lcs_in_tiles },
+  { name = "LCS wavefront, 6000², cell by cell", run = lcs_in_cells },
   { name = "k-means, 200k points, k = 16", run = k_means },
 }
 for _, each in ipairs(RACES) do

@@ -54,8 +54,33 @@ static int product(lua_State *L) {
     return 0;
 }
 
-/* lcs(t, a, b) is the whole wavefront, with no Lua between its diagonals. */
-static int lcs(lua_State *L) {
+/* lcs_in_tiles(t, a, b) */
+static int lcs_in_tiles(lua_State *L) {
+    enum { T = 128 };
+    int32_t *restrict t = array(L, 1)->data;
+    const uint8_t *a = array(L, 2)->data, *b = array(L, 3)->data;
+    int64_t n = array(L, 2)->length, m = array(L, 3)->length;
+    int64_t down = (n + T - 1) / T, across = (m + T - 1) / T;
+    for (int64_t d = 0; d <= down + across - 2; d++) {
+        int64_t first = d < across ? 0 : d - across + 1, last = d < down ? d : down - 1;
+#pragma omp parallel for num_threads(2) firstprivate(t, a, b, d, n, m)
+        for (int64_t i = first; i <= last; i++) {
+            int64_t bottom = (i + 1) * T < n ? (i + 1) * T : n;
+            int64_t right = (d - i + 1) * T < m ? (d - i + 1) * T : m;
+            for (int64_t r = i * T; r < bottom; r++) {
+                int32_t *above = t + r * (m + 1), *row = above + m + 1;
+                for (int64_t c = (d - i) * T; c < right; c++)
+                    row[c + 1] = a[r] == b[c]            ? above[c] + 1
+                                 : above[c + 1] > row[c] ? above[c + 1]
+                                                         : row[c];
+            }
+        }
+    }
+    return 0;
+}
+
+/* lcs_in_cells(t, a, b) is the whole wavefront, with no Lua between its diagonals. */
+static int lcs_in_cells(lua_State *L) {
     int32_t *restrict t = array(L, 1)->data;
     const uint8_t *a = array(L, 2)->data, *b = array(L, 3)->data;
     int64_t n = array(L, 2)->length, m = array(L, 3)->length;
@@ -69,25 +94,6 @@ static int lcs(lua_State *L) {
         }
     }
     return 0;
-}
-
-/* lcs_in_vectors(new, old, older, a, b) keeps only three diagonals. */
-static int lcs_in_vectors(lua_State *L) {
-    int32_t *waves[] = {array(L, 1)->data, array(L, 2)->data, array(L, 3)->data};
-    const uint8_t *a = array(L, 4)->data, *b = array(L, 5)->data;
-    int64_t n = array(L, 4)->length, m = array(L, 5)->length;
-    for (int64_t d = 2; d <= n + m; d++) {
-        int32_t *restrict next = waves[d % 3];
-        const int32_t *old = waves[(d - 1) % 3], *older = waves[(d - 2) % 3];
-        int64_t first = d - m > 1 ? d - m : 1, last = d - 1 < n ? d - 1 : n;
-#pragma omp parallel for num_threads(2) firstprivate(next, old, older, a, b, d)
-        for (int64_t i = first; i <= last; i++) {
-            int32_t skip = old[i - 1] > old[i] ? old[i - 1] : old[i], match = older[i - 1] + 1;
-            next[i] = a[i - 1] == b[d - i - 1] ? match : skip;
-        }
-    }
-    lua_pushinteger(L, waves[(n + m) % 3][n]);
-    return 1;
 }
 
 /* assign(of, x, c) */
@@ -139,10 +145,10 @@ int luaopen_experiments_peer(lua_State *L) {
         {"heat", heat},
         {"distance", distance},
         {"product", product},
-        {"lcs", lcs},
+        {"lcs_in_cells", lcs_in_cells},
         {"assign", assign},
         {"move", move},
-        {"lcs_in_vectors", lcs_in_vectors},
+        {"lcs_in_tiles", lcs_in_tiles},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);

@@ -26,6 +26,16 @@ for _, subject in ipairs { "messages", "collectives", "kernels", "mapreduce" } d
 end
 
 describe("MPI", function()
+  it("sends a kernel from pl.kernel to the other ranks #unsanitized", function()
+    local run = mpi.run(
+      2,
+      [[local own = world.rank == 0 and assert(pl.kernel { body = "result += i;", reduce = "sum" })
+      local sum = world:broadcast(own, 0)
+      assert(world:allreduce(sum { range = { 5 * world.rank + 1, 5 * world.rank + 5 } }, "sum") == 45)]]
+    )
+    assert.same({ "", 0 }, { run.err, run.code })
+  end)
+
   it("sorts and reduces on seven ranks, which need three stages", function()
     local run = mpi.run(
       7,

@@ -2,9 +2,9 @@
 #include "kernels/compiled/compiled.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/random.h"
+#include "kernels/reduce/reduce.h"
 
 /* Only to choose the number of workers. A body with a loop is taken to repay one for itself. */
 static double seconds_of_iteration(const pl_compiled *compiled) {
@@ -123,19 +123,17 @@ pl_status pl_fail_at(const pl_fault *fault, pl_error *error) {
                    fault->part, fault->line, fault->what, fault->index, fault->size - 1);
 }
 
+static const pl_reduction OPERATIONS[] = {[PL_NO_REDUCTION] = PL_SUM,
+                                          [PL_REDUCE_SUM] = PL_SUM,
+                                          [PL_REDUCE_MIN] = PL_MIN,
+                                          [PL_REDUCE_MAX] = PL_MAX};
+
 pl_scalar pl_empty_result(const pl_compiled *compiled) {
-    bool is_min = compiled->reduction == PL_REDUCE_MIN;
-    if (!is_min && compiled->reduction != PL_REDUCE_MAX)
-        return (pl_scalar){0};
-    if (compiled->result_dtype == PARLAB_F64)
-        return (pl_scalar){.real = is_min ? INFINITY : -INFINITY};
-    return (pl_scalar){.integer = is_min ? INT64_MAX : INT64_MIN};
+    return pl_identity_of(OPERATIONS[compiled->reduction], compiled->result_dtype);
 }
 
 pl_scalar pl_join_results(const pl_compiled *compiled, pl_scalar a, pl_scalar b) {
     bool is_float = compiled->result_dtype == PARLAB_F64;
-    if (compiled->reduction == PL_REDUCE_SUM || (is_float && (isnan(a.real) || isnan(b.real))))
-        return pl_add_scalars(is_float, a, b);
-    bool is_less = is_float ? a.real < b.real : a.integer < b.integer;
-    return is_less == (compiled->reduction == PL_REDUCE_MIN) ? a : b;
+    return pl_unify_nan(compiled->result_dtype,
+                        pl_join_totals(OPERATIONS[compiled->reduction], is_float, a, b));
 }

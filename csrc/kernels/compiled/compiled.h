@@ -29,7 +29,7 @@ void pl_note_passed(const pl_job *job, pl_checks checks);
 /* PL_INVALID, with the fault in words. */
 pl_status pl_fail_at(const pl_fault *fault, pl_error *error);
 
-/* The result of no iterations, and that of two parts. */
+/* The result of no iterations, and that of two parts, by the rules of the built-in reductions. */
 pl_scalar pl_empty_result(const pl_compiled *compiled);
 pl_scalar pl_join_results(const pl_compiled *compiled, pl_scalar a, pl_scalar b);
 

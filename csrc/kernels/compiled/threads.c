@@ -17,8 +17,9 @@ typedef struct {
     int64_t piece, since_look;
 } worker_state;
 
-/* The caller has only just written a call's parts, so each cache line of them that a worker reads is
- * a trip to another core. A short loop would wait for them all, so here they lie side by side. */
+/* The caller has only just written a call's parts, so each cache line of them that a worker reads
+ * is a trip to another core. A short loop would wait for them all, so here they lie side by side.
+ */
 typedef struct {
     alignas(PL_CACHE_LINE) pl_team team;
     atomic_bool has_ended, has_failed;
@@ -31,7 +32,7 @@ typedef struct {
     const pl_stop *stop;
     pl_grid grid;
     int64_t origin[2]; /* the indices of the grid's first cell */
-    pl_fault fault; /* the first */
+    pl_fault fault;    /* the first */
 } execution;
 
 typedef struct {
@@ -149,7 +150,8 @@ static pl_status deal(execution *self, pl_setting given, pl_error *error) {
     bool is_of_indices = self->grid.down.count == rows && self->grid.across.count == cols;
     for (int i = 0; i < 2; i++)
         self->origin[i] = is_of_indices ? indices->first[i] : 0;
-    return pl_team_run(&self->team, self->grid.map != NULL ? run_mapped_cells : run_tiles, self, error);
+    return pl_team_run(&self->team, self->grid.map != NULL ? run_mapped_cells : run_tiles, self,
+                       error);
 }
 
 static bool has_dense_rows(const pl_compiled *compiled, const pl_binding *binding) {
@@ -188,7 +190,8 @@ pl_status pl_run_compiled(pl_job *job, pl_error *error) {
     start_execution(job, checks.level, &self);
     job->result = pl_empty_result(compiled);
     for (int worker = 0; worker < p; worker++)
-        self.workers[worker] = (worker_state){job->result, compiled->has_loops ? 1 : PLAIN_PIECE, 0};
+        self.workers[worker] =
+            (worker_state){job->result, compiled->has_loops ? 1 : PLAIN_PIECE, 0};
 
     status = deal(&self, job->options[PL_COMPILED_PARTITION], error);
     if (self.has_failed)

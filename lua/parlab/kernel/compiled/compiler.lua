@@ -20,7 +20,7 @@ local FLAGS = text.words [[
 local LINKING = text.words "-shared -nodefaultlibs -Wl,-z,defs -lm -lc -lgcc"
 
 -- The modules that write the source.
-local GENERATORS = text.words "dependence device host program signature source tokens"
+local GENERATORS = text.words "dependence device host intervals program signature source tokens"
 
 local USERS_PARTS = text.set "args body helpers flops bytes"
 

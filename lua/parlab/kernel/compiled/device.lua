@@ -85,7 +85,6 @@ local KEYWORDS = text.set "global local constant private kernel half uniform pip
 local ELEMENT_TYPES = text.set "double float long int char int64_t int32_t uint8_t"
 local PREFIXES = text.set "- + ! ~ * & ++ -- sizeof"
 local WITHIN_PRODUCTS = text.set "* / % . -> ++ -- ! ~"
-local TESTS = text.set "if for while switch"
 
 -- OpenCL overloads these, so it neither converts a whole number nor has the names that end in f.
 local MATH = { abs = "PL_ABS(int, ", labs = "PL_ABS(long, ", llabs = "PL_ABS(long, " }
@@ -120,7 +119,7 @@ end
 ---@param list parlab.Token[]
 ---@param functions table<string, true>
 local function rename(list, functions)
-  for at, token in ipairs(list) do
+  for at, token in tokens.each(list) do
     local word, following = token.text, list[at + 1]
     if KEYWORDS[word] then
       token.output = "pl_own_" .. word
@@ -150,7 +149,7 @@ end
 ---@param has_pointers boolean
 local function add_address_spaces(list, depth, has_pointers)
   local header_end = 0
-  for at, token in ipairs(list) do
+  for at, token in tokens.each(list) do
     local word = token.text
     depth = depth + (word == "{" and 1 or word == "}" and -1 or 0)
     header_end = depth == 0 and word == "(" and math.max(header_end, token.partner) or header_end
@@ -184,7 +183,7 @@ local function start_of_product(list, at)
     local is_sign = before.text:find("^[-+]$") and not tokens.ends_operand(list[at - 2])
     local start = opener or at - 1
     local is_macro_head = before.directive and start <= before.directive + 3
-    if is_macro_head or opener and TESTS[list[opener - 1].text] then
+    if is_macro_head or opener and tokens.TESTS[list[opener - 1].text] then
       break
     elseif not (tokens.ends_operand(before) or WITHIN_PRODUCTS[before.text] or is_sign) then
       break
@@ -242,7 +241,7 @@ end
 ---@param part "body"|"helpers"
 local function guard_divisions(program, list, part)
   local guards = {}
-  for at, token in ipairs(list) do
+  for at, token in tokens.each(list) do
     local last = token.text:find("^[/%%]$") and end_of_factor(list, at + 1)
       or token.text:find("^[/%%]=$") and tokens.end_of_expression(list, at + 1)
     local is_code = not token.directive or list[token.directive + 1].text == "define"
@@ -269,8 +268,8 @@ end
 local function translate(program)
   local body, helpers = tokens.read("body", program.body), tokens.read("helpers", program.helpers)
   local functions = {}
-  for at, token in ipairs(helpers) do
-    if helpers[at + 1] and program.defined[token.text] and tokens.is_declared(helpers, at) then
+  for at, token in tokens.each(helpers) do
+    if program.defined[token.text] and tokens.is_declared(helpers, at) then
       functions[token.text] = not is_macro(helpers, at) or nil
     end
   end

@@ -2,6 +2,7 @@
 --
 -- All that names a field comes before the user's text, whose macros may have any name.
 local core = require "parlab.core"
+local intervals = require "parlab.kernel.compiled.intervals"
 local signature = require "parlab.kernel.compiled.signature"
 local source = require "parlab.kernel.compiled.source"
 local tables = require "parlab.base.tables"
@@ -21,11 +22,7 @@ $interface
 #include <stdlib.h>
 
 typedef $total pl_total;
-#ifdef __SIZEOF_INT128__
-typedef __int128 pl_wide;
-#else
-typedef int64_t pl_wide;
-#endif
+$intervals
 
 #define PL_CALL const pl_argument *pl_arguments, const int64_t *pl_sizes
 #define PL_RANGE int64_t pl_top, int64_t pl_bottom, int64_t pl_left, int64_t pl_right
@@ -93,12 +90,10 @@ $definitions
 $loops
 
 static int pl_test($parameters PL_RANGE) {
+    const pl_interval pl_all_i = pl_between(pl_top, pl_bottom - 1);
+    const pl_interval pl_all_j = pl_between(pl_left, pl_right - 1);
     int pl_need = $need;
-    for (int pl_corner = 0; pl_corner < 4; pl_corner++) {
-        const int64_t i = pl_corner & 1 ? pl_top : pl_bottom - 1;
-        const int64_t $j = pl_corner & 2 ? pl_left : pl_right - 1;
 $tests
-    }
     return pl_need;
 }
 
@@ -154,8 +149,8 @@ local LANES = [[
 local UNCHECKED = '__attribute__((no_sanitize("bounds")))'
 
 local TEST = [[
-        if (pl_need < $otherwise && ($formula < 0 || $formula >= $length))
-            pl_need = $otherwise;
+    if (pl_need < $otherwise && !pl_is_within($formula, $length))
+        pl_need = $otherwise;
 ]]
 
 local NESTS = {
@@ -265,15 +260,15 @@ return function(program, device_source)
   values.loops = each(levels, function(level)
     return write_loop(program, tables.update({ level = level }, shared))
   end)
-  values.tests = each(program.bounds, function(bound)
+  values.tests = table.concat(tables.distinct(tables.map(program.bounds, function(bound)
     return fill(TEST, bound)
-  end)
+  end)))
   values.need = program.needs.PL_EVERY_CALL_CHECKED and "PL_EVERY_CALL_CHECKED"
     or next(program.needs)
     or "PL_NOTHING"
   values.interface = core.compiled.interface
   values.total = signature.C_TYPES[program.definition.dtype]
-  values.j = program.index_count == 2 and "j" or "pl_j"
+  values.intervals = intervals.FUNCTIONS
   values.definitions = source.definitions(program, program.helpers)
   values.work, values.device_source = write_work(program.definition), source.quote(device_source)
   return fill(LIBRARY, tables.update(values, shared))

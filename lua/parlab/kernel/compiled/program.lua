@@ -2,6 +2,10 @@
 -- argument is rewritten, so that it follows a view's steps and can be checked:
 --
 --   u[a][b]   becomes   (u + PL_AT(.., (a)) * pl_u_row)[PL_AT(.., (b)) * PL_STEP(pl_u_step)]
+--
+-- The usual loop leaves a subscript unchecked if its interval is found to be in range before the
+-- call, or if it is fixed, so that one checked call vouches for later ones.
+local intervals = require "parlab.kernel.compiled.intervals"
 local new_dependence = require "parlab.kernel.compiled.dependence"
 local signature = require "parlab.kernel.compiled.signature"
 local tables = require "parlab.base.tables"
@@ -14,11 +18,11 @@ local tokens = require "parlab.kernel.compiled.tokens"
 ---@field line integer
 ---@field what string
 
----A linear subscript, to test at the corners of the range.
+---A subscript whose interval is tested before each call.
 ---@class parlab.Bound
 ---@field formula string
 ---@field length string
----@field otherwise string what the call needs if it fails there
+---@field otherwise string what the call needs if that fails
 
 ---@class parlab.Program: parlab.Signature
 ---@field definition parlab.KernelDefinition
@@ -37,6 +41,9 @@ local tokens = require "parlab.kernel.compiled.tokens"
 
 local LOOPS = text.set "for while goto"
 
+-- By whether a subscript is fixed.
+local NEEDS = { [true] = "PL_ONE_CHECKED_CALL", [false] = "PL_EVERY_CALL_CHECKED" }
+
 ---@param side parlab.Side
 ---@return string
 local function length_of(side)
@@ -50,10 +57,9 @@ end
 ---@param length string
 ---@return string level from which it is checked
 local function classify(program, dependence, first, last, length)
-  local formula = dependence and dependence:formula(first, last)
+  local formula = dependence and intervals.formula(dependence, program.defined, first, last)
   if dependence and formula then
-    local otherwise = first < dependence.barrier and "PL_ONE_CHECKED_CALL"
-      or "PL_EVERY_CALL_CHECKED"
+    local otherwise = NEEDS[dependence:is_fixed(first, last)]
     table.insert(program.bounds, { formula = formula, length = length, otherwise = otherwise })
   elseif dependence and dependence:is_fixed(first, last) then
     program.needs.PL_ONE_CHECKED_CALL = true
@@ -133,7 +139,7 @@ end
 ---@param list parlab.Token[]
 ---@param dependence? parlab.Dependence
 local function rewrite_accesses(program, list, dependence)
-  for at, token in ipairs(list) do
+  for at, token in tokens.each(list) do
     local parameter = tokens.is_name(list, at) and program.by_name[token.text]
     if parameter and parameter.rank > 0 and (dependence or is_free_in_macro(list, at)) then
       rewrite_access(program, list, at, dependence)
@@ -146,10 +152,9 @@ end
 ---@param dependence parlab.Dependence
 local function note_other_subscripts(program, dependence)
   local list = dependence.list
-  for at, token in ipairs(list) do
+  for at, token in tokens.each(list) do
     if token.text == "[" and not token.output and not tokens.is_declared(list, at - 1) then
-      local is_fixed = dependence:is_fixed(at + 1, token.partner - 1)
-      program.needs[is_fixed and "PL_ONE_CHECKED_CALL" or "PL_EVERY_CALL_CHECKED"] = true
+      program.needs[NEEDS[dependence:is_fixed(at + 1, token.partner - 1)]] = true
     end
   end
 end
@@ -160,7 +165,7 @@ end
 ---@return boolean
 local function may_collide(parameter, dependence)
   local list, is_read, has_shared_write = dependence.list, false, false
-  for at, token in ipairs(list) do
+  for at, token in tokens.each(list) do
     local openers = token.text == parameter.name and find_subscripts(list, at, parameter.rank)
     if openers and #openers == parameter.rank then
       local after, before = list[list[openers[#openers]].partner + 1].text, list[at - 1].text
@@ -180,7 +185,7 @@ end
 ---@param list parlab.Token[]
 ---@param is_helper boolean
 local function survey(program, list, is_helper)
-  for at, token in ipairs(list) do
+  for at, token in tokens.each(list) do
     program.has_loops = program.has_loops or LOOPS[token.text] or false
     if token.kind == "name" and list[at + 1].text == "(" and tokens.is_declared(list, at) then
       program.defined[token.text] = true

@@ -20,7 +20,26 @@ local IS_CLOSER = text.set ") ] }"
 local LONG_SYMBOLS = text.set "<<= >>= ... ++ -- -> << >> <= >= == != && || += -= *= /= %= &= |= ^="
 local BEFORE_EXPRESSIONS = text.set "return else do case goto sizeof"
 
+tokens.TESTS = text.set "if for while switch"
 tokens.ASSIGNMENTS = text.set "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
+
+-- So a rule may look at a token's neighbours without minding the ends.
+local ENDLESS = {
+  __index = function()
+    return { text = "", kind = "edge", line = 1, space = "" }
+  end,
+}
+
+---In place of `ipairs`, which would never end.
+---@param list parlab.Token[]
+---@return fun(): integer?, parlab.Token
+function tokens.each(list)
+  local at = 0
+  return function()
+    at = at + 1
+    return at <= #list and at or nil, list[at]
+  end
+end
 
 ---@param source string
 ---@param at integer
@@ -74,7 +93,7 @@ end
 ---@param list parlab.Token[]
 local function match_brackets(part, list)
   local open = {}
-  for at, token in ipairs(list) do
+  for at, token in tokens.each(list) do
     local opener = list[open[#open] or 0]
     if CLOSERS[token.text] and #open == DEEPEST then
       errors.fail("%s:%d: error: brackets may nest %d deep", part, token.line, DEEPEST)
@@ -94,9 +113,9 @@ end
 ---It fails, as a compiler would, if the brackets do not match.
 ---@param part string what messages call the source
 ---@param source string
----@return parlab.Token[] list with an edge at 0, and one as its last
+---@return parlab.Token[] list whose last is an edge
 function tokens.read(part, source)
-  local list = { [0] = { text = "", kind = "edge", line = 1, space = "" } }
+  local list = setmetatable({}, ENDLESS)
   local at, line, directive = 1, 1, nil
   repeat
     local first = skip_space(source, at)
@@ -121,7 +140,7 @@ end
 ---@return string source with the changes
 function tokens.write(list)
   local pieces = {}
-  for at, token in ipairs(list) do
+  for at, token in tokens.each(list) do
     pieces[at] = token.space .. (token.output or token.text)
   end
   return table.concat(pieces)
@@ -190,6 +209,25 @@ end
 function tokens.start_of_statement(list, at)
   while at > 1 and not list[at - 1].text:find("^[;{}]$") and list[at - 2].text ~= "for" do
     at = at - 1
+  end
+  return at
+end
+
+---The last token of the statement that starts at `at`.
+---@param list parlab.Token[]
+---@param at integer
+---@return integer
+function tokens.end_of_statement(list, at)
+  local word, after_test = list[at].text, list[at + 1].partner
+  if word == "{" then
+    return list[at].partner --[[@as integer]]
+  elseif tokens.TESTS[word] and after_test then
+    local last = tokens.end_of_statement(list, after_test + 1)
+    local has_else = word == "if" and list[last + 1].text == "else"
+    return has_else and tokens.end_of_statement(list, last + 2) or last
+  end
+  while at < #list and list[at].text ~= ";" and list[at + 1].text ~= "}" do
+    at = (CLOSERS[list[at].text] and list[at].partner or at) + 1
   end
   return at
 end

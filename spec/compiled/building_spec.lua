@@ -1,0 +1,107 @@
+local lfs = require "lfs"
+local pl = require "parlab"
+local support = require "spec.support"
+
+describe("pl.kernel", function()
+  it("returns a compile error with the line that has it", function()
+    for expected, options in pairs {
+      ["^body:2: error: .*missing.*\n    x%[i%] %+= missing;$"] = { body = "x[i] = 1;\nx[i] += missing;" },
+      ["^body:1: error: .*subscript is not an integer"] = { body = "x[0.5] = 1;" },
+      ["^body:1: error: .*nowhere"] = { body = "x[i] = nowhere(1);" },
+      ["^body:2: error: expected '%)'"] = { body = "\nx[i] = (1;" },
+      ["^helpers:3: error: "] = { body = "", helpers = "\n\nint f(void) { return 1 +; }" },
+      ["%-fno%-such%-flag"] = { body = "", flags = "-fno-such-flag" },
+    } do
+      options.args = "double x[n]"
+      local kernel, message = pl.kernel(options)
+      assert.is_nil(kernel)
+      assert.matches(expected, message)
+    end
+  end)
+
+  it("refuses arguments that it cannot have", function()
+    for args, expected in pairs {
+      ["short x[n]"] = "the type of x must be double, float, long",
+      ["double x[a][b][c]"] = "x has 3 dimensions",
+      ["double x[2 * n]"] = "a size in args must be a name, a whole number, or such as n + 1",
+      ["double x[n], double x[n]"] = "the name x is given twice",
+      ["double x[n], double n"] = "n is a size, so as an argument it must be a whole number",
+      ["double i[n]"] = "an argument cannot be i",
+      ["x"] = "each of args must be such as",
+      ["const double x[n]"] = "the kernel would give nothing",
+    } do
+      support.contains("pl.kernel: " .. expected, support.error_of(pl.kernel, { args = args, body = "" }))
+    end
+  end)
+
+  it("gives a kernel that is defined again its new meaning, and the old one keeps its own", function()
+    local old = assert(pl.kernel { body = "result += K;", constants = { K = 1 }, reduce = "sum" })
+    local new = assert(old:with { constants = { K = -0.25 } })
+    assert.same({ 4, -1 }, { old { range = 4 }, new { range = 4 } })
+  end)
+end)
+
+describe("the cache of kernels #unsanitized", function()
+  local PRINT_SIX = [[print(assert(pl.kernel { body = "result += i;", reduce = "sum" }) { range = 4 })]]
+
+  local function files_in(folder)
+    local paths = {}
+    for name in lfs.dir(folder) do
+      paths[#paths + 1] = name:find("^%.%.?$") == nil and folder .. "/" .. name or nil
+    end
+    return paths
+  end
+
+  --- Returns a function that runs code with a compiler which keeps count, and returns that count.
+  local function counting(dir)
+    dir("cc", ('#!/bin/sh\necho >> %s\nexec cc "$@"\n'):format(dir("calls", "")))
+    os.execute("chmod +x " .. dir "cc")
+    return function(code, expected)
+      local run = support.lua(code, ("cd %s && CC=./cc XDG_CACHE_HOME=$PWD"):format(dir.path))
+      assert.same({ "", expected }, { run.err, run.out })
+      return #support.read(dir "calls")
+    end
+  end
+
+  it("spares a later process the compiler, unless the file or the compiler has changed", function()
+    local dir <close> = support.folder()
+    local run = counting(dir)
+    assert.same({ 1, 1 }, { run(PRINT_SIX, "6.0\n"), run(PRINT_SIX, "6.0\n") })
+    assert.equal("rwx------", lfs.attributes(dir "parlab/kernels", "permissions"))
+    local library = files_in(dir "parlab/kernels")[1]
+    support.write(library, support.read(library):sub(1, 5000))
+    assert.equal(2, run(PRINT_SIX, "6.0\n"))
+    dir("cc", support.read(dir "cc") .. "# a new version\n")
+    assert.equal(3, run(PRINT_SIX, "6.0\n"))
+    os.execute("chmod 777 " .. dir "parlab/kernels")
+    assert.equal(4, run(PRINT_SIX, "6.0\n"), "others could have written that file")
+    assert.equal(2, #files_in(dir "parlab/kernels"))
+  end)
+
+  it("notices a change in a header of the user's", function()
+    local dir <close> = support.folder()
+    local run, code = counting(dir), PRINT_SIX:gsub('i;"', [[K;", helpers = '#include "k.h"']])
+    dir("k.h", "#define K 1")
+    run(code, "4.0\n")
+    dir("k.h", "#define K 10")
+    run(code, "40.0\n")
+  end)
+
+  it("is filled by several processes at once", function()
+    local dir <close> = support.folder()
+    local command = "lua5.4 -l pl=parlab -e " .. support.quote(PRINT_SIX)
+    local run = support.shell(("export XDG_CACHE_HOME=%s; %s wait"):format(dir.path, (command .. " & "):rep(3)))
+    assert.same({ "", ("6.0\n"):rep(3) }, { run.err, run.out })
+    assert.equal(1, #files_in(dir "parlab/kernels"))
+  end)
+
+  it("is not needed, but a compiler is, and clang will do", function()
+    local dir <close> = support.folder()
+    local homeless = "env -u HOME -u XDG_CACHE_HOME CC=clang TMPDIR=" .. dir.path
+    assert.equal("6.0\n", support.lua(PRINT_SIX, homeless).out)
+    assert.same({}, files_in(dir.path))
+    support.contains("the C compiler no-cc, which the variable CC names", support.lua(PRINT_SIX, "CC=no-cc").err)
+    os.execute(("ln -s $(command -v lua5.4) %s"):format(dir.path))
+    support.contains("there is no cc, gcc or clang on the PATH", support.lua(PRINT_SIX, "CC= PATH=" .. dir.path).err)
+  end)
+end)

@@ -1,0 +1,54 @@
+local compiled = require "spec.compiled.support"
+local opencl = require "spec.opencl.support"
+local pl = require "parlab"
+local support = require "spec.support"
+
+describe("a kernel from pl.kernel on a device", function()
+  local device = opencl.device(it, pending)
+  if not device then
+    return
+  end
+  local ON_DEVICE = { backend = "opencl", device = device }
+
+  it("steps the heat equation on views, with the layouts for a CPU and for a GPU", function()
+    local heat, u = compiled.heat(), compiled.whole_numbers({ 70, 9 }):transpose()
+    for _, variant in ipairs { "vector", "coalesced" } do
+      local v = pl.zeros({ 10, 80 }):view({ 2, 10 }, { 11, 80 })
+      assert(heat(v, u, 0.25, { backend = "opencl", device = device, margin = 1, variant = variant }))
+      assert.same(compiled.heat_in_lua(u, 0.25), v:totable())
+    end
+    local v <close> = device:zeros { 9, 70 }
+    assert.same(compiled.heat_in_lua(u, 0.5), heat(v, u, 0.5, { margin = 1 }):download():totable())
+    support.raises("heat: v is not const, so it must not overlap u", heat, v, v, 1)
+  end)
+
+  it("gives C its meaning where OpenCL has another", function()
+    local kernel = compiled.new(
+      "const double x[n][d], const double local[d], long long k",
+      [[static const int signs[2] = {1, -1};
+      result += dot(x[i], local, d) * signs[WRAP(i, k)] + sqrt(i * i) + (abs(-3) - 5) / one() + 1.0 / (n - 9);]],
+      {
+        reduce = "sum",
+        helpers = [[#include <math.h>
+        #define WRAP(a, n) ((a) % (n))
+        static const double weights[] = {1, 2, 4};
+        int one(void) { return 1LL; }
+        static inline double dot(const double *a, const double b[], int d) {
+          double sum = 0;
+          for (int k = 0; k < d; k++) sum += a[k] * b[k] / weights[k];
+          return sum;
+        }]],
+      }
+    )
+    local x, y = pl.zeros({ 5, 3 }):fill(4), pl.array { 1, 1, 1 }
+    assert.equal(7 + 10 - 2 * 5 - 0.25 * 5, kernel(x, y, 2, ON_DEVICE))
+    assert.equal(math.huge, kernel(pl.zeros { 9, 3 }, y, 2, ON_DEVICE))
+    support.raises("kernel: helpers:2: an integer is divided by zero", kernel, x, y, 0, ON_DEVICE)
+  end)
+
+  it("has its subscripts checked", function()
+    local gather, at = compiled.gather(), pl.array({ 0, 7 }, "i32")
+    local message = "kernel: body:1: the subscript at[i] in x[at[i]] is 7, out of the range 0 to 1"
+    support.raises(message, gather, pl.zeros(2), pl.zeros(2), at, ON_DEVICE)
+  end)
+end)
