@@ -89,7 +89,7 @@ static pl_status prepare(pl_args args, int first, const pl_setting *settings, pl
         pl_raise(args, "%s", error->message);
     pl_plan_call(args, call);
     find_room_for_result(args, first, (int)settings[PL_THREADS_OUT].integer, call);
-    bool may_race = kernel->compiled != NULL && kernel->compiled->may_collide;
+    bool may_race = kernel->compiled != NULL && kernel->compiled->may_race[0];
     if (call->team.p == 0)
         call->team.p = may_race || call->team.backend == pl_run_serial
                            ? 1

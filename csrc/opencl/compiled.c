@@ -104,14 +104,14 @@ static void fetch_all(pl_cl_run *run, const operand *operands) {
 }
 
 /* Enough work-items to fill the device. On a GPU, neighbours take neighbouring elements. */
-static void lay_out_items(const pl_cl_run *run, bool is_alone, request *call) {
+static void lay_out_items(const pl_cl_run *run, const int *may_race, request *call) {
     enum { FOR_A_CPU_UNIT = 64, FOR_A_GPU_UNIT = 2048 };
     int64_t rows = pl_max(1, pl_index_count(&call->indices, 0));
-    int64_t cols = pl_max(1, pl_index_count(&call->indices, 1));
+    int64_t cols = may_race[1] ? 1 : pl_max(1, pl_index_count(&call->indices, 1));
     bool is_cpu = run->variant == PL_CL_FOR_CPU;
     int64_t most = (int64_t)run->device->limits.units * (is_cpu ? FOR_A_CPU_UNIT : FOR_A_GPU_UNIT);
     int64_t group = run->shape.group;
-    if (is_alone) {
+    if (may_race[0]) {
         call->down = call->across = 1;
     } else if (is_cpu || cols < group) {
         call->down = pl_round_up(pl_min(rows, most), group);
@@ -169,12 +169,14 @@ static void read_answer(pl_cl_run *run, const answer *reply, int64_t results) {
 void pl_cl_run_compiled(pl_cl_run *run, pl_cl_wishes wishes) {
     const pl_job *job = run->job;
     pl_checks checks = pl_choose_checks(job);
-    build(run, checks.level, wishes.is_alone ? 1 : wishes.group);
+    static const int none[2];
+    const int *may_race = wishes.avoids_races ? job->kernel->compiled->may_race : none;
+    build(run, checks.level, may_race[0] ? 1 : wishes.group);
     if (run->status != PL_OK)
         return;
     request call = {0};
     fill_request(job, &call);
-    lay_out_items(run, wishes.is_alone, &call);
+    lay_out_items(run, may_race, &call);
     bool reduces = job->kernel->compiled->reduction != PL_NO_REDUCTION;
     int64_t results = reduces ? call.down * call.across : 0;
     size_t bytes = sizeof(answer) + (size_t)results * sizeof(pl_scalar);

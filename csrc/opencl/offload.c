@@ -187,8 +187,8 @@ static pl_status run_on_device(pl_job *job, pl_error *error) {
         return PL_SYSTEM;
     pthread_mutex_lock(&device->turn);
     if (job->binding != NULL) {
-        pl_cl_run_compiled(
-            &run, (pl_cl_wishes){offload->in, offload->copies, offload->group, offload->is_alone});
+        pl_cl_run_compiled(&run, (pl_cl_wishes){offload->in, offload->copies, offload->group,
+                                                offload->avoids_races});
     } else {
         pl_cl_specialise(&run, choose_shape(&run, offload), offload->group);
         execute(&run, offload);

@@ -13,8 +13,8 @@ typedef struct {
     int group;                    /* 0 to leave it to the tuning */
     const pl_cl_shape *candidate; /* NULL, or the one of the variant's shapes to take */
     pl_cl_tuning tuning;
-    bool copies;   /* even where memory could be shared */
-    bool is_alone; /* one work-item does it all, since several could race */
+    bool copies;       /* even where memory could be shared */
+    bool avoids_races; /* a compiled kernel's indices that may race are not shared out */
     const pl_cl_buffer *in[PL_MOST_PARAMETERS], *out; /* NULL for the job's arrays on the host */
 
     /* What the last run did. */

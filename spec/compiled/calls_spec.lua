@@ -92,6 +92,8 @@ describe("a compiled kernel", function()
     local counts = count(x, pl.zeros(256, "i64"), { profile = profile })
     assert.equal(1, profile.p)
     assert.same(pl.kernels.histogram(x):totable(), counts:totable())
+    local sums = new("double x[n]", "if (i > 0) x[i] += x[i - 1];")(pl.zeros(1e6):fill(1), { profile = profile })
+    assert.same({ 1, 1e6 }, { profile.p, sums[#sums] })
   end)
 
   it("profiles itself, with its flops and bytes", function()
@@ -134,6 +136,17 @@ describe("a compiled kernel", function()
     assert.equal(expected, norm)
   end)
 
+  it("takes its parents' results in a graph, arrays and numbers alike", function()
+    local graph, result = pl.dag.new(), pl.dag.result
+    local scale = new("double x[n], double by", "x[i] *= by;")
+    graph:task("x", { run = { kernel = scale, pl.array({ { 1, 0 }, { 2, 0 } }):column(1), 2 } })
+    graph:task("norm", { run = { kernel = compiled.dot(), result "x", result "x" } })
+    graph:task("y", { run = { kernel = scale, pl.array { 1, 3 }, result "norm" } })
+    graph:task("total", { run = { kernel = "sum", result "x" } })
+    local results = assert(graph:run { p = 2 }).results
+    assert.same({ { 20, 60 }, 6 }, { results.y:totable(), results.total })
+  end)
+
   it("stops on Ctrl-C, though each iteration is slow #unsanitized", function()
     local run = support.lua [[
       local slow = assert(pl.kernel { body = "for (int k = 0; k < 1e6; k++) result += sin(k + i);", reduce = "sum" })
@@ -161,7 +174,7 @@ describe("a study of a compiled kernel", function()
     for _, given in ipairs { { n = 12, args = { alpha = 0.2 } }, { n = 12, args = make }, { args = { make(12) } } } do
       given.kernel, given.margin, given.p = heat, 1, { 1, 2 }
       local point = measure(given).points[2]
-      assert.same({ 12, 700, 1600, 2 }, { point.n, point.work.flops, point.work.bytes, #point.busy })
+      assert.same({ 12, 700, 1600, 2 }, { point.n, point.work.flops, point.work.bytes, #point.busy[1] })
     end
     raises("pl.measure: give the kernel's scalar alpha, as in args = { alpha = 1 }", measure, { kernel = heat })
   end)

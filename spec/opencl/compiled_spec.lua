@@ -46,6 +46,12 @@ describe("a kernel from pl.kernel on a device", function()
     support.raises("kernel: helpers:2: an integer is divided by zero", kernel, x, y, 0, ON_DEVICE)
   end)
 
+  it("keeps a row to one work-item if its cells update one element", function()
+    local add_rows = compiled.new("const double a[m][n], double sums[m]", "sums[i] += a[i][j];")
+    local sums = add_rows(pl.zeros({ 2, 1e5 }):fill(1), pl.zeros(2), ON_DEVICE)
+    assert.same({ 1e5, 1e5 }, sums:totable())
+  end)
+
   it("has its subscripts checked", function()
     local gather, at = compiled.gather(), pl.array({ 0, 7 }, "i32")
     local message = "kernel: body:1: the subscript at[i] in x[at[i]] is 7, out of the range 0 to 1"

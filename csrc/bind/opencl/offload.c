@@ -73,7 +73,7 @@ static void read_binding(pl_args args, int first, const pl_setting *settings, pl
     pl_read_binding(args, first, on_device, call);
     offload->out = call->out != 0 ? offload->in[call->out - first] : NULL;
     call->download = offload->out != NULL ? pl_cl_download_result : NULL;
-    offload->is_alone = compiled->may_collide && settings[PL_OPENCL_P].integer == 0;
+    offload->avoids_races = settings[PL_OPENCL_P].integer == 0;
 }
 
 /* The result lies on the device if an input does. */

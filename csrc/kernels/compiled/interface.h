@@ -74,7 +74,7 @@ typedef struct pl_compiled {
     int reduction, result_dtype;
     int has_loops;   /* so an iteration may take any time */
     int calls;       /* of functions, in an iteration without loops */
-    int may_collide; /* two iterations seem able to update one element */
+    int may_race[2]; /* iterations with different i seem to depend on each other; likewise for j */
 
     pl_compiled_loop *loops[PL_CHECK_LEVELS];
     int (*review)(const pl_argument *arguments, const int64_t *sizes, const pl_indices *indices);

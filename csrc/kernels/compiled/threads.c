@@ -134,7 +134,7 @@ static void run_tiles(void *context, pl_worker *worker) {
     const pl_loop *down = &self->grid.down, *across = &self->grid.across;
     int64_t row = worker->index / across->p, col = worker->index % across->p;
     for (int64_t k = 0; k < pl_loop_ranges(down, row) && !should_stop(self); k++)
-        for (int64_t m = 0; m < pl_loop_ranges(across, col); m++)
+        for (int64_t m = 0; m < pl_loop_ranges(across, col) && !should_stop(self); m++)
             run_cells(self, worker->index, pl_loop_range(down, row, k),
                       pl_loop_range(across, col, m));
 }

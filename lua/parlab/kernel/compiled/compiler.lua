@@ -22,9 +22,12 @@ local LINKING = text.words "-shared -nodefaultlibs -Wl,-z,defs -lm -lc -lgcc"
 -- The modules that write the source.
 local GENERATORS = text.words "dependence device host intervals program signature source tokens"
 
+-- Its messages are read in English, and what is preloaded into this process is not meant for it.
+local SETTINGS = { "LC_ALL=C", "LD_PRELOAD=" }
+
 local USERS_PARTS = text.set "args body helpers flops bytes"
 
----Every program of this name on the PATH, since the first may only pass the work on, as ccache does.
+---Every program of this name on the PATH: the first may only pass the work on, as ccache does.
 ---@param name string
 ---@return string[] stamps
 local function find_programs(name)
@@ -89,7 +92,7 @@ end
 ---@param definition parlab.KernelDefinition
 ---@return string output
 local function run(words, definition)
-  local outcome = must(core.process.run(words, { "LC_ALL=C" }, { capture = true }))
+  local outcome = must(core.process.run(words, SETTINGS, { capture = true }))
   if outcome.status ~= 0 then
     local message = explain(outcome.errors, definition)
       or ("%s failed: %s"):format(words[1], process.failure_of(outcome))
@@ -100,7 +103,7 @@ end
 
 ---@param compiler string[]
 ---@param flags string[]
----@return string text that changes with parlab, the compiler, the flags and the files that they name
+---@return string text that changes with parlab, the compiler, and the files that the flags name
 local function identify(compiler, flags)
   local parts = tables.join({ core.version, compiled.interface }, compiler, FLAGS, LINKING)
   for _, name in ipairs(package and package.searchpath and GENERATORS or {}) do
@@ -119,9 +122,11 @@ end
 ---@param definition parlab.KernelDefinition
 ---@return boolean
 local function may_include_own_files(definition)
-  local code, flags = definition.helpers .. definition.body, " " .. table.concat(definition.flags, " ")
+  local code = definition.helpers .. definition.body
+  local flags = " " .. table.concat(definition.flags, " ")
   local has_folders = flags:find(" %-[Ii]") or compiled.variable "CPATH"
-  return code:find('#%s*include%s*"') or has_folders and code:find("#%s*include") or false
+  local pattern = has_folders and "#%s*include" or '#%s*include%s*"'
+  return (code:find(pattern) or flags:find(" %-include")) ~= nil
 end
 
 ---The stamps of all the files that the source includes.

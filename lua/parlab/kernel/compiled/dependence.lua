@@ -118,21 +118,22 @@ function Dependence:is_fixed(first, last)
   return first < self.barrier and not self:has_data(first, last)
 end
 
----Whether i is a part of an expression, other than within a subscript.
+---Whether an index is a part of an expression, other than within a subscript.
+---@param index string
 ---@param first integer
 ---@param last integer
 ---@param seen? table<string, true>
 ---@return boolean
-function Dependence:follows_i(first, last, seen)
+function Dependence:follows(index, first, last, seen)
   seen = seen or {}
   while first <= last do
     local token = self.list[first]
-    if token.text == "i" then
+    if token.text == index then
       return true
     elseif not seen[token.text] then
       seen[token.text] = true
       for _, each in ipairs(self.assignments[token.text] or {}) do
-        if self:follows_i(each.first, each.last, seen) then
+        if self:follows(index, each.first, each.last, seen) then
           return true
         end
       end

@@ -2,6 +2,7 @@
 -- this file mends where the same text would not compile there, or would mean something else.
 local signature = require "parlab.kernel.compiled.signature"
 local source = require "parlab.kernel.compiled.source"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local tokens = require "parlab.kernel.compiled.tokens"
 
@@ -43,7 +44,8 @@ static long pl_at(global long *fault, int checks, int site, long length, long at
 #define PL_STEP(step) 1
 #define PL_AT(level, site, length, index) pl_at(pl_fault, PL_LEVEL >= level, site, length, index)
 #define PL_DIVISOR(site, a, b) ({ __typeof__((b) + 0) pl_d = (b); \
-    (__typeof__((a) / pl_d))0.5f == 0 && pl_d == 0 ? (int)pl_report(pl_fault, site, -1, 0) + 1 : pl_d; })
+    (__typeof__((a) / pl_d))0.5f == 0 && pl_d == 0 \
+        ? (int)pl_report(pl_fault, site, -1, 0) + 1 : pl_d; })
 #define PL_ABS(type, a) ((type)abs((type)(a)))
 #define PL_MATH_1(type, f, a) f((type)(a))
 #define PL_MATH_2(type, f, a, b) f((type)(a), (type)(b))
@@ -57,7 +59,7 @@ static long pl_at(global long *fault, int checks, int site, long length, long at
 #define PL_EACH(k, first, end, item, items) for (long k = first + item; k < end; k += items)
 #endif
 
-static void pl_do(global long *pl_fault, $parameters const long i, const long $j, pl_total *pl_result);
+static void pl_do(global long *pl_fault, $parameters long, long, pl_total *);
 static pl_total pl_empty(void);
 
 kernel void pl_main(global const long *call, global long *out $arrays) {
@@ -65,6 +67,7 @@ kernel void pl_main(global const long *call, global long *out $arrays) {
     const long down = call[4], across = call[5], item = get_global_id(0);
     global const long *pl_sizes = call + 6;
     global const pl_argument *pl_arguments = (global const pl_argument *)(call + PL_ARGUMENTS_AT);
+    global pl_total *results = (global pl_total *)(out + 3);
     $copies
     pl_total result = pl_empty();
     PL_EACH(row, top, bottom, item / across, down)
@@ -83,6 +86,8 @@ $iteration
 
 local KEYWORDS = text.set "global local constant private kernel half uniform pipe generic complex"
 local ELEMENT_TYPES = text.set "double float long int char int64_t int32_t uint8_t"
+local CAST_TYPES = text.set "unsigned short size_t uint32_t uint64_t"
+tables.update(CAST_TYPES, ELEMENT_TYPES)
 local PREFIXES = text.set "- + ! ~ * & ++ -- sizeof"
 local WITHIN_PRODUCTS = text.set "* / % . -> ++ -- ! ~"
 
@@ -154,6 +159,7 @@ local function add_address_spaces(list, depth, has_pointers)
     depth = depth + (word == "{" and 1 or word == "}" and -1 or 0)
     header_end = depth == 0 and word == "(" and math.max(header_end, token.partner) or header_end
     local is_outside = depth == 0 and at > header_end and not token.directive
+    local is_element = has_pointers and ELEMENT_TYPES[word]
     if word == "=" and is_outside then
       local start = tokens.start_of_statement(list, at)
       while list[start].directive do
@@ -162,9 +168,9 @@ local function add_address_spaces(list, depth, has_pointers)
       surround(list[start], "constant ")
     elseif word == "static" and depth > 0 then
       token.output = ""
-    elseif has_pointers and ELEMENT_TYPES[word] and list[at + 1].text == "*" then
+    elseif is_element and list[at + 1].text == "*" then
       surround(token, "global ")
-    elseif has_pointers and ELEMENT_TYPES[word] and at < header_end and list[at + 2].text == "[" then
+    elseif is_element and at < header_end and list[at + 2].text == "[" then
       surround(token, "global ")
       for inner = at + 3, list[at + 2].partner - 1 do
         list[inner].output = ""
@@ -201,7 +207,8 @@ local function end_of_factor(list, at)
     at = at + 1
   end
   local last = list[at].partner or math.min(at, #list - 1)
-  if list[at].text == "(" and ELEMENT_TYPES[list[last - 1].text] and list[at - 1].text ~= "sizeof" then
+  local has_type = list[at].text == "(" and CAST_TYPES[list[last - 1].text]
+  if has_type and list[at - 1].text ~= "sizeof" then
     return end_of_factor(list, last + 1)
   end
   while true do
@@ -226,9 +233,10 @@ end
 local function may_vary(program, list, first, last)
   for at = first, last do
     local word = list[at].text
+    local is_constant = program.definition.constants[word] or program.macros[word]
     if word == "sizeof" then
       return false
-    elseif list[at].kind == "name" and not (program.definition.constants[word] or word:find("^%u")) then
+    elseif list[at].kind == "name" and not is_constant then
       return true
     end
   end
@@ -252,7 +260,8 @@ local function guard_divisions(program, list, part)
       for each = start_of_product(list, at), at - 1 do
         table.insert(dividend, list[each].output or list[each].text)
       end
-      local opening = (" PL_DIVISOR(%d, (%s), ("):format(#program.sites, table.concat(dividend, " "))
+      local template = " PL_DIVISOR(%d, (%s), ("
+      local opening = template:format(#program.sites, table.concat(dividend, " "))
       table.insert(guards, { at = at, last = last, opening = opening })
     end
   end
@@ -301,12 +310,13 @@ return function(program)
     operand.name = "pl_" .. number
   end
   local has_two = program.index_count == 2
-  values.parameters, values.values = source.list(operands, "declaration"), source.list(operands, "name")
+  values.parameters = source.list(operands, "declaration")
+  values.values = source.list(operands, "name")
   values.arrays, values.copies = table.concat(arrays), table.concat(copies, " ")
   values.j, values.column = has_two and "j" or "pl_j", has_two and "column" or "0"
   values.inner = has_two and "PL_EACH(column, left, right, item % across, across)" or ""
   values.total = program.definition.dtype == "f64" and "pl_real" or signature.C_TYPES.i64
-  values.store = program.definition.reduce and "((global pl_total *)(out + 3))[item] = result;" or ""
+  values.store = program.definition.reduce and "results[item] = result;" or ""
   values.definitions = source.definitions(program, helpers)
   values.iteration =
     source.iteration(program, "pl_do", "global long *pl_fault, " .. values.parameters, body)

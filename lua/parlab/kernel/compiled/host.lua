@@ -49,7 +49,7 @@ __attribute__((visibility("default"))) pl_compiled pl_this_kernel = {
     .parameters = (const pl_parameter[]){$descriptions {0}},
     .size_names = (const char *const[]){$size_names 0},
     .reduction = $reduction, .result_dtype = $result_dtype,
-    .has_loops = $has_loops, .calls = $calls, .may_collide = $may_collide,
+    .has_loops = $has_loops, .calls = $calls, .may_race = {$may_race},
     .loops = {pl_run_PL_CHECK_NONE, pl_run_$usual_level, pl_run_PL_CHECK_ALL},
     .review = pl_review, .count = pl_count,
     .device_source = $device_source,
@@ -229,7 +229,7 @@ local function facts_of(program)
     result_dtype = DTYPE_NUMBERS[definition.dtype],
     has_loops = tostring(program.has_loops),
     calls = program.calls,
-    may_collide = tostring(program.may_collide),
+    may_race = ("%s, %s"):format(program.may_race.i or false, program.may_race.j or false),
     descriptions = each(program.parameters, function(parameter)
       return describe(program, parameter)
     end),

@@ -130,8 +130,8 @@ local function build(fn, definition)
 end
 
 ---A loop body in C, compiled for this processor. Call it with its arguments, and then the options
----of any kernel, `margin` or `range`, and `check`. It returns its reduction, or else the first array
----that it writes.
+---of any kernel, `margin` or `range`, and `check`. It returns its reduction, or else the first
+---array that it writes.
 ---@class parlab.CompiledKernel
 ---@field name string
 ---@field package definition parlab.KernelDefinition

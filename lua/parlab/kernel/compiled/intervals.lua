@@ -1,5 +1,5 @@
 -- Interval arithmetic on subscripts: C that finds, before a call, the least and the most that one
--- can be. It knows + - * / %, min and max, the indices, the whole numbers that no iteration changes,
+-- can be. It knows + - * / %, min and max, the indices, whole numbers that no iteration changes,
 -- locals that are assigned once, and the counters of plain `for` loops.
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
@@ -14,7 +14,8 @@ typedef struct { int64_t low, high; } pl_interval;
 #define PL_LEAST(a, b) ((a) < (b) ? (a) : (b))
 #define PL_MOST(a, b) ((a) > (b) ? (a) : (b))
 #define PL_OPERATION(name, condition, least, most) \
-    static __attribute__((noinline, unused, const)) pl_interval name(pl_interval a, pl_interval b) { \
+    static __attribute__((noinline, unused, const)) pl_interval \
+    name(pl_interval a, pl_interval b) { \
         return a.low <= a.high && b.low <= b.high && (condition) ? pl_between(least, most) \
                                                                  : PL_UNKNOWN; \
     }
@@ -37,7 +38,8 @@ PL_OPERATION(pl_modulo, a.low >= 0 && b.low > 0, 0, PL_LEAST(a.high, b.high - 1)
 PL_OPERATION(pl_min, 1, PL_LEAST(a.low, b.low), PL_LEAST(a.high, b.high))
 PL_OPERATION(pl_max, 1, PL_MOST(a.low, b.low), PL_MOST(a.high, b.high))
 PL_OPERATION(pl_from_to, 1, a.low, b.high)
-PL_OPERATION(pl_by_steps, b.low >= 0 && PL_MOST(a.high, -a.low) + b.high <= INT32_MAX, a.low, a.high)
+PL_OPERATION(pl_by_steps, b.low >= 0 && PL_MOST(a.high, -a.low) + b.high <= INT32_MAX,
+             a.low, a.high)
 ]]
 
 local OPERATORS = {
@@ -97,7 +99,8 @@ function Reader:limit(name, condition, rises)
   local nearest, strict = nil, rises and "<" or ">"
   for _, part in ipairs(self:split(condition[1], condition[2], "&&")) do
     local sign = self.list[part[1]].text == name and self.list[part[1] + 1].text
-    local limit = (sign == strict or sign == strict .. "=") and self:read(part[1] + 2, part[2]) or nil
+    local is_limit = sign == strict or sign == strict .. "="
+    local limit = is_limit and self:read(part[1] + 2, part[2]) or nil
     if sign == strict then
       limit = apply(rises and "pl_subtract" or "pl_add", limit, ONE)
     end
@@ -111,7 +114,8 @@ end
 ---@param opener integer
 ---@return string?
 function Reader:counter(name, start, opener)
-  local _, condition, change = table.unpack(self:split(opener + 1, self.list[opener].partner - 1, ";"))
+  local header = self:split(opener + 1, self.list[opener].partner - 1, ";")
+  local condition, change = header[2], header[3]
   local words = change and tokens.quote(self.list, change[1], change[2]):gsub(" ", "") or ""
   local sign = words:match("^" .. name .. "([-+])%1$") or words:match("^([-+])%1" .. name .. "$")
   local step = ONE ---@type string?
@@ -121,8 +125,10 @@ function Reader:counter(name, start, opener)
   end
   local from = sign and self:read(start.first, start.last)
   local limit = from and self:limit(name, condition, sign == "+")
-  local values = sign == "+" and apply("pl_from_to", from, limit) or apply("pl_from_to", limit, from)
-  return apply("pl_by_steps", values, step)
+  if sign == "-" then
+    from, limit = limit, from
+  end
+  return apply("pl_by_steps", apply("pl_from_to", from, limit), step)
 end
 
 ---@param at integer of a local's name

@@ -34,9 +34,10 @@ local tokens = require "parlab.kernel.compiled.tokens"
 ---@field needs table<string, true> what the other subscripts need; see csrc/kernels/compiled
 ---@field layouts table<string, string> of the arrays that are used as pointers
 ---@field defined table<string, true> the functions and macros of the helpers
+---@field macros table<string, true> those without parameters, which mostly stand for constants
 ---@field has_data_subscripts boolean
 ---@field has_loops boolean
----@field may_collide boolean
+---@field may_race table<string, true> by index
 ---@field calls integer
 
 local LOOPS = text.set "for while goto"
@@ -159,25 +160,34 @@ local function note_other_subscripts(program, dependence)
   end
 end
 
----Whether the body both reads an array, and writes it at a place that does not follow i.
+---Whether iterations that differ in this index seem to depend on each other: the body reads an
+---array, and writes it at a place that does not follow the index; or it writes at i and reads at
+---such as i - 1.
 ---@param parameter parlab.Parameter
 ---@param dependence parlab.Dependence
+---@param index "i"|"j"
 ---@return boolean
-local function may_collide(parameter, dependence)
-  local list, is_read, has_shared_write = dependence.list, false, false
+local function may_race(parameter, dependence, index)
+  local list, seen = dependence.list, {}
+  local own_place = dependence.indices.j and "[i][j]" or "[i]"
   for at, token in tokens.each(list) do
     local openers = token.text == parameter.name and find_subscripts(list, at, parameter.rank)
     if openers and #openers == parameter.rank then
-      local after, before = list[list[openers[#openers]].partner + 1].text, list[at - 1].text
-      local follows_i = tables.find(openers, function(opener)
-        return dependence:follows_i(opener + 1, list[opener].partner - 1)
+      local last = list[openers[#openers]].partner --[[@as integer]]
+      local before, after = list[at - 1].text, list[last + 1].text
+      local place = tokens.quote(list, at + 1, last):gsub(" ", "")
+      local follows = tables.find(openers, function(opener)
+        return dependence:follows(index, opener + 1, list[opener].partner - 1)
       end)
-      local is_write = tokens.ASSIGNMENTS[after] or before == "++" or before == "--"
-      is_read = is_read or after ~= "="
-      has_shared_write = has_shared_write or is_write and not follows_i
+      if tokens.ASSIGNMENTS[after] or before == "++" or before == "--" then
+        seen.shared_write = seen.shared_write or not follows
+        seen.own_write = seen.own_write or place == own_place
+      end
+      seen.read = seen.read or after ~= "="
+      seen.neighbour = seen.neighbour or place:find("%[" .. index .. "[-+]%w+%]")
     end
   end
-  return is_read and has_shared_write or false
+  return (seen.shared_write and seen.read or seen.own_write and seen.neighbour) and true or false
 end
 
 ---A helper that calls a helper may be recursive, and so counts as a loop.
@@ -187,9 +197,12 @@ end
 local function survey(program, list, is_helper)
   for at, token in tokens.each(list) do
     program.has_loops = program.has_loops or LOOPS[token.text] or false
-    if token.kind == "name" and list[at + 1].text == "(" and tokens.is_declared(list, at) then
+    local opens = list[at + 1].text == "("
+    if list[at - 1].text == "define" and not (opens and list[at + 1].space == "") then
+      program.macros[token.text] = true
+    elseif token.kind == "name" and opens and tokens.is_declared(list, at) then
       program.defined[token.text] = true
-    elseif token.kind == "name" and list[at + 1].text == "(" then
+    elseif token.kind == "name" and opens then
       program.calls = program.calls + 1
       program.has_loops = program.has_loops or is_helper and program.defined[token.text] or false
     end
@@ -206,15 +219,18 @@ return function(fn, definition)
   local dependence = new_dependence(body, helpers, program, definition.constants)
   program.definition, program.index_count = definition, dependence.indices.j and 2 or 1
   program.sites, program.bounds, program.needs, program.layouts = {}, {}, {}, {}
-  program.defined, program.calls = {}, 0
+  program.defined, program.may_race, program.calls = {}, {}, 0
+  program.macros = {}
   survey(program, helpers, true)
   survey(program, body, false)
   rewrite_accesses(program, helpers)
   rewrite_accesses(program, body, dependence)
   note_other_subscripts(program, dependence)
-  program.may_collide = nil ~= tables.find(program.parameters, function(parameter)
-    return parameter.written and may_collide(parameter, dependence)
-  end)
+  for index in pairs(dependence.indices) do
+    program.may_race[index] = tables.find(program.parameters, function(parameter)
+      return parameter.written and may_race(parameter, dependence, index)
+    end) and true
+  end
   program.body, program.helpers = tokens.write(body), tokens.write(helpers)
   return program
 end
