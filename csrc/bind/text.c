@@ -1,7 +1,9 @@
 /* Numbers and text whatever the host's locale, and text into files. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -84,6 +86,47 @@ static int file_identity(lua_State *L) {
     return 1;
 }
 
+static const char OPEN_FOLDER[] = "parlab.open_folder";
+
+static int close_folder(lua_State *L) {
+    DIR **folder = luaL_checkudata(L, 1, OPEN_FOLDER);
+    if (*folder != NULL)
+        closedir(*folder);
+    *folder = NULL;
+    return 0;
+}
+
+/* list_folder(path): the names of its plain files, and those of its folders. Links to folders are
+ * left out, since they may lead in a circle. */
+static int list_folder(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1);
+    DIR **folder = lua_newuserdatauv(L, sizeof(DIR *), 0);
+    *folder = NULL;
+    luaL_newmetatable(L, OPEN_FOLDER);
+    lua_pushcfunction(L, close_folder);
+    lua_setfield(L, -2, "__close");
+    lua_setmetatable(L, -2);
+    lua_toclose(L, -1);
+    *folder = opendir(path);
+    if (*folder == NULL)
+        return 0;
+    lua_newtable(L);
+    lua_newtable(L);
+    int files = lua_gettop(L) - 1, folders = files + 1, descriptor = dirfd(*folder);
+    for (struct dirent *entry = readdir(*folder); entry != NULL; entry = readdir(*folder)) {
+        struct stat status;
+        const char *name = entry->d_name;
+        if (name[0] == '.' || fstatat(descriptor, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        int list = S_ISDIR(status.st_mode) ? folders : files;
+        if (list == files && (fstatat(descriptor, name, &status, 0) || !S_ISREG(status.st_mode)))
+            continue;
+        lua_pushstring(L, name);
+        lua_rawseti(L, list, (lua_Integer)lua_rawlen(L, list) + 1);
+    }
+    return 2;
+}
+
 static const char HELD_SIGNALS[] = "parlab.held_signals";
 
 static int release_write_signals(lua_State *L) {
@@ -111,6 +154,7 @@ void pl_open_text(lua_State *L) {
         {"check_writable", check_writable},
         {"is_open_for_writing", is_open_for_writing},
         {"file_identity", file_identity},
+        {"list_folder", list_folder},
         {"hold_write_signals", hold_write_signals},
         {NULL, NULL},
     };

@@ -192,7 +192,7 @@ describe("saved DOT", function()
     local graph = pl.dag.new { name = 'a "b" \\', unit = "seconds" }
     local costs = { 0.1 + 0.2, 1e-7, 1e80, { 14, 16 }, { 1, 234 }, { 0.5, 1e-9 }, 0 }
     for i, name in ipairs(STORABLE) do
-      graph:task(name, { cost = costs[i], label = "(" .. name .. ")" })
+      graph:task(name, { cost = costs[i] or i, label = "(" .. name .. ")" })
       if i > 1 then
         graph:edge(STORABLE[i - 1], name, i / 3)
       end

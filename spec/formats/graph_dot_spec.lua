@@ -156,6 +156,11 @@ describe("the attributes of DOT", function()
       read(digraph "a -> b [cost=1] a -> b [Weight=2] a -> b [weight=3]")
     )
     assert.is_nil(listing(digraph "a -> b [weight=3]").communication)
+    support.contains("Ignored the weight of edges", notes(digraph "a -> b [weight=3]"))
+  end)
+
+  it("give communication by weight where the tasks' weights are their costs", function()
+    assert.equal("a=1 b=2 a>b=3", read(digraph "a [weight=1] b [weight=2] a -> b [weight=3]"))
     assert.is_nil(listing(digraph "a -> b [cost=0]").communication)
   end)
 

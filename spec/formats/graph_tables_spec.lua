@@ -51,7 +51,7 @@ describe("a list of edges", function()
     )
     refused("line 2 has a quote that is never closed", 'from,to\n"a,b\nb,c')
     refused("line 1: the table needs headings", "threads,time\n1,10\n2,6")
-    refused("line 2: it is not DOT, WfFormat or STG", "\nThis is only a line of prose.")
+    refused("line 2: it is not DOT, Mermaid, WfFormat or STG", "\nThis is only a line of prose.")
   end)
 end)
 

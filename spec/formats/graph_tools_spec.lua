@@ -157,6 +157,12 @@ describe("STG", function()
     assert.equal("Left out the dummy tasks 0 and 4.", notes(STG))
   end)
 
+  it("may count the dummy tasks too", function()
+    assert.equal(read(STG), read(edited(STG, "3", "5")))
+    assert.equal(read(STG_WITH_COSTS), read(edited(STG_WITH_COSTS, "3", "5")))
+    refused("line 5: expected task 4", edited(edited(STG, "3", "4"), "4 0 1 3\n# CP Length : 13\n", ""))
+  end)
+
   it("is refused by its line", function()
     refused('line 5: the parent "9" of "3" is not a task', edited(STG, "2 1 2", "2 1 9"))
     refused(

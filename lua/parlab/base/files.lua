@@ -113,4 +113,21 @@ function files.decode(bytes)
   return content
 end
 
+---The paths of all the files in a folder and its folders, relative to it and in order.
+---@param folder string
+---@return string[]? paths nil if it is no folder
+function files.below(folder)
+  local paths, folders = core.text.list_folder(folder)
+  if not paths then
+    return nil
+  end
+  for _, name in ipairs(folders) do
+    for _, path in ipairs(files.below(folder .. "/" .. name) or {}) do
+      table.insert(paths, name .. "/" .. path)
+    end
+  end
+  table.sort(paths)
+  return paths
+end
+
 return files

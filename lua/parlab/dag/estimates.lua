@@ -65,7 +65,7 @@ end
 function estimates.caveat(graph)
   local missing, all = #tasks.without_cost(graph), #graph.names
   if missing == 0 or missing == all and not graph.unit then
-    return nil
+    return graph.doubt
   end
   local verb, what = missing == 1 and "has" or "have", graph.unit and "time" or "cost"
   return ("%d of %d tasks %s no %s"):format(missing, all, verb, what)

@@ -18,6 +18,7 @@ local check = core.check
 ---@field names parlab.TaskName[]
 ---@field labels table<integer, string>
 ---@field costs (number|number[]|false)[] false where none was given
+---@field doubt? string why its edges are not all there
 ---@field estimated? table<integer, true> the tasks whose cost stands in for a missing time
 ---@field runs table<integer, parlab.TaskRun|parlab.TaskFunction>
 ---@field cores table<integer, integer> of the tasks that state them
@@ -49,7 +50,7 @@ local LISTS =
 function tasks.new(listing)
   local self = { name = listing.name, unit = listing.unit, estimated = listing.estimated }
   self.communication = listing.communication or nil
-  self.build = listing.build
+  self.build, self.doubt = listing.build, listing.doubt
   for _, list in ipairs(LISTS) do
     self[list] = listing[list] or {}
   end

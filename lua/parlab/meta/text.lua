@@ -49,6 +49,12 @@ function text.is_open_for_writing(stream) end
 ---@return string? identity nil for a folder, a device or a pipe
 function text.file_identity(file) end
 
+---Hidden entries are left out.
+---@param path string
+---@return string[]? files nil if it is no folder that can be read
+---@return string[] folders
+function text.list_folder(path) end
+
 ---Until the result is closed, a broken pipe or the limit on the size of files makes a write fail,
 ---where it would end the process.
 ---@return table held

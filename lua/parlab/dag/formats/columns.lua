@@ -12,12 +12,14 @@ local HEADINGS = {
   communication = "communication communicationcost comm commcost cost weight latency delay time",
   bytes = "bytes size",
   id = "id taskid jobid nodeid activityid",
-  task = "task job activity step node",
+  outline = "wbs wbscode wbsnumber wbsno outline outlinenumber",
+  number = "no nr num number code",
+  task = "task job activity act step node",
   name = "name taskname jobname activityname label",
-  cost = "cost duration time runtime executiontime elapsed weight work size",
+  cost = "cost duration time runtime executiontime elapsed dur len length weight work effort size",
   after = [[after depends dependson dependencies dependency deps predecessors predecessor preds pred
-    parents parent prerequisites prerequisite requires needs blockedby]],
-  before = "successors successor children child before blocks",
+    parents parent prerequisites prerequisite requires needs blockedby dep pre prec prereq prereqs prev]],
+  before = "successors successor succs succ children child before blocks",
   target = "target", -- as in a makefile
 }
 
@@ -33,6 +35,7 @@ local PROCESSOR = text.set "p proc processor cpu cost"
 ---@field bytes? integer
 ---@field task? integer with the rest, of a task table
 ---@field label? integer
+---@field outline? integer numbers such as 2.1
 ---@field cost? integer
 ---@field after? integer
 ---@field before? integer
@@ -82,6 +85,7 @@ end
 ---@return boolean is_familiar whether any of them is a known heading
 function columns.read(names, cost)
   local found, processors = match(names)
+  found.id = found.id or found.outline or (found.task or found.name) and found.after and found.number
   local task = found.id or found.task or found.name or found.after and found.target
   -- A task table may list predecessors and successors, and an edge list may number its rows.
   local lists_both = found.task or (found.id or found.name) and found.after and found.cost
@@ -95,6 +99,7 @@ function columns.read(names, cost)
     task = task,
     label = label ~= task and label or nil,
     cost = cost or found.cost,
+    outline = found.outline,
     after = found.after,
     before = found.before,
   }

@@ -1,12 +1,21 @@
 -- The options that change a graph's costs, whatever its format: costs, speed and bandwidth.
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
+local files = require "parlab.base.files"
 local formats = require "parlab.base.formats"
+local snakemake = require "parlab.dag.formats.snakemake"
 local tables = require "parlab.base.tables"
 local text_tables = require "parlab.dag.formats.tables"
 local text = require "parlab.base.text"
 
 local costs = {}
+
+-- The tools whose records of a run can be the costs.
+local TOOLS = formats.registry {
+  require "parlab.dag.formats.cargo",
+  require "parlab.dag.formats.nextflow_trace",
+  snakemake,
+}
 
 ---@param amount number
 ---@param rate number
@@ -97,11 +106,39 @@ local function apply_bandwidth(draft, bandwidth)
   end
 end
 
+---@param input parlab.Input
+---@param draft parlab.GraphDraft
+---@param options parlab.GraphOptions
+---@return parlab.GraphDraft|true given a table's rows; a tool's times have gone into the draft
+local function read_file(input, draft, options)
+  local tool = TOOLS:reader(input) --[[@as { add_costs: parlab.CostReader }?]]
+  if not tool then
+    return text_tables.read_costs(input, options)
+  end
+  tool.add_costs(draft, input, options)
+  return true
+end
+
+---@param draft parlab.GraphDraft
+---@param options parlab.GraphOptions with `costs`
+---@return parlab.GraphDraft? given the rows of a table, which are yet to be applied
+local function read_given(draft, options)
+  local paths = files.below(options.costs)
+  if paths then
+    snakemake.add_folder(draft, paths, options)
+  else
+    local given = errors.must(formats.load(options.costs, nil, read_file, draft, options))
+    if given ~= true then
+      return given
+    end
+  end
+  draft.in_seconds = true
+end
+
 ---@param draft parlab.GraphDraft
 ---@param options parlab.GraphOptions
 function costs.apply(draft, options)
-  local given = options.costs
-    and errors.must(formats.load(options.costs, nil, text_tables.read_costs, options))
+  local given = options.costs and read_given(draft, options)
   if options.speed then
     local applied = apply_speed(draft, options.speed)
     if not (given and apply_speed(given, options.speed) or applied) then

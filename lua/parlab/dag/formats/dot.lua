@@ -5,6 +5,7 @@ local amounts = require "parlab.dag.formats.amounts"
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local estimates = require "parlab.dag.estimates"
+local nextflow = require "parlab.dag.formats.nextflow"
 local palette = require "parlab.view.palette"
 local quantity = require "parlab.base.quantity"
 local tables = require "parlab.base.tables"
@@ -132,6 +133,39 @@ local function read_communication(draft, edge, value, unit, with_sizes)
   end
 end
 
+---To Graphviz an edge's `weight` is a hint for the layout. Where the nodes' weights are their
+---costs, as NetworkX writes them, it is a cost too.
+---@param draft parlab.GraphDraft
+---@param edge parlab.DotColumns
+---@param nodes_have_weights? boolean
+local function settle_weights(draft, edge, nodes_have_weights)
+  if next(edge.weight) and nodes_have_weights then
+    edge.Weight = tables.update(edge.weight, edge.Weight)
+    draft:note("The weight of an edge is its communication cost, as that of a node is its cost.")
+  elseif next(edge.weight) then
+    draft:note("Ignored the weight of edges, which is for the layout. Communication is their cost.")
+  end
+end
+
+---Nextflow draws a channel as a point, and an operator as a circle without a label.
+---@param draft parlab.GraphDraft
+---@param node parlab.DotColumns
+---@param value parlab.DotValue
+local function remove_channels(draft, node, value)
+  local processes, has_channel = {}, false
+  for task, name in ipairs(draft.names) do
+    local shape, is_blank = value(node.shape[task]), node.label[task] and not value(node.label[task])
+    if shape == "point" or shape == "circle" and is_blank then
+      has_channel = true
+    else
+      processes[task] = draft.labels[task] or name
+    end
+  end
+  if has_channel and next(processes) then
+    nextflow.keep_processes(draft, processes)
+  end
+end
+
 ---@type parlab.GraphReader
 function dot.read(input, options)
   local content = input:text()
@@ -150,7 +184,7 @@ function dot.read(input, options)
   end
 
   local keys = options.cost and { options.cost } or COST_ATTRIBUTES
-  local node, edge = { label = {} }, { cost = {}, Weight = {}, size = {} }
+  local node, edge = { label = {}, shape = {} }, { cost = {}, Weight = {}, weight = {}, size = {} }
   for _, key in ipairs(tables.join(keys, NEEDS)) do
     node[key] = {}
   end
@@ -166,7 +200,11 @@ function dot.read(input, options)
   end
   read_labels(draft, content, node.label, value)
   read_needs(draft, node, value)
+  settle_weights(draft, edge, tables.set(used).weight)
   read_communication(draft, edge, value, unit, options.bandwidth ~= nil)
+  if not used[1] and next(node.shape) and nextflow.has_its_names(draft) then
+    remove_channels(draft, node, value)
+  end
   return draft
 end
 

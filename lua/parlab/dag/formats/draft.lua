@@ -6,6 +6,7 @@ local text = require "parlab.base.text"
 local MOST_TASKS, MOST_EDGES = 5000000, 20000000
 
 ---@alias parlab.FileCost number|number[]|false one for each processor, or false for none
+---@alias parlab.CostReader fun(draft: parlab.GraphDraft, input: parlab.Input, options: table)
 ---@alias parlab.GraphReader fun(input: parlab.Input, options: table): parlab.GraphDraft
 
 ---@class parlab.GraphDraft: parlab.GraphListing
@@ -126,6 +127,9 @@ end
 ---From now on, `add_edge` gives the earlier edge when it is asked for the same again.
 function Draft:merge_repeated_edges()
   self.edge_between = {}
+  for edge, from in ipairs(self.from) do
+    self.edge_between[from * MOST_TASKS + self.to[edge]] = edge
+  end
 end
 
 ---@param from integer
@@ -147,6 +151,78 @@ function Draft:add_edge(from, to, place)
   end
   self.from[edge], self.to[edge] = from, to
   return edge, true
+end
+
+---Adds an edge from each of `tails` to each of `heads`.
+---@param tails integer[]
+---@param heads integer[]
+---@param place any
+function Draft:connect(tails, heads, place)
+  self:check_room(#tails * #heads, place)
+  for _, from in ipairs(tails) do
+    for _, to in ipairs(heads) do
+      self:add_edge(from, to, place)
+    end
+  end
+end
+
+---@return integer[][] children of each task
+---@return integer[][] parents
+function Draft:neighbours()
+  local children, parents = {}, {}
+  for task = 1, #self.names do
+    children[task], parents[task] = {}, {}
+  end
+  for edge, from in ipairs(self.from) do
+    table.insert(children[from], self.to[edge])
+    table.insert(parents[self.to[edge]], from)
+  end
+  return children, parents
+end
+
+---@param task integer
+---@param name string which is new
+function Draft:rename(task, name)
+  self.numbers[self.names[task]] = nil
+  self.names[task], self.numbers[name] = name, task
+end
+
+---Keeps, of each of these lists, the items at the `kept` positions.
+---@param draft parlab.GraphDraft
+---@param lists string[]
+---@param kept integer[]
+local function compact(draft, lists, kept)
+  for _, list in ipairs(lists) do
+    local old, new = draft[list], {}
+    for position, earlier in ipairs(kept) do
+      new[position] = old[earlier]
+    end
+    draft[list] = new
+  end
+end
+
+---Removes tasks with their edges. The others get new numbers.
+---@param removed table<integer, any> a set of tasks
+function Draft:remove_tasks(removed)
+  local tasks, edges, renumbered = {}, {}, {}
+  self.numbers = {}
+  for task, name in ipairs(self.names) do
+    if not removed[task] then
+      table.insert(tasks, task)
+      renumbered[task], self.numbers[name] = #tasks, #tasks
+    end
+  end
+  for edge = 1, #self.from do
+    self.from[edge], self.to[edge] = renumbered[self.from[edge]] or 0, renumbered[self.to[edge]] or 0
+    if self.from[edge] > 0 and self.to[edge] > 0 then
+      table.insert(edges, edge)
+    end
+  end
+  compact(self, { "names", "labels", "costs", "cores", "pool", "memory" }, tasks)
+  compact(self, { "from", "to", "communication", "bytes" }, edges)
+  if self.edge_between then
+    self:merge_repeated_edges()
+  end
 end
 
 return Draft

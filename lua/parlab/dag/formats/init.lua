@@ -4,6 +4,7 @@ local costs = require "parlab.dag.formats.costs"
 local errors = require "parlab.base.errors"
 local formats = require "parlab.base.formats"
 local ninja = require "parlab.dag.formats.ninja"
+local recipes = require "parlab.dag.formats.recipes"
 
 ---@class parlab.GraphFormat: parlab.Format
 ---@field options table<string, boolean> which of the options `cost` and `log` it reads
@@ -11,9 +12,15 @@ local ninja = require "parlab.dag.formats.ninja"
 local FORMATS = formats.registry {
   require "parlab.dag.formats.recording",
   ninja,
+  require "parlab.dag.formats.cargo",
+  require "parlab.dag.formats.snakemake",
   require "parlab.dag.formats.wfformat",
+  require "parlab.dag.formats.nextflow",
+  require "parlab.dag.formats.mermaid",
   require "parlab.dag.formats.dot",
   require "parlab.dag.formats.stg",
+  require "parlab.dag.formats.nextflow_trace",
+  recipes,
   (require "parlab.dag.formats.tables"), -- it takes anything
 }
 
@@ -33,6 +40,7 @@ local FORMATS = formats.registry {
 ---@field to integer[]
 ---@field communication? number[] for each edge
 ---@field build? parlab.Build
+---@field doubt? string why its edges are not all there
 ---@field notes string[] what was ignored, dropped or converted
 
 local graph = { FORMATS = FORMATS }
@@ -40,7 +48,7 @@ local graph = { FORMATS = FORMATS }
 ---@type parlab.Option[]
 graph.OPTIONS = {
   { "cost", "string", "the attribute or column that holds the costs; with @costs, that table's" },
-  { "costs", "path", "a table of task,cost that fills in or overrides the costs" },
+  { "costs", "path", "costs from a table of task,cost, a Nextflow trace or Snakemake benchmarks" },
   { "log", "path", "a .ninja_log; by default the one beside the file" },
   { "speed", "positive", "flop/s, by which costs become seconds", argument = "RATE" },
   { "bandwidth", "positive", "bytes/s, by which sizes become communication", argument = "RATE" },
@@ -90,6 +98,7 @@ function graph.listing(draft, name_option)
     to = draft.to,
     communication = communication_of(draft),
     build = draft.build,
+    doubt = draft.doubt,
     notes = notes,
   }
 end
@@ -124,7 +133,7 @@ end
 ---@return string? message
 function graph.file(fn, path, options, name_option)
   check.string(fn, "path", path)
-  path = ninja.find_manifest(path) or path
+  path = ninja.find_manifest(path) or recipes.find_makefile(path) or path
   return formats.load(path, nil, parse, SCHEMA:check(fn, options), name_option)
 end
 

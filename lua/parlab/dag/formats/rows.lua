@@ -4,17 +4,19 @@ local cells = require "parlab.base.table.cells"
 local columns = require "parlab.dag.formats.columns"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
+local plans = require "parlab.dag.formats.plans"
 local quantity = require "parlab.base.quantity"
 local reader = require "parlab.base.table.reader"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
-local ROWS_SAMPLED, LONGEST_SAMPLE = 20, 10000
+local ROWS_SAMPLED, ROWS_JUDGED, LONGEST_SAMPLE = 20, 200, 10000
 
 ---@class parlab.GraphRows: parlab.Layout
 ---@field columns parlab.GraphColumns
 ---@field draft parlab.GraphDraft
 ---@field content string
+---@field guessed? any some columns were told by their cells
 ---@field options parlab.GraphOptions
 local Rows = {}
 Rows.__index = Rows
@@ -87,6 +89,49 @@ local function find_heading(lines, sample, cost)
   end)
 end
 
+---The rows from line `first` on, as far as columns are judged by their cells.
+---@param lines string[]
+---@param first integer
+---@param separator string
+---@return string[][] rows
+---@return integer[] numbers of their lines
+local function split_rows(lines, first, separator)
+  local rows, numbers = {}, {}
+  for at, line in ipairs(lines) do
+    local row = at >= first and is_row(line) and split(line:sub(1, LONGEST_SAMPLE), separator)
+    if at > first + ROWS_JUDGED then
+      break
+    elseif row and row[2] then
+      table.insert(rows, row)
+      table.insert(numbers, at)
+    end
+  end
+  return rows, numbers
+end
+
+---A project plan with no heading, or with one in unknown words.
+---@param lines string[]
+---@return table? layout
+local function guess_plan(lines)
+  for _, separator in ipairs(reader.SEPARATORS) do
+    local rows, numbers = split_rows(lines, 1, separator)
+    local found, width = plans.guess_columns(rows)
+    local heading = not found and table.remove(rows, 1)
+    if heading and not tables.find(heading, cells.is_numeric) then
+      found, width = plans.guess_columns(rows)
+    end
+    if found then
+      local names = {}
+      for column = 1, width do
+        -- A single letter, such as d, is no unit.
+        names[column] = heading and #(heading[column] or "") > 1 and heading[column] or ""
+      end
+      local first = heading and numbers[1] + 1 or numbers[1]
+      return { separator = separator, first = first, names = names, columns = found, guessed = true }
+    end
+  end
+end
+
 ---A list of edges, by the first separator that makes edges of the most rows, if that is half.
 ---@param lines string[]
 ---@param sample integer[]
@@ -107,8 +152,8 @@ local function guess_edges(lines, sample)
   end
   if not best or most * 2 < #sample then
     errors.fail(
-      "line %d: it is not DOT, WfFormat or STG, nor a table with headings such as from,to "
-        .. "or task,cost,after",
+      "line %d: it is not DOT, Mermaid, WfFormat or STG, nor a table with headings such as "
+        .. "from,to or task,cost,after",
       sample[1] or 1
     )
   end
@@ -121,7 +166,13 @@ end
 function Rows.open(content, options)
   local lines = reader.first_lines(content)
   local sample = first_rows(lines)
-  local layout = find_heading(lines, sample, options.cost) or guess_edges(lines, sample)
+  local layout = find_heading(lines, sample, options.cost)
+    or guess_plan(lines)
+    or guess_edges(lines, sample)
+  local at = layout.columns
+  if at.task and not (at.after or at.before) then
+    layout.guessed = plans.find_lists((split_rows(lines, layout.first, layout.separator)), at, false)
+  end
   local self = setmetatable(layout, Rows) --[[@as parlab.GraphRows]]
   self.draft, self.content, self.options = Draft.new("CSV"), content, options
   if options.cost and #text.matches(self.names or {}, options.cost) ~= 1 then
@@ -133,6 +184,12 @@ function Rows.open(content, options)
     )
   end
   self:note_ignored_columns()
+  if self.guessed then
+    local template = "Judging by the cells, column %d is the task, %scolumn %d its %s."
+    local cost = at.cost and ("column %d its cost, and "):format(at.cost) or "and "
+    local relatives = at.after and "predecessors" or "successors"
+    self.draft:note(template, at.task, cost, at.after or at.before, relatives)
+  end
   return self
 end
 

@@ -47,10 +47,23 @@ local function refuse_row(draft, line, expected, row)
   draft:refuse(line, "expected %s, got %s", expected, got)
 end
 
+---Some files count the two dummies too. They end two rows early, on a task that takes no time.
+---@param content string
+---@param stated integer
+---@return integer
+local function count_real_tasks(content, stated)
+  local last, time
+  for task, cost in content:gmatch("\n[ \t]*(%d+)[ \t]+([^%s#]+)[ \t]+%d") do
+    last, time = task, cost
+  end
+  local counts_dummies = stated > 2 and whole(last) == stated - 1 and tonumber(time) == 0
+  return counts_dummies and stated - 2 or stated
+end
+
 ---@type parlab.GraphReader
 function stg.read(input)
   local draft, next_row = Draft.new("STG"), row_reader(input:text())
-  local n = whole(next_row()[1]) --[[@as integer]]
+  local n = count_real_tasks(input:text(), whole(next_row()[1]) --[[@as integer]])
   for task = 0, n + 1 do
     local row, line = next_row()
     local count = whole(row[3])

@@ -4,6 +4,7 @@ local amounts = require "parlab.dag.formats.amounts"
 local cells = require "parlab.base.table.cells"
 local columns = require "parlab.dag.formats.columns"
 local headings = require "parlab.base.table.headings"
+local plans = require "parlab.dag.formats.plans"
 local quantity = require "parlab.base.quantity"
 local reader = require "parlab.base.table.reader"
 local text = require "parlab.base.text"
@@ -109,6 +110,7 @@ end
 ---The cells of each task, kept until every name is known.
 ---@class parlab.TaskCells
 ---@field lines integer[]
+---@field outline string[] its outline number, or else its name
 ---@field costs string[] those of several columns follow each other
 ---@field parents any[] in threes: a task, a line, and the cell that lists its parents
 ---@field children any[] the same
@@ -118,7 +120,7 @@ end
 ---@return parlab.TaskCells
 local function read_rows(rows, cost_columns)
   local draft, at = rows.draft, rows.columns
-  local found = { lines = {}, costs = {}, parents = {}, children = {} }
+  local found = { lines = {}, outline = {}, costs = {}, parents = {}, children = {} }
   local lists = { [at.after or "none"] = found.parents, [at.before or "none"] = found.children }
   rows:each(function(row, line)
     -- A list in the last column needs no quotes.
@@ -130,7 +132,7 @@ local function read_rows(rows, cost_columns)
     -- Without costs, a task may take a row for each of its parents.
     local name, may_repeat = row[at.task] or "", not cost_columns[1] and row[at.after]
     local task = may_repeat and draft:task(name, line) or draft:add_task(name, line)
-    found.lines[task] = line
+    found.lines[task], found.outline[task] = line, row[at.outline] or name
     draft.labels[task] = row[at.label] ~= "" and row[at.label] or nil
     for _, column in ipairs(cost_columns) do
       found.costs[#found.costs + 1] = row[column] or ""
@@ -162,20 +164,30 @@ local function read_costs(rows, cost_columns, found)
   end
 end
 
----The task that a list means: by its name, its label, or a number with or without ".0".
+---The task that a list means: by its name, its label, its outline number, or a number with or
+---without ".0". "FS" after it says finish to start, which every edge is.
 ---@param draft parlab.GraphDraft
+---@param outline string[]
 ---@return fun(name: string): integer?
-local function finder(draft)
+local function finder(draft, outline)
   local by_label = {}
   for task, label in pairs(draft.labels) do
     by_label[label] = by_label[label] == nil and task
   end
+  for task, number in ipairs(outline) do
+    if number ~= draft.names[task] then
+      by_label[number] = task
+    end
+  end
   return function(name)
     return draft.numbers[name]
       or by_label[name]
+      or draft.numbers[name:match("^([%d.]+) ?FS$")]
       or draft.numbers[name:match("^(%d+)%.0$") or name .. ".0"]
   end
 end
+
+local NO_TASK = text.set "and 0"
 
 -- A name may hold any of these, so a list is cut only until its pieces are names.
 local PIECES = { "[^,;\n]+", "[^|&+]+", "[^][(){}'\"]+", "%S+" }
@@ -183,8 +195,9 @@ local PIECES = { "[^,;\n]+", "[^|&+]+", "[^][(){}'\"]+", "%S+" }
 ---@param draft parlab.GraphDraft
 ---@param lists any[]
 ---@param relative "parent"|"child"
-local function read_lists(draft, lists, relative)
-  local find, task, line = finder(draft), 0, 0
+---@param find fun(name: string): integer?
+local function read_lists(draft, lists, relative, find)
+  local task, line = 0, 0
   ---@param list string
   ---@param level integer
   ---@return boolean whether the list is all names
@@ -195,7 +208,7 @@ local function read_lists(draft, lists, relative)
     elseif other then
       draft:add_edge(task, other, line)
     end
-    if other or not list:find("%S") or cells.is_missing(list) or list == "and" then
+    if other or not list:find("%S") or cells.is_missing(list) or NO_TASK[list] then
       return true
     end
     for piece in list:gmatch(PIECES[level] or "^$") do
@@ -229,8 +242,7 @@ local function drop_total(draft)
     end
   end
   if math.abs(sum - total) < 1e-3 * total then
-    draft.names[last], draft.costs[last], draft.labels[last], draft.numbers[name] =
-      nil, nil, nil, nil
+    draft:remove_tasks { [last] = true }
     draft:note_some("Left out, because it is the sum of the other rows", { name })
   end
 end
@@ -246,9 +258,13 @@ local function read_tasks(rows)
   if found.children[1] then -- a table with both lists states each edge twice
     draft:merge_repeated_edges()
   end
-  read_lists(draft, found.parents, "parent")
-  read_lists(draft, found.children, "child")
+  local find = finder(draft, found.outline)
+  read_lists(draft, found.parents, "parent", find)
+  read_lists(draft, found.children, "child", find)
   drop_total(draft)
+  if rows.columns.after or rows.columns.before then
+    plans.remove_summaries(draft, found.outline)
+  end
 end
 
 ---@type parlab.GraphReader
@@ -256,6 +272,9 @@ function text_tables.read(input, options)
   local rows = Rows.open(input:text(), options)
   local read = rows.columns.task and read_tasks or read_edges
   read(rows)
+  if rows.columns.task and not (rows.columns.after or rows.columns.before) then
+    rows.draft:note("No column lists dependencies, so every task can start at once.")
+  end
   return rows.draft
 end
 

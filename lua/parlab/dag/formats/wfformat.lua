@@ -49,6 +49,20 @@ local function amount(draft, object, place, key, old_key)
   return written ~= nil and amounts.check(draft, tonumber(written), written, { key, place }, key)
 end
 
+---What a task took. A share of a core, which a container may get, counts as a whole one.
+---@param draft parlab.GraphDraft
+---@param task integer
+---@param object table
+---@param place parlab.JsonPlace
+local function read_usage(draft, task, object, place)
+  local cores = amount(draft, object, place, "coreCount", "cores")
+  draft.costs[task] = amount(draft, object, place, "runtimeInSeconds", "runtime")
+  draft.memory[task] = amount(draft, object, place, "memoryInBytes", "memoryInBytes") or nil
+  if cores and cores > 1 then
+    draft.cores[task] = amounts.count(draft, math.ceil(cores), place, "number of cores")
+  end
+end
+
 ---@param value any
 ---@return string name empty if the value is none
 local function name_of(value)
@@ -92,7 +106,8 @@ local function read_execution(draft, workflow)
       local problem = task and "ran twice" or "is not in the specification"
       draft:refuse({ "id", place }, "the task %s %s", text.quote(id), problem)
     end
-    seen[task], draft.costs[task] = true, amount(draft, run, place, "runtimeInSeconds", "runtime")
+    seen[task] = true
+    read_usage(draft, task, run, place)
   end)
 end
 
@@ -179,7 +194,7 @@ function wfformat.read(input, options)
     local task = draft:add_task(name_of(object[id]), { id, place })
     tasks[task], places[task] = object, place
     draft.labels[task] = label ~= "" and label ~= draft.names[task] and label or nil
-    draft.costs[task] = amount(draft, object, place, "runtimeInSeconds", "runtime")
+    read_usage(draft, task, object, place)
     draft.has_sizes = draft.has_sizes or (object.files or object.outputFiles) ~= nil
   end)
   read_edges(draft, tasks, places)

@@ -1,0 +1,158 @@
+-- Project plans as people type them: columns that only their cells explain, and outline numbers.
+local cells = require "parlab.base.table.cells"
+local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
+
+local plans = {}
+
+---The row of each name, if every row has a name of its own.
+---@param rows string[][]
+---@param column integer
+---@return table<string, integer>?
+local function positions_of(rows, column)
+  local positions = {}
+  for position, row in ipairs(rows) do
+    if (row[column] or "") == "" or positions[row[column]] then
+      return nil
+    end
+    positions[row[column]] = position
+  end
+  return positions
+end
+
+---Whether the cells from `first` to `last` list other rows: all above, or all below.
+---@param rows string[][]
+---@param positions table<string, integer>
+---@param first integer
+---@param last integer
+---@return "after"|"before"|nil
+local function relation_in(rows, positions, first, last)
+  local above, below, has_empty = false, false, false
+  for position, row in ipairs(rows) do
+    local list, is_empty = table.concat(row, ",", first, math.min(last, #row)), true
+    for _, piece in ipairs(text.words(list, "[^,;|]+")) do
+      for _, name in ipairs(positions[piece] and { piece } or text.words(piece)) do
+        local other = positions[name]
+        if other then
+          above, below, is_empty = above or other <= position, below or other >= position, false
+        elseif name == "0" then
+          -- In one cell of its own, a 0 could as well start a column of priorities or dates.
+          is_empty = is_empty and last > first
+        elseif not cells.is_missing(name) then
+          return nil
+        end
+      end
+    end
+    has_empty = has_empty or is_empty
+  end
+  if has_empty and above ~= below then
+    return above and "after" or "before"
+  end
+end
+
+---@param rows string[][]
+---@return integer
+local function width_of(rows)
+  local width = 0
+  for _, row in ipairs(rows) do
+    width = math.max(width, #row)
+  end
+  return width
+end
+
+---Finds the column that lists other tasks, among those that have no role yet.
+---@param rows string[][]
+---@param columns parlab.GraphColumns with `task`
+---@param is_open boolean a list may go on through the following cells
+---@return integer? column which it has entered in `columns`
+function plans.find_lists(rows, columns, is_open)
+  local positions, taken, width = positions_of(rows, columns.task), {}, width_of(rows)
+  for _, column in pairs(columns) do
+    taken[column] = true
+  end
+  for column = 1, positions and width or 0 do
+    local relation = not taken[column]
+      and relation_in(rows, positions --[[@as table]], column, is_open and width + 1 or column)
+    if relation then
+      columns[relation] = column
+      return column
+    end
+  end
+end
+
+---A plan has a name in its first column, a column of lists, and one of numbers. Other text is a
+---label. With several columns of numbers, nothing tells which is the cost.
+---@param rows string[][] without a heading
+---@return parlab.GraphColumns?
+---@return integer? width without the cells through which a list goes on
+function plans.guess_columns(rows)
+  local columns = { task = 1 }
+  local open = plans.find_lists(rows, columns, true)
+  local lists, width = open or plans.find_lists(rows, columns, false), open or width_of(rows)
+  for column = 2, lists and width or 0 do
+    local is_text = tables.find(rows, function(row)
+      return not cells.is_numeric(row[column])
+    end)
+    if column ~= lists and is_text then
+      columns.label = columns.label or column
+    elseif column ~= lists and columns.cost then
+      return nil
+    elseif column ~= lists then
+      columns.cost = column
+    end
+  end
+  return columns.cost and columns or nil, width
+end
+
+---@param outline table<integer, string> by task
+---@return table<integer, integer[]> parts of each task whose number starts others
+local function find_parts(outline)
+  local by_number, parts = {}, {}
+  for task, number in pairs(outline) do
+    if number:find("^%d[%d.]*$") then
+      by_number[number:gsub("%.$", ""):gsub("%.0$", "")] = task
+    end
+  end
+  for _, number in ipairs(tables.keys(by_number)) do
+    for stop in number:gmatch("()%.") do
+      local whole = by_number[number:sub(1, stop - 1)]
+      if whole then
+        parts[whole] = parts[whole] or {}
+        table.insert(parts[whole], by_number[number])
+      end
+    end
+  end
+  return parts
+end
+
+---Row 2 sums up rows 2.1 and 2.2, so it is no task, and its edges are theirs. If an edge joins it
+---to one of them, it is a step of its own.
+---@param draft parlab.GraphDraft
+---@param outline table<integer, string> by task
+function plans.remove_summaries(draft, outline)
+  local parts = find_parts(outline)
+  if not next(parts) then
+    return
+  end
+  local children, parents = draft:neighbours()
+  for whole, own in pairs(parts) do
+    local is_own = tables.set(own)
+    for _, other in ipairs(tables.join(children[whole], parents[whole])) do
+      if is_own[other] then
+        parts[whole] = nil
+      end
+    end
+  end
+  draft:merge_repeated_edges()
+  for edge = 1, #draft.from do
+    local from, to = draft.from[edge], draft.to[edge]
+    draft:connect(parts[from] or { from }, parts[to] or { to }, 1)
+  end
+  local names = tables.filter(draft.names, function(_, task)
+    return parts[task]
+  end)
+  draft:note_some("Left out, because it sums up the rows under its number", names)
+  draft:remove_tasks(parts)
+end
+
+return plans
