@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "lua/results.h"
 
-#define STRIDED_METATABLE "parlab.strided_view"
+#define STRIDED_METATABLE PARLAB_ARRAY_METATABLE " with gaps"
 
 typedef struct {
     pl_view view;

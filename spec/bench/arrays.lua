@@ -3,7 +3,6 @@ local core = require "parlab.core"
 local peers = require "peers"
 local pl = require "parlab"
 local race = require "spec.bench.race"
-local text = require "parlab.base.text"
 
 local PYTHON = os.getenv("PYTHON") or "/usr/bin/python3"
 local ROUNDS = math.tointeger(os.getenv("ROUNDS")) or 7
@@ -57,22 +56,28 @@ local function cholesky()
   end, 1, restore)
 end
 
-local function prediction()
+--- Each run is predicted from the costs of the run before it, which had one worker or two.
+local function predictions()
   local _, graph, restore = prepare_cholesky()
-  local predictions, makespans, errors = {}, {}, {}
-  for round = 1, ROUNDS do
+  local function run_after(earlier)
     restore()
-    local costed = graph:with_costs(assert(graph:run { p = 1 }))
-    restore()
-    local run = assert(costed:run { p = P })
-    predictions[round], makespans[round] = run.predicted, run.makespan
-    errors[round] = run.predicted / run.makespan - 1
+    return assert(graph:with_costs(earlier):run { p = P })
   end
-  local predicted, measured = race.median(predictions), race.median(makespans)
-  local off = race.median(errors)
-  local line = "Cholesky on two workers: %s predicted from one, %s measured, %+.1f%% (10%%: %s)"
-  local verdict = math.abs(off) <= 0.1 and "met" or "MISSED"
-  print(line:format(text.seconds(predicted), text.seconds(measured), 100 * off, verdict))
+  local errors = { {}, {} }
+  for round = 1, 2 * ROUNDS + 1 do
+    restore()
+    local run = assert(graph:run { p = 1 })
+    for workers = 1, 2 do
+      run = run_after(run)
+      errors[workers][round] = 100 * (run.predicted / run.makespan - 1)
+    end
+  end
+  for workers, percents in ipairs(errors) do
+    local off = core.stats.summarize(percents)
+    local line = "Cholesky's makespan, predicted from p = %d: %+.1f%% (%+.1f to %+.1f), 10%% %s"
+    local verdict = math.abs(off.median) <= 10 and "met" or "MISSED"
+    print(line:format(workers, off.median, off.low, off.high, verdict))
+  end
 end
 
 local RACES = {
@@ -83,6 +88,6 @@ local RACES = {
 return function(wanted)
   race.report(RACES, wanted)
   if wanted "cholesky's makespan" then
-    prediction()
+    predictions()
   end
 end

@@ -28,7 +28,7 @@ end
 ---@return string?
 function live.kind(value)
   local name = (live.metatable(value) or {}).__name
-  return type(name) == "string" and name:match("^parlab%.(.+)") or nil
+  return type(name) == "string" and name:match("^parlab%.(%S+)") or nil
 end
 
 ---The functions that a metatable's `__index` offers. Where that is a function, they are in the
