@@ -149,6 +149,12 @@ function actions.check(fn, given, cores)
   return check_command(fn, given)
 end
 
+---@param run table|function from `actions.check`
+---@return parlab.TaskName[]? parents whose results it takes
+function actions.parents(run)
+  return type(run) == "table" and run.parents or nil
+end
+
 ---On a device p counts compute units, which are not the graph's workers.
 ---@param call table
 ---@param arguments any[]

@@ -121,10 +121,9 @@ function Graph:task(name, options)
   end
   local cores, pool, memory = resources.check_needs(fn, options)
   if options.run ~= nil then
-    run = require("parlab.dag.actions").check(fn, options.run, cores)
-    if type(run) == "table" and run.parents then
-      parents = tables.join(parents, run.parents)
-    end
+    local actions = require "parlab.dag.actions"
+    run = actions.check(fn, options.run, cores)
+    parents = tables.join(parents, actions.parents(run) or NO_PARENTS)
   end
 
   local number = #self.names + 1

@@ -85,7 +85,7 @@ local function preparing_order(graph, compiled)
   local numbers, takes_results = {}, false
   for number, one in pairs(graph.runs) do
     table.insert(numbers, number)
-    takes_results = takes_results or type(one) == "table" and one.parents ~= nil
+    takes_results = takes_results or actions.parents(one) ~= nil
   end
   if takes_results then
     local level = core.graph.analyze(FN, compiled).level
@@ -119,9 +119,10 @@ local function prepare(graph, compiled)
   for _, number in ipairs(preparing_order(graph, compiled)) do
     local name, one = graph.names[number], graph.runs[number] --[[@as table|function]]
     local blamed = ("%s: task %s"):format(FN, tasks.quote(name))
-    if type(one) == "table" and one.parents then
-      check_results(blamed, graph, one.parents)
-      one = actions.take_results(blamed, one, arrays)
+    local parents = actions.parents(one)
+    if parents then
+      check_results(blamed, graph, parents)
+      one = actions.take_results(blamed, one --[[@as table]], arrays)
     end
     prepared[number] = actions.prepare(blamed, one, inputs)
     arrays[name] = actions.array_of(one, prepared[number])
@@ -158,7 +159,7 @@ local function outcomes(graph, prepared, functions, returned, found)
     elseif functions[number] then
       values[name] = returned[number]
     elseif one then
-      values[name], failed[name] = actions.outcome(one, action)
+      values[name], failed[name] = actions.outcome(one --[[@as table]], action)
     end
   end
   return values, failed
