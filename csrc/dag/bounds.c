@@ -91,8 +91,10 @@ pl_status pl_find_heads(const pl_problem *problem, const double *least_cost, dou
                     PL_TAKE(&arena, graph->tasks, double)};
     pl_knowledge known = {graph, least_cost, .head = head};
     pl_arrivals arrivals = {0};
-    if (graph->previous.delay != NULL)
-        arrivals = pl_take_arrivals(&arena, graph, 4 + (int32_t)sqrt(4 * STEPS / graph->tasks));
+    if (graph->previous.delay != NULL) {
+        int32_t reach = 1 + (int32_t)sqrt(4 * STEPS / (graph->tasks + graph->edges));
+        arrivals = pl_take_arrivals(&arena, graph, reach);
+    }
     if (arena.failed)
         return PL_NO_MEMORY;
     double grain = find_grain(problem);
