@@ -8,6 +8,7 @@ end
 print(require("parlab").machine().cpu .. "\n" .. require("peers").openblas())
 require("spec.bench.kernels")(wanted)
 require("spec.bench.sorts")(wanted)
+require("spec.bench.many_cores")(wanted)
 require("spec.bench.experiments")(wanted)
 require("spec.bench.arrays")(wanted)
 require("spec.bench.parallel")(wanted)
