@@ -19,7 +19,7 @@ local CASES = {
   { "blur", 8192, "steps = 20" },
   { "jacobi", 8192, "steps = 20" },
   { "life", 8192, "steps = 100" },
-  { "mandelbrot", 4096 },
+  { "mandelbrot", 4096, 'schedule = "dynamic"' },
   { "pi", 1 << 29 },
   { "queens", 14 },
 }

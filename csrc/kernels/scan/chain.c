@@ -3,14 +3,15 @@
 
 #include "base/clock.h"
 #include "kernels/scan/scan.h"
+#include "team/event.h"
 
-enum { BLOCK_BYTES = 128 << 10, SPINS = 2000 };
+enum { BLOCK_BYTES = 128 << 10 };
 
 typedef struct {
     const pl_job *job;
     const pl_chain *chain;
     _Atomic int64_t unclaimed; /* the first such element */
-    _Atomic int64_t added;     /* the elements that `total` covers */
+    atomic_uint added;         /* the blocks that `total` covers */
     pl_scalar total;
 } single_pass;
 
@@ -29,16 +30,12 @@ static pl_scalar extend(const pl_job *job, const pl_chain *chain, pl_scalar befo
 }
 
 /* Blocks are claimed in order, so the one before has a worker, and that worker is running. */
-static void await_turn(const single_pass *self, int64_t first, pl_worker *worker) {
-    if (self->added == first)
+static void await_turn(const single_pass *self, unsigned block, pl_worker *worker) {
+    if (self->added == block)
         return;
     double start = pl_clock();
-    for (int spins = 0; self->added != first;) {
-        if (spins < SPINS)
-            spins++;
-        else
-            sched_yield();
-    }
+    while (!pl_spin_until(&self->added, block))
+        sched_yield();
     worker->waited += pl_clock() - start;
 }
 
@@ -52,10 +49,10 @@ static void run_blocks(void *context, pl_worker *worker) {
             return;
         pl_range range = {first, pl_min(first + size, a->length)};
         pl_scalar own = self->chain->add_up(self->job, range, identity(self->chain));
-        await_turn(self, first, worker);
+        await_turn(self, (unsigned)(first / size), worker);
         pl_scalar before = self->total;
         self->total = extend(self->job, self->chain, before, range, own);
-        self->added = range.end;
+        self->added++;
         self->chain->finish(self->job, range, before);
     }
 }
