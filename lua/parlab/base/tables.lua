@@ -40,6 +40,16 @@ function tables.filter(list, accepts)
   return kept
 end
 
+---The items that are accepted, or all of them if none is.
+---@generic T
+---@param list T[]
+---@param accepts fun(item: T): any
+---@return T[]
+function tables.prefer(list, accepts)
+  local accepted = tables.filter(list, accepts)
+  return accepted[1] and accepted or list
+end
+
 ---@generic T
 ---@param list T[]
 ---@param accepts fun(item: T): any

@@ -52,7 +52,12 @@ function rates.convert(found, kind)
     local all = tables.group(tables.filter(found.points, record.has_samples), function(point)
       return positions.series(point, found.scaling)
     end)
-    for _, series in ipairs(all) do
+    -- A series that starts at 1 on several processors is the reference of the others too.
+    local has_reference = not weak
+      and tables.find(all, function(series)
+        return series[1].params and series[1].p > 1 and series[1].samples[1] == 1
+      end)
+    for _, series in ipairs(has_reference and {} or all) do
       add_reference(series[1], found)
     end
   end

@@ -21,7 +21,8 @@ function cells.is_numeric(cell)
   if type(cell) ~= "string" then
     return type(cell) == "number"
   end
-  local _, last = quantity.split_time(cell)
+  local digits, _, kind = cells.rate(cell)
+  local _, last = quantity.split_time(kind and digits or cells.bare(cell))
   local with_point, with_comma = quantity.readings(last or "")
   return (with_point or with_comma) ~= nil
 end
@@ -44,17 +45,48 @@ function cells.size(cell, whole)
   return not whole and sides:find("^[1-9]%d*x[%dx]*%d$") and product or nil
 end
 
----Whether a column's first time states its unit.
+---A cell without the remark behind its figure, as in "3.2 s (best of 5)", or the "~" before it.
+---@param cell string
+---@return string
+function cells.bare(cell)
+  return (
+    cell
+      :sub(1, 200)
+      :gsub("^['~]", "")
+      :gsub("^(%d[^(]*[^ (]) *%(.*%)$", "%1")
+      :gsub("^(%d) *%(.*%)$", "%1")
+  )
+end
+
+---Takes apart a result that is no time: "17.6M ops/s", "1.9x" or "85%".
+---@param cell string
+---@return string digits
+---@return number factor
+---@return string? kind "throughput" or "speedup", if the cell tells
+function cells.rate(cell)
+  local digits, suffix = cells.bare(cell):match("^(.-%d) ?([%a×%%][^%d]*)$")
+  local is_rate = suffix and suffix:find("%a/s%a*$")
+  if not (is_rate or suffix and (suffix:find("^[kKMGTx%%]$") or suffix == "×")) then
+    return cells.bare(cell), 1
+  end
+  local power = MULTIPLES[suffix:match("^(%a)%f[%A]") or suffix:match("^(%a)i?[Bb]")] or 0
+  local is_speedup = suffix == "x" or suffix == "×"
+  local kind = is_rate and "throughput" or is_speedup and "speedup" or nil
+  return digits, (suffix:find("^%aiB") and 1024 or 1000) ^ power, kind
+end
+
+---What a column holds, if the unit of its first cell tells: "time", "throughput" or "speedup".
 ---@param column any[]
----@return boolean
-function cells.has_unit(column)
+---@return string?
+function cells.kind(column)
   local first = tables.find(column, function(cell)
     return not cells.is_missing(cell)
   end)
-  return cells.is_numeric(first)
-    and type(first) == "string"
-    and select(3, quantity.split_time(first)) ~= nil
-    and not first:find("%d[M:]")
+  if type(first) ~= "string" or not first:find("^['~]?%d") then
+    return nil
+  end
+  local has_unit = cells.is_numeric(first) and select(3, quantity.split_time(cells.bare(first)))
+  return has_unit and not first:find("%d[M:]") and "time" or select(3, cells.rate(first))
 end
 
 ---What a column's cells show of its convention.

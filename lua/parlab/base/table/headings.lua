@@ -37,13 +37,16 @@ local RATE = set [[
   throughput tps qps rps fps iops flops gflops mflops tflops gflop mops mlups bandwidth]]
 local WORK = set [[
   steps nsteps timesteps iterations iters niter niters epochs ops operations requests]]
-local SIZE = set "n size elements length dim dimension items particles nelements problemsize"
-local SIZE_OF = set "problem input matrix array data grid vector parameter param"
+local SIZE = set [[
+  n size elements length dim dimension items particles nelements problemsize
+  tamanho tamano tamaño]]
+local SIZE_OF =
+  set "problem input matrix array data dataset file image grid mesh vector parameter param matriz"
 local SERIES = set [[
   series name label benchmark variant version algorithm algo implementation impl program app
   application kernel method test case config configuration mode experiment workload]]
 local REPEAT =
-  set "run runs rep reps repeat repetition trial iteration iter sample attempt try seed id index"
+  set "run runs rep reps repeat repetition trial iteration iter epoch sample attempt try seed id index"
 local REPEAT_OF = set "n no nr num number job test"
 -- With these a time is still the whole run's, unlike "comm time".
 local WHOLE = set [[
@@ -211,6 +214,12 @@ end
 ---@return parlab.Heading
 function headings.read(name)
   local words, heading = words_of(name), {}
+  for divisor in name:sub(1, 200):lower():gsub("/", " per "):gmatch("%f[%a]per[ _-]*(%a+)") do
+    heading.per = heading.per or PROCESSORS[divisor] ~= nil or divisor == "gpu"
+    heading.each = heading.each or not quantity.UNITS[divisor]
+  end
+  heading.per, heading.each =
+    heading.per or any(words, { ["local"] = true }), heading.each or any(words, EACH)
   heading.role = rate_role(name:lower(), words)
   if heading.role then
     return heading
@@ -225,15 +234,22 @@ function headings.read(name)
   end
   local is_time = any(words, TIME) or #words == 0 and heading.unit
   heading.rank = is_time and 1 or any(words, SUMMARY)
-  local divisor = name:sub(1, 200):lower():gsub("/", " per "):match("%f[%a]per[ _-]*(%a+)")
-  heading.per = PROCESSORS[divisor] ~= nil or divisor == "gpu" or any(words, { ["local"] = true })
-  heading.each = divisor ~= nil and not quantity.UNITS[divisor] or any(words, EACH)
   heading.counts, heading.total = any(words, PROCESSORS), any(words, { total = true })
   heading.role = role_of(words, heading)
   heading.rank = heading.rank or 4
   for _, word in ipairs(words) do
     local known = TIME[word] or SUMMARY[word] or WHOLE[word] or REPEAT[word] or PROCESSORS[word]
     heading.partial = heading.partial or not known
+  end
+  -- "total cells" is no time.
+  if
+    heading.role == "time"
+    and heading.total
+    and heading.partial
+    and not is_time
+    and not heading.unit
+  then
+    heading.role = nil
   end
   return heading
 end
@@ -247,7 +263,7 @@ end
 local TOPICS = {
   weak = set "weak weakscaling weakscale",
   strong = set "strong strongscaling strongscale",
-  sequential = set "serial sequential seq sequencial secuencial sequenziale baseline",
+  sequential = set "serial sequential seq sequencial secuencial sequenziale single baseline",
   phase = set [[
     comm communication compute computation comp calc io read write load init setup solve sync wait
     overhead assembly build transfer]],
@@ -296,6 +312,7 @@ end
 function headings.count(name)
   local heading = headings.read(name)
   local bare = name:gsub("%f[ (%[] *[(%[].*", "")
+  heading = headings.read(bare).role == "p" and headings.read(bare) or heading
   if headings.is_sequential(bare) then
     return bare
   end

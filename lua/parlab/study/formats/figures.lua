@@ -1,6 +1,7 @@
 -- The figures in a line of text or in a name, each with what the words around it call it.
 local headings = require "parlab.base.table.headings"
 local quantity = require "parlab.base.quantity"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local figures = {}
@@ -219,6 +220,15 @@ function figures.read(line, is_name)
     end
   end
   return found, rest .. line:sub(at)
+end
+
+---@param found parlab.Figure[]
+---@param kind string
+---@return parlab.Figure?
+function figures.first(found, kind)
+  return tables.find(found, function(figure)
+    return figure.kind == kind
+  end)
 end
 
 return figures

@@ -13,9 +13,6 @@ local gbench = { JSON = {}, CONSOLE = {} }
 local SETTINGS = text.set [[
   real_time manual_time process_time iterations repeats min_time min_warmup_time threads]]
 
--- The context of console output whose figures do not tell the version.
-local UNCLEAR = {}
-
 ---"BM_sort/1024/workers:4/real_time" is the family BM_sort with two arguments.
 ---@param name string
 ---@return string family
@@ -52,16 +49,13 @@ local function group_by_family(entries)
         table.insert(families, family)
         runs[family], medians[family] = {}, {}
       end
-      table.insert(
-        aggregate and medians[family] or runs[family],
-        {
-          entry = entry,
-          family = family,
-          names = names,
-          values = values,
-          place = entry.place or "benchmark " .. i,
-        }
-      )
+      table.insert(aggregate and medians[family] or runs[family], {
+        entry = entry,
+        family = family,
+        names = names,
+        values = values,
+        place = entry.place or "benchmark " .. i,
+      })
     end
   end
   for family, list in pairs(runs) do
@@ -79,12 +73,13 @@ local function explain_threads(found, context, options)
   local version = type(context) == "table" and tostring(context.library_version) or ""
   local major, minor = version:match("(%d+)%.(%d+)")
   local is_divided = not major or tonumber(major) <= 1 and tonumber(minor) < 9
-  if context == UNCLEAR and not options.scaling then
+  local is_unclear = type(context) == "table" and context.is_unclear
+  if is_unclear and not options.scaling then
     errors.fail(
       'it does not show whether times are divided by the threads. Say "strong" if they are '
         .. '(before version 1.9) or else "weak" with @scaling, or use the JSON output'
     )
-  elseif context == UNCLEAR then
+  elseif is_unclear then
     is_divided = options.scaling == "strong"
   end
   -- Weak scaling has one size for each p, so a benchmark with several is divided like an old one.
@@ -141,6 +136,10 @@ local function to_sheet(entries, context, options)
   if #families == 0 then
     errors.fail("it lists no benchmark runs")
   end
+  local swept = tables.filter(families, function(family)
+    return runs_of[family][2] ~= nil
+  end)
+  families = swept[1] and not options.series and swept or families
   -- Families with the same arguments are variants.
   local runs, field = {}, options.time or "real_time"
   local is_picked = options.series
@@ -193,11 +192,12 @@ function gbench.JSON.read(input, options)
   return timings.record(to_sheet(entries, input:field("context"), options), options, input.path)
 end
 
-local LINE = "^(%S.-) +([%d.]+) ([mun]?s) +([%d.]+) [mun]?s +%d"
+local LINE = "^[ /#]*(%S.-) +([%d.]+) ([mun]?s) +([%d.]+) [mun]?s +%d"
 
 ---@type parlab.Recogniser
 function gbench.CONSOLE.recognises(input)
   return input:head():find("Benchmark +Time +CPU +Iterations") ~= nil
+    or input:head():find("/threads:%d+ +[%d.]+ [mun]?s +[%d.]+ [mun]?s +%d") ~= nil
 end
 
 ---The console does not state the version. But a thread cannot compute for longer than it runs, so
@@ -218,10 +218,12 @@ function gbench.CONSOLE.read(input, options)
       end
     end
   end
-  local context = most > 1.2 and {}
-    or least > 0.8 and most > 0 and { library_version = "1.9" }
-    or UNCLEAR
-  context.num_cpus = context ~= UNCLEAR and input:head():match("Run on %((%d+) X") or nil
+  local context = { num_cpus = input:head():match("Run on %((%d+) X") }
+  local year = tonumber(input:head():match("(20%d%d)%-%d%d%-%d%d") or "")
+  if most <= 1.2 and not (year and year < 2024) then
+    context.library_version = least > 0.9 and "1.9" or nil
+    context.is_unclear = least <= 0.9
+  end
   return timings.record(to_sheet(entries, context, options), options, input.path)
 end
 

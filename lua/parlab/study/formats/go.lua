@@ -1,4 +1,5 @@
 -- The output of `go test -bench`: "BenchmarkSum/size=8-4   280   4300000 ns/op", on 4 processors.
+local quantity = require "parlab.base.quantity"
 local sheet = require "parlab.study.formats.sheet"
 local text = require "parlab.base.text"
 local timings = require "parlab.study.formats.timings"
@@ -17,7 +18,7 @@ function go.read(input, options)
   sheet.check_lines(input:text())
   local found, add = sheet.new { "benchmark", "GOMAXPROCS", "time (ns)" }
   for number, line in text.lines(input:text()) do
-    local name, time = line:match("^ *" .. RESULT)
+    local name, time = quantity.tidy(line):match("^" .. RESULT)
     if name then
       local stem, count = name:match("^(.*)%-(%d+)$")
       add({ stem or name, count or "1", time }, number)

@@ -142,7 +142,12 @@ local function series_columns(found)
   return grouping
 end
 
----@alias parlab.Group { name: string, rows: integer[], has_curve: boolean, has_one: boolean }
+---@class parlab.Group
+---@field name string
+---@field rows integer[]
+---@field has_curve? boolean it has several p
+---@field has_one? boolean it has a run on one processor
+---@field is_sequential? boolean its p is a word such as "serial"
 
 ---@param found parlab.Sheet
 ---@param columns integer[]
@@ -163,75 +168,95 @@ local function split(found, columns)
     local group = by_name[name]
     table.insert(group.rows, row)
     group.has_curve = group.has_curve or ps[row] ~= ps[group.rows[1]]
-    group.has_one = group.has_one or tonumber(ps[row]) == 1 or headings.is_sequential(ps[row])
+    group.is_sequential = headings.is_sequential(ps[row])
+    group.has_one = group.has_one or group.is_sequential or tonumber(ps[row]) == 1
   end
   return groups
 end
 
----Series of weak scaling, or of speedups, cannot share a study with the others.
+---The series with a curve. Those of weak scaling, or of speedups, cannot share a study with others.
 ---@param groups parlab.Group[]
 ---@return parlab.Group[]
-local function of_one_kind(groups)
-  for _, topic in ipairs { "weak", "efficiency", "speedup", "throughput" } do
-    local others = tables.filter(groups, function(group)
-      return not (group.has_curve and headings.mentions(group.name)[topic])
-    end)
-    groups = tables.find(others, function(group)
-      return group.has_curve
-    end) and others or groups
-  end
-  return groups
-end
-
----Keeps the series that have a curve, and the sequential program that they are measured against.
----@param found parlab.Sheet
----@param grouping parlab.Grouping
----@param groups parlab.Group[]
----@return boolean kept
-local function keep_settings(found, grouping, groups)
-  local usable, rows, is_kept, sequential = of_one_kind(groups), {}, {}, nil
-  local curves = tables.filter(usable, function(group)
+local function find_curves(groups)
+  local curves = tables.filter(groups, function(group)
     return group.has_curve
   end)
-  local lacks_one = not tables.find(curves, function(group)
+  for _, topic in ipairs { "weak", "efficiency", "speedup", "throughput" } do
+    curves = tables.prefer(curves, function(group)
+      return not headings.mentions(group.name)[topic]
+    end)
+  end
+  return curves
+end
+
+---The series that are the sequential program: those that are called so, or else the one that has
+---the run on one processor which every curve lacks.
+---@param groups parlab.Group[]
+---@param curves parlab.Group[]
+---@return parlab.Group[]
+local function find_sequential(groups, curves)
+  local single = tables.filter(groups, function(group)
+    return group.has_one and not group.has_curve
+  end)
+  local named = tables.filter(single, function(group)
+    return group.is_sequential or headings.mentions(group.name).sequential
+  end)
+  local is_lacking = not tables.find(curves, function(group)
     return group.has_one
   end)
-  for _, group in ipairs(usable) do
-    local is_named = headings.mentions(group.name).sequential
-    local is_sequential = not group.has_curve
-      and (
-        is_named and (group.has_one or tonumber(found.columns[found.p][group.rows[1]]) == 0)
-        or group.has_one
-          and (lacks_one or not tonumber(found.columns[found.p][group.rows[1]]))
-          and not sequential
-      )
-    for _, row in ipairs(is_sequential and group.rows or {}) do
-      local cell = found.columns[found.p][row]
-      found.columns[found.p][row] = headings.is_sequential(cell) and cell or "serial"
-    end
-    sequential = sequential or is_sequential
-    is_kept[group] = group.has_curve or is_sequential
-    tables.append(rows, is_kept[group] and group.rows or {})
-  end
-  if not curves[1] or #usable == #groups and #rows < found.count / 2 then
-    return false
-  end
+  return not named[1] and is_lacking and { single[1] } or named
+end
+
+---Keeps the curves as settings, with the sequential program that they are measured against.
+---@param found parlab.Sheet
+---@param columns integer[] that tell them apart
+---@return boolean kept false if too little would be left
+local function keep_settings(found, columns)
+  local groups, ps = split(found, columns), found.columns[found.p]
+  local curves, lone_rows = find_curves(groups), 0
+  local is_kept, rows = tables.set(tables.join(curves, find_sequential(groups, curves))), {}
   local skip = sheet.skipper(found, "because it is a series of one p or of another kind")
   for _, group in ipairs(groups) do
     if not is_kept[group] then
       skip(text.quote(group.name))
+      lone_rows = lone_rows + (group.has_curve and 0 or #group.rows)
     end
+    for _, row in ipairs(is_kept[group] and group.rows or {}) do
+      table.insert(rows, row)
+      if not group.has_curve and not group.is_sequential then
+        ps[row] = "serial"
+      end
+    end
+  end
+  if not curves[1] or lone_rows > found.count / 2 then
+    return false
   end
   table.sort(rows)
   found.rows, found.label = rows, curves[1].name
-  for _, column in ipairs(grouping.needed) do
+  found.name = not curves[2] and found.label ~= "" and found.label or found.name
+  for _, column in ipairs(columns) do
     local values = tables.map(curves, function(group)
       return found.columns[column][group.rows[1]]
     end)
     found.parameters[column] = sheet.varies(values) and found.names[column] or nil
   end
-  found.name = not curves[2] and curves[1].name ~= "" and curves[1].name or found.name
   return true
+end
+
+---@param found parlab.Sheet
+---@param columns integer[]
+---@param wanted string
+local function keep_series(found, columns, wanted)
+  local groups = split(found, columns)
+  local chosen = groups[sheet.pick_series(tables.pluck(groups, "name"), wanted)]
+  local skip = sheet.skipper(found, "because its series is spelt differently")
+  local spelling = chosen.name:lower():gsub("%.$", "")
+  for _, group in ipairs(groups) do
+    if group ~= chosen and group.name:lower():gsub("%.$", "") == spelling then
+      skip(("%s at %s"):format(text.quote(group.name), found.where(group.rows[1])))
+    end
+  end
+  found.rows, found.name = chosen.rows, columns[1] ~= found.n and chosen.name or found.name
 end
 
 ---Sets the sheet's rows, name and parameters.
@@ -244,45 +269,21 @@ return function(found, wanted)
   local grouping = series_columns(found)
   local marking, naming = grouping.marking, grouping.naming
   local has_runs = found.declared or found.is_own or sheet.columns_of(found, "repeat")[1]
-  if
-    not has_runs
-    and not wanted
-    and not found.default_series
-    and count_disagreeing(found, grouping.repeats) >= 2
-  then
+  if wanted and (marking[1] or naming or found.n) then
+    keep_series(found, marking[1] and marking or { naming or found.n }, wanted)
+  elseif wanted then
+    errors.fail("it holds one series, without a name: leave out @series")
+  elseif not has_runs and count_disagreeing(found, grouping.repeats) >= 2 then
     errors.fail(
       "rows with the same p differ more than twofold, and nothing tells their series apart. "
         .. 'Split the file, or give "*" for @series if they are repeats'
     )
-  end
-  if #marking == 0 and not (wanted and (naming or found.n)) then
-    if wanted then
-      errors.fail("it holds one series, without a name: leave out @series")
-    end
+  elseif not marking[1] then
     found.name = naming and text.scalar(found.columns[naming][1]) or found.name
-    return
-  end
-  wanted = wanted or found.default_series
-  local groups =
-    split(found, not wanted and grouping.needed or marking[1] and marking or { naming or found.n })
-  if not wanted and keep_settings(found, grouping, groups) then
-    return
-  elseif not wanted then
+  elseif not keep_settings(found, grouping.needed) then
     local all = tables.pluck(split(found, marking), "name")
     local template =
       'by %s it holds %d series: %s. Pick one with @series, or "*" if they are repeats'
     errors.fail(template, sheet.list_columns(found, marking), #all, text.choices(all))
   end
-  local chosen = groups[sheet.pick_series(tables.pluck(groups, "name"), wanted)]
-  local skip = sheet.skipper(found, "because its series is spelt differently")
-  for _, group in ipairs(groups) do
-    if
-      group ~= chosen
-      and group.name:lower():gsub("%.$", "") == chosen.name:lower():gsub("%.$", "")
-    then
-      skip(("%s at %s"):format(text.quote(group.name), found.where(group.rows[1])))
-    end
-  end
-  found.rows = chosen.rows
-  found.name = not found.default_series and (marking[1] or naming) and chosen.name or found.name
 end

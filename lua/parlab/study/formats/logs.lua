@@ -64,13 +64,21 @@ local function apply_marker(found, line, marker, name, kind)
   return found
 end
 
+---The text of a line that may tell its run from others, or hold a count without a label.
+---@param line string
 ---@param found parlab.Figure[]
----@param kind string
----@return parlab.Figure?
-local function first_of(found, kind)
-  return tables.find(found, function(figure)
-    return figure.kind == kind
-  end)
+---@param rest string the line without its figures
+---@return string? column
+---@return string? value
+local function describe_run(line, found, rest)
+  local key = line:match("^%s*([^:]*%d%)?):") or line:match("^%s*([^=]*%d%)?) ?=")
+  if figures.first(found, "count") then
+    return "setting", words_in(rest) or ""
+  elseif line:find("^%s*[$>+] ") or line:find('%f[%S]"?%./') or line:find("^Benchmark") then
+    return "command", (line:gsub("^Benchmark #?%d+: ", ""):gsub(" [%d.]+s user .*", ""))
+  elseif key and figures.first(found, "result") then
+    return "line", key
+  end
 end
 
 ---@param line string
@@ -78,7 +86,7 @@ end
 ---@return parlab.Figure[]
 local function read_line(line, options)
   local words, rest = take_words(line)
-  local found, label = figures.read(rest)
+  local found, rest_of_line = figures.read(rest)
   found = apply_marker(found, line, options.p_from, "p", "count")
   found = apply_marker(found, line, options.time_from, "time", "result")
   local name = "time"
@@ -89,25 +97,8 @@ local function read_line(line, options)
       figure.name = name
     end
   end
-  local is_command = line:find("^%s*[$>+] ") or line:find('%f[%S]"?%./') or line:find("^Benchmark")
-  if first_of(found, "count") then
-    table.insert(found, 1, { name = "setting", value = words_in(label) or "", kind = "other" })
-  elseif is_command then
-    local command = line:gsub("^Benchmark #?%d+: ", ""):gsub(" [%d.]+s user .*", "")
-    table.insert(found, 1, { name = "command", value = command, kind = "other" })
-  elseif
-    first_of(found, "result") and (line:find("^[^:]*%d%)?:") or line:find("^[^=]*%d%)? ?="))
-  then
-    table.insert(
-      found,
-      1,
-      {
-        name = "line",
-        value = line:match("^%s*([^:]*):") or line:match("^%s*([^=]*)"),
-        kind = "other",
-      }
-    )
-  end
+  local column, value = describe_run(line, found, rest_of_line)
+  table.insert(words, column and { name = column, value = value, kind = "other" })
   return tables.filter(tables.join(words, found), function(figure)
     return figure.kind ~= "result" or not reader.is_comment(line)
   end)
@@ -122,7 +113,9 @@ local function read_lines(content, options)
     if not reader.is_empty(line) then
       line = line:sub(1, 1000)
       local is_alone = lines[1] and sheet.file_name(lines[#lines].text) and tonumber(line)
-      known[line] = known[line] or read_line(is_alone and "time: " .. line or line, options)
+      known[line] = known[line]
+        or sheet.file_name(line) and {}
+        or read_line(is_alone and "time: " .. line or line, options)
       table.insert(lines, { number = number, text = line, figures = known[line] })
     end
   end
@@ -132,7 +125,8 @@ end
 ---The order of the labels in a run: that in which they first appear. But if the commonest result
 ---comes once more after the last count, the counts lead, even where the log opens with a result.
 ---@param lines parlab.LogLine[]
----@return table<string, integer>
+---@return table<string, integer> order
+---@return string[] counts the labels of counts
 local function order_labels(lines)
   local order, labels, times, last_at, commonest, counts = {}, 0, {}, {}, nil, {}
   for at, line in ipairs(lines) do
@@ -154,82 +148,79 @@ local function order_labels(lines)
       order[name] = math.min(order[name], order[commonest] or 0)
     end
   end
-  return order
+  return order, tables.keys(counts)
+end
+
+---A line without figures that occurs only once is a title. It names the section, and it may say
+---that the sequential program follows, which counts as a p until another is stated.
+---@param lines parlab.LogLine[]
+---@return table<parlab.LogLine, string>
+local function find_titles(lines)
+  local times, titles = {}, {}
+  for _, line in ipairs(lines) do
+    times[line.text] = (times[line.text] or 0) + 1
+  end
+  for _, line in ipairs(lines) do
+    titles[line] = not line.figures[1] and times[line.text] == 1 and words_in(line.text) or nil
+  end
+  return titles
 end
 
 ---@param lines parlab.LogLine[]
 ---@return table[] runs from each label to its value
 ---@return integer[] places the line of each
----@return string title
 local function gather_runs(lines)
-  local order, runs, places, title = order_labels(lines), {}, {}, {}
-  local context, results, latest, place, counts, has_count = {}, {}, 0, 0, {}, false
-  local is_common = {}
-  for _, line in ipairs(lines) do
-    is_common[line.text] = is_common[line.text] ~= nil
-  end
+  local order, counts = order_labels(lines)
+  local titles, runs, places = find_titles(lines), {}, {}
+  local context, results, latest, has_count = {}, {}, 0, false
 
   local function end_run()
     if next(results) then
       table.insert(runs, tables.update(results, context))
-      table.insert(places, place)
       results, latest, has_count = {}, 0, false
     end
   end
 
-  local function take(figure, number)
-    if figure.kind ~= "result" then
-      context[figure.name] = figure.value
-      counts[figure.name] = figure.kind == "count" or nil
-      has_count = has_count or figure.kind == "count"
-      return
-    elseif results[figure.name] then
+  local function add_result(figure, line, title)
+    if results[figure.name] then
       end_run()
     end
-    place = next(results) and place or number
+    if not next(results) then
+      local is_new = title ~= context.section or context.file and not has_count
+      local is_sequential = is_new and headings.mentions(title or context.file or "").sequential
+      for _, name in ipairs(is_sequential and not has_count and counts or {}) do
+        context[name] = "serial"
+      end
+      context.section, places[#runs + 1] = title, line.number
+    end
     results[figure.name], latest = figure.value, math.max(latest, order[figure.name])
   end
 
-  local section, is_sequential
+  local title
   for _, line in ipairs(lines) do
     local file = sheet.file_name(line.text)
-    local known = tables.filter(file and {} or line.figures, function(figure)
+    local known = tables.filter(line.figures, function(figure)
       return order[figure.name] ~= nil
     end)
-    if file then
+    local starts_over = tables.find(known, function(figure)
+      return order[figure.name] <= latest
+    end)
+    if file or starts_over then
       end_run()
-      context, section = { file = file }, nil
-    elseif not known[1] then
-      section = not is_common[line.text] and words_in(line.text) or section
-      is_sequential = is_sequential or not has_count and headings.mentions(line.text).sequential
     end
-    if not runs[1] and not next(results) then
-      table.insert(title, line.text)
-    end
+    context = file and { file = file } or context
+    title = not file and (titles[line] or title) or nil
+    has_count = has_count or figures.first(known, "count") ~= nil
     for _, figure in ipairs(known) do
-      if order[figure.name] <= latest then
-        end_run()
+      if figure.kind == "result" then
+        add_result(figure, line, title)
+      else
+        context[figure.name] = figure.value
       end
-    end
-    if first_of(known, "count") then
-      is_sequential = false
-    elseif is_sequential and first_of(known, "result") and not next(results) then
-      context.sequential = true
-    end
-    for _, figure in ipairs(known) do
-      context.section = not next(results) and section or context.section
-      context.sequential = figure.kind ~= "count" and context.sequential or nil
-      take(figure, line.number)
     end
   end
   end_run()
-  for _, run in ipairs(runs) do
-    for name in pairs(run.sequential and counts or {}) do
-      run[name] = "serial"
-    end
-    run.sequential = nil
-  end
-  return runs, places, table.concat(title, "\n")
+  return runs, places
 end
 
 ---A program states its counts tersely, or in the same words each time. A person does not.
@@ -238,7 +229,7 @@ end
 local function is_prose(lines)
   local seen, wordings = {}, 0
   for _, line in ipairs(lines) do
-    if first_of(line.figures, "count") then
+    if figures.first(line.figures, "count") then
       local wording = line.text:lower():gsub("e?s%f[%A]", ""):gsub("%A+", "")
       if seen[wording] or #wording < 40 and not line.text:find("%*%*") then
         return false
@@ -256,7 +247,7 @@ end
 ---@return integer
 local function count_lines(input, options, kind)
   return #tables.filter(read_lines(input:head(1 << 14), options), function(line)
-    return first_of(line.figures, kind) ~= nil
+    return figures.first(line.figures, kind) ~= nil
   end)
 end
 
@@ -287,7 +278,7 @@ end
 function logs.read(input, options)
   sheet.check_lines(input:text())
   local lines = read_lines(input:text(), options)
-  local runs, places, title = gather_runs(lines)
+  local runs, places = gather_runs(lines)
   if not runs[1] then
     errors.fail("no time is found in it. Give the text that precedes each with @time_from")
   elseif not options.p_from and is_prose(lines) then
@@ -296,7 +287,10 @@ function logs.read(input, options)
     )
   end
   local found = sheet.from_objects(runs, places)
-  found.title, found.is_log = title, true
+  local above = tables.map(lines, function(line)
+    return line.number < places[1] and line.text or nil
+  end)
+  found.title, found.is_log = table.concat(above, "\n"), true
   return timings.record(found, options, input.path)
 end
 

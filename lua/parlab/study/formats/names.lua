@@ -6,7 +6,7 @@ local text = require "parlab.base.text"
 
 local names = {}
 
-local LONGEST = 300
+local LONGEST, MOST_NAMES = 300, 10000
 
 ---A name without the number of its repeat, as in "np4_run2".
 ---@param cell any
@@ -94,25 +94,40 @@ local function differing(distinct)
   return count_of
 end
 
+---@param distinct any[]
+---@param count_of table<any, integer>
+---@return integer[] counts each once
+local function counts_among(distinct, count_of)
+  return tables.distinct(tables.map(distinct, function(cell)
+    return count_of[cell]
+  end))
+end
+
 ---The count in each name: "serial" for a sequential program's, and "" if it has none.
 ---@param column any[]
 ---@return any[]? counts nil unless two differ
 ---@return boolean? is_guess no word says that they are counts
 function names.counts(column)
   local distinct = tables.distinct(column)
-  for _, find in ipairs(#distinct <= 10000 and { labelled, differing } or {}) do
-    local count_of = find(distinct)
-    local found = tables.map(distinct, function(cell)
-      return count_of[cell]
-    end)
-    -- Numbers from 0 up name single threads.
-    if #tables.distinct(found) >= 2 and not tables.set(found)[0] then
-      return tables.map(column, function(cell)
-        return count_of[cell] or headings.mentions(tostring(cell)).sequential and "serial" or ""
-      end),
-        find == differing
-    end
+  if #distinct > MOST_NAMES then
+    return nil
   end
+  local count_of, guessed = labelled(distinct), differing(distinct)
+  local stated = counts_among(distinct, count_of)
+  local is_guess = not stated[2]
+  local is_stated = tables.set(stated)
+  -- Where some names say that it is a count, the same number in the others is one too.
+  for cell, count in pairs(guessed) do
+    count_of[cell] = is_guess and count or count_of[cell] or is_stated[count] and count or nil
+  end
+  local found = counts_among(distinct, is_guess and guessed or count_of)
+  if not found[2] or tables.set(found)[0] then -- numbers from 0 up name single threads
+    return nil
+  end
+  local counts = tables.map(column, function(cell)
+    return count_of[cell] or headings.mentions(tostring(cell)).sequential and "serial" or ""
+  end)
+  return counts, is_guess
 end
 
 return names

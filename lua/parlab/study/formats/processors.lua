@@ -9,87 +9,94 @@ local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local trend = require "parlab.study.formats.trend"
 
+local MODELS = { mpi = "ranks", omp = "threads", openmp = "threads" }
+
+---@param outer any[]
+---@param inner any[]
+---@return any[] products a cell that is no number, such as "serial", stays
+local function multiply(outer, inner)
+  return tables.map(outer, function(cell, row)
+    local count = tonumber(cell)
+    return count and count * math.max(tonumber(inner[row]) or 1, 1) or cell
+  end)
+end
+
+---Whether the counts of one column are multiples of another's, as cores are of nodes.
+---@param own any[]
+---@param other any[]
+---@return boolean is_multiple
+---@return boolean is_fixed always by the same factor
+local function is_multiple(own, other)
+  local factors = {}
+  for row, cell in ipairs(own) do
+    local count, part = tonumber(cell), tonumber(other[row])
+    if part and part > 0 then
+      if not count or count % part ~= 0 then
+        return false, false
+      end
+      factors[count / part] = true
+    end
+  end
+  return true, next(factors, (next(factors))) == nil
+end
+
+---The column of processes or nodes, and that of what each of them has.
 ---@param found parlab.Sheet
 ---@param columns integer[]
----@return any[] products a cell that is no number, such as "serial", stays
-local function multiply(found, columns)
-  local products = {}
-  for row = 1, found.count do
-    local product = 1
-    for _, column in ipairs(columns) do
-      local cell = found.columns[column][row]
-      local factor = cell == "" and 1 or tonumber(cell)
-      product = math.type(product) and (factor and product * math.max(factor, 1) or cell) or product
-    end
-    products[row] = product
-  end
-  return products
-end
-
----Whether one column counts all that another does, and more finely: cores against nodes.
----@param found parlab.Sheet
----@param column integer
----@param other integer
----@return boolean
-local function includes(found, column, other)
-  for row = 1, found.count do
-    local own, part = tonumber(found.columns[column][row]), tonumber(found.columns[other][row])
-    if own and part and part > 0 and own % part ~= 0 or part and not own then
-      return false
+---@return integer? outer
+---@return integer? inner
+---@return boolean is_hybrid they are ranks and threads
+local function find_factors(found, columns)
+  local of_kind = {}
+  for _, column in ipairs(columns) do
+    local heading = found.headings[column]
+    if not heading.total then
+      of_kind[heading.per and heading.counts ~= "threads" and "per" or heading.counts] = column
     end
   end
-  return true
+  local ranks = of_kind.ranks or of_kind.workers
+  if ranks and of_kind.threads then
+    return ranks, of_kind.threads, true
+  end
+  return of_kind.nodes or ranks, #columns == 2 and (of_kind.per or of_kind.threads) or nil, false
 end
 
----Of several counts that vary, p is the one that includes the others, or else the product of the
----processes and what each of them has.
+---Of several counts that vary, p is the one that includes the others, or else a product.
 ---@param found parlab.Sheet
 ---@param columns integer[]
 ---@return integer
 local function combine(found, columns)
-  local of_kind = {}
-  for _, column in ipairs(columns) do
-    local heading = found.headings[column]
-    local is_each = heading.counts == "threads" and not heading.total
-    of_kind[is_each and "threads" or heading.per and "per" or heading.counts] = column
-  end
-  of_kind.ranks = of_kind.ranks or of_kind.workers
+  local outer, inner, is_hybrid = find_factors(found, columns)
   local whole = tables.find(columns, function(column)
-    local is_factor = column == of_kind.per or column == of_kind.threads and of_kind.ranks
+    local is_factor = found.headings[column].per
+      or is_hybrid and (column == outer or column == inner)
     return not is_factor
       and not tables.find(columns, function(other)
-        local is_split = column == of_kind.ranks and other == of_kind.threads
-        return is_split or not includes(found, column, other)
+        return not is_multiple(found.columns[column], found.columns[other])
       end)
   end)
-  local factors = {
-    of_kind.ranks or of_kind.nodes,
-    of_kind.ranks and of_kind.threads or of_kind.per or of_kind.threads,
-  }
-  local is_product = factors[1] and factors[2] and (of_kind.ranks or #columns == 2)
   -- Threads in proportion to the ranks may as well be their total.
-  if
-    is_product
-    and trend.spread(trend.of(found, factors[2], factors[1]) or {}, function(point)
-        return point.low == point.high and point.value / point.p or point.p
-      end)
-      == 1
-  then
-    is_product = false
+  local is_product = outer
+    and inner
+    and not select(2, is_multiple(found.columns[inner], found.columns[outer]))
+  if not whole and not is_product then
+    errors.fail(
+      "%s could each be the processor count. Pick one with @p",
+      sheet.list_columns(found, columns)
+    )
+  elseif not whole then
+    local products = multiply(found.columns[outer], found.columns[inner])
+    whole = sheet.add_column(
+      found,
+      found.names[outer] .. " × " .. found.names[inner],
+      products,
+      { role = "p" }
+    )
   end
-  if whole then
-    table.insert(found.notes, ("p is the column %s."):format(text.quote(found.names[whole])))
-  elseif is_product then
-    local name = found.names[factors[1]] .. " × " .. found.names[factors[2]]
-    whole = sheet.add_column(found, name, multiply(found, factors), { role = "p" })
-    table.insert(found.notes, ("p is %s."):format(text.printable(name)))
-  else
-    local template = "%s could each be the processor count. Pick one with @p"
-    errors.fail(template, sheet.list_columns(found, columns))
+  if is_product and is_hybrid then
+    found.parameters = { [outer or 0] = "ranks", [inner or 0] = "threads" }
   end
-  if is_product and of_kind.ranks and of_kind.threads then
-    found.parameters = { [of_kind.ranks] = "ranks", [of_kind.threads] = "threads" }
-  end
+  table.insert(found.notes, ("p is %s."):format(text.quote(found.names[whole])))
   return whole
 end
 
@@ -186,6 +193,23 @@ local function guess(found)
   return column
 end
 
+---The columns that are named like p. "p99" is not, and "mpi" only if nothing else is.
+---@param found parlab.Sheet
+---@return integer[]
+local function named_columns(found)
+  local named = tables.filter(sheet.columns_of(found, "p"), function(column)
+    return not found.headings[column].numbered
+  end)
+  for column, name in ipairs(named[1] and {} or found.names) do
+    local counts = MODELS[name:lower()]
+    if counts and tostring(found.columns[column][1]):find("^%d%d?%d?%d?$") then
+      found.headings[column] = { role = "p", counts = counts }
+      table.insert(named, column)
+    end
+  end
+  return named
+end
+
 ---@param found parlab.Sheet its `p` is set where the format or the user has named a column
 return function(found)
   if found.p then
@@ -193,7 +217,7 @@ return function(found)
     found.p = is_name and inside_names(found, found.p, true) or found.p
     return
   end
-  local named = sheet.columns_of(found, "p")
+  local named = named_columns(found)
   local varying = tables.filter(named, function(column)
     return sheet.varies(found.columns[column])
   end)

@@ -16,15 +16,6 @@ results.KINDS = { "time", "throughput", "speedup", "efficiency" }
 results.OPTIONS =
   { time = "time", throughput = "throughput", speedup = "speedup", efficiency = "efficiencies" }
 
----Those that pass the test, unless none does.
----@param columns integer[]
----@param test fun(column: integer): any
----@return integer[]
-local function prefer(columns, test)
-  local passed = tables.filter(columns, test)
-  return passed[1] and passed or columns
-end
-
 ---The time that is the whole run's: no other exceeds it, or they all are in proportion to it.
 ---@param found parlab.Sheet
 ---@param columns integer[]
@@ -58,7 +49,7 @@ end
 ---@param columns integer[]
 ---@return integer[]
 local function time_columns(found, columns)
-  columns = prefer(columns, function(column)
+  columns = tables.prefer(columns, function(column)
     return not headings.mentions(found.names[column]).sequential
   end)
   local rank = math.huge
@@ -86,7 +77,7 @@ local function named_columns(found)
     tables.append(all, sheet.columns_of(found, kind))
   end
   -- The latency of one request says little of how many were served.
-  all = prefer(all, function(column)
+  all = tables.prefer(all, function(column)
     return not found.names[column]:lower():find("latency")
   end)
   local varying = tables.filter(all, function(column)
@@ -100,7 +91,13 @@ local function named_columns(found)
     return found.headings[column].role == kind
   end)
   if kind ~= "time" then
-    return kind, columns
+    columns = tables.prefer(columns, function(column)
+      return not found.headings[column].per
+    end)
+    return kind,
+      tables.prefer(columns, function(column)
+        return sheet.varies(found.columns[column])
+      end)
   end
   columns = time_columns(found, columns)
   -- 10:01:02 may be the time of day.
@@ -159,7 +156,9 @@ end
 function results.judge(found)
   local points = trend.of(found, found.time)
   local said = sheet.evidence(found, { "time", "throughput", "speedup", "efficiency" })
-  if not points or cells.has_unit(found.columns[found.time]) then
+  local shown = cells.kind(found.columns[found.time])
+  if shown or not points then
+    found.kind = shown or found.kind
     return
   end
   local is_relative = points[1].low == points[1].high and points[1].value == 1
@@ -231,6 +230,9 @@ function results.find(found)
   end
   local heading = found.headings[columns[1]]
   found.time, found.kind, found.is_unnamed = columns[1], kind or "time", not kind
+  if kind == "throughput" and heading.per then
+    found.kind = "efficiency" -- what each processor does is in proportion to that
+  end
   if columns[2] then
     found = wide.variants(found, columns)
   elseif

@@ -134,8 +134,8 @@ return function(found, options)
   for column, name in ipairs(found.names) do
     found.headings[column] = found.headless and {} or headings.read(name)
     local heading = found.headings[column]
-    if not heading.role and cells.has_unit(found.columns[column]) then
-      heading.role, heading.rank = "time", 4
+    if not heading.role then
+      heading.role, heading.rank = cells.kind(found.columns[column]), 4
     end
   end
   if found.sections then

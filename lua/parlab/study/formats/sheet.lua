@@ -38,7 +38,6 @@ local text = require "parlab.base.text"
 ---@field unit? parlab.Unit of the times, where their column's name does not say
 ---@field units? table<integer, parlab.Unit> the same for single rows
 ---@field params? parlab.Params[] of each row, where the details state them
----@field default_series? string
 ---@field scaling? "strong"|"weak"
 
 ---@alias parlab.StudyReader fun(input: parlab.Input, options: parlab.LoadOptions): table

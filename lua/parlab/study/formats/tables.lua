@@ -2,6 +2,7 @@
 local cells = require "parlab.base.table.cells"
 local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
+local figures = require "parlab.study.formats.figures"
 local headings = require "parlab.base.table.headings"
 local quantity = require "parlab.base.quantity"
 local reader = require "parlab.base.table.reader"
@@ -203,6 +204,9 @@ local function find_layout(lines, options)
 
   -- Once rows have begun, a header further down must not make them a title.
   local function is_settled(best, at)
+    if best and best.separator == "|" and (lines[best.first] or ""):find("^[%s|:]*%-[%s|:-]*$") then
+      return true
+    end
     return best ~= nil
       and at >= best.first + (best.score >= 4 and 0 or 5)
       and lines[at]:find('^[%s|"]*%d') ~= nil
@@ -352,7 +356,8 @@ function text_tables.parse(content, options, offset)
     end
   end)
   found.title, found.headless = table.concat(title, "\n"), not header
-  found.is_familiar = layout.score >= 5 or layout.score >= 4 and not lines[header_at]:find("%d")
+  found.is_familiar = (layout.score >= 5 or layout.score >= 4 and not lines[header_at]:find("%d"))
+    and not figures.first((figures.read(lines[header_at])), "result") -- as a line of a log has
   if sheet.varies(sections) then
     found.sections = sections
   end

@@ -51,7 +51,9 @@ local function count_reader(found, column, decimal)
     local cell = values[row]
     local value = known[cell] or cell
     if type(value) == "string" then
-      value = cells.size(cell, whole) or read(cell:gsub("^'", ""), row) or whole and in_words(cell)
+      value = cells.size(cell, whole)
+        or read(cells.bare(cell), row)
+        or whole and in_words(cells.bare(cell))
     end
     local positive = math.type(value) and value > 0 and value < math.huge
     if not positive or whole and (value % 1 ~= 0 or value > 2 ^ 53) then
@@ -82,8 +84,11 @@ end
 ---@return fun(row: integer): number
 local function time_reader(found, options)
   local values, is_time = found.columns[found.time], found.kind == "time"
-  local read = cells.reader(found.where, values, options.decimal, "real")
-  local has_points = options.decimal ~= "," and not cells.has_comma(values)
+  local with_commas = tables.find(found.columns, function(column)
+    return tostring(column[1]):find("^%d+,%d%d?$") ~= nil
+  end)
+  local read = cells.reader(found.where, values, options.decimal, "real", with_commas)
+  local has_points = options.decimal ~= "," and not with_commas and not cells.has_comma(values)
   local stated = column_unit(found, options)
   local read_work = found.work and count_reader(found, found.work, options.decimal)
   local row_units = not options.unit and found.units or {}
@@ -99,11 +104,13 @@ local function time_reader(found, options)
     elseif has_points and cell:find("^[%d.]+$") then
       return tonumber(cell)
     elseif not is_time then
-      return read(cell:gsub(" ?[x%%]$", ""):gsub(" ?×$", ""):gsub(" ?%a*/%a+$", ""), row)
+      local digits, factor = cells.rate(cell)
+      local value = read(digits, row)
+      return value and value * factor
     end
     -- In a column of hours, 5:30 is hours and minutes.
     local whole_clock = stated == HOUR and cell:find("^%d+:%d+$") and cell .. ":00" or cell
-    local leading, last, unit = quantity.split_time((whole_clock:gsub("^['~]", "")))
+    local leading, last, unit = quantity.split_time(cells.bare(whole_clock))
     return last and read(last, row), unit, leading
   end
 
@@ -175,6 +182,12 @@ local function read_zero_counts(found)
         refuse_cell(found, found.p, row, "a whole number of at least 1")
       end
       ps[row] = "serial"
+    elseif
+      type(cell) == "string"
+      and cell:find("^%a%D*%A%D*$")
+      and headings.mentions(cell).sequential
+    then
+      ps[row] = "serial" -- "Single-threaded"
     end
   end
 end

@@ -21,22 +21,26 @@ function trend.number(cell, unit)
   elseif type(cell) ~= "string" or #cell > 100 then
     return nil
   end
-  return cells.size(cell) or quantity.leading_time((cell:gsub("[x%%]$", ""):gsub("×$", "")))
+  local digits, factor = cells.rate(cell)
+  local rest = quantity.leading_time(digits)
+  return cells.size(cell) or rest and rest * factor
 end
 
 ---@param found parlab.Sheet
 ---@param column integer
 ---@param p? integer the column of counts, if it is not yet the sheet's
+---@param values? any[] in place of the column's cells
 ---@return parlab.Trend? trend nil unless the column has numbers above 0 at two p or more
-function trend.of(found, column, p)
+function trend.of(found, column, p, values)
   local by_p, count = {}, found.rows and #found.rows or found.count
-  local ps, values = found.columns[p or found.p], found.columns[column]
+  local ps = found.columns[p or found.p]
+  values = values or found.columns[column]
   -- Large files are sampled at the multiples of the golden ratio, which follow no period.
   for i = 1, math.min(count, MOST_SAMPLED) do
     local at = count <= MOST_SAMPLED and i or math.floor(i * 0.6180339887 % 1 * count) + 1
     local row = found.rows and found.rows[at] or at
     local unit = column == found.time and found.units and found.units[row]
-    local key = tonumber(tostring(ps[row]):match("%d+") or "")
+    local key = tonumber(ps[row]) or tonumber(tostring(ps[row]):match("%d+") or "")
     local value = trend.number(values[row], unit or found.headings[column].unit)
     if key and key > 0 and value and value > 0 and not found.failed[row] then
       local point = by_p[key] or { p = key, low = value, high = value, logs = 0, count = 0 }

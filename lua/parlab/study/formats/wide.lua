@@ -47,24 +47,37 @@ local function melt(old, melted, kept, key_name)
   return new
 end
 
----The row that holds the times, where rows are labelled "time", "speedup" and so on.
+---Whether the rows are labelled "time", "speedup" and so on: the table lies on its side.
 ---@param old parlab.Sheet
----@return string? label
----@return parlab.Heading? heading
-local function measure_row(old)
-  local best, heading, order = nil, nil, { time = 1, throughput = 2, speedup = 3 }
-  for row = 1, math.min(old.count, 20) do
-    local label = old.columns[1][row]
-    local read = headings.read(label)
-    if read.role == "time" and read.rank == 4 or not order[read.role] and read.role ~= "aside" then
-      return nil
-    elseif heading and label ~= best and read.role == heading.role then
-      return nil
-    elseif order[read.role] and (not heading or order[read.role] < order[heading.role]) then
-      best, heading = label, read
-    end
+---@return boolean
+local function is_on_side(old)
+  local labels, has_result = old.columns[1], false
+  if old.count > 20 or #tables.distinct(labels) < old.count then
+    return false
   end
-  return best, heading
+  for _, label in ipairs(labels) do
+    local heading = headings.read(label)
+    if heading.numbered then
+      return false -- the rows are runs
+    end
+    has_result = has_result or headings.RESULTS[heading.role] and not heading.partial or false
+  end
+  return has_result
+end
+
+---@param old parlab.Sheet
+---@param counts parlab.WideColumn[]
+---@return parlab.Sheet
+local function transpose(old, counts)
+  local new, add = sheet.new(tables.join({ "p" }, old.columns[1]))
+  new.notes, new.title = old.notes, old.title
+  for _, one in ipairs(counts) do
+    add(
+      tables.join({ one.key }, old.columns[one.column]),
+      "column " .. text.quote(old.names[one.column])
+    )
+  end
+  return new
 end
 
 ---What a wide table's first column says about each row: its size, its series or its run.
@@ -72,15 +85,9 @@ end
 ---@param new parlab.Sheet
 local function name_row_labels(old, new)
   local corner, first = headings.read(old.names[1]), old.columns[1][1]
-  local label, heading = measure_row(old)
-  new.kind, new.unit = headings.kind(heading or corner), (heading or corner).unit
-  new.is_unnamed = new.is_unnamed
-    and not heading
-    and not headings.RESULTS[corner.role]
-    and not corner.unit
-  if heading then
-    new.names[3], new.default_series = "series", label
-  elseif corner.role == "repeat" or headings.read(first).role == "repeat" then
+  new.kind, new.unit = headings.kind(corner), corner.unit
+  new.is_unnamed = new.is_unnamed and not headings.RESULTS[corner.role]
+  if corner.role == "repeat" or headings.read(first).role == "repeat" then
     new.names[3] = "run"
   else
     local is_size = cells.is_numeric(first) or cells.size(first)
@@ -201,10 +208,13 @@ end
 ---@return parlab.Sheet
 function wide.lengthen(old, options)
   local named = options.time or options.throughput or options.speedup or options.efficiencies
-  if old.count == 0 or old.headless or named and named ~= "*" then
+  if old.count == 0 or old.headless then
     return old
   end
-  read_corner(old)
+  local is_named = named and named ~= "*"
+  if not is_named then
+    read_corner(old)
+  end
   local counts, has_p = {}, options.p ~= nil
   for column, name in ipairs(old.names) do
     local heading, count = headings.read(name), headings.count(name)
@@ -214,7 +224,13 @@ function wide.lengthen(old, options)
       has_p = true
     end
   end
-  if has_p then
+  if not has_p and counts[2] and counts[1].column == 2 and is_on_side(old) then
+    -- Its rows become columns, so the name of one picks the result.
+    options.time, options.series = options.time or options.series, nil
+    return transpose(old, counts)
+  elseif is_named then
+    return old
+  elseif has_p then
     return melt_beside_p(old)
   end
   return #counts >= 2 and counts_in_header(old, counts) or old

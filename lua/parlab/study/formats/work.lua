@@ -1,6 +1,7 @@
 -- Whether the rows did the same work. If not, the study is one of weak scaling, or its times must
 -- be divided by the work, or they are a fixed duration and the throughput is the result.
 local errors = require "parlab.base.errors"
+local names = require "parlab.study.formats.names"
 local results = require "parlab.study.formats.results"
 local sheet = require "parlab.study.formats.sheet"
 local tables = require "parlab.base.tables"
@@ -9,27 +10,31 @@ local trend = require "parlab.study.formats.trend"
 
 ---Whether a size is in proportion to p, itself or as the side of a square or a cube.
 ---@param points parlab.Trend
+---@param within? number the factor by which it may be off
 ---@return boolean
-local function is_proportional(points)
+local function is_proportional(points, within)
   for power = 1, 3 do
     local spread = trend.spread(points, function(point)
       return (point.value + 0.0) ^ power / point.p
     end)
-    if spread < 1.25 then
+    if spread < (within or 1.25) then
       return true
     end
   end
   return false
 end
 
----Whether it has one whole number at each p, and a larger one at the next. Row numbers have not.
+---Whether a column has one value at each p, a larger one at the next, and was set, not measured:
+---its values are whole or exactly in proportion. The numbers of the rows do not count.
 ---@param points parlab.Trend
 ---@return boolean
 local function grows(points)
   local counts_rows = points[1].value <= 2 and points[#points].value <= #points + 1
+  local is_exact = is_proportional(points, 1.001)
   return (is_proportional(points) or #points > 2 and not counts_rows)
     and trend.always(points, function(before, point)
-      return point.low == point.high and point.value % 1 == 0 and point.value > before.value
+      local is_set = point.low == point.high and (is_exact or point.value % 1 == 0)
+      return is_set and point.value > before.value
     end)
 end
 
@@ -40,29 +45,80 @@ local function make_weak(found, why)
   table.insert(found.notes, ("This is taken for weak scaling, since %s."):format(why))
 end
 
+---What a column says about times that do not fall.
+---@param found parlab.Sheet
+---@param column integer
+---@return "size"|"share"|"doubt"|nil sign a size that grows with p, or each processor's fixed share
+local function sign_of_weak(found, column)
+  local heading = found.headings[column]
+  local points = not found.parameters[column] and trend.of(found, column)
+  if not points then
+    return nil
+  elseif heading.per or heading.counts then
+    return heading.per and not heading.role and trend.spread(points) == 1 and "share" or nil
+  elseif not grows(points) then
+    return nil
+  end
+  local is_p = points[1].value == points[1].p and points[2].value == points[2].p
+  if heading.role == "aside" then -- memory may grow by itself, but not so exactly
+    return not is_p and is_proportional(points, 1.001) and "size" or nil
+  end
+  return is_proportional(points) and not is_p and "size" or not heading.role and "doubt" or nil
+end
+
+---Sizes that no column states: the product of those that never fall with p, such as a grid's
+---sides, and the numbers inside names or commands.
+---@param found parlab.Sheet
+---@return string? words for the first that is in proportion to p
+local function hidden_size(found)
+  local product, sides = nil, {}
+  for column = 1, math.min(#found.names, 100) do
+    local role, values = found.headings[column].role, found.columns[column]
+    local is_free = column ~= found.p and (not role or role == "series" or role == "n")
+    local numbers = is_free and not tonumber(values[1]) and names.counts(values)
+    local points = is_free and trend.of(found, column, nil, numbers or nil)
+    if
+      points
+      and trend.spread(points) > 1
+      and trend.always(points, function(before, point)
+        return point.low == point.high and point.value % 1 == 0 and point.value >= before.value
+      end)
+    then
+      product = product and trend.ratio(product, points, -1) or points
+      table.insert(sides, text.quote(found.names[column]))
+    end
+  end
+  local is_size = product and product[1].value > product[1].p and is_proportional(product, 1.1)
+  return is_size and table.concat(sides, " × ") or nil
+end
+
 ---Where the times do not fall, a size that grows with p or is fixed for each processor says why.
 ---@param found parlab.Sheet
 local function find_size(found)
-  local doubt
-  local columns = tables.join(sheet.columns_of(found, "work"), sheet.columns_of(found, nil))
-  for _, column in ipairs(table.move(columns, 1, 100, 1, {})) do
-    local heading, name = found.headings[column], text.quote(found.names[column])
-    local points = not found.parameters[column] and trend.of(found, column)
-    if points and heading.per and trend.spread(points) == 1 then
-      found.scaling = "weak"
-      doubt = doubt or name .. " is constant"
-    elseif points and not heading.counts and grows(points) then
-      if is_proportional(points) or found.scaling == "weak" then
-        found.n = is_proportional(points) and column or found.n
-        return make_weak(found, name .. " grows with p")
-      end
-      doubt = heading.role ~= "work" and name .. " grows with p" or doubt
+  local first = {}
+  for _, role in ipairs { "work", false, "aside" } do
+    for i, column in ipairs(sheet.columns_of(found, role or nil)) do
+      local sign = i <= 100 and sign_of_weak(found, column) or "none"
+      first[sign] = first[sign] or column
     end
   end
-  if doubt and found.scaling == "weak" then
-    make_weak(found, doubt)
-  elseif doubt then
-    errors.fail('%s, and the times do not fall. Say "weak" or "strong" with @scaling', doubt)
+  local name = text.quote(found.names[first.size or first.share or first.doubt])
+  if first.size then
+    found.n = first.size
+    make_weak(found, name .. " grows with p")
+  elseif first.share then
+    make_weak(found, name .. " is constant")
+  elseif hidden_size(found) then
+    make_weak(found, hidden_size(found) .. " grows with p")
+  elseif not found.scaling and found.names[found.time]:lower():find("latency") then
+    errors.fail(
+      'a latency is weak scaling if p counts requests at once. Say "weak" or "strong" with @scaling'
+    )
+  elseif first.doubt and not found.scaling then
+    errors.fail(
+      '%s grows with p, and the times do not fall. Say "weak" or "strong" with @scaling',
+      name
+    )
   end
 end
 
@@ -179,10 +235,15 @@ return function(found, options)
   if problem then
     errors.fail(problem .. '. Say "weak" or "strong" with @scaling')
   elseif times and not sizes then
-    if not trend.falls(times) and not stated and found.scaling ~= "strong" then
+    local is_flat, is_fixed = not trend.falls(times), trend.spread(times) < 1.02
+    local may_be_rate = is_flat and found.scaling ~= "weak" and not options.time
+    if may_be_rate and is_fixed then
+      use_throughput(found, times)
+    end
+    if is_flat and found.kind == "time" and not stated and found.scaling ~= "strong" then
       find_size(found)
     end
-    if not trend.falls(times) and found.scaling ~= "weak" and not options.time then
+    if may_be_rate and found.kind == "time" and found.scaling ~= "weak" then
       use_throughput(found, times)
     end
     if found.kind == "time" and found.scaling ~= "weak" and not options.work then
