@@ -145,6 +145,11 @@ describe("a table in a document", function()
 
   it("is not cut short at a bad row", function()
     refused("name,p,time\na,1,8\na,2,4\n\na,4,oops\n", nil, "line 5")
+    refused(
+      "p,time\n" .. ("1,8." .. ("0"):rep(90) .. "\n2,4\n"):rep(11000) .. "4,2,1",
+      nil,
+      "3 cells"
+    )
     refused("# A\n\nText, 1.\n\n" .. ROWS:gsub("38", "oops") .. "\n1. One\n", nil, "line 8")
   end)
 end)

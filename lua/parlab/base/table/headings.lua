@@ -40,8 +40,8 @@ local WORK = set [[
 local SIZE = set [[
   n size elements length dim dimension items particles nelements problemsize
   tamanho tamano tamaño]]
-local SIZE_OF =
-  set "problem input matrix array data dataset file image grid mesh vector parameter param matriz"
+local SIZE_OF = set [[
+  problem input matrix array data dataset file image grid mesh vector parameter param matriz]]
 local SERIES = set [[
   series name label benchmark variant version algorithm algo implementation impl program app
   application kernel method test case config configuration mode experiment workload]]

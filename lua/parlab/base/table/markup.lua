@@ -6,6 +6,7 @@ local markup = {}
 local ENTITIES =
   { nbsp = " ", amp = "&", lt = "<", gt = ">", plusmn = "±", times = "×", micro = "µ" }
 local SYMBOLS = { pm = "±", times = "×", mu = "µ" }
+local PARTS, LONGEST_ROW = text.set "tr td th caption", 2000
 -- Commands whose first argument is not shown.
 local UNSHOWN = text.set "cline cmidrule label rowcolor cellcolor textcolor color multirow hhline"
 
@@ -34,27 +35,20 @@ local function html_text(html)
   return (html:gsub("<[^<>]*>", " "):gsub("&(%a+);", ENTITIES):gsub("%s+", " "):gsub("|", "¦"))
 end
 
+---End tags are optional, so a cell runs to the next tag of the table's own.
 ---@param inside string
 ---@return string
 local function html_table(inside)
-  local lines = { "" }
-  for tag, attributes, body in
-    inside
-      :gsub("<(/?%a+)", function(tag)
-        local name = tag:lower()
-        return (name == "tr" or name == "td" or name == "th" or name == "caption") and "\0" .. name
-          or nil
-      end)
-      :gmatch("%z(%a+)([^>%z]*)>([^%z]*)")
-  do
-    local span = math.min(tonumber(attributes:lower():match("colspan%W+(%d+)") or "1"), 100)
-    if tag == "caption" or tag == "tr" then
-      table.insert(lines, tag == "tr" and "|" or "# " .. html_text(body))
-    elseif #lines[#lines] < 100000 then
-      lines[#lines] = lines[#lines] .. html_text(body) .. ("|"):rep(math.floor(span))
-    end
+  local parts = {}
+  local marked = inside:gsub("<(%a+)", function(tag)
+    return PARTS[tag:lower()] and "\0" .. tag:lower() or nil
+  end)
+  for tag, attributes, body in marked:gmatch("\0(%a+)([^>\0]*)>([^\0]*)") do
+    local span = math.tointeger(attributes:lower():match("colspan%W+(%d%d?)") or 1) or 1
+    local start = tag == "tr" and "\n|" or tag == "caption" and "\n# " or ""
+    table.insert(parts, start .. html_text(body) .. (start == "" and ("|"):rep(span) or ""))
   end
-  return table.concat(lines, "\n") .. "\n"
+  return table.concat(parts) .. "\n"
 end
 
 ---@param latex string
@@ -80,15 +74,17 @@ end
 ---@return string
 local function latex_table(inside)
   local body = inside:gsub("^[^}]*}%s*%b[]", "}"):gsub("^[*x]}%b{}", "}"):gsub("^[^}]*}%s*%b{}", "")
-  body = body
-    :gsub("([^\\])%%[^\n]*", "%1")
-    :gsub("\\multicolumn{(%d%d?)}%b{}(%b{})", function(span, cell)
-      return cell .. ("&"):rep(tonumber(span) - 1)
-    end)
+  body = body:gsub("([^\\])%%[^\n]*", "%1"):gsub("\\\\%[[%w. -]*%]", "\0"):gsub("\\\\", "\0")
   local lines = { "" }
-  for row in body:gsub("\\\\%[[^]]*%]", "\0"):gsub("\\\\", "\0"):gmatch("[^%z]+") do
+  for row in body:gmatch("[^\0]+") do
     if row:find("&", 1, true) then
-      table.insert(lines, "|" .. latex_text(row:gsub("\\&", "+")):gsub("&", "|") .. "|")
+      row = row
+        :sub(1, LONGEST_ROW)
+        :gsub("\\&", "+")
+        :gsub("\\multicolumn{(%d%d?)}%b{}(%b{})", function(span, cell)
+          return cell .. ("&"):rep(tonumber(span) - 1)
+        end)
+      table.insert(lines, "|" .. latex_text(row):gsub("&", "|") .. "|")
     end
   end
   return table.concat(lines, "\n") .. "\n"
@@ -98,7 +94,8 @@ end
 ---@param inside string
 ---@return string
 local function caption_first(inside)
-  local caption = inside:match("\\caption[^{]*(%b{})")
+  local at = inside:find("\\caption", 1, true)
+  local caption = at and inside:sub(at, at + LONGEST_ROW):match("^[^{]*(%b{})")
   local heading = caption and "\n# " .. latex_text(caption) or ""
   return heading .. inside:sub(inside:find("\\begin{tabular", 1, true) or 1) .. "\n# \n"
 end

@@ -15,7 +15,7 @@ local text_tables = require "parlab.study.formats.tables"
 
 local documents = { TEXT = {}, XLSX = { is_binary = true } }
 
-local LONGEST, MOST_TABLES = 1 << 20, 200
+local LONGEST, MOST_TRIED = 1 << 20, 1000
 
 ---@class parlab.Paragraph
 ---@field lines string[]
@@ -74,10 +74,11 @@ end
 ---@param options parlab.LoadOptions
 ---@return parlab.Paragraph[]
 local function find_tables(content, options)
-  local found, seen = {}, {}
+  local found, seen, tried = {}, {}, 0
   for _, one in ipairs(paragraphs(content)) do
     local body = table.concat(one.lines, "\n")
-    if one.lines[2] and body:find("%d") and #found < MOST_TABLES then
+    if one.lines[2] and body:find("%d") and tried < MOST_TRIED then
+      tried = tried + 1
       one.sheet = errors.attempt(nil, text_tables.parse, body, options, one.first - 1)
     end
     local header = one.sheet and not one.sheet.headless and table.concat(one.sheet.names, " ")
@@ -135,38 +136,48 @@ local function try(read, input, options)
   return record, message and errors.of(message)
 end
 
+---@param input parlab.Input
+---@param options parlab.LoadOptions
+---@param record? table what it gave as a table, which has no curve or may be prose
+---@param problem? parlab.Error why it gave nothing
+---@return table record
+local function read_log(input, options, record, problem)
+  local logged, log_problem
+  if logs.has_results(input, options) then
+    logged, log_problem = try(logs.read, input, options)
+  end
+  if has_curve(logged) or record then
+    return has_curve(logged) and logged or record --[[@as table]]
+  elseif logged then
+    errors.fail(
+      "it holds no table of timings, and no runs at two counts. Files of one run each go together"
+    )
+  end
+  return errors.fail("%s", log_problem or problem or "it holds no table of timings")
+end
+
 ---@type parlab.StudyReader
 function documents.TEXT.read(input, options)
   local content = input:text()
-  if
-    #content >= LONGEST and text_tables.try(input, options) or content:find(details.COLUMN, 1, true)
-  then
+  if content:find(details.COLUMN, 1, true) then
     return text_tables.read(input, options)
   end
-  local plain = markup.to_markdown(content)
-  local whole = plain == content and text_tables.try(input, options) or {}
-  local record, problem
+  local is_short = #content < LONGEST
+  local plain = is_short and markup.to_markdown(content) or content
+  local whole, record, problem = {}, nil, nil
   if plain == content then
+    whole = text_tables.try(input, options) or {}
     record, problem = try(text_tables.read, input, options)
   end
   local may_be_prose = whole.headless and #whole.names > 2
   if record and (whole.is_familiar or has_curve(record) and not may_be_prose) then
     return record
   end
-  local inner, inner_problem = read_tables(plain:sub(1, LONGEST), options, input.path)
+  local inner, inner_problem = read_tables(is_short and plain or "", options, input.path)
   if inner or inner_problem or whole.is_familiar then
     return inner or errors.fail("%s", whole.is_familiar and problem or inner_problem)
   end
-  local logged, log_problem = try(logs.read, input, options)
-  if has_curve(logged) or record then
-    return has_curve(logged) and logged or record
-  elseif logged then
-    errors.fail(
-      "it holds no table of timings, and no runs at two counts. Files of one run each go together"
-    )
-  end
-  problem = logs.has_results(input, options) and log_problem or problem
-  return errors.fail("%s", problem or "it holds no table of timings")
+  return read_log(input, options, record, problem)
 end
 
 ---@type parlab.Recogniser

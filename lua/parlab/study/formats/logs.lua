@@ -240,38 +240,37 @@ local function is_prose(lines)
   return wordings > 1
 end
 
----How many lines at the start of a file have a figure of some kind.
----@param input parlab.Input
----@param options parlab.LoadOptions
+---How many lines have a figure of some kind.
+---@param lines parlab.LogLine[]
 ---@param kind string
 ---@return integer
-local function count_lines(input, options, kind)
-  return #tables.filter(read_lines(input:head(1 << 14), options), function(line)
+local function count_lines(lines, kind)
+  return #tables.filter(lines, function(line)
     return figures.first(line.figures, kind) ~= nil
   end)
 end
 
 ---@type parlab.Recogniser
 function logs.has_results(input, options)
-  return count_lines(input, options, "result") > 0
+  return count_lines(read_lines(input:head(1 << 18), options), "result") > 0
 end
 
----A log states two counts and two results at least, and is no table.
+-- A row of numbers, a rule of Markdown, and a cell of HTML or LaTeX.
+local SIGNS_OF_TABLES = { "\n[ \t|]*%d[%d.]*[ \t,;|]+%d", "|[ :]*%-", "<t[dD]", "\\begin{tabular" }
+
+---A log states two counts and two results at least, and has no table.
 ---@type parlab.Recogniser
 function logs.recognises(input, options)
   if options.p_from or options.time_from then
     return true
   end
   local head, found = input:head(1 << 14), text_tables.try(input, options)
-  local has_rows = head:find("\n[ \t|]*%d[%d.]*[ \t,;|]+%d") or head:find("|[ :]*%-")
-  return not (
-      found and found.is_familiar
-      or has_rows
-      or head:find("<t[dD]")
-      or head:find("\\\\", 1, true)
-    )
-    and count_lines(input, options, "count") >= 2
-    and count_lines(input, options, "result") >= 2
+  local has_table = found and found.is_familiar
+    or tables.find(SIGNS_OF_TABLES, function(sign)
+      return head:find(sign) ~= nil
+    end)
+  local lines = has_table and {} or read_lines(head, options)
+  return count_lines(lines, "count") >= 2 and count_lines(lines, "result") >= 2
 end
 
 ---@type parlab.StudyReader

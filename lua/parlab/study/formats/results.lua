@@ -115,8 +115,11 @@ local function unnamed_columns(found)
   local columns = tables.filter(sheet.columns_of(found, nil), function(column)
     return cells.is_numeric(found.columns[column][1]) and not found.headings[column].counts
   end)
-  if #found.names == 2 or #columns > 100 then
-    return #found.names == 2 and columns or {}
+  local filled = tables.filter(found.columns, function(column)
+    return column[1] ~= ""
+  end)
+  if #filled == 2 or #columns > 100 then
+    return #filled == 2 and columns or {}
   end
   return tables.filter(columns, function(column)
     local points = trend.of(found, column)
@@ -234,6 +237,10 @@ function results.find(found)
     found.kind = "efficiency" -- what each processor does is in proportion to that
   end
   if columns[2] then
+    table.insert(
+      found.notes,
+      ("The variants are the columns %s."):format(sheet.list_columns(found, columns))
+    )
     found = wide.variants(found, columns)
   elseif
     #found.names > 2 and (not kind or kind == "time" and (heading.rank > 2 or heading.partial))

@@ -4,7 +4,6 @@ local errors = require "parlab.base.errors"
 local names = require "parlab.study.formats.names"
 local results = require "parlab.study.formats.results"
 local sheet = require "parlab.study.formats.sheet"
-local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local trend = require "parlab.study.formats.trend"
 
