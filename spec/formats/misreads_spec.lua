@@ -214,6 +214,7 @@ describe("the columns", function()
     ["a fixed duration"] = "threads,duration_s,ops/s\n1,30,0.1\n2,30,0.2",
     ["a phase"] = "ranks,comm time,total\n1,0.1,10\n2,0.3,5",
     ["a loose heading"] = "threads in the pool,time\n1,10\n2,5",
+    ["a rate beside a latency that falls"] = "threads,latency,tokens/s\n1,10,30\n2,5,60",
     ["a latency"] = "clients,latency,tps\n1,10,0.1\n2,11,0.2",
     ["a duration that wavers"] = "threads,duration,throughput\n1,30.02,0.1\n2,30.31,0.2",
     ["steps that differ"] = "cores;steps;time\n1;40;400\n2;104;520",

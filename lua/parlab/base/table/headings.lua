@@ -45,8 +45,8 @@ local SIZE_OF = set [[
 local SERIES = set [[
   series name label benchmark variant version algorithm algo implementation impl program app
   application kernel method test case config configuration mode experiment workload]]
-local REPEAT =
-  set "run runs rep reps repeat repetition trial iteration iter epoch sample attempt try seed id index"
+local REPEAT = set [[
+  run runs rep reps repeat repetition trial iteration iter epoch sample attempt try seed id index]]
 local REPEAT_OF = set "n no nr num number job test"
 -- With these a time is still the whole run's, unlike "comm time".
 local WHOLE = set [[
@@ -101,11 +101,8 @@ headings.RESULTS = set "time throughput speedup efficiency"
 local function words_of(name)
   local spaced =
     name:sub(1, 200):gsub("(%l%l)(%u)", "%1 %2"):gsub("(%a)(%d)", "%1 %2"):gsub("(%d)(%a)", "%1 %2")
-  local symbol = name:match("^([TSE])[_(]?[pn]%)?$") -- as in T(p)
-  local lower = (SYMBOLS[symbol] or spaced)
-    :lower()
-    :gsub("speed[ _-]up", "speedup")
-    :gsub("run[ _-]time", "runtime")
+  spaced = SYMBOLS[name:match("^([TSE])[_(]?[pn]%)?$")] or spaced -- as in T(p)
+  local lower = spaced:lower():gsub("speed[ _-]up", "speedup"):gsub("run[ _-]time", "runtime")
   return text.words(lower, "[%w\x80-\xFF]+")
 end
 

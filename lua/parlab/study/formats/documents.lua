@@ -22,43 +22,62 @@ local LONGEST, MOST_TRIED = 1 << 20, 1000
 ---@field first integer the number of its first line
 ---@field title string the heading above it, and the last line of prose
 ---@field name string
+---@field kind string of its first line
 ---@field sheet? parlab.Sheet
 
----Parts the text at blank lines, and where a table with bars starts or ends. Rows of numbers
----stay with the paragraph above, so that a blank line never cuts a table short.
+---@param line string
+---@return "blank"|"rule"|"bars"|"heading"|"text"
+local function kind_of(line)
+  if not line:find('[^%s,;"]') or line:find("^%s*```") then
+    return "blank"
+  elseif reader.is_empty(line) then
+    return "rule"
+  end
+  return line:find("|", 1, true) and "bars" or line:find("^#+ ") and "heading" or "text"
+end
+
+---Whether a line looks like one more row below another. "1. Step" is an item of a list.
+---@param line string
+---@param above string
+---@return boolean
+local function is_next_row(line, above)
+  if line:find("^%s*%d[%d.]*[%s,;]+%S") then
+    return not line:find("^%s*%d+%. ")
+  end
+  return line:find("[,;\t]%d") ~= nil and line:gsub("[^,;\t]+", "") == above:gsub("[^,;\t]+", "")
+end
+
+---Parts the text at blank lines, and where a table with bars starts or ends. Rows stay with the
+---paragraph above, so that a blank line never cuts a table short.
 ---@param content string
 ---@return parlab.Paragraph[]
 local function paragraphs(content)
-  local found, heading, prose, last_kind, open = {}, "", "", nil, nil
-  local last_commas
+  local found, heading, prose, last_kind, open = {}, "", "", "blank", nil
   for number, line in text.lines(content) do
-    local kind = line:find("|", 1, true) and "bars" or line:find("^#+ ") and "heading" or "text"
-    if not line:find('[^%s,;"]') or line:find("^%s*```") then
-      kind, open = "blank", not line:find("```", 1, true) and open or nil
-    elseif reader.is_empty(line) then
-      kind = last_kind
-    end
-    local is_row = kind == "text"
-      and line:find("^%s*%d[%d.]*[%s,;]+%S")
-      and not line:find("^%s*%d+%. ")
-    local commas = select(2, line:gsub("[,;\t]", ""))
-    is_row = is_row
-      or kind == "text" and commas > 0 and commas == last_commas and line:find("[,;\t]%d")
-    last_commas = kind == "blank" and last_commas or commas
-    if kind ~= last_kind and kind ~= "blank" and not (is_row and open and open.kind ~= "bars") then
-      open = { lines = {}, first = number, kind = kind, title = heading .. "\n" .. prose }
-      open.name = heading
+    local kind = kind_of(line)
+    local goes_on = kind == last_kind
+      or kind == "blank"
+      or kind == "rule"
+      or kind == "text" and open and open.kind ~= "bars" and is_next_row(line, prose)
+    if line:find("^%s*```") then
+      open = nil
+    elseif not goes_on then
+      open = {
+        lines = {},
+        first = number,
+        kind = kind,
+        title = heading .. "\n" .. prose,
+        name = heading,
+      }
       table.insert(found, open)
     end
-    if open then
-      table.insert(open.lines, line)
-    end
+    table.insert(open and open.lines or {}, line)
     if kind == "heading" then
       heading, prose = line:sub(1, 200):match("^#+ +(.-)%s*$"), ""
     elseif kind == "text" then
-      prose = line:sub(1, 200)
+      prose = line:sub(1, 1000)
     end
-    last_kind = kind
+    last_kind = kind == "rule" and last_kind or kind
   end
   return found
 end
@@ -99,7 +118,7 @@ end
 ---@param options parlab.LoadOptions
 ---@param path? string
 ---@return table? record
----@return string? message why the likeliest table cannot be read
+---@return parlab.Error? problem why the likeliest table cannot be read
 local function read_tables(content, options, path)
   local found = find_tables(content, options)
   local names = tables.pluck(found, "name")
@@ -192,9 +211,7 @@ function documents.XLSX.read(input, options)
   -- The formats of cells would round their numbers.
   local words = { "xlsx2csv", "--ignore-formats", "float", "percentage", "--all", "--", input.path }
   local outcome = core.process.run(words, {}, { capture = true, timeout = 60 })
-  if not outcome then
-    errors.fail("a workbook needs the program xlsx2csv: install it, or save the sheet as CSV")
-  end
+    or errors.fail("a workbook needs the program xlsx2csv: install it, or save the sheet as CSV")
   local failure = process.failure_of(outcome, 60)
   if failure then
     errors.fail("xlsx2csv cannot read it: %s", text.printable(failure:match("[^\n]*$")))

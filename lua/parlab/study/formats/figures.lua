@@ -64,7 +64,7 @@ local function count_before(after)
   if word and COUNTING[word:lower()] and after:find("^[ _]%a", #phrase + 1) then
     phrase, word = after:match("^([ _-]?%a+[ _](%a+))")
   end
-  local name = word and #word > 2 and headings.processors(word)
+  local name = word and #word > 2 and headings.processors(word) or nil
   return name, name and #(after:match("^%(e?s%)", #phrase + 1) or "") + #phrase or 0
 end
 
@@ -199,6 +199,7 @@ function figures.read(line, is_name)
   line = labels_first(quantity.tidy(line:sub(1, LONGEST_LINE))):gsub("%(h:mm:ss or m:ss%)", "")
   local found, rest, clause, at = {}, "", "", 1
   for start in line:gmatch("()%.?%d") do
+    ---@cast start integer
     if start >= at then
       local one = { gap = line:sub(at, start - 1), is_first = start == 1 }
       one.number, one.unit, one.rate = number_at(line, start)

@@ -54,7 +54,7 @@ local function group_by_family(entries)
         family = family,
         names = names,
         values = values,
-        place = entry.place or "benchmark " .. i,
+        place = entry.place or ("benchmark " .. i),
       })
     end
   end

@@ -89,16 +89,18 @@ local function to_sheet(results, options)
   local names = json.keys(groups[1][1].parameters)
   local chosen, count = {}, #names
   -- Commands with the same parameters are variants. Of one, the option may pick among its values.
-  local is_picked = options.series and (commands[2] or text.matches(commands, options.series)[1])
+  local is_named = options.series and (commands[2] or text.matches(commands, options.series)[1])
+  local are_unlike = commands[2]
+    and tables.find(groups, function(group)
+      return group[1].is_typed or #json.keys(group[1].parameters) ~= count
+    end)
   for k, group in ipairs(groups) do
-    is_picked = is_picked
-      or commands[2] and (group[1].is_typed or #json.keys(group[1].parameters) ~= count)
     for _, result in ipairs(group) do
       result.template = commands[k]
       table.insert(chosen, result)
     end
   end
-  if is_picked then
+  if is_named or are_unlike then
     chosen, options.series = groups[sheet.pick_series(commands, options.series)], nil
     names = json.keys(chosen[1].parameters)
     count = #names

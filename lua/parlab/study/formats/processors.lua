@@ -97,7 +97,7 @@ local function combine(found, columns)
     found.parameters = { [outer or 0] = "ranks", [inner or 0] = "threads" }
   end
   table.insert(found.notes, ("p is %s."):format(text.quote(found.names[whole])))
-  return whole
+  return whole --[[@as integer]]
 end
 
 ---Whether these counts are borne out: a result gets better with them, and none is absurd.
@@ -105,7 +105,7 @@ end
 ---@param column integer
 ---@return boolean
 local function is_borne_out(found, column)
-  for other, heading in ipairs(table.move(found.headings, 1, 100, 1, {})) do
+  for other, heading in ipairs(table.move(found.headings, 1, 20, 1, {})) do
     local is_time = other == found.time or heading.role == "time" or found.headless
     if other ~= column and (is_time or heading.role == "speedup") then
       local points = trend.of(found, other, column)

@@ -71,14 +71,19 @@ end
 ---@param found parlab.Sheet
 ---@return string? kind
 ---@return integer[] columns
+---@return boolean? is_unclear they are of different kinds
 local function named_columns(found)
   local all = {}
   for _, kind in ipairs(results.KINDS) do
     tables.append(all, sheet.columns_of(found, kind))
   end
-  -- The latency of one request says little of how many were served.
-  all = tables.prefer(all, function(column)
-    return not found.names[column]:lower():find("latency")
+  -- The latency of one request among more and more says little of how many were served.
+  local has_rate = sheet.columns_of(found, "throughput")[1]
+  all = tables.filter(all, function(column)
+    local is_latency = has_rate and found.names[column]:lower():find("latency")
+    return not is_latency
+      or found.headings[column].role ~= "time"
+      or trend.falls(trend.of(found, column))
   end)
   local varying = tables.filter(all, function(column)
     return found.is_log and trend.of(found, column)
@@ -124,7 +129,8 @@ local function unnamed_columns(found)
   return tables.filter(columns, function(column)
     local points = trend.of(found, column)
     -- What falls exactly as p rises is a share of the work.
-    return trend.scales(points)
+    return points
+      and trend.scales(points)
       and points[1].value ~= 1
       and points[1].value ~= 100
       and (

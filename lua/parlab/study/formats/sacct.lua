@@ -28,11 +28,11 @@ function sacct.recognises(input, options)
   return (at.jobid or at.jobidraw) ~= nil and (at.elapsed or at.elapsedraw) ~= nil
 end
 
----@alias parlab.Job table<string, any> its cells by the columns' names, its `row` and its `steps`
+---@alias parlab.SacctJob table<string, any> its cells by the columns' names, its `row` and its `steps`
 
 ---The jobs, each with its numbered steps. The components of a heterogeneous job are added up.
 ---@param old parlab.Sheet
----@return parlab.Job[]
+---@return parlab.SacctJob[]
 local function read_jobs(old)
   local at, jobs, by_id = columns_by_name(old), {}, {}
   for row = 1, old.count do
@@ -63,15 +63,14 @@ local function read_jobs(old)
 end
 
 ---The steps of a job that ran one program on different counts, or else the job.
----@param job parlab.Job
----@return parlab.Job[]
+---@param job parlab.SacctJob
+---@return parlab.SacctJob[]
 local function runs_of(job)
   local runs = {}
-  for _, steps in
-    ipairs(tables.group(job.steps, function(step)
-      return (step.jobname or ""):gsub("%d+", "")
-    end))
-  do
+  local by_program = tables.group(job.steps, function(step)
+    return ((step.jobname or ""):gsub("%d+", ""))
+  end)
+  for _, steps in ipairs(by_program) do
     if
       tables.find(COUNTS, function(name)
         return sheet.varies(tables.pluck(steps, name))
@@ -92,7 +91,7 @@ end
 
 ---The first column of counts, unless runs that have the same there asked for different ones, as
 ---where each is given a whole node.
----@param runs parlab.Job[]
+---@param runs parlab.SacctJob[]
 ---@param at table<string, integer>
 ---@return string?
 local function count_column(runs, at)

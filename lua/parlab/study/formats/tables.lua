@@ -268,7 +268,7 @@ local function cut(line, ruler)
     if line:find("^%S", after) then
       return nil
     end
-    table.insert(row, quantity.tidy(line:sub(first, after - 1)))
+    table.insert(row, quantity.tidy(line:sub(first --[[@as integer]], after - 1)))
   end
   return row
 end

@@ -164,11 +164,11 @@ local function is_zero(cell)
   return cell == 0 or type(cell) == "string" and cell:find("^0[0.,:]* ?%a?s?$") ~= nil
 end
 
----0 threads is the sequential program, unless the column numbers the threads or 0 means all.
+---Marks the sequential runs. 0 threads is one, unless the column numbers threads or 0 means all.
 ---@param found parlab.Sheet
-local function read_zero_counts(found)
+local function mark_sequential(found)
   local ps, name = found.columns[found.p], found.names[found.p]:lower()
-  local times = found.kind == "time" and trend.of(found, found.time)
+  local times = found.kind == "time" and trend.of(found, found.time) or nil
   for row, cell in ipairs(ps) do
     if cell == "0" or cell == 0 then
       local time = trend.number(found.columns[found.time][row], found.headings[found.time].unit)
@@ -382,8 +382,9 @@ function timings.record(found, options, path)
   local settings, stated = own_column(found, details.SETTING), own_column(found, "scaling")
   local pieces = details_of(found, nil, options)
   found.params = settings[1] and details.params(settings, pieces)
-  found.is_own = pieces[1] or stated[1] and own_column(found, "run")[1] and found.names[1] == "p"
-  read_zero_counts(found)
+  found.is_own = pieces[1] ~= nil
+    or stated[1] ~= nil and own_column(found, "run")[1] ~= nil and found.names[1] == "p"
+  mark_sequential(found)
   choose_rows(found, options.series)
   local scaling = stated[found.rows and found.rows[1] or 1]
   found.scaling = found.scaling or (scaling == "weak" or scaling == "strong") and scaling or nil

@@ -128,13 +128,15 @@ local function use_throughput(found, times)
   for _, column in ipairs(sheet.columns_of(found, "throughput")) do
     local rates = trend.of(found, column)
     local work = trend.ratio(rates, times, -1)
-    if work and trend.spread(work) > 1.25 and trend.spread(rates) > trend.spread(times) then
-      if is_proportional(work) and trend.spread(times) > 1.05 then
-        return make_weak(found, "the time × the throughput grows with p")
-      end
+    local is_fixed = trend.spread(times) < 1.05
+    if work and is_proportional(work) and not is_fixed then
+      make_weak(found, "the time × the throughput grows with p")
+      return
+    elseif work and trend.spread(work) > 1.25 and (is_fixed or trend.rises(rates)) then
       found.time, found.kind = column, "throughput"
-      local note = "The time is a fixed duration, so the result is %s."
-      return table.insert(found.notes, note:format(text.quote(found.names[column])))
+      local note = "The work differs by row, so the result is %s."
+      table.insert(found.notes, note:format(text.quote(found.names[column])))
+      return
     end
   end
 end
@@ -193,21 +195,19 @@ end
 ---@param sizes? parlab.Trend if they differ
 ---@return string? contradiction
 local function contradiction(found, times, sizes)
-  local first, last = sizes and sizes[1], sizes and sizes[#sizes]
-  local rises = sizes and last.low > first.low and last.high > first.high
-  if found.scaling == "strong" then
-    return sizes and grows(sizes) and "it is called strong scaling, but n grows with p" or nil
-  elseif
-    rises
-    and first.low == first.high
-    and last.low == last.high
-    and last.value / last.p > 2.5 * first.value / first.p
-  then
-    return "n grows faster than p, so each processor gets more work (@work would divide by it)"
-  elseif found.scaling == "weak" and not rises then
-    return sizes and "it is called weak scaling, but n does not grow with p"
-      or trend.falls(times, 0.5) and "it is called weak scaling, but its times fall"
+  local is_weak = found.scaling == "weak"
+  if not sizes then
+    return is_weak and trend.falls(times, 0.5) and "it is called weak scaling, but its times fall"
       or nil
+  elseif found.scaling == "strong" then
+    return grows(sizes) and "it is called strong scaling, but n grows with p" or nil
+  end
+  local first, last = sizes[1], sizes[#sizes]
+  local has_one_each = first.low == first.high and last.low == last.high
+  if has_one_each and last.value / last.p > 2.5 * first.value / first.p then
+    return "n grows faster than p, so each processor gets more work (@work would divide by it)"
+  elseif is_weak and (last.low <= first.low or last.high <= first.high) then
+    return "it is called weak scaling, but n does not grow with p"
   end
 end
 
