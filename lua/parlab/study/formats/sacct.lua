@@ -28,7 +28,8 @@ function sacct.recognises(input, options)
   return (at.jobid or at.jobidraw) ~= nil and (at.elapsed or at.elapsedraw) ~= nil
 end
 
----@alias parlab.SacctJob table<string, any> its cells by the columns' names, its `row` and its `steps`
+---Its cells by the names of the columns, its `row` and its `steps`.
+---@alias parlab.SacctJob table<string, any>
 
 ---The jobs, each with its numbered steps. The components of a heterogeneous job are added up.
 ---@param old parlab.Sheet
