@@ -14,12 +14,12 @@
 
 enum { SMALLEST_ROOM = 1 << 20 };
 
-/* A collection is worth it if it takes less time than faulting in the rooms that it may find. */
+/* A collection is worth it if it takes less time than faulting in the rooms that it may find.
+ * However long it takes, it comes before they are half of the heap. */
 static const double FAULTED_BYTES_PER_SECOND = 8e9;
 
 typedef struct {
-    double bytes_taken;        /* since the last collection that was made for rooms */
-    double collection_seconds; /* of that one */
+    double allowance; /* the bytes that results may take before a collection is due */
     bool awaits_collection;
 } account;
 
@@ -102,18 +102,17 @@ static bool push_spare_room(lua_State *L, size_t bytes) {
 static void push_room(pl_args args, double bytes) {
     lua_State *L = args.L;
     account *self = find_account(L);
-    bool is_due = self->bytes_taken > self->collection_seconds * FAULTED_BYTES_PER_SECOND;
     bool is_found = push_spare_room(L, (size_t)bytes);
-    if (!is_found && is_due && lua_gc(L, LUA_GCISRUNNING) == 1) {
+    if (!is_found && self->allowance < 0 && lua_gc(L, LUA_GCISRUNNING) == 1) {
         double start = pl_clock();
         lua_gc(L, LUA_GCCOLLECT);
-        self->collection_seconds = pl_clock() - start;
-        self->bytes_taken = 0;
+        double heap = 1024.0 * lua_gc(L, LUA_GCCOUNT);
+        self->allowance = pl_smaller((pl_clock() - start) * FAULTED_BYTES_PER_SECOND, heap / 2);
         is_found = push_spare_room(L, (size_t)bytes);
     }
     if (!is_found)
         pl_memory_prefer_huge_pages(pl_push_room(args, bytes, "the array"), (size_t)bytes);
-    self->bytes_taken += bytes;
+    self->allowance -= bytes;
 }
 
 parlab_array *pl_push_recycled_array(pl_args args, parlab_array layout) {
