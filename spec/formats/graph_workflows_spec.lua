@@ -101,10 +101,10 @@ edges: [
   end
 
   it("has no cycle where Mermaid merged the operators before and after a process", function()
-    assert.equal(
-      "A B A>B",
-      read "flowchart TB\nv1([A]) --> v0(( ))\nv0 --> v2([B])\nv2 --> v0\nv0 --> v1"
-    )
+    local merged = "flowchart TB\nv1([A]) --> v0(( ))\nv0 --> v2([B])\nv2 --> v0\nv0 --> v1"
+    assert.equal("A B A>B", read(merged))
+    support.contains("may add dependencies", listing(merged).doubt)
+    assert.is_nil(listing(NEXTFLOW_MERMAID).doubt)
   end)
 
   it("is not taken for other drawings with points or circles", function()

@@ -23,8 +23,8 @@ function dag.declare(command)
   command
     :argument(
       "file",
-      'DOT, WfFormat, STG, CSV, a recorded build, or a build folder of ninja. None or "-" is '
-        .. "standard input."
+      "DOT, Mermaid, WfFormat, STG, CSV, a page of Nextflow or cargo, a recorded build, or a "
+        .. 'build folder of ninja. None or "-" is standard input.'
     )
     :args("?")
     :argname("FILE")

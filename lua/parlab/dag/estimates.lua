@@ -58,8 +58,8 @@ function estimates.has(graph, task)
   return not graph.costs[task] or graph.estimated ~= nil and graph.estimated[task] == true
 end
 
----Why a verdict on this graph is only an estimate, if it is. A graph without any cost or unit is
----not: it is measured in steps.
+---Why a verdict on this graph is only an estimate, if it is. Having no cost and no unit at all is
+---no reason: such a graph is measured in steps.
 ---@param graph parlab.Tasks
 ---@return string? words such as "3 of 10 tasks have no time"
 function estimates.caveat(graph)

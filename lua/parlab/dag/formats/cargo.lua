@@ -79,8 +79,14 @@ local function add_unit(draft, record, place)
   if last ~= first then
     draft:add_edge(first, last, place)
   end
-  local finish = start + duration
-  return { record = record, package = package, start = start, finish = finish, first = first, last = last }
+  return {
+    record = record,
+    package = package,
+    start = start,
+    finish = start + duration,
+    first = first,
+    last = last,
+  }
 end
 
 ---@param draft parlab.GraphDraft
@@ -138,8 +144,7 @@ function cargo.read(input)
   local content = input:text()
   local _, place = content:find(UNITS)
   if not place then
-    local template = "cargo's JSON has no dependencies: give the HTML of `cargo build --timings`"
-    return errors.fail(template)
+    return errors.fail("cargo's JSON has no dependencies: give the HTML of `cargo build --timings`")
   end
   local draft = Draft.new("cargo's timings", function(position)
     return text.line_at(content, position)

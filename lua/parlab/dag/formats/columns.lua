@@ -16,7 +16,8 @@ local HEADINGS = {
   number = "no nr num number code",
   task = "task job activity act step node",
   name = "name taskname jobname activityname label",
-  cost = "cost duration time runtime executiontime elapsed dur len length weight work effort size",
+  cost = [[cost duration time runtime executiontime elapsed dur weight work size effort len
+    length]],
   after = [[after depends dependson dependencies dependency deps predecessors predecessor preds pred
     parents parent prerequisites prerequisite requires needs blockedby dep pre prec prereq prereqs prev]],
   before = "successors successor succs succ children child before blocks",
@@ -85,7 +86,9 @@ end
 ---@return boolean is_familiar whether any of them is a known heading
 function columns.read(names, cost)
   local found, processors = match(names)
-  found.id = found.id or found.outline or (found.task or found.name) and found.after and found.number
+  -- Beside names and lists, a column of numbers holds the ids.
+  local number = (found.task or found.name) and found.after and found.number
+  found.id = found.id or found.outline or number
   local task = found.id or found.task or found.name or found.after and found.target
   -- A task table may list predecessors and successors, and an edge list may number its rows.
   local lists_both = found.task or (found.id or found.name) and found.after and found.cost

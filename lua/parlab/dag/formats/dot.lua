@@ -154,7 +154,8 @@ end
 local function remove_channels(draft, node, value)
   local processes, has_channel = {}, false
   for task, name in ipairs(draft.names) do
-    local shape, is_blank = value(node.shape[task]), node.label[task] and not value(node.label[task])
+    local shape = value(node.shape[task])
+    local is_blank = node.label[task] and not value(node.label[task])
     if shape == "point" or shape == "circle" and is_blank then
       has_channel = true
     else

@@ -213,8 +213,9 @@ function Draft:remove_tasks(removed)
     end
   end
   for edge = 1, #self.from do
-    self.from[edge], self.to[edge] = renumbered[self.from[edge]] or 0, renumbered[self.to[edge]] or 0
-    if self.from[edge] > 0 and self.to[edge] > 0 then
+    local from, to = renumbered[self.from[edge]], renumbered[self.to[edge]]
+    if from and to then
+      self.from[edge], self.to[edge] = from, to
       table.insert(edges, edge)
     end
   end

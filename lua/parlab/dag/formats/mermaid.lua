@@ -11,10 +11,7 @@ local LOOKS = text.set "style classDef class linkStyle click direction accTitle 
 local ENTITIES = { amp = "&", lt = "<", gt = ">", quot = '"', nbsp = " " }
 
 -- A shape's opening and closing brackets, the longer ones first.
-local SHAPES = {}
-for open, close in ("((( ))) (( )) ([ ]) [[ ]] [( )] {{ }} [ ] ( ) { } > ]"):gmatch("(%S+) (%S+)") do
-  table.insert(SHAPES, { open = open, close = close })
-end
+local SHAPES = "((( ))) (( )) ([ ]) [[ ]] [( )] {{ }} [ ] ( ) { } > ]"
 
 -- Arrows, first those with their text inside.
 local ARROWS = { "^%-%-%s.-%-%-+>", "^==%s.-==+>", "^%-%.%s.-%.+%->", "^[-=.][-=.]+>" }
@@ -36,8 +33,9 @@ local function find_start(head)
   for _, keyword in ipairs { "flowchart", "graph" } do
     for direction, after in ("\n" .. head):gmatch("[\n>][ \t]*" .. keyword .. "[ \t]*(%u?%u?)()") do
       local is_named = DIRECTIONS[direction] or direction == "" and keyword == "flowchart"
-      if is_named and head:find("^[ \t]*[\n;]", after - 1) and not head:find("^%s*{", after - 1) then
-        return after - 1
+      local at = after - 1
+      if is_named and head:find("^[ \t]*[\n;]", at) and not head:find("^%s*{", at) then
+        return at
       end
     end
   end
@@ -81,13 +79,13 @@ function Chart:shape()
   if details then
     return "@", details:match('label:%s*"([^"]*)"')
   end
-  for _, shape in ipairs(SHAPES) do
-    if self:take("^" .. shape.open:gsub("%p", "%%%0")) then
+  for open, close in SHAPES:gmatch("(%S+) (%S+)") do
+    if self:take("^" .. open:gsub("%p", "%%%0")) then
       local first = self.at
       self:take('^"[^"]*"')
-      local stop = self.line:find(shape.close, self.at, true) or self:refuse(shape.close)
-      self.at = stop + #shape.close
-      return shape.open, plain(self.line:sub(first, stop - 1))
+      local stop = self.line:find(close, self.at, true) or self:refuse(close)
+      self.at = stop + #close
+      return open, plain(self.line:sub(first, stop - 1))
     end
   end
 end

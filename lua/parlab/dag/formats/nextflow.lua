@@ -36,7 +36,7 @@ end
 ---The tasks that paths lead to from `task`, passing only through those that `passes` accepts.
 ---@param neighbours integer[][]
 ---@param task integer
----@param passes fun(task: integer): any
+---@param passes? fun(task: integer): any default: all
 ---@return integer[]
 function nextflow.reach(neighbours, task, passes)
   local found, seen, stack = {}, {}, { task }
@@ -45,7 +45,7 @@ function nextflow.reach(neighbours, task, passes)
       if not seen[other] then
         seen[other] = true
         table.insert(found, other)
-        if passes(other) then
+        if not passes or passes(other) then
           table.insert(stack, other)
         end
       end
@@ -94,7 +94,11 @@ function nextflow.keep_processes(draft, processes)
   end
   -- Mermaid merges adjacent operators, which can seem to lead back to an earlier process.
   nextflow.bridge(draft, channels, function(from, to)
-    return order[from] < order[to] or not tables.set(nextflow.reach(children, to, tostring))[from]
+    if order[from] < order[to] or not tables.set(nextflow.reach(children, to))[from] then
+      return true
+    end
+    draft.doubt = "the drawing merges operators, which may add dependencies that DOT would not"
+    return false
   end)
 end
 

@@ -104,11 +104,11 @@ function plans.guess_columns(rows)
   return columns.cost and columns or nil, width
 end
 
----@param outline table<integer, string> by task
+---@param outline string[] by task
 ---@return table<integer, integer[]> parts of each task whose number starts others
 local function find_parts(outline)
   local by_number, parts = {}, {}
-  for task, number in pairs(outline) do
+  for task, number in ipairs(outline) do
     if number:find("^%d[%d.]*$") then
       by_number[number:gsub("%.$", ""):gsub("%.0$", "")] = task
     end
@@ -128,9 +128,9 @@ end
 ---Row 2 sums up rows 2.1 and 2.2, so it is no task, and its edges are theirs. If an edge joins it
 ---to one of them, it is a step of its own.
 ---@param draft parlab.GraphDraft
----@param outline table<integer, string> by task
+---@param outline string[] by task
 function plans.remove_summaries(draft, outline)
-  local parts = find_parts(outline)
+  local parts = table.concat(outline):find(".", 1, true) and find_parts(outline) or {}
   if not next(parts) then
     return
   end

@@ -16,7 +16,7 @@ local ROWS_SAMPLED, ROWS_JUDGED, LONGEST_SAMPLE = 20, 200, 10000
 ---@field columns parlab.GraphColumns
 ---@field draft parlab.GraphDraft
 ---@field content string
----@field guessed? any some columns were told by their cells
+---@field guessed? boolean some columns were told by their cells
 ---@field options parlab.GraphOptions
 local Rows = {}
 Rows.__index = Rows
@@ -126,8 +126,13 @@ local function guess_plan(lines)
         -- A single letter, such as d, is no unit.
         names[column] = heading and #(heading[column] or "") > 1 and heading[column] or ""
       end
-      local first = heading and numbers[1] + 1 or numbers[1]
-      return { separator = separator, first = first, names = names, columns = found, guessed = true }
+      return {
+        separator = separator,
+        first = heading and numbers[1] + 1 or numbers[1],
+        names = names,
+        columns = found,
+        guessed = true,
+      }
     end
   end
 end
@@ -171,7 +176,8 @@ function Rows.open(content, options)
     or guess_edges(lines, sample)
   local at = layout.columns
   if at.task and not (at.after or at.before) then
-    layout.guessed = plans.find_lists((split_rows(lines, layout.first, layout.separator)), at, false)
+    local rows = split_rows(lines, layout.first, layout.separator)
+    layout.guessed = plans.find_lists(rows, at, false) ~= nil
   end
   local self = setmetatable(layout, Rows) --[[@as parlab.GraphRows]]
   self.draft, self.content, self.options = Draft.new("CSV"), content, options

@@ -16,7 +16,7 @@ local snakemake = { options = {} }
 local FIGURES = text.set [[s h:m:s max_rss max_vms max_uss max_pss io_in io_out mean_load cpu_time
   jobid params threads cpu_usage resources input_size_mb]]
 
-local HEAD = 1000
+local HEAD, MOST_WORDS = 1000, 16
 
 ---@class parlab.Benchmark
 ---@field path string
@@ -127,17 +127,17 @@ local function jobs_of(draft)
 end
 
 ---@generic T
----@param candidates T[]
----@param score fun(candidate: T): number
+---@param items T[]
+---@param score fun(item: T): number
 ---@return T[] best those with the highest score, if that is above 0
-local function highest(candidates, score)
+local function highest(items, score)
   local best, most = {}, 0
-  for _, candidate in ipairs(candidates) do
-    local value = score(candidate)
+  for _, item in ipairs(items) do
+    local value = score(item)
     if value > most then
-      best, most = { candidate }, value
+      best, most = { item }, value
     elseif value == most and value > 0 then
-      table.insert(best, candidate)
+      table.insert(best, item)
     end
   end
   return best
@@ -168,11 +168,28 @@ local function rule_of(benchmark, rules)
   return #best == 1 and best[1] or nil
 end
 
+---The jobs of one rule, also listed under the words of each of their wildcards.
+---@alias parlab.RuleJobs { list: parlab.SnakemakeJob[], by_words: table<string, table> }
+
+---Those with a wildcard that it mentions, which spares trying thousands.
 ---@param benchmark parlab.Benchmark
----@param jobs parlab.SnakemakeJob[] of its rule
+---@param jobs parlab.RuleJobs
+---@return parlab.SnakemakeJob[]
+local function candidates(benchmark, jobs)
+  local words, found = text.words(benchmark.words), {}
+  for first = 1, #words do
+    for last = first, math.min(#words, first + MOST_WORDS - 1) do
+      tables.append(found, jobs.by_words[" " .. table.concat(words, " ", first, last) .. " "] or {})
+    end
+  end
+  return #jobs.list == 1 and jobs.list or tables.distinct(found)
+end
+
+---@param benchmark parlab.Benchmark
+---@param jobs? parlab.RuleJobs of its rule
 ---@return parlab.SnakemakeJob?
 local function job_of(benchmark, jobs)
-  local best = highest(jobs, function(job)
+  local best = highest(jobs and candidates(benchmark, jobs) or {}, function(job)
     local score = 1
     for _, value in ipairs(job.own) do
       if not mentions(benchmark, value) then
@@ -187,17 +204,32 @@ local function job_of(benchmark, jobs)
   return #best == 1 and best[1] or nil
 end
 
+---@param jobs parlab.SnakemakeJob[]
+---@return table<string, parlab.RuleJobs>
+local function by_rule(jobs)
+  local rules = {}
+  for _, job in ipairs(jobs) do
+    local rule = rules[job.rule] or { list = {}, by_words = {} }
+    rules[job.rule] = rule
+    table.insert(rule.list, job)
+    for _, value in pairs(job.wildcards) do
+      if value then
+        local words = words_of(value)
+        rule.by_words[words] = rule.by_words[words] or {}
+        table.insert(rule.by_words[words], job)
+      end
+    end
+  end
+  return rules
+end
+
 ---@param draft parlab.GraphDraft
 ---@param benchmarks parlab.Benchmark[]
 local function assign(draft, benchmarks)
-  local jobs_by_rule, path_of, unused = {}, {}, {}
-  for _, job in ipairs(jobs_of(draft)) do
-    jobs_by_rule[job.rule] = jobs_by_rule[job.rule] or {}
-    table.insert(jobs_by_rule[job.rule], job)
-  end
+  local jobs_by_rule, path_of, unused = by_rule(jobs_of(draft)), {}, {}
   local rules = tables.keys(jobs_by_rule)
   for _, benchmark in ipairs(benchmarks) do
-    local job = job_of(benchmark, jobs_by_rule[rule_of(benchmark, rules)] or {})
+    local job = job_of(benchmark, jobs_by_rule[rule_of(benchmark, rules)])
     if job and path_of[job] then
       local template = "%s and %s both seem to time one job of %s. The graph must have a node for "
         .. "each job, as `snakemake --dag` gives it"
@@ -215,7 +247,7 @@ local function assign(draft, benchmarks)
   end
   draft:note_some("These benchmarks fit no single job", tables.distinct(unused))
   -- By custom this rule only lists what is wanted.
-  for _, job in ipairs(jobs_by_rule.all or {}) do
+  for _, job in ipairs(jobs_by_rule.all and jobs_by_rule.all.list or {}) do
     draft.costs[job.task] = draft.costs[job.task] or 0
   end
 end
