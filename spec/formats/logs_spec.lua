@@ -54,6 +54,7 @@ describe("a log", function()
       "1/10=8 1/20=16 2/10=4 2/20=9",
       points "N = 10\n1 core: 8 s\n2 cores: 4 s\nN = 20\n1 core: 16 s\n2 cores: 9 s"
     )
+    assert.equal("1=8,9 2=4,5", points "time: 8\ntime: 9\nranks: 1\ntime: 4\ntime: 5\nranks: 2")
     for _, first in ipairs { "Serial time: 8 s\n", "Sequential version\nTime: 8 s\n" } do
       assert.equal("1=8 2=4 4=3", points(first .. "Threads: 2\nTime: 4 s\nThreads: 4\nTime: 3 s"))
     end

@@ -192,7 +192,7 @@ describe("a count", function()
     function()
       assert.equal(
         "1[ranks=1,threads=1]=8 2[ranks=1,threads=2]=5 2[ranks=2,threads=1]=4",
-        points "procs,threads,time\n1,1,8\n1,2,5\n2,1,4"
+        points "Ranks (p),Threads (t),time\n1,1,8\n1,2,5\n2,1,4"
       )
     end
   )

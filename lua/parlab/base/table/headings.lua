@@ -46,7 +46,8 @@ local SERIES = set [[
   series name label benchmark variant version algorithm algo implementation impl program app
   application kernel method test case config configuration mode experiment workload]]
 local REPEAT = set [[
-  run runs rep reps repeat repetition trial iteration iter epoch sample attempt try seed id index]]
+  run runs rep reps repeat repetition repetitions trial iteration iter epoch sample attempt try
+  seed id index]]
 local REPEAT_OF = set "n no nr num number job test"
 -- With these a time is still the whole run's, unlike "comm time".
 local WHOLE = set [[
@@ -102,6 +103,7 @@ local function words_of(name)
   local spaced =
     name:sub(1, 200):gsub("(%l%l)(%u)", "%1 %2"):gsub("(%a)(%d)", "%1 %2"):gsub("(%d)(%a)", "%1 %2")
   spaced = SYMBOLS[name:match("^([TSE])[_(]?[pn]%)?$")] or spaced -- as in T(p)
+  spaced = spaced:gsub(" %([^%Asmhd]%)$", "") -- a symbol, as in "Threads (t)"
   local lower = spaced:lower():gsub("speed[ _-]up", "speedup"):gsub("run[ _-]time", "runtime")
   return text.words(lower, "[%w\x80-\xFF]+")
 end

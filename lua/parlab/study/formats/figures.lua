@@ -78,7 +78,10 @@ local function count_after(label, is_stated, line)
   if FLAGS[flag] or flag == "n" and (line:find("mpi") or line:find("srun")) then
     return FLAGS[flag] or "ranks"
   end
-  local words = text.words(label:gsub("(%l)(%u)", "%1 %2"):gsub("%(e?s%)", "s"):lower(), "%a+")
+  local words = text.words(
+    label:gsub("/", " per "):gsub("(%l)(%u)", "%1 %2"):gsub("%(e?s%)", "s"):lower(),
+    "%a+"
+  )
   if words[#words] == "to" or words[#words] == "is" then
     table.remove(words)
   end
@@ -198,8 +201,8 @@ end
 function figures.read(line, is_name)
   line = labels_first(quantity.tidy(line:sub(1, LONGEST_LINE))):gsub("%(h:mm:ss or m:ss%)", "")
   local found, rest, clause, at = {}, "", "", 1
-  for start in line:gmatch("()%.?%d") do
-    ---@cast start integer
+  for position in line:gmatch("()%.?%d") do
+    local start = position --[[@as integer]]
     if start >= at then
       local one = { gap = line:sub(at, start - 1), is_first = start == 1 }
       one.number, one.unit, one.rate = number_at(line, start)

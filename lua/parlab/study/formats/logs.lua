@@ -126,7 +126,7 @@ end
 ---comes once more after the last count, the counts lead, even where the log opens with a result.
 ---@param lines parlab.LogLine[]
 ---@return table<string, integer> order
----@return string[] counts the labels of counts
+---@return table<string, boolean> trails for each label of a count, whether it follows its results
 local function order_labels(lines)
   local order, labels, times, last_at, commonest, counts = {}, 0, {}, {}, nil, {}
   for at, line in ipairs(lines) do
@@ -144,11 +144,13 @@ local function order_labels(lines)
     end
   end
   for name in pairs(counts) do
+    local first_result = order[commonest] or 0
     if last_at[name] <= (last_at[commonest] or 0) and times[name] > 1 then
-      order[name] = math.min(order[name], order[commonest] or 0)
+      order[name] = math.min(order[name], first_result)
     end
+    counts[name] = order[name] > first_result
   end
-  return order, tables.keys(counts)
+  return order, counts
 end
 
 ---A line without figures that occurs only once is a title. It names the section, and it may say
@@ -170,7 +172,7 @@ end
 ---@return table[] runs from each label to its value
 ---@return integer[] places the line of each
 local function gather_runs(lines)
-  local order, counts = order_labels(lines)
+  local order, trails = order_labels(lines)
   local titles, runs, places = find_titles(lines), {}, {}
   local context, results, latest, has_count = {}, {}, 0, false
 
@@ -188,12 +190,24 @@ local function gather_runs(lines)
     if not next(results) then
       local is_new = title ~= context.section or context.file and not has_count
       local is_sequential = is_new and headings.mentions(title or context.file or "").sequential
-      for _, name in ipairs(is_sequential and not has_count and counts or {}) do
+      for name in pairs(is_sequential and not has_count and trails or {}) do
         context[name] = "serial"
       end
       context.section, places[#runs + 1] = title, line.number
     end
     results[figure.name], latest = figure.value, math.max(latest, order[figure.name])
+  end
+
+  -- A count that follows its results is that of all the runs since it was last stated.
+  local stated_for = {}
+  local function set_context(figure)
+    context[figure.name] = figure.value
+    if trails[figure.name] then
+      for i = (stated_for[figure.name] or 0) + 1, #runs do
+        runs[i][figure.name] = runs[i].file == context.file and figure.value or runs[i][figure.name]
+      end
+      stated_for[figure.name] = #runs + 1
+    end
   end
 
   local title
@@ -215,7 +229,7 @@ local function gather_runs(lines)
       if figure.kind == "result" then
         add_result(figure, line, title)
       else
-        context[figure.name] = figure.value
+        set_context(figure)
       end
     end
   end

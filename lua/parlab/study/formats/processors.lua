@@ -78,7 +78,10 @@ local function combine(found, columns)
   -- Threads in proportion to the ranks may as well be their total.
   local is_product = outer
     and inner
-    and not select(2, is_multiple(found.columns[inner], found.columns[outer]))
+    and (
+      found.headings[inner].per
+      or not select(2, is_multiple(found.columns[inner], found.columns[outer]))
+    )
   if not whole and not is_product then
     errors.fail(
       "%s could each be the processor count. Pick one with @p",
@@ -130,7 +133,7 @@ local function likely_column(found)
     local is_likely = is_bare
       or name:lower() == "n"
       or name == "line"
-      or heading.counts and not heading.per
+      or heading.counts and not heading.per and not name:lower():find("block")
     local is_whole = tostring(found.columns[column][found.count]):find("^%d+$")
     if is_free and is_likely and is_whole and is_borne_out(found, column) then
       table.insert(found.notes, ("p is taken to be the column %s."):format(text.quote(name)))
