@@ -54,7 +54,10 @@ describe("a log", function()
       "1/10=8 1/20=16 2/10=4 2/20=9",
       points "N = 10\n1 core: 8 s\n2 cores: 4 s\nN = 20\n1 core: 16 s\n2 cores: 9 s"
     )
-    assert.equal("1=8,9 2=4,5", points "time: 8\ntime: 9\nranks: 1\ntime: 4\ntime: 5\nranks: 2")
+    assert.equal(
+      "1=8,9 2=4,5",
+      points "time: 8\ntime: 9\nranks: 1\nsum: 7\ntime: 4\ntime: 5\nranks: 2\nsum: 7"
+    )
     for _, first in ipairs { "Serial time: 8 s\n", "Sequential version\nTime: 8 s\n" } do
       assert.equal("1=8 2=4 4=3", points(first .. "Threads: 2\nTime: 4 s\nThreads: 4\nTime: 3 s"))
     end
@@ -67,6 +70,16 @@ describe("a log", function()
     end
   )
 
+  it(
+    "multiplies the ranks by the threads of each",
+    function()
+      assert.equal(
+        "1[ranks=1,threads=1]=8 4[ranks=2,threads=2]=3",
+        points "Ranks: 1  Threads/rank: 1\nTime: 8 s\nRanks: 2  Threads/rank: 2\nTime: 3 s"
+      )
+    end
+  )
+
   it("takes the text that precedes each figure", function()
     local content = log "lanes {P}\nwarm-up 3 s\ndone after {T}"
     refused(content, nil, "the option p_from")
@@ -75,6 +88,7 @@ describe("a log", function()
 
   it("is not made of prose, or of the times of single threads", function()
     refused(log "Thread {P} took {T} s", nil)
+    refused("Process 1\ntook 8.1 s\nProcess 2\ntook 8.0 s\nProcess 3\ntook 8.2 s", nil)
     refused(
       "On my old laptop, which has only 2 cores, the whole build takes about 50 s.\n"
         .. "The tests need a machine with 8 cores, and each of them gives up after 10 s.",

@@ -88,7 +88,7 @@ local function count_after(label, is_stated, line)
   for first = math.max(1, #words - 3), #words do
     local phrase, before = table.concat(words, " ", first), words[first - 1] or ""
     local heading = meaning(phrase)
-    local is_plural = #words > first or phrase:find("s$") or phrase:find("^n[^o]")
+    local is_plural = #words > first or phrase:find("[^s]s$") or phrase:find("^n[^o]")
     if heading.role == "p" and (is_stated or is_plural) and before ~= "per" then
       local name = heading.per and phrase or heading.counts
       return LIMITING[before] and before .. " " .. name or name

@@ -122,9 +122,6 @@ local function series_columns(found)
     for row = 2, free and is_series and not found.is_log and found.count or 0 do
       values[row] = values[row] == "" and values[row - 1] or values[row] -- merged cells
     end
-    if free and found.is_log and values[1] == "" then
-      values[1] = values[2] or "" -- a label that trails the first run
-    end
     if free and sheet.varies(values) and not tonumber(values[found.count]) then
       values = names.templates(values, found.columns[found.p])
       found.columns[column] = values

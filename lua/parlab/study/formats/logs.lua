@@ -126,7 +126,8 @@ end
 ---comes once more after the last count, the counts lead, even where the log opens with a result.
 ---@param lines parlab.LogLine[]
 ---@return table<string, integer> order
----@return table<string, boolean> trails for each label of a count, whether it follows its results
+---@return table<string, boolean> counts the labels of counts
+---@return table<string, boolean> trails those that follow their results, first and last
 local function order_labels(lines)
   local order, labels, times, last_at, commonest, counts = {}, 0, {}, {}, nil, {}
   for at, line in ipairs(lines) do
@@ -143,14 +144,14 @@ local function order_labels(lines)
       end
     end
   end
-  for name in pairs(counts) do
-    local first_result = order[commonest] or 0
-    if last_at[name] <= (last_at[commonest] or 0) and times[name] > 1 then
-      order[name] = math.min(order[name], first_result)
+  local first_result, last_result, trails = order[commonest] or 0, last_at[commonest] or 0, {}
+  for name, first in pairs(order) do
+    trails[name] = first > first_result and last_at[name] > last_result
+    if counts[name] and last_at[name] <= last_result and times[name] > 1 then
+      order[name] = math.min(first, first_result)
     end
-    counts[name] = order[name] > first_result
   end
-  return order, counts
+  return order, counts, trails
 end
 
 ---A line without figures that occurs only once is a title. It names the section, and it may say
@@ -172,7 +173,7 @@ end
 ---@return table[] runs from each label to its value
 ---@return integer[] places the line of each
 local function gather_runs(lines)
-  local order, trails = order_labels(lines)
+  local order, counts, trails = order_labels(lines)
   local titles, runs, places = find_titles(lines), {}, {}
   local context, results, latest, has_count = {}, {}, 0, false
 
@@ -190,7 +191,7 @@ local function gather_runs(lines)
     if not next(results) then
       local is_new = title ~= context.section or context.file and not has_count
       local is_sequential = is_new and headings.mentions(title or context.file or "").sequential
-      for name in pairs(is_sequential and not has_count and trails or {}) do
+      for name in pairs(is_sequential and not has_count and counts or {}) do
         context[name] = "serial"
       end
       context.section, places[#runs + 1] = title, line.number
@@ -198,7 +199,7 @@ local function gather_runs(lines)
     results[figure.name], latest = figure.value, math.max(latest, order[figure.name])
   end
 
-  -- A count that follows its results is that of all the runs since it was last stated.
+  -- What follows its results holds for all the runs since it was last stated.
   local stated_for = {}
   local function set_context(figure)
     context[figure.name] = figure.value

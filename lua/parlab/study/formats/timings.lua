@@ -172,7 +172,7 @@ local function mark_sequential(found)
   for row, cell in ipairs(ps) do
     if cell == "0" or cell == 0 then
       local time = trend.number(found.columns[found.time][row], found.headings[found.time].unit)
-      local is_number = not name:find("s%A*$") and not name:find("count") and not trend.falls(times)
+      local is_number = not trend.falls(times) and (times or not name:find("[^s]s%A*$"))
       local is_fast = times
         and time
         and time > 0
