@@ -294,7 +294,7 @@ function diagnose.study(fn, study, given)
   end
 
   local values = figures(rows[1], rows[from], rows[#rows])
-  values.traffic, values.cores = traffic, cores and text.count(cores)
+  values.traffic, values.cores = traffic, text.count(cores or 0)
   local traits = study.traits or {}
   if traits.schedules then
     finding = judge_schedules(traits.schedules, finding)

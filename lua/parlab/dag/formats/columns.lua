@@ -19,7 +19,8 @@ local HEADINGS = {
   cost = [[cost duration time runtime executiontime elapsed dur weight work size effort len
     length]],
   after = [[after depends dependson dependencies dependency deps predecessors predecessor preds pred
-    parents parent prerequisites prerequisite requires needs blockedby dep pre prec prereq prereqs prev]],
+    parents parent prerequisites prerequisite requires needs blockedby dep pre prec prereq
+    prereqs prev]],
   before = "successors successor succs succ children child before blocks",
   target = "target", -- as in a makefile
 }

@@ -6,6 +6,7 @@ local core = require "parlab.core"
 local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
 local formats = require "parlab.base.formats"
+local json = require "parlab.base.json"
 local records = require "parlab.dag.formats.records"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
@@ -49,7 +50,7 @@ snakemake.read = records.refusal("a benchmark of Snakemake", "the graph from `sn
 ---@return string
 local function words_of(value)
   if type(value) == "table" then
-    return table.concat(tables.map(tables.keys(value), function(key)
+    return table.concat(tables.map(json.keys(value), function(key)
       return words_of(value[key])
     end))
   end
@@ -65,7 +66,7 @@ local function read_file(input, path, column, benchmarks)
   local file, by_words = Draft.new("benchmark"), {}
   local function add(record, line)
     local words = words_of(path)
-    for _, name in ipairs(tables.keys(record)) do
+    for _, name in ipairs(json.keys(record)) do
       words = words .. (FIGURES[name] and "" or words_of(record[name]))
     end
     if not by_words[words] then
