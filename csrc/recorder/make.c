@@ -1,5 +1,6 @@
 #include "recorder/make.h"
 
+#include <dirent.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ FROM_MAKE char *starting_directory;
 
 PL_DECLARE_NEXT(fopen)
 PL_DECLARE_NEXT(fopen64)
+PL_DECLARE_NEXT(opendir)
 
 static enum { UNWATCHED, STARTING, READING } stage;
 
@@ -30,7 +32,7 @@ bool pl_watch_make(void) {
     return stage == STARTING;
 }
 
-/* By the time it opens its first makefile, make has its folder and can take variables. Unlike $@,
+/* By the time it looks for a makefile, make has its folder and can take variables. Unlike $@,
  * $(value @) raises no warning outside a recipe. $% is the member of an archive. */
 static void before_opening(void) {
     if (stage == STARTING && starting_directory != NULL) {
@@ -49,6 +51,11 @@ PL_HOOK FILE *fopen64(const char *filename, const char *modes) {
     return NEXT(fopen64)(filename, modes);
 }
 
+PL_HOOK DIR *opendir(const char *name) {
+    before_opening();
+    return NEXT(opendir)(name);
+}
+
 /* What make allocates here is left to the end of its process. */
 static void print_rules(void) {
     static const char *const QUESTIONS[] = {"$(MAKE_VERSION)", "$(CURDIR)",
@@ -65,10 +72,14 @@ void pl_log_make_rules(void) {
     FILE *former = stdout, *memory = stage == READING ? open_memstream(&text, &length) : NULL;
     if (memory == NULL)
         return;
+    int64_t start = pl_event_time(), cpu = pl_nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID);
     stdout = memory;
     print_rules();
     stdout = former;
-    if (fclose(memory) == 0)
-        pl_log_event(&(pl_event){"rules", pl_event_time(), .parts = {{text, length + 1}}});
+    bool is_whole = fclose(memory) == 0;
+    cpu = pl_nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID) - cpu;
+    if (is_whole)
+        pl_log_event(&(pl_event){"rules", pl_event_time(), .numbers = {start, cpu},
+                                 .parts = {{text, length + 1}}});
     free(text);
 }

@@ -36,15 +36,15 @@ describe("a recorded make #unsanitized", function()
 
   it("takes odd names, groups, double colons and members of archives", function()
     local graph = record(
-      "all: use a\\ b it's c\\:d é lib.a(m.o) twice ; @true\nuse: two ; @true\n"
+      "all: use a\\ b it's c\\:\\ d é lib.a(m.o) twice ; @true\nuse: two ; @true\n"
         .. "one two &: source ; @touch one two\na\\ b: a ; @true\ntwice:: a ; @true\n"
-        .. "twice:: source ; @true\nsource a it's c\\:d é: ; @true\nlib.a(m.o): ; @true\n",
+        .. "twice:: source ; @true\nsource a it's c\\:\\ d é: ; @true\nlib.a(m.o): ; @true\n",
       "make one all"
     )
     assert.equal("source>one source>use one>use", order(graph, words "source one use"))
     assert.equal("a>a b a>twice source>twice", order(graph, { "a", "a b", "source", "twice" }))
-    for _, name in ipairs { "it's", "c:d", "é", "lib.a(m.o)", "a b" } do
-      assert.equal(name .. ">all", order(graph, { name, "all" }))
+    for _, name in ipairs { "it's", "c: d", "é", "lib.a(m.o)", "a b" } do
+      assert.equal(name .. ">all", order(graph, { name, "source", "all" }):match("^.->all"))
     end
   end)
 
@@ -124,6 +124,10 @@ int main(void) {
     local alone = builds.costing(graph, { spins = spins.cost })
     support.close(spins.cpu, alone:as_built(1), 0.01)
     support.close(spins.cores * spins.cost, alone:schedule({ p = 1 }).makespan)
+  end)
+
+  it("needs no makefile", function()
+    assert.equal("x", step(record({ ["x.sh"] = "" }, "make x"), "x").name)
   end)
 
   it("counts what was up to date", function()

@@ -75,6 +75,8 @@ local function share_out_tool(recorded)
     end
     previous = call.start and command
   end
+  local printing = recorded.printing or usage.none()
+  call.finish, call.used = call.finish + printing.time, usage.add(call.used, printing)
   return call
 end
 
@@ -296,7 +298,7 @@ return function(name, root)
   end
   build.notes = tables.distinct(build.notes)
   if self.serial_goals[1] then
-    local template = "Whatever -j says, the steps of %s take turns. The cause is .NOTPARALLEL, "
+    local template = "Whatever -j says, the steps for %s take turns. The cause is .NOTPARALLEL, "
       .. "-j1, or a make that was not started as $(MAKE)."
     table.insert(build.notes, template:format(text.list_some(self.serial_goals, 3, text.quote)))
   end

@@ -25,6 +25,7 @@ local events = {}
 ---@field commands parlab.RecordedCommand[] in the order of their starts
 ---@field status? integer without one, it was killed
 ---@field rules? string[] make's version, folder, goals and data base
+---@field printing? parlab.Usage of those, which is the recorder's and not the build's
 
 local NANOSECOND = 1e-9
 
@@ -94,7 +95,9 @@ HANDLERS["end"] = function(self, event)
 end
 
 function HANDLERS.rules(self, event)
-  (self.runs[event.pid] or {}).rules = event.parts
+  local run = self.runs[event.pid] or {}
+  local time, cpu = event.time - event[1] * NANOSECOND, event[2] * NANOSECOND
+  run.rules, run.printing = event.parts, { time = time, cpu = cpu, ran = cpu, waited = time - cpu }
 end
 
 ---@param file file*

@@ -89,19 +89,22 @@ local function reachable_from(goals, rules)
   return reached
 end
 
----Before its goals, make brings its makefiles up to date: those are the steps that no goal needs.
+---Before its goals, make brings its makefiles up to date: the first steps, if no goal needs them.
 ---@param goals string[]
 ---@param ran parlab.MakeItem[]
 ---@param reached table<string, boolean>
 ---@return parlab.MakeItem
 local function outermost_goal(goals, ran, reached)
-  local names = {}
-  for _, item in ipairs(ran) do
+  local names, first = {}, 1
+  while ran[first] and not reached[ran[first].name] do
+    names[first], first = ran[first].name, first + 1
+  end
+  names[first] = names[1] and WAIT
+  tables.append(names, goals)
+  for _, item in ipairs(ran) do -- so that no step is lost
     names[#names + 1] = not reached[item.name] and item.name or nil
   end
-  names[#names + 1] = names[1] and WAIT
-  local name = goals[1] or "all"
-  return { name = name, prerequisites = tables.append(names, goals), siblings = {}, recipe = "" }
+  return { name = goals[1] or "all", prerequisites = names, siblings = {}, recipe = "" }
 end
 
 ---@param run parlab.BuildRun
@@ -124,11 +127,12 @@ end
 
 ---@type parlab.RunReader
 return function(recorded)
-  if not recorded.rules then -- it read no makefile, or a recipe let it fail
+  if not recorded.rules then -- it only showed its version, or it failed
     return nil
   end
   local version, folder, goal_list, database = table.unpack(recorded.rules)
-  local rules, spaced = make_rules.read(database) --[[@as table]]
+  local subjects = tables.set(tables.pluck(recorded.commands, "subject"))
+  local rules, spaced = make_rules.read(database, subjects) --[[@as table]]
   local run = { tool = "make", version = version }
   if targets.is_from(run, 4, 4) then
     mark_waits(rules)

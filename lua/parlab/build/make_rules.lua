@@ -64,14 +64,29 @@ function make_rules.split(list, spaced)
   end
 end
 
+---@param line string
+---@param known table<string, any> names, which may themselves hold a colon and a blank
+---@return string? name
+---@return string? list of prerequisites
+local function split_rule(line, known)
+  local name, list
+  for stop, start in (line .. " "):gmatch("()::? ()") do
+    if not name or known[line:sub(1, stop - 1)] then
+      name, list = line:sub(1, stop - 1), line:sub(start)
+    end
+  end
+  return name, list
+end
+
 ---@param database string
+---@param known table<string, any>
 ---@return { name: string, list: string, details: string }[]
-local function find_entries(database)
+local function find_entries(database, known)
   local entries, landmark = {}, database:find(LANDMARK, 1, true)
   while landmark do
     local line, start = line_above_comments(database, landmark)
     local stop = database:find("\n\n", landmark, true) or #database
-    local name, list = (line .. " "):match("^(.-)::? (.*)")
+    local name, list = split_rule(line, known)
     if name then
       local details = database:sub(start + #line, stop)
       table.insert(entries, { name = name, list = list, details = details })
@@ -83,10 +98,11 @@ end
 
 ---The rules of a target with double colons are merged, since make runs them one after another.
 ---@param database string
+---@param known table<string, any> the targets whose recipes ran
 ---@return table<string, parlab.MakeRule> rules
 ---@return table<string, string[]> spaced for `split`
-function make_rules.read(database)
-  local entries, rules, spaced = find_entries(database), {}, {}
+function make_rules.read(database, known)
+  local entries, rules, spaced = find_entries(database, known), {}, {}
   for _, entry in ipairs(entries) do
     local first_word = entry.name:match("^([^ ]+) ")
     if first_word then
