@@ -38,13 +38,12 @@ local _ <close> = setmetatable({}, {
   end,
 })
 
--- The graph has the commands, and the log has the time that each took.
-local folder = arg[1] or build_sample(scratch)
-write(scratch .. "/build.dot", shell("cd %s && ninja -t graph", folder))
-local build = assert(pl.dag.load(scratch .. "/build.dot", { log = folder .. "/.ninja_log" }))
+-- The manifest has the commands, and the log has the time that each took.
+local build = assert(pl.dag.load(arg[1] or build_sample(scratch)))
 
 print(build:analyze())
 print()
 print(build:schedule { p = 2 })
+print(("In ninja's own order: %.2f s"):format(build:as_built(2)))
 print()
 print(build:saturation())

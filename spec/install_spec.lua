@@ -8,7 +8,7 @@ local function succeeds(command)
   return run.out
 end
 
---- Uses the command, the tracer, the module and the OpenMP back end from outside the checkout.
+--- Uses the command, the tracer, the recorder, the module and OpenMP from outside the checkout.
 local function works_from(dir, prefix)
   dir("a.json", '{"p": [1, 2, 4], "time": [6, 4, 3]}')
   support.contains(
@@ -28,6 +28,9 @@ local function works_from(dir, prefix)
   local line = "cd %s && SCALE=0.1 %s/bin/parlab trace -p 8 --json -- ./serial"
   local trace = require("dkjson").decode(succeeds(line:format(dir.path, prefix)))
   assert.same({ "virtual_time", "read_input" }, { trace.method, trace.losses[1].name })
+  dir("Makefile", "b: a ; @true\na: ; @true\n")
+  line = "cd %s && %s/bin/parlab build -p 2 --json -- make"
+  assert.equal("make", require("dkjson").decode(succeeds(line:format(dir.path, prefix))).build.tool)
   for _, name in ipairs { "editor", "message_costs" } do
     assert.is_truthy(require("lfs").attributes(("%s/lib/lua/5.4/parlab/%s.so"):format(prefix, name)))
   end

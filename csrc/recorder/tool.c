@@ -47,7 +47,7 @@ void pl_log_tool_start(int count, char **arguments) {
 void pl_log_tool_end(int status) {
     if (tool != getpid())
         return;
-    pl_log_event(&(pl_event){"end", pl_event_time(), .numbers = {status}});
+    pl_log_event(&(pl_event){"stop", pl_event_time(), .numbers = {status}});
     if (status == 0)
         pl_log_make_rules();
 }
@@ -67,7 +67,7 @@ static size_t room_for_environment(char *const *environment) {
 
 /* Makes `copy` the command's environment, in which its step has a name of its own. */
 static void prepare(command *self, char *const *arguments, char *const *given, char **copy) {
-    *self = (command){.event = {"spawn", pl_event_time()}, .subject = ""};
+    *self = (command){.event = {.kind = "spawn", .time = pl_event_time()}, .subject = ""};
     self->event.numbers[0] = pl_nanoseconds_on(tool_clock);
     self->event.numbers[1] = pl_thread_waits(tool_in_proc);
     (void)snprintf(self->setting, sizeof self->setting, PL_STEP_SETTING "%d.%" PRId64, (int)tool,
@@ -84,14 +84,15 @@ static void prepare(command *self, char *const *arguments, char *const *given, c
     copy[1] = NULL;
 }
 
-static void log_spawn(command *self, pid_t child) {
+static void log_spawn(const command *self, pid_t child) {
     char folder[PATH_MAX];
-    self->event.numbers[2] = child;
-    self->event.numbers[3] = tool;
-    self->event.parts[0] = pl_event_text(self->setting + strlen(PL_STEP_SETTING));
-    self->event.parts[1] = pl_event_text(getcwd(folder, sizeof folder) != NULL ? folder : "");
-    self->event.parts[2] = pl_event_text(self->subject);
-    pl_log_event(&self->event);
+    pl_event event = self->event;
+    event.numbers[2] = child;
+    event.numbers[3] = tool;
+    event.parts[0] = pl_event_text(self->setting + strlen(PL_STEP_SETTING));
+    event.parts[1] = pl_event_text(getcwd(folder, sizeof folder) != NULL ? folder : "");
+    event.parts[2] = pl_event_text(self->subject);
+    pl_log_event(&event);
 }
 
 PL_HOOK int posix_spawn(pid_t *pid, const char *path,

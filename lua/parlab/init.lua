@@ -190,7 +190,7 @@ end
 ---@return parlab.Graph? graph nil if the build fails, or cannot be recorded
 ---@return string? message
 function pl.build(options)
-  local graph, message = require("parlab.build").record(options)
+  local graph, message = require("parlab.builds").record(options)
   return graph, message
 end
 

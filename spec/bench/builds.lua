@@ -3,7 +3,7 @@
 local core = require "parlab.core"
 local pl = require "parlab"
 local race = require "spec.bench.race"
-local sleepers = require "spec.build.sleepers"
+local sleepers = require "spec.builds.sleepers"
 local support = require "spec.support"
 local tables = require "parlab.base.tables"
 

@@ -1,4 +1,4 @@
-local builds = require "spec.build.support"
+local builds = require "spec.builds.support"
 local json = require "dkjson"
 local support = require "spec.support"
 local tables = require "parlab.base.tables"

@@ -21,7 +21,7 @@ local LUA_ROWS = {
   "parallel kernel",
   "study mapreduce",
   "dag opencl mpi",
-  "trace build",
+  "trace builds",
   "measure",
   "help",
   "init",

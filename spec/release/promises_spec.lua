@@ -56,6 +56,12 @@ describe("a file that version 0.1 saved opens whole:", function()
     holds(saved "machine.json", assert(pl.load_machine(saved "machine.json")))
   end)
 
+  it("build.json", function()
+    local graph = assert(pl.dag.load(saved "build.json"))
+    assert.same({ { 1, 1, 4, 1 }, 2, 2e6 }, { graph.costs, graph.cores[4], graph.memory[1] })
+    assert.same({ 8, 6, 5 }, { graph:as_built(1), graph:as_built(2), graph:as_built(3) })
+  end)
+
   it("trace.json", function()
     local content = require("dkjson").decode(support.read(saved "trace.json"))
     local trace = assert(pl.load_trace(saved "trace.json"))

@@ -1,6 +1,6 @@
 -- parlab build: records a build of make or ninja, and answers as `parlab dag` does.
 local assignments = require "parlab.cli.assignments"
-local build = require "parlab.build"
+local build = require "parlab.builds"
 local console = require "parlab.cli.console"
 local errors = require "parlab.base.errors"
 local flags = require "parlab.cli.flags"

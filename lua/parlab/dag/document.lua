@@ -216,11 +216,10 @@ local function describe_schedule(schedule, timeline, is_second)
     evidence = evidence,
     tone = schedule.optimal and not caveat and "good" or nil,
   }
-  if is_second then
-    verdict = view.paragraph(verdict.headline .. " " .. evidence, { prominent = true })
-  end
+  local sentence = is_second
+    and view.paragraph(verdict.headline .. " " .. evidence, { prominent = true })
   return {
-    view.section(heading(schedule, "schedule"), verdict),
+    view.section(heading(schedule, "schedule"), sentence or verdict),
     view.figure(gantt, timeline or timelines.of(schedule)),
   }
 end
@@ -452,8 +451,10 @@ document.what_if = with_notes(describe_what_if)
 function document.answer(answer, timeline)
   local analysis, shown = answer.analysis, answer.shown
   local function describe_shown()
-    local describe = shown.failed and describe_run or describe_schedule
-    return describe(shown --[[@as any]], timeline, answer.verdict ~= nil)
+    if shown.failed then
+      return describe_run(shown --[[@as any]], timeline)
+    end
+    return describe_schedule(shown --[[@as any]], timeline, answer.verdict ~= nil)
   end
   local function draw_makespans()
     return makespan_chart(answer)

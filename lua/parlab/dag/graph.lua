@@ -265,7 +265,7 @@ end
 function Graph:as_built(p)
   local fn = "graph:as_built"
   tasks.compile(fn, kind.self(fn, self))
-  local model = require("parlab.dag.build.as_built").model(self)
+  local model = require("parlab.dag.builds.as_built").model(self)
     or check.fail(fn, "the graph must be a build as it was recorded or loaded, with a step")
   return model:time(fn, p)
 end

@@ -1,6 +1,6 @@
 -- The short answer about a graph on p workers: how long it takes, what holds it back the most, and
 -- how many workers are worth having. For a build, all three are in the order of its own tool.
-local as_built = require "parlab.dag.build.as_built"
+local as_built = require "parlab.dag.builds.as_built"
 local estimates = require "parlab.dag.estimates"
 local problem = require "parlab.dag.problem"
 local resources = require "parlab.dag.resources"
@@ -234,9 +234,10 @@ function verdict.find(fn, answer)
   add_culprits(found, answer, quick, thorough)
   found.enough = saturation and { p = saturation.p, time = saturation.makespan }
   if found.enough and not sweep.is_large(graph) then
+    local shortest = found.enough.time
     found.enough = find_enough(quick, resources.widest(graph), found.enough)
     for _, row in ipairs(answer.rows) do
-      if row.p <= found.enough.p and row.makespan <= (1 + verdict.NEAR) * saturation.makespan then
+      if row.p <= found.enough.p and row.makespan <= (1 + verdict.NEAR) * shortest then
         found.enough = { p = row.p, time = row.makespan }
       end
     end

@@ -1,5 +1,5 @@
 -- A graph's verdict in words.
-local targets = require "parlab.dag.build.targets"
+local targets = require "parlab.dag.builds.targets"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 local verdict = require "parlab.dag.verdict"
@@ -46,7 +46,7 @@ end
 ---@return boolean
 function Words:is_pool_first()
   local task, pool = self.found.task, self.found.pool
-  return self:matters(pool) and not (task and task.after < pool.after)
+  return pool ~= nil and self:matters(pool) and not (task and task.after < pool.after)
 end
 
 ---@return string
@@ -54,7 +54,7 @@ function Words:headline()
   local found, build = self.found, self.graph.build
   local workers, time = text.plural(found.p, self.worker), self:time(found.time)
   local timing = ("On %s it can take %s."):format(workers, time)
-  if found.is_as_built then
+  if build and found.is_as_built then
     timing = ("On %s, %s -j%d takes %s."):format(workers, build.tool, found.p, time)
   end
   local culprit = ("No single %s holds it back."):format(self.task)
@@ -134,7 +134,7 @@ function Words:better_order()
   if not (found.is_as_built and self:matters { after = found.best }) then
     return nil
   end
-  local numbers, longest, most = tasks.numbers(self.graph), nil, -1
+  local numbers, longest, most = tasks.numbers(self.graph), self.analysis.critical_path[1], 0
   for _, name in ipairs(self.analysis.critical_path) do
     local cost = tasks.least_cost(self.graph.costs[numbers[name]])
     if cost > most then

@@ -13,7 +13,7 @@
 local builds = {}
 
 ---@param library string the path of the library to preload
----@return userdata? files to close after the build
+---@return any files to close after the build
 ---@return string log the path of an empty file, or else a message
 ---@return string library a path that LD_PRELOAD can hold
 function builds.open_recorder(library) end

@@ -1,10 +1,10 @@
 -- The file of a recorded build: its runs and their targets, as JSON.
-local as_built = require "parlab.dag.build.as_built"
+local as_built = require "parlab.dag.builds.as_built"
 local check = require("parlab.core").check
 local errors = require "parlab.base.errors"
 local estimates = require "parlab.dag.estimates"
 local fields = require "parlab.base.fields"
-local flatten = require "parlab.dag.build.flatten"
+local flatten = require "parlab.dag.builds.flatten"
 local json = require "parlab.base.json"
 local saved = require "parlab.base.saved"
 local tables = require "parlab.base.tables"

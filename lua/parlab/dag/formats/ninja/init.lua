@@ -2,7 +2,7 @@
 local drawing = require "parlab.dag.formats.ninja.drawing"
 local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
-local flatten = require "parlab.dag.build.flatten"
+local flatten = require "parlab.dag.builds.flatten"
 local formats = require "parlab.base.formats"
 local log = require "parlab.dag.formats.ninja.log"
 local manifests = require "parlab.dag.formats.ninja.manifest"
@@ -80,7 +80,7 @@ local function to_draft(manifest, goals, log_path)
     logged = errors.must(formats.load(log_path, nil, read_log, manifest.log ~= nil))
   end
   local run = plan.run(manifest, goals, function(edge)
-    local cost = false
+    local cost = false ---@type number|false
     for _, output in ipairs(edge.outputs) do
       cost = cost or logged.times[output] or false
     end

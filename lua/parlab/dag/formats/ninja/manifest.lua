@@ -39,7 +39,7 @@ local SHOWN = { ["\1"] = "$", ["\2"] = " ", ["\3"] = ":", ["\4"] = "\n" }
 ---@param parent table|function
 ---@return table
 local function inheriting(parent)
-  return setmetatable({}, { __index = parent })
+  return setmetatable({}, { __index = parent }) --[[@as table]]
 end
 
 ---@param template string
@@ -216,7 +216,8 @@ end
 ---@field scope parlab.NinjaScope
 ---@field depth integer
 
----@type table<string, fun(self: parlab.NinjaReading, words: string, statement: table)>
+---@alias parlab.NinjaHandler fun(self: any, words: string, statement: parlab.NinjaStatement)
+
 local STATEMENTS = {}
 
 ---@param self parlab.NinjaReading
@@ -248,6 +249,7 @@ local function read_statements(self, bytes)
   end
 end
 
+---@type parlab.NinjaHandler
 function STATEMENTS.rule(self, words, statement)
   local templates = {}
   for _, binding in ipairs(statement.bindings) do
@@ -256,16 +258,19 @@ function STATEMENTS.rule(self, words, statement)
   self.scope.rules[words:match("%S*")] = templates
 end
 
+---@type parlab.NinjaHandler
 function STATEMENTS.pool(self, words, statement)
-  local depth = (variables_of(statement, self.scope).depth or ""):match("^%d+")
-  self.manifest.pools[words:match("%S*")] = depth and math.min(tonumber(depth), 1 << 30)
+  local depth = tonumber((variables_of(statement, self.scope).depth or ""):match("^%d+"))
+  self.manifest.pools[words:match("%S*")] = depth and math.min(depth, 1 << 30)
     or errors.fail("a pool needs a depth, which is a whole number")
 end
 
+---@type parlab.NinjaHandler
 function STATEMENTS.default(self, words)
   add_paths(self.manifest.defaults, words, self.scope.variables)
 end
 
+---@type parlab.NinjaHandler
 function STATEMENTS.build(self, words, statement)
   local edge, all = parse_edge(words, variables_of(statement, self.scope)), self.manifest
   edge.templates = self.scope.rules[edge.rule] or errors.fail("there is no rule %s", edge.rule)
@@ -300,10 +305,12 @@ local function include(self, words, scope)
   end
 end
 
+---@type parlab.NinjaHandler
 function STATEMENTS.include(self, words)
   include(self, words, self.scope)
 end
 
+---@type parlab.NinjaHandler
 function STATEMENTS.subninja(self, words)
   local scope = self.scope
   include(self, words, { variables = inheriting(scope.variables), rules = inheriting(scope.rules) })

@@ -1,7 +1,7 @@
 -- What ninja sets out to do for some goals, as the targets of a run.
 local errors = require "parlab.base.errors"
 local tables = require "parlab.base.tables"
-local targets = require "parlab.dag.build.targets"
+local targets = require "parlab.dag.builds.targets"
 local text = require "parlab.base.text"
 
 local plan = {}

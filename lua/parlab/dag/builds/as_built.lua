@@ -1,7 +1,8 @@
 -- A build's time in the order of its own tools. The simulation is in csrc/dag/as_built.c.
 local core = require "parlab.core"
 local tables = require "parlab.base.tables"
-local targets = require "parlab.dag.build.targets"
+local targets = require "parlab.dag.builds.targets"
+local tasks = require "parlab.dag.tasks"
 
 local as_built = {}
 
@@ -73,7 +74,7 @@ function Model:add_targets(graph, run)
     tables.append(lists.targets, row)
     lists.costs[number], lists.loads[number] = target.calls and 0 or NO_COMMAND, 0
     if task then
-      self.target_of[task], lists.costs[number] = number, graph.costs[task] or 1
+      self.target_of[task], lists.costs[number] = number, tasks.least_cost(graph.costs[task])
       lists.loads[number] = target.cpu and target.cost > 0 and target.cpu / target.cost or 1
     end
   end

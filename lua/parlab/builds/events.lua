@@ -17,6 +17,7 @@ local events = {}
 ---@field subject? string make's target, or ninja's command; empty for a $(shell)
 ---@field tool_ran? number the tool's own times, up to the start of this command
 ---@field tool_waited? number
+---@field lead? parlab.Usage what its tool used since the step before
 ---@field target? table the step that it turns out to belong to
 
 ---@class parlab.RecordedRun
@@ -45,57 +46,65 @@ function Reader:command(name)
   return self.commands[name]
 end
 
----@alias parlab.Event { pid: integer, time: number, parts: string[], [integer]: integer }
+---@alias parlab.BuildEvent { pid: integer, time: number, parts: string[], [integer]: integer }
 
----@type table<string, fun(self: parlab.EventReader, event: parlab.Event)>
+---@alias parlab.EventHandler fun(reader: parlab.EventReader, event: parlab.BuildEvent)
+
 local HANDLERS = {}
 
-function HANDLERS.start(self, event)
+---@type parlab.EventHandler
+function HANDLERS.start(reader, event)
   local parts = event.parts
   local run = { tool = parts[1], arguments = table.move(parts, 4, #parts, 1, {}), commands = {} }
-  self.runs[event.pid] = run
-  table.insert(self:command(parts[2]).runs, run)
+  reader.runs[event.pid] = run
+  table.insert(reader:command(parts[2]).runs, run)
 end
 
-function HANDLERS.spawn(self, event)
-  local command, run = self:command(event.parts[1]), self.runs[event[4]]
+---@type parlab.EventHandler
+function HANDLERS.spawn(reader, event)
+  local command, run = reader:command(event.parts[1]), reader.runs[event[4]]
   command.start, command.folder, command.subject = event.time, event.parts[2], event.parts[3]
   command.tool_ran, command.tool_waited = event[1] * NANOSECOND, event[2] * NANOSECOND
-  command.pid, self.running[event[3]] = event[3], command
+  command.pid, reader.running[event[3]] = event[3], command
   table.insert(run and run.commands or {}, command)
 end
 
-function HANDLERS.thread(self, event)
-  local command = self:command(event.parts[1])
+---@type parlab.EventHandler
+function HANDLERS.thread(reader, event)
+  local command = reader:command(event.parts[1])
   command.ran = command.ran + event[1] * NANOSECOND
   command.waited = command.waited + event[2] * NANOSECOND
   command.memory = math.max(command.memory, event[3])
 end
 
 ---A process knows best when it ended: its tool may be busy, or wait for a processor.
-function HANDLERS.exit(self, event)
-  HANDLERS.thread(self, event)
-  local command = self:command(event.parts[1])
+---@type parlab.EventHandler
+function HANDLERS.exit(reader, event)
+  HANDLERS.thread(reader, event)
+  local command = reader:command(event.parts[1])
   if command.pid == event.pid or not command.pid then
     command.finish = event.time
   end
 end
 
-function HANDLERS.reap(self, event)
-  local command = self.running[event[1]]
+---@type parlab.EventHandler
+function HANDLERS.reap(reader, event)
+  local command = reader.running[event[1]]
   if command then
     command.finish = command.finish or event.time
     command.cpu, command.memory = event[2] * NANOSECOND, math.max(command.memory, event[3])
-    self.running[event[1]] = nil
+    reader.running[event[1]] = nil
   end
 end
 
-HANDLERS["end"] = function(self, event)
-  (self.runs[event.pid] or {}).status = event[1]
+---@type parlab.EventHandler
+function HANDLERS.stop(reader, event)
+  (reader.runs[event.pid] or {}).status = event[1]
 end
 
-function HANDLERS.rules(self, event)
-  local run = self.runs[event.pid] or {}
+---@type parlab.EventHandler
+function HANDLERS.rules(reader, event)
+  local run = reader.runs[event.pid] or {}
   local time, cpu = event.time - event[1] * NANOSECOND, event[2] * NANOSECOND
   run.rules, run.printing = event.parts, { time = time, cpu = cpu, ran = cpu, waited = time - cpu }
 end

@@ -5,9 +5,9 @@
 -- added to the nearest step.
 local errors = require "parlab.base.errors"
 local tables = require "parlab.base.tables"
-local targets = require "parlab.dag.build.targets"
+local targets = require "parlab.dag.builds.targets"
 local text = require "parlab.base.text"
-local usage = require "parlab.build.usage"
+local usage = require "parlab.builds.usage"
 
 ---@class parlab.ReadRun
 ---@field run parlab.BuildRun whose steps have their `commands`, and no costs yet
@@ -19,7 +19,7 @@ local usage = require "parlab.build.usage"
 ---@alias parlab.RunReader fun(recorded: parlab.RecordedRun): parlab.ReadRun?
 
 ---@type table<string, parlab.RunReader>
-local READERS = { make = require "parlab.build.make", ninja = require "parlab.build.ninja" }
+local READERS = { make = require "parlab.builds.make", ninja = require "parlab.builds.ninja" }
 
 local SHORTEST_OWN_STEP = 0.02
 

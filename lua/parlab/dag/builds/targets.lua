@@ -27,7 +27,7 @@
 ---How the tasks of a graph were built.
 ---@class parlab.Build
 ---@field name? string
----@field tool? "make"|"ninja" that of the first of its outermost runs
+---@field tool? string "make" or "ninja": that of the first of its outermost runs
 ---@field version? string
 ---@field time? number the wall seconds of a recorded build
 ---@field up_to_date? integer steps that did not need to run, and so are not in the graph
@@ -99,7 +99,7 @@ function targets.collect(goal, rules)
 end
 
 ---Whether a tool's version, such as "4.4.1", is at least this one.
----@param run parlab.BuildRun
+---@param run parlab.BuildRun|parlab.Build
 ---@param major integer
 ---@param minor integer
 ---@return boolean

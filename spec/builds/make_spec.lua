@@ -1,4 +1,4 @@
-local builds = require "spec.build.support"
+local builds = require "spec.builds.support"
 local pl = require "parlab"
 local support = require "spec.support"
 

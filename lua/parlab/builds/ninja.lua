@@ -4,7 +4,7 @@ local files = require "parlab.base.files"
 local log = require "parlab.dag.formats.ninja.log"
 local manifests = require "parlab.dag.formats.ninja.manifest"
 local plan = require "parlab.dag.formats.ninja.plan"
-local read_arguments = require "parlab.build.arguments"
+local read_arguments = require "parlab.builds.arguments"
 local tables = require "parlab.base.tables"
 
 ---@param manifest parlab.NinjaManifest

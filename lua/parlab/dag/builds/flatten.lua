@@ -2,7 +2,7 @@
 -- it, and a target without a command passes its prerequisites on.
 local Draft = require "parlab.dag.formats.draft"
 local tables = require "parlab.base.tables"
-local targets = require "parlab.dag.build.targets"
+local targets = require "parlab.dag.builds.targets"
 
 -- With more parents than this, a target without a command stays as a task. Joining each of them to
 -- each of its children would take quadratic room.
@@ -140,7 +140,7 @@ end
 ---@param build parlab.Build
 ---@return parlab.BuildRun?
 local function first_tool(build)
-  local run = build.runs[#build.runs]
+  local run = build.runs[#build.runs] ---@type parlab.BuildRun?
   while run and run.tool == "script" do
     local caller = tables.find(run.targets, function(target)
       return target.calls ~= nil

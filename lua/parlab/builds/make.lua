@@ -1,8 +1,8 @@
 -- A recorded run of GNU Make: which target each command was for, and what each waited for.
-local make_rules = require "parlab.build.make_rules"
-local read_arguments = require "parlab.build.arguments"
+local make_rules = require "parlab.builds.make_rules"
+local read_arguments = require "parlab.builds.arguments"
 local tables = require "parlab.base.tables"
-local targets = require "parlab.dag.build.targets"
+local targets = require "parlab.dag.builds.targets"
 
 -- No file has this name. Before 4.4, .WAIT is a target like any other.
 local WAIT = "\0"
