@@ -1,5 +1,4 @@
-/* The log of a build, to which each of its processes appends. lua/parlab/builds/events.lua reads
- * it.
+/* The log of a build, to which each of its processes appends. lua/parlab/builds reads it.
  *
  * An event is a line "KIND PID TIME A B C D BYTES", and then so many bytes of text in parts that
  * each end with NUL. Times are nanoseconds. Nothing here allocates, takes a lock or changes errno,
