@@ -183,8 +183,7 @@ end
 ---Runs a build of make or ninja once, unchanged, and gives the graph of its steps.
 ---```lua
 ---assert(io.open("Makefile", "w")):write("app: a b ; @touch app\na b: ; @sleep 0.1\n"):close()
----local graph = assert(pl.build { command = { "make", "-j2" } })
----print(graph.build.tool) --> make
+---print(pl.build { command = { "make", "-j2" } })
 ---```
 ---@param options parlab.BuildOptions
 ---@return parlab.Graph? graph nil if the build fails, or cannot be recorded

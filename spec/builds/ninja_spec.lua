@@ -93,7 +93,7 @@ describe("a recorded ninja #unsanitized", function()
   end)
 end)
 
--- The times were worked out from the tools' sources, and agree with real builds of sleeping steps.
+-- The times were worked out from the tools' sources. `make bench` holds the model against the tools.
 describe("the time as built", function()
   it("follows ninja's manifest before 1.12, and then the deepest chain", function()
     local manifest = RULE .. "build a: t\nbuild b: t\nbuild c: t\nbuild d: t c\n"
@@ -116,11 +116,14 @@ describe("the time as built", function()
     end
   end)
 
-  local function make(version, list)
+  local function recorded(runs)
     local dir <close> = support.folder()
-    local run = { tool = "make", version = version, targets = list }
-    local document = { format = "parlab-build", version = 1, runs = { run } }
+    local document = { format = "parlab-build", version = 1, runs = runs }
     return pl.dag.load(dir("b.json", require("parlab.base.json").encode(document)))
+  end
+
+  local function make(version, list)
+    return recorded { { tool = "make", version = version, targets = list } }
   end
 
   local function target(name, cost, ...)
@@ -131,6 +134,40 @@ describe("the time as built", function()
     -- When a ends, make already stands at d. So b, which is listed before, has to wait for c.
     local a, b, c, d = target("a", 1), target("b", 4, 1), target("c", 2), target("d", 2)
     assert.equal(6, make("4.3", { a, b, c, d, target("all", nil, 2, 3, 4) }):as_built(2))
+  end)
+
+  it("lies between the bounds of any schedule, on random nested builds", function()
+    math.randomseed(1)
+    local runs
+    local function add_run(depth)
+      local run = { tool = ({ "make", "ninja" })[math.random(2)], targets = {}, pools = { p = 2 } }
+      run.version = ({ "1.11", "4.3", "4.4" })[math.random(3)]
+      local all = {}
+      for i = 1, math.random(6) do
+        local one = target("t", math.random(9), i > 1 and math.random(i - 1) or nil)
+        one.after = math.random(2) == 1 and one.after or {}
+        if depth < 3 and run.tool == "make" and math.random(3) == 1 then
+          one.cost, one.calls = nil, add_run(depth + 1)
+        elseif run.tool == "ninja" and math.random(2) == 1 then
+          one.pool = "p"
+        end
+        run.targets[i], all[i] = one, i
+      end
+      table.insert(run.targets, target("all", nil, table.unpack(all)))
+      table.insert(runs, run)
+      return #runs
+    end
+    for _ = 1, 30 do
+      runs = {}
+      add_run(1)
+      local graph = assert(recorded(runs))
+      local work = graph:analyze().work
+      support.close(work, graph:as_built(1))
+      for p = 2, 5 do
+        local time = graph:as_built(p)
+        assert.is_true(time <= work + 1e-9 and time >= math.max(graph:span(), work / p) - 1e-9)
+      end
+    end
   end)
 
   it("needs a recording whose parts fit together", function()

@@ -257,8 +257,8 @@ end
 
 ---The time of a build with -j p on p processors, in the order of its own make or ninja.
 ---```lua
----assert(io.open("Makefile", "w")):write("all: a b\na b: ; @sleep 0.1\n"):close()
----print(assert(pl.build { command = { "make" } }):as_built(2))
+---io.open("build.ninja", "w"):write("rule t\n command = x\nbuild a: t\nbuild b: t\n"):close()
+---print(assert(pl.dag.load("build.ninja")):with_costs({ a = 1, b = 3 }):as_built(2)) --> 3.0
 ---```
 ---@param p integer
 ---@return number seconds

@@ -91,7 +91,8 @@ end
 
 ---@type parlab.Recogniser
 function recording.recognises(input)
-  return input:head(1000):find('"' .. saved.format "build" .. '"', 1, true) ~= nil
+  return input:text():find('"' .. saved.format "build" .. '"', 1, true) ~= nil
+    and input:field "format" == saved.format "build"
 end
 
 ---@type parlab.GraphReader
