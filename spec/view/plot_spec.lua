@@ -195,6 +195,11 @@ describe("a plot", function()
       ["y[2] must be a number, got nil"] = { y = { 1, nil, 3 } },
       ["y is a function, so give x or x_range"] = { y = math.sin },
       ['y(1) must be a number or nil, got "1"'] = { x = { 1 }, y = tostring },
+      ["y(0.5) failed: pl.laws.amdahl_limit: serial must be a fraction from 0 to 1, got 2"] = {
+        x = { 0.5 },
+        y = function(x) return pl.laws.amdahl_limit(math.floor(1 / x)) end,
+      },
+      ["y(1) failed: mine"] = { x = { 1 }, y = function() error("mine", 0) end },
       ["y is a matrix: give one of its rows or columns"] = { y = pl.zeros { 2, 2 } },
       ["series must be a list of curves: put another pair of braces around it"] = { series = { y = { 1 } } },
       ["there is no point to draw: x and y must be finite"] = { y = {} },

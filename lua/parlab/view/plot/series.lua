@@ -2,6 +2,7 @@
 local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
 local counts = require "parlab.base.counts"
+local errors = require "parlab.base.errors"
 local fields = require "parlab.base.fields"
 local points = require "parlab.view.plot.points"
 local tables = require "parlab.base.tables"
@@ -82,8 +83,12 @@ end
 local function sample(fn, name, f, xs)
   local values = {}
   for i = 1, #xs do
-    local value = f(xs[i])
-    if value ~= nil and not math.type(value) then
+    local succeeded, value = errors.catch(f, xs[i])
+    if not succeeded and value.kind ~= "interrupt" and type(value.value) == "string" then
+      check.fail(fn, ("%s(%s) failed: %s"):format(name, text.count(xs[i]), value.value))
+    elseif not succeeded then
+      errors.raise(value)
+    elseif value ~= nil and not math.type(value) then
       check.expected(fn, ("%s(%s)"):format(name, text.count(xs[i])), value, "a number or nil")
     end
     values[i] = value or (0 / 0)
