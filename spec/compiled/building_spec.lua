@@ -27,6 +27,7 @@ describe("pl.kernel", function()
       ["double x[n], double x[n]"] = "the name x is given twice",
       ["double x[n], double n"] = "n is a size, so as an argument it must be a whole number",
       ["double i[n]"] = "an argument cannot be i",
+      ["double x[n], int for"] = "an argument must be a name in C",
       ["x"] = "each of args must be such as",
       ["const double x[n]"] = "the kernel would give nothing",
     } do

@@ -2,6 +2,7 @@
 #include "kernels/compiled/compiled.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/random.h"
 #include "kernels/reduce/reduce.h"
@@ -39,6 +40,8 @@ static pl_status plan_compiled(const pl_job *job, pl_plan *plan, pl_error *error
     }
     double each[2] = {0, -1};
     compiled->count(binding->arguments, binding->sizes, each);
+    if (!(each[0] >= 0 && isfinite(each[0] + each[1])))
+        return pl_fail(error, PL_INVALID, "flops and bytes must be finite, and at least 0");
     /* Where only the flops are known, each array is taken to be moved once. */
     double bytes = each[1] >= 0 ? each[1] * iterations : each[0] > 0 ? all : 0;
     *plan = (pl_plan){

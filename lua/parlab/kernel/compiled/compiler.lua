@@ -65,8 +65,8 @@ local function find_compiler()
   return named[1] and named or { found }
 end
 
----The compiler's first error, with the line of the user's text that it is about. Its columns are
----left out, since they count in the rewritten text.
+---The compiler's first error, with the line of the user's text that it is about. Columns and
+---quotations of the rewritten text are left out.
 ---@param output string
 ---@param definition parlab.KernelDefinition
 ---@return string
@@ -82,7 +82,9 @@ local function explain(output, definition)
           end
         end
       end
-      return ("%s: %s\n    %s"):format(place, words:gsub("^fatal ", ""), line:match("%S.*") or "")
+      words = words:gsub("^fatal ", ""):gsub("; did you mean 'pl_.*", "")
+      words = words:gsub(" '[^']*pl_at%([^']*'", "")
+      return ("%s: %s\n    %s"):format(place, words, line:match("%S.*%S") or line)
     end
   end
   return output:match("^(.*%S)")

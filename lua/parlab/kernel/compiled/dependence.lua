@@ -159,7 +159,8 @@ end
 ---@return boolean
 local function has_macro_of_code(list)
   for at, token in tokens.each(list) do
-    local is_code = tokens.ASSIGNMENTS[token.text] or tokens.TESTS[token.text] or CHOICES[token.text]
+    local word = token.text
+    local is_code = tokens.ASSIGNMENTS[word] or tokens.TESTS[word] or CHOICES[word]
     if token.directive and is_code and at > token.directive + 1 then
       return true
     end

@@ -39,13 +39,16 @@ for dtype, name in pairs(signature.C_TYPES) do
 end
 
 local TYPES_IN_WORDS = "double, float, long (int64_t), int (int32_t) or uint8_t"
+local KEYWORDS = text.set [[auto bool break case char const continue default do double else enum
+  extern false float for goto if inline int long register restrict return short signed sizeof static
+  struct switch true typedef union unsigned void volatile while]]
 local NAME = "[A-Za-z_][A-Za-z0-9_]*"
 
 ---@param fn string
 ---@param name string
 ---@param what string
 local function check_name(fn, name, what)
-  if not name:find("^" .. NAME .. "$") then
+  if not name:find("^" .. NAME .. "$") or KEYWORDS[name] then
     check.expected(fn, what, name, "a name in C")
   elseif name == "i" or name:find("^pl_") or name:find("^PL_") then
     check.fail(fn, ("%s cannot be %s, which the kernel itself uses"):format(what, name))
