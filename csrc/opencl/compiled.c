@@ -110,15 +110,15 @@ static void lay_out_items(const pl_cl_run *run, const int *may_race, request *ca
     int64_t cols = may_race[1] ? 1 : pl_max(1, pl_index_count(&call->indices, 1));
     bool is_cpu = run->variant == PL_CL_FOR_CPU;
     int64_t most = (int64_t)run->device->limits.units * (is_cpu ? FOR_A_CPU_UNIT : FOR_A_GPU_UNIT);
-    int64_t group = pl_max(1, run->shape.group);
-    if (may_race[0]) {
+    int64_t group = run->shape.group;
+    if (may_race[0] || group < 1 || most < 1) {
         call->down = call->across = 1;
     } else if (is_cpu || cols < group) {
         call->down = pl_round_up(pl_min(rows, most), group);
-        call->across = pl_min(cols, pl_ceil_div(most, pl_max(1, call->down)));
+        call->across = pl_min(cols, pl_ceil_div(most, call->down));
     } else {
         call->across = pl_round_up(pl_min(cols, most), group);
-        call->down = pl_min(rows, pl_ceil_div(most, pl_max(1, call->across)));
+        call->down = pl_min(rows, pl_ceil_div(most, call->across));
     }
 }
 
