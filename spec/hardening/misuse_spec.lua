@@ -14,10 +14,10 @@ describe("a public function that is misused", function()
     )
     assert.equal(0, built.code, built.err)
 
-    -- The path holds three harmless commands and PoCL's linker. A large size must not fill the memory.
+    -- The path holds three harmless commands and a compiler. A large size must not fill the memory.
     assert(lfs.mkdir(dir "bin"))
-    for _, program in ipairs { "/bin/echo", "/bin/true", "/usr/bin/seq", "/usr/bin/ld" } do
-      assert(lfs.link(program, dir("bin/" .. program:match("[^/]*$")), true))
+    for _, name in ipairs { "echo", "true", "seq", "cc", "as", "ld" } do
+      assert(lfs.link("/usr/bin/" .. name, dir("bin/" .. name), true))
     end
     local sanitizer, tries = os.getenv("ASAN_OPTIONS"), os.getenv("PARLAB_FUZZ")
     local command = {
