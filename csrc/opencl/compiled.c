@@ -51,7 +51,10 @@ static void build(pl_cl_run *run, int level, int group) {
         return;
     int most = (int)pl_cl_needs_of(run->device, run->functions[0]).max_group;
     run->shape = run->kernel->variants[run->variant].shapes[0];
-    run->shape.group = group > 0 ? group : (int)pl_min(run->shape.group, most);
+    if (group > 0)
+        run->shape.group = group;
+    else if (run->shape.group > most)
+        run->shape.group = 1;
     if (group > most)
         run->status = pl_fail(run->error, PL_SYSTEM, "%s allows the kernel groups of at most %d",
                               run->device->limits.name, most);
@@ -110,15 +113,15 @@ static void lay_out_items(const pl_cl_run *run, const int *may_race, request *ca
     int64_t cols = may_race[1] ? 1 : pl_max(1, pl_index_count(&call->indices, 1));
     bool is_cpu = run->variant == PL_CL_FOR_CPU;
     int64_t most = (int64_t)run->device->limits.units * (is_cpu ? FOR_A_CPU_UNIT : FOR_A_GPU_UNIT);
-    int64_t group = run->shape.group;
+    int group = run->shape.group;
     if (may_race[0] || group < 1 || most < 1) {
         call->down = call->across = 1;
     } else if (is_cpu || cols < group) {
         call->down = pl_round_up(pl_min(rows, most), group);
-        call->across = pl_min(cols, pl_ceil_div(most, call->down));
+        call->across = pl_min(cols, pl_ceil_div(most, pl_min(rows, most)));
     } else {
         call->across = pl_round_up(pl_min(cols, most), group);
-        call->down = pl_min(rows, pl_ceil_div(most, call->across));
+        call->down = pl_min(rows, pl_ceil_div(most, pl_min(cols, most)));
     }
 }
 
