@@ -16,6 +16,7 @@ local PRELUDE = [[
     machine = pl.machine { processors = 64, peak = 1e9, bandwidth = 1e9, teams = teams },
     loop = pl.partition.loop { last = 99, p = 4, scheme = "cyclic" },
     grid = pl.partition.grid { rows = 9, cols = 9, p = 4 },
+    plot = pl.plot { y = pl.random(200) },
     graph = graph,
     schedule = graph:schedule { p = 2, algorithm = "heft" },
     run = graph:run { p = 1 },
@@ -28,6 +29,7 @@ local EXTENSIONS = {
   report = "html",
   ["loop:report"] = "svg",
   ["grid:report"] = "svg",
+  ["plot:save"] = "svg",
   ["array:save"] = "npy",
   ["graph:save"] = "dot",
 }

@@ -18,7 +18,7 @@ local JUMPS = text.set "break return goto do"
 ---@field last integer
 ---@field declares boolean it declares a signed whole number
 
----@class parlab.Dependence
+---@class parlab.NameDependence
 ---@field list parlab.Token[]
 ---@field assignments table<string, parlab.Assignment[]>
 ---@field indices table<string, boolean>
@@ -172,7 +172,7 @@ end
 ---@param helpers parlab.Token[]
 ---@param declared parlab.Signature
 ---@param constants table
----@return parlab.Dependence
+---@return parlab.NameDependence
 return function(body, helpers, declared, constants)
   local self = setmetatable({ list = body, assignments = find_assignments(body) }, Dependence)
   self.has_macros = has_macro_of_code(helpers) or has_macro_of_code(body)

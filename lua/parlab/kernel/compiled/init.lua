@@ -141,6 +141,15 @@ local Kernel = {}
 
 local compiled = {}
 
+---A kernel reaches a worker or a rank as its definition alone.
+---@param definition parlab.KernelDefinition
+---@return userdata handle
+local function build_again(definition)
+  local fn = "pl.kernel"
+  local handle, message = build(fn, check_definition(fn, definition))
+  return handle or check.fail(fn, message)
+end
+
 local kind = object.kind("compiled_kernel", {
   noun = "a kernel from pl.kernel",
   check = function(fn, name, self)
@@ -155,9 +164,7 @@ local kind = object.kind("compiled_kernel", {
     if key ~= "handle" or not self.definition then
       return Kernel[key]
     end
-    local fn = "pl.kernel"
-    local handle, message = build(fn, check_definition(fn, self.definition))
-    self.handle = handle or check.fail(fn, message)
+    self.handle = build_again(self.definition)
     return self.handle
   end,
 })

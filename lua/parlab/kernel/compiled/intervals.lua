@@ -62,7 +62,7 @@ end
 
 ---@class parlab.Intervals
 ---@field list parlab.Token[]
----@field dependence parlab.Dependence
+---@field dependence parlab.NameDependence
 ---@field defined table<string, true>
 ---@field steps integer so far
 local Reader = {}
@@ -206,7 +206,7 @@ function Reader:read(first, last)
   return self:factor(first, last)
 end
 
----@param dependence parlab.Dependence
+---@param dependence parlab.NameDependence
 ---@param defined table<string, true> the helpers' names
 ---@param first integer
 ---@param last integer

@@ -52,7 +52,7 @@ local function length_of(side)
 end
 
 ---@param program parlab.Program
----@param dependence? parlab.Dependence nil in the helpers
+---@param dependence? parlab.NameDependence nil in the helpers
 ---@param first integer
 ---@param last integer
 ---@param length string
@@ -87,7 +87,7 @@ end
 ---@param program parlab.Program
 ---@param list parlab.Token[]
 ---@param at integer of an array's name
----@param dependence? parlab.Dependence
+---@param dependence? parlab.NameDependence
 local function rewrite_access(program, list, at, dependence)
   local name = list[at].text
   local parameter = program.by_name[name]
@@ -138,7 +138,7 @@ end
 
 ---@param program parlab.Program
 ---@param list parlab.Token[]
----@param dependence? parlab.Dependence
+---@param dependence? parlab.NameDependence
 local function rewrite_accesses(program, list, dependence)
   for at, token in tokens.each(list) do
     local parameter = tokens.is_name(list, at) and program.by_name[token.text]
@@ -150,7 +150,7 @@ end
 
 ---The compiler checks the subscripts of the body's own arrays, but only in the checking loop.
 ---@param program parlab.Program
----@param dependence parlab.Dependence
+---@param dependence parlab.NameDependence
 local function note_other_subscripts(program, dependence)
   local list = dependence.list
   for at, token in tokens.each(list) do
@@ -164,7 +164,7 @@ end
 ---array, and writes it at a place that does not follow the index; or it writes at i and reads at
 ---such as i - 1.
 ---@param parameter parlab.Parameter
----@param dependence parlab.Dependence
+---@param dependence parlab.NameDependence
 ---@param index "i"|"j"
 ---@return boolean
 local function may_race(parameter, dependence, index)
