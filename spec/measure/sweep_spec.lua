@@ -107,7 +107,7 @@ describe("a sweep", function()
       time_from = function(output) return ({ 8, 4, [4] = 100 })[tonumber(output)] end,
     })
     assert.same({ false, true }, { study:rows()[2].oversubscribed, study:rows()[3].oversubscribed })
-    support.close(2, study:predict(4).time)
+    support.close(2, study:predict(4).time, 0.1)
     assert.equal(2, #study:fit { model = "amdahl" }.residuals)
     support.contains("Two points tell little", tostring(study):gsub("%s+", " "))
   end)

@@ -141,7 +141,8 @@ end
 ---@return parlab.DeviceKernel? kernel
 ---@return string? message
 function Device:kernel(source, options)
-  return require("parlab.opencl.kernel")(check_self("device:kernel", self), source, options)
+  local name = kind.self("device:kernel", self).name
+  return require("parlab.opencl.kernel")(self, name, source, options)
 end
 
 local parts_of = {} ---@type table<integer, parlab.Device[]>

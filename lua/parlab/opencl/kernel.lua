@@ -33,6 +33,7 @@ local schema = options.schema("parlab.BuildOptions", {
 ---@class parlab.DeviceKernel
 ---@field name string
 ---@field device parlab.Device
+---@field device_name string
 ---@field source string
 ---@field flags string
 ---@field parameters parlab.KernelParameter[]
@@ -93,16 +94,18 @@ function Kernel:run(call)
 end
 
 ---@param device parlab.Device
+---@param device_name string as it was made
 ---@param source string
 ---@param given? parlab.BuildOptions
 ---@return parlab.DeviceKernel?
 ---@return string? message
-return function(device, source, given)
+return function(device, device_name, source, given)
   local checked = schema:check("device:kernel", given)
   local flags = checked.flags or ""
   return errors.attempt(nil, function()
     local built = errors.must(backend.build(device, source, flags, checked.name))
     built.device, built.source, built.flags = device, source, flags
+    built.device_name = device_name
     layout.learn(built)
     return kind.new(built)
   end)

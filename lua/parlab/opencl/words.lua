@@ -55,7 +55,7 @@ function words.kernel(kernel)
     local space = (one.space == "global" or one.space == "local") and one.space .. " " or ""
     parameters[i] = ("%s%s %s"):format(space, one.type, one.name)
   end
-  return ("%s(%s) on %s"):format(kernel.name, table.concat(parameters, ", "), kernel.device.name)
+  return ("%s(%s) on %s"):format(kernel.name, table.concat(parameters, ", "), kernel.device_name)
 end
 
 ---@param parts parlab.KernelParts

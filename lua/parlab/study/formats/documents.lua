@@ -17,7 +17,7 @@ local documents = { TEXT = {}, XLSX = { is_binary = true } }
 
 local LONGEST, MOST_TRIED = 1 << 20, 1000
 
----@class parlab.Paragraph
+---@class parlab.DocumentParagraph
 ---@field lines string[]
 ---@field first integer the number of its first line
 ---@field title string the heading above it, and the last line of prose
@@ -50,7 +50,7 @@ end
 ---Parts the text at blank lines, and where a table with bars starts or ends. Rows stay with the
 ---paragraph above, so that a blank line never cuts a table short.
 ---@param content string
----@return parlab.Paragraph[]
+---@return parlab.DocumentParagraph[]
 local function paragraphs(content)
   local found, heading, prose, last_kind, open = {}, "", "", "blank", nil
   for number, line in text.lines(content) do
@@ -91,7 +91,7 @@ end
 ---The paragraphs that look like tables of timings, each with a name of its own.
 ---@param content string
 ---@param options parlab.LoadOptions
----@return parlab.Paragraph[]
+---@return parlab.DocumentParagraph[]
 local function find_tables(content, options)
   local found, seen, tried = {}, {}, 0
   for _, one in ipairs(paragraphs(content)) do
