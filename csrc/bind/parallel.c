@@ -3,6 +3,7 @@
 #include "bind/modules.h"
 #include "lua/results.h"
 #include "team/team.h"
+#include "workers/lent.h"
 #include "workers/patterns.h"
 #include "workers/region.h"
 #include "workers/reload.h"
@@ -100,6 +101,10 @@ void pl_open_parallel(lua_State *L) {
         {"pass_on", pass_on},
         {"take_over", take_over},
         {"item", item},
+        {"can_lend", pl_can_lend},
+        {"borrow", pl_borrow},
+        {"pool", pl_new_pool},
+        {"close_pool", pl_close_pool},
         {"encode", encode},
         {"check_between_tasks", check_between_tasks},
         {NULL, NULL},

@@ -1,26 +1,28 @@
-/* core.shuffle: the keys of a MapReduce job, which are numbers and strings. Neither their hash nor
- * their order depends on the process or the locale. */
+/* core.shuffle: grouping by the keys of a MapReduce job, which are numbers and strings. Their order
+ * depends on neither the process nor the locale. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
-#include "base/random.h"
 #include "bind/modules.h"
 #include "lua/args.h"
+#include "workers/groups.h"
+#include "workers/map_task.h"
+#include "workers/pieces.h"
 
-/* hash(key, count) gives a partition from 1: FNV-1a, mixed so that its low bits are as good. */
-static int hash(lua_State *L) {
-    lua_Integer count = luaL_checkinteger(L, 2);
-    luaL_argcheck(L, count > 0, 2, "no partitions");
-    double number = lua_type(L, 1) == LUA_TNUMBER ? lua_tonumber(L, 1) : 0;
-    size_t size = sizeof number;
-    const char *bytes =
-        lua_type(L, 1) == LUA_TNUMBER ? (const char *)&number : luaL_checklstring(L, 1, &size);
-    uint64_t sum = 0xcbf29ce484222325;
-    for (size_t i = 0; i < size; i++)
-        sum = (sum ^ (unsigned char)bytes[i]) * 0x100000001b3;
-    lua_pushinteger(L, 1 + (lua_Integer)(pl_random_bits(sum, 0) % (uint64_t)count));
-    return 1;
+/* groups(partitions) gives them, and their `emit`. */
+static int new_groups(lua_State *L) {
+    static const luaL_Reg methods[] = {
+        {"begin", pl_begin_map_task},
+        {"finish", pl_finish_map_task},
+        {"commit", pl_commit_map_task},
+        {"pieces", pl_make_pieces},
+        {NULL, NULL},
+    };
+    lua_Integer partitions = luaL_checkinteger(L, 1);
+    luaL_argcheck(L, partitions >= 1 && partitions <= INT16_MAX, 1, "out of range");
+    pl_push_groups(L, partitions, methods);
+    return 2;
 }
 
 typedef struct {
@@ -71,7 +73,9 @@ static int sorted_keys(lua_State *L) {
 }
 
 void pl_open_shuffle(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"hash", hash}, {"sorted_keys", sorted_keys}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"groups", new_groups},
+                                         {"merge", pl_merge_pieces},
+                                         {"sorted_keys", sorted_keys},
+                                         {NULL, NULL}};
     luaL_newlib(L, functions);
 }

@@ -311,9 +311,15 @@ int pl_run_pattern(lua_State *L, const pl_deal *deal) {
     team.profile = pl_choose_profile(L, team.p, profile);
     double start = profile ? pl_clock() : 0;
 
+    int lent = pl_push_option(L, OPTIONS, "lent") == LUA_TTABLE ? lua_gettop(L) : 0;
+    pl_pool *pool = pl_push_option(L, OPTIONS, "pool") == LUA_TNIL
+                        ? pl_find_pool(L)
+                        : luaL_checkudata(L, -1, PL_POOL_METATABLE);
+
     pl_packer job;
     pl_error error;
-    self.region = pl_open_region(args, team.p, true, &job);
+    self.region = pl_open_region(args, pool, team.p, true, &job);
+    self.region->lent = lent;
     self.region->scratch = scratch;
     self.region->is_spmd = self.pattern == SPMD && !self.has_list; /* a farm has its tasks */
     self.region->is_seeded = is_seeded;

@@ -50,8 +50,10 @@ static void reset(pl_state *state) {
     lua_settop(state->L, 0);
     if (!lua_gc(state->L, LUA_GCISRUNNING))
         lua_gc(state->L, LUA_GCRESTART);
-    if (lua_gc(state->L, LUA_GCCOUNT) > MOST_IDLE_KIB)
+    if (lua_gc(state->L, LUA_GCCOUNT) - state->live_kib > pl_max(MOST_IDLE_KIB, state->live_kib)) {
         lua_gc(state->L, LUA_GCCOLLECT);
+        state->live_kib = lua_gc(state->L, LUA_GCCOUNT);
+    }
 }
 
 /* Backwards, so that each worker gets the same state again. */
@@ -94,7 +96,7 @@ static void look(pl_watched *watched) {
     end_commands(self);
 }
 
-static pl_region *push_region(pl_args args, int p) {
+static pl_region *push_region(pl_args args, pl_pool *pool, int p) {
     static const luaL_Reg closers[] = {
         {"__close", close_region}, {"__gc", close_region}, {NULL, NULL}};
     lua_State *L = args.L;
@@ -105,7 +107,6 @@ static pl_region *push_region(pl_args args, int p) {
     if (breadth > PL_MOST_WORKERS)
         pl_raise(args, "the nested calls ask for more than %d threads; leave out p to share them",
                  PL_MOST_WORKERS);
-    pl_pool *pool = pl_find_pool(L);
     pl_region *self = lua_newuserdatauv(L, sizeof *self + (size_t)p * sizeof(pl_state *), 0);
     *self = (pl_region){{.look = look},
                         args,
@@ -124,9 +125,9 @@ static pl_region *push_region(pl_args args, int p) {
     return self;
 }
 
-pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job) {
+pl_region *pl_open_region(pl_args args, pl_pool *pool, int p, bool shares_sync, pl_packer *job) {
     lua_State *L = args.L;
-    pl_region *self = push_region(args, p);
+    pl_region *self = push_region(args, pool, p);
     self->shares_sync = shares_sync;
     self->group.monitor =
         self->parent && self->parent->shares_sync ? self->parent->group.monitor : &self->monitor;

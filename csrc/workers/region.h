@@ -12,7 +12,7 @@
 int pl_default_workers(lua_State *L);
 
 /* Pushes the region and its table of shared values, and starts to pack the job. */
-pl_region *pl_open_region(pl_args args, int p, bool shares_sync, pl_packer *job);
+pl_region *pl_open_region(pl_args args, pl_pool *pool, int p, bool shares_sync, pl_packer *job);
 
 /* Adds the items to the job, after all else. */
 void pl_pack_items(pl_region *region, pl_packer *job, int list, int64_t count);

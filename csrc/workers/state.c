@@ -10,16 +10,16 @@ static char pool_key; /* its address is a key in the registry */
 
 /* The host's allocator need not be safe for threads, so workers have their own. */
 static void *allocate(void *context, void *block, size_t old_size, size_t size) {
-    const pl_state *state = context;
+    pl_state *state = context;
     if (block == NULL && old_size == LUA_TUSERDATA && state->loading > 0) {
         block = malloc(size);
         return block != NULL ? memset(block, PL_UNWRITTEN, size) : NULL;
     }
     if (size > 0)
-        return realloc(block, size);
+        return pl_heap_resize(&state->heap, block, old_size, size);
     while (state->being_hooked)
         sched_yield();
-    free(block);
+    pl_heap_free(&state->heap, block, old_size);
     return NULL;
 }
 
@@ -35,6 +35,7 @@ pl_state *pl_state_of(lua_State *L) {
 static void close_state(pl_state *state) {
     if (state->L != NULL)
         lua_close(state->L);
+    pl_heap_close(&state->heap);
     free(state);
 }
 
@@ -48,6 +49,21 @@ static int close_pool(lua_State *L) {
 
 pl_pool *pl_find_pool(lua_State *L) {
     return pl_find_singleton(L, &pool_key, sizeof(pl_pool), close_pool);
+}
+
+int pl_close_pool(lua_State *L) {
+    luaL_checkudata(L, 1, PL_POOL_METATABLE);
+    return close_pool(L);
+}
+
+int pl_new_pool(lua_State *L) {
+    pl_pool empty = {.open_core = pl_find_pool(L)->open_core};
+    *(pl_pool *)lua_newuserdatauv(L, sizeof empty, 0) = empty;
+    luaL_newmetatable(L, PL_POOL_METATABLE);
+    lua_pushcfunction(L, pl_close_pool);
+    lua_setfield(L, -2, "__gc");
+    lua_setmetatable(L, -2);
+    return 1;
 }
 
 pl_state *pl_take_state(pl_pool *pool) {

@@ -11,6 +11,7 @@
 #include "team/monitor.h"
 #include "team/watchdog.h"
 #include "workers/format.h"
+#include "workers/heap.h"
 
 /* The name of a module and the keys below it, each ended by a NUL. */
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct pl_state {
     bool has_string_events;
     const pl_library *library; /* NULL until it has one */
     int loading;               /* how many modules it is in the middle of */
+    int live_kib;              /* after its last full collection between calls */
     int64_t lasting_version;   /* of the fields that its mirrors keep */
     struct pl_child *children; /* see shell.h */
 
@@ -62,6 +64,7 @@ typedef struct pl_state {
      * tables, and of the message. */
     pl_packed result; /* or the error, if that is no string */
 
+    pl_small_heap heap;
     struct pl_state *next;
 } pl_state;
 
@@ -75,6 +78,7 @@ typedef struct pl_region {
     pl_watched watched;
     pl_args args;               /* the caller's */
     int shared, numbers, queue; /* stack indices there; the last two are the job's packer's */
+    int lent;                   /* likewise, of the list of lent.h; or 0 */
     struct pl_region *parent;
     int depth, breadth; /* the calls that it lies in, and the product of their p; with its own */
     bool shares_sync;   /* whether its workers run all at once, so that they may wait for another */
@@ -102,6 +106,12 @@ enum { PL_SHARED = 1, PL_MADE, PL_UNFILLED, PL_KEPT, PL_CONTEXT };
 
 /* It lasts as long as the Lua state does. */
 pl_pool *pl_find_pool(lua_State *L);
+
+/* Lua functions for a pool of one's own, whose states hold data between calls. As long as its calls
+ * have the same p, each worker gets the same state. */
+#define PL_POOL_METATABLE "parlab.core.pool"
+int pl_new_pool(lua_State *L);
+int pl_close_pool(lua_State *L);
 
 pl_state *pl_take_state(pl_pool *pool); /* NULL without memory */
 void pl_return_state(pl_pool *pool, pl_state *state);

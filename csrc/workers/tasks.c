@@ -151,7 +151,8 @@ pl_status pl_execute_with_lua(pl_args args, int actions, pl_task_results others,
                               pl_execution *execution, const pl_team *team, pl_error *error) {
     int names = actions + 1, functions = actions + 2, scratch = actions + 3;
     pl_packer job;
-    pl_lua_tasks self = {execution, pl_open_region(args, team->p, false, &job), others};
+    pl_lua_tasks self = {execution,
+                         pl_open_region(args, pl_find_pool(args.L), team->p, false, &job), others};
     self.region->scratch = lua_toboolean(args.L, scratch);
     join_actions(&self, actions);
     pl_pack_list(&job, names, execution->graph->tasks, "the names");

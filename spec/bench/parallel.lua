@@ -44,6 +44,40 @@ local function warm_call()
   end, 1000)
 end
 
+-- The assignment step of k-means.
+local function count_by_nearest(points, centres)
+  local counts = { 0, 0, 0, 0 }
+  for i = 1, #points do
+    local x, y, nearest, least = points[i].x, points[i].y, 0, math.huge
+    for k = 1, #centres do
+      local dx, dy = x - centres[k].x, y - centres[k].y
+      if dx * dx + dy * dy < least then
+        nearest, least = k, dx * dx + dy * dy
+      end
+    end
+    counts[nearest] = counts[nearest] + 1
+  end
+  return counts
+end
+
+local function kept_points()
+  local points = {}
+  for i = 1, 200000 do
+    points[i] = { x = math.random(), y = math.random() }
+  end
+  local centres = table.move(points, 1, 4, 1, {})
+  local expected = count_by_nearest(points, centres)[1]
+  local kept <close> = pl.parallel.keep(points, TWO)
+  return race.run(function()
+    local counts = kept:spmd(function(block)
+      return count_by_nearest(block, centres)
+    end)
+    assert(counts[1][1] + counts[2][1] == expected)
+  end, function()
+    count_by_nearest(points, centres)
+  end, 2)
+end
+
 local function sum_of(values)
   return function()
     local list, sum = values, 0.0
@@ -78,6 +112,7 @@ end
 local RACES = {
   { name = "parallel Lua loop", peer = "plain Lua", target = 1.85, run = compute },
   { name = "parallel call, warm", peer = "the limit", target = 1, run = warm_call },
+  { name = "parallel over kept points", peer = "plain Lua", target = 1.6, run = kept_points },
   { name = "array element read", peer = "a table", target = 0.25, run = element_read },
   { name = "array from a table, 1M", peer = "a Lua loop", run = conversion(true) },
   { name = "array to a table, 1M", peer = "a Lua loop", run = conversion(false) },

@@ -97,6 +97,109 @@ describe("pl.mapreduce", function()
     end
   end)
 
+  it("groups keys and values of every kind as a plain loop does", function()
+    local long = ("long"):rep(11)
+    local keys = { "a", "", "a\0b", 1, 1.0, -0.0, 0, 2.5, math.mininteger, math.huge, "1" }
+    local values = { 1, 1.0, 0, -1, 300, math.maxinteger, false, "", "8 bytes.", long, { 7 } }
+    local function map(seed, emit)
+      for i = 1, seed % 97 do
+        local key = keys[seed * i % 13] or long:sub(1, 39 + i % 4) -- long strings have many copies
+        emit(i % 5 == 0 and "word " .. seed * i or key, values[(seed + i // 30) % #values + 1])
+      end
+    end
+    local function show(_, list)
+      local shown = {}
+      for i, value in ipairs(list) do
+        shown[i] = type(value) == "table" and "{" .. value[1] or ("%q"):format(value)
+      end
+      return table.concat(shown, " ")
+    end
+    local input, expected = {}, {}
+    for i = 1, 300 do
+      input[i] = i * 7919
+      map(input[i], function(key, value)
+        expected[key] = expected[key] or {}
+        table.insert(expected[key], value)
+      end)
+    end
+    for key, list in pairs(expected) do
+      expected[key] = show(key, list)
+    end
+    local function join(_, parts)
+      return table.concat(parts, " ")
+    end
+    for _, p in ipairs { 1, 3 } do
+      local job = { input = input, map = map, reduce = show, p = p }
+      assert.same(expected, (pl.mapreduce(job)))
+      job.combine, job.reduce = show, join
+      assert.same(expected, (pl.mapreduce(job)))
+    end
+  end)
+
+  it("combines each task's values once, even after a combine has failed", function()
+    local tried = pl.zeros(1, "u8")
+    local counts, details = pl.mapreduce {
+      input = { ("a b "):rep(5000) .. "c", "c a dropped" },
+      map = words,
+      combine = function(word, ones)
+        if word == "c" and pl.parallel.atomic.set(tried, 1, 1) == 0 then
+          return nil, "flaky"
+        end
+        return word ~= "dropped" and #ones or nil
+      end,
+      reduce = sum,
+      p = 1,
+    }
+    assert.same({ { a = 5001, b = 5000, c = 2 }, 1 }, { counts, details.retries })
+  end)
+
+  it("gives each item of a long input with its key, from a table or a file", function()
+    local dir <close> = support.folder()
+    local list, named = {}, {}
+    for i = 1, 700 do
+      list[i] = ("%d,"):format(i):rep(i % 350 == 0 and 40000 or i % 40)
+      named[("%03d"):format(i)] = list[i]
+    end
+    local function map(item, emit, source)
+      emit("items", item)
+      emit("sources", source)
+    end
+    local listed, by_name, filed =
+      pl.mapreduce { input = list, map = map, splits = 2 },
+      pl.mapreduce { input = named, map = map, splits = 2 },
+      pl.mapreduce { files = dir("a", table.concat(list, "\r\n")), map = map, splits = 1 }
+    assert.same({ list, list, list }, { listed.items, by_name.items, filed.items })
+    for i = 1, #list do
+      assert.same({ i, ("%03d"):format(i) }, { listed.sources[i], by_name.sources[i] })
+    end
+  end)
+
+  it("needs far less memory than a list of what is emitted #unsanitized", function()
+    local run = support.lua [[
+      local counts = pl.mapreduce {
+        input = { 1, 2, 3, 4 },
+        map = function(_, emit) for i = 1, 1000000 do emit(i % 100, 1) end end,
+        reduce = function(_, ones) return #ones end,
+        p = 2,
+      }
+      print(counts[7], io.open("/proc/self/status"):read("a"):match("VmHWM:%s*(%d+)"))
+    ]]
+    local count, kib = run.out:match("(%d+)%s+(%d+)")
+    assert.equal("40000", count)
+    assert.is_true(tonumber(kib) < 32e3, kib) -- the lists would take 64 MB
+  end)
+
+  it("refuses a partition that changes its mind, whichever worker sees it", function()
+    for p = 1, 2 do
+      local calls = pl.zeros(1, "i32")
+      local job = { input = { "a", "a" }, map = words, p = p }
+      function job.partition()
+        return pl.parallel.atomic.add(calls, 1, 1) + 1
+      end
+      support.contains("put the key a in two partitions", support.error_of(pl.mapreduce, job))
+    end
+  end)
+
   it("sorts keys within the user's partitions, and drops what reduces to nil", function()
     local output, details = pl.mapreduce {
       input = { b = 1, a = 2, B = 3, [10] = 4, [9.5] = 5, gone = 6 },

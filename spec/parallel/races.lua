@@ -231,4 +231,15 @@ races["Lua tasks pass results along their edges"] = function(p)
   assert(g:run({ p = p }).results[n * n - 1].paths == 705432) -- 22 choose 11
 end
 
+races["map tasks read a list from their caller, while others fetch globals"] = function(p)
+  local lines = {}
+  for i = 1, 2000 do
+    lines[i] = "a line with the number " .. i
+  end
+  local function map(line, emit)
+    emit(tostring(#line > 0), math.abs(1))
+  end
+  assert(#pl.mapreduce({ input = lines, map = map, p = p })["true"] == #lines)
+end
+
 return races

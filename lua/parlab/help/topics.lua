@@ -34,6 +34,7 @@ return {
   { name = "semaphore", class = "parlab.Semaphore" },
   { name = "condition", class = "parlab.Condition" },
   { name = "channel", class = "parlab.Channel" },
+  { name = "kept", class = "parlab.Kept", opaque = true },
 
   { name = "study", class = "parlab.Study", from = { "meta.stats", "meta.options" } },
   { name = "diagnosis", class = "parlab.Diagnosis" },

@@ -15,11 +15,11 @@ return function(given)
   given = OPTIONS:check(FN, given)
   local job = jobs.new(FN, given)
   local inputs, mapped, reduced, message
-  inputs, message = splits.new(job, given)
+  inputs, message = splits.new(job, given, true)
   if not inputs then
     return nil, message --[[@as string]]
   end
-  mapped, message = jobs.run(job, "map", inputs, given)
+  mapped, message = jobs.map(job, inputs.splits, given, inputs.lent)
   if not mapped then
     return nil, message --[[@as string]]
   end
@@ -27,7 +27,7 @@ return function(given)
   for number = 1, job.partitions do
     partitions[number] = phases.pieces_for(number, mapped)
   end
-  reduced, message = jobs.run(job, "reduce", partitions, given)
+  reduced, message = jobs.reduce(job, partitions, given)
   if not reduced then
     return nil, message --[[@as string]]
   end

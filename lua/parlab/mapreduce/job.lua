@@ -57,31 +57,66 @@ function job.new(fn, given)
   }
 end
 
----After a failure, the tasks that have not begun are left out.
+---@param outputs? parlab.TaskOutput[]
+---@param message? string
+---@return parlab.TaskOutput[]?
+---@return string? message of the first task that failed
+local function unless_failed(outputs, message)
+  local first = math.huge
+  for _, output in ipairs(outputs or {}) do
+    if output.failure and output.failed < first then
+      first, message = output.failed, output.failure
+    end
+  end
+  if message then
+    return nil, message
+  end
+  return outputs
+end
+
+---Free workers take the next split. After a failure, those that have not begun are left out.
 ---@param self parlab.Job
----@param phase "map"|"reduce"
----@param inputs any[] splits, or partitions
+---@param splits parlab.Split[]
+---@param team parlab.TeamOptions
+---@param lent? any[] the items of splits that do not have them
+---@return parlab.TaskOutput[]? by worker
+---@return string? message
+function job.map(self, splits, team, lent)
+  local taken, count, atomic = core.arrays.zeros(1, "i64"), #splits, core.atomic
+  local p = math.min(team.p or core.parallel.default_p(), math.max(1, count))
+  local function next_split()
+    local index = atomic.add(taken, 1, 1) + 1
+    if index > count then
+      return nil
+    end
+    core.parallel.check_between_tasks(self.fn)
+    return core.parallel.item(self.fn, index)
+  end
+  return unless_failed(calls.spmd(self.fn, function()
+    local output = phases.map(self, next_split)
+    atomic.set(taken, 1, count)
+    return output
+  end, { p = p, scratch = team.scratch }, splits, { lent = lent }))
+end
+
+---After a failure, the partitions that have not begun are left out.
+---@param self parlab.Job
+---@param partitions parlab.Pieces[]
 ---@param team parlab.TeamOptions
 ---@return parlab.TaskOutput[]?
 ---@return string? message
-function job.run(self, phase, inputs, team)
+function job.reduce(self, partitions, team)
   local failed, atomic = core.arrays.zeros(1, "u8"), core.atomic
-  local outputs, message = calls.map(self.fn, inputs, function(input)
+  return unless_failed(calls.map(self.fn, partitions, function(pieces)
     if atomic.get(failed, 1) == 1 then
       return {}
     end
-    local output = phases[phase](self, input)
+    local output = phases.reduce(self, pieces)
     if output.failure then
       atomic.set(failed, 1, 1)
     end
     return output
-  end, { p = team.p, scratch = team.scratch, chunk = 1 })
-  for _, output in ipairs(outputs or {}) do
-    if output.failure then
-      return nil, output.failure
-    end
-  end
-  return outputs, message
+  end, { p = team.p, scratch = team.scratch, chunk = 1 }))
 end
 
 return job

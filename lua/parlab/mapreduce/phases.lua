@@ -1,22 +1,32 @@
--- The tasks of a MapReduce job, whichever engine runs them. An engine runs `map` on each split,
--- takes piece k of every one to the `reduce` of partition k, and gives all those to `gather`.
--- A task's output is kept only from the attempt that succeeded, so nothing counts twice.
+-- The tasks of a MapReduce job, whichever engine runs them. An engine has each worker `map` some
+-- splits, takes piece k of every worker to the `reduce` of partition k, and gives all those to
+-- `gather`. A task's output is kept only from the attempt that succeeded, so nothing counts twice.
 local core = require "parlab.core"
 local splits = require "parlab.mapreduce.splits"
 
 local check, packing, shuffle = core.check, core.packing, core.shuffle
 
----What a map task emitted for one partition, as bytes. If that refers to captured objects, such as
----a class, they travel beside the bytes, and so keep their identity.
----@alias parlab.Piece string|{ bytes: string, captured: any[] }
+---Emitted tables, long strings and the like, as bytes. The captured objects that they refer to,
+---such as a class, travel beside the bytes, and so keep their identity.
+---@alias parlab.EmittedObjects { bytes: string, captured: any[] }
 
----A partition's, in the order of their splits.
+---What one worker's map tasks emitted for one partition.
+---@class parlab.Piece
+---@field tokens parlab.Array the keys and their values
+---@field objects? table<integer, parlab.EmittedObjects> that those refer to, by split
+
+---A partition's, in any order.
 ---@alias parlab.Pieces { number: integer, [integer]: parlab.Piece }
 
+---Of a reduce task, or of all the map tasks of one worker.
 ---@class parlab.TaskOutput
 ---@field failure? string if every attempt failed
+---@field failed? integer the number of that task
 ---@field retries integer
----@field pieces? table<integer, parlab.Piece> of a map task, by partition, where it has keys
+---@field splits? integer how many were mapped
+---@field stray? parlab.Key one for which the user's `partition` gave two answers
+---@field pieces? table<integer, parlab.Piece> by partition, where it has keys
+---@field objects? table<integer, parlab.EmittedObjects> of one map task, by partition
 ---@field keys? parlab.Key[] of a reduce task, sorted
 ---@field values? any[]
 
@@ -41,7 +51,7 @@ end
 ---@param job parlab.Job
 ---@param name string
 ---@param task fun(job: parlab.Job, input: any): table
----@param input any
+---@param input parlab.Split|parlab.Pieces
 ---@return parlab.TaskOutput
 local function attempt(job, name, task, input)
   local succeeded, output
@@ -53,134 +63,98 @@ local function attempt(job, name, task, input)
     end
   end
   local times = job.attempts == 1 and "" or (" %d times"):format(job.attempts)
-  return { retries = job.attempts, failure = ("%s failed%s: %s"):format(name, times, output) }
+  local failure = ("%s failed%s: %s"):format(name, times, output)
+  return { retries = job.attempts, failure = failure, failed = input.number }
 end
 
+---The user's `partition`, checked.
 ---@param job parlab.Job
----@param key parlab.Key
----@return integer
-local function partition_of(job, key)
-  local number = (job.partition or shuffle.hash)(key, job.partitions)
-  local whole = math.type(number) and math.tointeger(number)
-  if not whole or whole < 1 or whole > job.partitions then
-    check.expected(job.fn, "what partition returns", number, "from 1 to " .. job.partitions)
-  end
-  return whole --[[@as integer]]
-end
-
----A function fails by an error, or by returning nil and a message.
----@param result any
----@param problem any
----@return any result
-local function unless_failed(result, problem)
-  if result == nil and problem ~= nil then
-    error(problem, 0)
-  end
-  return result
-end
-
----@param job parlab.Job
----@param groups table
----@return parlab.Piece
-local function encode(job, groups)
-  local captured = {}
-  local bytes = core.parallel.encode(job.fn, groups, "what was emitted", captured)
-  if #captured == 0 then
-    return bytes
-  end
-  return { bytes = bytes, captured = captured }
-end
-
----@param job parlab.Job
----@param piece parlab.Piece
----@return table
-local function decode(job, piece)
-  if type(piece) == "string" then
-    return packing.decode(job.fn, piece)
-  end
-  return packing.decode(job.fn, piece.bytes, piece.captured)
-end
-
----@param groups table
----@return parlab.Key[] keys in any order
-local function keys_of(groups)
-  local keys = {}
-  for key in pairs(groups) do
-    keys[#keys + 1] = key
-  end
-  return keys
-end
-
----@param job parlab.Job
----@param split parlab.Split
----@return table
-local function map_split(job, split)
-  local groups, pieces = {}, {}
-  core.parallel.seed_task(job.stream, split.number)
-  splits.each(split, job.map, function(key, value)
-    local values = groups[key]
-    if value == nil then
-      error("emit: the value is nil", 2)
-    elseif values then
-      values[#values + 1] = value
-    elseif type(key) == "string" or type(key) == "number" and key == key then
-      groups[key] = { value }
-    else
-      error("emit: the key must be a string or a number, got " .. tostring(key), 2)
+---@param output parlab.TaskOutput gets its `stray`
+---@return fun(key: parlab.Key): integer
+local function checked_partition(job, output)
+  local before = {}
+  return function(key)
+    local number = job.partition(key, job.partitions)
+    local whole = math.type(number) and math.tointeger(number)
+    if not whole or whole < 1 or whole > job.partitions then
+      check.expected(job.fn, "what partition returns", number, "from 1 to " .. job.partitions)
     end
-  end)
-  -- The order of `pairs` differs between workers, and would decide who gets which random number.
-  local keys = job.stream and shuffle.sorted_keys(job.fn, groups) or keys_of(groups)
-  -- With a combiner a piece has a value for each key, and else a list of them.
-  for _, key in ipairs(keys) do
-    local number, values = partition_of(job, key), groups[key]
-    pieces[number] = pieces[number] or {}
-    if job.combine then
-      values = unless_failed(job.combine(key, values))
+    if before[key] and before[key] ~= whole then
+      output.stray = key
     end
-    pieces[number][key] = values
+    before[key] = whole
+    return whole --[[@as integer]]
   end
-  for number, piece in pairs(pieces) do
-    pieces[number] = encode(job, piece)
-  end
-  return { pieces = pieces }
 end
 
+---Maps all the splits that this worker gets, up to the first that fails.
+---@param job parlab.Job
+---@param next_split fun(): parlab.Split? in rising order
+---@return parlab.TaskOutput
+function phases.map(job, next_split)
+  local groups <close>, emit = shuffle.groups(job.partitions)
+  local output, objects = { retries = 0, splits = 0, pieces = {} }, {}
+  local partition = job.partition and checked_partition(job, output)
+
+  local function map_split(_, split)
+    core.parallel.seed_task(job.stream, split.number)
+    groups:begin()
+    splits.each(split, job.map, emit)
+    local encoded = {}
+    for number, list in pairs(groups:finish(split.number, job.combine, partition)) do
+      local captured = {}
+      local bytes = core.parallel.encode(job.fn, list, "what was emitted", captured)
+      encoded[number] = { bytes = bytes, captured = captured }
+    end
+    return { objects = encoded }
+  end
+
+  for split in next_split do
+    local task = attempt(job, "the map of " .. splits.describe(split), map_split, split)
+    if task.failure then
+      return task
+    end
+    groups:commit(split.number)
+    output.splits = output.splits + 1
+    output.retries = output.retries + task.retries
+    for number, encoded in pairs(task.objects) do
+      objects[number] = objects[number] or {}
+      objects[number][split.number] = encoded
+    end
+  end
+  for number, tokens in pairs(groups:pieces(job.fn)) do
+    output.pieces[number] = { tokens = tokens, objects = objects[number] }
+  end
+  return output
+end
+
+---Only one key at a time has its values in a list.
 ---@param job parlab.Job
 ---@param pieces parlab.Pieces
 ---@return table
 local function reduce_pieces(job, pieces)
-  local groups, keys, results = {}, {}, {}
+  local tokens, objects, keys, results = {}, {}, {}, {}
   core.parallel.seed_task(job.stream, -pieces.number)
-  for _, piece in ipairs(pieces) do
-    for key, more in pairs(decode(job, piece)) do
-      local values = groups[key] or {}
-      groups[key] = values
-      if job.combine then
-        values[#values + 1] = more
-      else
-        table.move(more, 1, #more, #values + 1, values)
-      end
+  for i, piece in ipairs(pieces) do
+    tokens[i] = piece.tokens
+    for split, encoded in pairs(piece.objects or {}) do
+      objects[split] = packing.decode(job.fn, encoded.bytes, encoded.captured)
     end
   end
-  for _, key in ipairs(shuffle.sorted_keys(job.fn, groups)) do
-    local result = groups[key]
+  local places, values_at = shuffle.merge(job.fn, tokens, next(objects) and objects)
+  for _, key in ipairs(shuffle.sorted_keys(job.fn, places)) do
+    local result, problem = values_at(places[key]), nil
     if job.reduce then
-      result = unless_failed(job.reduce(key, result))
+      result, problem = job.reduce(key, result)
     end
     if result ~= nil then
-      table.insert(keys, key)
-      table.insert(results, result)
+      keys[#keys + 1] = key
+      results[#keys] = result
+    elseif problem ~= nil then
+      error(problem, 0)
     end
   end
   return { keys = keys, values = results }
-end
-
----@param job parlab.Job
----@param split parlab.Split
----@return parlab.TaskOutput
-function phases.map(job, split)
-  return attempt(job, "the map of " .. splits.describe(split), map_split, split)
 end
 
 ---@param number integer of a partition
@@ -203,14 +177,24 @@ function phases.reduce(job, pieces)
   return attempt(job, "the reduce of partition " .. pieces.number, reduce_pieces, pieces)
 end
 
----@param mapped { retries: integer }[] by split
+---@param fn string
+---@param key? parlab.Key
+local function refuse_stray(fn, key)
+  if key ~= nil then
+    check.fail(fn, ("partition put the key %s in two partitions"):format(key))
+  end
+end
+
+---@param mapped parlab.TaskOutput[] by worker; their pieces are not needed
 ---@param reduced parlab.TaskOutput[] by partition
 ---@param fn string
 ---@return table<parlab.Key, any> output
 ---@return parlab.JobDetails
 function phases.gather(fn, mapped, reduced)
-  local output, details = {}, { partitions = {}, splits = #mapped, retries = 0 }
+  local output, details = {}, { partitions = {}, splits = 0, retries = 0 }
   for _, task in ipairs(mapped) do
+    refuse_stray(fn, task.stray)
+    details.splits = details.splits + task.splits
     details.retries = details.retries + task.retries
   end
   for number, task in ipairs(reduced) do
@@ -218,7 +202,7 @@ function phases.gather(fn, mapped, reduced)
     details.retries = details.retries + task.retries
     for i, key in ipairs(task.keys) do
       if output[key] ~= nil then
-        check.fail(fn, ("partition put the key %s in two partitions"):format(key))
+        refuse_stray(fn, key)
       end
       output[key] = task.values[i]
     end

@@ -7,38 +7,53 @@ local files = require "parlab.base.files"
 
 local check = core.check
 
----Some items and their keys, or the lines of a file that start from byte `first` up to `last`.
+---The items from `first` to `last` of a table, or the lines of a file that start at those bytes.
 ---@class parlab.Split
 ---@field number integer
----@field keys? parlab.Key[]
----@field items? any[]
+---@field first integer from 1 in a table, and from 0 in a file
+---@field last integer
+---@field keys? parlab.Key[] unless the table is a list
+---@field items? any[] unless they are lent
 ---@field path? string
----@field first? integer from 0
----@field last? integer
+
+---@class parlab.JobInput
+---@field splits parlab.Split[]
+---@field lent? any[] all the items, for workers to read from the caller as they go
 
 local splits = {}
 
 local DEFAULT_SPLITS = 64
 local FEWEST_BYTES, MOST_BYTES = 1 << 16, 1 << 26 -- of a split, by default
 local BLOCK_BYTES = 4096
+local BATCH_BYTES = 1 << 17 -- of a split, that are in memory at a time
 local BYTE_ORDER_MARK = "\xEF\xBB\xBF"
 
 ---@param job parlab.Job
 ---@param input any
----@return parlab.Split[]
-local function of_table(job, input)
+---@param may_lend boolean
+---@return parlab.JobInput
+local function of_table(job, input, may_lend)
   input = calls.contents(job.fn, "input", fields.table(job.fn, "input", input))
-  local keys, list = core.shuffle.sorted_keys(job.fn, input), {}
-  local count = math.min(#keys, job.splits or DEFAULT_SPLITS)
-  for number = 1, count do
-    local split = { number = number, keys = {}, items = {} }
-    table.move(keys, (number - 1) * #keys // count + 1, number * #keys // count, 1, split.keys)
-    for i, key in ipairs(split.keys) do
-      split.items[i] = input[key]
+  local items, keys, lends = input, nil, may_lend and core.parallel.can_lend(input)
+  if not lends then
+    items, keys = {}, core.shuffle.sorted_keys(job.fn, input)
+    for i, key in ipairs(keys) do
+      items[i] = input[key]
     end
-    list[number] = split
+    lends = may_lend and core.parallel.can_lend(items)
   end
-  return list
+  local count, list = math.min(#items, job.splits or DEFAULT_SPLITS), {}
+  for number = 1, count do
+    local first, last = (number - 1) * #items // count + 1, number * #items // count
+    list[number] = {
+      number = number,
+      first = first,
+      last = last,
+      keys = keys and table.move(keys, first, last, 1, {}),
+      items = not lends and table.move(items, first, last, 1, {}) or nil,
+    }
+  end
+  return { splits = list, lent = lends and items or nil }
 end
 
 ---@param path string
@@ -67,7 +82,7 @@ end
 
 ---@param job parlab.Job
 ---@param given any
----@return parlab.Split[]?
+---@return parlab.JobInput?
 ---@return string? message
 local function of_files(job, given)
   local paths =
@@ -91,18 +106,19 @@ local function of_files(job, given)
       table.insert(list, { number = #list + 1, path = path, first = first, last = last })
     end
   end
-  return list
+  return { splits = list }
 end
 
 ---@param job parlab.Job
 ---@param options parlab.JobOptions
----@return parlab.Split[]? splits nil if a file cannot be read
+---@param may_lend boolean whether the splits stay in this process
+---@return parlab.JobInput? input nil if a file cannot be read
 ---@return string? message
-function splits.new(job, options)
+function splits.new(job, options, may_lend)
   if (options.input == nil) == (options.files == nil) then
     check.fail(job.fn, "give exactly one of input and files")
   elseif options.files == nil then
-    return of_table(job, options.input)
+    return of_table(job, options.input, may_lend)
   end
   return of_files(job, options.files)
 end
@@ -129,19 +145,17 @@ local function line_start(file, at, limit)
   return position
 end
 
----Whole lines, each with its "\n". A line that starts earlier belongs to the split before.
----@param split parlab.Split
+---The lines that start from byte `from` up to `to`, each with its "\n".
+---@param file file*
+---@param from integer
+---@param to integer
 ---@return string
-local function read_lines(split)
-  local file <close> = assert(files.open(split.path))
-  if file:seek("end") <= split.last then
-    error(split.path .. " has shrunk", 0)
-  end
-  local first = line_start(file, split.first, split.last)
-  if first > split.last then
+local function read_lines(file, from, to)
+  local first = line_start(file, from, to)
+  if first > to then
     return ""
   end
-  local bytes = line_start(file, split.last + 1, math.huge) - first
+  local bytes = line_start(file, to + 1, math.huge) - first
   assert(file:seek("set", first))
   local text = assert(file:read(bytes))
   if first == 0 and text:sub(1, 3) == BYTE_ORDER_MARK then
@@ -156,25 +170,55 @@ local function read_lines(split)
   return text
 end
 
+---@param split parlab.Split
+---@param map function
+---@param emit parlab.Emit
+local function each_line(split, map, emit)
+  local path, find, sub = split.path, string.find, string.sub
+  local file <close> = assert(files.open(path))
+  if file:seek("end") <= split.last then
+    error(path .. " has shrunk", 0)
+  end
+  for from = split.first, split.last, BATCH_BYTES do
+    local text, start = read_lines(file, from, math.min(from + BATCH_BYTES - 1, split.last)), 1
+    while start <= #text do
+      local stop = find(text, "\n", start, true)
+      local result, problem = map(sub(text, start, stop - 1), emit, path)
+      if result == nil and problem ~= nil then
+        error(problem, 0)
+      end
+      start = stop + 1
+    end
+  end
+end
+
+---@param split parlab.Split
+---@param map function
+---@param emit parlab.Emit
+local function each_item(split, map, emit)
+  local keys, done = split.keys, 0
+  while split.first + done <= split.last do
+    local first = split.first + done
+    local items = split.items or core.parallel.borrow(first, split.last)
+    for i = 1, #items do
+      local result, problem = map(items[i], emit, keys and keys[done + i] or first + i - 1)
+      if result == nil and problem ~= nil then
+        error(problem, 0)
+      end
+    end
+    done = done + #items
+  end
+end
+
 ---Calls `map(item, emit, source)` for each item in turn, and raises if it gives nil and a message.
 ---@param split parlab.Split
 ---@param map function
 ---@param emit parlab.Emit
 function splits.each(split, map, emit)
-  for i, key in ipairs(split.keys or {}) do
-    local result, problem = map(split.items[i], emit, key)
-    if result == nil and problem ~= nil then
-      error(problem, 0)
-    end
-  end
-  local text, start = split.path and read_lines(split) or "", 1
-  while start <= #text do
-    local stop = text:find("\n", start, true)
-    local result, problem = map(text:sub(start, stop - 1), emit, split.path)
-    if result == nil and problem ~= nil then
-      error(problem, 0)
-    end
-    start = stop + 1
+  if split.path then
+    each_line(split, map, emit)
+  else
+    each_item(split, map, emit)
   end
 end
 
@@ -184,7 +228,8 @@ function splits.describe(split)
   if split.path then
     return ("%s from byte %d"):format(split.path, split.first)
   end
-  return ("the items from %s to %s"):format(split.keys[1], split.keys[#split.keys])
+  local keys = split.keys or { split.first, split.last }
+  return ("the items from %s to %s"):format(keys[1], keys[#keys])
 end
 
 return splits

@@ -25,10 +25,39 @@ function packing.name_class(metatable, name) end
 ---@class parlab.core.shuffle
 local shuffle = {}
 
----@param key parlab.Key
----@param count integer
----@return integer partition
-function shuffle.hash(key, count) end
+---What the map tasks of one worker emit.
+---@class parlab.core.Groups
+local Groups = {}
+
+---Starts a task, and drops what a failed attempt has left.
+function Groups:begin() end
+
+---Ends the task's emitting, and combines the values of each of its keys.
+---@param split integer
+---@param combine? fun(key: parlab.Key, values: any[]): any
+---@param partition? fun(key: parlab.Key): integer
+---@return table<integer, any[]> objects the values that are not in the tokens, by partition
+function Groups:finish(split, combine, partition) end
+
+---Keeps what `finish` has made.
+---@param split integer
+function Groups:commit(split) end
+
+---@param fn string
+---@return table<integer, parlab.Array> tokens by partition, where it has keys
+function Groups:pieces(fn) end
+
+---@param partitions integer
+---@return parlab.core.Groups
+---@return parlab.Emit
+function shuffle.groups(partitions) end
+
+---@param fn string
+---@param tokens parlab.Array[] of one partition
+---@param objects? table<integer, any[]> of that partition, by split
+---@return table<parlab.Key, integer> places
+---@return fun(place: integer): any[] values_at gives a key's values in order, once
+function shuffle.merge(fn, tokens, objects) end
 
 ---Numbers first, then strings by their bytes.
 ---@param fn string
@@ -42,7 +71,7 @@ local parallel = {}
 
 ---@param fn string
 ---@param pattern "spmd"|"loop"|"map"|"reduce"
----@param options parlab.TeamOptions|{ stream: integer? }
+---@param options parlab.TeamOptions|{ stream: integer?, lent: any[]?, pool: userdata? }
 ---@param body? function
 ---@param partition? userdata
 ---@param items? table|parlab.Array
@@ -52,6 +81,24 @@ local parallel = {}
 ---@return any problem why no thread started, or what the first call that failed gave after nil
 ---@return integer? failed the index of that call
 function parallel.run(fn, pattern, options, body, partition, items, combine, lost) end
+
+---Whether the table is a list of strings, numbers and booleans, which `run` can take as `lent`.
+---@param list table
+---@return boolean
+function parallel.can_lend(list) end
+
+---In a worker: items of the lent list, from `first` on. They may end before `last`.
+---@param first integer
+---@param last integer
+---@return any[]
+function parallel.borrow(first, last) end
+
+---States for `run` that no other call uses. With the same p, each worker gets its own again.
+---@return userdata
+function parallel.pool() end
+
+---@param pool userdata
+function parallel.close_pool(pool) end
 
 ---The workers that would share a loop here.
 ---@param fn string

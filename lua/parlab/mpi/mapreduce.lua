@@ -36,7 +36,6 @@ local function table_for_each(world)
   return each
 end
 
----Blocks keep the splits in order, and with them each key's values.
 ---@param fn string
 ---@param world parlab.Communicator
 ---@param all parlab.Split[]
@@ -80,7 +79,7 @@ end
 local function collect(fn, world, job, own, gathers)
   local shown = { mapped = {}, reduced = {} }
   for i, task in ipairs(own.mapped) do
-    shown.mapped[i] = { retries = task.retries }
+    shown.mapped[i] = { retries = task.retries, splits = task.splits, stray = task.stray }
   end
   for i, task in ipairs(own.reduced) do
     shown.reduced[i] = gathers and task or { retries = task.retries, keys = {}, values = {} }
@@ -108,16 +107,16 @@ return function(fn, world, given)
 
   local all, mapped, reduced, message
   if world.rank == 0 then
-    all, message = splits.new(job, given)
+    all, message = splits.new(job, given, false)
   end
   message = native.broadcast(fn, world, message, 0)
   if not message then
-    local own = collectives.scatter(fn, world, all and deal(fn, world, all), 0)
-    mapped, message = jobs.run(job, "map", own, given)
+    local own = collectives.scatter(fn, world, all and deal(fn, world, all.splits), 0)
+    mapped, message = jobs.map(job, own, given)
     message = first_failure(fn, world, message)
   end
   if mapped and not message then
-    reduced, message = jobs.run(job, "reduce", shuffle(fn, world, job, mapped), given)
+    reduced, message = jobs.reduce(job, shuffle(fn, world, job, mapped), given)
     message = first_failure(fn, world, message)
   end
   if message or not (mapped and reduced) then

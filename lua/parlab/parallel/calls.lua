@@ -329,13 +329,17 @@ end
 ---@param body function
 ---@param given? parlab.TeamOptions
 ---@param items? any[] for `core.parallel.item`
+---@param extras? { lent: any[]?, pool: userdata? } as for `core.parallel.run`
 ---@return any[]?
 ---@return string? message
 ---@return any[]? partial
-function calls.spmd(fn, body, given, items)
+function calls.spmd(fn, body, given, items, extras)
   fields.callback(fn, "body", body)
-  given = TEAM:check(fn, given)
-  return outcome("worker", run(fn, "spmd", given, body, nil, items))
+  local checked = TEAM:check(fn, given)
+  for key, value in pairs(extras or {}) do
+    checked[key] = value
+  end
+  return outcome("worker", run(fn, "spmd", checked, body, nil, items))
 end
 
 return calls

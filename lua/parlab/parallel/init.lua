@@ -152,4 +152,21 @@ function parallel.farm(tasks, work, options)
   return require("parlab.parallel.farm")(tasks, work, options)
 end
 
+---Copies a list of data into the workers, a block for each, where it stays between calls. It is a
+---new list, as `pl.array` makes a new array: read and change it through its methods.
+---```lua
+---local points = pl.parallel.keep { { x = 3, y = 4 }, { x = 6, y = 8 } }
+---for step = 1, 3 do
+---  points:map(function(point) point.x = point.x + step end)
+---end
+---print(points:totable()[1].x) --> 9
+---```
+---@param list any[] of numbers, strings, booleans, arrays and plain tables of those
+---@param options? parlab.KeepOptions
+---@return parlab.Kept? kept nil if no thread started
+---@return string? message
+function parallel.keep(list, options)
+  return require("parlab.parallel.kept").new(list, options)
+end
+
 return parallel
