@@ -29,10 +29,12 @@ describe("a log", function()
     ["with the time of day"] = "[2024-03-01 10:{I}:00] INFO start, workers={P}\n"
       .. "[2024-03-01 11:{I}:00] INFO finished in {T}s",
     ["with a table of progress"] = "Running on {P} cores\nstep energy\n10 0.5\n20 0.2\nWall time: {T} s",
+    ["with bare times"] = "--- Threads = {P} ---\n\n{T}\n",
     ["with bare counts"] = "{P}: {T}s",
     ["of bash's time"] = "$ time OMP_NUM_THREADS={P} ./relax\n\nreal\t{M}\nuser\t1m{I}.1s\nsys\t0m0.040s\n",
     ["of a command with a bare count"] = "$ time ./relax 512 {P}\nreal {T}\nuser 7{I}.1\nsys 0.04",
     ["of GNU time"] = "mpirun -n {P} relax\n7{I}.10user 0.04system {C}elapsed 99%CPU (0avgdata 9maxresident)k",
+    ["of a launcher and a program's own -n"] = "mpirun -np {P} relax -n 9\nElapsed: {T} s",
     ["of zsh's time"] = "./relax -j{P}  7{I}.10s user 0.04s system 99% cpu {T} total",
     ["of time -v"] = '\tCommand being timed: "./relax --threads {P}"\n\tUser time (seconds): 7{I}.1\n'
       .. "\tPercent of CPU this job got: {I}%\n\tElapsed (wall clock) time (h:mm:ss or m:ss): {C}\n"
@@ -84,6 +86,14 @@ describe("a log", function()
     local content = log "lanes {P}\nwarm-up 3 s\ndone after {T}"
     refused(content, nil, "the option p_from")
     assert.equal(EXPECTED, points(content, { p_from = "lanes", time_from = "after" }))
+  end)
+
+  it("takes no list of numbers for a title", function()
+    local runs = "np = 1\n- %d.1\nmean = %d s\nnp = 2\n- %d.2\nmean = %d s\n"
+    assert.equal(
+      "1[section=MPI]=8 1[section=OpenMP]=7 2[section=MPI]=5 2[section=OpenMP]=4",
+      points("MPI\n" .. runs:format(8, 8, 5, 5) .. "OpenMP\n" .. runs:format(7, 7, 4, 4))
+    )
   end)
 
   it("is not made of prose, or of the times of single threads", function()

@@ -245,3 +245,80 @@ describe("the columns", function()
     end
   end)
 end)
+
+describe("repeats that are far apart", function()
+  it("are noise if their order changes, most of them agree, or a date tells them", function()
+    assert.equal("1=8,17 2=9,4 4=2,5", points "p,time\n1,8\n1,17\n2,9\n2,4\n4,2\n4,5")
+    assert.equal("1=20,8,9 2=14,4,5", points "p,time\n1,20\n1,8\n1,9\n2,14\n2,4\n2,5")
+    assert.equal("1=8,19 2=4,9", points "date,p,time\nMon,1,8\nTue,1,19\nMon,2,4\nTue,2,9")
+  end)
+
+  it("are series if their order is always the same, or they are very far", function()
+    refused("p,time\n1,8\n2,4\n4,2\n1,20\n2,10\n4,5", nil, "more than twofold")
+    refused("p,time\n1,8\n1,80\n2,40\n2,4", nil, "more than twofold")
+  end)
+
+  it("are told apart by a remark on their count", function()
+    local content = "ranks,time\n2 (local),4\n4 (local),2\n2 (remote),9\n4 (remote),7"
+    assert.equal("2=9 4=7", points(content, { series = "remote" }))
+    assert.equal("4=2", points("ranks,time\n4 (here),2\n4 (there),2.1", { series = "here" }))
+    assert.equal("1=8 2=4 4=3", points "threads,time\n1,8\n2,4\n4 (SMT),3")
+  end)
+end)
+
+describe("a column", function()
+  it("of a graph's nodes is a size, and one of a machine's is a count", function()
+    assert.equal(
+      "1/500=8 1/900=20 2/500=4 2/900=11",
+      points "threads,nodes,time\n1,500,8\n2,500,4\n1,900,20\n2,900,11"
+    )
+    assert.equal("128=8 256=5", points "nodes,threads,time\n128,4,8\n256,4,5")
+    assert.equal("512=8 1024=9", points "nodes,cores,time\n128,512,8\n256,1024,9")
+  end)
+
+  it("without a count has the sequential program, if the row is called so", function()
+    local study = files.study "impl,ranks,time\nsequential,-,6\nmpi,4,12\nmpi,8,3"
+    support.close(2, last_row(study).speedup)
+  end)
+
+  it("of times that hardly change with p gives way", function()
+    assert.equal("2=5 4=3", points "p,time,normal time\n2,5,9.1\n4,3,8.9")
+  end)
+
+  it("that grows with p makes efficiencies those of weak scaling", function()
+    assert.equal("weak", files.study("nodes,resolution,efficiency\n1,256,1\n8,512,0.9").scaling)
+    assert.equal("strong", files.study("nodes,resolution,efficiency\n1,256,1\n8,256,0.9").scaling)
+  end)
+
+  it("of sizes may outgrow p if the times stay level", function()
+    assert.equal("weak", files.study("p,n,time\n1,100,8\n2,400,8.4\n4,1600,9").scaling)
+  end)
+
+  it("is named by the label before it, or by a heading with a comma in brackets", function()
+    assert.equal("1=8 2=9", points "procs,1,time,8\nprocs,2,time,9")
+    assert.equal("1=8 2=5", points "threads,time (wall, s)\n1,8\n2,5")
+  end)
+
+  it("without a heading may be p wherever it stands", function()
+    assert.equal("1=33 2=17 4=9", points "7001,9000,33,1\n7002,9000,17,2\n7000,9000,9,4")
+  end)
+
+  it("of units holds counts if they are numbers", function()
+    assert.equal("1=8 2=4", points "units,time\n1,8\n2,4")
+  end)
+
+  it("with 0 workers is judged by all its series", function()
+    assert.equal(
+      "1[job=a]=90 1[job=b]=1 2[job=a]=40 2[job=b]=0.5 4[job=a]=20 4[job=b]=0.3",
+      points "workers,job,time\n0,a,90\n2,a,40\n4,a,20\n0,b,1\n2,b,0.5\n4,b,0.3"
+    )
+  end)
+
+  it("is not made of a number's thousands", function()
+    refused("Size = 1,564,794\nEntries = 7,485,419", nil)
+  end)
+
+  it("of speedups may fall, where the title calls them so", function()
+    support.close(0.5, last_row(files.study "Speedups\nn,1,2\n5,1,1.2\n9,1,0.5").speedup)
+  end)
+end)

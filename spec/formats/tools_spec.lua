@@ -114,6 +114,11 @@ describe("Go's benchmarks", function()
     local workers = "BenchmarkSum/workers=1-8 10 8000 ns/op\nBenchmarkSum/workers=4-8 40 2000 ns/op"
     assert.equal("1=8e-06 4=2e-06", points(workers))
   end)
+
+  it("note a result whose name is damaged", function()
+    local study = files.study "BenchmarkSum 1 8 ns/op\nBenchmarkSum-2 hello\n  5 4 ns/op"
+    assert.matches("line 3", study.notes[1])
+  end)
 end)
 
 describe("Google Benchmark's output", function()

@@ -104,7 +104,11 @@ local function words_of(name)
     name:sub(1, 200):gsub("(%l%l)(%u)", "%1 %2"):gsub("(%a)(%d)", "%1 %2"):gsub("(%d)(%a)", "%1 %2")
   spaced = SYMBOLS[name:match("^([TSE])[_(]?[pn]%)?$")] or spaced -- as in T(p)
   spaced = spaced:gsub(" %([^%Asmhd]%)$", "") -- a symbol, as in "Threads (t)"
-  local lower = spaced:lower():gsub("speed[ _-]up", "speedup"):gsub("run[ _-]time", "runtime")
+  local lower = spaced
+    :lower()
+    :gsub("<br ?/?>", " ")
+    :gsub("speed[ _-]up", "speedup")
+    :gsub("run[ _-]time", "runtime")
   return text.words(lower, "[%w\x80-\xFF]+")
 end
 
@@ -211,7 +215,7 @@ end
 
 ---@param name string
 ---@return parlab.Heading
-function headings.read(name)
+local function parse(name)
   local words, heading = words_of(name), {}
   for divisor in name:sub(1, 200):lower():gsub("/", " per "):gmatch("%f[%a]per[ _-]*(%a+)") do
     heading.per = heading.per or PROCESSORS[divisor] ~= nil or divisor == "gpu"
@@ -250,6 +254,17 @@ function headings.read(name)
   then
     heading.role = nil
   end
+  return heading
+end
+
+-- A log repeats its labels on every line, and a header is sought with every separator.
+local known = setmetatable({}, { __mode = "v" })
+
+---@param name? string
+---@return parlab.Heading heading shared with other callers, so not to be changed
+function headings.read(name)
+  local heading = known[name or ""] or parse(name or "")
+  known[name or ""] = heading
   return heading
 end
 
@@ -309,6 +324,12 @@ end
 ---@param name string
 ---@return integer|string|nil count the word itself for the sequential program
 function headings.count(name)
+  if not name:find("%d") then
+    local word = name:match("^(%a+) *$") or name:match("^(%a+) *[(%[]")
+    return headings.is_sequential(word) and word or nil
+  elseif not name:find("%D") then
+    return math.tointeger(name)
+  end
   local heading = headings.read(name)
   local bare = name:gsub("%f[ (%[] *[(%[].*", "")
   heading = headings.read(bare).role == "p" and headings.read(bare) or heading

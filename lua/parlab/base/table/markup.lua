@@ -39,6 +39,9 @@ end
 ---@param inside string
 ---@return string
 local function html_table(inside)
+  if inside:find("\n|[ :]*%-") then -- it only lays out tables of Markdown
+    return inside
+  end
   local parts = {}
   local marked = inside:gsub("<(%a+)", function(tag)
     return PARTS[tag:lower()] and "\0" .. tag:lower() or nil

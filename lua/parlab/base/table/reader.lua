@@ -9,7 +9,7 @@ local reader = {}
 
 local tidy = quantity.tidy
 
-local MOST_LINES_IN_A_CELL = 100
+local MOST_LINES_IN_A_CELL, MOST_TITLE_BYTES = 100, 200000
 reader.MOST_TITLE_LINES, reader.LONGEST_HEADER = 1000, 100000
 
 ---@class parlab.Layout
@@ -192,10 +192,11 @@ end
 ---@param is_settled fun(best: T?, at: integer): boolean whether to look no further down
 ---@return T? best the first with the highest score
 function reader.find_layout(lines, judge, is_settled)
-  local best
+  local best, bytes = nil, 0
   for at, line in ipairs(lines) do
     if #line <= reader.LONGEST_HEADER and not reader.is_empty(line) then
       local bare = reader.is_comment(line) and line:gsub("^%s*[#%%/]+ *", "") or line
+      bytes = bytes + #line
       for _, separator in ipairs(reader.SEPARATORS) do
         local cells = reader.split(bare, separator)
         local layout = cells and judge(cells, at, separator)
@@ -204,7 +205,7 @@ function reader.find_layout(lines, judge, is_settled)
         end
       end
     end
-    if at == reader.MOST_TITLE_LINES or is_settled(best, at) then
+    if at == reader.MOST_TITLE_LINES or bytes > MOST_TITLE_BYTES or is_settled(best, at) then
       break
     end
   end

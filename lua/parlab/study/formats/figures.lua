@@ -23,17 +23,6 @@ local FLAGS = { j = "jobs", t = "threads", T = "threads", np = "ranks" }
 local COUNTING = text.set "mpi omp openmp cpu worker parallel physical"
 local LIMITING = text.set "max maximum available hardware logical online"
 
--- A log repeats its labels on every line.
-local known = setmetatable({}, { __mode = "v" })
-
----@param label? string
----@return parlab.Heading
-local function meaning(label)
-  local heading = known[label or ""] or headings.read(label or "")
-  known[label or ""] = heading
-  return heading
-end
-
 ---@param line string
 ---@param at integer
 ---@return string number
@@ -47,7 +36,7 @@ local function number_at(line, at)
   local blank, word, after = line:match("^( *)([%a\x80-\xFF/]*)(.?)", at + #number)
   if after == "=" or after == "_" or after == ":" and #word < 4 then
     return number, ""
-  elseif meaning(word).role == "throughput" then
+  elseif headings.read(word).role == "throughput" then
     return number, "", blank .. word
   end
   word = word:match("^[^/]*")
@@ -75,7 +64,8 @@ end
 ---@return string?
 local function count_after(label, is_stated, line)
   local flag = label:match("%f[%S]%-(%a+)$")
-  if FLAGS[flag] or flag == "n" and (line:find("mpi") or line:find("srun")) then
+  local is_launch = (line:find("mpi") or line:find("srun")) and not line:find(" %-np ")
+  if FLAGS[flag] or flag == "n" and is_launch then
     return FLAGS[flag] or "ranks"
   end
   local words = text.words(
@@ -87,7 +77,7 @@ local function count_after(label, is_stated, line)
   end
   for first = math.max(1, #words - 3), #words do
     local phrase, before = table.concat(words, " ", first), words[first - 1] or ""
-    local heading = meaning(phrase)
+    local heading = headings.read(phrase)
     local is_plural = #words > first or phrase:find("[^s]s$") or phrase:find("^n[^o]")
     if heading.role == "p" and (is_stated or is_plural) and before ~= "per" then
       local name = heading.per and phrase or heading.counts
@@ -114,7 +104,7 @@ end
 ---@return boolean
 local function is_word_taken(one, is_name)
   local has_label = one.is_stated
-    or meaning(one.gap:match("(%a+)%W*$")).role
+    or headings.read(one.gap:match("(%a+)%W*$")).role
     or is_name and one.gap:find("%a$")
   local next_unit = (one.after .. " "):match("^[ _-]?%a+[ _]*[=:]? *%d+[ ,;_)] *(%a*)")
   return has_label and next_unit ~= nil and not quantity.UNITS[next_unit] or false
@@ -135,7 +125,7 @@ local function named_behind(one, is_name)
     return "count", name, length
   end
   local noun = not one.is_stated and one.after:match("^ (%a+)") or nil
-  local role = meaning(noun).role
+  local role = headings.read(noun).role
   if role == "n" or role == "work" then
     return "other", noun, #noun + 1
   end
@@ -174,7 +164,7 @@ local function named_before(one, line, is_name)
   -- As in "3.2 seconds elapsed", a time that starts the line has its label behind it.
   local label = one.is_first and one.unit ~= "" and one.after:match("^[%a -]*") or one.label
   local name = label:gsub("%d+", "") .. (one.rate or "")
-  local role = meaning(name).role
+  local role = headings.read(name).role
   if one.unit ~= "" or one.rate then
     return "result", name
   elseif headings.RESULTS[role] then

@@ -17,11 +17,14 @@ end
 function go.read(input, options)
   sheet.check_lines(input:text())
   local found, add = sheet.new { "benchmark", "GOMAXPROCS", "time (ns)" }
+  local skip = sheet.skipper(found, "because it lacks a benchmark's name or its time")
   for number, line in text.lines(input:text()) do
     local name, time = quantity.tidy(line):match("^" .. RESULT)
     if name then
       local stem, count = name:match("^(.*)%-(%d+)$")
       add({ stem or name, count or "1", time }, number)
+    elseif line:find("ns/op", 1, true) or line:find("^ *Benchmark%S+%s+%d") then
+      skip("line " .. number)
     end
   end
   return timings.record(found, options, input.path)

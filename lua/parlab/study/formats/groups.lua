@@ -28,28 +28,60 @@ local function refine(classes, cells)
   return finer, count
 end
 
----Repeats agree. Rows that are far apart are of different things.
+---The times of the rows that would be repeats, in the file's order, wherever there are several.
 ---@param found parlab.Sheet
----@param classes integer[] of the rows that would be repeats
----@return integer count of the classes whose times differ twofold, if most do; or else 0
-local function count_disagreeing(found, classes)
-  local by_class, apart, agreeing = {}, 0, 0
+---@param classes integer[]
+---@return number[][]
+local function repeated_times(found, classes)
+  local by_class = {}
   for row = 1, math.min(found.count, 5000) do
     local unit = found.units and found.units[row]
     local time = not found.failed[row] and trend.number(found.columns[found.time][row], unit)
     by_class[classes[row]] = by_class[classes[row]] or {}
     table.insert(by_class[classes[row]], time and time > 0 and time or nil)
   end
-  for _, times in pairs(by_class) do
-    table.sort(times)
-    local outer = #times // 4
-    if times[2] and times[#times - outer] > 2 * times[1 + outer] then
-      apart = apart + 1
-    elseif times[2] then
-      agreeing = agreeing + 1
+  return tables.filter(by_class, function(times)
+    return times[2] ~= nil
+  end)
+end
+
+---How far apart some times are, without the slowest and the fastest quarter.
+---@param times number[]
+---@return number ratio
+---@return boolean falls the slowest comes before the fastest
+---@return boolean has_majority more than half of them agree
+local function scatter(times)
+  local sorted, outer, half = tables.join(times), #times // 4, #times // 2
+  table.sort(sorted)
+  local has_majority = false
+  for i = 1, #sorted - half do
+    has_majority = has_majority or sorted[i + half] < 1.5 * sorted[i]
+  end
+  local first_extreme = tables.find(times, function(time)
+    return time == sorted[1] or time == sorted[#sorted]
+  end)
+  return sorted[#sorted - outer] / sorted[1 + outer], first_extreme ~= sorted[1], has_majority
+end
+
+---Repeats agree. Noise, or a cold start, sets a few apart. Rows are of different things if they
+---are apart at most points, and either very far or always in the same order.
+---@param found parlab.Sheet
+---@param classes integer[] of the rows that would be repeats
+---@return boolean disagree they differ twofold at most points
+---@return boolean are_series
+local function judge_repeats(found, classes)
+  local all, apart, rising, falling = repeated_times(found, classes), 0, 0, 0
+  for _, times in ipairs(all) do
+    local ratio, falls, has_majority = scatter(times)
+    apart = apart + (ratio > 2 and 1 or 0)
+    if ratio > 2 and not has_majority then
+      rising = rising + ((ratio > 5 or not falls) and 1 or 0)
+      falling = falling + ((ratio > 5 or falls) and 1 or 0)
     end
   end
-  return apart > 2 * agreeing and apart or 0
+  local most, fewest = #all * 2 / 3, found.is_log and not sheet.varies(classes) and 1 or 2
+  local unlike = math.max(rising, falling)
+  return apart > most, unlike > most and unlike >= fewest
 end
 
 ---A column marks series if its values recur at several p, and two of them meet at one point. One
@@ -115,7 +147,7 @@ local function series_columns(found)
     points, count = refine(points, found.columns[column])
   end
   local grouping, known = { marking = {}, needed = {}, repeats = points }, count
-  local disagree = count_disagreeing(found, points) > 0
+  local disagree = judge_repeats(found, points)
   for column, heading in ipairs(found.headings) do
     local values, is_series = found.columns[column], heading.role == "series"
     local free = is_free(found, column)
@@ -268,12 +300,17 @@ return function(found, wanted)
   end
   local grouping = series_columns(found)
   local marking, naming = grouping.marking, grouping.naming
-  local has_runs = found.declared or found.is_own or sheet.columns_of(found, "repeat")[1]
+  local has_runs = found.declared
+    or found.is_own
+    or sheet.columns_of(found, "repeat")[1]
+    or tables.find(sheet.columns_of(found, "remark"), function(column)
+      return found.names[column]:lower() == "date" and sheet.varies(found.columns[column])
+    end)
   if wanted and (marking[1] or naming or found.n) then
     keep_series(found, marking[1] and marking or { naming or found.n }, wanted)
   elseif wanted then
     errors.fail("it holds one series, without a name: leave out @series")
-  elseif not has_runs and count_disagreeing(found, grouping.repeats) >= 2 then
+  elseif not has_runs and select(2, judge_repeats(found, grouping.repeats)) then
     errors.fail(
       "rows with the same p differ more than twofold, and nothing tells their series apart. "
         .. 'Split the file, or give "*" for @series if they are repeats'

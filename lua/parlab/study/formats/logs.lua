@@ -104,6 +104,30 @@ local function read_line(line, options)
   end)
 end
 
+---How many lines have a figure of some kind.
+---@param lines parlab.LogLine[]
+---@param kind string
+---@return integer
+local function count_lines(lines, kind)
+  return #tables.filter(lines, function(line)
+    return figures.first(line.figures, kind) ~= nil
+  end)
+end
+
+---In a log that names no result, a number that stands alone below a count is one.
+---@param lines parlab.LogLine[]
+local function take_bare_numbers(lines)
+  local is_below_count = false
+  for _, line in ipairs(lines) do
+    local number = line.text:match("^%s*(%d[%d.eE+-]*)%s*$")
+    if number and is_below_count then
+      line.figures = { { name = "figure", value = number, kind = "result" } }
+    else
+      is_below_count = figures.first(line.figures, "count") ~= nil
+    end
+  end
+end
+
 ---@param content string
 ---@param options parlab.LoadOptions
 ---@return parlab.LogLine[]
@@ -118,6 +142,9 @@ local function read_lines(content, options)
         or read_line(is_alone and "time: " .. line or line, options)
       table.insert(lines, { number = number, text = line, figures = known[line] })
     end
+  end
+  if count_lines(lines, "result") == 0 and count_lines(lines, "count") >= 2 then
+    take_bare_numbers(lines)
   end
   return lines
 end
@@ -164,7 +191,8 @@ local function find_titles(lines)
     times[line.text] = (times[line.text] or 0) + 1
   end
   for _, line in ipairs(lines) do
-    titles[line] = not line.figures[1] and times[line.text] == 1 and words_in(line.text) or nil
+    local is_title = not line.figures[1] and times[line.text] == 1 and line.text:find("%a")
+    titles[line] = is_title and words_in(line.text) or nil
   end
   return titles
 end
@@ -253,16 +281,6 @@ local function is_prose(lines)
     end
   end
   return wordings > 1
-end
-
----How many lines have a figure of some kind.
----@param lines parlab.LogLine[]
----@param kind string
----@return integer
-local function count_lines(lines, kind)
-  return #tables.filter(lines, function(line)
-    return figures.first(line.figures, kind) ~= nil
-  end)
 end
 
 ---@type parlab.Recogniser

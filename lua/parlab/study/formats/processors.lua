@@ -113,7 +113,8 @@ local function is_borne_out(found, column)
     if other ~= column and (is_time or heading.role == "speedup") then
       local points = trend.of(found, other, column)
       if points and (is_time and trend.scales or trend.rises)(points) then
-        return points[#points].p <= 1 << 20 and (found.headless or points[1].p <= 64)
+        local least, most = points[1].p, points[#points].p
+        return most <= 1 << 20 and (least <= 64 or found.headless and most >= 1.5 * least)
       end
     end
   end
@@ -125,21 +126,30 @@ end
 ---@return integer?
 local function likely_column(found)
   local is_bare = found.headless and cells.is_numeric(found.columns[1][1])
-  for column, name in ipairs(table.move(found.names, 1, found.headless and 3 or 100, 1, {})) do
-    local heading = found.headings[column]
+  local likely = {}
+  for column = 1, math.min(#found.names, found.headless and 20 or 100) do
+    local heading, name = found.headings[column], found.names[column]:lower()
     local is_free = not headings.RESULTS[heading.role]
       and column ~= found.time
       and column ~= found.n
-    local is_likely = is_bare
-      or name:lower() == "n"
+    local is_likely = is_bare and (column <= 3 or found.columns[column][1] == "1")
+      or name == "n"
       or name == "line"
-      or heading.counts and not heading.per and not name:lower():find("block")
+      or heading.counts and not heading.per and not name:find("block")
     local is_whole = tostring(found.columns[column][found.count]):find("^%d+$")
     if is_free and is_likely and is_whole and is_borne_out(found, column) then
-      table.insert(found.notes, ("p is taken to be the column %s."):format(text.quote(name)))
-      return column
+      table.insert(likely, column)
     end
   end
+  -- Counts fall as whole times rise, so each bears the other out. But counts start at 1.
+  local column = tables.prefer(likely, function(column)
+    return found.columns[column][1] == "1"
+  end)[1]
+  if column then
+    local name = text.quote(found.names[column])
+    table.insert(found.notes, ("p is taken to be the column %s."):format(name))
+  end
+  return column
 end
 
 ---@param found parlab.Sheet
@@ -213,6 +223,38 @@ local function named_columns(found)
   return named
 end
 
+---The nodes of a graph or a mesh are a size. They outnumber the processors, and save no time.
+---@param found parlab.Sheet
+---@param column integer
+---@param columns integer[] all that are named like p
+---@return boolean
+local function is_size(found, column, columns)
+  local first = tonumber(found.columns[column][1]) or 0
+  if found.headings[column].counts ~= "nodes" or first < 100 or not columns[2] then
+    return false
+  end
+  local time = sheet.columns_of(found, "time")[1]
+  return not (time and trend.falls(trend.of(found, time, column)))
+    and not tables.find(columns, function(other)
+      return found.headings[other].per or (tonumber(found.columns[other][1]) or 0) > first
+    end)
+end
+
+---What follows a count, as in "4 (two nodes)", may tell its run from another. It becomes a column.
+---@param found parlab.Sheet
+local function split_remarks(found)
+  local counts, remarks, remark_of, differ = found.columns[found.p], {}, {}, false
+  for row, cell in ipairs(counts) do
+    local count, remark = tostring(cell):match("^(%d+) *%((.*)%)$")
+    counts[row], remarks[row] = count or cell, remark or "none"
+    differ = differ or (remark_of[counts[row]] or remarks[row]) ~= remarks[row]
+    remark_of[counts[row]] = remarks[row]
+  end
+  if differ then
+    sheet.add_column(found, "setting", remarks, { role = "series" })
+  end
+end
+
 ---@param found parlab.Sheet its `p` is set where the format or the user has named a column
 return function(found)
   if found.p then
@@ -221,6 +263,14 @@ return function(found)
     return
   end
   local named = named_columns(found)
+  for _, column in ipairs(named) do
+    if is_size(found, column, named) then
+      found.headings[column] = { role = "n" }
+    end
+  end
+  named = tables.filter(named, function(column)
+    return found.headings[column].role == "p"
+  end)
   local varying = tables.filter(named, function(column)
     return sheet.varies(found.columns[column])
   end)
@@ -236,4 +286,5 @@ return function(found)
     local template = "no column is clearly the processor count. Pick one of %s with @p"
     errors.fail(template, text.choices(found.names))
   end
+  split_remarks(found)
 end

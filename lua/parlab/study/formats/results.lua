@@ -31,7 +31,10 @@ local function whole_time(found, columns)
       and not tables.find(columns, function(other)
         local is_partial = found.headings[other].partial
         local ratio = trend.ratio(trends[other], trends[column])
+        local is_fixed = is_partial and trends[other] and trend.spread(trends[other]) < 1.25
         if other == column or not is_partial and found.headings[other].rank > own.rank then
+          return false
+        elseif is_fixed and trend.falls(trends[column]) then -- such as the sequential time
           return false
         elseif not ratio or found.names[other] == found.names[column] then
           return not is_partial
@@ -177,7 +180,11 @@ function results.judge(found)
       and not trend.scales(points)
       and not trend.rises(points)
   local rises = trend.rises(points)
-  if rises and (said == "throughput" or said == "speedup") then
+  local exceeds_one = tables.find(points, function(point)
+    return point.high > 1
+  end)
+  local may_be_speedup = rises or is_relative and exceeds_one
+  if said == "throughput" and rises or said == "speedup" and may_be_speedup then
     found.kind = said
   elseif rises and is_relative and found.scaling ~= "weak" then
     found.kind = "speedup"

@@ -132,10 +132,12 @@ return function(found, options)
   found.headings, found.parameters, found.kind = {}, {}, found.kind or "time"
   local is_pair = found.headless and #found.names == 2
   for column, name in ipairs(found.names) do
-    found.headings[column] = found.headless and {} or headings.read(name)
+    found.headings[column] = found.headless and {} or tables.update({}, headings.read(name))
     local heading = found.headings[column]
     if not heading.role then
       heading.role, heading.rank = cells.kind(found.columns[column]), 4
+    elseif heading.role == "unit" and tonumber(found.columns[column][1]) then
+      heading.role, heading.counts = "p", "p"
     end
   end
   if found.sections then

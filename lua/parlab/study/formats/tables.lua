@@ -163,6 +163,22 @@ local function without_header(row, at, separator)
   return { separator = separator, names = names, first = at, score = score }
 end
 
+---A heading such as "T(n, p)" is seldom quoted, so its comma does not end it.
+---@param row string[]
+---@return string[]
+local function join_brackets(row)
+  local joined = {}
+  for _, cell in ipairs(row) do
+    local last = joined[#joined]
+    if last and cell:find("^[^(]*%)") and last:reverse():find("^[^)]*%(") then
+      joined[#joined] = last .. ", " .. cell
+    else
+      table.insert(joined, cell)
+    end
+  end
+  return joined
+end
+
 ---@param lines string[]
 ---@param options parlab.LoadOptions
 ---@return parlab.TimingsLayout
@@ -185,8 +201,11 @@ local function find_layout(lines, options)
       return nil
     end
     sheet.check_size(0, #row)
+    row = separator == "," and join_brackets(row) or row
     if count_numeric(row) < 2 and row[1]:find("^%d[^%a]*$") then
       return nil -- a row, split at the wrong mark
+    elseif separator == "," and lines[at]:find("^[^,]*[=:] %d+,%d%d%d%f[%D]") then
+      return nil -- "Size = 1,024,000"
     elseif count_numeric(row) >= 2 then
       local is_last = not lines[next_row(lines, below_at)]
       if not heads_wide_table(row, cells_at(below_at, separator), is_last) then
@@ -289,6 +308,21 @@ local DIALECT = {
   line_break = " ",
 }
 
+---Rows such as "threads,4,time,3.2" need no header: a word that every row has names the next cell.
+---@param found parlab.Sheet
+local function name_by_labels(found)
+  local names = tables.join(found.names)
+  for column = 2, found.count > 1 and #names or 0 do
+    local labels = found.columns[column - 1]
+    if labels[1]:find("^%a") and not sheet.varies(labels) then
+      names[column] = labels[1]
+    end
+  end
+  if familiarity(names, {}) >= 4 then
+    found.names, found.headless = names, false
+  end
+end
+
 ---@param content string
 ---@param options parlab.LoadOptions
 ---@param offset? integer lines of the file above this text
@@ -356,6 +390,9 @@ function text_tables.parse(content, options, offset)
     end
   end)
   found.title, found.headless = table.concat(title, "\n"), not header
+  if found.headless and not layout.separator:find("^ ") then -- between blanks it is a log
+    name_by_labels(found)
+  end
   found.is_familiar = (layout.score >= 5 or layout.score >= 4 and not lines[header_at]:find("%d"))
     and not figures.first((figures.read(lines[header_at])), "result") -- as a line of a log has
   if sheet.varies(sections) then

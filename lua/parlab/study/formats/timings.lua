@@ -164,29 +164,46 @@ local function is_zero(cell)
   return cell == 0 or type(cell) == "string" and cell:find("^0[0.,:]* ?%a?s?$") ~= nil
 end
 
----Marks the sequential runs. 0 threads is one, unless the column numbers threads or 0 means all.
+---@param found parlab.Sheet
+---@param row integer
+---@return boolean
+local function is_called_sequential(found, row)
+  return tables.find(found.columns, function(column)
+    return type(column[row]) == "string" and headings.mentions(column[row]).sequential
+  end) ~= nil
+end
+
+---0 threads is the sequential program, unless the column numbers threads or 0 means all of them.
+---@param found parlab.Sheet
+---@return boolean
+local function is_zero_sequential(found)
+  local times = found.kind == "time" and trend.of(found, found.time) or nil
+  if not times then
+    return found.names[found.p]:lower():find("[^s]s%A*$") ~= nil
+  end
+  local slowest = 0
+  for row, cell in ipairs(found.columns[found.p]) do
+    local time = found.columns[found.time][row]
+    if tonumber(cell) == 0 then
+      slowest = math.max(slowest, trend.number(time, found.headings[found.time].unit) or 0)
+    end
+  end
+  local fast = times[1].value / math.max(1.5, math.sqrt(trend.spread(times)))
+  return trend.falls(times) and (slowest == 0 or slowest >= fast)
+end
+
 ---@param found parlab.Sheet
 local function mark_sequential(found)
-  local ps, name = found.columns[found.p], found.names[found.p]:lower()
-  local times = found.kind == "time" and trend.of(found, found.time) or nil
+  local ps, is_zero_checked = found.columns[found.p], false
   for row, cell in ipairs(ps) do
     if cell == "0" or cell == 0 then
-      local time = trend.number(found.columns[found.time][row], found.headings[found.time].unit)
-      local is_number = not trend.falls(times) and (times or not name:find("[^s]s%A*$"))
-      local is_fast = times
-        and time
-        and time > 0
-        and time < times[1].value / 1.5
-        and time < times[1].value / math.sqrt(trend.spread(times))
-      if is_number or is_fast and trend.falls(times) then
+      if not is_zero_checked and not is_zero_sequential(found) then
         refuse_cell(found, found.p, row, "a whole number of at least 1")
       end
+      ps[row], is_zero_checked = "serial", true
+    elseif cells.is_missing(cell) and is_called_sequential(found, row) then
       ps[row] = "serial"
-    elseif
-      type(cell) == "string"
-      and cell:find("^%a%D*%A%D*$")
-      and headings.mentions(cell).sequential
-    then
+    elseif tostring(cell):find("^%a%D*%A%D*$") and headings.mentions(cell).sequential then
       ps[row] = "serial" -- "Single-threaded"
     end
   end

@@ -90,7 +90,7 @@ local function name_row_labels(old, new)
   if corner.role == "repeat" or headings.read(first).role == "repeat" then
     new.names[3] = "run"
   else
-    local is_size = cells.is_numeric(first) or cells.size(first)
+    local is_size = cells.is_numeric(first) and tonumber(first) ~= 0 or cells.size(first)
     new.names[3] = is_size and corner.role ~= "series" and "n" or "series"
   end
 end
@@ -220,8 +220,8 @@ function wide.lengthen(old, options)
     local heading, count = headings.read(name), headings.count(name)
     if count then
       table.insert(counts, { column = column, key = count })
-    elseif heading.role == "p" and cells.is_numeric(old.columns[column][1]) then
-      has_p = true
+    elseif heading.role == "p" or heading.role == "unit" then -- as in "processing units"
+      has_p = has_p or cells.is_numeric(old.columns[column][1])
     end
   end
   if not has_p and counts[2] and counts[1].column == 2 and is_on_side(old) then

@@ -114,10 +114,7 @@ local function find_size(found)
       'a latency is weak scaling if p counts requests at once. Say "weak" or "strong" with @scaling'
     )
   elseif first.doubt and not found.scaling then
-    errors.fail(
-      '%s grows with p, and the times do not fall. Say "weak" or "strong" with @scaling',
-      name
-    )
+    errors.fail('%s grows with p, so the work may. Say "weak" or "strong" with @scaling', name)
   end
 end
 
@@ -204,7 +201,8 @@ local function contradiction(found, times, sizes)
   end
   local first, last = sizes[1], sizes[#sizes]
   local has_one_each = first.low == first.high and last.low == last.high
-  if has_one_each and last.value / last.p > 2.5 * first.value / first.p then
+  local outgrows = has_one_each and last.value / last.p > 2.5 * first.value / first.p
+  if outgrows and not (times and trend.spread(times) < 1.5) then
     return "n grows faster than p, so each processor gets more work (@work would divide by it)"
   elseif is_weak and (last.low <= first.low or last.high <= first.high) then
     return "it is called weak scaling, but n does not grow with p"
@@ -233,6 +231,8 @@ return function(found, options)
   local problem = not stated and contradiction(found, times, sizes)
   if problem then
     errors.fail(problem .. '. Say "weak" or "strong" with @scaling')
+  elseif found.kind == "efficiency" and not sizes and not found.scaling then
+    find_size(found) -- efficiencies look the same under either scaling
   elseif times and not sizes then
     local is_flat, is_fixed = not trend.falls(times), trend.spread(times) < 1.02
     local may_be_rate = is_flat and found.scaling ~= "weak" and not options.time
