@@ -14,8 +14,11 @@ static const double SHORT_SHARE = 25e-6;
 typedef struct {
     double busy, idle;
     int alive, running, working, sleeping, held_up;
-    const pl_step *meeting; /* the wait that an imbalance is named after */
+    int in_tasks, beside_tasks; /* threads of an OpenMP region that run a task, or its own code */
+    const pl_step *meeting;     /* the wait that an imbalance is named after */
     const pl_step *latest_wait;
+    const pl_step *first_at_lock;
+    const pl_actor *idle_holder; /* of that lock, if it waits for something itself */
 } moment;
 
 static bool is_held_up(pl_activity activity) {
@@ -24,6 +27,16 @@ static bool is_held_up(pl_activity activity) {
 
 static bool is_meeting(pl_activity activity) {
     return activity == PL_AT_BARRIER || activity == PL_SPINNING;
+}
+
+static bool runs_task(const pl_step *step) {
+    unsigned both = PL_IN_TASKS | PL_IN_RUNTIME;
+    return step->activity == PL_RUNNING && (step->flags & both) == both;
+}
+
+static bool runs_region(const pl_step *step) {
+    return (step->activity == PL_RUNNING || step->activity == PL_ASLEEP) && step->is_in_region &&
+           !(step->flags & PL_IN_RUNTIME);
 }
 
 static int meeting_rank(const pl_step *step) {
@@ -40,6 +53,24 @@ static void note_wait(moment *now, const pl_step *step) {
         now->meeting = step;
     if (now->latest_wait == NULL || step->start > now->latest_wait->start)
         now->latest_wait = step;
+    if (step->activity == PL_AT_LOCK &&
+        (now->first_at_lock == NULL || step->start < now->first_at_lock->start))
+        now->first_at_lock = step;
+}
+
+/* Workers may share a queue by waiting for it under a lock, as Rust's do. The lock costs nothing.
+ */
+static const pl_actor *find_idle_holder(const pl_sweep *sweep, const pl_step *first) {
+    if (first == NULL || first->waker == PL_NOBODY || first->waker >= sweep->threads)
+        return NULL;
+    const pl_actor *holder = &sweep->actors[first->waker];
+    return holder->step.activity == PL_AT_CONDITION && holder->step.waker != PL_NOBODY ? holder
+                                                                                       : NULL;
+}
+
+static bool waits_behind_idle_holder(const pl_step *step, const moment *now) {
+    return now->idle_holder != NULL && step->activity == PL_AT_LOCK &&
+           step->place == now->first_at_lock->place;
 }
 
 static moment survey(pl_sweep *sweep) {
@@ -50,6 +81,8 @@ static moment survey(pl_sweep *sweep) {
         now.alive += activity != PL_ENDED;
         now.sleeping += activity == PL_ASLEEP;
         now.held_up += is_held_up(activity);
+        now.in_tasks += runs_task(&actor->step);
+        now.beside_tasks += runs_region(&actor->step);
         if (activity == PL_RUNNING) {
             now.running++;
             now.working += actor->worked >= LONG_WORK;
@@ -60,6 +93,7 @@ static moment survey(pl_sweep *sweep) {
     }
     for (pl_actor *actor = sweep->actors; actor < sweep->actors + sweep->threads; actor++)
         actor->most_working = (int)pl_max(actor->most_working, now.working);
+    now.idle_holder = find_idle_holder(sweep, now.first_at_lock);
     now.idle = pl_larger(0, sweep->p - now.busy);
     return now;
 }
@@ -90,24 +124,40 @@ static bool blame_waker(pl_sweep *sweep, const pl_actor *waiter, const moment *n
     return false;
 }
 
+/* The thread that makes the tasks is what keeps the others short of them. */
+static bool has_maker_of_tasks(const moment *now) {
+    return now->in_tasks > 0 && now->beside_tasks == 1;
+}
+
+static bool shares_rest(const pl_step *step, const moment *now) {
+    if (is_held_up(step->activity))
+        return !waits_behind_idle_holder(step, now);
+    if (has_maker_of_tasks(now))
+        return runs_region(step);
+    return step->activity == (now->running + now->held_up > 0 ? PL_RUNNING : PL_ASLEEP);
+}
+
 /* Leaves each thread's share of the idle processors in its `blame`. */
 static void share_blame(pl_sweep *sweep, const moment *now) {
     pl_actor *end = sweep->actors + sweep->threads;
-    double named = now->held_up;
+    double named = 0;
+    int sharers = 0;
     for (pl_actor *actor = sweep->actors; actor < end; actor++) {
-        actor->blame += is_held_up(actor->step.activity);
-        if (actor->step.activity == PL_AT_CONDITION)
+        sharers += shares_rest(&actor->step, now);
+        if (waits_behind_idle_holder(&actor->step, now)) {
+            named += blame_waker(sweep, now->idle_holder, now);
+        } else if (is_held_up(actor->step.activity)) {
+            actor->blame++;
+            named++;
+        } else if (actor->step.activity == PL_AT_CONDITION) {
             named += blame_waker(sweep, actor, now);
+        }
     }
-    int sharers = now->running + now->held_up;
     double rest = pl_larger(0, now->idle - named),
            scale = now->idle / pl_larger(named + rest, 1e-9);
     for (pl_actor *actor = sweep->actors; actor < end; actor++) {
-        pl_activity activity = actor->step.activity;
-        if (activity == PL_RUNNING || is_held_up(activity))
+        if (shares_rest(&actor->step, now))
             actor->blame += rest / sharers;
-        else if (activity == PL_ASLEEP && sharers == 0)
-            actor->blame += rest / now->sleeping;
         actor->blame *= scale;
     }
 }
@@ -135,6 +185,8 @@ static int account_of(pl_sweep *sweep, const pl_actor *actor, const moment *now)
         cause = PL_LOSS_COMMUNICATION;
     else if (step->activity == PL_RUNNING && step->is_overhead)
         cause = PL_LOSS_OVERHEAD;
+    else if (has_maker_of_tasks(now) && runs_region(step))
+        cause = PL_LOSS_SERIAL;
     else if ((step->flags & PL_IN_TASKS) || actor->by_peers > actor->by_crowd + now->idle / 8)
         cause = PL_LOSS_DEPENDENCIES;
     else if (!(step->flags & PL_IN_SINGLE) && has_short_share(actor, now))

@@ -1,9 +1,11 @@
 /* Who is to blame for the idle processors, moment by moment. Each step costs O(threads).
  *
- * - A thread that waits for a lock or a message loses its processor there.
+ * - A thread that waits for a lock or a message loses its processor there, unless the lock's
+ *   holder waits itself.
  * - One that waits on a condition or a pipe blames the thread that will wake it, or whoever that
  *   one waits for.
  * - The other idle processors are shared among all who run or wait for a lock or a message.
+ *   While one thread makes tasks, it has the share of all who run them.
  *
  * A running thread's blame is an imbalance if others ran the same function beside it and have since
  * stopped; dependencies if it is a task, or others of its kind wait for it alone; and else serial.

@@ -100,8 +100,10 @@ int pl_close_ledger(const pl_ledger *ledger, const int *map, double least, pl_le
     }
     for (int i = 0; i < ledger->part_keys.count; i++) {
         pl_phase_part part = ledger->parts[i];
+        pl_place_loss loss = ledger->losses[part.phase];
         part.phase = mapped_account(ledger, part.phase, map, closed);
-        part.place = map[part.place];
+        if (loss.cause != PL_LOSS_OVERHEAD || loss.place != part.place)
+            part.place = map[part.place];
         pl_add_part(closed, part);
     }
     *phases = (pl_phases){closed->phases, closed->parts, closed->loss_keys.count, 0};

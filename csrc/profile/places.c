@@ -6,7 +6,7 @@
 #include "base/common.h"
 #include "profile/symbols.h"
 
-enum { MOST_LOCATIONS = 1 << 17, MOST_LINES = 4 };
+enum { MOST_LOCATIONS = 1 << 17, MOST_LINES = 4, CALL_BYTES = 5 };
 
 /* How well a frame serves as a place. */
 typedef enum { SYSTEM_MODULE, STANDARD_LIBRARY, NO_LINE, OWN_LINE } rank;
@@ -14,6 +14,11 @@ typedef enum { SYSTEM_MODULE, STANDARD_LIBRARY, NO_LINE, OWN_LINE } rank;
 struct pl_inlining {
     uint64_t caller; /* the first that was seen */
     bool is_helper;
+};
+
+struct pl_line_use {
+    int caller, thread; /* the first that were seen; no caller is PL_UNKNOWN_PLACE */
+    bool has_many_callers, has_many_threads, is_recursive;
 };
 
 typedef struct {
@@ -124,6 +129,7 @@ pl_places_seen pl_new_places(pl_arena *arena) {
                            .inlined = pl_new_index(arena, PL_MOST_PLACES),
                            .regions = pl_new_index(arena, PL_MOST_PLACES),
                            .inlinings = PL_TAKE(arena, PL_MOST_PLACES, pl_inlining),
+                           .uses = PL_TAKE(arena, PL_MOST_PLACES, pl_line_use),
                            .region_callers = PL_TAKE(arena, PL_MOST_PLACES, int),
                            .calls = pl_new_call_tree(arena)};
     if (!arena->failed)
@@ -137,6 +143,10 @@ static void note_address(pl_places_seen *seen, uint32_t module, uint32_t address
         seen->locations[count] = (pl_location){.rank = NO_LINE};
 }
 
+static bool calls_openmp(const pl_board *board, const pl_stack *stack, const pl_frame *frame) {
+    return frame > stack->frames && is_openmp(module_name(board, frame[-1].module));
+}
+
 void pl_note_stack(pl_places_seen *seen, const pl_board *board, const pl_stack *stack) {
     for (const pl_frame *frame = stack->frames; frame < stack->frames + stack->depth; frame++) {
         if (frame->function == 0 || is_system_module(module_name(board, frame->module)))
@@ -144,6 +154,8 @@ void pl_note_stack(pl_places_seen *seen, const pl_board *board, const pl_stack *
         note_address(seen, frame->module, frame->address);
         note_address(seen, frame->module, frame->function);
         note_address(seen, frame->module, frame->function - 1);
+        if (calls_openmp(board, stack, frame))
+            note_address(seen, frame->module, frame->address - CALL_BYTES);
     }
 }
 
@@ -179,11 +191,15 @@ static void add_running_lines(pl_places_seen *seen, const char *module, const pl
     }
 }
 
-static int running_place(const pl_places_seen *seen, const pl_location *location) {
+static int count_helpers(const pl_places_seen *seen, const pl_location *location) {
     const running_line *line = location->running, *last = line + location->line_count - 1;
     while (line < last && line->inlined >= 0 && seen->inlinings[line->inlined].is_helper)
         line++;
-    return line->place;
+    return (int)(line - location->running);
+}
+
+static const char *outermost_file(const pl_places_seen *seen, const pl_location *location) {
+    return seen->places[location->running[location->line_count - 1].place].file;
 }
 
 static int inlined_calls(pl_places_seen *seen, const pl_source *sources, int count) {
@@ -307,14 +323,97 @@ static const pl_frame *first_frame(const pl_board *board, const pl_stack *stack)
     return depth > 0 ? &stack->frames[stack->depth - 1] : stack->frames;
 }
 
-int pl_place_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack, bool waits) {
+typedef struct {
+    int count, places[PL_MOST_FRAMES * MOST_LINES];
+    const pl_frame *frames[PL_MOST_FRAMES * MOST_LINES];
+} own_lines;
+
+/* The user's own lines in a running stack, innermost first, as far as its task or region. */
+static void list_own_lines(const pl_places_seen *seen, const pl_board *board, const pl_stack *stack,
+                           own_lines *lines) {
+    const pl_frame *end = stack->frames + stack->depth;
+    lines->count = 0;
+    for (const pl_frame *frame = first_frame(board, stack); frame < end; frame++) {
+        bool is_no_caller = is_openmp(module_name(board, frame->module)) ||
+                            (stack->ends_in_region && frame == end - 1);
+        if (lines->count > 0 && is_no_caller)
+            break;
+        const pl_location *location = location_at(seen, frame->module, frame->address);
+        if (location->rank != OWN_LINE)
+            continue;
+        for (int i = count_helpers(seen, location); i < location->line_count; i++) {
+            lines->frames[lines->count] = frame;
+            lines->places[lines->count++] = location->running[i].place;
+        }
+    }
+}
+
+static bool recurs(const pl_stack *stack, const pl_frame *frame) {
+    const pl_frame *end = stack->frames + stack->depth - (stack->ends_in_region != 0);
+    for (const pl_frame *outer = frame + 1; outer < end; outer++)
+        if (outer->module == frame->module && outer->function == frame->function)
+            return true;
+    return false;
+}
+
+void pl_note_callers(pl_places_seen *seen, const pl_board *board, const pl_trace_event *event) {
+    own_lines lines;
+    list_own_lines(seen, board, &event->stack, &lines);
+    for (int i = 0; i < lines.count; i++) {
+        pl_line_use *use = &seen->uses[lines.places[i]];
+        use->is_recursive |= recurs(&event->stack, lines.frames[i]);
+        if (i + 1 == lines.count)
+            break;
+        if (use->caller == PL_UNKNOWN_PLACE) {
+            use->caller = lines.places[i + 1];
+            use->thread = event->thread;
+        }
+        use->has_many_callers |= use->caller != lines.places[i + 1];
+        use->has_many_threads |= use->thread != event->thread;
+    }
+}
+
+/* A line that several threads run, for several callers, does not tell one phase from another. So
+ * its time belongs to the caller, as an inlined helper's does. Returns how many lines are such. */
+static int count_shared(const pl_places_seen *seen, const own_lines *lines) {
+    int shared = 0;
+    for (; shared + 1 < lines->count; shared++) {
+        const pl_line_use *use = &seen->uses[lines->places[shared]];
+        if (!use->has_many_callers || !use->has_many_threads || use->is_recursive)
+            break;
+    }
+    return shared;
+}
+
+/* gcc gives many of its calls to OpenMP no line, so they bear that of the code before them, even if
+ * that was a helper's. */
+static int waiting_place(const pl_places_seen *seen, const pl_frame *frame, bool is_barrier) {
+    const pl_location *call = location_at(seen, frame->module, frame->address);
+    const pl_location *start = location_at(seen, frame->module, frame->function);
+    const pl_location *before = location_at(seen, frame->module, frame->address - CALL_BYTES);
+    if (start->rank == OWN_LINE && before->rank == OWN_LINE &&
+        strcmp(outermost_file(seen, call), outermost_file(seen, start)) != 0)
+        return before->running[0].place;
+    return is_barrier ? call->running[0].place : call->waiting;
+}
+
+int pl_place_of(pl_places_seen *seen, const pl_board *board, const pl_trace_event *event) {
+    const pl_stack *stack = &event->stack;
+    if (event->activity == PL_RUNNING || event->activity == PL_ASLEEP) {
+        own_lines lines;
+        list_own_lines(seen, board, stack, &lines);
+        if (lines.count > 0)
+            return lines.places[count_shared(seen, &lines)];
+    }
     const pl_frame *best = NULL;
     rank best_rank = SYSTEM_MODULE;
     for (const pl_frame *frame = first_frame(board, stack); frame < stack->frames + stack->depth;
          frame++) {
         const pl_location *location = location_at(seen, frame->module, frame->address);
+        if (location->rank == OWN_LINE && calls_openmp(board, stack, frame))
+            return waiting_place(seen, frame, event->activity == PL_AT_BARRIER);
         if (location->rank == OWN_LINE)
-            return waits ? location->waiting : running_place(seen, location);
+            return location->waiting;
         if (best == NULL || location->rank > best_rank) {
             best = frame;
             best_rank = location->rank;
@@ -332,7 +431,7 @@ static int add_frames(pl_places_seen *seen, int calls, const pl_frame *frames, i
     return calls;
 }
 
-int pl_calls_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack) {
+static int functions_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack) {
     const pl_frame *frames = stack->frames;
     if (!stack->ends_in_region || stack->depth == 0)
         return add_frames(seen, PL_NO_CALL, frames, stack->depth);
@@ -345,6 +444,15 @@ int pl_calls_of(pl_places_seen *seen, const pl_board *board, const pl_stack *sta
     else if (region >= 0)
         calls = pl_add_chain(&seen->calls, seen->region_callers[region], calls);
     return add_frames(seen, add_frames(seen, calls, body, 1), frames, outside);
+}
+
+int pl_calls_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack) {
+    int calls = functions_of(seen, board, stack);
+    own_lines lines;
+    list_own_lines(seen, board, stack, &lines);
+    for (int i = count_shared(seen, &lines) - 1; i >= 0; i--)
+        calls = pl_add_call(&seen->calls, calls, seen->places[lines.places[i]].text);
+    return calls;
 }
 
 bool pl_is_overhead(const pl_board *board, const pl_trace_event *event) {

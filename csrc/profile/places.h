@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct pl_location pl_location;
 typedef struct pl_inlining pl_inlining;
+typedef struct pl_line_use pl_line_use;
 
 typedef struct {
     pl_index texts, functions, addresses;
@@ -28,19 +29,23 @@ typedef struct {
     int resolved; /* the addresses before this one have been looked up */
     pl_index inlined, regions;
     pl_inlining *inlinings;
+    pl_line_use *uses;   /* by place */
     int *region_callers; /* the calls that last opened each OpenMP region */
     pl_call_tree calls;
 } pl_places_seen;
 
 pl_places_seen pl_new_places(pl_arena *arena);
 
-/* Stacks are noted, then all looked up at once, and then have places. */
+/* Stacks are noted, then all looked up at once, then the callers of those that run are noted, and
+ * then they have places. */
 void pl_note_stack(pl_places_seen *seen, const pl_board *board, const pl_stack *stack);
 void pl_look_up_stacks(pl_places_seen *seen, const pl_board *board, pl_stop stop);
-int pl_place_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack, bool waits);
+void pl_note_callers(pl_places_seen *seen, const pl_board *board, const pl_trace_event *event);
+int pl_place_of(pl_places_seen *seen, const pl_board *board, const pl_trace_event *event);
 
 /* The functions that a stack is in, inlined or not. A worker of an OpenMP region is also in those
- * that opened the region, once the stack of the thread that did so has been here. */
+ * that opened the region, once the stack of the thread that did so has been here. Lines whose
+ * time went to their caller come last, so that `what_if` still finds them. */
 int pl_calls_of(pl_places_seen *seen, const pl_board *board, const pl_stack *stack);
 
 /* Whether the sample was of OpenMP's or pthreads' own work. */

@@ -32,12 +32,13 @@ static const char *plain_name(char *name) {
 /* "FILE:LINE", perhaps with a discriminator after it. */
 static pl_source parse_source(char *name, char *position) {
     uint64_t symbol = pl_text_key(name);
-    pl_source source = {plain_name(name), NULL, 0, symbol};
+    pl_source source = {.name = plain_name(name), .symbol = symbol};
     char *colon = strrchr(position, ':');
     if (colon != NULL && position[0] != '?') {
         *colon = '\0';
         source.line = (int)strtol(colon + 1, NULL, 10);
         source.file = source.line > 0 ? position : NULL;
+        source.lacks_line = source.line <= 0;
     }
     return source;
 }
@@ -84,8 +85,8 @@ static const char *reader_for(const char *file, char *const *environment) {
 }
 
 /* It gets no environment but PATH, so that it asks no server for debug information. */
-void pl_look_up(const char *file, const uint32_t *addresses, int count, pl_stop stop,
-                pl_source_visitor *visit, void *context) {
+static void ask_reader(const char *file, const uint32_t *addresses, int count, pl_stop stop,
+                       pl_source_visitor *visit, void *context) {
     enum { WORD = 12, OPTIONS = 4, ROOM = 1 << 26, SECONDS = 120 };
     PL_ARENA(arena);
     const char *folders = getenv("PATH");
@@ -114,4 +115,56 @@ void pl_look_up(const char *file, const uint32_t *addresses, int count, pl_stop 
         return;
     output[command.output.length] = '\0';
     parse(output, visit, context);
+}
+
+/* LLVM gives no line to an instruction that serves several, and a hot loop may be full of them.
+ * Such a gap gets the line of the nearest code before it, among that so many bytes back. */
+static const uint32_t STEPS_BACK[] = {1, 6, 12, 24, 48, 96};
+enum { PROBES = sizeof STEPS_BACK / sizeof *STEPS_BACK };
+
+typedef struct {
+    uint32_t address;
+    uint64_t symbol;
+    bool is_filled;
+} gap;
+
+typedef struct {
+    pl_source_visitor *visit;
+    void *context;
+    gap *gaps;
+    int room, count, probed;
+} gap_search;
+
+static void note_gap(void *context, uint32_t address, const pl_source *sources, int count) {
+    gap_search *self = context;
+    self->visit(self->context, address, sources, count);
+    if (sources[0].lacks_line && address >= STEPS_BACK[PROBES - 1] && self->count < self->room)
+        self->gaps[self->count++] = (gap){address, sources[count - 1].symbol, false};
+}
+
+static void fill_gap(void *context, uint32_t address, const pl_source *sources, int count) {
+    gap_search *self = context;
+    int number = self->probed++ / PROBES;
+    if (number >= self->count)
+        return;
+    gap *open = &self->gaps[number];
+    if (!open->is_filled && address < open->address && sources[0].line > 0 &&
+        sources[count - 1].symbol == open->symbol) {
+        open->is_filled = true;
+        self->visit(self->context, open->address, sources, count);
+    }
+}
+
+void pl_look_up(const char *file, const uint32_t *addresses, int count, pl_stop stop,
+                pl_source_visitor *visit, void *context) {
+    PL_ARENA(arena);
+    gap_search search = {visit, context, PL_TAKE(&arena, count, gap), .room = count};
+    uint32_t *probes = PL_TAKE(&arena, (int64_t)count * PROBES, uint32_t);
+    if (arena.failed)
+        return;
+    ask_reader(file, addresses, count, stop, note_gap, &search);
+    for (int i = 0; i < search.count * PROBES; i++)
+        probes[i] = search.gaps[i / PROBES].address - STEPS_BACK[i % PROBES];
+    if (search.count > 0)
+        ask_reader(file, probes, search.count * PROBES, stop, fill_gap, &search);
 }

@@ -11,6 +11,7 @@ enum { PL_MOST_ADDRESSES = 8192, PL_MOST_INLINED = 64 };
 typedef struct {
     const char *name, *file; /* NULL where unknown */
     int line;
+    bool lacks_line; /* though its file is known */
     uint64_t symbol; /* tells apart functions whose plain names are the same */
 } pl_source;
 

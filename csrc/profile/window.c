@@ -14,8 +14,10 @@ typedef struct {
 } entry;
 
 /* Threads leave a barrier together, and a lock one by one. */
+enum { RECENT_SPINS = 16 };
 typedef struct {
-    double last_end;
+    double ends[RECENT_SPINS];
+    unsigned count;
     int64_t one_by_one; /* less the times that they left together */
 } spin_record;
 
@@ -60,7 +62,7 @@ static void add_entry(pl_window *self, const pl_board *board, const pl_trace_eve
     pl_step step = {.start = 1e-9 * (double)start,
                     .end = 1e-9 * (double)pl_max(start, event->end),
                     .thread = event->thread,
-                    .place = pl_place_of(self->places, board, &event->stack, waits),
+                    .place = pl_place_of(self->places, board, event),
                     .calls = waits ? PL_NO_CALL : pl_calls_of(self->places, board, &event->stack),
                     .activity = event->activity,
                     .flags = event->flags,
@@ -81,9 +83,15 @@ static int compare_entries(const void *first, const void *second) {
 
 /* A spinning thread notices its release up to a 32nd of its wait late. */
 static void note_spin(spin_record *record, double start, double end) {
-    if (start < record->last_end && end - start > 1e-3)
-        record->one_by_one += end - record->last_end > 3e-4 + (end - start) / 200 ? 1 : -1;
-    record->last_end = end;
+    double just_before = end - 3e-4 - (end - start) / 16;
+    bool left_earlier = false, left_too = false;
+    for (const double *other = record->ends; other < record->ends + RECENT_SPINS; other++) {
+        left_earlier |= *other > start && *other < just_before;
+        left_too |= *other > start;
+    }
+    if (left_too && end - start > 1e-3)
+        record->one_by_one += left_earlier ? 1 : -1;
+    record->ends[record->count++ % RECENT_SPINS] = end;
 }
 
 static void learn_from(pl_window *self, entry *next) {
@@ -118,6 +126,9 @@ static void flush(pl_window *self, const pl_board *board, int kept) {
     for (int i = self->event_count - 1; i >= 0; i--)
         if (self->events[i].stack.ends_in_region)
             pl_calls_of(self->places, board, &self->events[i].stack);
+    for (int i = 0; i < self->event_count; i++)
+        if (self->events[i].activity == PL_RUNNING)
+            pl_note_callers(self->places, board, &self->events[i]);
     for (int i = 0; i < self->event_count; i++)
         add_entry(self, board, &self->events[i]);
     self->event_count = 0;

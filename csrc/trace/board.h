@@ -61,7 +61,8 @@ typedef struct {
 
     atomic_bool in_tracer; /* where it only blocks to wait for the turn */
     bool spins;
-    bool loading; /* between `exec` and the library's start */
+    int64_t skip_start; /* its clock before it last skipped a part of its spinning */
+    bool loading;       /* between `exec` and the library's start */
     bool leaving, leaves_with_process;
     uint32_t program; /* the module last given to `exec` */
 } pl_slot;

@@ -5,6 +5,7 @@
 #include <linux/futex.h>
 
 #include "trace/teams.h"
+#include "trace/ticks.h"
 #include "trace/turns.h"
 #include "trace/wrappers.h"
 
@@ -105,6 +106,8 @@ long pl_serve_futex(const pl_call *call) {
         return wait_at(*call, operation == FUTEX_WAIT_BITSET);
     case FUTEX_WAKE:
     case FUTEX_WAKE_BITSET:
+        if (pl_self.intent.wait == PL_RUNNING)
+            pl_note_unwrapped_wake();
         pl_excuse_barrier();
         result = pl_perform(call);
         if (result < 0)

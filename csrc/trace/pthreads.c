@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "trace/kernel.h"
+#include "trace/ticks.h"
 #include "trace/wrappers.h"
 
 #define AROUND(name, wait, held_if_done)                                                           \
@@ -16,6 +17,8 @@
         pl_self.intent = before;                                                                   \
         if ((int)result == 0)                                                                      \
             pl_self.locks_held += (held_if_done);                                                  \
+        if ((held_if_done) < 0)                                                                    \
+            pl_recall_spinners();                                                                  \
         return result;                                                                             \
     }
 

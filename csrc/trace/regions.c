@@ -2,6 +2,7 @@
 #include <stdarg.h>
 
 #include "trace/teams.h"
+#include "trace/ticks.h"
 #include "trace/turns.h"
 #include "trace/wrappers.h"
 
@@ -147,6 +148,8 @@ static pl_intent begin(pl_activity wait, effect what) {
 
 static void end(pl_intent before, effect what, long result) {
     pl_self.locks_held += (what == TAKES_LOCK) - (what == FREES_LOCK);
+    if (what == FREES_LOCK)
+        pl_recall_spinners();
     if (what == OPENS_SINGLE && (char)result != 0)
         before.flags |= PL_IN_SINGLE;
     if (what == MEETS_TEAM)
@@ -212,8 +215,7 @@ AROUND(GOMP_single_start, PL_AT_BARRIER, OPENS_SINGLE)
 LOCK(GOMP_critical_start, GOMP_critical_end)
 LOCK(GOMP_critical_name_start, GOMP_critical_name_end)
 LOCK(GOMP_atomic_start, GOMP_atomic_end)
-AWAIT(GOMP_ordered_start)
-AWAIT(GOMP_ordered_end)
+LOCK(GOMP_ordered_start, GOMP_ordered_end)
 TASK(GOMP_task)
 TASK(GOMP_taskloop)
 TASK(GOMP_taskloop_ull)
@@ -234,9 +236,8 @@ BARRIER(__kmpc_end_reduce)
 AROUND(__kmpc_single, PL_AT_BARRIER, OPENS_SINGLE)
 AROUND(__kmpc_end_single, PL_AT_BARRIER, ENDS_SINGLE)
 LOCK(__kmpc_critical, __kmpc_end_critical)
-AROUND(__kmpc_critical_with_hint, PL_AT_LOCK, PLAIN)
-AWAIT(__kmpc_ordered)
-AWAIT(__kmpc_end_ordered)
+AROUND(__kmpc_critical_with_hint, PL_AT_LOCK, TAKES_LOCK)
+LOCK(__kmpc_ordered, __kmpc_end_ordered)
 AWAIT(__kmpc_doacross_wait)
 TASK(__kmpc_omp_task)
 TASK(__kmpc_omp_task_with_deps)

@@ -50,6 +50,7 @@ typedef struct {
     uint64_t random;
     uint64_t registers; /* a digest from the last tick */
     int64_t spin_start, last_yield;
+    int64_t last_sample; /* on the thread's own CPU time */
 
     pl_mask pretended;     /* those of the tracer's signals that the program believes blocked */
     volatile int deferred; /* a signal of the program's that came while in the tracer */

@@ -63,6 +63,9 @@ static bool stands_still(const ucontext_t *context) {
     return is_same;
 }
 
+/* The latest clock to which a thread of this process has skipped at a lock. */
+static int64_t skipped_to;
+
 /* A thread that says that it waits need not be run all the while: it skips a 32nd of its wait so
  * far. One that only seems to wait skips nothing, so that its time is right either way. */
 static void spin(bool may_skip, bool is_same_wait) {
@@ -76,8 +79,26 @@ static void spin(bool may_skip, bool is_same_wait) {
     slot->span_cpu = 0;
     pl_self.burst = 0;
     int64_t skip = (slot->clock - pl_self.spin_start) / 32;
+    slot->skip_start = slot->clock;
     if (may_skip)
         slot->clock += skip < 2 * PL_MILLISECOND ? skip : 2 * PL_MILLISECOND;
+    if (pl_self.intent.wait == PL_AT_LOCK && slot->clock > skipped_to)
+        skipped_to = slot->clock;
+}
+
+void pl_recall_spinners(void) {
+    if (!pl_self.in_program || pl_self.slot->clock >= skipped_to || !pl_enter())
+        return;
+    pl_board *board = pl_the_board;
+    int64_t now = pl_self.slot->clock;
+    skipped_to = 0;
+    pl_lock_board(board);
+    for (pl_slot *slot = board->slots; slot < board->slots + board->slots_used; slot++)
+        if (slot->state == PL_SLOT_READY && slot->spins && slot->clock > now)
+            slot->clock = slot->skip_start > now ? slot->skip_start : now;
+    pl_unlock_board(board);
+    pl_take_turn();
+    pl_leave();
 }
 
 #define BETWEEN_YIELDS (10 * PL_MICROSECOND)
@@ -86,7 +107,24 @@ static bool is_between_yields(void) {
     return pl_self.slot->spins && pl_self.slot->cpu - pl_self.last_yield < BETWEEN_YIELDS;
 }
 
+static int64_t samples;
+
+/* A thread that frees a lock just after a tick took its turn has only just taken it. If that is
+ * common, the lock is taken far more often than turns pass, and most of its queue goes unseen. */
+void pl_note_unwrapped_wake(void) {
+    enum { ENOUGH = 8 };
+    static int64_t just_after_tick;
+    if (pl_self.slot->cpu - pl_self.last_sample > 4 * PL_MICROSECOND)
+        return;
+    pl_self.last_sample = 0;
+    if (++just_after_tick >= ENOUGH && just_after_tick * pl_the_board->p > samples &&
+        just_after_tick * 16 > samples)
+        pl_the_board->loose = true;
+}
+
 static void sample(void) {
+    samples++;
+    pl_self.last_sample = pl_self.slot->cpu;
     pl_stop_spinning();
     pl_capture_stack(&pl_self.sample);
     pl_append_region(&pl_self.sample);

@@ -16,4 +16,11 @@ void pl_drop_tick(void);
 void pl_serve_tick(const ucontext_t *context);
 void pl_serve_yield(const ucontext_t *context);
 
+/* A futex is woken where no wrapper has taken a turn, as in libc's `rand` or Rust's Mutex. */
+void pl_note_unwrapped_wake(void);
+
+/* After a lock is freed: those who spin must not have skipped past that moment, or each handover
+ * would leave the lock idle, and the longest waits would be passed over. */
+void pl_recall_spinners(void);
+
 #endif

@@ -33,6 +33,26 @@ describe("pl.trace #unsanitized", function()
     end
   end)
 
+  it("names a loop's imbalance after its pragma", function()
+    local program = planted.build("long_loop.c")
+    local trace = assert(pl.trace { command = { program }, p = 8 })
+    local loss, line = trace.losses[1], planted.mark("long_loop.c")
+    assert.same({ "imbalance", line }, { loss.cause, loss.line })
+    support.close(2 * 35e-3, trace:what_if({ place = loss.place }).gain, 0.2)
+  end)
+
+  it("speeds up a helper's line for all its callers", function()
+    local program = planted.build("helper.c")
+    local trace = assert(pl.trace { command = { program }, p = 8, env = { SCALE = 0.2 } })
+    local gain = 0
+    for line = 12, 14 do
+      gain = gain + trace:what_if({ place = "helper.c:" .. line, speedup = 2 }).gain
+    end
+    support.close(0.2e-3 * 380 / 2, gain, 0.2)
+    local at_call = trace:what_if { place = trace.losses[1].place, speedup = 2 }
+    support.close(0.2e-3 * 300 / 2, at_call.gain, 0.2)
+  end)
+
   it("runs a command as pl.measure does", function()
     local dir <close> = support.folder()
     for _, counted in ipairs { "threads", "processes" } do

@@ -69,6 +69,19 @@ describe("a trace #unsanitized", function()
     end
   end
 
+  for name, argument in pairs { pthreads = false, ["the program's own"] = "flag" } do
+    it("finds a queue at a spinning lock of " .. name, function()
+      local trace = trace_of({ planted.build("spin_lock.c"), argument or nil }, 16)
+      assert.is_true(planted.is_found(trace, "spin_lock.c"))
+    end)
+  end
+
+  it("doubts a lock inside libc that is taken between turns", function()
+    local trace = trace_of({ planted.build("random.c") }, 8)
+    assert.equal("fine_grained", trace.doubts[1].kind)
+    assert.is_true(trace.high > trace.work)
+  end)
+
   it("gives a module and an offset where there are no symbols", function()
     local trace = trace_of({ planted.build("serial.c", "stripped") }, 8)
     assert.matches("^serial%-stripped%+0x%x+$", first_place(trace).place)

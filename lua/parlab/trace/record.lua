@@ -1,7 +1,7 @@
 -- What a trace holds, as plain data: made from the tracer's answer, and checked when it is read.
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
-local files = require "parlab.base.files"
+local sources = require "parlab.trace.sources"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
@@ -62,34 +62,13 @@ record.ORDER = { "format", "version", "cause", "share", "place", table.unpack(re
 
 local CAUSES = { "serial", "imbalance", "lock", "dependencies", "communication", "overhead" }
 local SPAN_FIELDS = { "thread", "start", "finish", "place", "busy" }
-local MOST_SOURCE_BYTES = 200
-
----@param place parlab.TracePlace
----@param sources table<string, string> the files that were read so far
----@return string?
-local function source_line(place, sources)
-  local file = place.file
-  if not (file and place.line and core.text.file_identity(file)) then
-    return nil
-  end
-  sources[file] = sources[file] or files.read(file) or ""
-  local number = 0
-  for line in sources[file]:gmatch("([^\n]*)\n?") do
-    number = number + 1
-    if number == place.line then
-      local words = table.concat(text.words(line:sub(1, MOST_SOURCE_BYTES)), " ")
-      return words ~= "" and text.valid_utf8(words) or nil
-    end
-  end
-end
 
 ---@param raw parlab.RawTrace
 ---@return parlab.TraceLoss[]
 local function to_losses(raw)
-  local losses, sources = {}, {}
+  local losses = {}
   for i, loss in ipairs(raw.losses) do
     local place = raw.places[loss.place] --[[@as parlab.TracePlace]]
-    place.source = place.source or source_line(place, sources)
     losses[i] = tables.update({ cause = loss.cause, share = math.min(loss.share, 1) }, place)
   end
   return losses
@@ -123,6 +102,7 @@ end
 ---@param point parlab.CommandPoint
 ---@return parlab.TraceRecord
 function record.from_raw(raw, command, point)
+  sources.add(raw)
   local time = raw.time --[[@as number]]
   return {
     name = command.name,
