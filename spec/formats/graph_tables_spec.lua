@@ -179,3 +179,33 @@ describe("the option costs", function()
     )
   end)
 end)
+
+describe("what a table's tasks need", function()
+  it("is read from the columns of cores, memory and pools", function()
+    local found = listing(
+      "task;cost;CPUs;Memory (GiB);Pool;Pool depth\na;2;4;1,5;db;\nb;2;;512 MB;db;1\nc;1;1;-;;\n"
+    )
+    assert.same({ 4, nil, 1 }, found.cores)
+    assert.same({ 1.5 * 2 ^ 30, 512e6 }, found.memory)
+    assert.same({ { "db", "db" }, { db = 1 } }, { found.pool, found.depths })
+    assert.same({ 3e6 }, listing("task,cost,mem_mb\na,1,3").memory)
+    assert.same({}, listing("task,memory,after\na,3,", { cost = "memory" }).memory)
+  end)
+
+  it("comes with a table of costs too", function()
+    local dir <close> = support.folder()
+    local costs = dir("costs.csv", "task,cost,cores\na,1,\nb,1,2\n")
+    assert.same({ nil, 2 }, listing("from,to\na,b", { costs = costs }).cores)
+  end)
+
+  it("is refused by its line if it makes no sense", function()
+    for cells, message in pairs {
+      ["cores\na,1,many"] = "line 2: the number of cores must be",
+      ["memory\na,1,3 parsecs"] = "line 2: the memory must be",
+      ["pool\na,1,db"] = 'line 2: the pool "db" needs its depth',
+      ["pool,pool_depth\na,1,db,1\nb,1,db,2"] = 'line 3: the pool "db" has the depths 1 and 2',
+    } do
+      refused(message, "task,cost," .. cells)
+    end
+  end)
+end)

@@ -116,4 +116,18 @@ function amounts.count(draft, written, place, what)
   return draft:refuse(place, template, what, MOST_CORES, text.quote(written))
 end
 
+---Gives a pool its depth, on which all its tasks must agree.
+---@param draft parlab.GraphDraft
+---@param pool string
+---@param written string
+---@param place any
+function amounts.set_depth(draft, pool, written, place)
+  local depth = amounts.count(draft, written, place, "depth of a pool")
+  if depth ~= (draft.depths[pool] or depth) then
+    local template = "the pool %s has the depths %d and %d"
+    draft:refuse(place, template, text.quote(pool), draft.depths[pool], depth)
+  end
+  draft.depths[pool] = depth
+end
+
 return amounts

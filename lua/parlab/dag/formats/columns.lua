@@ -1,6 +1,7 @@
 -- What the headings of a table say about its columns.
 local headings = require "parlab.base.table.headings"
 local quantity = require "parlab.base.quantity"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local columns = {}
@@ -25,6 +26,14 @@ local HEADINGS = {
   target = "target", -- as in a makefile
 }
 
+-- What a task needs. Alone, these make no row a heading.
+local NEEDS = {
+  cores = "cores ncores numcores corecount cpus ncpus numcpus threads nthreads processors procs",
+  memory = "memory mem ram peakmemory maxmemory memorybytes maxrss",
+  pool = "pool",
+  pool_depth = "pooldepth poolsize",
+}
+
 -- Words that a heading may add to one of those.
 local FILLER = text.set "task tasks node job id ids name in estimated immediate"
 local PROCESSOR = text.set "p proc processor cpu cost"
@@ -41,6 +50,10 @@ local PROCESSOR = text.set "p proc processor cpu cost"
 ---@field cost? integer
 ---@field after? integer
 ---@field before? integer
+---@field cores? integer
+---@field memory? integer
+---@field pool? integer
+---@field pool_depth? integer
 ---@field processors? integer[] columns such as P1 and P2, in place of `cost`
 
 ---@param heading string
@@ -60,10 +73,19 @@ local function keys_of(heading)
   return unit and "time" or table.concat(whole), table.concat(core)
 end
 
+---@param heading string
+---@return string unit such as "gb" in "Memory (GB)" or "mem_gb"; empty without one
+---@return string rest
+function columns.unit_of_size(heading)
+  local rest, unit = heading:sub(1, 200):lower():match("^(.*)%f[%a]([kmgtp]i?b?)%A*$")
+  return unit or "", rest or heading
+end
+
 ---@param names string[]
----@return table<string, integer> found the best column for each role of HEADINGS
+---@param roles table<string, string> the headings of each
+---@return table<string, integer> found the best column for each role
 ---@return integer[] processors
-local function match(names)
+local function match(names, roles)
   local by_key, processors, found = {}, {}, {}
   for column, name in ipairs(names) do
     local whole, core = keys_of(name)
@@ -73,7 +95,7 @@ local function match(names)
       table.insert(processors, column)
     end
   end
-  for role, keys in pairs(HEADINGS) do
+  for role, keys in pairs(roles) do
     for key in keys:gmatch("%S+") do
       found[role] = found[role] or by_key[key]
     end
@@ -81,12 +103,22 @@ local function match(names)
   return found, processors
 end
 
+---@param roles parlab.GraphColumns
+---@param names string[]
+local function add_needs(roles, names)
+  local without_units = {}
+  for column, name in ipairs(names) do
+    without_units[column] = column == roles.cost and "" or select(2, columns.unit_of_size(name))
+  end
+  tables.update(roles, (match(without_units, NEEDS)))
+end
+
 ---@param names string[]
 ---@param cost? integer the column that the option cost names
 ---@return parlab.GraphColumns? columns nil if these head no edge list and no task table
 ---@return boolean is_familiar whether any of them is a known heading
 function columns.read(names, cost)
-  local found, processors = match(names)
+  local found, processors = match(names, HEADINGS)
   -- Beside names and lists, a column of numbers holds the ids.
   local number = (found.task or found.name) and found.after and found.number
   found.id = found.id or found.outline or number
@@ -111,6 +143,7 @@ function columns.read(names, cost)
     roles.processors = processors
   end
   if task and (roles.cost or roles.after or roles.before or roles.processors) then
+    add_needs(roles, names)
     return roles, true
   end
   return nil, next(found) ~= nil

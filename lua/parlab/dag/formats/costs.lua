@@ -68,6 +68,9 @@ local function override(draft, given, path)
       or draft.labels[task] and given.numbers[label:match("%S+")]
     if row then
       used[row] = true
+      for _, need in ipairs { "cores", "memory", "pool" } do
+        draft[need][task] = given[need][row] or draft[need][task]
+      end
     end
     if row and given.costs[row] then
       draft.costs[task] = given.costs[row]
@@ -79,6 +82,7 @@ local function override(draft, given, path)
       errors.fail("%s has costs for %d processors, not %d", path, given.processors, #list)
     end
   end
+  tables.update(draft.depths, given.depths)
   local unused = tables.filter(given.names, function(_, row)
     return not used[row]
   end)

@@ -99,12 +99,7 @@ local function read_needs(draft, node, value)
     end
     local position = pool and node.pool_depth[task]
     if pool and value(position) then
-      local depth = amounts.count(draft, value(position) or "", position, "depth of a pool")
-      if depth ~= (draft.depths[pool] or depth) then
-        local template = "the pool %s has the depths %d and %d"
-        draft:refuse(position, template, text.quote(pool), draft.depths[pool], depth)
-      end
-      draft.depths[pool] = depth
+      amounts.set_depth(draft, pool, value(position) or "", position)
     end
     draft.pool[task] = pool
   end

@@ -114,13 +114,17 @@ end
 ---@field costs string[] those of several columns follow each other
 ---@field parents any[] in threes: a task, a line, and the cell that lists its parents
 ---@field children any[] the same
+---@field needs table<string, string[]> by role, for those that have a column
 
 ---@param rows parlab.GraphRows
 ---@param cost_columns integer[]
 ---@return parlab.TaskCells
 local function read_rows(rows, cost_columns)
   local draft, at = rows.draft, rows.columns
-  local found = { lines = {}, outline = {}, costs = {}, parents = {}, children = {} }
+  local found = { lines = {}, outline = {}, costs = {}, parents = {}, children = {}, needs = {} }
+  for _, role in ipairs { "cores", "memory", "pool", "pool_depth" } do
+    found.needs[role] = at[role] and {}
+  end
   local lists = { [at.after or "none"] = found.parents, [at.before or "none"] = found.children }
   rows:each(function(row, line)
     -- A list in the last column needs no quotes.
@@ -136,6 +140,10 @@ local function read_rows(rows, cost_columns)
     draft.labels[task] = row[at.label] ~= "" and row[at.label] or nil
     for _, column in ipairs(cost_columns) do
       found.costs[#found.costs + 1] = row[column] or ""
+    end
+    for role, written in pairs(found.needs) do
+      local cell = row[at[role]] or ""
+      written[task] = cells.is_missing(cell) and (written[task] or "") or cell
     end
     for column, list in pairs(lists) do
       if row[column] then
@@ -161,6 +169,49 @@ local function read_costs(rows, cost_columns, found)
     elseif not cells.is_missing(found.costs[task]) then
       draft.costs[task] = amounts.cost(draft, found.costs[task], line, notation)
     end
+  end
+end
+
+---@param rows parlab.GraphRows
+---@param written string[] by task
+---@param lines integer[]
+local function read_memory(rows, written, lines)
+  local draft, column = rows.draft, rows.columns.memory
+  local digits = rows:notation("memory", column, written).digits
+  local usual_unit = columns.unit_of_size(rows.names[column])
+  for task, cell in ipairs(written) do
+    if cell ~= "" then
+      local number, unit = cell:match("^(.*[%d.]) *(%a*)$")
+      local count = number and (digits and digits(number, lines[task]) or tonumber(number))
+      local size = count and quantity.bytes("1" .. (unit ~= "" and unit or usual_unit))
+      draft.memory[task] = amounts.check(draft, size and count * size, cell, lines[task], "memory")
+    end
+  end
+end
+
+---@param rows parlab.GraphRows
+---@param found parlab.TaskCells
+local function read_needs(rows, found)
+  local draft, needs, lines = rows.draft, found.needs, found.lines
+  for task, cell in ipairs(needs.cores or {}) do
+    if cell ~= "" and tonumber(cell) ~= 0 then -- a milestone has none
+      draft.cores[task] = amounts.count(draft, cell, lines[task], "number of cores")
+    end
+  end
+  for task, pool in ipairs(needs.pool or {}) do
+    draft.pool[task] = pool ~= "" and pool or nil
+    if pool ~= "" and needs.pool_depth and needs.pool_depth[task] ~= "" then
+      amounts.set_depth(draft, pool, needs.pool_depth[task], lines[task])
+    end
+  end
+  for task, line in ipairs(lines) do
+    local pool = draft.pool[task]
+    if pool and not draft.depths[pool] then
+      draft:refuse(line, "the pool %s needs its depth in a column pool_depth", text.quote(pool))
+    end
+  end
+  if needs.memory then
+    read_memory(rows, needs.memory, lines)
   end
 end
 
@@ -255,6 +306,7 @@ local function read_tasks(rows)
   if cost_columns[1] then
     read_costs(rows, cost_columns, found)
   end
+  read_needs(rows, found)
   if found.children[1] then -- a table with both lists states each edge twice
     draft:merge_repeated_edges()
   end
