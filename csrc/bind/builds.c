@@ -12,6 +12,7 @@
 #include "dag/as_built.h"
 #include "lua/interrupt.h"
 #include "lua/results.h"
+#include "recorder/log.h"
 
 #define METATABLE "parlab.recorder_files"
 
@@ -42,7 +43,7 @@ static int open_recorder(lua_State *L) {
         luaL_setfuncs(L, methods, 0);
     }
     lua_setmetatable(L, -2);
-    files[LOG] = memfd_create("parlab-build", MFD_CLOEXEC);
+    files[LOG] = memfd_create(PL_BUILD_LOG_NAME, MFD_CLOEXEC);
     files[LIBRARY] = files[LOG] >= 0 ? open(library, O_RDONLY | O_CLOEXEC) : -1;
     char path[PATH_MAX];
     if (files[LIBRARY] < 0 || realpath(library, path) == NULL) {

@@ -69,7 +69,7 @@ static int open_stream(const pl_tail *tail, struct pollfd *ours, int *theirs) {
 }
 
 /* A child inherits the affinity of the thread that starts it. */
-static int spawn_confined(child *self, const int streams[3]) {
+static int spawn_confined(child *self, const pl_files *files) {
     const pl_command *command = self->command;
     cpu_set_t unconfined;
     if (command->confine > 0) {
@@ -83,7 +83,7 @@ static int spawn_confined(child *self, const int streams[3]) {
     self->start = pl_clock();
     int failure = program == NULL ? ENOENT
                                   : pl_spawn(program, command->arguments, command->environment,
-                                             streams, &self->tree.leader);
+                                             files, &self->tree.leader);
     if (command->confine > 0)
         pl_unbind_thread(&unconfined);
     return failure;
@@ -104,15 +104,15 @@ static int launch(child *self) {
     int failure = open_stream(&self->command->output, &self->watched[OUTPUT], &streams[1]);
     if (failure == 0)
         failure = open_stream(&self->command->errors, &self->watched[ERRORS], &streams[2]);
-    int given[3];
+    pl_files given = {.keeps_others = self->command->passes_streams};
     for (int fd = 0; fd < 3; fd++) {
         bool is_passed = self->command->passes_streams && streams[fd] < 0 && is_inherited(fd);
-        given[fd] = is_passed ? fd : streams[fd];
+        given.streams[fd] = is_passed ? fd : streams[fd];
     }
     if (self->command->output_to_errors)
-        given[1] = given[2];
+        given.streams[1] = given.streams[2];
     if (failure == 0)
-        failure = spawn_confined(self, given);
+        failure = spawn_confined(self, &given);
     close_if_open(&streams[1]);
     close_if_open(&streams[2]);
     if (failure != 0)

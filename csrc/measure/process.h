@@ -31,7 +31,7 @@ typedef struct {
     double timeout;           /* seconds; may be infinite */
     pl_stop stop;
     pl_tail output, errors;
-    bool passes_streams;   /* it has our standard input, and those of our outputs without room */
+    bool passes_streams;   /* it has the files that we inherited, but for outputs with room */
     bool output_to_errors; /* then its standard output is our standard error */
     pl_attendant attendant;
     pl_wait_log *waits;      /* with one, the whole tree's waits and CPU time are measured */

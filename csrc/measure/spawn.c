@@ -32,21 +32,22 @@ const char *pl_find_program(const char *name, char *const *environment, char pat
     }
 }
 
-static int add_streams(posix_spawn_file_actions_t *actions, const int streams[3]) {
+static int add_files(posix_spawn_file_actions_t *actions, const pl_files *files) {
+    const int *streams = files->streams;
     int failure = 0;
     for (int fd = 0; fd < 3 && failure == 0; fd++)
         failure = streams[fd] < 0
                       ? posix_spawn_file_actions_addopen(actions, fd, "/dev/null", O_RDWR, 0)
                       : posix_spawn_file_actions_adddup2(actions, streams[fd], fd);
 #if __GLIBC__ * 100 + __GLIBC_MINOR__ >= 234
-    if (failure == 0)
+    if (failure == 0 && !files->keeps_others)
         failure = posix_spawn_file_actions_addclosefrom_np(actions, 3);
 #endif
     return failure;
 }
 
 int pl_spawn(const char *program, char *const *arguments, char *const *environment,
-             const int streams[3], pid_t *pid) {
+             const pl_files *files, pid_t *pid) {
     sigset_t none, all;
     sigemptyset(&none);
     sigfillset(&all);
@@ -59,7 +60,7 @@ int pl_spawn(const char *program, char *const *arguments, char *const *environme
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    int failure = add_streams(&actions, streams);
+    int failure = add_files(&actions, files);
     if (failure == 0)
         failure = posix_spawn(pid, program, &actions, &attributes, arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
@@ -93,7 +94,7 @@ int pl_start_watchdog(pl_watchdog *watchdog) {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
     int failure = pl_spawn(arguments[0], arguments, (char *const[]){NULL},
-                           (int[]){ends[1], ends[1], -1}, &watchdog->pid);
+                           &(pl_files){.streams = {ends[1], ends[1], -1}}, &watchdog->pid);
     close(ends[1]);
     if (failure != 0) {
         close(ends[0]);

@@ -4,15 +4,22 @@
 #define PL_MEASURE_SPAWN_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* Looks a name without a slash up in the PATH of `environment`. NULL if it is not there. */
 const char *pl_find_program(const char *name, char *const *environment, char path[PATH_MAX]);
 
-/* Starts a program as the leader of a new session, with default signal handling and no open files
- * but `streams` as its standard three; -1 stands for /dev/null. Returns 0 or an errno value. */
+/* The open files of a new program. */
+typedef struct {
+    int streams[3];    /* its standard three; -1 stands for /dev/null */
+    bool keeps_others; /* those of ours that are not closed on exec, such as make's job slots */
+} pl_files;
+
+/* Starts a program as the leader of a new session, with default signal handling. Returns 0 or an
+ * errno value. */
 int pl_spawn(const char *program, char *const *arguments, char *const *environment,
-             const int streams[3], pid_t *pid);
+             const pl_files *files, pid_t *pid);
 
 void pl_signal_session(pid_t session, int signal);
 

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -33,6 +34,21 @@ int64_t pl_nanoseconds_on(clockid_t clock) {
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
+/* A daemon can outlive parlab, whose process number then goes to another program and its files. */
+static bool is_log_there(void) {
+    static const char START[] = "/memfd:" PL_BUILD_LOG_NAME;
+    char name[sizeof START - 1];
+    return readlink(log_path, name, sizeof name) == (ssize_t)sizeof name &&
+           memcmp(name, START, sizeof name) == 0;
+}
+
+/* Writing beyond a recipe's `ulimit -f` would kill the process. */
+static bool has_room(int file, size_t bytes) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
+           (rlim_t)lseek(file, 0, SEEK_END) + bytes <= limit.rlim_cur;
+}
+
 /* The file is opened each time, so that the program never sees a descriptor that is not its own.
  * One call of writev keeps the event in one piece. */
 void pl_log_event(const pl_event *event) {
@@ -50,12 +66,13 @@ void pl_log_event(const pl_event *event) {
                           event->kind, (int)getpid(), event->time, numbers[0], numbers[1],
                           numbers[2], numbers[3], bytes);
     pieces[0] = (struct iovec){line, (size_t)length};
-    int file = open(log_path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (file >= 0) {
+    int file = is_log_there() ? open(log_path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (file >= 0 && has_room(file, (size_t)length + bytes)) {
         while (writev(file, pieces, 1 + PL_EVENT_PARTS) < 0 && errno == EINTR)
             continue;
-        close(file);
     }
+    if (file >= 0)
+        close(file);
     errno = former_errno;
 }
 

@@ -13,9 +13,10 @@
 #include <sys/uio.h>
 #include <time.h>
 
+#define PL_BUILD_LOG_NAME "parlab-build"
 #define PL_STEP_SETTING "PARLAB_BUILD_STEP="
 
-enum { PL_EVENT_NUMBERS = 4, PL_EVENT_PARTS = 3, PL_STEP_BYTES = 64 };
+enum { PL_EVENT_NUMBERS = 4, PL_EVENT_PARTS = 4, PL_STEP_BYTES = 64 };
 
 typedef struct {
     const char *kind;

@@ -38,6 +38,7 @@ static void before_opening(void) {
     if (stage == STARTING && starting_directory != NULL) {
         stage = READING;
         gmk_eval("export " PL_TARGET_VARIABLE " = $(value @)$(if $(value %),($(value %)))", NULL);
+        gmk_eval("export " PL_SOURCE_VARIABLE " = $(value <)", NULL);
     }
 }
 

@@ -56,6 +56,7 @@ typedef struct {
     pl_event event;
     char setting[PL_STEP_BYTES];
     const char *subject; /* make's target, or ninja's command */
+    const char *source;  /* the first prerequisite of make's rule */
 } command;
 
 static size_t room_for_environment(char *const *environment) {
@@ -67,7 +68,8 @@ static size_t room_for_environment(char *const *environment) {
 
 /* Makes `copy` the command's environment, in which its step has a name of its own. */
 static void prepare(command *self, char *const *arguments, char *const *given, char **copy) {
-    *self = (command){.event = {.kind = "spawn", .time = pl_event_time()}, .subject = ""};
+    *self =
+        (command){.event = {.kind = "spawn", .time = pl_event_time()}, .subject = "", .source = ""};
     self->event.numbers[0] = pl_nanoseconds_on(tool_clock);
     self->event.numbers[1] = pl_thread_waits(tool_in_proc);
     (void)snprintf(self->setting, sizeof self->setting, PL_STEP_SETTING "%d.%" PRId64, (int)tool,
@@ -77,6 +79,8 @@ static void prepare(command *self, char *const *arguments, char *const *given, c
     for (; *given != NULL; given++) {
         if (starts_with(*given, PL_TARGET_VARIABLE "="))
             self->subject = strchr(*given, '=') + 1;
+        else if (starts_with(*given, PL_SOURCE_VARIABLE "="))
+            self->source = strchr(*given, '=') + 1;
         else if (!starts_with(*given, PL_STEP_SETTING))
             *copy++ = *given;
     }
@@ -92,6 +96,7 @@ static void log_spawn(const command *self, pid_t child) {
     event.parts[0] = pl_event_text(self->setting + strlen(PL_STEP_SETTING));
     event.parts[1] = pl_event_text(getcwd(folder, sizeof folder) != NULL ? folder : "");
     event.parts[2] = pl_event_text(self->subject);
+    event.parts[3] = pl_event_text(self->source);
     pl_log_event(&event);
 }
 

@@ -42,10 +42,27 @@ describe("a recorded make #unsanitized", function()
       "make one all"
     )
     assert.equal("source>one source>use one>use", order(graph, words "source one use"))
-    assert.equal("a>a b a>twice source>twice", order(graph, { "a", "a b", "source", "twice" }))
+    assert.equal("a>a b a>twice", order(graph, { "a", "a b", "source", "twice" }))
     for _, name in ipairs { "it's", "c: d", "é", "lib.a(m.o)", "a b" } do
       assert.equal(name .. ">all", order(graph, { name, "source", "all" }):match("^.->all"))
     end
+  end)
+
+  it("takes the rules of a target with double colons one after another", function()
+    local graph = record "all:: p q ; @true\nall:: r\nall:: s ; @true\np q r s: ; @true\n"
+    local timed = builds.costing(graph, { p = 1, q = 1, all = 2, r = 4, s = 8, ["all (2)"] = 16 })
+    assert.same({ 31, 31 }, { timed:as_built(8), timed:span() })
+  end)
+
+  it("does not kill a process whose files are limited in size", function()
+    assert.truthy(record "all: ; @ulimit -f 0; env true")
+  end)
+
+  it("writes to no other file that has come to have the path of its log", function()
+    local dir <close> = support.folder()
+    dir("Makefile", "all: ; @PARLAB_BUILD_LOG=/proc/self/fd/7 env /bin/true 7>other\n")
+    assert(builds.run(dir, "make"))
+    assert.equal("", support.read(dir "other"))
   end)
 
   it("puts a recursive make in the place of its recipe", function()

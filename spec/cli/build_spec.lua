@@ -31,6 +31,15 @@ describe("parlab build #unsanitized", function()
     assert.same(answer, (json.decode(again.out)))
   end)
 
+  it("passes open files on, such as the job slots of a make above it", function()
+    local dir <close> = support.folder()
+    dir("inner", "all: ; @echo $(filter -j%,$(MAKEFLAGS)) >jobs\n")
+    local inner = support.parlab_command("build", "--", "make", "-f", "inner")
+    dir("Makefile", "all: ; +" .. inner:gsub("%$", "$$") .. "\n")
+    local run = support.shell(("%s; cd %s && make -j3"):format(builds.RESET, dir.path))
+    assert.same({ "", "-j3\n" }, { run.err, support.read(dir "jobs") })
+  end)
+
   it("passes a failure's status on, and answers nothing", function()
     local dir <close> = support.folder()
     dir("Makefile", "all: ; @false\n")
@@ -79,7 +88,7 @@ describe("the verdict of parlab dag #unsanitized", function()
         .. "instead of 4.00 s, the whole would take 1.00 s, 80% less. A better order would take "
         .. "4.00 s, 20% less. Before 1.12, ninja starts steps in the order of its manifest: put "
         .. "what leads to c first. 2 cores are worth having: in a better order it then takes "
-        .. "4.00 s, and more would gain under 5%. As it is built, that takes 3.",
+        .. "4.00 s, and more would gain under 5%. The present order needs 3 cores.",
       (verdict("build a: t\nbuild b: t\nbuild c: t\n", "a=1 b=1 c=4", 2))
     )
   end)

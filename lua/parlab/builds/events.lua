@@ -15,6 +15,7 @@ local events = {}
 ---@field pid? integer
 ---@field folder? string
 ---@field subject? string make's target, or ninja's command; empty for a $(shell)
+---@field source? string the first prerequisite of make's rule
 ---@field tool_ran? number the tool's own times, up to the start of this command
 ---@field tool_waited? number
 ---@field lead? parlab.Usage what its tool used since the step before
@@ -64,6 +65,7 @@ end
 function HANDLERS.spawn(reader, event)
   local command, run = reader:command(event.parts[1]), reader.runs[event[4]]
   command.start, command.folder, command.subject = event.time, event.parts[2], event.parts[3]
+  command.source = event.parts[4]
   command.tool_ran, command.tool_waited = event[1] * NANOSECOND, event[2] * NANOSECOND
   command.pid, reader.running[event[3]] = event[3], command
   table.insert(run and run.commands or {}, command)

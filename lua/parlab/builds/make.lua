@@ -4,8 +4,7 @@ local read_arguments = require "parlab.builds.arguments"
 local tables = require "parlab.base.tables"
 local targets = require "parlab.dag.builds.targets"
 
--- No file has this name. Before 4.4, .WAIT is a target like any other.
-local WAIT = "\0"
+local WAIT = make_rules.WAIT
 
 ---@class parlab.MakeItem: parlab.MakeRule
 ---@field step? table its target, if its recipe ran
@@ -20,13 +19,26 @@ local function item_named(rules, name)
   return rules[name]
 end
 
+---The rules of a target with double colons are told apart by their first prerequisites.
+---@param command parlab.RecordedCommand
+---@param rules table<string, parlab.MakeItem>
+---@return parlab.MakeItem
+local function item_of(command, rules)
+  local last = item_named(rules, command.subject)
+  local item = last ---@type parlab.MakeRule?
+  while item and item.source ~= command.source do
+    item = item.earlier
+  end
+  return item --[[@as parlab.MakeItem?]] or last
+end
+
 ---@param recorded parlab.RecordedRun
 ---@param rules table<string, parlab.MakeItem>
 ---@return parlab.MakeItem[] ran in the order of their starts
 local function assign_commands(recorded, rules)
   local ran = {}
   for _, command in ipairs(recorded.commands) do
-    local item = command.subject ~= "" and item_named(rules, command.subject)
+    local item = command.subject ~= "" and item_of(command, rules)
     if item and not item.step then
       item.step = { commands = {}, is_recursive = make_rules.is_recursive(item.recipe) }
       table.insert(ran, item)
@@ -157,7 +169,7 @@ return function(recorded)
   for name in pairs(reached) do
     local item = rules[name]
     if item.recipe:find("%S") and not (item.step or item.is_phony or item.made_with) then
-      table.insert(up_to_date, name)
+      table.insert(up_to_date, item.name)
     end
   end
   local jobs = read_arguments(recorded.arguments, "CEIOWfjlo").j

@@ -5,12 +5,17 @@ local text = require "parlab.base.text"
 
 local make_rules = {}
 
+-- No file has this name. Before 4.4, .WAIT is a target like any other.
+make_rules.WAIT = "\0"
+
 ---@class parlab.MakeRule
 ---@field name string
 ---@field prerequisites string[] with any ".WAIT"
 ---@field siblings string[] what its recipe also makes
----@field recipe string
+---@field recipe string with those of the earlier rules
 ---@field is_phony? boolean
+---@field earlier? parlab.MakeRule with double colons, the rule before it for the same target
+---@field source? string what $< is in its own recipe, if it has one
 
 -- Each entry has this among the comments that follow its first line.
 local LANDMARK = "\n#  Implicit rule search has "
@@ -96,7 +101,16 @@ local function find_entries(database, known)
   return entries
 end
 
----The rules of a target with double colons are merged, since make runs them one after another.
+---With double colons, make looks at a rule's prerequisites only when the rule before it is done.
+---@param rule parlab.MakeRule
+---@param earlier parlab.MakeRule
+---@param key string by which `earlier` goes from now on
+local function follow(rule, earlier, key)
+  rule.prerequisites = tables.join({ key, make_rules.WAIT }, rule.prerequisites)
+  rule.earlier, rule.recipe = earlier, earlier.recipe .. rule.recipe
+end
+
+---A target's name stands for the last of its rules.
 ---@param database string
 ---@param known table<string, any> the targets whose recipes ran
 ---@return table<string, parlab.MakeRule> rules
@@ -114,13 +128,20 @@ function make_rules.read(database, known)
       return #a > #b
     end)
   end
-  for _, entry in ipairs(entries) do
-    local details = entry.details
-    local rule = rules[entry.name] or { name = entry.name, prerequisites = {}, recipe = "" }
-    tables.append(rule.prerequisites, make_rules.split(entry.list, spaced))
+  for number, entry in ipairs(entries) do
+    local details, earlier = entry.details, rules[entry.name]
+    local rule = { name = entry.name, prerequisites = make_rules.split(entry.list, spaced) }
     rule.siblings = make_rules.split(details:match("\n#  Also makes:([^\n]*)") or "", spaced)
-    rule.recipe = rule.recipe .. (details:match("\n#  recipe to execute[^\n]*(.*)") or "")
+    rule.recipe = details:match("\n#  recipe to execute[^\n]*(.*)") or ""
     rule.is_phony = details:find("\n#  Phony target", 1, true) ~= nil
+    if rule.recipe:find("%S") then
+      rule.source = not entry.list:find("^ *|") and rule.prerequisites[1] or ""
+    end
+    if earlier then
+      local key = "\0" .. number
+      rules[key] = earlier
+      follow(rule, earlier, key)
+    end
     rules[entry.name] = rule
   end
   return rules, spaced

@@ -114,7 +114,10 @@ function Words:worth_having()
     self:time(shown.time),
     text.format("%g%%", 100 * verdict.NEAR)
   )
-  return sentence .. (is_wasteful and (" As it is built, that takes %d."):format(enough.p) or "")
+  if is_wasteful then
+    return ("%s The present order needs %s."):format(sentence, text.plural(enough.p, self.worker))
+  end
+  return sentence
 end
 
 ---@param build parlab.Build
