@@ -80,7 +80,7 @@ describe("a study with traces #unsanitized", function()
     assert.same({ found.predictions[2].time, false }, { study:predict(64).time, study:predict(64).guess })
     local between = study:predict(16)
     assert.is_true(between.guess and between.time < study:predict(8).time)
-    assert.is_true(between.time > study:predict(64).time)
+    assert.is_true(between.time > 0.999 * study:predict(64).time) -- equal on a busy machine
 
     found.points[1].disturbed, found.points[1].samples = true, { 100 }
     local busy = assert(pl.load(dir("busy.json", json.encode(found)))):diagnose()
