@@ -71,6 +71,7 @@ static int describe(lua_State *L) {
     pl_set_string(L, "name", kernel->name);
     pl_set_string(L, "dtype", pl_dtype_names[kernel->default_dtype]);
     pl_set_flag(L, "in_place", kernel->in_place);
+    pl_set_flag(L, "shortens_result", kernel->shortens_result);
     pl_set_flag(L, "takes_out", kernel->traits & PL_TAKES_OUT);
     pl_set_flag(L, "has_residual", kernel->measure_result != NULL);
     pl_set_integer(L, "rank", kernel->rank);

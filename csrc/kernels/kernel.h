@@ -76,7 +76,8 @@ typedef struct pl_kernel {
     const parlab_workload *native; /* NULL, unless a host added it; in[0] is then its data */
     pl_compiled *compiled;         /* NULL, unless it is from pl.kernel */
     pl_scheme default_scheme;
-    bool in_place; /* the result is the first input, changed */
+    bool in_place;        /* the result is the first input, changed */
+    bool shortens_result; /* the planned length is only the most that it may have */
 
     /* PL_INVALID if the inputs do not suit the kernel. */
     pl_status (*plan)(const pl_job *job, pl_plan *plan, pl_error *error);

@@ -175,6 +175,30 @@ describe("a kernel task that takes a result", function()
     assert.same({ { 1, 2, 3 }, 6, 4 }, { results.sums:totable(), results.six, results.queens })
   end)
 
+  it("gets only the elements that compact kept", function()
+    local g = pl.dag.new():task("kept", { run = { kernel = "compact", pl.array { 5, 0, 2, 0 } } })
+    g:task("least", { run = { kernel = "min", result "kept" } })
+    g:task("sums", { run = { kernel = "scan", result "kept" } })
+    g:task("sorted", { after = "sums", run = { kernel = "sort", result "kept" } })
+    g:task("total", { run = { kernel = "sum", result "sorted" } })
+    local results = assert(g:run { p = 2 }).results
+    assert.same({ 2, 7 }, { results.least, results.total })
+    assert.same({ { 5, 7 }, { 2, 5 } }, { results.sums:totable(), results.sorted:totable() })
+  end)
+
+  it("adds to it as its out", function()
+    local a = pl.array { { 1, 2 }, { 3, 4 } }
+    local function square()
+      return pl.kernels.matmul(a, a)
+    end
+    for _, first in ipairs { { kernel = "matmul", a, a }, square } do
+      local g = pl.dag.new():task("once", { run = first })
+      g:task("twice", { run = { kernel = "matmul", a, a, out = result "once", beta = 1 } })
+      assert.same({ "once" }, parents(g).twice)
+      assert.same({ { 14, 20 }, { 30, 44 } }, assert(g:run { p = 2 }).results.twice:totable())
+    end
+  end)
+
   it("may be a kernel of one's own #unsanitized", function()
     local divide = assert(pl.kernel {
       args = "double y[n], const double x[n], double by",

@@ -85,6 +85,7 @@ const pl_kernel pl_compact_kernel = {
     .inputs = {"a"},
     .traits = PL_HAS_LOOP,
     .variants = {{"tuned", run_compact, TUNED}, {"three_phase", run_compact, TEXTBOOK}},
+    .shortens_result = true,
     .plan = plan_compact,
     .recount = count_result,
     .verify = verify_compact,

@@ -10,8 +10,8 @@ local tables = require "parlab.base.tables"
 local check = core.check
 
 ---A list of words is short for `{ command = words }`. A kernel's arguments are the list part, or
----are made at random from `n` and `dtype`; its options are the other keys. An argument may be a
----`pl.dag.result`.
+---are made at random from `n` and `dtype`; its options are the other keys. An argument or `out`
+---may be a `pl.dag.result`.
 ---@class parlab.TaskRun
 ---@field command? string[]|string
 ---@field shell? boolean the command is one string for /bin/sh
@@ -173,19 +173,25 @@ function actions.take_results(fn, run, arrays)
     return not arrays[parent]
   end)
   if late and run.launch then
-    check.fail(fn, "an OpenCL kernel of your own takes only the arrays that kernels return")
+    check.fail(fn, "an OpenCL kernel of your own takes only arrays whose size is known in advance")
   elseif late then
     return handover.late_call(run.given_kernel, run.arguments, options_of(run, run.arguments))
   end
-  local key = run.launch and "launch" or "arguments"
-  return tables.update(tables.update({}, run), { [key] = handover.fill(run[key], arrays) })
+  local filled = tables.update({}, run)
+  for _, key in ipairs(run.launch and { "launch" } or { "arguments", "options" }) do
+    filled[key] = handover.fill(run[key], arrays)
+  end
+  return filled
 end
 
 ---@param run table|function
 ---@param action userdata that is prepared
----@return parlab.TaskData? result if it is an array, which exists before the run
+---@return parlab.TaskData? result if it is an array, which has its final shape before the run
 function actions.array_of(run, action)
-  local result = type(run) == "table" and run.kernel and core.execution.result(action)
+  if type(run) ~= "table" or not run.kernel or not run.launch and run.kernel.shortens_result then
+    return nil
+  end
+  local result = core.execution.result(action)
   return type(result) == "userdata" and result or nil --[[@as parlab.TaskData?]]
 end
 

@@ -38,7 +38,7 @@ end
 ---@return parlab.TaskName[]? parents whose results are among its arguments, if there are any
 function handover.parents(fn, given)
   local parents = {}
-  for _, value in ipairs(given) do
+  for _, value in ipairs(tables.join(given, { given.out })) do
     if kind.is(value) then
       table.insert(parents, kind.check(fn, "the result", value).task)
     end
@@ -46,15 +46,15 @@ function handover.parents(fn, given)
   return parents[1] and parents
 end
 
----@param arguments table
+---@param given table arguments or options
 ---@param results table<parlab.TaskName, any>
----@return table arguments a copy, with the results in their places
-function handover.fill(arguments, results)
-  local filled = tables.update({}, arguments)
-  for position, value in ipairs(arguments) do
-    if kind.is(value) then
-      filled[position] = results[value.task]
-      if filled[position] == nil then
+---@return table copy with the results in their places
+function handover.fill(given, results)
+  local filled = tables.update({}, given)
+  for key, value in pairs(given) do
+    if kind.is(value) and (math.type(key) or key == "out") then
+      filled[key] = results[value.task]
+      if filled[key] == nil then
         error(("task %s has no result"):format(tasks.quote(value.task)), 0)
       end
     end
@@ -72,7 +72,7 @@ function handover.late_call(kernel, arguments, options)
   return function(results)
     local call = type(kernel) == "string" and core.kernels[kernel] or kernel --[[@as function]]
     local filled = handover.fill(arguments, results)
-    table.insert(filled, options)
+    table.insert(filled, handover.fill(options, results))
     return call(table.unpack(filled))
   end
 end

@@ -15,6 +15,7 @@
 ---@field variants string[] on threads
 ---@field dtype parlab.Dtype the default
 ---@field in_place boolean it changes its input
+---@field shortens_result boolean its result's length is known only once it has run
 ---@field takes_out boolean
 ---@field has_residual boolean as a second result
 ---@field rank integer of its inputs
