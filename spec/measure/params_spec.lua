@@ -179,6 +179,8 @@ describe("a placeholder", function()
       { command = "awk '{print}' in | ./solver \"$HOME/out-{chunk}.txt\"" },
       { command = { "env", "bash", "-ec", "./solver '{chunk}'" } },
       { command = "awk -v c={chunk} '{print c}'" },
+      { command = "./parallel {chunk}" },
+      { command = "bin/sort-parallel --parallel --mode=parallel {chunk}" },
       { command = "true", prepare = "cc -DC={chunk} a.c" },
       { command = "true", baseline = "./serial {chunk}" },
       { command = "true", env = { CFLAGS = "-O2 -DC={chunk}" } },
@@ -198,6 +200,7 @@ describe("a placeholder", function()
       "xargs -I{file} cp {file} /tmp; parallel echo {1} {.} ::: a",
       [[python3 -c "x = 1; print(f'{x}')"; perl -e 'print $h{key}']],
       "curl -w %{time_total} url; git rev-parse HEAD^{tree} @{u}; docker ps --format {{.Names}} {{name}}",
+      "lines=$(awk '{print}' file)",
       { "/usr/bin/gawk", "NF {print}", "file" },
       { "lua", "-e", "local t = {x}; print(#t)" },
     } do

@@ -86,6 +86,13 @@ local function is_plain(word)
   return not rest:find("[^%w_./=:,+~ \x80-\xFF-]")
 end
 
+---A flag such as --parallel is no such program, and nor is the user's own ./parallel.
+---@param word string
+---@return boolean
+local function runs_program_with_braces(word)
+  return HAVE_BRACES[word:match("[^/(]*$")] ~= nil and not word:find("^%./")
+end
+
 ---@param words string[] of one simple command
 ---@param found string[] gets the names in braces that can only be meant as placeholders
 local function add_evident_names(words, found)
@@ -98,7 +105,7 @@ local function add_evident_names(words, found)
     elseif is_plain(word) and (not has_own_braces or word:find("^[%w_-]+={")) then
       tables.append(found, tables.keys(placeholders.names { word }))
     end
-    has_own_braces = has_own_braces or HAVE_BRACES[word:match("[%w_]*$")]
+    has_own_braces = has_own_braces or runs_program_with_braces(word)
   end
 end
 
