@@ -28,6 +28,17 @@ describe("study:offload", function()
     assert.matches("does not pay at n = 5.*pays%sfrom%sn%s=%s5", tostring(slower))
   end)
 
+  it("answers for the fastest setting, and names it", function()
+    local study = study_of {
+      { n = 10, cpu = 9, kernel = 1, time = 2, params = { steps = 8 } },
+      { n = 10, cpu = 1, kernel = 0.5, time = 4, params = { steps = 1 } },
+    }
+    local found = study:offload()
+    assert.same({ steps = 1 }, found.params)
+    assert.same({ nil, 10 }, { found.pays_from, found.pays_from_resident })
+    assert.matches("This%sis%sfor%ssteps%s=%s1", tostring(found))
+  end)
+
   it("has a profile with a peak of its own for f32", function()
     local rates = require "parlab.machine.rates"
     local gpu = pl.machine { processors = 4, peak = 1e9, peak_f32 = 64e9, bandwidth = 8e9 }
@@ -95,6 +106,23 @@ describe("experiments on a device", function()
     assert.same(found, pl.load(dir "study.json"):offload())
     assert(study:report(dir "study.html"))
     support.contains("The device against the CPU", support.read(dir "study.html"))
+  end)
+
+  it("sweep parameters, of which one setting can be selected from the saved study", function()
+    local dir <close> = support.folder()
+    local options = { kernel = "sum", backend = "opencl", device = device, n = 1000, runs = 1 }
+    options.p, options.ignore_load = device.units, true
+    options.params = { dtype = { "f32", "i32" }, group = { 16, 64 } }
+    local study = assert(pl.measure(options))
+    assert.same({ 4, 4 }, { #study:rows(), #study:offload() })
+    assert(study:save(dir "study.json"))
+    local one = pl.load(dir "study.json"):select { dtype = "i32", group = 16 }
+    local found = one:offload()
+    assert.same({ 1, 16, "i32" }, { #found, found[1].group, found.params.dtype })
+    assert.equal(one:best().time, found[1].kernel)
+
+    options = { kernel = "sum", params = { backend = "pthreads,opencl" } }
+    support.contains("opencl needs a study of its own", support.error_of(pl.measure, options))
   end)
 
   it("keep a point that the device cannot run as a failure", function()

@@ -108,6 +108,10 @@ function measured.workload(fn, options)
   local description = kernel.find(fn, options.kernel)
   local sweeps = options.params or {} ---@type table<string, any>
   for _, backend in ipairs(sweeps.backend or {}) do
+    if backend == "opencl" or backend == "mpi" then
+      local template = "the back end %s needs a study of its own, since p counts no threads there"
+      check.fail(fn, template:format(backend))
+    end
     check.choice(fn, "params.backend", backend, { "pthreads", "openmp" })
   end
   local call_of, first = calls.of_sweep(fn, description, options, {

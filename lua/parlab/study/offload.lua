@@ -33,6 +33,7 @@ local check = core.check
 ---and are interpolated; they are nil if it loses at the largest n.
 ---@class parlab.Offload
 ---@field device string
+---@field params? parlab.Params the setting that those sizes are for: the fastest on the device
 ---@field pays_from? number with transfers
 ---@field pays_from_resident? number without
 ---@field [integer] parlab.OffloadRow by rising n, p and group
@@ -101,6 +102,21 @@ local function crossing(rows, field)
   return sizes[1]
 end
 
+---Settings may differ in their work, so one that pays says nothing of another.
+---@param rows parlab.OffloadRow[] by rising n
+---@return parlab.OffloadRow[] rows of the setting that is fastest at the largest n
+local function of_fastest_setting(rows)
+  local fastest = rows[#rows]
+  for _, row in ipairs(rows) do
+    if row.n == fastest.n and row.kernel < fastest.kernel then
+      fastest = row
+    end
+  end
+  return tables.filter(rows, function(row)
+    return settings.text(row.params) == settings.text(fastest.params)
+  end)
+end
+
 ---@param found parlab.Offload
 ---@param n? number the size from which it pays
 ---@return string
@@ -147,9 +163,10 @@ function offload.section(found)
   return view.section(view.detail "The device against the CPU", {
     view.section("Where a call's time went", phases),
     view.section("Against the CPU", speedups),
-    ("With transfers, offloading %s. On resident arrays it %s."):format(
+    ("With transfers, offloading %s. On resident arrays it %s.%s"):format(
       describe_crossing(found, found.pays_from),
-      describe_crossing(found, found.pays_from_resident)
+      describe_crossing(found, found.pays_from_resident),
+      found.params and (" This is for %s."):format(settings.text(found.params)) or ""
     ),
   })
 end
@@ -179,10 +196,12 @@ function offload.of(study)
     row.speedup = row.cpu / row.kernel
     row.speedup_with_transfers = row.cpu / row.time
   end
+  local chosen = of_fastest_setting(rows)
   local found = {
     device = record.name,
-    pays_from = crossing(rows, "speedup_with_transfers"),
-    pays_from_resident = crossing(rows, "speedup"),
+    params = chosen[1].params,
+    pays_from = crossing(chosen, "speedup_with_transfers"),
+    pays_from_resident = crossing(chosen, "speedup"),
   }
   return Offload.new(tables.append(found, rows))
 end
