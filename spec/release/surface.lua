@@ -12,6 +12,11 @@ local function add_choices(lines, owner, type)
   for choice in (type or ""):gmatch('"[^"]*"') do
     lines[("choice %s %s"):format(owner, choice)] = true
   end
+  for alias in index.classes_in(type or "") do
+    for choice in (index.get().by_class[alias].type or ""):gmatch('"[^"]*"') do
+      lines[("choice %s %s"):format(owner, choice)] = true
+    end
+  end
 end
 
 local function add_library(lines)
