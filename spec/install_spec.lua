@@ -81,7 +81,7 @@ describe("installing #unsanitized", function()
     local start = ("cd %s && LUAROCKS_CONFIG_5_4=%s "):format(dir.path, dir "config.lua")
       .. "MAKEFLAGS=-j$(nproc) OPENCL= MPI_PACKAGE= PORTABLE=1 luarocks --lua-version 5.4 "
     local function luarocks(words)
-      succeeds(start .. words)
+      succeeds(start .. words .. (words:find "install" and " CFLAGS=-O0" or ""))
     end
     luarocks "pack parlab-dev-1.rockspec"
     luarocks "--tree built install parlab-dev-1.src.rock"

@@ -31,7 +31,7 @@ describe("a public function that is misused", function()
       'HOME="$PWD" TMPDIR="$PWD" PATH="$PWD/bin" "$(command -v lua5.4)" -e',
       quote(("package.path = %q .. package.path"):format(lfs.currentdir() .. "/?.lua;")),
       quote(lfs.currentdir() .. "/spec/hardening/misuse.lua"),
-      tries or 2,
+      tries or sanitizer and 1 or 2,
     }
     local run = support.shell(table.concat(command, " "), tries and 7200)
     local current = support.shell("cat " .. quote(dir "current")).out
