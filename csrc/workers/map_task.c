@@ -7,6 +7,7 @@
 #include "workers/unpack.h"
 
 int pl_begin_map_task(lua_State *L) {
+    enum { MANY_KEYS = 4096 };
     pl_groups *self = luaL_checkudata(L, 1, PL_GROUPS_METATABLE);
     for (; self->touched_count > 0; self->touched_count--) {
         pl_key_group *each = &self->all[self->touched[self->touched_count - 1]];
@@ -17,6 +18,8 @@ int pl_begin_map_task(lua_State *L) {
     lua_setiuservalue(L, 1, PL_OBJECTS);
     self->objects = self->waiting = 0;
     self->is_mapping = true;
+    if (self->count >= MANY_KEYS) /* they live long, and little else does */
+        lua_gc(L, LUA_GCGEN, 0, 0);
     return 0;
 }
 

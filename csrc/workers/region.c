@@ -8,6 +8,7 @@
 #include "team/team.h"
 #include "workers/caller.h"
 #include "workers/changes.h"
+#include "workers/expiry.h"
 #include "workers/fetch.h"
 #include "workers/library.h"
 #include "workers/mirror.h"
@@ -48,6 +49,7 @@ static void reset(pl_state *state) {
         lua_rawsetp(state->L, LUA_REGISTRYINDEX, &state->job.made);
     }
     lua_settop(state->L, 0);
+    lua_gc(state->L, LUA_GCINC, 0, 0, 0);
     if (!lua_gc(state->L, LUA_GCISRUNNING))
         lua_gc(state->L, LUA_GCRESTART);
     if (lua_gc(state->L, LUA_GCCOUNT) - state->live_kib > pl_max(MOST_IDLE_KIB, state->live_kib)) {
@@ -194,6 +196,8 @@ static int begin(lua_State *L) {
     if (state->library == NULL)
         set_up(L);
     pl_forget_seed(L);
+    if (region->pool->holds_data)
+        pl_expire_copies(L);
     if (state->lasting_version != region->lasting_version)
         pl_empty_mirrors(L);
     state->lasting_version = region->lasting_version;

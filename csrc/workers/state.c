@@ -57,7 +57,7 @@ int pl_close_pool(lua_State *L) {
 }
 
 int pl_new_pool(lua_State *L) {
-    pl_pool empty = {.open_core = pl_find_pool(L)->open_core};
+    pl_pool empty = {.holds_data = true, .open_core = pl_find_pool(L)->open_core};
     *(pl_pool *)lua_newuserdatauv(L, sizeof empty, 0) = empty;
     luaL_newmetatable(L, PL_POOL_METATABLE);
     lua_pushcfunction(L, pl_close_pool);

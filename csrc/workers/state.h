@@ -70,7 +70,7 @@ typedef struct pl_state {
 
 typedef struct {
     pl_state *idle;
-    bool closed;
+    bool closed, holds_data; /* see expiry.h */
     lua_CFunction open_core; /* for the workers' own parlab.core */
 } pl_pool;
 

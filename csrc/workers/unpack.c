@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "lua/array.h"
+#include "workers/expiry.h"
 #include "workers/foreign.h"
 #include "workers/names.h"
 #include "workers/paths.h"
@@ -136,6 +137,8 @@ static void make_object(pl_unpacker *self, int64_t number) {
         pl_make_stand_in(L, record.type == LUA_TFUNCTION);
     }
     pl_set_object(self, number, record);
+    if (self->whole != NULL && (record.kind == PL_TABLE || record.kind == PL_FUNCTION))
+        pl_note_copy(L);
     if (record.kind == PL_TABLE || record.kind == PL_FUNCTION || record.kind == PL_PATTERN)
         pl_fill_later(self, number);
 }

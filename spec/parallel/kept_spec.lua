@@ -99,6 +99,27 @@ describe("pl.parallel.keep", function()
     end
   end)
 
+  it("never shows an earlier call's copy of what was captured", function()
+    local centre, scale = { x = 1 }, 2
+    local class = { __index = centre }
+    local kept = keep { {} }
+    kept:map(function(item)
+      item.centre, item.own = centre, { x = centre.x }
+      item.object = setmetatable({}, class)
+      function item.scaled() return scale * 3 end
+    end)
+    centre.x, scale = 5, 7
+    for _, use in ipairs {
+      function(item) return item.centre.x end,
+      function(item) return item.object.x end,
+      function(item) return item.scaled() end,
+      function(item) return item.centre end,
+    } do
+      support.contains("an earlier call captured", support.error_of(kept.map, kept, use))
+    end
+    assert.same({ 6 }, kept:map(function(item) return item.own.x + centre.x end))
+  end)
+
   it("frees the items when it is dropped #unsanitized", function()
     local run = support.lua [[
       local list = { ("x"):rep(20e6), ("y"):rep(20e6) }

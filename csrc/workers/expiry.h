@@ -1,0 +1,14 @@
+/* Where a state holds data between calls, a call may leave one of its copies in that data. The
+ * caller's value may have changed by the next call, so the copy's use is then an error. */
+#ifndef PL_WORKERS_EXPIRY_H
+#define PL_WORKERS_EXPIRY_H
+
+#include <lua.h>
+
+/* Lists the table or the function at the top, which is a copy from the job. */
+void pl_note_copy(lua_State *L);
+
+/* As the next call begins: empties those tables, and the variables of those functions. */
+void pl_expire_copies(lua_State *L);
+
+#endif
