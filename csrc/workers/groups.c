@@ -27,7 +27,7 @@ static void *resize(lua_State *L, void *block, size_t size) {
 }
 
 uint8_t *pl_end_of_tokens(lua_State *L, pl_key_group *self) {
-    if (self->room - self->size < 2 * (size_t)PL_MOST_TOKEN_BYTES) {
+    if (self->tokens == NULL || self->room - self->size < 2 * (size_t)PL_MOST_TOKEN_BYTES) {
         size_t room = self->room + self->room / 2 + FIRST_ROOM;
         self->tokens = resize(L, self->tokens, room);
         self->room = room;
@@ -135,7 +135,7 @@ static pl_key_group *find_group(lua_State *L, pl_groups *self, int owner, int in
 static void add_value(lua_State *L, pl_groups *self, pl_key_group *to, pl_value value) {
     if (to->run == 0) {
         self->touched[self->touched_count++] = (uint32_t)(to - self->all);
-    } else if (to->value.tag != value.tag || to->value.integer != value.integer) {
+    } else if (!pl_is_same_value(value, to->value)) {
         pl_write_run(L, to);
         to->run = 0;
     }

@@ -107,7 +107,7 @@ static void renumber_group(lua_State *L, pl_key_group *self) {
     for (int64_t i = 1; i <= length; i++) {
         lua_rawgeti(L, -1, i);
         pl_value value = sent_value(L, self);
-        if (self->run > 0 && memcmp(&value, &self->value, sizeof value) != 0) {
+        if (self->run > 0 && !pl_is_same_value(value, self->value)) {
             pl_write_run(L, self);
             self->run = 0;
         }

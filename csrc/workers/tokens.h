@@ -26,6 +26,11 @@ typedef struct {
     int64_t number;
 } pl_token;
 
+/* Bit for bit, so 1 is not 1.0. */
+static inline bool pl_is_same_value(pl_value a, pl_value b) {
+    return a.tag == b.tag && a.integer == b.integer;
+}
+
 /* Each writer returns the end of what it wrote. */
 static inline uint8_t *pl_write_token(uint8_t *to, pl_token_kind kind, int64_t number) {
     uint64_t bits = (uint64_t)number << PL_KIND_BITS | kind;

@@ -83,6 +83,9 @@ describe("pl.parallel.keep", function()
 
   it("refuses what could go stale, and the uses of a table", function()
     local kept, closed, shared, seen = keep { 1 }, keep { 1 }, {}, {}
+    local function note(n)
+      table.insert(seen, n)
+    end
     closed:close()
     for part, call in pairs {
       ["item 2 has a function"] = { keep, { 1, { { print } } } },
@@ -90,7 +93,7 @@ describe("pl.parallel.keep", function()
       ["items 1 and 3 share a table"] = { keep, { { shared }, 2, { [shared] = true } } },
       ["cannot copy the list"] = { keep, { io.stdout } },
       ["the list is closed"] = { closed.totable, closed },
-      ["changed the captured table 'seen'"] = { kept.map, kept, function(n) seen[n] = true end },
+      ["changed the captured table 'seen'"] = { kept.map, kept, note },
       ["only the code that made"] = { pl.parallel.spmd, function() return kept:totable() end },
       ["the items are in the workers"] = { pl.parallel.map, kept, print },
       ["use :map"] = { pl.parallel.spmd, function() return kept[1] end },
