@@ -160,7 +160,8 @@ test:
 
 # SPEC_ENV is for the sanitizers, whose run time must be loaded before the interpreter.
 specs: all
-	@$(IN_TREE) $(SPEC_ENV) $(LUA) "$$(command -v busted)" $(SPEC_FLAGS) $(SPEC)
+	@$(IN_TREE) XDG_CACHE_HOME='$(abspath $(BUILD))/cache' $(SPEC_ENV) \
+		$(LUA) "$$(command -v busted)" $(SPEC_FLAGS) $(SPEC)
 
 SCHEMA_MODULES = $(foreach file,$(shell grep -rl 'schema."parlab' lua),$(call module_name,$(file)))
 
