@@ -147,7 +147,7 @@ function native.redistribute(fn, world, from, to) end
 ---Raises if the kernel refuses these arguments.
 ---@param fn string
 ---@param world parlab.Communicator
----@param number integer the kernel's
+---@param number integer|userdata the kernel's
 ---@param ... any its inputs and options
 ---@return integer|integer[]? shape of its result, if that is an array
 ---@return parlab.Dtype? dtype likewise
@@ -156,7 +156,7 @@ function native.plan_kernel(fn, world, number, ...) end
 ---The arrays must be on one grid of ranks.
 ---@param fn string
 ---@param world parlab.Communicator
----@param number integer
+---@param number integer|userdata
 ---@param details string as for `meet`
 ---@param out? parlab.DistributedArray
 ---@param ... any the inputs and options
@@ -165,7 +165,7 @@ function native.plan_kernel(fn, world, number, ...) end
 function native.run_kernel(fn, world, number, details, out, ...) end
 
 ---Turns random elements into a typical input for a study.
----@param number integer the kernel's
+---@param number integer|userdata the kernel's
 ---@param part parlab.Array
 function native.shape_input(number, part) end
 
