@@ -10,6 +10,13 @@ describe("pl.kernel", function()
       ["^body:1: error: .*nowhere"] = { body = "x[i] = nowhere(1);" },
       ["^body:2: error: expected '%)'"] = { body = "\nx[i] = (1;" },
       ["^helpers:3: error: "] = { body = "", helpers = "\n\nint f(void) { return 1 +; }" },
+      ["^body:1: error: .*abs"] = { body = "x[i] = abs(x[i]);" },
+      ["^helpers:2: error: expected '%)'"] = { body = "", helpers = "\n(", constants = { T = "int" } },
+      ["^body:2: .*runs the loop over i"] = { body = "\nfor (int i = 0; i < n; i++) x[i]++;" },
+      ["^body:1: .*only atomic and simd, not critical"] = { body = "#pragma omp critical\nx[0]++;" },
+      ["^body:1: .*as in: result %+= x"] = { body = "result = x[i];", reduce = "sum" },
+      ["^body:2: .*as in: result %+= x"] = { body = "\nresult *= x[i];", reduce = "sum" },
+      ["^body:1: .*as in: result = max"] = { body = "result += x[i];", reduce = "max" },
       ["%-fno%-such%-flag"] = { body = "", flags = "-fno-such-flag" },
     } do
       options.args = "double x[n]"
@@ -33,6 +40,11 @@ describe("pl.kernel", function()
     } do
       support.contains("pl.kernel: " .. expected, support.error_of(pl.kernel, { args = args, body = "" }))
     end
+  end)
+
+  it("loses no update that is marked atomic", function()
+    local count = assert(pl.kernel { args = "long h[n]", body = "#pragma omp atomic\nh[i % n]++;" })
+    assert.same({ 2e6, 2e6 }, count(pl.zeros(2, "i64"), { range = 4e6, p = 4 }):totable())
   end)
 
   it("gives a kernel that is defined again its new meaning, and the old one keeps its own", function()

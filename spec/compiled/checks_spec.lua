@@ -88,6 +88,32 @@ describe("the checks of a compiled kernel", function()
     raises("kernel: helpers:2: an integer is divided by zero", divide, x:fill(1), 0)
   end)
 
+  it("follow a loop whose ends come from the data", function()
+    local args, x = "const long ends[2], const double x[n]", pl.array({ 9, 1, 2, 4, 9 }):view { 2, 4 }
+    local function call(kernel, from, to)
+      return kernel(pl.array({ from, to }, "i64"), x, { range = 1 })
+    end
+    local loop = "for (long k = ends[0]; k < ends[1]; k++) "
+    local sum = new(args, loop .. "if (k != 3) result += x[k];", { reduce = "sum" })
+    assert.same({ 7, 6, 0 }, { call(sum, 0, 3), call(sum, 1, 4), call(sum, 9, 9) })
+    support.contains("x[k] is 4", support.error_of(call, sum, 0, 5))
+    support.contains("x[k] is -1", support.error_of(call, sum, -1, 2))
+    for _, body in ipairs {
+      loop .. "{ k += 3; result += x[k]; }",
+      "long to = ends[1]; for (long k = ends[0]; k < to; k++) { result += x[k]; to = 4; }",
+    } do
+      support.contains("x[k] is 3", support.error_of(call, new(args, body, { reduce = "sum" }), 0, 2))
+    end
+  end)
+
+  it("see into a constant that is C, which also follows a view", function()
+    local options = { reduce = "sum", constants = { TERM = "x[i + by]" } }
+    local sum = new("const double x[n], int by", "result += TERM;", options)
+    local column = pl.array({ { 1, 2 }, { 4, 8 } }):column(1)
+    assert.equal(5, sum(column, 0))
+    support.contains("x[i + by] is 2", support.error_of(sum, column, 1))
+  end)
+
   it("see into the helpers' macros", function()
     local left = new("double y[n], const double x[n]", "y[i] = AT(-1);", {
       helpers = "#define AT(k) x[i + (k)]",

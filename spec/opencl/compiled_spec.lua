@@ -25,13 +25,14 @@ describe("a kernel from pl.kernel on a device", function()
   it("gives C its meaning where OpenCL has another", function()
     local kernel = compiled.new(
       "const double x[n][d], const double local[d], long long k",
-      [[static const int signs[2] = {1, -1};
+      [[static const int signs[FOUR / TWO] = {1, -1};
       result += dot(x[i], local, d) * signs[WRAP(i, k)] + sqrt(i * i) + (abs(-3) - 5) / one() + 1.0 / (n - 9);]],
       {
         reduce = "sum",
         helpers = [[#include <math.h>
         #define WRAP(a, n) ((a) % (n))
         static const double weights[] = {1, 2, 4};
+        enum { TWO = 2, FOUR = 4 };
         int one(void) { return 1LL; }
         static inline double dot(const double *a, const double b[], int d) {
           double sum = 0;
@@ -50,6 +51,11 @@ describe("a kernel from pl.kernel on a device", function()
     local add_rows = compiled.new("const double a[m][n], double sums[m]", "sums[i] += a[i][j];")
     local sums = add_rows(pl.zeros({ 2, 1e5 }):fill(1), pl.zeros(2), ON_DEVICE)
     assert.same({ 1e5, 1e5 }, sums:totable())
+  end)
+
+  it("refuses an atomic update, which it would not honour", function()
+    local count = compiled.new("long h[n]", "#pragma omp atomic\nh[0]++;")
+    support.contains("a device has no omp atomic", select(2, count(pl.zeros(2, "i64"), ON_DEVICE)))
   end)
 
   it("has its subscripts checked", function()

@@ -20,7 +20,8 @@ local FLAGS = text.words [[
 local LINKING = text.words "-shared -nodefaultlibs -Wl,-z,defs -lm -lc -lgcc"
 
 -- The modules that write the source.
-local GENERATORS = text.words "dependence device host intervals program signature source tokens"
+local GENERATORS =
+  text.words "dependence device hoisting host intervals mistakes program signature source tokens"
 
 -- Its messages are read in English, and what is preloaded into this process is not meant for it.
 local SETTINGS = { "LC_ALL=C", "LD_PRELOAD=" }
@@ -156,6 +157,9 @@ end
 return function(definition, generate)
   local compiler, flags = find_compiler(), definition.flags
   local command = tables.join(compiler, FLAGS, { "-iquote", "." })
+  if (definition.helpers .. definition.body):find("omp%s+atomic") then
+    table.insert(command, "-fopenmp") -- or the pragma would be passed over in silence
+  end
   local identity = identify(compiler, flags) .. tables.spell_out(definition, 2)
   if may_include_own_files(definition) then
     identity = identity .. identify_headers(tables.join(command, flags), generate(), definition)

@@ -118,6 +118,26 @@ function Dependence:is_fixed(first, last)
   return first < self.barrier and not self:has_data(first, last)
 end
 
+---The `for` around a name that declares it, if it is assigned only once more in there.
+---@param at integer of the name
+---@return parlab.Assignment? start
+---@return integer? opener of the loop's header
+function Dependence:find_loop(at)
+  local list = self.list
+  local assignments = self.assignments[list[at].text] or {}
+  for _, each in ipairs(assignments) do
+    local opener = each.declares and tokens.start_of_statement(list, each.first - 2) - 1
+    local closer = opener and opener > 1 and list[opener - 1].text == "for" and list[opener].partner
+    local last = closer and tokens.end_of_statement(list, closer + 1)
+    if last and closer < at and at <= last then
+      local within = tables.filter(assignments, function(other)
+        return other.first > opener and other.first - 2 <= last
+      end)
+      return #within == 2 and each or nil, opener --[[@as integer]]
+    end
+  end
+end
+
 ---Whether an index is a part of an expression, other than within a subscript.
 ---@param index string
 ---@param first integer

@@ -132,6 +132,8 @@ local function rename(list, functions)
       token.output = ""
     elseif token.directive and list[token.directive + 1].text == "include" then
       token.output = list[token.directive + 2].text == "<" and "" or nil
+    elseif word == "pragma" and following.text == "omp" and list[at + 2].text == "atomic" then
+      token.output = "error a device has no"
     elseif token.kind == "number" then
       token.output = word:gsub("[lL][lL]", "L")
     elseif functions[word] and following.text == "(" then

@@ -19,7 +19,11 @@ $interface
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+/* abs(-0.5) would be 0. */
+#pragma GCC diagnostic error "-Wabsolute-value"
 
 typedef $total pl_total;
 $intervals

@@ -1,7 +1,6 @@
 -- Interval arithmetic on subscripts: C that finds, before a call, the least and the most that one
 -- can be. It knows + - * / %, min and max, the indices, whole numbers that no iteration changes,
 -- locals that are assigned once, and the counters of plain `for` loops.
-local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local tokens = require "parlab.kernel.compiled.tokens"
 
@@ -135,17 +134,9 @@ end
 ---@param assignments parlab.Assignment[] to all the locals of that name
 ---@return string?
 function Reader:variable(at, assignments)
-  local list = self.list
-  for _, each in ipairs(assignments) do
-    local opener = each.declares and tokens.start_of_statement(list, each.first - 2) - 1
-    local closer = opener and opener > 1 and list[opener - 1].text == "for" and list[opener].partner
-    local last = closer and tokens.end_of_statement(list, closer + 1)
-    if last and closer < at and at <= last then
-      local within = tables.filter(assignments, function(other)
-        return other.first > opener and other.first - 2 <= last
-      end)
-      return #within == 2 and self:counter(list[at].text, each, opener --[[@as integer]]) or nil
-    end
+  local start, opener = self.dependence:find_loop(at)
+  if start and opener then
+    return self:counter(self.list[at].text, start, opener)
   end
   local only = #assignments == 1 and assignments[1]
   return only and only.declares and only.last < at and self:read(only.first, only.last) or nil

@@ -5,9 +5,12 @@
 --
 -- The usual loop leaves a subscript unchecked if its interval is found to be in range before the
 -- call, or if it is fixed, so that one checked call vouches for later ones.
+local check_mistakes = require "parlab.kernel.compiled.mistakes"
+local hoisting = require "parlab.kernel.compiled.hoisting"
 local intervals = require "parlab.kernel.compiled.intervals"
 local new_dependence = require "parlab.kernel.compiled.dependence"
 local signature = require "parlab.kernel.compiled.signature"
+local source = require "parlab.kernel.compiled.source"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local tokens = require "parlab.kernel.compiled.tokens"
@@ -31,10 +34,11 @@ local tokens = require "parlab.kernel.compiled.tokens"
 ---@field index_count integer
 ---@field sites parlab.Site[]
 ---@field bounds parlab.Bound[]
+---@field hoisted parlab.HoistedTest[]
 ---@field needs table<string, true> what the other subscripts need; see csrc/kernels/compiled
 ---@field layouts table<string, string> of the arrays that are used as pointers
 ---@field defined table<string, true> the functions and macros of the helpers
----@field macros table<string, true> those without parameters, which mostly stand for constants
+---@field macros table<string, true> those without parameters, and the values of enums
 ---@field has_data_subscripts boolean
 ---@field has_loops boolean
 ---@field may_race table<string, true> by index
@@ -66,7 +70,8 @@ local function classify(program, dependence, first, last, length)
     program.needs.PL_ONE_CHECKED_CALL = true
   else
     program.has_data_subscripts = true
-    return "PL_CHECK_DATA"
+    local flag = dependence and first == last and hoisting.flag(program, dependence, first, length)
+    return flag and ("(%s ? PL_CHECK_ALL : PL_CHECK_DATA)"):format(flag) or "PL_CHECK_DATA"
   end
   return "PL_CHECK_ALL"
 end
@@ -190,6 +195,18 @@ local function may_race(parameter, dependence, index)
   return (seen.shared_write and seen.read or seen.own_write and seen.neighbour) and true or false
 end
 
+---@param program parlab.Program
+---@param list parlab.Token[]
+---@param at integer of the word `enum`
+local function note_enum(program, list, at)
+  local opener = list[at + 1].text == "{" and at + 1 or at + 2
+  for each = opener, list[opener].text == "{" and list[opener].partner or 0 do
+    if each == opener or list[each].text == "," then
+      program.macros[list[each + 1].text] = true
+    end
+  end
+end
+
 ---A helper that calls a helper may be recursive, and so counts as a loop.
 ---@param program parlab.Program
 ---@param list parlab.Token[]
@@ -198,7 +215,9 @@ local function survey(program, list, is_helper)
   for at, token in tokens.each(list) do
     program.has_loops = program.has_loops or LOOPS[token.text] or false
     local opens = list[at + 1].text == "("
-    if list[at - 1].text == "define" and not (opens and list[at + 1].space == "") then
+    if token.text == "enum" then
+      note_enum(program, list, at)
+    elseif list[at - 1].text == "define" and not (opens and list[at + 1].space == "") then
       program.macros[token.text] = true
     elseif token.kind == "name" and opens and tokens.is_declared(list, at) then
       program.defined[token.text] = true
@@ -209,22 +228,38 @@ local function survey(program, list, is_helper)
   end
 end
 
+---A constant that is C is read as a macro of the helpers, since it may have subscripts.
+---@param definition parlab.KernelDefinition
+---@return string
+local function helpers_with_constants(definition)
+  local lines = {}
+  for _, name in ipairs(tables.keys(definition.constants)) do
+    local value = definition.constants[name]
+    if type(value) == "string" then
+      table.insert(lines, ("#define %s %s\n"):format(name, source.value(value)))
+    end
+  end
+  return table.concat(lines) .. '#line 1 "helpers"\n' .. definition.helpers
+end
+
 ---@param fn string
 ---@param definition parlab.KernelDefinition
 ---@return parlab.Program
 return function(fn, definition)
   local program = signature.read(fn, definition.args, definition.constants) --[[@as parlab.Program]]
   local body = tokens.read("body", definition.body)
-  local helpers = tokens.read("helpers", definition.helpers)
+  local helpers = tokens.read("helpers", helpers_with_constants(definition))
   local dependence = new_dependence(body, helpers, program, definition.constants)
+  check_mistakes(definition, dependence, helpers)
   program.definition, program.index_count = definition, dependence.indices.j and 2 or 1
   program.sites, program.bounds, program.needs, program.layouts = {}, {}, {}, {}
   program.defined, program.may_race, program.calls = {}, {}, 0
-  program.macros = {}
+  program.macros, program.hoisted = {}, {}
   survey(program, helpers, true)
   survey(program, body, false)
   rewrite_accesses(program, helpers)
   rewrite_accesses(program, body, dependence)
+  hoisting.declare(program, body)
   note_other_subscripts(program, dependence)
   for index in pairs(dependence.indices) do
     program.may_race[index] = tables.find(program.parameters, function(parameter)

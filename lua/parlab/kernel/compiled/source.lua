@@ -112,9 +112,11 @@ function source.definitions(program, helpers)
     end
   end
   for _, name in ipairs(tables.keys(constants)) do
-    table.insert(lines, ("#define %s %s"):format(name, source.value(constants[name])))
+    if type(constants[name]) ~= "string" then -- those are among the helpers
+      table.insert(lines, ("#define %s %s"):format(name, source.value(constants[name])))
+    end
   end
-  table.insert(lines, ('#line 1 "helpers"\n%s\n\n#line 1 "parlab"\n'):format(helpers))
+  table.insert(lines, helpers .. '\n\n#line 1 "parlab"\n')
   return table.concat(lines, "\n")
 end
 

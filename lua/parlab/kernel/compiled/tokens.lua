@@ -128,6 +128,9 @@ function tokens.read(part, source)
       line = line + select(2, token.space:gsub("\n", ""))
       directive = token.space:find("\\\r?\n") and directive or nil
     end
+    if directive and #list == directive + 2 and list[directive + 1].text == "line" then
+      line = (math.tointeger(list[#list].text) or line + 1) - 1
+    end
     directive = directive or token.text == "#" and #list + 1 or nil
     token.line, token.directive = line, directive
     table.insert(list, token)
