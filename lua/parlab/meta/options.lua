@@ -3,8 +3,10 @@
 
 ---@class parlab.BatchOptions
 ---@field folder? string a new one, on a file system that the nodes share; it must be given
----@field p? integer|integer[]|string the numbers of ranks; they must be given
+---@field p? integer|integer[]|string ranks, unless `params` has them
 ---@field n? number|number[]|string|fun(p: integer): number problem sizes
+---@field params? table<string, parlab.Value|parlab.Value[]> the values of named parameters; every
+---combination runs with each p and n
 ---@field scaling? "strong"|"weak" whether n stays or grows with p
 ---@field name? string the study's
 ---@field runs? integer in each job; default: 5
@@ -14,13 +16,17 @@
 ---@field launcher? string[] default: srun, with a suitable --mpi; or mpirun
 ---@field interpreter? string[] runs Lua on each rank; default: lua5.4
 ---@field env? table<string, string|number|false> variables to set
+---@field keep_braces? boolean a {name} that nothing fills is text, and no mistake
 ---@field kernel? string one of mpi.kernels; give this or `script`
 ---@field script? string a Lua file
 ---@field backend? "mpi" as in pl.measure
 ---@field dtype? parlab.Dtype of the kernel's inputs
 ---@field partition? "tiles"|"rows"|"columns" of the kernel's matrices; default: tiles
 ---@field threads? integer the threads in each rank
----@field exclusive? boolean a scan leaves each element out of its own sum
+---@field exclusive? boolean a scan leaves each element out of its own total
+---@field operation? string what a scan keeps running: sum, product, min or max
+---@field alpha? number the factor of matmul's product
+---@field beta? number matmul adds its product to this multiple of out
 ---@field halo? integer the steps of a stencil on ranks between its exchanges
 ---@field overlap? boolean a stencil on ranks computes while its halo travels
 ---@field steps? integer the steps of a stencil
@@ -36,12 +42,29 @@
 ---@field bytes? number of a cell; default: 4
 ---@field flops? number for each cell; default: the stencil's cells
 
+---@class parlab.BestOptions
+---@field n? number one of several problem sizes (default: the largest)
+---@field p? integer only the rows with this p
+---@field cores? integer only the rows whose ranks times threads are so many
+
 ---@class parlab.BuildOptions
 ---@field name? string the function; needed if the source has several
 ---@field flags? string for the compiler, such as "-DTILE=16 -cl-mad-enable"
 
 ---@class parlab.CompareOptions
 ---@field threshold? number a smaller change counts as none, however sure; default: 0.03
+
+---@class parlab.CompiledOptions
+---@field args? string its parameters in C, such as "double y[n], const double x[n], double a"
+---@field body? string the C statements of one iteration, for the index i, or for i and j
+---@field reduce? "sum"|"min"|"max" how the iterations' `result` is combined
+---@field dtype? "f64"|"i64" of that result; default: f64
+---@field helpers? string functions, types and macros in C that the body uses
+---@field constants? table<string, number|string|boolean> macros; a string is C
+---@field flags? string|string[] for the compiler, after -O3 -march=native
+---@field flops? number|string of one iteration, for the roofline; or a formula in C of the sizes
+---@field bytes? number|string that one iteration moves, likewise
+---@field name? string for messages and studies; default: kernel
 
 ---@class parlab.DeviceCheckOptions
 ---@field kernels? string[] default: all
@@ -73,11 +96,13 @@
 ---@field combine? fun(answers: any[], problem: any): any gives its answer
 ---@field p? integer default: the usable processors; in a worker, its share of them
 ---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field seed? integer makes `math.random` repeatable, for every p and schedule
 
 ---@class parlab.FarmOptions
 ---@field mode? "pull"|"push" how the workers get their tasks; default: pull
 ---@field p? integer default: the usable processors; in a worker, its share of them
 ---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field seed? integer makes `math.random` repeatable, for every p and schedule
 ---@field profile? table to fill with the workers' times
 
 ---@class parlab.FitOptions
@@ -86,7 +111,7 @@
 
 ---@class parlab.GraphOptions
 ---@field cost? string the attribute or column that holds the costs; with `costs`, that table's
----@field costs? string a table of task,cost that fills in or overrides the costs
+---@field costs? string costs from a table of task,cost, a Nextflow trace or Snakemake benchmarks
 ---@field log? string a .ninja_log; by default the one beside the file
 ---@field speed? number flop/s, by which costs become seconds
 ---@field bandwidth? number bytes/s, by which sizes become communication
@@ -98,6 +123,7 @@
 ---@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing" the
 ---scheduler (default: best)
 ---@field speeds? number[] each worker's speed, which divides the costs
+---@field memory? number that the running tasks share (default: no limit)
 ---@field seed? integer of the search (default: 1)
 ---@field effort? number of the search (default: 1, a few tenths of a second)
 
@@ -121,11 +147,42 @@
 ---@field splits? integer about so many map tasks; default: up to 64
 ---@field attempts? integer for each task; default: 3
 
+---@class parlab.KeepOptions
+---@field p? integer how many blocks, and so workers; default: the usable processors
+
+---@class parlab.KeptOptions
+---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field seed? integer makes `math.random` repeatable
+---@field profile? table to fill with the workers' times
+
 ---@class parlab.LaunchOptions
 ---@field launcher? string[] starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun
 ---@field interpreter? string[] runs Lua on each rank; default: lua5.4
 ---@field env? table<string, string|number|false> variables to set
+---@field keep_braces? boolean a {name} that nothing fills is text, and no mistake
 ---@field timeout? number seconds for one launch
+
+---@class parlab.LawPlotOptions
+---@field serial? number|number[] for amdahl, gustafson and sun_ni
+---@field growth? fun(p: integer): number of the parallel work, for sun_ni
+---@field contention? number|number[] for usl
+---@field coherency? number|number[] for usl
+---@field peak? number|number[] in flop/s, for roofline
+---@field bandwidth? number|number[] in bytes/s, for roofline
+---@field p? integer|integer[]|string the processor counts; default: the powers of two up to 1024
+---@field title? string above the plot
+---@field x_label? string below the horizontal axis
+---@field y_label? string beside the vertical axis
+---@field note? string below the plot, in place of the remark on points left out; "" for none
+---@field x_log? boolean|2|10 a logarithmic axis; true takes base 2 for powers of two, and else 10
+---@field y_log? boolean|2|10 likewise
+---@field x_range? number[] the ends of the axis; default: those of the points
+---@field y_range? number[] likewise
+---@field width? integer of the picture, in pixels of 1/96 inch; default: 460
+---@field height? integer likewise; default: what the width and the legend ask for
+---@field columns? integer of the text in a terminal; default: 80
+---@field rows? integer of its plotting area; default: about 15
+---@field dpi? integer the dots for each inch of a PNG file; default: 300
 
 ---@class parlab.LoadOptions
 ---@field series? string one of several series, or "*" to take all the rows as one
@@ -134,6 +191,10 @@
 ---@field time? string|integer the column of times
 ---@field throughput? string|integer a column of throughputs, in place of `time`
 ---@field speedup? string|integer a column of speedups, in place of `time`
+---@field efficiencies? string|integer a column of efficiencies, in place of `time`
+---@field work? string|integer a column of steps or the like to divide the times by, or "none"
+---@field p_from? string in a log, the text that precedes each processor count
+---@field time_from? string in a log, the text that precedes each time
 ---@field unit? string of times that state none: ns, us, ms, s (the default), min or h
 ---@field decimal? "."|"," the decimal mark
 ---@field scaling? "strong"|"weak" the kind, if n does not tell
@@ -145,9 +206,8 @@
 ---@field p? integer default: the usable processors
 ---@field costs? number|number[]|parlab.Array|fun(i: integer): number of each iteration; default: 1
 ---@field chunk_cost? number for a worker to start a range; default: 0
----@field scheme? "block"|"block_ceil"|"cyclic"|"block_cyclic"|"dynamic"|"guided"|"weighted" how the
----iterations are dealt; default: block
----@field chunk? integer default: 1
+---@field scheme? parlab.LoopScheme how the iterations are dealt; default: block
+---@field chunk? integer default: 1; under static, one block for each worker
 
 ---@class parlab.MapReduceOptions
 ---@field input? table a list, or a table whose keys are strings or numbers
@@ -161,12 +221,15 @@
 ---@field attempts? integer for each task; default: 3
 ---@field p? integer default: the usable processors; in a worker, its share of them
 ---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field seed? integer makes `math.random` repeatable, for every p and schedule
 
 ---@class parlab.MeasureOptions
 ---@field p? integer|integer[]|string processor counts: 1,2,4 or 1-8 or 2-16+2 or 1-64x2; else up to
 ---the usable
 ---@field n? number|number[]|string|fun(p: integer): number problem sizes, written likewise; each
 ---runs with each p
+---@field params? table<string, parlab.Value|parlab.Value[]> the values of named parameters; every
+---combination runs with each p and n
 ---@field scaling? "strong"|"weak" whether n stays or grows with p
 ---@field runs? integer exactly so many runs for each point
 ---@field min_runs? integer at least so many; 3 unless this or `budget` is given
@@ -181,22 +244,25 @@
 ---@field progress? boolean false hides the bar; true logs if there is none
 ---@field save? string|string[] files that get the study as the runs end
 ---@field resume? parlab.Study|string a sweep to continue; it supplies absent options
----@field command? string[]|string its words, in which {p} and {n} are filled in
+---@field command? string[]|string its words, in which {p}, {n} and the parameters are filled in
 ---@field shell? boolean the command is a line for /bin/sh
+---@field keep_braces? boolean a {name} that nothing fills is text, and no mistake
 ---@field p_counts? "threads"|"processes" what p counts, if the command does not show it
 ---@field confine? boolean let the command use only p processors
 ---@field time_from? string|fun(output: string, errors: string): number? take the time that follows
 ---this text in the output, or that a Lua pattern captures
 ---@field prepare? string[]|string|function what runs before each run, untimed
 ---@field baseline? string[]|string|function the sequential program
----@field env? table<string, string|number|false> variables to set; {p} and {n} are replaced
+---@field env? table<string, string|number|false> variables to set; placeholders are filled in
 ---@field trace? integer|integer[]|string|boolean trace it at these larger p (true: 64), to predict
 ---and diagnose from that
 ---@field trace_n? number the size to trace, if not the largest
----@field fn? fun(p: integer, n: number?, prepared: any) a function to measure; it gets what
----`prepare` returned
----@field kernel? string a kernel to measure, such as sum or matmul
+---@field fn? fun(p: integer, n: number?, prepared: any, params: parlab.Params?) a function to
+---measure; it gets what `prepare` returned
+---@field kernel? string|parlab.CompiledKernel a kernel to measure, such as sum or matmul
 ---@field dtype? parlab.Dtype of its inputs: f64, f32, i64, i32 or u8
+---@field args? table|fun(n: integer, params: table): any for a pl.kernel: its arguments, by
+---position or by name; missing arrays are random
 ---@field backend? string pthreads, openmp, serial, opencl or mpi
 ---@field device? parlab.DeviceChoice for opencl: an index, gpu, cpu or a part of a name
 ---@field group? integer|integer[]|string for opencl: the group sizes to try
@@ -205,12 +271,15 @@
 ---@field variant? string the kernel's variant; default: the fastest
 ---@field pin? boolean bind each thread to a processor
 ---@field schedule? string how a loop is dealt to the threads: block, block_ceil, cyclic,
----block_cyclic, dynamic, guided or weighted
+---block_cyclic, dynamic, guided, weighted or static
 ---@field chunk? integer the iterations that are dealt at once
 ---@field combine? string how a reduction joins its threads' results: linear or tree
 ---@field reproducible? boolean a reduction gives the same bits for every p
----@field exclusive? boolean a scan leaves each element out of its own sum
+---@field exclusive? boolean a scan leaves each element out of its own total
+---@field operation? string what a scan keeps running: sum, product, min or max
 ---@field bins? integer the bins of a histogram
+---@field alpha? number the factor of matmul's product
+---@field beta? number matmul adds its product to this multiple of out
 ---@field steps? integer the steps of a stencil, or the most for a cell of mandelbrot, or the
 ---parallel regions of synthetic
 ---@field boundary? string what lies beyond a stencil's grid: clamp or wrap
@@ -221,6 +290,10 @@
 ---@field imbalance? number the extra share of synthetic's first worker
 ---@field lock? number the share of synthetic's work that holds a lock
 ---@field copy? boolean for opencl: transfer the arrays even if memory is shared
+---@field margin? integer for a pl.kernel: the elements to leave out
+---@field range? integer|table|fun(n: integer, params: table): integer|table for a pl.kernel: what
+---its indices run over
+---@field check? boolean for a pl.kernel: check every subscript, or none
 ---@field script? string a Lua script to measure on p ranks
 ---@field launcher? string[] what starts {p} ranks, if not mpirun -n {p}
 ---@field interpreter? string[] what runs Lua on each rank
@@ -247,9 +320,9 @@
 ---@class parlab.ParallelOptions
 ---@field p? integer default: the usable processors; in a worker, its share of them
 ---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field seed? integer makes `math.random` repeatable, for every p and schedule
 ---@field profile? table to fill with the workers' times
----@field schedule? "block"|"block_ceil"|"cyclic"|"block_cyclic"|"dynamic"|"guided"|"weighted" how
----the items are dealt
+---@field schedule? parlab.LoopScheme how the items are dealt
 ---@field chunk? integer how many items are dealt at a time
 ---@field costs? number[]|parlab.Array|fun(i: integer): number of each item, for `weighted`
 ---@field partition? parlab.Loop in place of p, schedule, chunk and costs
@@ -263,6 +336,24 @@
 ---@field deadline? number plan for this time
 ---@field max_p? integer plan for at most so many processors (default: 16 times the most measured)
 ---@field n? number one of several problem sizes (default: the largest)
+
+---@class parlab.PlotOptions
+---@field series? parlab.PlotSeries[] the curves
+---@field x? number[]|parlab.Array|string for series without one
+---@field y? number[]|parlab.Array|function of a single curve, in place of `series`
+---@field title? string above the plot
+---@field x_label? string below the horizontal axis
+---@field y_label? string beside the vertical axis
+---@field note? string below the plot, in place of the remark on points left out; "" for none
+---@field x_log? boolean|2|10 a logarithmic axis; true takes base 2 for powers of two, and else 10
+---@field y_log? boolean|2|10 likewise
+---@field x_range? number[] the ends of the axis; default: those of the points
+---@field y_range? number[] likewise
+---@field width? integer of the picture, in pixels of 1/96 inch; default: 460
+---@field height? integer likewise; default: what the width and the legend ask for
+---@field columns? integer of the text in a terminal; default: 80
+---@field rows? integer of its plotting area; default: about 15
+---@field dpi? integer the dots for each inch of a PNG file; default: 300
 
 ---@class parlab.ProbeOptions
 ---@field probe? boolean measure peak flop/s, bandwidths, latencies and the costs of threads
@@ -281,24 +372,26 @@
 ---@field p? integer threads in each rank; default: 1
 ---@field gather? boolean false leaves each rank only the keys that it reduced; default: true
 ---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field seed? integer makes `math.random` repeatable, for every p and schedule
 
 ---@class parlab.ReduceOptions
 ---@field map? fun(item: any): any is applied to each item first
 ---@field initial? any goes before the first item, once
 ---@field p? integer default: the usable processors; in a worker, its share of them
 ---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field seed? integer makes `math.random` repeatable, for every p and schedule
 ---@field profile? table to fill with the workers' times
----@field schedule? "block"|"block_ceil"|"cyclic"|"block_cyclic"|"dynamic"|"guided"|"weighted" how
----the items are dealt
+---@field schedule? parlab.LoopScheme how the items are dealt
 ---@field chunk? integer how many items are dealt at a time
 ---@field costs? number[]|parlab.Array|fun(i: integer): number of each item, for `weighted`
 ---@field partition? parlab.Loop in place of p, schedule, chunk and costs
 
 ---@class parlab.ReportOptions
 ---@field title? string default: the study's name
----@field plot? "time"|"speedup"|"efficiency"|"karp_flatt"|"losses"|"roofline" the plot of an .svg
----file
+---@field plot? "settings"|"time"|"speedup"|"efficiency"|"karp_flatt"|"losses"|"roofline" the plot
+---of an .svg file
 ---@field n? number show only this problem size
+---@field cores? integer the machine's physical cores, where the study does not record them
 ---@field predict? integer|integer[]|string|false predict the time on so many processors, such as 64
 ---or 64,128
 ---@field on? parlab.Machine predict a kernel on the machine of this profile
@@ -311,6 +404,7 @@
 ---@class parlab.RunOptions
 ---@field p? integer default: the usable processors
 ---@field scale? number seconds for each unit of cost, also in the prediction; default: 1
+---@field memory? number that the running tasks share, by what they state; default: no limit
 ---@field scratch? boolean Lua tasks may change their copies of what they capture
 
 ---@class parlab.ScenarioOptions
@@ -318,15 +412,45 @@
 ---floats; default: 0
 ---@field parallel? number|fun(n: number): number the work that p processors share; default: 0
 ---@field overhead? number|fun(n: number, p: number): number adds to the time; default: 0
+---@field imbalance? number|fun(n: number, p: number): number the largest share of `parallel` over
+---the mean, less 1; default: 0
+---@field sequential? number|fun(n: number): number the best sequential program's time; default:
+---`serial` + `parallel`
 ---@field memory? number|fun(n: number): number what the whole problem needs
+
+---@class parlab.ScenarioPlotOptions
+---@field n? number|number[] the sizes, for time, speedup and efficiency
+---@field efficiency? number|number[] for the other two; default: 0.5 and 0.8
+---@field p? integer|integer[]|string the processor counts; default: the powers of two up to 1024
+---@field title? string above the plot
+---@field x_label? string below the horizontal axis
+---@field y_label? string beside the vertical axis
+---@field note? string below the plot, in place of the remark on points left out; "" for none
+---@field x_log? boolean|2|10 a logarithmic axis; true takes base 2 for powers of two, and else 10
+---@field y_log? boolean|2|10 likewise
+---@field x_range? number[] the ends of the axis; default: those of the points
+---@field y_range? number[] likewise
+---@field width? integer of the picture, in pixels of 1/96 inch; default: 460
+---@field height? integer likewise; default: what the width and the legend ask for
+---@field columns? integer of the text in a terminal; default: 80
+---@field rows? integer of its plotting area; default: about 15
+---@field dpi? integer the dots for each inch of a PNG file; default: 300
 
 ---@class parlab.ScheduleOptions
 ---@field p? integer default: one for each speed, or each cost of a task, or usable processor
 ---@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing" the
 ---scheduler (default: best)
 ---@field speeds? number[] each worker's speed, which divides the costs
+---@field memory? number that the running tasks share (default: no limit)
 ---@field seed? integer of the search (default: 1)
 ---@field effort? number of the search (default: 1, a few tenths of a second)
+
+---@class parlab.ShareOptions
+---@field schedule? parlab.LoopScheme how the items are dealt
+---@field chunk? integer how many items are dealt at a time
+---@field costs? number[]|parlab.Array|fun(i: integer): number of each item, for `weighted`
+---@field partition? parlab.Loop in place of p, schedule, chunk and costs
+---@field barrier? boolean the workers wait for each other at the end; default: true
 
 ---@class parlab.StencilOptions
 ---@field stencil? "box"|"cross" default: box
@@ -344,22 +468,25 @@
 ---@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing" the
 ---scheduler (default: best)
 ---@field speeds? number[] each worker's speed, which divides the costs
+---@field memory? number that the running tasks share (default: no limit)
 ---@field seed? integer of the search (default: 1)
 ---@field effort? number of the search (default: 1, a few tenths of a second)
 
 ---@class parlab.TeamOptions
 ---@field p? integer default: the usable processors; in a worker, its share of them
 ---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field seed? integer makes `math.random` repeatable, for every p and schedule
 ---@field profile? table to fill with the workers' times
 
 ---@class parlab.TraceOptions
----@field command? string[]|string its words, in which {p} and {n} are filled in
+---@field command? string[]|string its words, in which {p}, {n} and the parameters are filled in
 ---@field p? integer the processors to predict for, and the workers to run with
 ---@field n? number the problem size
 ---@field shell? boolean the command is a line for /bin/sh
+---@field keep_braces? boolean a {name} that nothing fills is text, and no mistake
 ---@field p_counts? "threads"|"processes" what p counts, if the command does not show it
 ---@field prepare? string[]|string|function what runs before each run, untimed
----@field env? table<string, string|number|false> variables to set; {p} and {n} are replaced
+---@field env? table<string, string|number|false> variables to set; placeholders are filled in
 ---@field timeout? number end the program if it takes longer under the tracer
 ---@field name? string the trace's, in place of the command
 ---@field network? parlab.Network between MPI ranks; default: a fat tree with a latency of 1 µs,
@@ -373,9 +500,10 @@
 ---@field task? parlab.TaskName|parlab.TaskName[] required: names, or else labels or their first
 ---words
 ---@field speedup? number of those tasks; default: math.huge, so that they take no time
----@field p? integer without it or `speeds`, the spans are compared
+---@field p? integer without it or `speeds`, the workers are unlimited
 ---@field algorithm? "best"|"exact"|"critical_path"|"heft"|"cpop"|"fifo"|"level"|"work_stealing" the
 ---scheduler (default: best)
 ---@field speeds? number[] each worker's speed, which divides the costs
+---@field memory? number that the running tasks share (default: no limit)
 ---@field seed? integer of the search (default: 1)
 ---@field effort? number of the search (default: 1, a few tenths of a second)
