@@ -102,6 +102,18 @@ describe("the verdict of parlab dag #unsanitized", function()
     )
   end)
 
+  it("says what a table does not give, and tells long times in days", function()
+    local dir <close> = support.folder()
+    local function answer(content)
+      return (support.parlab("dag", dir("plan.csv", content), "-p", 2).out:gsub("%s+", " "))
+    end
+    contains("No costs are given, so each task counts as 1. On 2 workers", answer "from,to\na,b")
+    local plan = answer "task,days\na,30\nb,0.5"
+    contains("No dependencies are given. On 2 workers it can take 30.0 d.", plan)
+    contains("the whole would take 12.0 h", plan)
+    contains(" 0 5 d 10 d 15 d 20 d 25 d 30 d ", plan)
+  end)
+
   it("marks an unfinished build as an estimate, and blames no step that never ran", function()
     local words, all = verdict("build a: t\nbuild b: t a\nbuild c: t b\n", "b=5", 2)
     contains("An estimate, since 2 of 3 tasks have no time. On 2 cores", words)

@@ -384,7 +384,7 @@ local function makespan_chart(answer)
     upper[i] = { x = p, y = analysis.span + (analysis.work - analysis.span) / p }
   end
   local x = { title = "workers", ticks = counts, label = text.count }
-  local y = words.time_axis(graph.unit)
+  local y = words.time_axis(graph.unit, found[1].y)
   if axis.is_geometric(counts) then
     x.base, y.base = 2, 10
   else

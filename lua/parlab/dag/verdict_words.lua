@@ -49,6 +49,25 @@ function Words:is_pool_first()
   return pool ~= nil and self:matters(pool) and not (task and task.after < pool.after)
 end
 
+---@return string sentences each with a blank after it
+function Words:caveats()
+  local analysis, build, sentences = self.analysis, self.graph.build, {}
+  if self.found.estimate then
+    table.insert(sentences, ("An estimate, since %s. "):format(self.found.estimate))
+  elseif analysis.edges == 0 and analysis.tasks > 1 and not build then
+    table.insert(sentences, "No dependencies are given. ")
+  end
+  if analysis.missing_costs == analysis.tasks and not self.graph.unit then
+    table.insert(sentences, ("No costs are given, so each %s counts as 1. "):format(self.task))
+  end
+  if build and (build.up_to_date or 0) > verdict.NEAR * analysis.tasks then
+    local verb = build.up_to_date == 1 and "was" or "were"
+    local template = "A partial build: %s %s up to date, and left out. "
+    table.insert(sentences, template:format(text.plural(build.up_to_date, "step"), verb))
+  end
+  return table.concat(sentences)
+end
+
 ---@return string
 function Words:headline()
   local found, build = self.found, self.graph.build
@@ -64,13 +83,7 @@ function Words:headline()
   elseif self:matters(found.task) then
     culprit = ("The %s %s holds it back the most."):format(self.task, self:name(found.task.name))
   end
-  local caveat = found.estimate and ("An estimate, since %s. "):format(found.estimate)
-  if build and (build.up_to_date or 0) > verdict.NEAR * self.analysis.tasks then
-    caveat = ("A partial build: %s up to date, and left out. "):format(
-      text.plural(build.up_to_date, "step") .. (build.up_to_date == 1 and " was" or " were")
-    )
-  end
-  return (caveat or "") .. timing .. " " .. culprit
+  return self:caveats() .. timing .. " " .. culprit
 end
 
 ---@return string?

@@ -13,6 +13,7 @@ local axis = {}
 ---@field range? { [1]: number, [2]: number } its ends; default: those of the values
 ---@field reach? number a linear axis goes on to a tick that is within this share of a step
 ---@field ticks? number[] rising; default: round numbers
+---@field unit? number the ticks are round numbers of this, such as 3600 for hours
 ---@field whole? boolean ticks only at whole numbers
 ---@field label? fun(value: number): string
 
@@ -90,9 +91,10 @@ end
 ---@param high number
 ---@param base integer
 ---@param most integer
+---@param unit number
 ---@return number[]
-local function powers(low, high, base, most)
-  local first, last, values = math.log(low, base), math.log(high, base), {}
+local function powers(low, high, base, most, unit)
+  local first, last, values = math.log(low / unit, base), math.log(high / unit, base), {}
   local factors = base == 10 and 3 * (last - first) < most and { 1, 2, 5 } or { 1 }
   local stride = math.max(1, math.ceil((last - first) / (most - 1) - SLACK))
   while stride > 1 and #multiples(first, last, stride) < 2 do
@@ -100,7 +102,7 @@ local function powers(low, high, base, most)
   end
   for _, exponent in ipairs(multiples(math.floor(first), last, stride)) do
     for _, factor in ipairs(factors) do
-      local value = factor * base ^ exponent
+      local value = factor * base ^ exponent * unit
       if value >= low * (1 - SLACK) and value <= high * (1 + SLACK) then
         table.insert(values, value)
       end
@@ -178,9 +180,10 @@ end
 ---@return parlab.Axis
 function axis.new(style, values, most)
   local low, high = range(style, values)
-  local marked = style.ticks or style.base and powers(low, high, style.base, most)
+  local unit = style.unit or 1
+  local marked = style.ticks or style.base and powers(low, high, style.base, most, unit)
   if not marked or not style.ticks and #marked < 2 then
-    local step = math.max(round_step((high - low) / most), style.whole and 1 or 0)
+    local step = math.max(unit * round_step((high - low) / most / unit), style.whole and 1 or 0)
     local reach = not style.base and style.reach and (style.reach - 2 * SLACK) * step
     marked = multiples(low - (reach or 0), high + (reach or 0), step)
     if reach and marked[1] then

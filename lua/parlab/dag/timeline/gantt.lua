@@ -145,7 +145,7 @@ end
 ---@return table
 local function draw_axis(layout, bottom)
   local self, nodes = layout.timeline, {}
-  local ticks = axis.new(words.time_axis(self.unit), { 0, self.length }, 12).ticks
+  local ticks = axis.new(words.time_axis(self.unit, self.length), { 0, self.length }, 12).ticks
   for i, tick in ipairs(axis.legible(ticks, layout.length / svg.CHARACTER)) do
     local x = layout.left + tick.at * layout.length
     nodes[i] = {

@@ -29,7 +29,7 @@ function profile.svg(timeline)
   return chart.svg {
     title = "Parallelism on " .. words.workers(timeline),
     note = ("Each step is the mean over 1/%d of the time."):format(STEPS),
-    x = words.time_axis(timeline.unit),
+    x = words.time_axis(timeline.unit, timeline.length),
     y = { title = what_runs(timeline), whole = true },
     lines = {
       { colour = 1, points = steps },

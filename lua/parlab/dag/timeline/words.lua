@@ -1,5 +1,6 @@
 -- Names and times as short text that is safe to show, and the time axis in characters.
 local axis = require "parlab.view.axis"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local words = {}
@@ -8,6 +9,9 @@ local words = {}
 words.CELLS = 60
 
 local COLUMNS = 80
+
+-- Project plans and long workflows are told in these.
+local LONG_UNITS = { { name = "d", size = 86400 }, { name = "h", size = 3600 } }
 
 ---Someone else's text in at most `most` columns. The cut is nearer its start, since names
 ---mostly differ at their ends.
@@ -54,20 +58,39 @@ function words.name(name, kind, most)
   return words.shorten(("%s (%s)"):format(kind, id), most)
 end
 
+---@param seconds number
+---@return { name: string, size: number }?
+local function long_unit(seconds)
+  return tables.find(LONG_UNITS, function(unit)
+    return seconds >= unit.size
+  end)
+end
+
 ---@param value number
 ---@param unit? "seconds"
 ---@return string
 function words.time(value, unit)
-  if unit then
+  local long = unit and long_unit(value)
+  if long then
+    return text.number(value / long.size) .. " " .. long.name
+  elseif unit then
     return text.seconds(value)
   end
   return (text.number(value, 4):gsub("(%.%d-)0*$", "%1"):gsub("%.$", ""))
 end
 
 ---@param unit? "seconds"
+---@param longest number
 ---@return parlab.AxisStyle
-function words.time_axis(unit)
-  return { title = "time", label = unit and axis.seconds }
+function words.time_axis(unit, longest)
+  local long = unit and long_unit(longest)
+  if not long then
+    return { title = "time", label = unit and axis.seconds }
+  end
+  local function label(seconds)
+    return seconds == 0 and "0" or axis.number(seconds / long.size) .. " " .. long.name
+  end
+  return { title = "time", unit = long.size, label = label }
 end
 
 ---@param timeline parlab.Timeline
@@ -88,7 +111,8 @@ function words.over_time(timeline, rows)
   for i, row in ipairs(rows) do
     lines[i] = (" "):rep(margin - #row[1]) .. row[1] .. " │" .. row[2]:gsub(" +$", "")
   end
-  local ticks = axis.new(words.time_axis(timeline.unit), { 0, timeline.length }, 8).ticks
+  local style = words.time_axis(timeline.unit, timeline.length)
+  local ticks = axis.new(style, { 0, timeline.length }, 8).ticks
   local rule, labels, drawn = "", "", -1
   for _, tick in ipairs(axis.legible(ticks, words.CELLS)) do
     local cell, width = math.floor(tick.at * words.CELLS + 0.5), text.width(tick.label)
