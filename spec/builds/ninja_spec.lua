@@ -58,6 +58,8 @@ describe("ninja's manifest", function()
     for manifest, message in pairs {
       ["build a: none"] = "line 1: there is no rule none",
       [RULE .. "build a: t\n pool = p"] = 'line 3: there is no pool "p"',
+      -- Ninja too keeps the blanks at the end of a value.
+      ["pool p \n depth = 1\n" .. RULE .. "build a: t\n pool = p "] = 'there is no pool "p "',
       [RULE .. "build a: t\nbuild a: t"] = 'line 4: several rules make "a"',
       [RULE .. "build a: t b\nbuild b: t a"] = "there is a cycle: b -> a -> b",
       ["x = $(y)"] = "line 1: a $ must be written as $$",

@@ -145,6 +145,36 @@ describe("Nextflow's trace", function()
     end
   end)
 
+  local function pairing(earlier, later)
+    local rows = {}
+    for process, tags in ipairs { earlier, later } do
+      for tag in tags:gmatch("[^,]+") do
+        table.insert(rows, ("%s (%s) COMPLETED 1s"):format(("AB"):sub(process, process), tag))
+      end
+    end
+    local _, found = with_costs("A B", trace(table.unpack(rows)))
+    local edges = {}
+    for edge, from in ipairs(found.from) do
+      edges[edge] = from .. ">" .. found.to[edge]
+    end
+    return table.concat(edges, " "), found.doubt
+  end
+
+  it("finds the sample among a tag's other words, and its parts", function()
+    assert.same({ "2>3 1>4" }, { pairing("Trim on s1,Trim on s10", "map s10 now,map s1 now") })
+    assert.same({ "1>4 2>4 3>5" }, { pairing("s1_L1,s1_L2,s10_L1", "s1,s10") })
+    assert.same({ "1>3 1>4 2>5" }, { pairing("s1,s2", "s1.chr1,s1.chr2,s2.chr1") })
+    assert.same({ "1>4 2>5" }, { pairing("s1 x,s1 y,s2 x", "s1 x,s1 y") })
+    assert.same({ "2>1 3>1" }, { pairing("1,2", "all") })
+  end)
+
+  it("is an estimate where the tags do not pair the runs", function()
+    local doubt = "the trace's tags do not tell which runs of A those of B wait for"
+    assert.same({ "1>3 2>3 1>4 2>4", doubt }, { pairing("a,b", "x,y") })
+    assert.same({ "1>3 2>3 1>4 2>4", doubt }, { pairing("a,a", "a,a") })
+    assert.same({ "1>3 2>4", doubt }, { pairing("1,2", "1,2") })
+  end)
+
   it("leaves without a time what a failed run did not finish", function()
     local costs = trace("QC:TRIM COMPLETED 5s", "QC:ALIGN FAILED 1s")
     assert.matches("^QC:TRIM=5 QC:ALIGN REPORT ", (with_costs(NEXTFLOW_DOT, costs)))
@@ -233,9 +263,12 @@ const UNIT_DATA = [
 
   it("are an estimate in the verdict, since they lack edges", function()
     local dir <close> = support.folder()
-    local schedule = assert(pl.dag.load(dir("t.html", PAGE))):schedule { p = 2 }
+    local graph = assert(pl.dag.load(dir("t.html", PAGE)))
+    local schedule = graph:schedule { p = 2 }
     assert.equal(7, schedule.makespan)
     support.contains("an estimate, since cargo reports only", tostring(schedule))
+    assert(graph:save(dir "saved.dot"))
+    assert.equal(graph.doubt, assert(pl.dag.load(dir "saved.dot")).doubt)
   end)
 
   it("are only costs as JSON", function()
@@ -274,7 +307,11 @@ describe("a project plan", function()
     ["the cost last"] = "1\t\t3\n2\t1\t5\n3\t1, 2\t7",
     ["0 for no predecessor"] = "1;3;0\n2;5;1\n3;7;1,2",
     ["headings in another language"] = "Nr;Vorgang;Dauer;Vorgänger\n1;a;3;\n2;b;5;1\n3;c;7;1,2",
-    ["an unknown heading for the lists"] = "id,duration,waits for\n1,3,\n2,5,1\n3,7,1;2",
+    ["money beside the time"] = "Activity,Cost ($),Duration,Preceding activity\n1,9,3,\n2,9,5,1\n3,9,7,1;2",
+    ["normal and crash times"] = "id,Crash time,Normal cost,Normal time,pred\n1,1,9,3\n2,1,9,5,1\n3,1,9,7,1;2",
+    ["three estimates"] = "id,optimistic,most likely,pessimistic,pred\n1,1,3,9\n2,1,5,9,1\n3,1,7,9,1;2",
+    ["weeks"] = "id,duration,pred\n1,3 wks,\n2,5 weeks?,1\n3,7w,1;2",
+    ["an unknown heading for the lists"] = "id,duration,behind\n1,3,\n2,5,1\n3,7,1;2",
     ["numbers, repeated names and FS"] = "No,Task,Cost,After\n1,a,3,\n2,a,5,1FS\n3,b,7,1FS;2",
     ["outline numbers beside ids"] = "ID,WBS,Cost,After\n1,1.1,3,\n2,1.2,5,1.1\n3,2.1,7,1;1.2",
   } do
@@ -286,6 +323,30 @@ describe("a project plan", function()
   it("says which columns it guessed, and that a table has no dependencies", function()
     support.contains("column 3 its cost, and column 4 its predecessors", notes "1,a,3,\n2,b,5,1")
     support.contains("No column lists dependencies", notes "id,cost,arrival\n1,5,0\n2,5,1\n3,5,2")
+  end)
+
+  it("is an estimate where its dependencies or its units are in doubt", function()
+    for content, doubt in pairs {
+      ["task,cost,from,to\na,1,1,2\nb,1,2,3"] = "no column was found to list the dependencies",
+      ["task,cost,after\na,2 days,\nb,4 hrs,a"] = "a day counts as 24 hours, and not as a working day",
+      ["task,cost,after\na,2,\nb,4h,a"] = "some costs have no unit, and count as seconds",
+      ["task,cost,after\na,2 days?,\nb,0 hrs,a"] = false,
+      ["task,cost\na,2 min\nb,4h"] = false,
+    } do
+      assert.equal(doubt or nil, listing(content).doubt)
+    end
+    refused('line 3: "1 wk" and "3 days" compare only by', "task,cost\na,3 days\nb,1 wk")
+  end)
+
+  it("leaves out the rows above deeper ones, by their level or their indentation", function()
+    local levels = "ID,Name,Duration,Predecessors,Outline Level\n1,All,9,,0\n2,Base,7,,1\n"
+      .. "3,Dig,3,,2\n4,Pour,4,3,2\n5,Roof,2,2,1"
+    local indented = "ID,Name,Duration,Predecessors\n1,All,9,\n2,   Base,7,\n"
+      .. '3,"      Dig",3,\n4,      Pour,4,3\n5,   Roof,2,2'
+    for _, plan in ipairs { levels, indented } do
+      assert.equal("3=3 4=4 5=2 3>4 3>5 4>5", read(plan))
+    end
+    assert.equal("a=1 b=2", read "task,cost,after\na,1,\n   b,2,")
   end)
 
   it("does not guess between two columns of numbers", function()

@@ -18,7 +18,7 @@ local check = core.check
 ---@field names parlab.TaskName[]
 ---@field labels table<integer, string>
 ---@field costs (number|number[]|false)[] false where none was given
----@field doubt? string why its edges may not be the real ones
+---@field doubt? string why its edges or costs may not be the real ones
 ---@field estimated? table<integer, true> the tasks whose cost stands in for a missing time
 ---@field runs table<integer, parlab.TaskRun|parlab.TaskFunction>
 ---@field cores table<integer, integer> of the tasks that state them

@@ -14,14 +14,17 @@ local HEADINGS = {
   bytes = "bytes size",
   id = "id taskid jobid nodeid activityid",
   outline = "wbs wbscode wbsnumber wbsno outline outlinenumber",
+  level = "outlinelevel",
   number = "no nr num number code",
   task = "task job activity act step node",
   name = "name taskname jobname activityname label",
-  cost = [[cost duration time runtime executiontime elapsed dur weight work size effort len
-    length]],
+  -- Beside a duration, a cost is money.
+  cost = [[duration dur time runtime executiontime elapsed mostlikely mostlikelytime cost weight
+    work size effort len length]],
   after = [[after depends dependson dependencies dependency deps predecessors predecessor preds pred
     parents parent prerequisites prerequisite requires needs blockedby dep pre prec prereq
-    prereqs prev]],
+    prereqs prev preceding precededby precedence follows waitsfor startafter startsafter
+    dependenton]],
   before = "successors successor succs succ children child before blocks",
   target = "target", -- as in a makefile
 }
@@ -35,7 +38,8 @@ local NEEDS = {
 }
 
 -- Words that a heading may add to one of those.
-local FILLER = text.set "task tasks node job id ids name in estimated immediate"
+local FILLER = text.set [[task tasks activity activities node job id ids name in estimated expected
+  normal immediate]]
 local PROCESSOR = text.set "p proc processor cpu cost"
 
 ---The column of each role that the table has.
@@ -47,6 +51,7 @@ local PROCESSOR = text.set "p proc processor cpu cost"
 ---@field task? integer with the rest, of a task table
 ---@field label? integer
 ---@field outline? integer numbers such as 2.1
+---@field level? integer the depth in the outline
 ---@field cost? integer
 ---@field after? integer
 ---@field before? integer
@@ -136,6 +141,7 @@ function columns.read(names, cost)
     label = label ~= task and label or nil,
     cost = cost or found.cost,
     outline = found.outline,
+    level = found.level,
     after = found.after,
     before = found.before,
   }

@@ -159,6 +159,7 @@ function costs.apply(draft, options)
   end
   if draft.in_seconds and draft.unitless then
     draft:note("Costs without a unit are taken as seconds, like the others.")
+    draft.doubt = draft.doubt or "some costs have no unit, and count as seconds"
   end
 end
 

@@ -184,9 +184,11 @@ function dot.read(input, options)
   for _, key in ipairs(tables.join(keys, NEEDS)) do
     node[key] = {}
   end
-  local unit_name = value(parse(content, draft, node, edge).unit)
+  local attributes = parse(content, draft, node, edge)
+  local unit_name = value(attributes.unit)
   local unit = unit_name and quantity.UNITS[unit_name:lower()]
-  draft.in_seconds = unit ~= nil
+  local doubt = value(attributes.estimate_since)
+  draft.in_seconds, draft.doubt = unit ~= nil, doubt and text.printable(doubt)
 
   local used = read_costs(draft, keys, node, value, unit)
   if options.cost and not used[1] then
@@ -298,6 +300,9 @@ function dot.write(graph, fn)
     ("  graph [rankdir=LR%s]"):format(graph.unit and ' unit="seconds"' or ""),
     "  node [shape=box style=rounded]",
   }
+  if graph.doubt then
+    table.insert(lines, ("  graph [estimate_since=%s]"):format(quote(storable(graph.doubt))))
+  end
   for task, name in ipairs(names) do
     -- Written down, an estimate would pass for a measurement.
     local cost = not estimates.has(graph, task) and graph.costs[task]

@@ -40,7 +40,7 @@ local FORMATS = formats.registry {
 ---@field to integer[]
 ---@field communication? number[] for each edge
 ---@field build? parlab.Build
----@field doubt? string why its edges may not be the real ones
+---@field doubt? string why its edges or costs may not be the real ones
 ---@field notes string[] what was ignored, dropped or converted
 
 local graph = { FORMATS = FORMATS }

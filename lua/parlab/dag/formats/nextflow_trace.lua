@@ -13,6 +13,7 @@ local text = require "parlab.base.text"
 local trace = { options = {} }
 
 local FAILURES = text.set "FAILED ABORTED"
+local LONGEST_SAMPLE = 200
 
 ---@class parlab.ProcessRun
 ---@field name string
@@ -133,23 +134,101 @@ local function find_skipped(draft, runs_of)
   return skipped
 end
 
----Runs follow those with their tag, if each has one. Otherwise they wait for all.
+---@param runs parlab.ProcessRun[]
+---@return string[]
+local function whole_tags(runs)
+  return tables.pluck(runs, "tag")
+end
+
+---Tags often have words of their process around the sample, as in "FastQC on s1".
+---@param runs parlab.ProcessRun[] of one process
+---@return string[] samples each tag without the words that all of them have
+local function varying_words(runs)
+  local counts = {}
+  for _, run in ipairs(runs) do
+    for _, word in ipairs(tables.distinct(text.words(run.tag))) do
+      counts[word] = (counts[word] or 0) + 1
+    end
+  end
+  return tables.map(runs, function(run)
+    local own = tables.filter(text.words(run.tag), function(word)
+      return counts[word] < #runs
+    end)
+    return table.concat(own, " ")
+  end)
+end
+
+---@param sample string such as "s1_L2_a"
+---@return string[] wholes what it may be a part of, longest first: "s1_L2" and "s1"
+local function wholes_of(sample)
+  local wholes = {}
+  for stop in sample:sub(1, LONGEST_SAMPLE):gmatch("%w()[%p ]") do
+    table.insert(wholes, 1, sample:sub(1, stop - 1))
+  end
+  return wholes
+end
+
+---A run follows those with its sample, or else with parts of that, or else with its whole.
+---@param earlier parlab.ProcessRun[]
+---@param later parlab.ProcessRun[]
+---@param samples fun(runs: parlab.ProcessRun[]): string[]
+---@return integer[][]? parents for each later run, if every one has some
+local function pair_by(earlier, later, samples)
+  local by_sample, by_whole, parents = {}, {}, {}
+  for i, sample in ipairs(samples(earlier)) do
+    by_sample[sample] = tables.append(by_sample[sample] or {}, { earlier[i].task })
+    for _, whole in ipairs(wholes_of(sample)) do
+      by_whole[whole] = tables.append(by_whole[whole] or {}, { earlier[i].task })
+    end
+  end
+  for i, sample in ipairs(samples(later)) do
+    parents[i] = sample ~= "" and (by_sample[sample] or by_whole[sample])
+    for _, whole in ipairs(wholes_of(sample)) do
+      parents[i] = parents[i] or by_sample[whole]
+    end
+    if not parents[i] then
+      return nil
+    end
+  end
+  return parents
+end
+
+---Where several runs have the same several parents, each may need only one. And without a tag,
+---Nextflow numbers a process's runs as their inputs happen to arrive.
+---@param later parlab.ProcessRun[]
+---@param parents integer[][] for each of them
+---@return boolean
+local function is_guess(later, parents)
+  local is_taken, has_tags = {}, false
+  for i, run in ipairs(later) do
+    if is_taken[parents[i]] and parents[i][2] then
+      return true
+    end
+    is_taken[parents[i]], has_tags = true, has_tags or run.tag:find("%D") ~= nil
+  end
+  return not has_tags
+end
+
+---@param run parlab.ProcessRun
+---@return string
+local function short_name(run)
+  return text.excerpt(run.process:match("[^:]*$"))
+end
+
+---Runs that cannot be paired wait for all the earlier ones.
 ---@param draft parlab.GraphDraft
 ---@param earlier parlab.ProcessRun[]
 ---@param later parlab.ProcessRun[]
 local function connect(draft, earlier, later)
-  local by_tag = {}
-  for _, run in ipairs(earlier) do
-    by_tag[run.tag] = by_tag[run.tag] or {}
-    table.insert(by_tag[run.tag], run.task)
+  local all, are_several = tables.pluck(earlier, "task"), #earlier > 1 and #later > 1
+  local parents = are_several
+    and (pair_by(earlier, later, whole_tags) or pair_by(earlier, later, varying_words))
+  if are_several and not draft.doubt and (not parents or is_guess(later, parents)) then
+    local template = "the trace's tags do not tell which runs of %s those of %s wait for"
+    draft.doubt = template:format(short_name(earlier[1]), short_name(later[1]))
   end
-  local is_paired = #later > 1
-    and not tables.find(later, function(run)
-      return not by_tag[run.tag]
-    end)
-  local all = tables.pluck(earlier, "task")
-  for _, run in ipairs(later) do
-    draft:connect(is_paired and by_tag[run.tag] or all, { run.task }, 1)
+  for i, run in ipairs(later) do
+    draft:connect(parents and parents[i] or all, { run.task }, 1)
   end
 end
 
@@ -213,7 +292,7 @@ function trace.add_costs(draft, input, options)
   end
   draft:remove_tasks(replaced)
   if next(replaced) then
-    draft:note("A task waits for its parents' tasks with the same tag, or else for all of them.")
+    draft:note("A task waits for its parents' tasks with its tag's sample, or else for them all.")
   end
 end
 

@@ -1,9 +1,24 @@
--- Project plans as people type them: columns that only their cells explain, and outline numbers.
+-- Project plans as people type them: columns that only their cells explain, outlines, and units.
 local cells = require "parlab.base.table.cells"
+local quantity = require "parlab.base.quantity"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local plans = {}
+
+local DEEPEST_OUTLINE = 20
+
+-- Units whose length depends on the plan's calendar.
+local CALENDAR_UNITS = {}
+for name, spellings in pairs {
+  weeks = "w wk wks week weeks",
+  months = "mo mon mons month months",
+  years = "y yr yrs year years",
+} do
+  for spelling in spellings:gmatch("%a+") do
+    CALENDAR_UNITS[spelling] = name
+  end
+end
 
 ---The row of each name, if every row has a name of its own.
 ---@param rows string[][]
@@ -125,12 +140,48 @@ local function find_parts(outline)
   return parts
 end
 
+---Spreadsheets keep the blanks by which a planner's program indents a name.
+---@param line string
+---@param name string
+---@param separator string
+---@return integer steps of two blanks
+function plans.indentation(line, name, separator)
+  local start = separator:find("[,;\t]") and line:find("  " .. name, 1, true)
+  return start and #line:sub(1, start + 1):reverse():match("^ *") // 2 or 0
+end
+
+---A row sums up the deeper ones that follow it, unless one of them takes longer than it does.
+---@param levels number[] by task
+---@param costs parlab.FileCost[]
+---@return table<integer, integer[]> parts
+local function find_nested(levels, costs)
+  local parts, above = {}, {}
+  for task = 1, #costs do
+    while above[1] and levels[above[#above]] >= levels[task] do
+      table.remove(above)
+    end
+    for _, whole in ipairs(above) do
+      parts[whole] = tables.append(parts[whole] or {}, { task })
+    end
+    above[#above + 1] = #above < DEEPEST_OUTLINE and task or nil
+  end
+  for whole, own in pairs(parts) do
+    local function is_longer(part)
+      return (tonumber(costs[part]) or 0) > (tonumber(costs[whole]) or math.huge)
+    end
+    parts[whole] = not tables.find(own, is_longer) and own or nil
+  end
+  return parts
+end
+
 ---Row 2 sums up rows 2.1 and 2.2, so it is no task, and its edges are theirs. If an edge joins it
 ---to one of them, it is a step of its own.
 ---@param draft parlab.GraphDraft
 ---@param outline string[] by task
-function plans.remove_summaries(draft, outline)
+---@param levels number[] by task
+function plans.remove_summaries(draft, outline, levels)
   local parts = table.concat(outline):find(".", 1, true) and find_parts(outline) or {}
+  parts = next(parts) and parts or find_nested(levels, draft.costs)
   if not next(parts) then
     return
   end
@@ -151,8 +202,41 @@ function plans.remove_summaries(draft, outline)
   local names = tables.filter(draft.names, function(_, task)
     return parts[task]
   end)
-  draft:note_some("Left out, because it sums up the rows under its number", names)
+  draft:note_some("Left out, because it sums up the rows under it", names)
   draft:remove_tasks(parts)
+end
+
+---A plan's week may have 5 days and its day 8 hours. So weeks and months stay what they are, which
+---only works if they are its one unit. A question mark, as in "3 days?", is dropped.
+---@param draft parlab.GraphDraft
+---@param written string[] the costs, which it changes in place
+---@param lines integer[]
+function plans.settle_units(draft, written, lines)
+  local first_cell, units = {}, {}
+  for task, cell in ipairs(written) do
+    local number, word = cell:match("^([%d.,]+) ?(%a+)%??$")
+    local unit = word and (CALENDAR_UNITS[word:lower()] or quantity.UNITS[word:lower()])
+    if unit then
+      local is_zero = not number:find("[1-9]") -- a milestone
+      written[task] = (is_zero or type(unit) == "string") and number or cell:gsub("%?$", "")
+      if not (is_zero or first_cell[unit]) then
+        first_cell[unit] = { text = text.quote(cell), line = lines[task] }
+        table.insert(units, unit)
+      end
+    end
+  end
+  local calendar = tables.find(units, function(unit)
+    return type(unit) == "string"
+  end)
+  if calendar and units[2] then
+    local own, other = first_cell[calendar], first_cell[units[units[1] == calendar and 2 or 1]]
+    local template = "%s and %s compare only by the plan's calendar: give all the costs in one unit"
+    draft:refuse(math.max(own.line, other.line), template, own.text, other.text)
+  elseif calendar then
+    draft:note("The costs are in %s.", calendar)
+  elseif first_cell[quantity.UNITS.d] and units[2] then
+    draft.doubt = "a day counts as 24 hours, and not as a working day"
+  end
 end
 
 return plans

@@ -17,6 +17,7 @@ local ROWS_SAMPLED, ROWS_JUDGED, LONGEST_SAMPLE = 20, 200, 10000
 ---@field draft parlab.GraphDraft
 ---@field content string
 ---@field guessed? boolean some columns were told by their cells
+---@field ignored string[] the headings without a role
 ---@field options parlab.GraphOptions
 local Rows = {}
 Rows.__index = Rows
@@ -204,10 +205,10 @@ function Rows:note_ignored_columns()
   for _, column in pairs(self.columns) do
     used[column] = true
   end
-  local ignored = tables.filter(self.names or {}, function(name, column)
+  self.ignored = tables.filter(self.names or {}, function(name, column)
     return not used[column] and name ~= ""
   end)
-  self.draft:note_some("Ignored these columns", ignored)
+  self.draft:note_some("Ignored these columns", self.ignored)
 end
 
 ---Moves a row of units, such as ",ms," below the heading, into the heading.
@@ -230,7 +231,7 @@ function Rows:take_units(row)
 end
 
 ---Calls `visit` with each row. Prose, and what looks like a row above the heading, get a note.
----@param visit fun(row: string[], line: integer)
+---@param visit fun(row: string[], line: integer, written: string)
 function Rows:each(visit)
   local skipped, heading, has_started = {}, nil, false
   local function take_row(row, number, line)
@@ -239,7 +240,7 @@ function Rows:each(visit)
     elseif #row == 1 and row[1]:find(" ") and not line:find(self.separator, 1, true) then
       table.insert(skipped, number)
     elseif row[1] and (has_started or not self:take_units(row)) then
-      visit(row, number)
+      visit(row, number, line)
     end
     has_started = true
   end

@@ -111,6 +111,7 @@ end
 ---@class parlab.TaskCells
 ---@field lines integer[]
 ---@field outline string[] its outline number, or else its name
+---@field levels number[] its depth in the outline, or else the indentation of its name
 ---@field costs string[] those of several columns follow each other
 ---@field parents any[] in threes: a task, a line, and the cell that lists its parents
 ---@field children any[] the same
@@ -122,11 +123,12 @@ end
 local function read_rows(rows, cost_columns)
   local draft, at = rows.draft, rows.columns
   local found = { lines = {}, outline = {}, costs = {}, parents = {}, children = {}, needs = {} }
+  found.levels = {}
   for _, role in ipairs { "cores", "memory", "pool", "pool_depth" } do
     found.needs[role] = at[role] and {}
   end
   local lists = { [at.after or "none"] = found.parents, [at.before or "none"] = found.children }
-  rows:each(function(row, line)
+  rows:each(function(row, line, as_written)
     -- A list in the last column needs no quotes.
     if lists[#rows.names] and #row > #rows.names then
       row[#rows.names] = table.concat(row, ",", #rows.names)
@@ -137,6 +139,8 @@ local function read_rows(rows, cost_columns)
     local name, may_repeat = row[at.task] or "", not cost_columns[1] and row[at.after]
     local task = may_repeat and draft:task(name, line) or draft:add_task(name, line)
     found.lines[task], found.outline[task] = line, row[at.outline] or name
+    found.levels[task] = tonumber(row[at.level])
+      or plans.indentation(as_written, row[at.label] or name, rows.separator)
     draft.labels[task] = row[at.label] ~= "" and row[at.label] or nil
     for _, column in ipairs(cost_columns) do
       found.costs[#found.costs + 1] = row[column] or ""
@@ -160,6 +164,9 @@ end
 ---@param found parlab.TaskCells
 local function read_costs(rows, cost_columns, found)
   local draft, count = rows.draft, #cost_columns
+  if count == 1 then
+    plans.settle_units(draft, found.costs, found.lines)
+  end
   local notation = rows:notation("cost", cost_columns[1], found.costs)
   for task, line in ipairs(found.lines) do
     if count > 1 then
@@ -315,7 +322,7 @@ local function read_tasks(rows)
   read_lists(draft, found.children, "child", find)
   drop_total(draft)
   if rows.columns.after or rows.columns.before then
-    plans.remove_summaries(draft, found.outline)
+    plans.remove_summaries(draft, found.outline, found.levels)
   end
 end
 
@@ -326,6 +333,9 @@ function text_tables.read(input, options)
   read(rows)
   if rows.columns.task and not (rows.columns.after or rows.columns.before) then
     rows.draft:note("No column lists dependencies, so every task can start at once.")
+    if rows.ignored[1] then
+      rows.draft.doubt = "no column was found to list the dependencies"
+    end
   end
   return rows.draft
 end
