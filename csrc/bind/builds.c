@@ -108,11 +108,12 @@ static void check_pools(pl_args args, pl_build *build) {
     build->depths = depths;
 }
 
-/* Each target is four numbers of its list, with a cost and a load in others. */
+/* Each target is four numbers of its list, with a cost, a lead and a load in others. */
 static void check_targets(pl_args args, pl_build *build) {
     int32_t unused, edges;
     int list = push_list(args, "targets", &unused), costs = push_list(args, "costs", &unused);
     int loads = push_list(args, "loads", &unused), after = push_list(args, "after", &edges);
+    int leads = push_list(args, "leads", &unused);
     pl_target *targets = PUSH_ARRAY(args, build->target_count, pl_target);
     int32_t *prerequisites = PUSH_ARRAY(args, edges, int32_t);
     bool *is_called = PUSH_ARRAY(args, build->run_count, bool);
@@ -122,6 +123,7 @@ static void check_targets(pl_args args, pl_build *build) {
             first = build->runs[run++].end;
         int64_t at = 4 * (int64_t)i;
         targets[i] = (pl_target){.cost = number_at(args, costs, i),
+                                 .lead = number_at(args, leads, i),
                                  .load = number_at(args, loads, i),
                                  .end = integer_at(args, list, at, edge, edges),
                                  .rank = integer_at(args, list, at + 1, 0, INT32_MAX),
@@ -138,7 +140,7 @@ static void check_targets(pl_args args, pl_build *build) {
     build->prerequisites = prerequisites;
 }
 
-/* as_built(fn, { runs, depths, targets, costs, loads, after }, p) */
+/* as_built(fn, { runs, depths, targets, costs, leads, loads, after }, p) */
 static int as_built(lua_State *L) {
     pl_args args = {L, luaL_checkstring(L, 1)};
     luaL_checktype(L, 2, LUA_TTABLE);

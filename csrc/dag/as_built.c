@@ -30,6 +30,7 @@ typedef struct {
     int32_t walks, at; /* the target that the walk has reached */
     bool has_news;     /* a job has ended that calls for another walk */
     pl_heap ready;
+    double busy_until; /* with the leads of its jobs, on the clock of `progress` */
 } run_state;
 
 typedef struct {
@@ -168,8 +169,10 @@ static void start_target(simulation *self, int32_t target) {
     if (given->calls != NONE) {
         start_run(self, given->calls, target);
     } else {
+        double start = fmax(self->progress, self->runs[run].busy_until);
+        self->runs[run].busy_until = start + given->lead;
         self->load += given->load;
-        pl_heap_push(&self->finishing, self->progress + given->cost, target);
+        pl_heap_push(&self->finishing, start + given->cost, target);
     }
 }
 

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     double cost; /* seconds on a free machine; negative without a command */
+    double lead; /* the first part of the cost, in which the tool can start nothing else */
     double load; /* the processors that it keeps busy */
     int32_t end; /* its prerequisites follow those of the target before */
     int32_t rank;

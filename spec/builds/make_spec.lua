@@ -143,6 +143,21 @@ int main(void) {
     support.close(spins.cores * spins.cost, alone:schedule({ p = 1 }).makespan)
   end)
 
+  it("knows that a $(shell) in a recipe keeps make from starting others", function()
+    local graph = record "all: a b c d\na b c d: ; @true $(shell sleep 0.05)\n"
+    local turns = 0
+    for _, name in ipairs(words "b c d") do
+      turns = turns + step(graph, name).tool_time
+    end
+    assert.is_true(turns > 0.1 and graph:as_built(4) >= turns)
+  end)
+
+  it("is an estimate if it goes on after an inner make has failed", function()
+    local graph = record "all: a ; -@$(MAKE) bad\nbad: b ; @false\na b: ; @true\n"
+    assert.equal("a whole run of make counts as one step", graph.doubt)
+    assert.is_nil(record("all: a ; -@$(MAKE) -q b\na b: ; @true\n").doubt)
+  end)
+
   it("needs no makefile", function()
     assert.equal("x", step(record({ ["x.sh"] = "" }, "make x"), "x").name)
   end)

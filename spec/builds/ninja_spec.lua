@@ -138,6 +138,26 @@ describe("the time as built", function()
     assert.equal(6, make("4.3", { a, b, c, d, target("all", nil, 2, 3, 4) }):as_built(2))
   end)
 
+  it("lets the tool's own times take turns, and blames them and not the order #unsanitized", function()
+    local list = {}
+    for i = 1, 4 do
+      list[i] = { name = "t" .. i, cost = 3, tool_time = 2, after = {} }
+    end
+    list[5] = target("all", nil, 1, 2, 3, 4)
+    local graph = make("4.3", list)
+    assert.same({ 12, 9 }, { graph:as_built(1), graph:as_built(4) })
+    assert.equal(3, graph:with_costs({ t1 = 1, t2 = 1, t3 = 1 }):as_built(4))
+    local dir <close> = support.folder()
+    assert(graph:save(dir "b.json"))
+    local answer = support.parlab("dag", dir "b.json", "-p", 4).out:gsub("%s+", " ")
+    support.contains(
+      "takes 9.00 s. What make itself does between the steps, such as $(shell ...), holds it back. "
+        .. "Without that it would take 1.00 s, 89% less.",
+      answer
+    )
+    assert.not_matches("better order", answer)
+  end)
+
   it("lies between the bounds of any schedule, on random nested builds", function()
     math.randomseed(1)
     local runs

@@ -194,7 +194,7 @@ end
 ---@param commands parlab.RecordedCommand[]
 ---@param caller parlab.RunCaller
 local function measure_target(self, target, commands, caller)
-  local stages, memory = {}, 0
+  local stages, memory, tool_time = {}, 0, 0
   for _, command in ipairs(commands) do
     local calls = {}
     for _, recorded in ipairs(command.runs) do
@@ -203,7 +203,9 @@ local function measure_target(self, target, commands, caller)
     table.sort(calls, function(a, b)
       return a.start < b.start
     end)
-    add_own_time(stages, usage.none(), usage.free_time(command.lead, self.contention))
+    local lead = usage.free_time(command.lead, self.contention)
+    tool_time = tool_time + lead
+    add_own_time(stages, usage.none(), lead)
     add_stages(self, stages, command, calls)
     memory = math.max(memory, peak_memory(command))
   end
@@ -211,7 +213,7 @@ local function measure_target(self, target, commands, caller)
     target.calls = add_script(self, target.name, stages)
   else
     tables.update(target, measurements(stages[1]))
-    target.memory = memory > 0 and memory or nil
+    target.memory, target.tool_time = memory > 0 and memory or nil, tool_time
   end
 end
 
@@ -241,6 +243,12 @@ local function set_jobs(run, given, caller)
   run.serial = run.serial or run.jobs == 1 or nil
 end
 
+---@param command parlab.RecordedCommand
+---@return boolean
+local function is_recipe(command)
+  return command.subject ~= ""
+end
+
 ---@param self parlab.Assembly
 ---@param recorded parlab.RecordedRun
 ---@param caller parlab.RunCaller
@@ -248,9 +256,14 @@ end
 function add_run(self, recorded, caller)
   targets.check_depth(2 * caller.depth + 2)
   local read, problem = errors.attempt(nil, READERS[recorded.tool], recorded)
+  -- Make tells its rules only if it succeeds, and a recipe may ignore that it did not.
+  if not read and recorded.status ~= 0 and tables.find(recorded.commands, is_recipe) then
+    problem = "it failed"
+  end
   if problem then
     local template = "A run of %s counts as one step: %s."
     table.insert(self.build.notes, template:format(recorded.tool, problem))
+    self.build.doubt = ("a whole run of %s counts as one step"):format(recorded.tool)
   end
   if not read then
     return nil

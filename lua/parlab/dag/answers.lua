@@ -149,7 +149,7 @@ local ORDER = { "name", "unit", "task", "tasks", "edges", "work", "span", "p", "
 local function list_steps(graph)
   local steps = {}
   for task, name in ipairs(graph.names) do
-    steps[task] = pick(graph.build.steps[task] or {}, "time cpu memory cores")
+    steps[task] = pick(graph.build.steps[task] or {}, "time cpu memory cores tool_time")
     steps[task].task, steps[task].cost, steps[task].after = name, graph.costs[task], {}
   end
   for edge, from in ipairs(graph.from) do

@@ -8,8 +8,8 @@ local sweep = require "parlab.dag.sweep"
 local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 
----A task that takes no time, or a pool that has no limit.
----@alias parlab.GraphChange { task: integer?, pool: string? }
+---A task that takes no time, a pool that has no limit, or a build's tool that takes no time.
+---@alias parlab.GraphChange { task: integer?, pool: string?, tool: boolean? }
 
 ---@alias parlab.GraphTimer fun(p: integer, change?: parlab.GraphChange): number
 
@@ -21,6 +21,7 @@ local tasks = require "parlab.dag.tasks"
 ---@field task? { name: parlab.TaskName, cost: number, after: number } the one with most to gain,
 ---and the time without it
 ---@field pool? { name: string, depth: integer, after: number } likewise
+---@field tool? { after: number } likewise, for what make or ninja does between the steps
 ---@field enough? { p: integer, time: number } the fewest workers that come near the shortest time
 ---@field enough_if_reordered? { p: integer, time: number } of a build, if they are fewer
 ---@field estimate? string why the times are not all the user's
@@ -223,6 +224,8 @@ function verdict.find(fn, answer)
       return model:time(fn, count, change)
     end
     add_culprits(found, answer, time_on)
+    local without_tool = time_on(p, { tool = true })
+    found.tool = without_tool < found.time and { after = without_tool } or nil
     local all = problem.all_workers(graph, {})
     local ample, listed = { p = all, time = time_on(all) }, { algorithm = "critical_path" }
     found.enough = find_enough(time_on, 1, ample)

@@ -14,6 +14,7 @@ local LONGEST_NAME, FAR_FEWER = 48, 0.75
 ---@field graph parlab.Tasks
 ---@field task string what a task is called
 ---@field worker string
+---@field culprit? "task"|"pool"|"tool"
 local Words = {}
 Words.__index = Words
 
@@ -43,10 +44,15 @@ function Words:matters(culprit)
   return culprit ~= nil and culprit.after <= (1 - verdict.NEAR) * self.found.time
 end
 
----@return boolean
-function Words:is_pool_first()
-  local task, pool = self.found.task, self.found.pool
-  return pool ~= nil and self:matters(pool) and not (task and task.after < pool.after)
+---@return "task"|"pool"|"tool"|nil culprit that with the most to gain, if that matters
+function Words:find_culprit()
+  local found, first = self.found, nil
+  for _, kind in ipairs { "pool", "task", "tool" } do
+    if self:matters(found[kind]) and (not first or found[kind].after < found[first].after) then
+      first = kind
+    end
+  end
+  return first
 end
 
 ---@return string sentences each with a blank after it
@@ -77,10 +83,13 @@ function Words:headline()
     timing = ("On %s, %s -j%d takes %s."):format(workers, build.tool, found.p, time)
   end
   local culprit = ("No single %s holds it back."):format(self.task)
-  if self:is_pool_first() then
+  if self.culprit == "pool" then
     local name = words.shorten(found.pool.name, LONGEST_NAME)
     culprit = ("The pool %s, of depth %d, holds it back."):format(name, found.pool.depth)
-  elseif self:matters(found.task) then
+  elseif self.culprit == "tool" and build then
+    local example = build.tool == "make" and ", such as $(shell ...)," or ""
+    culprit = ("What %s itself does between the steps%s holds it back."):format(build.tool, example)
+  elseif self.culprit == "task" then
     culprit = ("The %s %s holds it back the most."):format(self.task, self:name(found.task.name))
   end
   return self:caveats() .. timing .. " " .. culprit
@@ -91,7 +100,7 @@ function Words:evidence()
   local found, sentences = self.found, {}
   local task, pool = found.task, found.pool
   if task then
-    local is_named = self:matters(task) and not self:is_pool_first()
+    local is_named = self.culprit == "task"
     sentences[1] = ("%s %s took no time instead of %s, the whole would take %s."):format(
       self:matters(task) and "If" or "Even if",
       is_named and "that" or self:name(task.name),
@@ -99,7 +108,11 @@ function Words:evidence()
       self:gain(task.after)
     )
   end
-  if pool and self:is_pool_first() then
+  if self.culprit == "tool" then
+    local sentence = ("Without that it would take %s."):format(self:gain(found.tool.after))
+    table.insert(sentences, 1, sentence)
+  end
+  if pool and self.culprit == "pool" then
     local sentence = ("Without that limit it would take %s."):format(self:gain(pool.after))
     table.insert(sentences, 1, sentence)
   elseif pool and self:matters(pool) then
@@ -118,7 +131,7 @@ function Words:worth_having()
   if not enough then
     return nil
   end
-  local is_wasteful = fewer and fewer.p <= FAR_FEWER * enough.p
+  local is_wasteful = fewer and fewer.p <= FAR_FEWER * enough.p and self.culprit ~= "tool"
   local shown = is_wasteful and fewer or enough
   local sentence = ("%s %s worth having: %sit then takes %s, and more would gain under %s."):format(
     text.plural(shown.p, self.worker),
@@ -144,10 +157,11 @@ local function order_of(build)
   return "Before 1.12, ninja starts steps in the order of its manifest"
 end
 
+---A schedule lets the tool's own time overlap, which no order can do.
 ---@return string?
 function Words:better_order()
   local found = self.found
-  if not (found.is_as_built and self:matters { after = found.best }) then
+  if not (found.is_as_built and self:matters { after = found.best }) or self.culprit == "tool" then
     return nil
   end
   local numbers, longest, most = tasks.numbers(self.graph), self.analysis.critical_path[1], 0
@@ -179,6 +193,7 @@ return function(found, analysis)
   end
   local self = setmetatable({ found = found, analysis = analysis, graph = graph }, Words)
   self.task, self.worker = graph.build and "step" or "task", graph.build and "core" or "worker"
+  self.culprit = self:find_culprit()
   local advice = { self:better_order() }
   advice[#advice + 1] = self:worth_having()
   local headline, evidence = self:headline(), self:evidence()

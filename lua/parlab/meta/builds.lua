@@ -6,6 +6,7 @@
 ---@field targets integer[] for each: its last entry in `after`, its rank, its pool, what it calls
 ---@field after integer[]
 ---@field costs number[]
+---@field leads number[]
 ---@field loads number[]
 ---@field depths integer[]
 

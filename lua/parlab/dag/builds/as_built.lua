@@ -18,6 +18,14 @@ function as_built.build_of(graph)
   return size and size.tasks == #graph.names and size.edges == #graph.from and build or nil
 end
 
+---@param graph parlab.Tasks
+---@param step parlab.BuildTarget
+---@return number? seconds unless the step has been given another cost
+function as_built.tool_time(graph, step)
+  local is_recorded = step.tool_time and graph.costs[step.task] == step.cost
+  return is_recorded and math.min(step.tool_time, step.cost) or nil
+end
+
 ---@param run parlab.BuildRun
 ---@return integer
 local function order_of(run)
@@ -73,6 +81,7 @@ function Model:add_targets(graph, run)
     local row = { #lists.after, target.rank or number, pools[pool] or 0, target.calls or 0 }
     tables.append(lists.targets, row)
     lists.costs[number], lists.loads[number] = target.calls and 0 or NO_COMMAND, 0
+    lists.leads[number] = task and as_built.tool_time(graph, target) or 0
     if task then
       self.target_of[task], lists.costs[number] = number, tasks.least_cost(graph.costs[task])
       lists.loads[number] = target.cpu and target.cost > 0 and target.cpu / target.cost or 1
@@ -87,7 +96,8 @@ function as_built.model(graph)
   if not (build and build.runs[1]) or graph.processors then
     return nil
   end
-  local lists = { runs = {}, targets = {}, after = {}, costs = {}, loads = {}, depths = {} }
+  local lists = { runs = {}, targets = {}, after = {}, depths = {} }
+  lists.costs, lists.leads, lists.loads = {}, {}, {}
   local self = setmetatable({ lists = lists, target_of = {}, pool_of = {}, jobs_of = {} }, Model)
   local servers = find_jobservers(build.runs)
   for number, run in ipairs(build.runs) do
@@ -108,8 +118,14 @@ end
 function Model:time(fn, p, change)
   local lists = tables.update({}, self.lists)
   if change and self.target_of[change.task] then
-    lists.costs = tables.join(lists.costs)
-    lists.costs[self.target_of[change.task]] = 0
+    local target = self.target_of[change.task]
+    lists.costs, lists.leads = tables.join(lists.costs), tables.join(lists.leads)
+    lists.costs[target], lists.leads[target] = 0, 0
+  elseif change and change.tool then
+    lists.costs, lists.leads = {}, {}
+    for target, lead in ipairs(self.lists.leads) do
+      lists.costs[target], lists.leads[target] = self.lists.costs[target] - lead, 0
+    end
   elseif change and self.pool_of[change.pool] then
     lists.depths = tables.join(lists.depths)
     lists.depths[self.pool_of[change.pool]] = UNLIMITED

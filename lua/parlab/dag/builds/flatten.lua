@@ -3,6 +3,7 @@
 local Draft = require "parlab.dag.formats.draft"
 local tables = require "parlab.base.tables"
 local targets = require "parlab.dag.builds.targets"
+local text = require "parlab.base.text"
 
 -- With more parents than this, a target without a command stays as a task. Joining each of them to
 -- each of its children would take quadratic room.
@@ -162,6 +163,7 @@ return function(format, build)
   end
   build.size = { tasks = #draft.names, edges = #draft.from }
   draft.name, draft.build = build.name, build
+  draft.doubt = build.doubt and text.printable(build.doubt)
   for _, note in ipairs(build.notes or {}) do
     draft:note("%s", note)
   end

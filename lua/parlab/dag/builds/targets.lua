@@ -5,6 +5,7 @@
 ---@field name string
 ---@field after integer[] earlier targets of its run, in the order in which the tool looks at them
 ---@field cost? number|false seconds on a free machine, or false if they are not known
+---@field tool_time? number the part of its cost in which its tool could start nothing else
 ---@field calls? integer the earlier run that is its recipe, or a part of it
 ---@field label? string ninja's rule
 ---@field rank? integer its place in ninja's manifest
@@ -32,6 +33,7 @@
 ---@field time? number the wall seconds of a recorded build
 ---@field up_to_date? integer steps that did not need to run, and so are not in the graph
 ---@field notes? string[] about the recording
+---@field doubt? string why its verdict is only an estimate
 ---@field steps? parlab.BuildTarget[] by task number
 ---@field runs parlab.BuildRun[] the last is the outermost. There is none if nothing was built
 ---@field size? { tasks: integer, edges: integer } of the graph that it describes

@@ -14,7 +14,7 @@ local text = require "parlab.base.text"
 local recording = { name = "build", extensions = { ".json" }, options = {} }
 
 local FN = "pl.dag.load"
-local ORDER = text.words "format version name tool time cpu cost cores memory after calls"
+local ORDER = text.words "format version name tool time cpu cost tool_time cores memory after calls"
 
 local TEXT, AMOUNT = fields.optional(fields.text), fields.optional(tasks.check_amount)
 local COUNT = fields.optional(fields.count_up_to(1 << 30))
@@ -40,6 +40,7 @@ end
 -- This gives a copy without other fields, so it serves for writing too.
 local check_build = fields.only {
   name = TEXT,
+  doubt = TEXT,
   time = AMOUNT,
   up_to_date = fields.optional(fields.number "count_from_0"),
   notes = fields.optional(fields.list(fields.text)),
@@ -53,6 +54,7 @@ local check_build = fields.only {
       name = check_name,
       after = fields.list(fields.number "count"),
       cost = check_cost,
+      tool_time = AMOUNT,
       calls = COUNT,
       label = TEXT,
       rank = COUNT,
@@ -127,7 +129,9 @@ function recording.write(graph, fn)
     for position, target in ipairs(run.targets) do
       if target.task then
         local is_known = not estimates.has(graph, target.task)
-        copy.runs[number].targets[position].cost = is_known and graph.costs[target.task]
+        local step = copy.runs[number].targets[position]
+        step.cost = is_known and graph.costs[target.task]
+        step.tool_time = as_built.tool_time(graph, target)
       end
     end
   end
