@@ -17,12 +17,50 @@ describe("pl.kernel", function()
       ["^body:1: .*as in: result %+= x"] = { body = "result = x[i];", reduce = "sum" },
       ["^body:2: .*as in: result %+= x"] = { body = "\nresult *= x[i];", reduce = "sum" },
       ["^body:1: .*as in: result = max"] = { body = "result += x[i];", reduce = "max" },
+      ["^body:1: .*as in: result %+="] = { body = "return x[i];", reduce = "sum" },
+      ["^body:1: .*as in: result %+"] = { body = "result = max(x[i], result);", reduce = "sum" },
+      ["^body:1: .*as in: result = min"] = { body = "result = fmax(result, x[i]);", reduce = "min" },
+      ["^body:2: .*as in: result = max"] = { body = "\nresult = result + x[i];", reduce = "max" },
+      ["^body:1: .*x must not depend on it"] = { body = "result += x[i]; x[i] = result;", reduce = "sum" },
+      ["^body:2: .*x must not depend on it"] = { body = "if (i > result) {\nx[0] = result = i; }", reduce = "max" },
+      ["^body:3: .*x must not depend on it"] = { body = "if (i > result) {\nresult = i;\nx[0]++; }", reduce = "max" },
+      ["^body:2: .*break cannot end"] = { body = "while (x[i] > 1) break;\nif (x[i] < 0) break;" },
+      ["^body:1: .*would change count"] = { body = "static int count = 0; x[count++] = 1;" },
+      ["^body:1: .*would change seen"] = { body = "seen[1] += x[i];", helpers = "double a = 1, seen[2];" },
+      ["^helpers:2: .*would change s "] = { body = "", helpers = "int f(void) { static int s;\nreturn ++s; }" },
+      ["^body:1: error: .*return"] = { body = "return 2 * x[i];" },
+      ["^body:2: error: .*total"] = { args = "double x[n], double total", body = "\nx[i] = total += x[i];" },
       ["%-fno%-such%-flag"] = { body = "", flags = "-fno-such-flag" },
     } do
-      options.args = "double x[n]"
+      options.args = options.args or "double x[n]"
       local kernel, message = pl.kernel(options)
       assert.is_nil(kernel)
       assert.matches(expected, message)
+    end
+  end)
+
+  it("takes what only looks like one of those mistakes", function()
+    local kernel = assert(pl.kernel {
+      args = "double x[n]",
+      helpers = "int k = 2, steps[] = { 1, 2 }; int twice(int a) { int k = a; k *= 2; return k; }",
+      body = [[static const int one = 1;
+        do { switch (k) { case 2: break; } break; } while (1);
+        x[i] = twice(steps[i]) + one;
+        if (x[i] > result) result = max(result, min(x[i], 4) * 2 + 1);]],
+      reduce = "max",
+    })
+    local x = pl.zeros(2)
+    assert.same({ 7, { 3, 5 } }, { kernel(x, { p = 1 }), x:totable() })
+  end)
+
+  it("passes over a NaN on either side of min, and compares any byte as a char", function()
+    local kernel = assert(pl.kernel {
+      args = "const double x[n], const char s[n]",
+      body = "char c = s[i]; if (c == s[i]) result = min(x[i], result);",
+      reduce = "min",
+    })
+    for p = 1, 3 do
+      assert.equal(1, kernel(pl.array { 1, 0 / 0, 5 }, pl.array "éa", { p = p }))
     end
   end)
 

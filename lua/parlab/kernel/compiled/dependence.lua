@@ -94,9 +94,10 @@ function Dependence:find_barrier()
 end
 
 ---Takes every local for fixed, and then gives up those that cannot be, until none is left to.
-function Dependence:find_fixed_names()
+---@param by_name table<string, parlab.Parameter>
+function Dependence:find_fixed_names(by_name)
   for name in pairs(self.assignments) do
-    self.fixed[name] = true
+    self.fixed[name] = self.fixed[name] or not by_name[name] and name ~= "result"
   end
   repeat
     local has_changed = false
@@ -207,6 +208,6 @@ return function(body, helpers, declared, constants)
   local uses_j = mentions_j(body, false) or mentions_j(helpers, true)
   self.indices = { i = true, j = uses_j and not has_own_j or nil }
   self.fixed = tables.update(tables.update({}, self.indices), self.invariants)
-  self:find_fixed_names()
+  self:find_fixed_names(declared.by_name)
   return self
 end

@@ -1,40 +1,73 @@
 -- Bodies that a compiler accepts, but whose answer would be wrong or depend on the workers.
+local check_reduction = require "parlab.kernel.compiled.reduction"
 local errors = require "parlab.base.errors"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local tokens = require "parlab.kernel.compiled.tokens"
 
-local UPDATES = {
-  sum = { example = "result += x;", operators = text.set "= += -= ++ --" },
-  min = { example = "result = min(result, x);", operators = text.set "=" },
-  max = { example = "result = max(result, x);", operators = text.set "=" },
-}
-
 local USEFUL_PRAGMAS = text.set "atomic simd declare"
+local BREAKABLE = text.set "for while switch"
+local AFTER_DECLARED_NAME = text.set "= ; , ["
+local SAFE_TO_SHARE = text.set "const typedef _Atomic _Thread_local __thread"
 
----Each worker has its own `result`, which starts empty, and these are combined afterwards.
+---In C it would end the whole loop, and here only its iteration.
+---@param list parlab.Token[]
+local function check_breaks(list)
+  local at = 1
+  while at < #list do
+    local word = list[at].text
+    if word == "break" then
+      local template = "body:%d: error: iterations run in any order, so break cannot end the "
+        .. "kernel's loop: continue ends one iteration"
+      errors.fail(template, list[at].line)
+    end
+    local start = BREAKABLE[word] and at or word == "do" and at + 1
+    at = (start and tokens.end_of_statement(list, start) or at) + 1
+  end
+end
+
+---The variables that outlive an iteration: those outside the functions, and the static ones.
+---@param list parlab.Token[]
+---@param depth integer of the braces around the text
+---@param found table<string, parlab.Token> gets each one's name in its declaration
+local function find_lasting_variables(list, depth, found)
+  local at, is_static, is_safe = 1, false, false
+  while at < #list do
+    local token, word = list[at], list[at].text
+    if word:find("^[;{}]$") or token.directive then
+      depth = depth + (word == "{" and 1 or word == "}" and -1 or 0)
+      is_static, is_safe = false, false
+    elseif word == "=" then
+      at = tokens.end_of_expression(list, at + 1)
+    elseif token.partner then
+      at = math.max(at, token.partner)
+    elseif token.kind == "name" and AFTER_DECLARED_NAME[list[at + 1].text] then
+      found[word] = (depth == 0 or is_static) and not is_safe and token or found[word]
+    end
+    is_static, is_safe = is_static or word == "static", is_safe or SAFE_TO_SHARE[word]
+    at = at + 1
+  end
+end
+
 ---@param parts table<string, parlab.Token[]>
----@param reduce string
-local function check_result(parts, reduce)
-  local update, overwritten, is_read = UPDATES[reduce], nil, false
-  local template = '%s:%d: error: with reduce = "%s", update result as in: %s'
+---@param by_name table<string, parlab.Parameter>
+local function check_lasting_variables(parts, by_name)
+  local lasting = {}
+  find_lasting_variables(parts.helpers, 0, lasting)
+  find_lasting_variables(parts.body, 1, lasting)
   for part, list in pairs(parts) do
+    local is_hidden = part == "body" and tables.update({}, by_name) or {}
     for at, token in tokens.each(list) do
-      local is_result = token.text == "result" and tokens.is_name(list, at)
-      local after = list[at + 1].text
-      if is_result and (part == "body" or token.directive) then
-        local message = template:format(part, token.line, reduce, update.example)
-        if tokens.ASSIGNMENTS[after] and not update.operators[after] then
-          errors.fail("%s", message)
-        elseif after == "=" then
-          overwritten = overwritten or message
-        else
-          is_read = true
+      local name = token.text
+      if lasting[name] and lasting[name] ~= token then
+        is_hidden[name] = is_hidden[name] or tokens.is_declared(list, at)
+        if not is_hidden[name] and tokens.is_written(list, at) then
+          local template = "%s:%d: error: all the workers would change %s at once: make it a local "
+            .. "that is not static, or an array in args"
+          errors.fail(template, part, token.line, name)
         end
       end
     end
-  end
-  if overwritten and not is_read then
-    errors.fail("%s", overwritten)
   end
 end
 
@@ -52,10 +85,10 @@ local function check_pragmas(part, list)
 end
 
 ---It fails as a compiler would.
----@param definition parlab.KernelDefinition
+---@param program parlab.Program
 ---@param dependence parlab.NameDependence
 ---@param helpers parlab.Token[]
-return function(definition, dependence, helpers)
+return function(program, dependence, helpers)
   local body, own_i = dependence.list, dependence.assignments.i
   if own_i then
     local template = "body:%d: error: the kernel itself runs the loop over i: give only what is "
@@ -64,7 +97,11 @@ return function(definition, dependence, helpers)
   end
   check_pragmas("body", body)
   check_pragmas("helpers", helpers)
-  if definition.reduce then
-    check_result({ body = body, helpers = helpers }, definition.reduce)
+  check_lasting_variables({ body = body, helpers = helpers }, program.by_name)
+  if not dependence.has_macros then -- which may hide a loop
+    check_breaks(body)
+  end
+  if program.definition.reduce then
+    check_reduction(program.definition.reduce, body, helpers, program.by_name)
   end
 end

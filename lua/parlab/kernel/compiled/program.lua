@@ -179,16 +179,15 @@ local function may_race(parameter, dependence, index)
     local openers = token.text == parameter.name and find_subscripts(list, at, parameter.rank)
     if openers and #openers == parameter.rank then
       local last = list[openers[#openers]].partner --[[@as integer]]
-      local before, after = list[at - 1].text, list[last + 1].text
       local place = tokens.quote(list, at + 1, last):gsub(" ", "")
       local follows = tables.find(openers, function(opener)
         return dependence:follows(index, opener + 1, list[opener].partner - 1)
       end)
-      if tokens.ASSIGNMENTS[after] or before == "++" or before == "--" then
+      if tokens.is_written(list, at) then
         seen.shared_write = seen.shared_write or not follows
         seen.own_write = seen.own_write or place == own_place
       end
-      seen.read = seen.read or after ~= "="
+      seen.read = seen.read or list[last + 1].text ~= "="
       seen.neighbour = seen.neighbour or place:find("%[" .. index .. "[-+]%w+%]")
     end
   end
@@ -228,6 +227,30 @@ local function survey(program, list, is_helper)
   end
 end
 
+---Where `args` says char for bytes, a char of the body's must be able to equal each of them.
+---@param list parlab.Token[]
+local function make_char_unsigned(list)
+  for at, token in tokens.each(list) do
+    if token.text == "char" and not list[at - 1].text:find("signed$") then
+      token.output = "uint8_t"
+    end
+  end
+end
+
+---With a NaN, `min` and `max` give their first argument. That must be `result`, or it would forget
+---what came before.
+---@param program parlab.Program
+---@param list parlab.Token[]
+local function put_result_first(program, list)
+  for at, token in tokens.each(list) do
+    local is_extreme = token.text == program.definition.reduce and not program.defined[token.text]
+    local closer = is_extreme and list[at + 1].text == "(" and list[at + 1].partner
+    if closer and tokens.quote(list, closer - 2, closer - 1):find("^, ?result$") then
+      token.output, list[at + 1].output = "PL_SWAPPED(" .. token.text, ", "
+    end
+  end
+end
+
 ---A constant that is C is read as a macro of the helpers, since it may have subscripts.
 ---@param definition parlab.KernelDefinition
 ---@return string
@@ -250,13 +273,18 @@ return function(fn, definition)
   local body = tokens.read("body", definition.body)
   local helpers = tokens.read("helpers", helpers_with_constants(definition))
   local dependence = new_dependence(body, helpers, program, definition.constants)
-  check_mistakes(definition, dependence, helpers)
   program.definition, program.index_count = definition, dependence.indices.j and 2 or 1
+  check_mistakes(program, dependence, helpers)
   program.sites, program.bounds, program.needs, program.layouts = {}, {}, {}, {}
   program.defined, program.may_race, program.calls = {}, {}, 0
   program.macros, program.hoisted = {}, {}
+  if tables.set(tables.pluck(program.parameters, "type")).char then
+    make_char_unsigned(body)
+    make_char_unsigned(helpers)
+  end
   survey(program, helpers, true)
   survey(program, body, false)
+  put_result_first(program, body)
   rewrite_accesses(program, helpers)
   rewrite_accesses(program, body, dependence)
   hoisting.declare(program, body)

@@ -14,6 +14,7 @@ local check = core.check
 ---@field dtype parlab.Dtype
 ---@field rank integer 0 for a scalar, 1 for a vector and 2 for a matrix
 ---@field written boolean it is an array without `const`
+---@field type string as it was typed
 ---@field sides parlab.Side[] for a scalar that is a size, that one
 
 ---@class parlab.Signature
@@ -128,8 +129,9 @@ local function read_parameter(fn, typed, sizes, constants)
   if #sides > 2 then
     check.fail(fn, ("%s has %d dimensions, and an array has one or two"):format(name, #sides))
   end
-  local written = #sides > 0 and not is_const
-  return { name = name, dtype = dtype, rank = #sides, written = written, sides = sides }
+  local rank = #sides
+  local written = rank > 0 and not is_const
+  return { name = name, type = kind, dtype = dtype, rank = rank, written = written, sides = sides }
 end
 
 ---@param parameter parlab.Parameter

@@ -56,10 +56,10 @@ function source.operands(program, space)
     local name, kind = parameter.name, signature.C_TYPES[parameter.dtype]
     local argument = ("pl_arguments[%d]."):format(number - 1)
     if parameter.rank == 0 then
-      add(kind, name, argument .. parameter.dtype)
+      add("const " .. kind, name, argument .. parameter.dtype)
     else
-      local pointer = ("%s%s%s *restrict"):format(space, parameter.written and "" or "const ", kind)
-      add(pointer, name, argument .. "array.data", parameter)
+      local element = space .. (parameter.written and "" or "const ") .. kind
+      add(element .. " *const restrict", name, argument .. "array.data", parameter)
       add("const int64_t", ("pl_%s_row"):format(name), argument .. "array.steps[0]")
       add("const int64_t", ("pl_%s_step"):format(name), argument .. "array.steps[1]")
     end
@@ -104,6 +104,7 @@ function source.definitions(program, helpers)
   local reduction, constants = REDUCTIONS[definition.reduce or "sum"], definition.constants
   local lines = {
     "#define PL_EMPTY " .. reduction[definition.dtype],
+    "#define PL_SWAPPED(f, a, b) f(b, a)",
     ("#define PL_JOIN(a, b) (%s)"):format(reduction.join),
   }
   for _, extreme in ipairs { { name = "min", sign = "<" }, { name = "max", sign = ">" } } do

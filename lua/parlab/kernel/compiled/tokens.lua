@@ -189,6 +189,19 @@ function tokens.is_declared(list, at)
   return before.kind == "name" and is_same_line and tokens.ends_operand(before)
 end
 
+---Whether a variable is assigned here, or one of its elements or members.
+---@param list parlab.Token[]
+---@param at integer
+---@return boolean
+function tokens.is_written(list, at)
+  local before, after = list[at - 1].text, at + 1
+  while list[after].text == "[" or list[after].text == "." do
+    after = (list[after].partner or after + 1) + 1
+  end
+  local is_assigned = tokens.ASSIGNMENTS[list[after].text] or before == "++" or before == "--"
+  return is_assigned and tokens.is_name(list, at)
+end
+
 ---The last token of the expression that starts at `at`.
 ---@param list parlab.Token[]
 ---@param at integer
