@@ -96,6 +96,31 @@ describe("a compiled kernel", function()
     assert.same({ 1, 1e6 }, { profile.p, sums[#sums] })
   end)
 
+  it("tells the usual races from what only resembles them", function()
+    local program = require "parlab.kernel.compiled.program"
+    for body, races in pairs {
+      ["x[i + 1] = 2 * x[i];"] = true,
+      ["for (int c = 0; c < n; c++) m[i][c] = m[i - 1][c] + 1;"] = true,
+      ["for (int k = 0; k < i; k++) x[i] -= m[i][k] * x[k];"] = true,
+      ["for (int k = i + 1; k < n; k++) x[k] -= m[i][k];"] = true,
+      ["x[i] = x[at[i]];"] = true,
+      ["x[i % 8]++;"] = true,
+      ["x[i + j] += m[i][j];"] = true,
+      ["double *place = &x[at[i]]; *place += 1;"] = true,
+      ["x[at[i]] = i;"] = false,
+      ["x[i + 1] *= 2;"] = false,
+      ["m[i / n][i % n] += 1;"] = false,
+      ["long e = d - i; m[i][e] = m[i - 1][e] + m[i][e - 1];"] = false,
+      ["m[i][j] = min(m[i][j], m[i][d] + m[d][j]);"] = false,
+      ["for (int c = 1; c < n; c++) m[i][c] += m[i][c - 1];"] = false,
+      ["for (long k = i * d; k < (i + 1) * d; k++) x[k] *= 2;"] = false,
+    } do
+      local args = "double x[n], double m[n][n], const int at[n], int d"
+      local found = program("pl.kernel", { args = args, body = body, helpers = "", constants = {} })
+      assert.equal(races, found.may_race.i, body)
+    end
+  end)
+
   it("profiles itself, with its flops and bytes", function()
     local profile = {}
     compiled.heat()(pl.zeros { 5, 6 }, pl.zeros { 5, 6 }, 1, { margin = 1, p = 2, profile = profile })

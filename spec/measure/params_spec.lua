@@ -100,6 +100,7 @@ describe("parameters of a kernel", function()
     assert.equal(2, #measure({ kernel = fill, n = 1, args = args, params = params }).points)
     assert.same({ 113, 213 }, { arrays[100][1], arrays[200][1] })
     support.contains("has no parameter L", refusal { kernel = fill, params = { L = 1 } })
+    support.contains("has no parameter L", refusal { kernel = fill, args = function(_) end, params = { L = 1 } })
   end)
 
   it("are refused before the first run if the kernel has no use for them", function()

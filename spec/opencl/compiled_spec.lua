@@ -10,6 +10,18 @@ describe("a kernel from pl.kernel on a device", function()
   end
   local ON_DEVICE = { backend = "opencl", device = device }
 
+  it("has its constants and scalars swept, but not the flags of the host's compiler", function()
+    local put = compiled.new("int x[n], int a", "x[K + a] = 1;", { constants = { K = 0 } })
+    local x = pl.zeros(6, "i32")
+    local options = { kernel = put, backend = "opencl", device = device, args = { x }, range = 1 }
+    options.p, options.runs, options.ignore_load = device.units, 1, true
+    options.params = { K = { 0, 3 }, a = { 1, 2 } }
+    assert.equal(4, #assert(pl.measure(options)):rows())
+    assert.same({ 0, 1, 1, 0, 1, 1 }, x:totable())
+    options.params.flags = { "-O1", "-O3" }
+    support.contains("change nothing on a device", support.error_of(pl.measure, options))
+  end)
+
   it("steps the heat equation on views, with the layouts for a CPU and for a GPU", function()
     local heat, u = compiled.heat(), compiled.whole_numbers({ 70, 9 }):transpose()
     for _, variant in ipairs { "vector", "coalesced" } do

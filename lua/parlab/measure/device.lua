@@ -113,6 +113,9 @@ return function(fn, options)
   local calls_of, first = calls.of_sweep(fn, description, options, {
     backend = "opencl",
     complete = function(call)
+      if call.rest.flags then
+        core.check.fail(fn, "flags are for the host's compiler, and change nothing on a device")
+      end
       call.on_device = kernel.settings(fn, description, "opencl", call.options, HANDLED_HERE)
       call.on_cpu = kernel.settings(fn, description, "threads", call.options, ONLY_ON_DEVICE)
       tables.update(call.on_device, call.rest).backend = "opencl"

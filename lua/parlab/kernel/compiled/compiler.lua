@@ -15,14 +15,16 @@ local FLAGS = text.words [[
   -O3 -march=native -falign-loops=64 -fno-math-errno -fopenmp-simd -fgnu89-inline -fPIC
   -fvisibility=hidden -pipe -fsanitize=bounds,integer-divide-by-zero -fno-sanitize-recover=all
   -fdiagnostics-color=never -Wfatal-errors -Werror=implicit-function-declaration
-  -Werror=int-conversion -Werror=incompatible-pointer-types -Werror=return-type]]
+  -Werror=int-conversion -Werror=incompatible-pointer-types -Werror=return-type
+  -Werror=sizeof-pointer-div]]
 
 -- Without the default libraries, the compiler does not ask for the sanitizer's.
 local LINKING = text.words "-shared -nodefaultlibs -Wl,-z,defs -lm -lc -lgcc"
 
 -- The modules that write the source.
 local GENERATORS = text.words [[
-  dependence device hoisting host intervals mistakes program reduction signature source tokens]]
+  dependence device hoisting host intervals mistakes program races reduction signature source
+  tokens]]
 
 -- Its messages are read in English, and what is preloaded into this process is not meant for it.
 local SETTINGS = { "LC_ALL=C", "LD_PRELOAD=" }

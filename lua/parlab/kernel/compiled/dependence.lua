@@ -47,7 +47,7 @@ local function find_assignments(list)
   local found = {}
   for at, token in tokens.each(list) do
     local before, last = list[at - 1].text, nil
-    if before == "&" and not tokens.ends_operand(list[at - 2]) then
+    if tokens.has_address_taken(list, at) then
       last = #list
     elseif tokens.ASSIGNMENTS[list[at + 1].text] then
       last = tokens.end_of_expression(list, at + 2)

@@ -8,6 +8,7 @@
 local check_mistakes = require "parlab.kernel.compiled.mistakes"
 local hoisting = require "parlab.kernel.compiled.hoisting"
 local intervals = require "parlab.kernel.compiled.intervals"
+local may_race = require "parlab.kernel.compiled.races"
 local new_dependence = require "parlab.kernel.compiled.dependence"
 local signature = require "parlab.kernel.compiled.signature"
 local source = require "parlab.kernel.compiled.source"
@@ -41,7 +42,7 @@ local tokens = require "parlab.kernel.compiled.tokens"
 ---@field macros table<string, true> those without parameters, and the values of enums
 ---@field has_data_subscripts boolean
 ---@field has_loops boolean
----@field may_race table<string, true> by index
+---@field may_race table<string, boolean> by index
 ---@field calls integer
 
 local LOOPS = text.set "for while goto"
@@ -76,19 +77,6 @@ local function classify(program, dependence, first, last, length)
   return "PL_CHECK_ALL"
 end
 
----@param list parlab.Token[]
----@param at integer of an array's name
----@param rank integer
----@return integer[] openers of the subscripts that follow it
-local function find_subscripts(list, at, rank)
-  local openers = {}
-  while #openers < rank and list[at + 1].text == "[" do
-    table.insert(openers, at + 1)
-    at = list[at + 1].partner --[[@as integer]]
-  end
-  return openers
-end
-
 ---@param program parlab.Program
 ---@param list parlab.Token[]
 ---@param at integer of an array's name
@@ -96,7 +84,7 @@ end
 local function rewrite_access(program, list, at, dependence)
   local name = list[at].text
   local parameter = program.by_name[name]
-  local openers = find_subscripts(list, at, parameter.rank)
+  local openers = tokens.subscripts(list, at, parameter.rank)
   for dimension, opener in ipairs(openers) do
     local closer, length = list[opener].partner, length_of(parameter.sides[dimension])
     local what = ("the subscript %s in %s"):format(
@@ -115,10 +103,9 @@ local function rewrite_access(program, list, at, dependence)
       list[closer].output = (")) * PL_STEP(pl_%s_step)]"):format(name)
     end
   end
-  local has_address_taken = list[at - 1].text == "&" and not tokens.ends_operand(list[at - 2])
   if #openers == 0 then
     program.layouts[name] = "PL_DENSE"
-  elseif #openers < parameter.rank or has_address_taken then
+  elseif #openers < parameter.rank or tokens.has_address_taken(list, at) then
     program.layouts[name] = program.layouts[name] or "PL_DENSE_ROWS"
   end
 end
@@ -163,35 +150,6 @@ local function note_other_subscripts(program, dependence)
       program.needs[NEEDS[dependence:is_fixed(at + 1, token.partner - 1)]] = true
     end
   end
-end
-
----Whether iterations that differ in this index seem to depend on each other: the body reads an
----array, and writes it at a place that does not follow the index; or it writes at i and reads at
----such as i - 1.
----@param parameter parlab.Parameter
----@param dependence parlab.NameDependence
----@param index "i"|"j"
----@return boolean
-local function may_race(parameter, dependence, index)
-  local list, seen = dependence.list, {}
-  local own_place = dependence.indices.j and "[i][j]" or "[i]"
-  for at, token in tokens.each(list) do
-    local openers = token.text == parameter.name and find_subscripts(list, at, parameter.rank)
-    if openers and #openers == parameter.rank then
-      local last = list[openers[#openers]].partner --[[@as integer]]
-      local place = tokens.quote(list, at + 1, last):gsub(" ", "")
-      local follows = tables.find(openers, function(opener)
-        return dependence:follows(index, opener + 1, list[opener].partner - 1)
-      end)
-      if tokens.is_written(list, at) then
-        seen.shared_write = seen.shared_write or not follows
-        seen.own_write = seen.own_write or place == own_place
-      end
-      seen.read = seen.read or list[last + 1].text ~= "="
-      seen.neighbour = seen.neighbour or place:find("%[" .. index .. "[-+]%w+%]")
-    end
-  end
-  return (seen.shared_write and seen.read or seen.own_write and seen.neighbour) and true or false
 end
 
 ---@param program parlab.Program
@@ -290,9 +248,7 @@ return function(fn, definition)
   hoisting.declare(program, body)
   note_other_subscripts(program, dependence)
   for index in pairs(dependence.indices) do
-    program.may_race[index] = tables.find(program.parameters, function(parameter)
-      return parameter.written and may_race(parameter, dependence, index)
-    end) and true
+    program.may_race[index] = may_race(program.parameters, dependence, index)
   end
   program.body, program.helpers = tokens.write(body), tokens.write(helpers)
   return program

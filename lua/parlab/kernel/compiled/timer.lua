@@ -57,6 +57,16 @@ function Timer:variant(params)
   return self.variants[key]
 end
 
+---@param args table|function
+---@return boolean
+local function takes_params(args)
+  if type(args) ~= "function" then
+    return false
+  end
+  local facts = debug and debug.getinfo(args, "u")
+  return not facts or facts.nparams >= 2 or facts.isvararg
+end
+
 ---@param n number
 ---@param params table
 ---@return table<string, any>
@@ -65,9 +75,7 @@ function Timer:given(n, params)
   if type(args) ~= "function" then
     return inputs.by_name(self.fn, self.description, args)
   end
-  local facts = debug and debug.getinfo(args, "u")
-  local ignores_params = facts and facts.nparams < 2 and not facts.isvararg
-  local key = tables.spell_out({ n, not ignores_params and params }, 2)
+  local key = tables.spell_out({ n, takes_params(args) and params }, 2)
   if not self.returned[key] then
     local values = { args(n, tables.update({}, params)) }
     self.returned[key] = type(values[1]) == "table" and values[1] or values
@@ -118,7 +126,7 @@ function Timer:param_names()
   end)
   local names = tables.join({ "flags" }, tables.keys(description.definition.constants))
   tables.append(names, tables.join(tables.pluck(scalars, "name"), description.sizes))
-  return type(self.args) ~= "function" and tables.distinct(names) or nil
+  return not takes_params(self.args) and tables.distinct(names) or nil
 end
 
 ---It also settles what the description cannot know without `args`: the default n, and its meaning.

@@ -189,6 +189,26 @@ function tokens.is_declared(list, at)
   return before.kind == "name" and is_same_line and tokens.ends_operand(before)
 end
 
+---@param list parlab.Token[]
+---@param at integer of an array's name
+---@param rank integer
+---@return integer[] openers of the subscripts that follow it
+function tokens.subscripts(list, at, rank)
+  local openers = {}
+  while #openers < rank and list[at + 1].text == "[" do
+    table.insert(openers, at + 1)
+    at = list[at + 1].partner --[[@as integer]]
+  end
+  return openers
+end
+
+---@param list parlab.Token[]
+---@param at integer of a name
+---@return boolean
+function tokens.has_address_taken(list, at)
+  return list[at - 1].text == "&" and not tokens.ends_operand(list[at - 2])
+end
+
 ---Whether a variable is assigned here, or one of its elements or members.
 ---@param list parlab.Token[]
 ---@param at integer
