@@ -152,6 +152,16 @@ void pl_detach_array(lua_State *L, int index) {
     lua_pop(L, 1);
 }
 
+void pl_retire_array(lua_State *L, int index, int metatable) {
+    if (lua_getiuservalue(L, index, VIEWS) == LUA_TTABLE)
+        for (lua_pushnil(L); lua_next(L, -2);) {
+            lua_copy(L, metatable, -1);
+            lua_setmetatable(L, -2);
+        }
+    lua_copy(L, metatable, -1);
+    lua_setmetatable(L, index);
+}
+
 bool pl_store_element(lua_State *L, int index, parlab_array *array, int64_t at) {
     if (array->dtype == PARLAB_F64 && lua_type(L, index) == LUA_TNUMBER) {
         ((double *)array->data)[at] = lua_tonumber(L, index);

@@ -51,6 +51,9 @@ bool pl_is_borrowed(lua_State *L, int index);
  * those. It needs three free slots, and neither allocates nor raises. */
 void pl_detach_array(lua_State *L, int index);
 
+/* Gives a detached array and its views another metatable. Both indices are positive. */
+void pl_retire_array(lua_State *L, int index, int metatable);
+
 /* Pushes n or {rows, cols}. Returns 1. */
 int pl_push_shape(lua_State *L, const parlab_array *array);
 

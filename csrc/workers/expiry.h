@@ -5,10 +5,11 @@
 
 #include <lua.h>
 
-/* Lists the table or the function at the top, which is a copy from the job. */
+/* Lists the table, the function or the shared array at the top, which came with the job. */
 void pl_note_copy(lua_State *L);
 
-/* As the next call begins: empties those tables, and the variables of those functions. */
+/* As the next call begins: empties those tables and the variables of those functions, and
+ * makes those arrays refuse their use. */
 void pl_expire_copies(lua_State *L);
 
 #endif

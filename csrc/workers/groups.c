@@ -75,12 +75,15 @@ void pl_push_key(lua_State *L, int keys, size_t index) {
     lua_replace(L, -2);
 }
 
+static bool is_short_string(lua_State *L, int key) {
+    enum { LONGEST_SHORT_STRING = 40 };
+    return lua_type(L, key) == LUA_TSTRING && lua_rawlen(L, key) <= LONGEST_SHORT_STRING;
+}
+
 /* Lua makes only one string of each short text. */
 static bool is_identified_by_address(lua_State *L, int key) {
-    enum { LONGEST_SHORT_STRING = 40 };
-    if (lua_type(L, key) != LUA_TSTRING || lua_rawlen(L, key) > LONGEST_SHORT_STRING)
-        return false;
-    return lua_pushlstring(L, lua_tostring(L, key), lua_rawlen(L, key)) == lua_tostring(L, key);
+    return is_short_string(L, key) &&
+           lua_pushlstring(L, lua_tostring(L, key), lua_rawlen(L, key)) == lua_tostring(L, key);
 }
 
 /* For the key at the top. `owner` is the stack index of the userdata. */
@@ -126,7 +129,12 @@ static pl_key_group *find_group(lua_State *L, pl_groups *self, int owner, int in
     lua_getiuservalue(L, owner, PL_POSITIONS);
     lua_getiuservalue(L, owner, PL_BATCH_KEYS);
     lua_rawgeti(L, -1, in_batch + 1);
-    position = pl_number_for(L, top + 1, -1);
+    if (is_short_string(L, -1)) { /* what a large buffer gave is not that one string in Lua 5.5 */
+        lua_pushlstring(L, lua_tostring(L, -1), lua_rawlen(L, -1));
+        position = *find_slot(self, lua_topointer(L, -1));
+    }
+    if (position == 0)
+        position = pl_number_for(L, top + 1, -1);
     pl_key_group *found = position != 0 ? &self->all[position - 1] : add_group(L, self, owner);
     lua_settop(L, top);
     return found;

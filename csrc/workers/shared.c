@@ -1,6 +1,7 @@
 #include "workers/shared.h"
 
 #include "lua/array.h"
+#include "workers/expiry.h"
 #include "workers/state.h"
 
 static char metatable_keys[PL_SYNC_KINDS]; /* their addresses are keys in the registry */
@@ -71,6 +72,8 @@ void pl_push_shared(lua_State *L, int shared, pl_shared_kind kind, const void *a
     else
         pl_push_sync(L, (pl_sync){.kind = ((pl_sync *)address)->kind})->sync = (pl_sync *)address;
     pl_add_shared(L, shared, address, -1);
+    if (kind == PL_SHARED_ARRAY)
+        pl_note_copy(L);
 }
 
 _Static_assert(sizeof(parlab_array) > sizeof(luaL_Stream), "a view's size tells its kind");

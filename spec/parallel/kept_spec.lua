@@ -104,10 +104,11 @@ describe("pl.parallel.keep", function()
 
   it("never shows an earlier call's copy of what was captured", function()
     local centre, scale = { x = 1 }, 2
-    local class = { __index = centre }
+    local class, cells = { __index = centre }, pl.array { 1, 2 }
     local kept = keep { {} }
     kept:map(function(item)
       item.centre, item.own = centre, { x = centre.x }
+      item.cells, item.view = cells, cells:view { 1, 1 }
       item.object = setmetatable({}, class)
       function item.scaled() return scale * 3 end
     end)
@@ -117,6 +118,9 @@ describe("pl.parallel.keep", function()
       function(item) return item.object.x end,
       function(item) return item.scaled() end,
       function(item) return item.centre end,
+      function(item) return #item.cells end,
+      function(item) return item.view:totable() end,
+      function(item) return item.view end,
     } do
       support.contains("an earlier call captured", support.error_of(kept.map, kept, use))
     end

@@ -136,6 +136,20 @@ describe("pl.mapreduce", function()
     end
   end)
 
+  it("knows a short key again that was read into a large buffer", function()
+    local dir <close> = support.folder()
+    local output = pl.mapreduce {
+      input = { dir("a", "key") },
+      map = function(path, emit)
+        local file <close> = assert(io.open(path))
+        emit("key", 1)
+        emit(file:read(1 << 16), 2)
+        emit("key", 3)
+      end,
+    }
+    assert.same({ key = { 1, 2, 3 } }, output)
+  end)
+
   it("combines each task's values once, even after a combine has failed", function()
     local tried = pl.zeros(1, "u8")
     local counts, details = pl.mapreduce {
@@ -192,7 +206,10 @@ describe("pl.mapreduce", function()
   it("refuses a partition that changes its mind, whichever worker sees it", function()
     for p = 1, 2 do
       local calls = pl.zeros(1, "i32")
-      local job = { input = { "a", "a" }, map = words, p = p }
+      local job = { input = { "a", "a" }, p = p }
+      function job.map(word, emit)
+        emit(word, {})
+      end
       function job.partition()
         return pl.parallel.atomic.add(calls, 1, 1) + 1
       end

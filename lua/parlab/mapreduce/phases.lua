@@ -79,11 +79,11 @@ local function checked_partition(job, output)
     if not whole or whole < 1 or whole > job.partitions then
       check.expected(job.fn, "what partition returns", number, "from 1 to " .. job.partitions)
     end
-    if before[key] and before[key] ~= whole then
+    before[key] = before[key] or whole
+    if before[key] ~= whole then
       output.stray = key
     end
-    before[key] = whole
-    return whole --[[@as integer]]
+    return before[key]
   end
 end
 
