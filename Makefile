@@ -7,12 +7,13 @@
 # make static     build/lib/libparlab.a, for a host that links everything
 # make install    PREFIX=dir, DESTDIR=dir
 #
+# LUA=interpreter builds for another Lua, and LUA_CFLAGS=-Idir names its headers.
 # demo, test and bench first install the Debian or Ubuntu packages that they lack.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
-LUADIR ?= $(PREFIX)/share/lua/5.4
-LIBDIR ?= $(PREFIX)/lib/lua/5.4
+LUADIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
+LIBDIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
 INCDIR ?= $(PREFIX)/include
 # Where the installed command looks for its modules. LuaRocks moves them after `make install`.
 RUN_LUADIR ?= $(LUADIR)
@@ -21,11 +22,14 @@ RUN_LIBDIR ?= $(LIBDIR)
 BUILD ?= build
 LUA ?= lua5.4
 CFLAGS ?= -O2 -g
-LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4)
+# Asked at its first use, since Lua may have yet to be installed.
+LUA_VERSION = $(eval LUA_VERSION := $(shell $(LUA) -e 'print(_VERSION:sub(5))'))$(LUA_VERSION)
+LUA_CFLAGS ?= $(shell pkg-config --cflags lua$(LUA_VERSION))
 JOBS ?= $(shell nproc)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Icsrc -Icsrc/include $(patsubst -I%,-isystem %,$(LUA_CFLAGS))
+INTERPRETER = '-DPL_INTERPRETER="$(LUA)"'
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-plt -fno-semantic-interposition -pthread \
 	$(CPPFLAGS) $(CFLAGS)
 # nodelete: lua_close must not unmap code that a thread or a fork handler may still run.
@@ -74,6 +78,15 @@ include csrc/recorder/recorder.mk
 .DELETE_ON_ERROR:
 
 all: $(MODULES) $(BUILD)/bin/parlab
+
+# The record changes only when the Lua does, and then all that uses Lua is built again.
+LUA_RECORD = $(BUILD)/lua_choice
+$(LUA_RECORD): FORCE
+	@mkdir -p $(@D)
+	@choice='$(LUA) $(LUA_CFLAGS)'; [ "$$choice" = "$$(cat $@ 2>/dev/null)" ] || echo "$$choice" >$@
+$(patsubst %.c,$(BUILD)/%.o,$(filter csrc/lua/% csrc/workers/% csrc/bind/%,$(SOURCES)) $(EDITOR_SOURCE)) \
+	$(BUILD)/preload.o $(BUILD)/bin/parlab: $(LUA_RECORD)
+$(BUILD)/csrc/bind/core.o: LANGUAGE += $(INTERPRETER)
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -145,23 +158,24 @@ install: all
 		install -D -m 644 "lua/$$file" "$(DESTDIR)$(LUADIR)/$$file" || exit; done
 	@$(call launcher,$(RUN_LUADIR),$(RUN_LIBDIR),$(DESTDIR)$(BINDIR)/parlab)
 
-IN_TREE = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;' \
-	LUA_CPATH_5_4='$(abspath $(BUILD))/lib/?.so;;' PARLAB_BUILD='$(abspath $(BUILD))'
+IN_TREE = LUA_PATH_$(subst .,_,$(LUA_VERSION))='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;' \
+	LUA_CPATH_$(subst .,_,$(LUA_VERSION))='$(abspath $(BUILD))/lib/?.so;;' PARLAB_BUILD='$(abspath $(BUILD))'
 QUIET_MAKE = $(MAKE) --no-print-directory -s -j$(JOBS)
 
-demo:
-	@.ci/packages demo
+packages-%:
+	@.ci/packages $*
+
+demo: packages-demo
 	@echo "Building parlab..." && $(QUIET_MAKE) all
 	@$(IN_TREE) $(LUA) examples/demo.lua
 
-test:
-	@.ci/packages test
+test: packages-test
 	@$(QUIET_MAKE) specs
 
 # SPEC_ENV is for the sanitizers, whose run time must be loaded before the interpreter.
 specs: all
-	@$(IN_TREE) XDG_CACHE_HOME='$(abspath $(BUILD))/cache' $(SPEC_ENV) \
-		$(LUA) "$$(command -v busted)" $(SPEC_FLAGS) $(SPEC)
+	@$(IN_TREE) XDG_CACHE_HOME='$(abspath $(BUILD))/cache' LUA='$(LUA)' JOBS=$(JOBS) \
+		SPEC_ENV='$(SPEC_ENV)' SPEC_FLAGS='$(SPEC_FLAGS)' spec/run $(or $(SPEC),spec)
 
 SCHEMA_MODULES = $(foreach file,$(shell grep -rl 'schema."parlab' lua),$(call module_name,$(file)))
 
@@ -177,8 +191,7 @@ surface: all
 # OpenBLAS falls back to AVX2 on processors that are newer than itself, which would flatter us.
 BEST_OPENBLAS = $(shell grep -qw avx512vl /proc/cpuinfo && echo OPENBLAS_CORETYPE=SkylakeX)
 
-bench:
-	@.ci/packages bench
+bench: packages-bench
 	@$(QUIET_MAKE) all $(addprefix $(BUILD)/lib/,peers.so experiments_peer.so opencl_peers.so mpi_peer.so)
 	@$(IN_TREE) $(BEST_OPENBLAS) $(LUA) spec/bench/run.lua "$(ONLY)"
 
@@ -206,7 +219,7 @@ lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -I{} \
 		clang-tidy --quiet {} -- $(LANGUAGE) $(MPI_INCLUDES) $(WARNINGS) -fopenmp -DPL_ISA=portable \
-		-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
+		$(INTERPRETER) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 clean:
 	rm -rf $(BUILD)

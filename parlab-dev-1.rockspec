@@ -9,7 +9,7 @@ description = {
   labels = { "benchmark", "parallel", "performance" },
 }
 supported_platforms = { "linux" }
-dependencies = { "lua >= 5.4, < 5.5", "argparse >= 0.7", "dkjson >= 2.5", "lpeg >= 1.0" }
+dependencies = { "lua >= 5.4, < 5.6", "argparse >= 0.7", "dkjson >= 2.5", "lpeg >= 1.0" }
 external_dependencies = { HWLOC = { header = "hwloc.h" } }
 build = {
   -- A "builtin" build cannot pass -fopenmp, nor compile a file for each instruction set.

@@ -87,7 +87,7 @@ describe("the example #unsanitized", function()
   for _, path in ipairs(files_in("examples", "%.lua$")) do -- spec/host builds the one in C
     local needs_quiet = path:find "count_primes" or path:find "why_the_sum"
     it_for(path)(path .. (needs_quiet and " runs #quiet" or " runs"), function()
-      local run = support.shell("lua5.4 " .. path .. (path:find "cholesky" and " 600" or ""))
+      local run = support.shell("$LUA " .. path .. (path:find "cholesky" and " 600" or ""))
       assert.same({ "", 0 }, { run.err, run.code })
       assert.matches(EXPECTED[path], run.out)
     end)

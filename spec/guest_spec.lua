@@ -3,7 +3,7 @@ local support = require "spec.support"
 
 describe("the module", function()
   it("sets no global, and loads no other library", function()
-    local run = support.shell [[lua5.4 -e '
+    local run = support.shell [[$LUA -e '
       local before = {}
       for name in pairs(package.loaded) do before[name] = true end
       setmetatable(_G, { __newindex = function(_, name) error("global " .. name) end })
@@ -57,7 +57,7 @@ describe("the module", function()
   end)
 
   it("computes without io and os, and keeps them from its workers", function()
-    local run = support.shell [[lua5.4 -e '
+    local run = support.shell [[$LUA -e '
       io, os, debug, dofile, string.dump = nil
       package.loaded.io, package.loaded.os, package.loaded.debug = nil
       local pl = require "parlab"
@@ -73,7 +73,14 @@ describe("the module", function()
     assert.same({ out = "none\n", err = "", code = 0 }, run)
   end)
 
-  it("runs inside gnuplot #unsanitized", function()
+  it("tells an older Lua which versions work", function()
+    for command, version in pairs { ["lua5.3"] = "Lua 5.3", luajit = "LuaJIT" } do
+      local run = support.shell("LD_PRELOAD= LUA_PATH='lua/?/init.lua' " .. command .. " -l parlab")
+      support.contains("parlab works with Lua 5.4 and 5.5, and this is " .. version, run.err)
+    end
+  end)
+
+  it("runs inside gnuplot #unsanitized #system_lua", function()
     local dir <close> = support.folder()
     local terminal = dir(
       "terminal.lua",

@@ -1,6 +1,8 @@
 local support = require "spec.support"
 
-local BARE = "env -u LUA_PATH_5_4 -u LUA_CPATH_5_4 -u MAKEFLAGS -u MAKELEVEL -u MFLAGS "
+local VERSION = _VERSION:sub(5)
+local BARE = ("env -u LUA_PATH# -u LUA_CPATH# "):gsub("#", support.LUA_SUFFIX)
+  .. "-u MAKEFLAGS -u MAKELEVEL -u MFLAGS "
 
 local function succeeds(command)
   local run = support.shell(BARE .. "sh -c " .. support.quote(command))
@@ -32,31 +34,25 @@ local function works_from(dir, prefix)
   line = "cd %s && %s/bin/parlab build -p 2 --json -- make"
   assert.equal("make", require("dkjson").decode(succeeds(line:format(dir.path, prefix))).build.tool)
   for _, name in ipairs { "editor", "message_costs" } do
-    assert.is_truthy(require("lfs").attributes(("%s/lib/lua/5.4/parlab/%s.so"):format(prefix, name)))
+    local path = ("%s/lib/lua/%s/parlab/%s.so"):format(prefix, VERSION, name)
+    assert.is_truthy(require("lfs").attributes(path))
   end
-  assert.equal(
-    "6.0\n",
-    succeeds(
-      ([[cd %s && LUA_PATH_5_4='P/share/lua/5.4/?.lua;P/share/lua/5.4/?/init.lua' \
-    LUA_CPATH_5_4='P/lib/lua/5.4/?.so' lua5.4 -l pl=parlab \
-    -e 'print(pl.kernels.sum(pl.array { 1, 2, 3 }, { p = 2, backend = "openmp" }))']]):gsub(
-        "P/",
-        prefix .. "/"
-      ):format(dir.path)
-    )
-  )
+  line = ([[LUA_PATH='{P}/share/{V}/?.lua;{P}/share/{V}/?/init.lua' LUA_CPATH='{P}/lib/{V}/?.so' \
+    $LUA -l pl=parlab -e 'print(pl.kernels.sum(pl.array { 1, 2, 3 }, { p = 2, backend = "openmp" }))'
+  ]]):gsub("{(%u)}", { P = prefix, V = "lua/" .. VERSION })
+  assert.equal("6.0\n", succeeds(("cd %s && %s"):format(dir.path, line)))
 end
 
 describe("installing #unsanitized", function()
   it("works with make", function()
     local dir <close> = support.folder()
-    succeeds("make -s install PREFIX=" .. dir "prefix")
+    succeeds(("make -s install BUILD=%s PREFIX=%s"):format(support.build, dir "prefix"))
     works_from(dir, dir "prefix")
     assert.equal(support.read("csrc/include/parlab.h"), support.read(dir "prefix/include/parlab.h"))
   end)
 
   -- One build serves for all: it is the slowest spec as it is.
-  it("works with LuaRocks, from git and from packed rocks, without any optional part", function()
+  it("works with LuaRocks, from git and packed, without any optional part #system_lua", function()
     local dir <close> = support.folder()
     -- An empty folder as the only server keeps LuaRocks off the network.
     succeeds(("mkdir %s %s"):format(dir "server", dir "parlab"))
@@ -78,10 +74,11 @@ describe("installing #unsanitized", function()
       "parlab-dev-1.rockspec",
       (support.read("parlab-dev-1.rockspec"):gsub("git%+file://%.", "git+file://" .. dir "parlab"))
     )
-    local start = ("cd %s && LUAROCKS_CONFIG_5_4=%s "):format(dir.path, dir "config.lua")
-      .. "MAKEFLAGS=-j$(nproc) OPENCL= MPI_PACKAGE= PORTABLE=1 luarocks --lua-version 5.4 "
+    local start = ("cd %s && LUAROCKS_CONFIG=%s "):format(dir.path, dir "config.lua")
+      .. "MAKEFLAGS=-j$(nproc) OPENCL= MPI_PACKAGE= PORTABLE=1 luarocks --lua-version "
+      .. VERSION
     local function luarocks(words)
-      succeeds(start .. words .. (words:find "install" and " CFLAGS=-O0" or ""))
+      succeeds(start .. " " .. words .. (words:find "install" and " CFLAGS=-O0" or ""))
     end
     luarocks "pack parlab-dev-1.rockspec"
     luarocks "--tree built install parlab-dev-1.src.rock"

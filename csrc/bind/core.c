@@ -49,6 +49,7 @@ int luaopen_parlab_core(lua_State *L) {
         lua_setfield(L, -2, parts[i].name);
     }
     pl_set_string(L, "version", PARLAB_VERSION);
+    pl_set_string(L, "interpreter", PL_INTERPRETER);
     pl_serve_host(L);
     return 1;
 }

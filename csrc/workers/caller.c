@@ -40,7 +40,7 @@ bool pl_caller_has(pl_region *region, const char *module, const char *key) {
 static int write_bytecode(lua_State *L, const void *bytes, size_t size, void *context) {
     (void)L;
     pl_loader *loader = context;
-    if (loader->bytecode != NULL)
+    if (loader->bytecode != NULL && size > 0)
         memcpy(loader->bytecode + loader->size, bytes, size);
     loader->size += size;
     return 0;

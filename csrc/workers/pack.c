@@ -70,7 +70,8 @@ static void write_table(pl_packer *self, int table, pl_record *record) {
 
 static int write_bytecode(lua_State *L, const void *bytes, size_t size, void *packer) {
     (void)L;
-    append(packer, &((pl_packer *)packer)->records, bytes, size);
+    if (size > 0)
+        append(packer, &((pl_packer *)packer)->records, bytes, size);
     return 0;
 }
 

@@ -46,6 +46,8 @@ static bool has_same_bytes(const char *own, const char *callers, size_t size) {
 static int compare_bytecode(lua_State *L, const void *bytes, size_t size, void *context) {
     (void)L;
     pl_cursor *rest = context;
+    if (size == 0)
+        return 0;
     if (size > rest->left || memcmp(rest->next, bytes, size) != 0)
         return 1;
     *rest = (pl_cursor){rest->next + size, rest->left - size};

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lua/team.h"
+#include "lua/version.h"
 
 static char pool_key; /* its address is a key in the registry */
 
@@ -24,7 +25,7 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
 }
 
 lua_State *pl_new_lua_state(pl_state *state) {
-    return lua_newstate(allocate, state);
+    return pl_lua_newstate(allocate, state);
 }
 
 pl_state *pl_state_of(lua_State *L) {

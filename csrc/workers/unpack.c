@@ -178,13 +178,28 @@ void pl_push_value(pl_unpacker *self, pl_value value) {
     }
 }
 
+/* Lua 5.5 looks for a table's length where it last found it, so it is asked before there are holes.
+ * The table is under the top. */
+static void settle_length(lua_State *L, int64_t first_hole, int64_t length) {
+    for (int64_t i = first_hole; i <= length; i++) {
+        lua_pushboolean(L, false);
+        lua_rawseti(L, -3, i);
+    }
+    (void)lua_rawlen(L, -2);
+}
+
 static void fill_table(pl_unpacker *self, pl_record record, pl_cursor at) {
     lua_State *L = self->args.L;
     pl_push_value(self, pl_read_value(self, &at));
     pl_require_sound(self, lua_isnil(L, -1) || lua_istable(L, -1));
     lua_setmetatable(L, -2);
+    bool has_holes = false;
     for (int64_t i = 1; i <= record.size; i++) {
         pl_push_value(self, pl_read_value(self, &at));
+        if (!has_holes && lua_isnil(L, -1)) {
+            settle_length(L, i, record.size);
+            has_holes = true;
+        }
         lua_rawseti(L, -2, i);
     }
     for (int64_t i = 0; i < record.count; i++) {

@@ -10,7 +10,9 @@ return function(wanted)
       assert(os.remove(folder) and os.execute("mkdir " .. folder))
       io.flush()
       -- Unbound, so that one rank's threads can have both cores while the other sleeps.
-      local launcher = "timeout 600 mpirun -n 2 --bind-to none lua5.4 .parlab/spec/bench/mpi_ranks.lua "
+      local launcher = "timeout 600 mpirun -n 2 --bind-to none "
+        .. sandbox.LUA
+        .. " .parlab/spec/bench/mpi_ranks.lua "
       local ran = os.execute(sandbox.enter(folder) .. launcher .. name:match("%S+$"))
       os.execute("rm -r " .. folder)
       assert(ran, name .. " has failed")

@@ -130,7 +130,7 @@ int main(void) {
     dir(
       "Makefile",
       "all: sleeps holds spins\nsleeps:\n\tsleep 0.1\n\tsleep 0.1\nspins: threads ; ./threads\n"
-        .. "holds: ; lua5.4 -e 'x = (\"x\"):rep(1 << 25)'\nLDLIBS = -pthread\n"
+        .. "holds: ; $(LUA) -e 'x = (\"x\"):rep(1 << 25)'\nLDLIBS = -pthread\n"
     )
     local graph = assert(builds.run(dir, "make"))
     local sleeps, spins = step(graph, "sleeps"), step(graph, "spins")

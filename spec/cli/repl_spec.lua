@@ -145,7 +145,7 @@ describe("parlab repl in a terminal #unsanitized", function()
 
   it("hands over to the interpreter's prompt without libedit", function()
     local dir <close> = support.folder()
-    local hide = [[LUA_INIT_5_4='package.preload["parlab.editor"] = error' ]]
+    local hide = [[LUA_INIT='package.preload["parlab.editor"] = error' ]]
     local press <close> = terminal(dir, hide .. support.parlab_command("repl"))
     press({}, "PUC-Rio\n>")
     press({ "pl.laws.amdahl(0.2, 4)", "Enter" }, "\n2.5\n>")

@@ -8,7 +8,7 @@ describe("a public function that is misused", function()
   it("gives an error that names it, and never crashes or hangs", function()
     local dir <close> = support.folder()
     local built = support.shell(
-      "env -u LD_PRELOAD cc -shared -fPIC -Icsrc/include $(pkg-config --cflags lua5.4)"
+      "env -u LD_PRELOAD cc -shared -fPIC -Icsrc/include $(pkg-config --cflags $LUA_PACKAGE)"
         .. " spec/hardening/rig.c -lm -o "
         .. quote(dir "rig.so")
     )
@@ -28,7 +28,7 @@ describe("a public function that is misused", function()
       ) or "",
       "OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self",
       "POCL_CACHE_DIR=" .. quote(support.build .. "/pocl"),
-      'HOME="$PWD" TMPDIR="$PWD" PATH="$PWD/bin" "$(command -v lua5.4)" -e',
+      'HOME="$PWD" TMPDIR="$PWD" PATH="$PWD/bin" "$(command -v $LUA)" -e',
       quote(("package.path = %q .. package.path"):format(lfs.currentdir() .. "/?.lua;")),
       quote(lfs.currentdir() .. "/spec/hardening/misuse.lua"),
       tries or sanitizer and 1 or 2,

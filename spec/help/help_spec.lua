@@ -8,8 +8,8 @@ local support = require "spec.support"
 describe("pl.help", function()
   local study = pl.study { p = { 1, 2, 4 }, time = { 6, 4, 3 } }
 
-  it("prints a function's signature, meaning and example, under lua5.4 -l", function()
-    local run = support.shell "lua5.4 -l pl=parlab -e 'pl.help(pl.laws.cost)'"
+  it("prints a function's signature, meaning and example, under lua -l", function()
+    local run = support.shell "$LUA -l pl=parlab -e 'pl.help(pl.laws.cost)'"
     assert.equal(
       [[
 pl.laws.cost(tp, p)

@@ -3,7 +3,7 @@ local support = require "spec.support"
 
 --- The audit's problems, after `change` has run in its interpreter.
 local function audit(dir, change, variables)
-  local run = support.shell(("%s env %s lua5.4 -e %s"):format(
+  local run = support.shell(("%s env %s $LUA -e %s"):format(
     require("spec.mpi.support").prefix(dir), -- some examples start MPI
     variables or "",
     support.quote(

@@ -80,7 +80,8 @@ static void *run_state(void *script) {
                                          {"in_states", in_states},
                                          {NULL, NULL}};
     long left = -1;
-    lua_State *L = lua_newstate(allocate, &left);
+    lua_State *L = luaL_newstate();
+    lua_setallocf(L, allocate, &left);
     luaL_openlibs(L);
     luaL_newlib(L, functions);
     add_parlab_functions(L);

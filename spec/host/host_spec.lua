@@ -4,7 +4,7 @@ local support = require "spec.support"
 local function compile(name, words)
   local program = support.build .. "/" .. name
   local built = support.shell(
-    ("cc -Icsrc/include %s $(pkg-config --cflags --libs lua5.4) -lm -pthread -o %s"):format(
+    ("cc -Icsrc/include %s $(pkg-config --cflags --libs $LUA_PACKAGE) -lm -pthread -o %s"):format(
       words,
       support.quote(program)
     )
@@ -216,6 +216,7 @@ describe("examples/host.c #unsanitized", function()
     assert.equal(0, made.code, made.err)
     local archive = support.quote(support.build .. "/lib/libparlab.a")
     local program = compile("static", "-DSTATIC_PARLAB examples/host.c " .. archive .. " -lhwloc")
-    assert.matches(EXPECTED, support.shell("LUA_PATH_5_4= LUA_CPATH_5_4= " .. program).out)
+    local no_paths = ("LUA_PATH#= LUA_CPATH#= "):gsub("#", support.LUA_SUFFIX)
+    assert.matches(EXPECTED, support.shell(no_paths .. program).out)
   end)
 end)

@@ -13,9 +13,9 @@ end
 
 local LOOP = "require('parlab').kernels.synthetic(30000, { p = {p} })"
 local WORKLOADS = {
-  command = { command = { "lua5.4", "-e", LOOP } },
+  command = { command = { support.LUA, "-e", LOOP } },
   ["command of many short processes"] = {
-    command = "seq 40 | xargs -P{p} -n1 lua5.4 -e 'for _ = 1, 2e5 do end os.exit()'",
+    command = "seq 40 | xargs -P{p} -n1 " .. support.LUA .. " -e 'for _ = 1, 2e5 do end os.exit()'",
     shell = true,
   },
   kernel = { kernel = "synthetic", n = 30000 },
@@ -191,7 +191,7 @@ describe("a machine that is otherwise #quiet #unsanitized", function()
 
   it_if_quiet("takes a server that works only for the program as a part of it", function()
     local dir <close> = support.folder()
-    local burn = "lua5.4 -e 'while os.clock() < 0.2 do end'"
+    local burn = support.LUA .. " -e 'while os.clock() < 0.2 do end'"
     local serve = ("cd %s; while read -r _ <in; do %s wait; echo >out; done"):format(
       dir.path,
       (burn .. " & "):rep(processors)

@@ -74,7 +74,7 @@ describe("measuring a command", function()
   it("records wall time, CPU time and peak memory", function()
     local script =
       "local s = ('x'):rep(100e6) while os.clock() < 0.2 do end os.execute('sleep 0.1')"
-    local row = assert(once { command = { "lua5.4", "-e", script } }):rows()[1]
+    local row = assert(once { command = { support.LUA, "-e", script } }):rows()[1]
     assert.is_true(row.cpu >= 0.19 and row.time >= row.cpu + 0.09)
     assert.is_true(row.memory >= 100e6 and row.memory < 400e6)
   end)

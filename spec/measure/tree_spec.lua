@@ -9,7 +9,7 @@ local function once(command, options)
   return pl.measure(options)
 end
 
-local BURN = "lua5.4 -e 'while os.clock() < 0.2 do end'"
+local BURN = support.LUA .. " -e 'while os.clock() < 0.2 do end'"
 
 local function children()
   local own = support.read("/proc/self/stat"):match("%d+")
@@ -162,7 +162,8 @@ describe("what p counts", function()
       [[local p = tonumber(os.getenv "OMP_NUM_THREADS")
       while os.clock() < 0.2 do require("parlab").kernels.synthetic(5000, { p = p }) end]]
     )
-    local script = "for i in $(seq $1); do lua5.4 %s & done; wait; echo $OMP_NUM_THREADS >>%s"
+    local script = "for i in $(seq $1); do " .. support.LUA .. " %s & done; wait; "
+      .. "echo $OMP_NUM_THREADS >>%s"
     dir("run.sh", script:format(dir "worker.lua", dir "log"))
     local study = assert(once("sh " .. dir "run.sh" .. " {p}", { p = 2, runs = 2 }))
     assert.same({ "2\n1\n1\n", "processes" }, { support.read(dir "log"), study.traits.p_counts })

@@ -175,7 +175,7 @@ describe("a job", function()
 
   it("leaves MPI to a host that has started it #unsanitized", function()
     local dir <close> = support.folder()
-    compile(dir, "spec/mpi/host.c", "lua5.4 mpi-c")
+    compile(dir, "spec/mpi/host.c", "$LUA_PACKAGE mpi-c")
     local during = [[local world = require("parlab.mpi").world()
       assert(world:sendrecv(world.rank, 1 - world.rank) == 1 - world.rank)
       io.write(world:reduce(1, "sum") or "")]]
@@ -189,7 +189,7 @@ describe("a job", function()
 
   it("tells the others of a rank whose host has ended MPI #unsanitized", function()
     local dir <close> = support.folder()
-    compile(dir, "spec/mpi/host.c", "lua5.4 mpi-c")
+    compile(dir, "spec/mpi/host.c", "$LUA_PACKAGE mpi-c")
     local during = [[local world = require("parlab.mpi").world()
       if world.rank == 0 then print(select(2, pcall(world.recv, world, 1))) end]]
     local run = support.shell(("%s ./host %s ''"):format(mpi.mpirun(dir, 2), support.quote(during)))
@@ -199,7 +199,7 @@ describe("a job", function()
 
   it("outlives the state that started it, and is closed to a forked child #unsanitized", function()
     local dir <close> = support.folder()
-    compile(dir, "spec/host/*.c -pthread", "lua5.4")
+    compile(dir, "spec/host/*.c -pthread", "$LUA_PACKAGE")
     local code = [[local world = require("parlab.mpi").world()
       assert(host.in_child(function()
         local _, problem = pcall(world.barrier, world)

@@ -32,7 +32,7 @@ describe("the manual #unsanitized", function()
 
   it("has examples that run on ranks", function()
     local dir <close> = support.folder()
-    local launch = mpi.mpirun(dir, 3) .. "lua5.4 .parlab/examples/mpi/"
+    local launch = mpi.mpirun(dir, 3) .. "$LUA .parlab/examples/mpi/"
     assert.matches(
       "^After %d+ steps the plate has 2[45]%.%d to 25%.%d degrees.*waiting",
       output_of(support.shell(launch .. "heat.lua 32"))

@@ -11,7 +11,11 @@ local SETTINGS = {
   "OMPI_MCA_rmaps_base_oversubscribe=1",
 }
 
+local SUFFIX = _VERSION:sub(4):gsub("%D", "_")
+
 local sandbox = {}
+
+sandbox.LUA = require("parlab.core").interpreter
 
 local function quote(word)
   return "'" .. word:gsub("'", [['\'']]) .. "'"
@@ -43,9 +47,9 @@ function sandbox.enter(folder)
     table.concat(SETTINGS, " "),
     "HOME=" .. quote(folder),
     "TMPDIR=" .. quote(folder),
-    "LUA_PATH_5_4="
+    ("LUA_PATH%s="):format(SUFFIX)
       .. quote((("#/lua/?.lua;#/lua/?/init.lua;#/?.lua;#/?/init.lua;;"):gsub("#", copy))),
-    "LUA_CPATH_5_4=" .. quote(copy .. "/lib/?.so;;"),
+    ("LUA_CPATH%s="):format(SUFFIX) .. quote(copy .. "/lib/?.so;;"),
     -- Open MPI does not free all that it has.
     "ASAN_OPTIONS=" .. quote((os.getenv("ASAN_OPTIONS") or "") .. ":detect_leaks=0"),
     "",

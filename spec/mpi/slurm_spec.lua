@@ -24,7 +24,7 @@ local HELPERS = [[
 local function on_slurm(dir, code)
   local state <close> = support.folder()
   dir("user.lua", "local pl = require 'parlab'\n" .. HELPERS .. code)
-  local user = support.quote(mpi.prefix(dir) .. "lua5.4 user.lua")
+  local user = support.quote(mpi.prefix(dir) .. support.LUA .. " user.lua")
   local run = support.shell(("spec/mpi/with-slurm %s sh -c %s"):format(state.path, user))
   assert.equal(0, run.code, run.err)
   return run
@@ -41,7 +41,7 @@ describe("a sweep on Slurm #unsanitized", function()
     assert.equal(1, changes)
     dir(".profile", 'PATH=/usr/bin:/bin\nmodule() { echo "$@" >>"$HOME/modules"; }')
     on_slurm(dir, small .. [[
-      sh 'mkdir bin && ln -s "$(command -v lua5.4)" bin/exported-lua'
+      sh 'mkdir bin && ln -s "$(command -v $LUA)" bin/exported-lua'
       sh "PATH=$PWD/bin:$PATH sh sweep/submit.sh --account=mine"
       await_idle_queue()]])
     local study = assert(pl.batch.collect(dir "sweep"))

@@ -200,7 +200,7 @@ describe("a study across ranks", function()
       [[for name in pairs(require("parlab.mpi").kernels) do
         local _, problem = pl.measure { kernel = name, backend = "mpi", n = 24, p = 2, runs = 1, warmup = 0,
           ignore_load = true,
-          ignore_load = true, interpreter = { "lua5.4", "-l", "spoil" } }
+          ignore_load = true, interpreter = { arg[-1], "-l", "spoil" } }
         assert(problem:find(name .. " on 2 ranks: [^\n]* is wrong"), problem)
       end
       os.exit(require("parlab.cli").main { "scale", "--kernel", "life", "--backend", "mpi", "-n", "150", "-p", "4",
@@ -227,7 +227,7 @@ describe("a study across ranks", function()
     local run = support.lua(
       [[local broken = "require('parlab.mpi').kernels.sum = function(a) return 1 / a.shape end"
       print(pl.measure { kernel = "sum", backend = "mpi", n = 5e6, p = 1, runs = 1, warmup = 0, ignore_load = true,
-        interpreter = { "lua5.4", "-e", broken } })]],
+        interpreter = { arg[-1], "-e", broken } })]],
       mpi.prefix(dir) .. mpi.NO_BANNER
     )
     assert.matches(
@@ -342,7 +342,7 @@ describe("a batch sweep", function()
     )
     local out = support.shell(("HOME=%s bash %s"):format(dir.path, support.quote(batch.scripts[3]))).out
     assert.matches(
-      "^%-%-ntasks=8\n%-%-cpus%-per%-task=4\n%-%-kill%-on%-bad%-exit\nlua5.4\n%-e\n",
+      "^%-%-ntasks=8\n%-%-cpus%-per%-task=4\n%-%-kill%-on%-bad%-exit\n" .. support.LUA .. "\n%-e\n",
       out
     )
     assert.equal(2, select(2, out:gsub('n = 800, script = "it\'s %$%(touch pwned%)%.lua"', "")))
@@ -364,10 +364,11 @@ describe("a batch sweep", function()
       })
       return support.shell(("HOME=%s bash %s"):format(dir.path, batch.scripts[1])).out
     end
-    assert.equal("srun lua5.4\nparlab-exit: 0\n", launcher_where "srun")
+    assert.equal("srun " .. support.LUA .. "\nparlab-exit: 0\n", launcher_where "srun")
     assert.equal("srun --mpi=pmi2\nparlab-exit: 0\n", launcher_where "pmi2")
     assert.equal("mpirun -n 2\nparlab-exit: 0\n", launcher_where "mpirun")
-    assert.matches("%-%-mpi=pmix: .*\nsrun lua5.4\nparlab%-exit: 1\n$", launcher_where "none")
+    local refusal = "%-%-mpi=pmix: .*\nsrun " .. support.LUA .. "\nparlab%-exit: 1\n$"
+    assert.matches(refusal, launcher_where "none")
   end)
 
   it("is collected as far as it has run", function()

@@ -31,7 +31,7 @@ describe("parlab without OpenCL's headers", function()
     )
     assert.matches(
       "built without OpenCL.*ocl%-icd%-opencl%-dev",
-      message_with("LUA_CPATH_5_4='" .. dir "?.so'")
+      message_with(("LUA_CPATH%s='%s'"):format(support.LUA_SUFFIX, dir "?.so"))
     )
   end)
 

@@ -10,7 +10,7 @@ describe("OpenCL in a host #unsanitized", function()
 
   setup(function()
     local built = support.shell(
-      "cc -Icsrc/include spec/host/*.c $(pkg-config --cflags --libs lua5.4) -lm -pthread -o "
+      "cc -Icsrc/include spec/host/*.c $(pkg-config --cflags --libs $LUA_PACKAGE) -lm -pthread -o "
         .. support.quote(host)
     )
     assert.equal(0, built.code, built.err)

@@ -5,7 +5,7 @@ local support = require "spec.support"
 describe("under Oclgrind #unsanitized", function()
   if
     not os.getenv("CI")
-    and support.shell("command -v oclgrind && lua5.4 -l parlab.opencl_core").code ~= 0
+    and support.shell("command -v oclgrind && $LUA -l parlab.opencl_core").code ~= 0
   then
     return pending("needs oclgrind and the OpenCL back end")
   end
@@ -16,7 +16,7 @@ describe("under Oclgrind #unsanitized", function()
     local script = "local pl = require 'parlab'; local device = assert(pl.opencl.device 'oclgrind')\n"
       .. code
     local command =
-      "timeout 600 oclgrind --data-races --uniform-writes --check-api --max-errors 3 %s lua5.4 -e %s 2>&1"
+      "timeout 600 oclgrind --data-races --uniform-writes --check-api --max-errors 3 %s $LUA -e %s 2>&1"
     local run = { command = command:format(flags, support.quote(script)) }
     runs[#runs + 1] = run
     return function()

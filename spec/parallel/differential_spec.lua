@@ -188,10 +188,13 @@ describe("an item", function()
   end)
 
   it("keeps its length if it has holes", function()
-    assert.same({ 3 }, parallel.map({ { 10, nil, 30 } }, rawlen))
+    local holed = { 10, 20, 30, 40, 50 }
+    assert.equal(5, #holed)
+    holed[2], holed[3] = nil, nil
+    assert.same({ #holed }, parallel.map({ holed }, rawlen))
     local channel = parallel.channel()
-    channel:send { 1, nil, 3 }
-    assert.equal(3, #channel:receive())
+    channel:send(holed)
+    assert.equal(#holed, #channel:receive())
   end)
 
   it("may not change if the function has the list, which is named", function()
@@ -361,7 +364,7 @@ describe("Ctrl-C", function()
           return %s
         end, { p = 2, chunk = 1 }))
         print(started[1] < 10)]]):format(call)
-      local run = support.shell("lua5.4 -e " .. support.quote(script) .. " 2>&1 | cat", 60)
+      local run = support.shell("$LUA -e " .. support.quote(script) .. " 2>&1 | cat", 60)
       assert.matches("false\t[^\n]*interrupted!\ntrue\n$", run.out)
       assert.equal(0, run.code)
     end)

@@ -140,7 +140,7 @@ describe("pl.parallel", function()
     for part, call in pairs {
       ["body must be a function"] = { parallel.map, {}, 1 },
       ['has the key "x"'] = { parallel.map, { x = 1 }, print },
-      ["its item 2 is nil"] = { parallel.map, { 1, nil, 3 }, print },
+      ["must be a list without holes"] = { parallel.map, { 1, nil, 3 }, print },
       ["unknown schedule"] = { parallel.loop, 1, print, { schedule = "steady" } },
       ["chunk goes with"] = { parallel.loop, 1, print, { schedule = "block", chunk = 2 } },
       ["3 iterations, but 1 costs"] = { parallel.loop, 3, print, { costs = { 1 } } },
@@ -266,7 +266,7 @@ describe("a Lua task", function()
         end,
       })
       :run()
-    support.contains("\n  [C]: in function 'error'", message)
+    assert.matches("\n  %[C%]: in %a+ 'error'", message)
   end)
 
   it("gets the results of functions, kernels and commands", function()

@@ -5,6 +5,13 @@ local support = {}
 
 support.build = os.getenv("PARLAB_BUILD") or "build"
 
+--- The interpreter under test. Shell commands know it as $LUA, and its package as $LUA_PACKAGE.
+support.LUA = require("parlab.core").interpreter
+local VARIABLES = ("LUA=%s LUA_PACKAGE=lua%s"):format(support.LUA, _VERSION:sub(5))
+
+--- The end of the names of its variables, as in LUA_PATH_5_4.
+support.LUA_SUFFIX = _VERSION:sub(4):gsub("%D", "_")
+
 function support.read(path)
   local file <close> = assert(io.open(path, "rb"))
   return file:read("a")
@@ -23,11 +30,9 @@ end
 --- Runs a shell command under a time-out. Returns { out, err, code }.
 function support.shell(command, seconds)
   local errors = os.tmpname()
-  local pipe = assert(
-    io.popen(
-      ("timeout %d sh -c %s 2>%s </dev/null"):format(seconds or 300, support.quote(command), errors)
-    )
-  )
+  local line = "%s timeout %d sh -c %s 2>%s </dev/null"
+  local pipe =
+    assert(io.popen(line:format(VARIABLES, seconds or 300, support.quote(command), errors)))
   local out = pipe:read("a")
   local _, how, code = pipe:close()
   local err = support.read(errors)
@@ -55,7 +60,7 @@ end
 --- Runs Lua code in a new interpreter that has `pl`; `prefix` goes before it in the shell.
 function support.lua(code, prefix)
   local script = "local pl = require 'parlab'\n" .. code
-  return support.shell((prefix or "") .. " " .. command_line("lua5.4", { "-e", script }))
+  return support.shell((prefix or "") .. " " .. command_line(support.LUA, { "-e", script }))
 end
 
 --- An empty folder that is removed with the variable: `local dir <close> = support.folder()`.
@@ -115,16 +120,11 @@ end
 --- Runs Lua code in a new interpreter whose locale writes numbers with a decimal comma.
 function support.lua_with_decimal_comma(code)
   local locales = support.build .. "/locales"
-  if not require("lfs").attributes(locales .. "/de_DE.UTF-8") then
-    local folder = support.quote(locales)
-    local made = support.shell(
-      ("mkdir -p %s && env -u LD_PRELOAD localedef -i de_DE -f UTF-8 %s"):format(
-        folder,
-        folder .. "/de_DE.UTF-8"
-      )
-    )
-    assert.equal(0, made.code, made.err)
-  end
+  local build = "env -u LD_PRELOAD localedef -i de_DE -f UTF-8 ./de_DE.UTF-8"
+  -- Other spec files may be at it too.
+  local line = "mkdir -p %s && cd %s && flock . sh -c '[ -d de_DE.UTF-8 ] || %s'"
+  local made = support.shell(line:format(support.quote(locales), support.quote(locales), build))
+  assert.equal(0, made.code, made.err)
   return support.lua(
     "assert(os.setlocale('de_DE.UTF-8') and tostring(0.5) == '0,5')\n" .. code,
     "LOCPATH=" .. support.quote(locales)

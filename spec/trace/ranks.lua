@@ -46,7 +46,9 @@ function ranks.parlab(folder)
   local script <close> = assert(io.open(folder .. "/main.lua", "w"))
   script:write('os.exit(require("parlab.cli").main(arg), true)\n')
   return sandbox.enter(folder)
-    .. "env -u OMPI_MCA_rmaps_base_oversubscribe timeout -k 5 280 lua5.4 main.lua "
+    .. "env -u OMPI_MCA_rmaps_base_oversubscribe timeout -k 5 280 "
+    .. sandbox.LUA
+    .. " main.lua "
 end
 
 --- What `parlab trace --json` says of a case, with all its times multiplied by `scale`.

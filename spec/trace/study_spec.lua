@@ -101,7 +101,7 @@ describe("a study with traces #unsanitized", function()
   end)
 
   it("first checks that the workers fit in memory", function()
-    local script = "echo $PARLAB_P >>%s; lua5.4 -e 'local _ = (\"x\"):rep(5e8)'"
+    local script = "echo $PARLAB_P >>%s; " .. support.LUA .. " -e 'local _ = (\"x\"):rep(5e8)'"
     local dir <close> = support.folder()
     local found = scale("--predict=1000", "--", "sh", "-c", script:format(dir "log"))
     contains("not enough memory for 1000 workers", found.notes[1])

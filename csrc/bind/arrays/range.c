@@ -30,8 +30,8 @@ static void push_integers(pl_args args, parlab_dtype dtype) {
     int64_t first = lua_tointeger(L, FIRST), step = lua_tointeger(L, STEP);
     lua_Integer last = lua_tointeger(L, LAST);
     double limit = step > 0 ? floor(lua_tonumber(L, LAST)) : ceil(lua_tonumber(L, LAST));
-    if (!lua_isinteger(L, LAST) && !lua_numbertointeger(limit, &last))
-        last = limit > 0 ? INT64_MAX : INT64_MIN;
+    if (!lua_isinteger(L, LAST))
+        last = fabs(limit) < 0x1p63 ? (int64_t)limit : limit > 0 ? INT64_MAX : INT64_MIN;
     int64_t count = count_integers(first, last, step);
     parlab_array *array = pl_push_array(args, pl_vector_layout(dtype, count));
     for (int64_t i = 0; i < count; i++) {

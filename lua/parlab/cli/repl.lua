@@ -28,7 +28,7 @@ local PLAIN_LINES = {
 ---@return integer status
 local function run_interpreter()
   local setup = "package.path, package.cpath = %q, %q; pl = require 'parlab'"
-  local words = { arg[-1] or "lua5.4", "-i", "-e", setup:format(package.path, package.cpath) }
+  local words = { core.interpreter, "-i", "-e", setup:format(package.path, package.cpath) }
   return os.execute(console.command_line(words)) and 0 or 1
 end
 

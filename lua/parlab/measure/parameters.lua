@@ -33,8 +33,8 @@ end
 function parameters.parse(line)
   local values = {}
   -- No word holds a NUL, so it can stand in for an escaped comma.
-  for item in (line:gsub("\\,", "\0") .. ","):gmatch("%s*([^,]*),") do
-    item = item:match("^.*%S") or ""
+  for padded in (line:gsub("\\,", "\0") .. ","):gmatch("%s*([^,]*),") do
+    local item = padded:match("^.*%S") or ""
     local range = item:find("^%d+[-.]") and not tonumber(item) and counts.range(item, true)
     local word = item:gsub("\0", ","):gsub("\\%-", "-")
     tables.append(values, range or { to_value(word) })

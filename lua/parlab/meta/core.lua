@@ -3,6 +3,7 @@
 
 ---@class parlab.core
 ---@field version string
+---@field interpreter string the Lua that parlab was built for, as a command
 ---@field arrays parlab.core.arrays
 ---@field atomic parlab.atomic
 ---@field builds parlab.core.builds

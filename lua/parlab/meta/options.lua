@@ -14,7 +14,7 @@
 ---"0:10:00"
 ---@field setup? string[] lines for the shell before the runs, such as "module load openmpi"
 ---@field launcher? string[] default: srun, with a suitable --mpi; or mpirun
----@field interpreter? string[] runs Lua on each rank; default: lua5.4
+---@field interpreter? string[] runs Lua on each rank; default: the build's
 ---@field env? table<string, string|number|false> variables to set
 ---@field keep_braces? boolean a {name} that nothing fills is text, and no mistake
 ---@field kernel? string one of mpi.kernels; give this or `script`
@@ -157,7 +157,7 @@
 
 ---@class parlab.LaunchOptions
 ---@field launcher? string[] starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun
----@field interpreter? string[] runs Lua on each rank; default: lua5.4
+---@field interpreter? string[] runs Lua on each rank; default: the build's
 ---@field env? table<string, string|number|false> variables to set
 ---@field keep_braces? boolean a {name} that nothing fills is text, and no mistake
 ---@field timeout? number seconds for one launch

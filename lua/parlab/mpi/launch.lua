@@ -31,7 +31,7 @@ local WORDS = {
 
 launch.OPTIONS = schemas.schema("parlab.LaunchOptions", {
   { "launcher", WORDS, "starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun" },
-  { "interpreter", WORDS, "runs Lua on each rank; default: lua5.4" },
+  { "interpreter", WORDS, "runs Lua on each rank; default: the build's" },
   { "env", { annotation = "table<string, string|number|false>" }, "variables to set" },
   require("parlab.base.command").OPTIONS.keep_braces,
   { "timeout", "time_limit", "seconds for one launch" },
@@ -108,7 +108,7 @@ function launch.launcher(fn, options, threads, default)
   given = launch.OPTIONS:check(fn, given)
   return setmetatable({
     words = given.launcher or default or default_launcher(threads),
-    interpreter = given.interpreter or { "lua5.4" },
+    interpreter = given.interpreter or { core.interpreter },
     variables = process.check_variables(fn, given.env, {}),
     threads = threads,
     timeout = given.timeout,

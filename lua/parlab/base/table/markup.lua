@@ -79,9 +79,9 @@ local function latex_table(inside)
   local body = inside:gsub("^[^}]*}%s*%b[]", "}"):gsub("^[*x]}%b{}", "}"):gsub("^[^}]*}%s*%b{}", "")
   body = body:gsub("([^\\])%%[^\n]*", "%1"):gsub("\\\\%[[%w. -]*%]", "\0"):gsub("\\\\", "\0")
   local lines = { "" }
-  for row in body:gmatch("[^\0]+") do
-    if row:find("&", 1, true) then
-      row = row
+  for source in body:gmatch("[^\0]+") do
+    if source:find("&", 1, true) then
+      local row = source
         :sub(1, LONGEST_ROW)
         :gsub("\\&", "+")
         :gsub("\\multicolumn{(%d%d?)}%b{}(%b{})", function(span, cell)

@@ -146,8 +146,8 @@ local function identify_headers(command, source, definition)
   must(core.text.write_file(path .. "/kernel.c", source))
   local rule = run(tables.join(command, { "-M", path .. "/kernel.c" }), definition)
   local stamps = {}
-  for word in rule:gsub("\\ ", "\0"):gmatch("%S+") do
-    word = word:gsub("\0", " ")
+  for escaped in rule:gsub("\\ ", "\0"):gmatch("%S+") do
+    local word = escaped:gsub("\0", " ")
     stamps[#stamps + 1] = word ~= path .. "/kernel.c" and compiled.stamp(word) or nil
   end
   return table.concat(stamps, "\n")

@@ -31,7 +31,7 @@ local OPTIONS = schemas.schema("parlab.BatchOptions", {
   { "slurm", SBATCH, 'the options of sbatch, such as time = "0:10:00"' },
   { "setup", LINES, 'lines for the shell before the runs, such as "module load openmpi"' },
   { "launcher", { annotation = "string[]" }, "default: srun, with a suitable --mpi; or mpirun" },
-  { "interpreter", { annotation = "string[]" }, "runs Lua on each rank; default: lua5.4" },
+  { "interpreter", { annotation = "string[]" }, "runs Lua on each rank; default: the build's" },
   { "env", { annotation = "table<string, string|number|false>" }, "variables to set" },
   require("parlab.base.command").OPTIONS.keep_braces,
 }, ranks.WORK)
