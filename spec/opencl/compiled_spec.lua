@@ -38,6 +38,7 @@ describe("a kernel from pl.kernel on a device", function()
     local kernel = compiled.new(
       "const double x[n][d], const double local[d], long long k",
       [[static const int signs[FOUR / TWO] = {1, -1};
+      result += lround(2.5) + ldexp(1, 2) - 7;
       result += dot(x[i], local, d) * signs[WRAP(i, k)] + sqrt(i * i) + (abs(-3) - 5) / one() + 1.0 / (n - 9);]],
       {
         reduce = "sum",

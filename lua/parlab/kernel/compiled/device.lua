@@ -47,6 +47,7 @@ static long pl_at(global long *fault, int checks, int site, long length, long at
     (__typeof__((a) / pl_d))0.5f == 0 && pl_d == 0 \
         ? (int)pl_report(pl_fault, site, -1, 0) + 1 : pl_d; })
 #define PL_ABS(type, a) ((type)abs((type)(a)))
+#define PL_LDEXP(type, a, b) ldexp((type)(a), (int)(b))
 #define PL_MATH_1(type, f, a) f((type)(a))
 #define PL_MATH_2(type, f, a, b) f((type)(a), (type)(b))
 #define PL_MATH_3(type, f, a, b, c) f((type)(a), (type)(b), (type)(c))
@@ -102,6 +103,12 @@ for arity, names in ipairs {
   for name in names:gmatch("%w+") do
     MATH[name] = ("PL_MATH_%d(pl_real, %s, "):format(arity, name)
     MATH[name .. "f"] = ("PL_MATH_%d(float, %s, "):format(arity, name)
+  end
+end
+for suffix, kind in pairs { [""] = "pl_real", f = "float" } do
+  MATH["ldexp" .. suffix] = ("PL_LDEXP(%s, "):format(kind)
+  for _, name in ipairs(text.words "lrint llrint lround llround") do
+    MATH[name .. suffix] = ("(long)PL_MATH_1(%s, %s, "):format(kind, name:match("r.*"))
   end
 end
 

@@ -83,11 +83,12 @@ local function conflict(write, read)
   local is_shared = true
   for side, own in ipairs(write) do
     local other, beside = read[side], write[3 - side]
+    local is_diagonal = beside and beside.follows
     local is_anothers = other.roams or other.is_near and other.text ~= own.text
-    if own.is_near and is_anothers and not (beside and beside.follows) then
+    if own.is_near and is_anothers and not is_diagonal then
       return true
     end
-    is_shared = is_shared and not own.separates
+    is_shared = is_shared and not own.separates and not (own.follows and is_diagonal)
   end
   return is_shared
 end
