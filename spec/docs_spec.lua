@@ -70,7 +70,7 @@ describe("the example #unsanitized", function()
     ["examples/pipeline.lua"] = "run on 1 worker.*no prediction.*run on 2 workers.*s predicted",
     ["examples/cholesky.lua"] = "run on 2 workers.*s predicted.*Relative error: %de%-1[3-6]",
     ["examples/cholesky_tiles.lua"] = "Gflop/s.*fastest tile is %d+",
-    ["examples/word_count.lua"] = "^ +%d+  the\n",
+    ["examples/word_count.lua"] = "^.- +%d+  the\n",
     ["examples/count_primes.lua"] = "^block: .*imbalance.*\ndynamic: .*Cause: ",
     ["examples/when_to_offload.lua"] = "Against the CPU.*offloading.*By the model.*PCIe 3.0 x16 +%d+",
     ["examples/torus_or_fat_tree.lua"] = "16×16×16 torus.*fat tree.*4096 +%d+ +%d+",

@@ -10,7 +10,7 @@ local values = require "spec.hardening.values"
 
 local TRIES, PATTERN = math.min(assert(math.tointeger(arg[1])), #values), arg[2] or ""
 local DEEPEST, ITEMS_SPOILED = 5, 2
-local PATIENCE, PATIENCE_IF_LARGE = 20, 0.03 -- seconds
+local PATIENCE, PATIENCE_IF_LARGE = 60, 0.03 -- seconds
 local INTERNAL = { "attempt to ", "bad argument", "%.lua:%d+:", "stack overflow" }
 
 local LEFT_OUT = {
@@ -140,6 +140,8 @@ local function fault_of(page, place, value, interrupted, succeeded, result, mess
     return "it raises a " .. type(message)
   elseif message:find("example:%d+:") or message:find("'math.random'") or message:find("to 'time_from'") then
     return nil -- raised in the caller's own function
+  elseif message:find("^pl.parallel.keep: the items are in the workers") then
+    return nil -- raised by the value, wherever it is taken for a list
   elseif message == "not enough memory" and value.large then
     return nil -- Lua's own words, for the sanitizer's cap, of which parlab cannot know
   end

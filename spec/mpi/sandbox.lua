@@ -46,6 +46,7 @@ function sandbox.enter(folder)
     "env",
     table.concat(SETTINGS, " "),
     "HOME=" .. quote(folder),
+    "XDG_CACHE_HOME=" .. quote(folder .. "/.cache"),
     "TMPDIR=" .. quote(folder),
     ("LUA_PATH%s="):format(SUFFIX)
       .. quote((("#/lua/?.lua;#/lua/?/init.lua;#/?.lua;#/?/init.lua;;"):gsub("#", copy))),

@@ -215,7 +215,7 @@ describe("an error in a worker", function()
   end)
 end)
 
-describe("the workers' times", function()
+describe("the workers' times #quiet", function()
   -- Sleeping takes no processor, so a busy machine cannot make the two alike.
   local function lopsided(p, options)
     parallel.spmd(function(worker)
