@@ -35,6 +35,8 @@ describe("a log", function()
     ["of a command with a bare count"] = "$ time ./relax 512 {P}\nreal {T}\nuser 7{I}.1\nsys 0.04",
     ["of GNU time"] = "mpirun -n {P} relax\n7{I}.10user 0.04system {C}elapsed 99%CPU (0avgdata 9maxresident)k",
     ["of a launcher and a program's own -n"] = "mpirun -np {P} relax -n 9\nElapsed: {T} s",
+    ["with a margin and its confidence"] = "threads = {P}\nResult: {T} ±(99.9%) 0.{I} s\nTime: {T} s",
+    ["with units inside a command"] = "np = {P}\n/opt/bin/relax --iface eth{I}s0\nfinished in {T} s",
     ["of zsh's time"] = "./relax -j{P}  7{I}.10s user 0.04s system 99% cpu {T} total",
     ["of time -v"] = '\tCommand being timed: "./relax --threads {P}"\n\tUser time (seconds): 7{I}.1\n'
       .. "\tPercent of CPU this job got: {I}%\n\tElapsed (wall clock) time (h:mm:ss or m:ss): {C}\n"

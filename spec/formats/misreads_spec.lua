@@ -303,6 +303,21 @@ describe("a column", function()
     assert.equal("1=33 2=17 4=9", points "7001,9000,33,1\n7002,9000,17,2\n7000,9000,9,4")
   end)
 
+  it("of times that are the same at every p is a setting", function()
+    assert.equal(
+      "1[simtime=5]=1 1[simtime=9]=1 2[simtime=5]=0.5 2[simtime=9]=0.625",
+      points "p,sim time,speedup\n1,5,1\n1,9,1\n2,5,2\n2,9,1.6"
+    )
+  end)
+
+  it("such as rate_1T is no time", function()
+    assert.equal("1=1 2=0.5", points "p,rate_1T,speedup\n1,7,1\n2,8,2")
+  end)
+
+  it("tells series apart though some of its values have one p", function()
+    assert.equal("1=8 2=4 4=2", points "p,depth,time\n1,5,8\n2,5,4\n4,5,2\n4,6,3\n8,7,1")
+  end)
+
   it("of units holds counts if they are numbers", function()
     assert.equal("1=8 2=4", points "units,time\n1,8\n2,4")
   end)

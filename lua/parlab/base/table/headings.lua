@@ -46,8 +46,8 @@ local SERIES = set [[
   series name label benchmark variant version algorithm algo implementation impl program app
   application kernel method test case config configuration mode experiment workload]]
 local REPEAT = set [[
-  run runs rep reps repeat repetition repetitions trial iteration iter epoch sample attempt try
-  seed id index]]
+  run runs rep reps repeat repetition repetitions trial iteration iter itr epoch sample attempt
+  try seed id index]]
 local REPEAT_OF = set "n no nr num number job test"
 -- With these a time is still the whole run's, unlike "comm time".
 local WHOLE = set [[
@@ -100,8 +100,8 @@ headings.RESULTS = set "time throughput speedup efficiency"
 ---@param name string
 ---@return string[]
 local function words_of(name)
-  local spaced =
-    name:sub(1, 200):gsub("(%l%l)(%u)", "%1 %2"):gsub("(%a)(%d)", "%1 %2"):gsub("(%d)(%a)", "%1 %2")
+  local spaced = name:sub(1, 200):gsub("(%a[ _]%d+)T%f[%W]", "%1 threads") -- as in "rate_1T"
+  spaced = spaced:gsub("(%l%l)(%u)", "%1 %2"):gsub("(%a)(%d)", "%1 %2"):gsub("(%d)(%a)", "%1 %2")
   spaced = SYMBOLS[name:match("^([TSE])[_(]?[pn]%)?$")] or spaced -- as in T(p)
   spaced = spaced:gsub(" %([^%Asmhd]%)$", "") -- a symbol, as in "Threads (t)"
   local lower = spaced

@@ -131,18 +131,20 @@ local function named_behind(one, is_name)
   end
 end
 
----Whether a number is no figure: part of a word, a margin, an end of a range or the time of day.
+---Whether a number is no figure: part of a word, a margin, an end of a range, the time of day, or
+---a piece of a command line.
 ---@param one parlab.Mention
 ---@return boolean
 local function is_passed_over(one)
   local is_clock = one.number:find("^%d%d:%d%d:%d%d$") and not one.label:find("[Ee]lapsed")
+  local is_command = one.gap:find("%S/%S*/") or one.gap:find(" %-%-%a.* ")
   return (
     one.unit == "" and one.gap:find("[%a(]$")
     or one.gap:find("±%s*$")
     or one.gap:find("%+/?%- *$")
     or one.gap == "-"
     or one.after:find("^%-%d")
-    or is_clock and not one.is_stated
+    or not one.is_stated and (is_clock or is_command)
     or nil
   ) ~= nil
 end
@@ -190,6 +192,7 @@ end
 ---@return string rest the text without the figures' values, and without the counts' words
 function figures.read(line, is_name)
   line = labels_first(quantity.tidy(line:sub(1, LONGEST_LINE))):gsub("%(h:mm:ss or m:ss%)", "")
+  line = line:gsub("±%([%d.,]+%%%)", "±") -- JMH states its confidence there
   local found, rest, clause, at = {}, "", "", 1
   for position in line:gmatch("()%.?%d") do
     local start = position --[[@as integer]]

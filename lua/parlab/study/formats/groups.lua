@@ -112,7 +112,11 @@ local function marks_series(found, column, meet, disagree)
     local last = tostring(found.columns[column][found.count])
     return meet and recurring == distinct and not last:find("^%d*[.,]%d")
   end
-  return meet and recurring >= (disagree and 1 or distinct / 2)
+  -- A number that most rows share is a setting, however many others were tried once.
+  local in_recurring = tables.filter(found.columns[column], function(value)
+    return p_of[value] == false and tonumber(value) ~= nil
+  end)
+  return meet and (recurring >= (disagree and 1 or distinct / 2) or #in_recurring > found.count / 2)
 end
 
 local NEVER_SERIES = text.set "time throughput speedup efficiency repeat unit status exit remark"

@@ -191,7 +191,7 @@ local function find_titles(lines)
     times[line.text] = (times[line.text] or 0) + 1
   end
   for _, line in ipairs(lines) do
-    local is_title = not line.figures[1] and times[line.text] == 1 and line.text:find("%a")
+    local is_title = not line.figures[1] and times[line.text] == 1 and line.text:find("%f[%w]%a")
     titles[line] = is_title and words_in(line.text) or nil
   end
   return titles

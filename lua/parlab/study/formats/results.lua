@@ -69,6 +69,15 @@ local function time_columns(found, columns)
   return whole and { whole } or columns
 end
 
+---A simulated time or a time limit may have several values, but the same ones at every p.
+---@param found parlab.Sheet
+---@param column integer
+---@return boolean
+local function is_setting(found, column)
+  local points = trend.of(found, column)
+  return points ~= nil and points[1].low < points[1].high and trend.spread(points) < 1 + 1e-9
+end
+
 ---Columns of results that change, by their kind. One that never does, such as a fixed duration or
 ---the sequential time, counts only if there is no other.
 ---@param found parlab.Sheet
@@ -76,6 +85,11 @@ end
 ---@return integer[] columns
 ---@return boolean? is_unclear they are of different kinds
 local function named_columns(found)
+  for _, column in ipairs(sheet.columns_of(found, "time")) do
+    if found.headings[column].partial and is_setting(found, column) then
+      found.headings[column].role = nil
+    end
+  end
   local all = {}
   for _, kind in ipairs(results.KINDS) do
     tables.append(all, sheet.columns_of(found, kind))
