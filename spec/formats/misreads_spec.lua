@@ -337,3 +337,45 @@ describe("a column", function()
     support.close(0.5, last_row(files.study "Speedups\nn,1,2\n5,1,1.2\n9,1,0.5").speedup)
   end)
 end)
+
+describe("a table", function()
+  it("keeps its sequential time, in a wide header or in a column", function()
+    assert.equal("1/9=6 2/9=4 4/9=3", points "size,sequential_s,P2_s time,P4_s time\n9,6,4,3")
+    assert.equal("1=6 2=4 4=3", points "p,serial time (ms),time (s)\n2,6000,4\n4,6000,3")
+  end)
+
+  it("of rates that fall as times do is refused until the column is named", function()
+    local content = "ranks,Execution/s\n2,8\n4,4\n8,2"
+    refused(content, nil, "falls with p as a time does")
+    assert.equal("2=8 4=4 8=2", points(content, { time = 2 }))
+    assert.equal("2=0.125 4=0.25 8=0.5", points(content, { throughput = 2 }))
+    refused("p,speedup\n1,9\n2,4.6", nil, "the option speedup")
+    assert.equal("1=1 2=2", points "p,speedup\n1,1\n2,0.5")
+  end)
+
+  it("of ranks and a total has the threads that they imply", function()
+    local rows = files.study("ranks,cores,time\n1,1,8\n1,2,5\n2,2,4\n2,4,2.5"):rows()
+    local last = require("parlab.base.tables").find(rows, function(row) return row.p == 4 end)
+    assert.same({ ranks = 2, threads = 2 }, last.params)
+    support.close(3.2, last.speedup)
+  end)
+
+  it("has variants in the line above headings that recur", function()
+    assert.equal(
+      "1[variant=atime]=8 1[variant=btime]=6 2[variant=atime]=4 2[variant=btime]=5",
+      points ",a,,b,\nthreads,time,ops/s,time,ops/s\n1,8,10,6,13\n2,4,20,5,16"
+    )
+  end)
+
+  it("leaves out a sheet's scratch work", function()
+    assert.equal("1=8,9 2=4,5 4=2,3", points "run,1,2,4\n1,8,4,2\n2,9,5,3\n\n\n,1,8.5,\n,2,4.5,")
+    assert.equal("1=8,8 2=4,4", points "p,time,,\n1,8,,\n2,4,,\n1,8,,x\n2,4,,x")
+  end)
+end)
+
+describe("a setting that a log first states late", function()
+  it("belongs to the runs below it", function()
+    local content = "rows: 5\np=1 time=8\np=2 time=4\ndepth: 3\np=1 time=80\np=2 time=40"
+    assert.equal("1[depth=3]=80 1[depth=]=8 2[depth=3]=40 2[depth=]=4", points(content))
+  end)
+end)

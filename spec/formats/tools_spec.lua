@@ -115,9 +115,13 @@ describe("Go's benchmarks", function()
     assert.equal("1=8e-06 4=2e-06", points(workers))
   end)
 
-  it("note a result whose name is damaged", function()
-    local study = files.study "BenchmarkSum 1 8 ns/op\nBenchmarkSum-2 hello\n  5 4 ns/op"
-    assert.matches("line 3", study.notes[1])
+  it("may print between a name and its result, and are noted if they lack either", function()
+    local study = files.study(
+      "BenchmarkA\nBenchmarkA 9 8 ns/op\nBenchmarkA-2\nBenchmarkA-4 hello\n 9 2 ns/op\n"
+        .. "nchmarkA-6 9 1 ns/op\nBenchmarkA-8"
+    )
+    assert.equal("1=8e-09 4=2e-09", files.digest(study))
+    assert.matches("line 3, line 6, line 7.", study.notes[1], 1, true)
   end)
 end)
 
@@ -128,6 +132,7 @@ describe("Google Benchmark's output", function()
     support.close(3.2, files.study(console:format(2.5, 10)):rows()[2].speedup)
     support.close(3.2, files.study(console:format(10, 10)):rows()[2].speedup)
     refused(console:format(10, 3), nil, "the option scaling")
+    assert.equal("weak", files.study("Run on (2 X 9 MHz CPU s)\n" .. console:format(20, 10)).scaling)
     assert.equal("1=0.008 4=0.01", points((console:gsub("threads:", "")):format(10, 3), { p = 2 }))
   end)
 

@@ -18,7 +18,7 @@ end
 ---@param cell any
 ---@return boolean
 function cells.is_numeric(cell)
-  if type(cell) ~= "string" then
+  if type(cell) ~= "string" or cell:find("^%a") then
     return type(cell) == "number"
   end
   local digits, _, kind = cells.rate(cell)

@@ -324,17 +324,15 @@ end
 ---@param name string
 ---@return integer|string|nil count the word itself for the sequential program
 function headings.count(name)
-  if not name:find("%d") then
-    local word = name:match("^(%a+) *$") or name:match("^(%a+) *[(%[]")
-    return headings.is_sequential(word) and word or nil
-  elseif not name:find("%D") then
+  if not name:find("%D") then
     return math.tointeger(name)
   end
-  local heading = headings.read(name)
   local bare = name:gsub("%f[ (%[] *[(%[].*", "")
-  heading = headings.read(bare).role == "p" and headings.read(bare) or heading
+  local heading = headings.read(headings.read(bare).role == "p" and bare or name)
   if headings.is_sequential(bare) then
     return bare
+  elseif heading.role == "time" and not heading.numbered and headings.mentions(name).sequential then
+    return "serial"
   end
   local is_number = bare:find("^%d[%d.eE+]*$") and not bare:find("%.000$")
   local is_plain_time = heading.role == "time" and not heading.partial and not name:find("%d[.,]%d")

@@ -99,7 +99,7 @@ end
 local function caption_first(inside)
   local at = inside:find("\\caption", 1, true)
   local caption = at and inside:sub(at, at + LONGEST_ROW):match("^[^{]*(%b{})")
-  local heading = caption and "\n# " .. latex_text(caption) or ""
+  local heading = caption and "\n# " .. latex_text(caption) .. "\n" or ""
   return heading .. inside:sub(inside:find("\\begin{tabular", 1, true) or 1) .. "\n# \n"
 end
 

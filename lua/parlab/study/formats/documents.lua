@@ -169,7 +169,8 @@ local function read_log(input, options, record, problem)
     return has_curve(logged) and logged or record --[[@as table]]
   elseif logged then
     errors.fail(
-      "it holds no table of timings, and no runs at two counts. Files of one run each go together"
+      "it holds no table of timings, and no runs at two counts. Files of one run each go together. "
+        .. "In one log, give the text that precedes each count with @p_from"
     )
   end
   return errors.fail("%s", log_problem or problem or "it holds no table of timings")

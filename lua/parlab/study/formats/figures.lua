@@ -75,6 +75,9 @@ local function count_after(label, is_stated, line)
   if words[#words] == "to" or words[#words] == "is" then
     table.remove(words)
   end
+  if not tables.find(words, headings.processors) then
+    return nil
+  end
   for first = math.max(1, #words - 3), #words do
     local phrase, before = table.concat(words, " ", first), words[first - 1] or ""
     local heading = headings.read(phrase)

@@ -206,6 +206,7 @@ end
 function gbench.CONSOLE.read(input, options)
   sheet.check_lines(input:text())
   local entries, most, least = {}, 0, math.huge
+  local context = { num_cpus = tonumber(input:head():match("Run on %((%d+) X") or "") }
   for number, line in text.lines(input:text()) do
     local name, time, unit, cpu = line:sub(1, 400):gsub(" +", " "):match(LINE)
     if tonumber(time or "") and tonumber(cpu) and not name:find("_cv$") then
@@ -214,11 +215,11 @@ function gbench.CONSOLE.read(input, options)
       entry.real_time, entry.cpu_time = tonumber(time), tonumber(cpu)
       table.insert(entries, entry)
       if threads > 1 and not name:find("_stddev$") and not name:find("process_time") then
-        most, least = math.max(most, cpu / time), math.min(least, cpu / time)
+        local crowding = math.max(1, threads / (context.num_cpus or threads))
+        most, least = math.max(most, cpu / time), math.min(least, crowding * cpu / time)
       end
     end
   end
-  local context = { num_cpus = input:head():match("Run on %((%d+) X") }
   local year = tonumber(input:head():match("(20%d%d)%-%d%d%-%d%d") or "")
   if most <= 1.2 and not (year and year < 2024) then
     context.library_version = least > 0.9 and "1.9" or nil

@@ -131,7 +131,8 @@ OWN[details.COLUMN] = true
 local function is_free(found, column)
   local name = sheet.plain_name(found.names[column])
   local is_own = OWN[name] and (name ~= "scaling" or not sheet.varies(found.columns[column]))
-  return not (column == found.p or column == found.n or column == found.time or is_own)
+  local is_margin = name == "" and column > 1 and found.columns[column][1] == ""
+  return not (column == found.p or column == found.n or column == found.time or is_own or is_margin)
     and not (found.params and name == details.SETTING)
     and not NEVER_SERIES[found.headings[column].role]
     and not found.parameters[column]

@@ -149,14 +149,15 @@ local function read_lines(content, options)
   return lines
 end
 
----The order of the labels in a run: that in which they first appear. But if the commonest result
----comes once more after the last count, the counts lead, even where the log opens with a result.
+---The order of the labels in a run: that in which they first appear. But a count or a setting leads
+---if the commonest result comes once more after it, even where that result came first.
 ---@param lines parlab.LogLine[]
 ---@return table<string, integer> order
 ---@return table<string, boolean> counts the labels of counts
 ---@return table<string, boolean> trails those that follow their results, first and last
 local function order_labels(lines)
-  local order, labels, times, last_at, commonest, counts = {}, 0, {}, {}, nil, {}
+  local order, labels, times, last_at, commonest = {}, 0, {}, {}, nil
+  local counts, settings = {}, {}
   for at, line in ipairs(lines) do
     for _, figure in ipairs(line.figures) do
       local name = figure.name
@@ -164,9 +165,9 @@ local function order_labels(lines)
         order[name], labels = at, labels + 1
       end
       times[name], last_at[name] = (times[name] or 0) + 1, at
-      if figure.kind == "count" then
-        counts[name] = true
-      elseif figure.kind == "result" and times[name] > (times[commonest] or 0) then
+      if figure.kind ~= "result" then
+        (figure.kind == "count" and counts or settings)[name] = true
+      elseif times[name] > (times[commonest] or 0) then
         commonest = name
       end
     end
@@ -174,7 +175,7 @@ local function order_labels(lines)
   local first_result, last_result, trails = order[commonest] or 0, last_at[commonest] or 0, {}
   for name, first in pairs(order) do
     trails[name] = first > first_result and last_at[name] > last_result
-    if counts[name] and last_at[name] <= last_result and times[name] > 1 then
+    if (settings[name] or counts[name] and times[name] > 1) and last_at[name] <= last_result then
       order[name] = math.min(first, first_result)
     end
   end

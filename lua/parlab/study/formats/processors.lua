@@ -61,6 +61,25 @@ local function find_factors(found, columns)
   return of_kind.nodes or ranks, #columns == 2 and (of_kind.per or of_kind.threads) or nil, false
 end
 
+---A total that the ranks divide in various ways tells the threads of each.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@param total integer
+local function imply_threads(found, columns, total)
+  local ranks = tables.find(columns, function(column)
+    local counts = found.headings[column].counts
+    local _, is_fixed = is_multiple(found.columns[total], found.columns[column])
+    return (counts == "ranks" or counts == "p") and not is_fixed
+  end)
+  if ranks then
+    local threads = tables.map(found.columns[ranks], function(cell, row)
+      return (tonumber(found.columns[total][row]) or 1) // math.max(tonumber(cell) or 1, 1)
+    end)
+    found.parameters[ranks] = "ranks"
+    found.parameters[sheet.add_column(found, "threads", threads, {})] = "threads"
+  end
+end
+
 ---Of several counts that vary, p is the one that includes the others, or else a product.
 ---@param found parlab.Sheet
 ---@param columns integer[]
@@ -95,6 +114,8 @@ local function combine(found, columns)
       products,
       { role = "p" }
     )
+  elseif not inner then
+    imply_threads(found, columns, whole)
   end
   if is_product and is_hybrid then
     found.parameters = { [outer or 0] = "ranks", [inner or 0] = "threads" }

@@ -214,26 +214,29 @@ function results.judge(found)
   end
 end
 
----A log's rows are its runs: those with a count and a result. Its sequential time, which has a
----label of its own, is the run on one processor if it has no other.
+---A sequential time with a column of its own is the run on one processor, if there is no other.
+---A table repeats it at every p, so there it is taken at the least.
 ---@param found parlab.Sheet
-function results.keep_runs(found)
+function results.add_sequential(found)
   local column = tables.find(sheet.columns_of(found, "time"), function(column)
     return headings.mentions(found.names[column]).sequential
   end)
-  if column and found.kind == "time" and not tables.set(found.columns[found.p])["1"] then
-    local all, timed, count = {}, {}, found.count
-    for row, time in ipairs(found.columns[column]) do
-      all[row], timed[#timed + 1] = row, time ~= "" and row or nil
-    end
-    sheet.set_rows(found, tables.join(all, timed))
-    for row = count + 1, found.count do
-      found.columns[found.p][row], found.columns[found.time][row] =
-        "serial", found.columns[column][row]
-    end
+  local points = column and found.kind == "time" and trend.of(found, found.time)
+  if not points or points[1].p == 1 then
+    return
   end
-  sheet.drop_empty(found, found.time)
-  sheet.drop_empty(found, found.p, sheet.skipper(found, "because it has no processor count"))
+  local all, timed, count = {}, {}, found.count
+  for row, time in ipairs(found.columns[column]) do
+    local is_taken = found.is_log or tonumber(found.columns[found.p][row]) == points[1].p
+    all[row], timed[#timed + 1] = row, is_taken and not cells.is_missing(time) and row or nil
+  end
+  sheet.set_rows(found, tables.join(all, timed))
+  found.units = found.units or {}
+  for row = count + 1, found.count do
+    found.columns[found.p][row] = "serial"
+    found.columns[found.time][row] = found.columns[column][row]
+    found.units[row] = found.headings[column].unit
+  end
 end
 
 ---@param found parlab.Sheet with its p

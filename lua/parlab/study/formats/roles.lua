@@ -155,8 +155,10 @@ return function(found, options)
   if not found.time then
     found = results.find(found)
   end
-  if found.is_log then
-    results.keep_runs(found)
+  results.add_sequential(found)
+  if found.is_log then -- its rows are runs only if they have a count and a result
+    sheet.drop_empty(found, found.time)
+    sheet.drop_empty(found, found.p, sheet.skipper(found, "because it has no processor count"))
   end
   if found.count == 0 then
     errors.fail("none of its runs has both a count and a time")

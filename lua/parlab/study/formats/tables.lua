@@ -323,6 +323,30 @@ local function name_by_labels(found)
   end
 end
 
+---Headings that recur belong to groups, such as programs, which the line above names in order.
+---@param layout parlab.TimingsLayout
+---@param above string
+local function name_groups(layout, above)
+  local names, times, most = layout.names, {}, 1
+  for _, name in ipairs(names) do
+    times[name] = (times[name] or 0) + 1
+    most = name ~= "" and math.max(most, times[name]) or most
+  end
+  local groups = tables.filter(reader.split(above, layout.separator) or {}, function(cell)
+    return cell ~= ""
+  end)
+  if most == 1 or #groups < most or #groups > most + 1 then
+    return
+  end
+  local seen = {}
+  for column, name in ipairs(names) do
+    if name ~= "" and times[name] == most and headings.read(name).role ~= "p" then
+      seen[name] = (seen[name] or 0) + 1
+      names[column] = groups[#groups - most + seen[name]] .. " " .. name
+    end
+  end
+end
+
 ---@param content string
 ---@param options parlab.LoadOptions
 ---@param offset? integer lines of the file above this text
@@ -332,16 +356,27 @@ function text_tables.parse(content, options, offset)
   content = content:find("│", 1, true) and content:gsub("│", "|") or content
   local count, lines = sheet.check_lines(content), reader.first_lines(content)
   local layout = find_layout(lines, options)
+  local header = layout.header
+  local header_at = header and layout.first - 1 or layout.first
+  name_groups(layout, header_at > 1 and lines[header_at - 1] or "")
   layout.fewest = fewest_cells(layout)
   sheet.check_size(count - layout.first, #layout.names)
   local found, add = sheet.new(layout.names)
   local skip = sheet.skipper(found, "because it is not a row of the table")
-  local header = layout.header
-  local header_at = header and layout.first - 1 or layout.first
   local title, section, sections = {}, "", {}
   local below = lines[layout.first] or ""
   layout.is_framed = quantity.tidy(lines[header_at]):find("^|") ~= nil
   layout.ruler = below:find("^[ -]+$") and #text.words(below) == #layout.names and below or nil
+
+  -- Below a gap, figures that neither start nor end where the rows do are a sheet's scratch work.
+  local last_row, last_number
+  local function is_scratch(row, number)
+    return row[1] == ""
+      and last_row
+      and number > last_number + 2
+      and last_row[1] ~= ""
+      and reader.width(row) < reader.width(last_row)
+  end
 
   local function take_row(row, number, line)
     local is_header = header
@@ -353,7 +388,10 @@ function text_tables.parse(content, options, offset)
     elseif not is_header and not line:find("^%d") and is_remark(row, line, layout) then
       skip("line " .. number)
       section = section_title(line)
+    elseif is_scratch(row, number) then
+      skip("line " .. number)
     elseif not is_header then
+      last_row, last_number = row, number
       reader.check_width(row, number, layout, #layout.names)
       add(row, number)
       sections[found.count] = section

@@ -1,11 +1,14 @@
 -- Tables that have several timings in a row, turned into ones that have one.
 local cells = require "parlab.base.table.cells"
+local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local sheet = require "parlab.study.formats.sheet"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local wide = {}
+
+local MOST_KEPT = 200 -- each is copied once for every timing in its row
 
 ---@alias parlab.WideColumn { column: integer, key: any, unit: parlab.Unit?, place: string? }
 
@@ -20,6 +23,9 @@ local function melt(old, melted, kept, key_name)
   local names = { "time", key_name }
   for i, column in ipairs(kept) do
     names[i + 2] = old.names[column]
+  end
+  if #kept > MOST_KEPT then
+    errors.fail("more than %d columns describe its rows, which is the limit", MOST_KEPT)
   end
   sheet.check_size(old.count * #melted, #names)
   local new, add = sheet.new(names)

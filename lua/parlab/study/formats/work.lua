@@ -148,6 +148,27 @@ local function is_regular(times)
     end)
 end
 
+---A heading may mislead: "Execution/s" can be seconds, and a column "speedup" can hold times.
+---@param found parlab.Sheet
+---@param options parlab.LoadOptions
+local function check_rate(found, options)
+  local points = not options[found.kind] and trend.of(found, found.time)
+  if not (points and trend.scales(points)) then
+    return
+  elseif
+    found.kind == "throughput" and not (points[3] and is_regular(points))
+    or found.kind == "speedup" and points[1].value <= 2 * points[1].p
+  then
+    return
+  elseif not options.time then
+    errors.fail(
+      "%s falls with p as a time does. Name it with @time or @" .. found.kind,
+      text.quote(found.wide and "*" or found.names[found.time])
+    )
+  end
+  found.kind = "time"
+end
+
 ---Steps or iterations that differ by row. The times may be for all of them or for one, and a
 ---solver may need more on more processors, so they count only if the times make no sense without.
 ---@param found parlab.Sheet
@@ -222,6 +243,8 @@ return function(found, options)
   found.scaling = stated or sheet.evidence(found, { "weak", "strong" })
   if found.is_unnamed and not options.unit then
     results.judge(found)
+  elseif found.kind == "throughput" or found.kind == "speedup" then
+    check_rate(found, options)
   end
   local times = found.kind == "time" and not found.work and trend.of(found, found.time) or nil
   local sizes = found.n and trend.of(found, found.n)
