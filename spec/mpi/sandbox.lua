@@ -9,6 +9,10 @@ local SETTINGS = {
   "OMPI_MCA_oob_tcp_if_include=lo",
   "OMPI_MCA_ess_singleton_isolated=1",
   "OMPI_MCA_rmaps_base_oversubscribe=1",
+  -- MPICH's launcher, and its two transports.
+  "HYDRA_IFACE=lo",
+  "UCX_TLS=self,sm",
+  "FI_TCP_IFACE=lo",
 }
 
 local SUFFIX = _VERSION:sub(4):gsub("%D", "_")

@@ -10,7 +10,8 @@
 enum { PL_TILE = 64 };
 
 /* c[i][j] = min(c[i][j], a[i][k] + b[k][j]) for all k of three tiles. `c` may be `a` or `b` if the
- * other is closed under that step. If all three are one tile, this closes it. */
+ * other is closed under that step. If all three are one tile, this closes it. Another tile must
+ * follow `c` and `b`. */
 typedef void pl_tile_relaxer(parlab_dtype dtype, void *c, const void *a, const void *b);
 PL_DECLARE_FOR_EACH_ISA(pl_tile_relaxer, pl_relax_tile);
 

@@ -3,6 +3,16 @@
 
 enum { BLOCK_ROWS = 4, BLOCK_VECTORS = PL_VECTOR_BYTES == 64 ? 4 : 2 };
 
+/* On AMD's cores, adding by multiply-adds leaves the adders to the comparisons. On Intel's it would
+ * leave an adder idle. The result is the same. */
+static bool adds_best_when_fused(void) {
+#if defined(__x86_64__) && defined(__FMA__)
+    return __builtin_cpu_is("amd");
+#else
+    return false;
+#endif
+}
+
 #define T double
 #include "kernels/floyd/tiles_template.h"
 #define T float

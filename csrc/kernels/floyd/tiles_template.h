@@ -21,19 +21,20 @@ static void PL_TYPED(close_tile)(T *d) {
 }
 
 /* BLOCK_ROWS x BLOCK_VECTORS of c stay in registers for all k. */
-static inline void PL_TYPED(relax_block)(VECTOR *c, const T *a, const VECTOR *b) {
+PL_ALWAYS_INLINE void PL_TYPED(relax_block)(VECTOR *c, const T *a, const VECTOR *b, bool fused) {
     VECTOR best[BLOCK_ROWS][BLOCK_VECTORS], one = (VECTOR){0} + 1;
 #if defined(__x86_64__) && defined(__FMA__)
-    /* Hidden from the compiler, `one` makes each addition a multiply-add, with the same result. On
-     * AMD's cores that leaves the adders to the comparisons. */
-    __asm__("" : "+x"(one));
+    if (fused) /* hidden from the compiler, `one` makes each addition a multiply-add */
+        __asm__("" : "+x"(one));
 #endif
+    (void)fused;
     PL_UNROLLED
     for (int64_t i = 0; i < BLOCK_ROWS; i++) {
         PL_UNROLLED
         for (int64_t j = 0; j < BLOCK_VECTORS; j++)
             best[i][j] = c[i * ROW_VECTORS + j];
     }
+#pragma GCC unroll 2
     for (int64_t k = 0; k < PL_TILE; k++) {
         PL_UNROLLED
         for (int64_t i = 0; i < BLOCK_ROWS; i++) {
@@ -51,15 +52,30 @@ static inline void PL_TYPED(relax_block)(VECTOR *c, const T *a, const VECTOR *b)
     }
 }
 
-static void PL_TYPED(relax_tile)(T *c, const T *a, const T *b) {
-    if (a == b) {
-        PL_TYPED(close_tile)(c);
-        return;
+/* Each block fetches its share of the tiles that follow c and b, which mostly come next. */
+PL_ALWAYS_INLINE void PL_TYPED(relax_blocks)(T *c, const T *a, const T *b, bool fused) {
+    int64_t ahead = (int64_t)PL_TILE * PL_TILE, line = PL_CACHE_LINE / (int64_t)sizeof(T);
+    for (int64_t col = 0; col < ROW_VECTORS; col += BLOCK_VECTORS) {
+        for (int64_t row = 0; row < PL_TILE; row += BLOCK_ROWS) {
+            PL_UNROLLED
+            for (int64_t i = 0; i < PL_LANES(T) * BLOCK_ROWS * BLOCK_VECTORS; i += line) {
+                __builtin_prefetch(c + ahead + i, 0, 2);
+                __builtin_prefetch(b + ahead + i, 0, 2);
+            }
+            ahead += PL_LANES(T) * BLOCK_ROWS * BLOCK_VECTORS;
+            VECTOR *block = (VECTOR *)(c + row * PL_TILE) + col;
+            PL_TYPED(relax_block)(block, a + row * PL_TILE, (const VECTOR *)b + col, fused);
+        }
     }
-    for (int64_t col = 0; col < ROW_VECTORS; col += BLOCK_VECTORS)
-        for (int64_t row = 0; row < PL_TILE; row += BLOCK_ROWS)
-            PL_TYPED(relax_block)
-    ((VECTOR *)(c + row * PL_TILE) + col, a + row * PL_TILE, (const VECTOR *)b + col);
+}
+
+static void PL_TYPED(relax_tile)(T *c, const T *a, const T *b) {
+    if (a == b)
+        PL_TYPED(close_tile)(c);
+    else if (adds_best_when_fused())
+        PL_TYPED(relax_blocks)(c, a, b, true);
+    else
+        PL_TYPED(relax_blocks)(c, a, b, false);
 }
 
 #undef ROW_VECTORS

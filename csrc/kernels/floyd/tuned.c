@@ -8,7 +8,7 @@
 
 typedef struct {
     const pl_job *job;
-    parlab_array tiled; /* a vector of all the tiles */
+    parlab_array tiled; /* a vector of all the tiles, and a spare one */
     int64_t side;       /* in tiles */
     int64_t k;
     bool storing;
@@ -92,7 +92,7 @@ static pl_status run_round(tiling *self, pl_error *error) {
 pl_status pl_floyd_tuned(pl_job *job, pl_error *error) {
     tiling self = {job, .side = pl_ceil_div(job->out->rows, PL_TILE)};
     int64_t tiles = self.side * self.side;
-    self.tiled = pl_vector_layout(job->out->dtype, tiles * PL_TILE * PL_TILE);
+    self.tiled = pl_vector_layout(job->out->dtype, (tiles + 1) * PL_TILE * PL_TILE);
     pl_status status =
         pl_workspace_reserve(job->workspace, (double)pl_array_bytes(&self.tiled), error);
     self.tiled.data = job->workspace->data;
