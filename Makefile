@@ -1,7 +1,7 @@
 # make            build into build/; installs nothing
 # make demo       real scaling studies, and a trace
 # make test       the specs (SPEC=file for one)
-# make bench      parlab against its peers (ONLY=word for some)
+# make bench      parlab against its peers (ONLY=word for some; PARLAB_ISA=avx2 limits both)
 # make lint       the linters and the type checker
 # make reference  docs/reference.md, from the doc comments and the schemas of options
 # make static     build/lib/libparlab.a, for a host that links everything
@@ -79,13 +79,14 @@ include csrc/recorder/recorder.mk
 
 all: $(MODULES) $(BUILD)/bin/parlab
 
-# The record changes only when the Lua does, and then all that uses Lua is built again.
-LUA_RECORD = $(BUILD)/lua_choice
-$(LUA_RECORD): FORCE
+# A record changes only when its CHOICE does, and then what depends on it is built again.
+$(BUILD)/%.choice: FORCE
 	@mkdir -p $(@D)
-	@choice='$(LUA) $(LUA_CFLAGS)'; [ "$$choice" = "$$(cat $@ 2>/dev/null)" ] || echo "$$choice" >$@
+	@[ '$(CHOICE)' = "$$(cat $@ 2>/dev/null)" ] || echo '$(CHOICE)' >$@
+
+$(BUILD)/lua.choice: CHOICE = $(LUA) $(LUA_CFLAGS)
 $(patsubst %.c,$(BUILD)/%.o,$(filter csrc/lua/% csrc/workers/% csrc/bind/%,$(SOURCES)) $(EDITOR_SOURCE)) \
-	$(BUILD)/preload.o $(BUILD)/bin/parlab: $(LUA_RECORD)
+	$(BUILD)/preload.o $(BUILD)/bin/parlab: $(BUILD)/lua.choice
 $(BUILD)/csrc/bind/core.o: LANGUAGE += $(INTERPRETER)
 
 $(BUILD)/%.o: %.c Makefile
@@ -188,17 +189,24 @@ reference: all
 surface: all
 	@$(IN_TREE) $(LUA) -e 'require("spec.release.surface").record()'
 
+ifeq ($(PARLAB_ISA),avx2)
+PEER_ARCH = -march=native -mno-avx512f
+PEER_ENV = OPENBLAS_CORETYPE=Haswell NPY_DISABLE_CPU_FEATURES='X86_V4 AVX512_ICL AVX512_SPR'
+else
+PEER_ARCH = -march=native
 # OpenBLAS falls back to AVX2 on processors that are newer than itself, which would flatter us.
-BEST_OPENBLAS = $(shell grep -qw avx512vl /proc/cpuinfo && echo OPENBLAS_CORETYPE=SkylakeX)
+PEER_ENV = $(shell grep -qw avx512vl /proc/cpuinfo && echo OPENBLAS_CORETYPE=SkylakeX)
+endif
+$(BUILD)/peers.choice: CHOICE = $(PEER_ARCH)
 
 bench: packages-bench
 	@$(QUIET_MAKE) all $(addprefix $(BUILD)/lib/,peers.so experiments_peer.so opencl_peers.so mpi_peer.so)
-	@$(IN_TREE) $(BEST_OPENBLAS) $(LUA) spec/bench/run.lua "$(ONLY)"
+	@$(IN_TREE) $(PEER_ENV) $(LUA) spec/bench/run.lua "$(ONLY)"
 
 # The peers get every advantage that the compiler can give them on this machine.
-$(BUILD)/lib/peers.so: $(wildcard spec/bench/peers*) csrc/include/parlab.h Makefile
-	$(CXX) -std=c++17 -O3 -march=native -fPIC -Icsrc/include -c spec/bench/peers_cxx.cpp -o $(BUILD)/peers_cxx.o
-	$(COMPILE) -O3 -march=native -ffp-contract=fast -fopenmp $(SHARED) -O3 \
+$(BUILD)/lib/peers.so: $(wildcard spec/bench/peers*) csrc/include/parlab.h Makefile $(BUILD)/peers.choice
+	$(CXX) -std=c++17 -O3 $(PEER_ARCH) -fPIC -Icsrc/include -c spec/bench/peers_cxx.cpp -o $(BUILD)/peers_cxx.o
+	$(COMPILE) -O3 $(PEER_ARCH) -ffp-contract=fast -fopenmp $(SHARED) -O3 \
 		spec/bench/peers.c $(BUILD)/peers_cxx.o \
 		$$(pkg-config --cflags --libs openblas tbb libhwy-contrib) -lhwy -lstdc++ -o $@
 

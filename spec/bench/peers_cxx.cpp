@@ -4,6 +4,9 @@
 #include <functional>
 
 #include <hwy/contrib/sort/vqsort.h>
+#ifndef __AVX512F__
+#include <hwy/targets.h>
+#endif
 #include <tbb/blocked_range.h>
 #include <tbb/flow_graph.h>
 #include <tbb/parallel_scan.h>
@@ -46,6 +49,9 @@ void peer_tbb_wavefront(int n, int p) {
 }
 
 template <typename Key> static void sort(Key *keys, int64_t count, int p) {
+#ifndef __AVX512F__ /* it chooses at run time, and must keep to what the other peers may use */
+    hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+#endif
     static const hwy::Sorter vqsort;
     if (p == 0)
         vqsort(keys, static_cast<size_t>(count), hwy::SortAscending());
