@@ -107,6 +107,7 @@ const pl_kernel pl_floyd_kernel = {
     .inputs = {"d"},
     .traits = PL_HAS_LOOP | PL_TAKES_OUT,
     .variants = {{"tuned", run_floyd, TUNED}, {"textbook", run_floyd, TEXTBOOK}},
+    .default_scheme = PL_GUIDED,
     .plan = plan_floyd,
     .verify = verify_floyd,
     .rank = 2,

@@ -1,12 +1,24 @@
 #include "base/vector.h"
 #include "kernels/floyd/floyd.h"
 
-enum { BLOCK_ROWS = 4, BLOCK_VECTORS = PL_VECTOR_BYTES == 64 ? 4 : 2 };
+enum { BLOCK_ROWS = 4, BLOCK_DEPTH = 4, BLOCK_VECTORS = PL_VECTOR_BYTES == 64 ? 4 : 2 };
+
+/* LOWER(least, x) is least = min(least, x). From an intrinsic, gcc copies or spills half of them.
+ */
+#ifdef __AVX2__
+#define MINIMUM_double "vminpd %1, %0, %0"
+#define MINIMUM_float "vminps %1, %0, %0"
+#define LOWER(least, x) __asm__ volatile(PL_TYPED(MINIMUM) : "+v"(least) : "v"(x))
+#define HIDE(vector) __asm__("" : "+v"(vector))
+#else
+#define LOWER(least, x) ((least) = PL_TYPED(pl_least)(least, x))
+#define HIDE(vector) (void)(vector)
+#endif
 
 /* On AMD's cores, adding by multiply-adds leaves the adders to the comparisons. On Intel's it would
  * leave an adder idle. The result is the same. */
 static bool adds_best_when_fused(void) {
-#if defined(__x86_64__) && defined(__FMA__)
+#ifdef __AVX2__
     return __builtin_cpu_is("amd");
 #else
     return false;
