@@ -18,7 +18,7 @@ end
 local function run(...)
   local outcome = assert(core.process.run(alone(...), {}, {}))
   assert(outcome.exit_code == 0, outcome.errors)
-  return outcome.time
+  return outcome.time, outcome.cpu
 end
 
 local function record(...)
@@ -42,7 +42,7 @@ local function sleeping(wanted)
         sleepers[kind](sleepers.project(seed, 10, 0.08), dir)
         local graph = record(tool, "-C", dir.path, "-j8")
         for _, p in ipairs { 2, 4, 8, 16, 32 } do
-          print_miss(name, p, graph:as_built(p), run(tool, "-C", dir.path, "-j" .. p))
+          print_miss(name, p, graph:as_built(p), (run(tool, "-C", dir.path, "-j" .. p)))
         end
       end
     end
@@ -56,7 +56,14 @@ local function predict_two(name, clean, ...)
     return table.unpack(tables.join(words, { jobs }))
   end
   local graph = record(with_jobs "-j1")
-  print_miss(name, 2, graph:as_built(2), run(with_jobs "-j2"))
+  local time, cpu = run(with_jobs "-j2")
+  print_miss(name, 2, graph:as_built(2), time)
+  -- A machine whose speed drifts shows here, and the prediction cannot be closer than that.
+  local recorded = 0
+  for _, step in pairs(graph.build.steps) do
+    recorded = recorded + step.cpu
+  end
+  print(("%-38s the recording's CPU time is %+.1f%% off"):format("", 100 * (recorded / cpu - 1)))
 end
 
 local function own_build(wanted)

@@ -347,6 +347,8 @@ describe("a project plan", function()
       assert.equal("3=3 4=4 5=2 3>4 3>5 4>5", read(plan))
     end
     assert.equal("a=1 b=2", read "task,cost,after\na,1,\n   b,2,")
+    assert.equal("1=5 2=2", read "id,cost,after\n1,  5,\n2,  2,")
+    assert.equal("long=5 b=2", read "id,name,cost,after\nlong, x,5,\nb,    y,2,")
   end)
 
   it("does not guess between two columns of numbers", function()

@@ -21,6 +21,7 @@ local MOST_TASKS, MOST_EDGES = 5000000, 20000000
 ---@field notes parlab.Error[] templates, so that the command can name an option by its flag
 ---@field line_of fun(place: any): integer
 ---@field processors? integer the length of every list of costs
+---@field doubt? string why its edges or costs may not be the real ones
 ---@field in_seconds? boolean some costs are known to be seconds
 ---@field unitless? boolean some costs state no unit
 ---@field has_sizes? boolean the file gives bytes, which are read only with a bandwidth

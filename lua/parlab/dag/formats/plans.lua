@@ -140,14 +140,16 @@ local function find_parts(outline)
   return parts
 end
 
----Spreadsheets keep the blanks by which a planner's program indents a name.
+---Spreadsheets keep the blanks by which a planner's program indents a name. Only one that follows
+---nothing but numbers counts, since blanks after other text may just line the columns up.
 ---@param line string
 ---@param name string
 ---@param separator string
 ---@return integer steps of two blanks
 function plans.indentation(line, name, separator)
-  local start = separator:find("[,;\t]") and line:find("  " .. name, 1, true)
-  return start and #line:sub(1, start + 1):reverse():match("^ *") // 2 or 0
+  local blanks, start = line:match('^[%d.,;\t"]*( *)()')
+  local is_name = name ~= "" and line:sub(start, start + #name - 1) == name
+  return is_name and separator:find("[,;\t]") and #blanks // 2 or 0
 end
 
 ---A row sums up the deeper ones that follow it, unless one of them takes longer than it does.
