@@ -148,7 +148,7 @@ end
 ---@return integer steps of two blanks
 function plans.indentation(line, name, separator)
   local blanks, start = line:match('^[%d.,;\t"]*( *)()')
-  local is_name = name ~= "" and line:sub(start, start + #name - 1) == name
+  local is_name = name:find("[^%d.]") and line:sub(start, start + #name - 1) == name
   return is_name and separator:find("[,;\t]") and #blanks // 2 or 0
 end
 

@@ -183,7 +183,7 @@ end
 ---@param written string[] by task
 ---@param lines integer[]
 local function read_memory(rows, written, lines)
-  local draft, column = rows.draft, rows.columns.memory
+  local draft, column = rows.draft, rows.columns.memory --[[@as integer]]
   local digits = rows:notation("memory", column, written).digits
   local usual_unit = columns.unit_of_size(rows.names[column])
   for task, cell in ipairs(written) do
