@@ -150,6 +150,10 @@ describe("the best setting", function()
     local busy = study()
     busy.points[9].disturbed = true
     assert.same({ 256 }, pluck(pluck(busy:best().ties, "params"), "chunk"))
+    local shown = tostring(busy):gsub("%s+", " ")
+    support.contains("3.00× as long busy machine", shown)
+    support.contains("chunk = 256 (busy machine)", shown)
+    support.contains("Not shown to be slower: chunk = 256.", shown)
   end)
 
   it("is named, with those within noise, in the terminal and on the page", function()

@@ -79,8 +79,10 @@ local function verdict(contest, traits)
       return name_setting(row, traits)
     end)
     names[#names + 1] = #tied > #names and ("and %d more"):format(#tied - #names) or nil
-    found.evidence = ("Within noise of it: %s."):format(table.concat(names, "; "))
-    if winner.disturbed or tables.set(tables.pluck(tied, "disturbed"))[true] then
+    local was_busy = winner.disturbed or tables.set(tables.pluck(tied, "disturbed"))[true]
+    local label = was_busy and "Not shown to be slower" or "Within noise of it"
+    found.evidence = ("%s: %s."):format(label, table.concat(names, "; "))
+    if was_busy then
       found.advice = "The machine was busy. Measure again when it is quiet."
     elseif tied[#tied].time > WIDE_TIE * winner.time then
       found.advice = "More runs would tell them apart."
@@ -99,7 +101,10 @@ end
 ---@return parlab.Content
 local function order(contest)
   local winner, rows = contest.winner, leaders(contest.rows)
-  local is_tied = tables.set(tables.map(tied_settings(contest), positions.setting))
+  local kind_of_tie = {}
+  for _, row in ipairs(tied_settings(contest)) do
+    kind_of_tie[positions.setting(row)] = row.disturbed and "busy machine" or "within noise"
+  end
   local columns = tables.map(settings.varying(rows), function(name)
     local function value(row)
       return settings.value_text(row.params[name])
@@ -110,9 +115,7 @@ local function order(contest)
     return row ~= winner and describe_gap(row, winner)
   end
   local function judgement(row)
-    return row == winner and "fastest"
-      or is_tied[positions.setting(row)] and "within noise"
-      or "slower"
+    return row == winner and "fastest" or kind_of_tie[positions.setting(row)] or "slower"
   end
   tables.append(columns, {
     { "p", "p", text.count },
@@ -173,9 +176,11 @@ local function winners(study, rows)
     return name_setting(contest.winner, study.traits)
   end
   local function ties(contest)
-    local count = #contest.ties
-    return count == 1 and name_setting(contest.ties[1], study.traits)
-      or count > 1 and count .. " others"
+    local count, first = #contest.ties, contest.ties[1]
+    if count == 1 then
+      return name_setting(first, study.traits) .. (first.disturbed and " (busy machine)" or "")
+    end
+    return count > 1 and count .. " others"
   end
   return view.section(
     is_hybrid and "The best split of so many cores" or "The fastest at each p",
