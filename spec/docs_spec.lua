@@ -1,4 +1,4 @@
--- Every example, and every block of Lua in the manual, runs.
+-- Every example, and every block of Lua in the manual, runs, and prints what the manual shows.
 local lfs = require "lfs"
 local support = require "spec.support"
 
@@ -22,19 +22,54 @@ end
 local RUN_ELSEWHERE =
   { ["docs/reference.md"] = true, ["docs/mpi.md"] = true, ["docs/clusters.md"] = true }
 
+local WITH_PARLAB = ('PATH="$(realpath %s)/bin:$PATH"\n'):format(support.quote(support.build))
+
+--- What a page's code prints: its Lua, and each shell block that is followed by an `output` block.
+local function output_of(page, content)
+  local blocks = {}
+  for block in content:gmatch("```lua\n(.-)```") do
+    blocks[#blocks + 1] = not RUN_ELSEWHERE[page] and block or nil
+  end
+  local dir <close> = support.folder()
+  local enter = "cd " .. dir.path .. ";"
+  local runs, outputs = { support.lua(table.concat(blocks), enter) }, {}
+  for block in content:gmatch("```sh\n([^`]*)```\n\n```output") do
+    table.insert(runs, support.shell(WITH_PARLAB .. enter .. block))
+  end
+  for i, run in ipairs(runs) do
+    assert.same({ "", 0 }, { run.err, run.code })
+    outputs[i] = run.out
+  end
+  return table.concat(outputs)
+end
+
+local function has_heading(page, anchor)
+  for heading in ("\n" .. support.read(page)):gmatch("\n#+ ([^\n]+)") do
+    if heading:lower():gsub("[^%w _-]", ""):gsub(" ", "-") == anchor then
+      return true
+    end
+  end
+  return false
+end
+
 describe("the manual #unsanitized", function()
   for _, page in ipairs { "README.md", table.unpack(files_in("docs", "%.md$")) } do
-    local content, blocks = support.read(page), {}
-    for block in content:gmatch("```lua\n(.-)```") do
-      blocks[#blocks + 1] = not RUN_ELSEWHERE[page] and block or nil
-    end
+    local content = support.read(page)
 
-    it_for(page)("has working code and links in " .. page, function()
-      local dir <close> = support.folder()
-      local run = support.lua(table.concat(blocks), "cd " .. dir.path .. ";")
-      assert.same({ "", 0 }, { run.err, run.code })
-      for target in content:gmatch("%]%(([^)#:]+)[)#]") do
-        assert.is_truthy(lfs.attributes((page:match("^.*/") or "") .. target), target)
+    it_for(page)("has working code and true output in " .. page, function()
+      local printed = output_of(page, content)
+      for block in content:gmatch("```output\n(.-)```") do
+        for excerpt in (block .. "...\n"):gmatch("(.-\n)%.%.%.\n") do
+          support.contains(excerpt, printed)
+        end
+      end
+    end)
+
+    it("has working links in " .. page, function()
+      for file, anchor in content:gmatch("%]%(([^)#:]*)#?([^):]*)%)") do
+        local target = file == "" and page or (page:match("^.*/") or "") .. file
+        assert.is_truthy(lfs.attributes(target), target)
+        assert.is_true(anchor == "" or has_heading(target, anchor), target .. "#" .. anchor)
       end
     end)
   end
@@ -43,8 +78,7 @@ end)
 describe("the tutorial #unsanitized #quiet", function()
   it("has commands that work, and that print what it shows", function()
     local content = support.read("docs/tutorial.md")
-    local script =
-      { ('PATH="$(realpath %s)/bin:$PATH"\ncd "$1"\n'):format(support.quote(support.build)) }
+    local script = { WITH_PARLAB, 'cd "$1"\n' }
     for block in content:gmatch("```sh\n(.-)```") do
       script[#script + 1] = block
     end
@@ -80,6 +114,7 @@ describe("the example #unsanitized", function()
     ["examples/lcs_wavefront.lua"] = "^the longest has 1499 letters",
     ["examples/k_means.lua"] = "^mean squared distance 0.136",
     ["examples/best_setting.lua"] = "Fastest: chunk = %d+, schedule = .*Use .*p = 8, chunk",
+    ["examples/shared_counters.lua"] = "replicated .* ms.*false_sharing .*atomic .*lock .* ms",
     ["examples/schedules.lua"] = "block.*cyclic.*dynamic",
     ["examples/strips_and_tiles.lua"] = "rows +%d+ .*columns +%d+ .*tiles +%d+",
     ["examples/planted_faults.lua"] = "serial.*Cause: .*imbalance.*Cause: .*lock.*Cause: ",
