@@ -19,7 +19,7 @@ end
 
 describe("the manual #unsanitized", function()
   it("has working code in docs/mpi.md", function()
-    output_of(mpi.run(3, samples_of("docs/mpi.md")))
+    support.contains("3 ranks make it 500500", output_of(mpi.run(3, samples_of("docs/mpi.md"))))
   end)
 
   it("has working code in docs/clusters.md", function()
