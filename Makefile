@@ -102,6 +102,8 @@ $(foreach isa,$(ISAS),$(eval $(call simd_rule,$(isa))))
 
 $(ISAS:%=$(BUILD)/csrc/kernels/mandelbrot/row.%.o): SIMD_FLAGS += -ffp-contract=off
 $(ISAS:%=$(BUILD)/csrc/kernels/elementwise/blocks.%.o): SIMD_FLAGS += -fno-math-errno -fno-trapping-math
+# Its loops are unrolled by hand: -O3 would only make copies of them.
+$(ISAS:%=$(BUILD)/csrc/kernels/matmul/tiles.%.o): SIMD_FLAGS += -O2
 $(BUILD)/csrc/kernels/mandelbrot/mandelbrot.o: LANGUAGE += -ffp-contract=off
 $(OPENMP_OBJECTS): LANGUAGE += -fopenmp
 
@@ -200,7 +202,7 @@ endif
 $(BUILD)/peers.choice: CHOICE = $(PEER_ARCH)
 
 bench: packages-bench
-	@$(QUIET_MAKE) all $(addprefix $(BUILD)/lib/,peers.so experiments_peer.so opencl_peers.so mpi_peer.so)
+	@$(QUIET_MAKE) all $(addprefix $(BUILD)/lib/,peers.so blas_peer.so experiments_peer.so opencl_peers.so mpi_peer.so)
 	@$(IN_TREE) $(PEER_ENV) $(LUA) spec/bench/run.lua "$(ONLY)"
 
 # The peers get every advantage that the compiler can give them on this machine.
@@ -209,6 +211,9 @@ $(BUILD)/lib/peers.so: $(wildcard spec/bench/peers*) csrc/include/parlab.h Makef
 	$(COMPILE) -O3 $(PEER_ARCH) -ffp-contract=fast -fopenmp $(SHARED) -O3 \
 		spec/bench/peers.c $(BUILD)/peers_cxx.o \
 		$$(pkg-config --cflags --libs openblas tbb libhwy-contrib) -lhwy -lstdc++ -o $@
+
+$(BUILD)/lib/blas_peer.so: spec/bench/blas_peer.c csrc/include/parlab.h Makefile
+	$(COMPILE) $(SHARED) $< -o $@
 
 $(BUILD)/lib/experiments_peer.so: spec/bench/experiments_peer.c csrc/include/parlab.h Makefile
 	$(COMPILE) -std=gnu11 -march=native -fopenmp $(SHARED) -O3 $< -o $@

@@ -13,27 +13,6 @@ local function assert_same(ours, theirs, tolerance)
   end
 end
 
-local function matmul(dtype, n, target)
-  return {
-    name = ("matmul %s, n = %d"):format(dtype, n),
-    peer = "OpenBLAS",
-    target = target,
-    run = function()
-      local a, b = pl.random({ n, n }, dtype, 1), pl.random({ n, n }, dtype, 2)
-      local options, theirs = { p = P, out = pl.zeros({ n, n }, dtype) }, pl.zeros({ n, n }, dtype)
-      local result = {
-        race.run(function()
-          k.matmul(a, b, options)
-        end, function()
-          peers.matmul(a, b, theirs, P)
-        end, n > 1000 and 1 or 8),
-      }
-      assert_same(options.out, theirs, dtype == "f64" and 1e-12 or 1e-4)
-      return table.unpack(result)
-    end,
-  }
-end
-
 local function sum()
   local a, options = pl.random(64 << 20, "f64", 1), { p = P }
   assert_same({ k.sum(a, options) }, { peers.sum(a, P) }, 1e-10)
@@ -180,12 +159,6 @@ local function empty_team()
 end
 
 local RACES = {
-  matmul("f64", 2048, 0.95),
-  matmul("f32", 2048, 0.95),
-  matmul("f64", 1999, 0.85),
-  matmul("f32", 1999, 0.85),
-  matmul("f64", 1000, 0.85),
-  matmul("f32", 1000, 0.85),
   { name = "sum of 64M f64", peer = "OpenMP", target = 1.8, run = sum },
   { name = "sum of 64M f64", peer = "bare reads", run = sum_against_memory },
   stencil("blur", "f32", 4),

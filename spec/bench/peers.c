@@ -14,20 +14,6 @@ static const parlab_array *check_array(lua_State *L, int index) {
     return luaL_checkudata(L, index, PARLAB_ARRAY_METATABLE);
 }
 
-/* matmul(a, b, out, p), for square matrices */
-static int matmul(lua_State *L) {
-    const parlab_array *a = check_array(L, 1), *b = check_array(L, 2), *c = check_array(L, 3);
-    int n = (int)a->rows;
-    openblas_set_num_threads((int)luaL_checkinteger(L, 4));
-    if (a->dtype == PARLAB_F64)
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a->data, n, b->data, n,
-                    0, c->data, n);
-    else
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a->data, n, b->data, n,
-                    0, c->data, n);
-    return 0;
-}
-
 void dpotrf_(const char *triangle, const int *n, double *a, const int *stride, int *info);
 
 /* cholesky(a, p). LAPACK goes by columns, so its lower triangle is our upper one. */
@@ -212,7 +198,6 @@ static int add_and_min(lua_State *L) {
 
 int luaopen_peers(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"matmul", matmul},
         {"openblas", openblas},
         {"cholesky", cholesky},
         {"wavefront", wavefront},

@@ -7,6 +7,7 @@ end
 
 print(require("parlab").machine().cpu .. "\n" .. require("peers").openblas())
 require("spec.bench.kernels")(wanted)
+require("spec.bench.matmul").run(wanted)
 require("spec.bench.sorts")(wanted)
 require("spec.bench.many_cores")(wanted)
 require("spec.bench.experiments")(wanted)

@@ -1,182 +1,183 @@
-/* The tuned product, blocked for the caches after Goto and van de Geijn (2008).
- *
- * The sum over k is taken in slabs. For each slab the team packs A once, for all to read. Then each
- * worker packs a block of B into its own L2 cache and sweeps the panels of A over it. Packing
- * follows strides, so blocks and transposes of matrices cost no more than whole ones. */
-#include <stdalign.h>
+/* The tuned product on a team. Its rows, its columns and, where C is small, its sum over k are cut
+ * into a part for each worker. The parts share no copies, so no worker waits for another. */
+#include <math.h>
 
-#include "kernels/matmul/matmul.h"
+#include "kernels/matmul/blocks.h"
 
-enum {
-    DEEPEST_SLAB_BYTES = 2048, /* a deep slab visits C less often, but a panel of A must fit L1 */
-    MOST_PACKED_ROWS = 4096,
-};
-
-/* Half the cache: panels of A and tiles of C pass through it too. */
-static int64_t largest_block_bytes(void) {
-    enum { SMALLEST_L2 = 256 << 10, LARGEST_L2 = 2 << 20 };
-    return pl_min(pl_max(pl_machine_topology()->least_l2_share, SMALLEST_L2), LARGEST_L2) / 2;
-}
+/* One side of the product, cut into parts of whole units. */
+typedef struct {
+    int64_t length, unit, parts;
+} side;
 
 typedef struct {
-    int64_t block; /* of B: the one that is packed here, or -1 */
-    alignas(PL_CACHE_LINE) char packed_b[];
-} worker_room;
+    pl_part whole;
+    side rows, depth, cols;
+    pl_blocking blocking;
+    const pl_stop *stop;
+    char *rooms;    /* for each worker's copies */
+    char *partials; /* a C for each part of the depth but the first */
+} division;
 
-typedef struct {
-    const pl_job *job;
-    pl_product operands;
-    const pl_matmul_routines *routines;
-    int64_t element_bytes;
-    int64_t col_panels, col_blocks;
-    char *packed_a;
-    char *rooms; /* a worker_room for each worker */
-    int64_t room_bytes;
-    pl_range rows, slab; /* of A: the part that is packed */
-} product;
-
-static int64_t length(pl_range range) {
-    return range.end - range.first;
+static int64_t units_of(const side *whole) {
+    return pl_ceil_div(whole->length, whole->unit);
 }
 
-static int64_t row_panels(const product *self) {
-    return pl_ceil_div(length(self->rows), self->routines->tile_rows);
+/* The first is the longest. */
+static pl_range cut(const side *whole, int64_t parts, int64_t part) {
+    if (parts == 1)
+        return (pl_range){0, whole->length};
+    pl_range units = pl_block_range(units_of(whole), parts, part);
+    return (pl_range){units.first * whole->unit, pl_min(units.end * whole->unit, whole->length)};
 }
 
-static pl_range rows_of(const product *self, pl_range panels) {
-    int64_t height = self->routines->tile_rows, top = self->rows.first;
-    return (pl_range){top + panels.first * height,
-                      pl_min(top + panels.end * height, self->rows.end)};
+/* The time of the largest part, in multiply-adds. Fetching an element takes as long as some tens of
+ * those, and more where it is packed or summed afterwards. */
+static double cost_of(const division *self, int64_t down, int64_t deep, int64_t across) {
+    enum { FOR_A = 8, FOR_B = 12, FOR_PARTIAL = 128, FOR_REGION = 50000 };
+    double rows = (double)cut(&self->rows, down, 0).end;
+    double depth = (double)cut(&self->depth, deep, 0).end;
+    double cols = (double)cut(&self->cols, across, 0).end;
+    double summing = deep > 1 ? FOR_PARTIAL * rows * cols + FOR_REGION : 0;
+    return depth * (rows * cols + FOR_A * rows + FOR_B * cols) + summing;
 }
 
-/* The wider blocks are spread evenly, so that equally many tasks are equally much work. */
-static pl_range cols_of(const product *self, int64_t block) {
-    int64_t width = self->routines->tile_cols;
-    return (pl_range){block * self->col_panels / self->col_blocks * width,
-                      pl_min((block + 1) * self->col_panels / self->col_blocks * width,
-                             self->operands.c.array.cols)};
-}
-
-static char *a_panel(const product *self, int64_t panel) {
-    return self->packed_a +
-           panel * self->routines->tile_rows * length(self->slab) * self->element_bytes;
-}
-
-static void pack_a(void *context, int worker, pl_range panels) {
-    (void)worker;
-    const product *self = context;
-    self->routines->pack_a(&self->operands.a, (pl_submatrix){rows_of(self, panels), self->slab},
-                           a_panel(self, panels.first));
-}
-
-/* A task is one panel of A times one block of B. They are numbered block by block. */
-static void multiply(void *context, int worker, pl_range tasks) {
-    const product *self = context;
-    worker_room *room = (worker_room *)(self->rooms + worker * self->room_bytes);
-    int64_t per_block = row_panels(self);
-    pl_factors factors = self->operands.factors;
-    if (self->slab.first > 0)
-        factors.beta = 1;
-    while (tasks.first < tasks.end) {
-        int64_t first = tasks.first % per_block, block = tasks.first / per_block;
-        pl_range panels = {first, pl_min(per_block, first + length(tasks))};
-        pl_range cols = cols_of(self, block);
-        if (room->block != block)
-            self->routines->pack_b(&self->operands.b, (pl_submatrix){self->slab, cols},
-                                   room->packed_b);
-        room->block = block;
-        self->routines->multiply(a_panel(self, first), room->packed_b, length(self->slab),
-                                 &self->operands.c, (pl_submatrix){rows_of(self, panels), cols},
-                                 factors);
-        tasks.first += length(panels);
+/* The cheapest way to cut the product into at most so many parts. */
+static void divide(division *self, int64_t parts) {
+    double least = INFINITY;
+    for (int64_t area = parts; area >= 1; area /= 2) {
+        int64_t deep = pl_min(parts / area, units_of(&self->depth));
+        for (int64_t down = 1; down <= pl_min(area, units_of(&self->rows)); down++) {
+            int64_t across = pl_min(area / down, units_of(&self->cols));
+            double cost = cost_of(self, down, deep, across);
+            if (cost < least) {
+                least = cost;
+                self->rows.parts = down;
+                self->depth.parts = deep;
+                self->cols.parts = across;
+            }
+        }
     }
 }
 
-static pl_status multiply_slab(product *self, pl_error *error) {
-    const pl_team *team = self->job->team;
-    int64_t panels = row_panels(self);
-    for (int worker = 0; worker < team->p; worker++)
-        ((worker_room *)(self->rooms + worker * self->room_bytes))->block = -1;
-    pl_status status = pl_team_for(team, panels, panels, pack_a, self, error);
-    return status != PL_OK
-               ? status
-               : pl_team_for(team, self->col_blocks * panels, panels, multiply, self, error);
+static int64_t partial_bytes(const division *self) {
+    return self->whole.rows * self->whole.cols * self->whole.element_bytes;
 }
 
-static pl_status reserve_panels(product *self, int64_t rows, int64_t depth, pl_error *error) {
-    const pl_job *job = self->job;
-    int64_t depth_bytes = depth * self->element_bytes;
-    int64_t panel_bytes = self->routines->tile_cols * depth_bytes;
-    self->col_panels = pl_ceil_div(self->operands.c.array.cols, self->routines->tile_cols);
-    self->col_blocks =
-        pl_ceil_div(self->col_panels, pl_max(1, largest_block_bytes() / panel_bytes));
-    self->room_bytes =
-        (int64_t)sizeof(worker_room) +
-        pl_round_up(pl_ceil_div(self->col_panels, self->col_blocks) * panel_bytes, PL_CACHE_LINE);
-    int64_t a_bytes =
-        pl_round_up(pl_round_up(rows, self->routines->tile_rows) * depth_bytes, PL_CACHE_LINE);
-    pl_status status = pl_workspace_reserve(
-        job->workspace, (double)(a_bytes + job->team->p * self->room_bytes), error);
+static pl_operand partial_of(const division *self, int64_t layer) {
+    return (pl_operand){self->partials + (layer - 1) * partial_bytes(self), self->whole.cols, 1};
+}
+
+static pl_part find_part(const division *self, int64_t down, int64_t layer, int64_t across) {
+    pl_part whole = self->whole;
+    if (layer > 0) {
+        whole.c = partial_of(self, layer);
+        whole.factors.beta = 0;
+    }
+    return pl_cut_part(&whole, cut(&self->rows, self->rows.parts, down),
+                       cut(&self->depth, self->depth.parts, layer),
+                       cut(&self->cols, self->cols.parts, across));
+}
+
+static void multiply_parts(void *context, int worker, pl_range parts) {
+    const division *self = context;
+    int64_t across = self->cols.parts, area = self->rows.parts * across;
+    char *room = self->rooms + worker * self->blocking.room_bytes;
+    for (int64_t number = parts.first; number < parts.end; number++) {
+        pl_part part = find_part(self, number % area / across, number / area, number % across);
+        pl_multiply_blocks(&self->blocking, &part, room, self->stop);
+    }
+}
+
+static void add_partials(void *context, int worker, pl_range rows) {
+    (void)worker;
+    const division *self = context;
+    const pl_part *whole = &self->whole;
+    for (int64_t layer = 1; layer < self->depth.parts; layer++) {
+        pl_operand partial = partial_of(self, layer);
+        for (int64_t row = rows.first; row < rows.end; row++) {
+            const void *terms = pl_element_of(whole, &partial, row, 0);
+            void *cells = pl_element_of(whole, &whole->c, row, 0);
+            for (int64_t col = 0; col < whole->cols; col++) {
+                if (whole->element_bytes == sizeof(double))
+                    ((double *)cells)[col] += ((const double *)terms)[col];
+                else
+                    ((float *)cells)[col] += ((const float *)terms)[col];
+            }
+        }
+    }
+}
+
+/* The team, less those workers whose share would be over sooner than they hear of it. */
+static pl_team worthwhile_team(const pl_team *team, double cycles) {
+    enum { LEAST_CYCLES = 10000 };
+    pl_team fewer = *team;
+    if (cycles < LEAST_CYCLES * team->p)
+        fewer.p = (int)pl_larger(1, cycles / LEAST_CYCLES);
+    return fewer;
+}
+
+static pl_status reserve_room(division *self, pl_workspace *workspace, int p, pl_error *error) {
+    int64_t copies = p * self->blocking.room_bytes;
+    int64_t partials = (self->depth.parts - 1) * partial_bytes(self);
+    pl_status status = pl_workspace_reserve(workspace, (double)(copies + partials), error);
     if (status == PL_OK) {
-        self->packed_a = job->workspace->data;
-        self->rooms = self->packed_a + a_bytes;
+        self->rooms = workspace->data;
+        self->partials = self->rooms + copies;
     }
     return status;
 }
 
-static pl_status multiply_matrices(product *self, pl_error *error) {
-    const parlab_array *a = &self->operands.a.array;
-    int64_t bands = pl_ceil_div(a->rows, MOST_PACKED_ROWS);
-    int64_t slabs = pl_ceil_div(a->cols * self->element_bytes, DEEPEST_SLAB_BYTES);
-    pl_status status =
-        reserve_panels(self, pl_ceil_div(a->rows, bands), pl_ceil_div(a->cols, slabs), error);
-    for (int64_t step = 0; status == PL_OK && step < bands * slabs; step++) {
-        self->rows = pl_block_range(a->rows, bands, step / slabs);
-        self->slab = pl_block_range(a->cols, slabs, step % slabs);
-        status = multiply_slab(self, error);
-    }
-    return status;
+static pl_operand operand_of(const pl_view *view) {
+    return (pl_operand){view->array.data, view->row_stride, view->col_stride};
 }
 
-static void multiply_rows(void *context, int worker, pl_range rows) {
-    (void)worker;
-    const product *self = context;
-    self->routines->multiply_vector(&self->operands, rows);
-}
-
-/* Each element of A is used once, so packing it would only double the traffic. */
-static pl_status multiply_by_vector(product *self, pl_error *error) {
-    pl_workspace *room = self->job->workspace;
-    pl_view *b = &self->operands.b;
-    pl_status status = pl_workspace_reserve(room, (double)pl_array_bytes(&b->array), error);
-    if (status != PL_OK)
-        return status;
-    pl_view_gather(b, room->data);
-    *b = pl_whole_view(b->array);
-    b->array.data = room->data;
-    return pl_team_for(self->job->team, self->operands.c.array.rows, PL_MOST_VECTOR_ROWS,
-                       multiply_rows, self, error);
-}
-
-/* (A B)' = B' A' */
-static pl_product transpose(const pl_product *operands) {
-    return (pl_product){pl_view_transpose(&operands->b), pl_view_transpose(&operands->a),
-                        pl_view_transpose(&operands->c), operands->factors};
+/* C gets rows without gaps, or one column: (A B)' = B' A'. */
+static pl_part orient(const pl_job *job) {
+    pl_product given = pl_product_of(job);
+    const pl_view *c = &given.c;
+    if (c->col_stride != 1 || (c->array.rows == 1 && c->array.cols > 1))
+        given = (pl_product){pl_view_transpose(&given.b), pl_view_transpose(&given.a),
+                             pl_view_transpose(c), given.factors};
+    return (pl_part){operand_of(&given.a),
+                     operand_of(&given.b),
+                     operand_of(c),
+                     c->array.rows,
+                     given.a.array.cols,
+                     c->array.cols,
+                     (int64_t)pl_dtype_size(c->array.dtype),
+                     given.factors};
 }
 
 pl_status pl_matmul_tuned(pl_job *job, pl_error *error) {
+    enum { PARTS_TO_BALANCE = 4 }; /* for each worker, under a schedule other than the default */
     if (job->out->length == 0)
         return PL_OK;
     if (job->in[0]->cols == 0) /* there is only beta C */
         return pl_run_staged(job, pl_matmul_in_order, error);
-    product self = {
-        .job = job,
-        .operands = pl_product_of(job),
-        .routines = PL_FOR_CHOSEN_ISA(pl_find_matmul_routines)(job->out->dtype),
-        .element_bytes = (int64_t)pl_dtype_size(job->out->dtype),
-    };
-    const pl_view *c = &self.operands.c;
-    if (c->col_stride != 1 || (c->array.rows == 1 && c->array.cols > 1))
-        self.operands = transpose(&self.operands);
-    return c->array.cols == 1 ? multiply_by_vector(&self, error) : multiply_matrices(&self, error);
+
+    const pl_matmul_routines *routines =
+        PL_FOR_CHOSEN_ISA(pl_find_matmul_routines)(job->out->dtype);
+    division self;
+    self.whole = orient(job);
+    const pl_part *whole = &self.whole;
+    int64_t line = PL_CACHE_LINE / whole->element_bytes;
+    self.rows = (side){whole->rows, whole->cols == 1 ? line : 2, 1};
+    self.depth = (side){whole->depth, line, 1};
+    self.cols = (side){whole->cols, line, 1};
+    self.stop = &job->team->stop;
+
+    double multiply_adds_in_a_cycle = 2 * (double)routines->lanes;
+    pl_team team = worthwhile_team(job->team, cost_of(&self, 1, 1, 1) / multiply_adds_in_a_cycle);
+    if (team.p > 1)
+        divide(&self, team.scheme == PL_BLOCK ? team.p : PARTS_TO_BALANCE * team.p);
+    pl_part largest = find_part(&self, 0, 0, 0);
+    pl_choose_blocking(routines, &largest, &self.blocking);
+    pl_status status = reserve_room(&self, job->workspace, team.p, error);
+    if (status == PL_OK)
+        status = pl_team_for(&team, self.rows.parts * self.depth.parts * self.cols.parts, 1,
+                             multiply_parts, &self, error);
+    if (status != PL_OK || self.depth.parts == 1)
+        return status;
+    team = worthwhile_team(job->team, (double)(self.depth.parts * job->out->length));
+    return pl_team_for(&team, whole->rows, whole->rows, add_partials, &self, error);
 }

@@ -140,4 +140,8 @@ function checks.matmul_on_views()
   require("spec.kernels.reference.products").check_views(common.each_way)
 end
 
+function checks.matmul_on_any_shape()
+  require("spec.kernels.reference.shapes").check(120, 1)
+end
+
 return checks
