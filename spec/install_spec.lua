@@ -71,8 +71,8 @@ describe("installing #unsanitized", function()
       )
     )
     dir(
-      "parlab-dev-1.rockspec",
-      (support.read("parlab-dev-1.rockspec"):gsub("git%+file://%.", "git+file://" .. dir "parlab"))
+      "parlab-0.2.0-1.rockspec",
+      (support.read("parlab-0.2.0-1.rockspec"):gsub("git%+file://%.", "git+file://" .. dir "parlab"))
     )
     local start = ("cd %s && LUAROCKS_CONFIG=%s "):format(dir.path, dir "config.lua")
       .. "MAKEFLAGS=-j$(nproc) OPENCL= MPI_PACKAGE= PORTABLE=1 luarocks --lua-version "
@@ -80,12 +80,12 @@ describe("installing #unsanitized", function()
     local function luarocks(words)
       succeeds(start .. " " .. words .. (words:find "install" and " CFLAGS=-O0" or ""))
     end
-    luarocks "pack parlab-dev-1.rockspec"
-    luarocks "--tree built install parlab-dev-1.src.rock"
+    luarocks "pack parlab-0.2.0-1.rockspec"
+    luarocks "--tree built install parlab-0.2.0-1.src.rock"
     works_from(dir, dir "built")
     luarocks "--tree built pack parlab"
     succeeds("rm -r " .. dir "built")
-    luarocks "--tree tree install parlab-dev-1.linux-*.rock"
+    luarocks "--tree tree install parlab-0.2.0-1.linux-*.rock"
     works_from(dir, dir "tree")
 
     local answers = succeeds(([[cd %s && echo 'print(pl.machine().isa, pl.opencl.devices())

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PARLAB_VERSION "0.1.0"
+#define PARLAB_VERSION "0.2.0"
 
 /* An array is a full userdata with this metatable, and starts with a parlab_array. Its elements may
  * be read and written for as long as the Lua value is reachable. A view whose elements have gaps has

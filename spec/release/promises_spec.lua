@@ -16,7 +16,7 @@ describe("the public surface #unsanitized", function()
   end)
 end)
 
-describe("a file that version 0.1 saved opens whole:", function()
+describe("a file that a release saved opens whole:", function()
   local function saved(name)
     return "spec/release/saved/" .. name
   end
@@ -37,9 +37,9 @@ describe("a file that version 0.1 saved opens whole:", function()
   end)
 
   -- A parser that is not parlab's says what the file holds.
-  local function holds(path, object)
+  local function holds(path, object, version)
     local content = require("dkjson").decode(support.read(path))
-    assert.equal(1, content.version)
+    assert.equal(version or 1, content.version)
     content.format, content.version, content.parlab = nil, nil, nil
     for key, value in pairs(content) do
       assert.same(value, object[key], key)
@@ -51,6 +51,16 @@ describe("a file that version 0.1 saved opens whole:", function()
       holds(saved(name), assert(pl.load(saved(name))))
     end)
   end
+
+  for _, name in ipairs { "traced-2.json", "params-2.json" } do
+    it("every field of " .. name, function()
+      holds(saved(name), assert(pl.load(saved(name))), 2)
+    end)
+  end
+
+  it("params-2.csv", function()
+    holds(saved "params-2.json", assert(pl.load(saved "params-2.csv")), 2)
+  end)
 
   it("machine.json", function()
     holds(saved "machine.json", assert(pl.load_machine(saved "machine.json")))

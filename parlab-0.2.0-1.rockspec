@@ -1,6 +1,6 @@
 rockspec_format = "3.0"
 package = "parlab"
-version = "dev-1"
+version = "0.2.0-1"
 -- Built from a checkout with `luarocks make`, which does not fetch the source.
 source = { url = "git+file://." }
 description = {
