@@ -28,7 +28,8 @@ LUA_CFLAGS ?= $(shell pkg-config --cflags lua$(LUA_VERSION))
 JOBS ?= $(shell nproc)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-LANGUAGE = -std=c11 -D_GNU_SOURCE -Icsrc -Icsrc/include $(patsubst -I%,-isystem %,$(LUA_CFLAGS))
+LUA_INCLUDES = $(patsubst -I%,-isystem %,$(LUA_CFLAGS))
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Icsrc -Icsrc/include $(LUA_INCLUDES)
 INTERPRETER = '-DPL_INTERPRETER="$(LUA)"'
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-plt -fno-semantic-interposition -pthread \
 	$(CPPFLAGS) $(CFLAGS)
@@ -85,8 +86,11 @@ $(BUILD)/%.choice: FORCE
 	@[ '$(CHOICE)' = "$$(cat $@ 2>/dev/null)" ] || echo '$(CHOICE)' >$@
 
 $(BUILD)/lua.choice: CHOICE = $(LUA) $(LUA_CFLAGS)
-$(patsubst %.c,$(BUILD)/%.o,$(filter csrc/lua/% csrc/workers/% csrc/bind/%,$(SOURCES)) $(EDITOR_SOURCE)) \
-	$(BUILD)/preload.o $(BUILD)/bin/parlab: $(BUILD)/lua.choice
+LUA_SOURCES = $(filter csrc/lua/% csrc/workers/% csrc/bind/%,$(SOURCES)) $(EDITOR_SOURCE)
+LUA_OBJECTS = $(LUA_SOURCES:%.c=$(BUILD)/%.o)
+$(LUA_OBJECTS) $(BUILD)/preload.o $(BUILD)/bin/parlab: $(BUILD)/lua.choice
+# Lua's folder may hold another iconv.h or hwloc.h than those of the libraries that are linked.
+$(filter-out $(LUA_OBJECTS),$(CORE_OBJECTS)): LUA_INCLUDES =
 $(BUILD)/csrc/bind/core.o: LANGUAGE += $(INTERPRETER)
 
 $(BUILD)/%.o: %.c Makefile

@@ -38,12 +38,32 @@ pl_group *pl_split_group(const pl_group *group, int colour, int key) {
     return part;
 }
 
+/* MPI forbids freeing a communicator on which a message waits, and MPICH aborts. So such messages
+ * are dropped first. One that is too large for that keeps its communicator until the job ends. */
+static void free_communicator(MPI_Comm *communicator) {
+    while (!pl_mpi_has_failed()) {
+        int is_waiting = 0, bytes = 0;
+        MPI_Status status;
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, *communicator, &is_waiting, &status);
+        if (!is_waiting)
+            break;
+        MPI_Get_count(&status, MPI_BYTE, &bytes);
+        void *room = bytes == MPI_UNDEFINED ? NULL : malloc((size_t)bytes + 1);
+        if (room == NULL)
+            return;
+        MPI_Recv(room, bytes, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, *communicator,
+                 MPI_STATUS_IGNORE);
+        free(room);
+    }
+    MPI_Comm_free(communicator);
+}
+
 void pl_release_group(pl_group *group) {
     pl_group **link = &first_group;
     while (*link != group)
         link = &(*link)->next;
     *link = group->next;
-    MPI_Comm_free(&group->users);
-    MPI_Comm_free(&group->internal);
+    free_communicator(&group->users);
+    free_communicator(&group->internal);
     free(group);
 }

@@ -112,6 +112,9 @@ local function run_example(page)
   end
   walk_value(session:locals())
   local output, from = "\n" .. table.concat(lines, "\n") .. "\n", 1
+  output = output:gsub("%d+%." .. ("%d"):rep(13) .. "%d+", function(number)
+    return ("%.14g"):format(number) -- as Lua 5.4 prints it
+  end)
   for claim in page.doc.example:gmatch("%-%-> ([^\n]*)") do
     from = select(2, output:find("\n" .. claim:gsub("%s+", " ") .. "\n", from, true))
     if not from then

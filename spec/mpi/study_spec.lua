@@ -200,7 +200,7 @@ describe("a study across ranks", function()
       [[for name in pairs(require("parlab.mpi").kernels) do
         local _, problem = pl.measure { kernel = name, backend = "mpi", n = 24, p = 2, runs = 1, warmup = 0,
           ignore_load = true,
-          ignore_load = true, interpreter = { arg[-1], "-l", "spoil" } }
+          ignore_load = true, interpreter = { require("parlab.core").interpreter, "-l", "spoil" } }
         assert(problem:find(name .. " on 2 ranks: [^\n]* is wrong"), problem)
       end
       os.exit(require("parlab.cli").main { "scale", "--kernel", "life", "--backend", "mpi", "-n", "150", "-p", "4",
@@ -227,7 +227,7 @@ describe("a study across ranks", function()
     local run = support.lua(
       [[local broken = "require('parlab.mpi').kernels.sum = function(a) return 1 / a.shape end"
       print(pl.measure { kernel = "sum", backend = "mpi", n = 5e6, p = 1, runs = 1, warmup = 0, ignore_load = true,
-        interpreter = { arg[-1], "-e", broken } })]],
+        interpreter = { require("parlab.core").interpreter, "-e", broken } })]],
       mpi.prefix(dir) .. mpi.NO_BANNER
     )
     assert.matches(
@@ -297,7 +297,7 @@ describe("a study across ranks", function()
     assert.same({ "", 0 }, { run.err, run.code })
   end)
 
-  it("passes on mpirun's refusal to run as root", function()
+  it("passes on mpirun's refusal to run as root #open_mpi", function()
     if not sandbox.is_root() then
       return pending("only root is refused")
     end

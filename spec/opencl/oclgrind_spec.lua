@@ -2,7 +2,7 @@
 -- API. It exits with 0 whatever it finds, so its output is what counts.
 local support = require "spec.support"
 
-describe("under Oclgrind #unsanitized", function()
+describe("under Oclgrind #oclgrind #unsanitized", function()
   if
     not os.getenv("CI")
     and support.shell("command -v oclgrind && $LUA -l parlab.opencl_core").code ~= 0
