@@ -9,5 +9,5 @@
 ---@field variable fun(name: string): string? of the environment
 ---@field find fun(hash: integer): userdata? among the loaded kernels, or in the cache
 ---@field add fun(hash: integer, library: string): userdata?, string? loads it, and caches it
----@field folder fun(): userdata?, string a value whose closing removes a new folder, and its path
+---@field folder fun(): any, string a value whose closing removes a new folder, and its path
 ---@field call function the `__call` of a kernel

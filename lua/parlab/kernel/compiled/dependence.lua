@@ -206,7 +206,7 @@ return function(body, helpers, declared, constants)
   end
   local has_own_j = self.assignments.j or self.invariants.j or declared.by_name.j or constants.j
   local uses_j = mentions_j(body, false) or mentions_j(helpers, true)
-  self.indices = { i = true, j = uses_j and not has_own_j or nil }
+  self.indices = tables.set(uses_j and not has_own_j and { "i", "j" } or { "i" })
   self.fixed = tables.update(tables.update({}, self.indices), self.invariants)
   self:find_fixed_names(declared.by_name)
   return self

@@ -291,12 +291,13 @@ local function translate(program)
       functions[token.text] = not is_macro(helpers, at) or nil
     end
   end
-  for _, part in ipairs { { "helpers", helpers, 0 }, { "body", body, 1 } } do
-    local name, list, depth = table.unpack(part)
+  local function translate_part(name, list, depth)
     rename(list, functions)
     add_address_spaces(list, depth, next(program.layouts) ~= nil)
     guard_divisions(program, list, name)
   end
+  translate_part("helpers", helpers, 0)
+  translate_part("body", body, 1)
   return tokens.write(body), tokens.write(helpers)
 end
 

@@ -147,7 +147,7 @@ local compiled = {}
 local function build_again(definition)
   local fn = "pl.kernel"
   local handle, message = build(fn, check_definition(fn, definition))
-  return handle or check.fail(fn, message)
+  return handle or check.fail(fn, message --[[@as string]])
 end
 
 local kind = object.kind("compiled_kernel", {

@@ -16,7 +16,7 @@ local FOLDING = text.set "% / & >>"
 ---@field is_near boolean it is the index, or that plus or minus one term
 ---@field roams boolean it is a loop's counter, or comes from an array
 
----@class parlab.Access: parlab.Subscript[]
+---@class parlab.ElementAccess: parlab.Subscript[]
 ---@field writes boolean
 ---@field reads boolean
 
@@ -58,7 +58,7 @@ end
 ---@param parameter parlab.Parameter
 ---@param dependence parlab.NameDependence
 ---@param index string
----@return parlab.Access[]
+---@return parlab.ElementAccess[]
 local function find_accesses(parameter, dependence, index)
   local list, accesses = dependence.list, {}
   for at, token in tokens.each(list) do
@@ -66,7 +66,7 @@ local function find_accesses(parameter, dependence, index)
     if openers and #openers == parameter.rank then
       local access = tables.map(openers, function(opener)
         return read_subscript(dependence, opener, index)
-      end) --[[@as parlab.Access]]
+      end) --[[@as parlab.ElementAccess]]
       access.writes = tokens.is_written(list, at) or tokens.has_address_taken(list, at)
       access.reads = list[list[openers[#openers]].partner + 1].text ~= "="
       table.insert(accesses, access)
@@ -76,8 +76,8 @@ local function find_accesses(parameter, dependence, index)
 end
 
 ---Where the other subscript follows the index too, as on a diagonal, the places need not meet.
----@param write parlab.Access
----@param read parlab.Access
+---@param write parlab.ElementAccess
+---@param read parlab.ElementAccess
 ---@return boolean
 local function conflict(write, read)
   local is_shared = true

@@ -26,7 +26,7 @@ end
 ---@return string
 function source.value(value)
   if math.type(value) == "float" then
-    local digits = core.text.exact(value)
+    local digits = core.text.exact(value --[[@as number]])
     return (digits:find("[.e]") and "(%s)" or "(%s.0)"):format(digits)
   elseif type(value) == "number" then
     return (value < 0 and "(%d)" or "%d"):format(value)
