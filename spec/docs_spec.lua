@@ -18,9 +18,14 @@ local function files_in(folder, pattern)
   return paths
 end
 
--- spec/help runs the reference's samples, each by itself, and spec/mpi those that need ranks.
-local RUN_ELSEWHERE =
-  { ["docs/reference.md"] = true, ["docs/mpi.md"] = true, ["docs/clusters.md"] = true }
+-- spec/help runs the reference's samples, each by itself, spec/mpi those that need ranks, and
+-- spec/parallel those that need Spark.
+local RUN_ELSEWHERE = {
+  ["docs/reference.md"] = true,
+  ["docs/mpi.md"] = true,
+  ["docs/clusters.md"] = true,
+  ["docs/spark.md"] = true,
+}
 
 local WITH_PARLAB = ('PATH="$(realpath %s)/bin:$PATH"\n'):format(support.quote(support.build))
 

@@ -5,7 +5,7 @@
 #include "lua/array.h"
 #include "lua/results.h"
 #include "workers/foreign.h"
-#include "workers/pack.h"
+#include "workers/format.h"
 
 /* Its address is the registry's key for a set, if the state has one. It is not weak, since a
  * function that is garbage may share a variable with one that is not. */

@@ -6,6 +6,9 @@
  * supplements when workers ask for more. A reply refers to the job's objects by their numbers, so
  * that they keep their identity. Outside a job a module goes by its name.
  *
+ * An export is a job for another process. It too has copies of modules and LPeg's patterns, but
+ * shares nothing. Its receiver supplies the environments and the foreign values.
+ *
  *     the values | the objects' records | each record's offset | pl_trailer
  *
  * Objects count from 1, and a record is a pl_record and then:
@@ -19,13 +22,13 @@
  *     upvalue      its value
  *     original     the number that it has in the job
  *
- * These occur only within a parallel call:
+ * These occur only within a parallel call, and a pattern also in an export:
  *
  *     joined       a function of the job, whose upvalue `count` this one is
  *     pattern      of LPeg's: its user value and its bytes
  *     operator     of LPeg's: its lua_CFunction
  *
- * And these only in a job:
+ * And these only in a job or an export:
  *
  *     environment  nothing: it is an _ENV, of which a worker fetches what it reads
  *     foreign      what a module holds and cannot be copied: its user value or a function's
@@ -38,6 +41,10 @@
 #include <stdatomic.h>
 
 #include "lua/args.h"
+
+/* This metamethod of a table is called before that is copied. It makes the fields that are
+ * otherwise made on first use, which the copy could not do. */
+#define PL_COMPLETE_EVENT "__parlab_complete"
 
 typedef enum {
     PL_IS_NIL,
@@ -122,6 +129,7 @@ typedef struct pl_unpacker {
     int64_t bottom, top;
     int64_t compared;           /* how many values have been held against it */
     const pl_packed_job *whole; /* if this is a job */
+    bool is_export;
 
     /* Where the originals are: in a worker's job, or else at every `stride`th key of a list. */
     struct pl_unpacker *job;

@@ -164,7 +164,11 @@ static void write_contents(pl_packer *self, int64_t number, pl_record *record) {
         write_value(self, pl_as_value(self, object, 0));
         break;
     case PL_ORIGINAL:
-        write_original(self, object, record);
+        if (self->job != NULL)
+            write_original(self, object, record);
+        else
+            write_value(
+                self, (pl_value){PL_IS_INTEGER, .integer = pl_number_for(L, self->known, object)});
         break;
     case PL_ARRAY:
         write_array(self, object);

@@ -5,10 +5,6 @@
 
 #include "workers/queue.h"
 
-/* This metamethod of a table is called before that is copied. It makes the fields that are
- * otherwise made on first use, which the copy could not do. */
-#define PL_COMPLETE_EVENT "__parlab_complete"
-
 pl_packer pl_start_packing(pl_args args, int shared, pl_sharing sharing);
 
 /* For what a worker gives back or passes on. */

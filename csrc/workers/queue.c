@@ -86,6 +86,11 @@ static int64_t number_of(pl_packer *self, int index) {
     return pl_number_for(self->args.L, self->numbers, index);
 }
 
+/* Whether the receiver is to see the modules and environments that are here. */
+static bool has_own_modules(const pl_packer *self) {
+    return self->sharing == PL_JOB || self->is_export;
+}
+
 static void ask_for_reload(pl_packer *self) {
     lua_State *L = self->args.L;
     lua_pushinteger(L, self->module);
@@ -127,7 +132,7 @@ static int64_t enqueue_copy(pl_packer *self, int index, int key) {
         return enqueue_value(self, index, PL_FUNCTION);
     if (pl_test_view(L, index))
         return enqueue_value(self, index, PL_ARRAY);
-    if (self->sharing != PL_COPY && pl_is_lpeg_pattern(L, index))
+    if ((self->sharing != PL_COPY || self->is_export) && pl_is_lpeg_pattern(L, index))
         return enqueue_value(self, index, PL_PATTERN);
     if (self->sharing != PL_COPY && pl_is_lpeg_operator(L, index))
         return enqueue_value(self, index, PL_OPERATOR);
@@ -169,7 +174,7 @@ static int64_t enqueue_named(pl_packer *self, int index) {
     lua_State *L = self->args.L;
     bool is_built_in = pl_is_built_in(lua_tostring(L, -1));
     bool is_c = !is_built_in && lua_iscfunction(L, index);
-    if (self->sharing == PL_JOB && !is_built_in && !is_c)
+    if (has_own_modules(self) && !is_built_in && !is_c)
         return enqueue_module_copy(self, index);
     if (is_c && is_in_current_module(self))
         ask_for_reload(self); /* its C code may know the module's tables by their identity */
@@ -188,7 +193,8 @@ static pl_value as_object(pl_packer *self, int index, int key) {
         return pl_object(number);
     if (lua_type(L, index) == LUA_TSTRING)
         return pl_object(enqueue_value(self, index, PL_STRING));
-    if (pl_number_in_job(self->job, index) != 0)
+    if (pl_number_in_job(self->job, index) != 0 ||
+        (self->known != 0 && pl_number_for(L, self->known, index) != 0))
         return pl_object(enqueue_value(self, index, PL_ORIGINAL));
     if (pl_push_module_path(L, index, self->paths))
         return pl_object(enqueue_named(self, index));
@@ -264,7 +270,7 @@ static void replace_environment(pl_packer *self) {
         !pl_is_globals(L, environment) && pl_number_in_job(self->job, environment) == 0 &&
         !pl_push_module_path(L, environment, self->paths);
     lua_settop(L, environment);
-    if (is_special && self->sharing != PL_JOB)
+    if (is_special && !has_own_modules(self))
         lua_pushglobaltable(L);
     else if (is_special && number_of(self, environment) == 0)
         enqueue_value(self, environment, PL_ENVIRONMENT);

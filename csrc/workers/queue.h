@@ -34,6 +34,8 @@ typedef struct {
     pl_sharing sharing;
     pl_unpacker *job; /* in a worker, for the originals */
     int kept;         /* with a job and PL_COPY: a list that gets the captured objects */
+    int known;        /* without a job: the receiver's objects, each with its number; or 0 */
+    bool is_export;   /* with PL_COPY: see format.h */
     bool is_lenient;  /* whether what cannot be copied always gives way to a stand-in */
     pl_growing records, directory;
     int numbers, queue;

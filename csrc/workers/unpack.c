@@ -42,10 +42,10 @@ static void push_c_function(pl_unpacker *self, pl_record record, pl_cursor at) {
                  path.keys, path.keys);
 }
 
-/* Both hold addresses, which mean nothing outside a parallel call. */
+/* An operator is an address, which means nothing outside a parallel call. */
 static void push_lpeg_value(pl_unpacker *self, pl_record record, pl_cursor at) {
     lua_State *L = self->args.L;
-    pl_require_sound(self, self->shared != 0);
+    pl_require_sound(self, self->shared != 0 || (self->is_export && record.kind == PL_PATTERN));
     pl_follow_path(self->args, (pl_path){"lpeg", sizeof "lpeg"});
     lua_pop(L, 1);
     if (record.kind == PL_PATTERN) {
@@ -66,7 +66,7 @@ static void push_original(pl_unpacker *self, pl_cursor at) {
         return;
     }
     pl_require_sound(self, self->originals != 0 && number >= 1 && number <= INT64_MAX / 4);
-    lua_rawgeti(self->args.L, self->originals, (number - 1) * self->stride + 1);
+    lua_geti(self->args.L, self->originals, (number - 1) * self->stride + 1);
 }
 
 static void push_function(pl_unpacker *self, pl_record record, pl_cursor at) {

@@ -261,8 +261,8 @@ function pl.help(...)
   print(require("parlab.help").text(...))
 end
 
----Runs a MapReduce job on threads: `map` emits keys with values, and `reduce` gets each key with
----all its values. The output is the same for every p, and a task that fails is tried again.
+---Runs a MapReduce job on threads or on Spark: `map` emits keys with values, and `reduce` gets each
+---key with all its values. The output is the same for every p, and a failed task is tried again.
 ---```lua
 ---local counts = pl.mapreduce {
 ---  input = { "to be or", "not to be" },
@@ -274,10 +274,42 @@ end
 ---print(counts.be) --> 2
 ---```
 ---@param options parlab.MapReduceOptions
----@return table<parlab.Key, any>? output nil if a file cannot be read, or a task keeps failing
+---@return any output by key, or the folder `output`; nil if a file cannot be read, or a task fails
 ---@return parlab.JobDetails|string details or the message
 function pl.mapreduce(options)
   return require("parlab.mapreduce")(options)
+end
+
+---MapReduce as programs that read and write lines, and the files that such a job leaves.
+pl.streaming = {}
+
+---Writes a job as one file, whose stages `sh FILE map` and `sh FILE reduce` suit Hadoop Streaming.
+---```lua
+---assert(pl.streaming.write("job.sh", {
+---  map = function(line, emit) emit(#line, 1) end,
+---  reduce = function(_, ones) return #ones end,
+---}))
+---```
+---@param path string
+---@param options parlab.StreamingOptions
+---@return true? written
+---@return string? message
+function pl.streaming.write(path, options)
+  return require("parlab.mapreduce.streaming").write(path, options)
+end
+
+---For a `for` loop over the keys and values that a job has left in files, a line at a time.
+---```lua
+---assert(io.open("counts.tsv", "w"):write("be\t2\n")):close()
+---for word, count in assert(pl.streaming.read("counts.tsv")) do
+---  print(word .. " " .. count + 1) --> be 3
+---end
+---```
+---@param path string a job's `output` folder, or one file
+---@return (fun(): parlab.Key?, any)? iterator nil if it cannot be read, or the job did not finish
+---@return string? message
+function pl.streaming.read(path)
+  return require("parlab.mapreduce.streaming").read(path)
 end
 
 ---Task graphs.

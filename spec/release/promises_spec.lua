@@ -106,6 +106,18 @@ describe("a file that a release saved opens whole:", function()
     assert.same({ "u8", { { 0, 10, 255 } } }, { image.dtype, image:totable() })
   end)
 
+  it("the output of a MapReduce job", function()
+    local found = {}
+    for key, value in assert(pl.streaming.read(saved "part-00000")) do
+      found[key] = value
+    end
+    local nested = { 1, "a\tb", x = { [0.5] = math.huge } }
+    assert.same(
+      { [-3] = 0.1, [2.5] = false, ["12"] = nested, ["été"] = "plain text", ["\xFF"] = 3 },
+      found
+    )
+  end)
+
   it("graph.dot", function()
     local graph = assert(pl.dag.load(saved "graph.dot"))
     local found = graph:analyze()

@@ -27,6 +27,26 @@ function process.check_words(fn, name, given, shell)
   return check_list(fn, name, given, check_word)
 end
 
+---The type of an option that is a program with its first arguments.
+---@type parlab.OptionType
+process.WORDS = {
+  annotation = "string[]",
+  check = function(fn, name, words)
+    return process.check_words(fn, name, words, false)
+  end,
+}
+
+---Words as a line in which the shell changes none of them.
+---@param words string[]
+---@return string
+function process.shell_line(words)
+  local quoted = {}
+  for i, word in ipairs(words) do
+    quoted[i] = "'" .. word:gsub("'", "'\\''") .. "'"
+  end
+  return table.concat(quoted, " ")
+end
+
 ---@param fn string
 ---@param given any
 ---@param variables table<string, string> to add them to

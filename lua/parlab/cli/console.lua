@@ -71,15 +71,4 @@ function console.warn_unless(result, message)
   return result ~= nil
 end
 
----Words as a line in which the shell changes none of them.
----@param words string[]
----@return string
-function console.command_line(words)
-  local quoted = {}
-  for i, word in ipairs(words) do
-    quoted[i] = "'" .. word:gsub("'", "'\\''") .. "'"
-  end
-  return table.concat(quoted, " ")
-end
-
 return console

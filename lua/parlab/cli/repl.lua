@@ -1,6 +1,7 @@
 -- parlab repl: a Lua prompt with `pl` loaded.
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
+local process = require "parlab.base.process"
 local pl = require "parlab"
 
 local repl = {}
@@ -29,7 +30,7 @@ local PLAIN_LINES = {
 local function run_interpreter()
   local setup = "package.path, package.cpath = %q, %q; pl = require 'parlab'"
   local words = { core.interpreter, "-i", "-e", setup:format(package.path, package.cpath) }
-  return os.execute(console.command_line(words)) and 0 or 1
+  return os.execute(process.shell_line(words)) and 0 or 1
 end
 
 ---@return integer? status

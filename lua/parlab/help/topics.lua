@@ -22,6 +22,7 @@ return {
   { name = "pl.dag", from = { "dag:dag", "dag.generators:generators", "dag.handover:handover" } },
   { name = "pl.parallel", from = { "parallel:parallel", "meta.parallel:parallel" } },
   { name = "pl.parallel.atomic", from = { "meta.parallel:atomic" } },
+  { name = "pl.streaming", from = { "init:pl.streaming" } },
   { name = "pl.opencl", from = { "opencl:opencl" }, needs = OPENCL },
   { name = "pl.network", from = { "network:network", "init:pl.network" } },
   { name = "pl.batch", from = { "measure.batch:batch" } },

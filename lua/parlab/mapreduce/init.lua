@@ -1,19 +1,31 @@
--- pl.mapreduce: the engine that runs a job on threads.
+-- pl.mapreduce: its options, and the engine that runs a job on threads.
 local calls = require "parlab.parallel.calls"
+local check = require("parlab.core").check
 local jobs = require "parlab.mapreduce.job"
 local options = require "parlab.base.options"
 local phases = require "parlab.mapreduce.phases"
+local spark = require "parlab.mapreduce.spark"
 local splits = require "parlab.mapreduce.splits"
 
 local FN = "pl.mapreduce"
-local OPTIONS = options.schema("parlab.MapReduceOptions", jobs.OPTIONS, calls.WORKER_OPTIONS)
+local OPTIONS = options.schema("parlab.MapReduceOptions", jobs.OPTIONS, calls.WORKER_OPTIONS, {
+  { "engine", { "threads", "spark" }, "what runs the tasks", default = "threads" },
+}, spark.OPTIONS)
 
 ---@param given parlab.MapReduceOptions
----@return table<parlab.Key, any>? output
+---@return table<parlab.Key, any>|string? output
 ---@return parlab.JobDetails|string details or the message
 return function(given)
   given = OPTIONS:check(FN, given)
   local job = jobs.new(FN, given)
+  if given.engine == "spark" then
+    return spark.run(job, given)
+  end
+  for _, option in ipairs(spark.OPTIONS) do
+    if given[option[1]] ~= nil then
+      check.fail(FN, ('the option %s goes with engine = "spark"'):format(option[1]))
+    end
+  end
   local inputs, mapped, reduced, message
   inputs, message = splits.new(job, given, true)
   if not inputs then

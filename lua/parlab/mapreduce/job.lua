@@ -12,6 +12,7 @@ local phases = require "parlab.mapreduce.phases"
 ---@class parlab.Job: parlab.JobOptions
 ---@field fn string the user's name for the function, for messages
 ---@field stream? integer of its random numbers
+---@field scratch? boolean
 
 local job = {}
 
@@ -53,6 +54,7 @@ function job.new(fn, given)
     partitions = given.partitions,
     splits = given.splits,
     attempts = given.attempts,
+    scratch = (given --[[@as table]]).scratch,
     stream = core.parallel.stream((given --[[@as table]]).seed),
   }
 end

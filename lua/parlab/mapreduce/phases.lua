@@ -18,6 +18,8 @@ local check, packing, shuffle = core.check, core.packing, core.shuffle
 ---A partition's, in any order.
 ---@alias parlab.Pieces { number: integer, [integer]: parlab.Piece }
 
+---@alias parlab.KeyGroups fun(): parlab.Key?, any[]?
+
 ---Of a reduce task, or of all the map tasks of one worker.
 ---@class parlab.TaskOutput
 ---@field failure? string if every attempt failed
@@ -51,7 +53,7 @@ end
 ---@param job parlab.Job
 ---@param name string
 ---@param task fun(job: parlab.Job, input: any): table
----@param input parlab.Split|parlab.Pieces
+---@param input { number: integer }
 ---@return parlab.TaskOutput
 local function attempt(job, name, task, input)
   local succeeded, output
@@ -128,32 +130,55 @@ function phases.map(job, next_split)
   return output
 end
 
----Only one key at a time has its values in a list.
----@param job parlab.Job
+---The keys of a partition in order. Only one at a time has its values in a list.
+---@param fn string
 ---@param pieces parlab.Pieces
----@return table
-local function reduce_pieces(job, pieces)
-  local tokens, objects, keys, results = {}, {}, {}, {}
-  core.parallel.seed_task(job.stream, -pieces.number)
+---@return parlab.KeyGroups
+function phases.groups(fn, pieces)
+  local tokens, objects = {}, {}
   for i, piece in ipairs(pieces) do
     tokens[i] = piece.tokens
     for split, encoded in pairs(piece.objects or {}) do
-      objects[split] = packing.decode(job.fn, encoded.bytes, encoded.captured)
+      objects[split] = packing.decode(fn, encoded.bytes, encoded.captured)
     end
   end
-  local places, values_at = shuffle.merge(job.fn, tokens, next(objects) and objects)
-  for _, key in ipairs(shuffle.sorted_keys(job.fn, places)) do
-    local result, problem = values_at(places[key]), nil
+  local places, values_at = shuffle.merge(fn, tokens, next(objects) and objects)
+  local keys, done = shuffle.sorted_keys(fn, places), 0
+  return function()
+    done = done + 1
+    local key = keys[done]
+    return key, key and values_at(places[key])
+  end
+end
+
+---@param job parlab.Job
+---@param number integer of the partition
+---@param groups parlab.KeyGroups
+---@param keep parlab.Emit gets each result
+local function reduce_groups(job, number, groups, keep)
+  core.parallel.seed_task(job.stream, -number)
+  for key, values in groups do
+    local result, problem = values, nil
     if job.reduce then
-      result, problem = job.reduce(key, result)
+      result, problem = job.reduce(key, values)
     end
     if result ~= nil then
-      keys[#keys + 1] = key
-      results[#keys] = result
+      keep(key, result)
     elseif problem ~= nil then
       error(problem, 0)
     end
   end
+end
+
+---@param job parlab.Job
+---@param pieces parlab.Pieces
+---@return table
+local function reduce_pieces(job, pieces)
+  local keys, results = {}, {}
+  reduce_groups(job, pieces.number, phases.groups(job.fn, pieces), function(key, result)
+    keys[#keys + 1] = key
+    results[#keys] = result
+  end)
   return { keys = keys, values = results }
 end
 
@@ -183,6 +208,27 @@ local function refuse_stray(fn, key)
   if key ~= nil then
     check.fail(fn, ("partition put the key %s in two partitions"):format(key))
   end
+end
+
+---As `reduce`, for keys that pass by once, so the job must have one attempt. No task sees all the
+---keys then, and so each is asked for its partition again.
+---@param job parlab.Job
+---@param number integer of the partition
+---@param groups parlab.KeyGroups
+---@param keep parlab.Emit gets each result
+---@return string? failure
+function phases.reduce_stream(job, number, groups, keep)
+  local function checked_groups()
+    local key, values = groups()
+    if key and job.partition and job.partition(key, job.partitions) ~= number then
+      refuse_stray(job.fn, key)
+    end
+    return key, values
+  end
+  return attempt(job, "the reduce of partition " .. number, function()
+    reduce_groups(job, number, checked_groups, keep)
+    return {}
+  end, { number = number }).failure
 end
 
 ---@param mapped parlab.TaskOutput[] by worker; their pieces are not needed

@@ -15,6 +15,7 @@ local check = core.check
 ---@field keys? parlab.Key[] unless the table is a list
 ---@field items? any[] unless they are lent
 ---@field path? string
+---@field is_piped? boolean its lines come on the standard input, so only `first` and `path` count
 
 ---@class parlab.JobInput
 ---@field splits parlab.Split[]
@@ -195,6 +196,20 @@ end
 ---@param split parlab.Split
 ---@param map function
 ---@param emit parlab.Emit
+local function each_piped_line(split, map, emit)
+  local byte, carriage_return = string.byte, ("\r"):byte()
+  for line in io.stdin:lines() do
+    local text = byte(line, -1) == carriage_return and line:sub(1, -2) or line
+    local result, problem = map(text, emit, split.path)
+    if result == nil and problem ~= nil then
+      error(problem, 0)
+    end
+  end
+end
+
+---@param split parlab.Split
+---@param map function
+---@param emit parlab.Emit
 local function each_item(split, map, emit)
   local keys, done = split.keys, 0
   while split.first + done <= split.last do
@@ -215,7 +230,9 @@ end
 ---@param map function
 ---@param emit parlab.Emit
 function splits.each(split, map, emit)
-  if split.path then
+  if split.is_piped then
+    each_piped_line(split, map, emit)
+  elseif split.path then
     each_line(split, map, emit)
   else
     each_item(split, map, emit)

@@ -222,6 +222,13 @@
 ---@field p? integer default: the usable processors; in a worker, its share of them
 ---@field scratch? boolean workers may change their copies of variables, tables and modules
 ---@field seed? integer makes `math.random` repeatable, for every p and schedule
+---@field engine? "threads"|"spark" what runs the tasks; default: threads
+---@field output? string on Spark: a new folder or its URL, where the results stay
+---@field master? string Spark's; default: this machine, with `p` tasks at a time
+---@field conf? table<string, string|number|boolean> Spark's properties
+---@field launcher? string[] default: spark-submit, in SPARK_HOME or on the PATH
+---@field interpreter? string[] runs Lua on each machine; default: the build's
+---@field verbose? boolean shows Spark's log, and what local tasks print, on the standard error
 
 ---@class parlab.MeasureOptions
 ---@field p? integer|integer[]|string processor counts: 1,2,4 or 1-8 or 2-16+2 or 1-64x2; else up to
@@ -458,6 +465,16 @@
 ---@field boundary? "clamp"|"wrap" default: clamp
 ---@field bytes? number of a cell; default: 4
 ---@field flops? number for each cell; default: the stencil's cells
+
+---@class parlab.StreamingOptions
+---@field map? fun(item: any, emit: parlab.Emit, source: parlab.Key) `source`: its key, or the path
+---@field combine? fun(key: parlab.Key, values: any[]): any shrinks what one map task emitted
+---@field reduce? fun(key: parlab.Key, values: any[]): any default: `combine`, or else the list
+---@field partition? fun(key: parlab.Key, partitions: integer): integer default: a hash
+---@field partitions? integer reduce tasks; default: 32
+---@field scratch? boolean workers may change their copies of variables, tables and modules
+---@field seed? integer makes `math.random` repeatable, for every p and schedule
+---@field interpreter? string[] runs Lua on each machine; default: the build's
 
 ---@class parlab.StrideOptions
 ---@field strides? integer[]|string in f32 elements, up to 1024; default: 1-32x2

@@ -7,15 +7,27 @@ local packing = {}
 ---@param fn string
 ---@param value any
 ---@param what? string for the message if it cannot be copied
+---@param known? table<any, integer> objects that the receiver has, which go by these numbers
 ---@return string
-function packing.encode(fn, value, what) end
+function packing.encode(fn, value, what, known) end
+
+---As `encode`, but modules are copied, and do not go by their names.
+---@param fn string
+---@param value any
+---@param what string
+---@param known? table<any, integer>
+---@return string bytes
+---@return table<integer, any> objects its tables, functions and userdata, by their numbers
+---@return table<integer, string|true> lacking why one is not in the bytes, or true for an `_ENV`
+function packing.export(fn, value, what, known) end
 
 ---It may load bytecode, so the string must come from a source that is trusted.
 ---@param fn string
 ---@param bytes string
----@param captured? any[] from `parallel.encode`
+---@param captured? any[] from `parallel.encode`, or the known objects by their numbers
+---@param made? table<integer, any> for an export: has what that lacks, and gets the other objects
 ---@return any
-function packing.decode(fn, bytes, captured) end
+function packing.decode(fn, bytes, captured, made) end
 
 ---While a module of parlab's is being loaded: lets a metatable that it has made go by name.
 ---@param metatable table

@@ -22,16 +22,9 @@ local text = require "parlab.base.text"
 
 local launch = {}
 
-local WORDS = {
-  annotation = "string[]",
-  check = function(fn, name, words)
-    return process.check_words(fn, name, words, false)
-  end,
-}
-
 launch.OPTIONS = schemas.schema("parlab.LaunchOptions", {
-  { "launcher", WORDS, "starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun" },
-  { "interpreter", WORDS, "runs Lua on each rank; default: the build's" },
+  { "launcher", process.WORDS, "starts {p} ranks; default: PARLAB_LAUNCHER, or mpirun" },
+  { "interpreter", process.WORDS, "runs Lua on each rank; default: the build's" },
   { "env", { annotation = "table<string, string|number|false>" }, "variables to set" },
   require("parlab.base.command").OPTIONS.keep_braces,
   { "timeout", "time_limit", "seconds for one launch" },
