@@ -367,14 +367,51 @@ describe("a table", function()
     )
   end)
 
+  it("shares its sequential time among its variants", function()
+    assert.equal(
+      "1[variant=atime]=9 1[variant=btime]=9 2[variant=atime]=5 2[variant=btime]=6 "
+        .. "4[variant=atime]=3 4[variant=btime]=4",
+      points "p,serial time,a time,b time\n2,9,5,6\n4,9,3,4"
+    )
+  end)
+
+  it("is not split by a sequential time that was measured again", function()
+    assert.equal("1=8.1,8.2 2=4,5", points "p,serial,time\n1,8.1,8.1\n2,8.1,4\n1,8.2,8.2\n2,8.2,5")
+  end)
+
+  it("ends where another stands beside it", function()
+    assert.equal("1=8 2=4", points "p,time,,p,time\n1,8,,1,80\n2,4,,3,30\n,,,9,10")
+    assert.equal("1[k=a]=8 1[k=b]=6 2[k=a]=4 2[k=b]=5", points "p,time,,k,x\n1,8,,a,\n2,4,,a,\n1,6,,b,\n2,5,,b,")
+  end)
+
+  it("has a setting in a column t beside its time", function()
+    assert.equal("1[t=1]=8 1[t=2]=5 2[t=1]=4 2[t=2]=3", points "p,t,time\n1,1,8\n1,2,5\n2,1,4\n2,2,3")
+  end)
+
+  it("is found far down a document, below one of settings", function()
+    local prose = ("With 2 threads it took 5 s, and with 4 threads 3 s.\n"):rep(400)
+    local tabular = "\n\\begin{tabular}{ll}\np & %s \\\\\n1 & %d \\\\\n2 & 4\n\\end{tabular}\n"
+    assert.equal("1=8 2=4", points(prose .. tabular:format("total", 2) .. tabular:format("time", 8)))
+  end)
+
   it("leaves out a sheet's scratch work", function()
     assert.equal("1=8,9 2=4,5 4=2,3", points "run,1,2,4\n1,8,4,2\n2,9,5,3\n\n\n,1,8.5,\n,2,4.5,")
     assert.equal("1=8,8 2=4,4", points "p,time,,\n1,8,,\n2,4,,\n1,8,,x\n2,4,,x")
   end)
 end)
 
-describe("a setting that a log first states late", function()
-  it("belongs to the runs below it", function()
+describe("a log", function()
+  it("names a figure by the word in its brackets", function()
+    local content = "disc (N=5)\np=1 time=8\np=2 time=4\nsquare (N=9)\np=1 time=80\np=2 time=40"
+    assert.equal("1/5=8 1/9=80 2/5=4 2/9=40", points(content))
+  end)
+
+  it("has its count in a command that gains a little at each step", function()
+    local content = "$ ./a 1\nreal 10\n$ ./a 2\nreal 9\n$ ./a 4\nreal 8\n$ ./a 8\nreal 7"
+    assert.equal("1=10 2=9 4=8 8=7", points((content:gsub("real %d+", "%0.0s"))))
+  end)
+
+  it("gives a setting that it first states late to the runs below", function()
     local content = "rows: 5\np=1 time=8\np=2 time=4\ndepth: 3\np=1 time=80\np=2 time=40"
     assert.equal("1[depth=3]=80 1[depth=]=8 2[depth=3]=40 2[depth=]=4", points(content))
   end)

@@ -101,7 +101,8 @@ local function find_tables(content, options)
       one.sheet = errors.attempt(nil, text_tables.parse, body, options, one.first - 1)
     end
     local header = one.sheet and not one.sheet.headless and table.concat(one.sheet.names, " ")
-    if header and (headings.mentions(header).count or one.sheet.is_familiar or options.p) then
+    local topics = headings.mentions(header or "")
+    if header and (topics.count or topics.sequential or one.sheet.is_familiar or options.p) then
       one.name = one.kind ~= "bars" and one.sheet.title:match("^[%s[=*-]*(%w[^\n]*%w)") or one.name
       one.sheet.title = one.title .. "\n" .. one.sheet.title
       one.name = (one.name == "" or seen[one.name]) and "line " .. one.first or one.name
@@ -112,8 +113,17 @@ local function find_tables(content, options)
   return found
 end
 
----The study of the table that `series` names, or of the first with a curve. A table of times comes
----before one of speedups, and one with known headings before others.
+---A table with known headings comes before others, and one of times before one of speedups or of
+---figures that a mere "t" or "total" names.
+---@param found parlab.Sheet
+---@return integer
+local function rank_of(found)
+  local heading = found.time and found.headings[found.time] or {}
+  local is_vague = heading.role == "time" and heading.rank > 2 and not heading.unit
+  return (found.is_familiar and 0 or 3) + (is_vague and 2 or found.kind == "speedup" and 1 or 0)
+end
+
+---The study of the table that `series` names, or of the first in rank with a curve.
 ---@param content string
 ---@param options parlab.LoadOptions
 ---@param path? string
@@ -129,7 +139,7 @@ local function read_tables(content, options, path)
     local own = tables.update({}, options)
     own.series = not wanted and options.series or nil
     local record, message = errors.attempt(nil, text_tables.record, one.sheet, own, path)
-    local rank = (one.sheet.is_familiar and 0 or 2) + (one.sheet.kind == "speedup" and 1 or 0)
+    local rank = rank_of(one.sheet)
     readable[#readable + 1] = (has_curve(record) or one.sheet.is_familiar) and one.name or nil
     if (wanted or i) == i and has_curve(record) and rank < (best_rank or math.huge) then
       best, best_rank, chosen = record, rank, one.name

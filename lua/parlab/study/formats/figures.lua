@@ -204,6 +204,7 @@ function figures.read(line, is_name)
       one.number, one.unit, one.rate = number_at(line, start)
       at = start + #one.number + #(one.rate or one.unit)
       clause = (clause .. one.gap):sub(-200):match("[^,;|]*$")
+      clause = clause:match("%(%s*(%a+ ?=%s*)$") or clause -- as in "on the disc (N=100"
       one.label = clause:gsub("^%s*%b[]", ""):match("[%a#-].*[%w)%]]") or clause:match("%a") or ""
       one.after, one.is_stated = line:sub(at, at + 100), one.gap:find("[=:]%s*$") ~= nil
       one.is_whole = one.unit == "" and not one.rate and not one.number:find("%D")

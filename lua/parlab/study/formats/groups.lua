@@ -133,6 +133,7 @@ local function is_free(found, column)
   local is_own = OWN[name] and (name ~= "scaling" or not sheet.varies(found.columns[column]))
   local is_margin = name == "" and column > 1 and found.columns[column][1] == ""
   return not (column == found.p or column == found.n or column == found.time or is_own or is_margin)
+    and not (headings.is_sequential(name) and tostring(found.columns[column][1]):find("^%d*[.,]%d"))
     and not (found.params and name == details.SETTING)
     and not NEVER_SERIES[found.headings[column].role]
     and not found.parameters[column]

@@ -289,8 +289,8 @@ function logs.has_results(input, options)
   return count_lines(read_lines(input:head(1 << 18), options), "result") > 0
 end
 
--- A row of numbers, a rule of Markdown, and a cell of HTML or LaTeX.
-local SIGNS_OF_TABLES = { "\n[ \t|]*%d[%d.]*[ \t,;|]+%d", "|[ :]*%-", "<t[dD]", "\\begin{tabular" }
+-- A rule of Markdown, and a table of HTML or LaTeX.
+local SIGNS_OF_MARKUP = { "|[ :]*%-", "<t[dD]", "\\begin{tabular" }
 
 ---A log states two counts and two results at least, and has no table.
 ---@type parlab.Recogniser
@@ -300,8 +300,9 @@ function logs.recognises(input, options)
   end
   local head, found = input:head(1 << 14), text_tables.try(input, options)
   local has_table = found and found.is_familiar
-    or tables.find(SIGNS_OF_TABLES, function(sign)
-      return head:find(sign) ~= nil
+    or head:find("\n[ \t|]*%d[%d.]*[ \t,;|]+%d")
+    or tables.find(SIGNS_OF_MARKUP, function(sign)
+      return input:head():find(sign) ~= nil
     end)
   local lines = has_table and {} or read_lines(head, options)
   return count_lines(lines, "count") >= 2 and count_lines(lines, "result") >= 2

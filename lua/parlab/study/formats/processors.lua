@@ -124,6 +124,19 @@ local function combine(found, columns)
   return whole --[[@as integer]]
 end
 
+---A program that scales poorly still gains at each of several steps from one processor on.
+---@param times parlab.Trend
+---@return boolean
+local function gains(times)
+  return trend.scales(times)
+    or #times >= 4
+      and times[1].p == 1
+      and trend.falls(times)
+      and trend.always(times, function(before, point)
+        return point.value < before.value
+      end)
+end
+
 ---Whether these counts are borne out: a result gets better with them, and none is absurd.
 ---@param found parlab.Sheet
 ---@param column integer
@@ -133,7 +146,7 @@ local function is_borne_out(found, column)
     local is_time = other == found.time or heading.role == "time" or found.headless
     if other ~= column and (is_time or heading.role == "speedup") then
       local points = trend.of(found, other, column)
-      if points and (is_time and trend.scales or trend.rises)(points) then
+      if points and (is_time and gains or trend.rises)(points) then
         local least, most = points[1].p, points[#points].p
         return most <= 1 << 20 and (least <= 64 or found.headless and most >= 1.5 * least)
       end

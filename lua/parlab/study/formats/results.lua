@@ -86,8 +86,9 @@ end
 ---@return boolean? is_unclear they are of different kinds
 local function named_columns(found)
   for _, column in ipairs(sheet.columns_of(found, "time")) do
-    if found.headings[column].partial and is_setting(found, column) then
-      found.headings[column].role = nil
+    local heading = found.headings[column]
+    if (heading.partial or heading.rank > 1) and is_setting(found, column) then
+      heading.role = nil
     end
   end
   local all = {}
@@ -217,7 +218,8 @@ end
 ---A sequential time with a column of its own is the run on one processor, if there is no other.
 ---A table repeats it at every p, so there it is taken at the least.
 ---@param found parlab.Sheet
-function results.add_sequential(found)
+---@param columns integer[] of the times
+function results.add_sequential(found, columns)
   local column = tables.find(sheet.columns_of(found, "time"), function(column)
     return headings.mentions(found.names[column]).sequential
   end)
@@ -233,9 +235,10 @@ function results.add_sequential(found)
   sheet.set_rows(found, tables.join(all, timed))
   found.units = found.units or {}
   for row = count + 1, found.count do
-    found.columns[found.p][row] = "serial"
-    found.columns[found.time][row] = found.columns[column][row]
-    found.units[row] = found.headings[column].unit
+    found.columns[found.p][row], found.units[row] = "serial", found.headings[column].unit
+    for _, times in ipairs(columns) do
+      found.columns[times][row] = found.columns[column][row]
+    end
   end
 end
 
@@ -266,6 +269,7 @@ function results.find(found)
   if kind == "throughput" and heading.per then
     found.kind = "efficiency" -- what each processor does is in proportion to that
   end
+  results.add_sequential(found, columns)
   if columns[2] then
     table.insert(
       found.notes,

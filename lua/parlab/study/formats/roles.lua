@@ -152,10 +152,11 @@ return function(found, options)
   end
   find_p(found)
   found.n = found.n or find_size(found)
-  if not found.time then
+  if found.time then
+    results.add_sequential(found, { found.time })
+  else
     found = results.find(found)
   end
-  results.add_sequential(found)
   if found.is_log then -- its rows are runs only if they have a count and a result
     sheet.drop_empty(found, found.time)
     sheet.drop_empty(found, found.p, sheet.skipper(found, "because it has no processor count"))

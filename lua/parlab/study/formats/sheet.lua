@@ -157,6 +157,7 @@ function sheet.set_rows(self, rows)
   local where = self.where
   self.columns, self.count = tables.map(self.columns, pick), #rows
   self.failed, self.units = pick(self.failed), self.units and pick(self.units)
+  self.sections = self.sections and pick(self.sections)
   function self.where(row)
     return where(rows[row])
   end

@@ -323,6 +323,24 @@ local function name_by_labels(found)
   end
 end
 
+---Tables may stand side by side, with a column without a name between them. The first ends there
+---if the rest has counts of its own, or starts with the same heading.
+---@param found parlab.Sheet
+local function keep_first_table(found)
+  for gap = 3, #found.names - 2 do
+    if found.names[gap] == "" and found.names[gap - 1] ~= "" then
+      local left = table.move(found.names, 1, gap - 1, 1, {})
+      local right = table.move(found.names, gap + 1, #found.names, 1, {})
+      if right[1] == left[1] or familiarity(left, {}) >= 3 and familiarity(right, {}) >= 3 then
+        found.names, found.columns = left, table.move(found.columns, 1, gap - 1, 1, {})
+        sheet.drop_empty(found, gap - 1)
+        table.insert(found.notes, "Of the tables that stand side by side, this is the first.")
+      end
+      return
+    end
+  end
+end
+
 ---Headings that recur belong to groups, such as programs, which the line above names in order.
 ---@param layout parlab.TimingsLayout
 ---@param above string
@@ -436,6 +454,7 @@ function text_tables.parse(content, options, offset)
   if sheet.varies(sections) then
     found.sections = sections
   end
+  keep_first_table(found)
   return found
 end
 

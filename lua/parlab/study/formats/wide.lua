@@ -44,7 +44,7 @@ local function melt(old, melted, kept, key_name)
     for _, one in ipairs(melted) do
       values[1], values[2] = old.columns[one.column][row], one.key
       add(values, old.where(row) .. one.place, old.failed[row])
-      new.units[new.count] = one.unit
+      new.units[new.count] = old.units and old.units[row] or one.unit
       if old.sections then
         new.sections[new.count] = old.sections[row]
       end
