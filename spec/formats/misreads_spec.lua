@@ -360,6 +360,13 @@ describe("a table", function()
     support.close(3.2, last.speedup)
   end)
 
+  it("of nodes, ranks per node and threads has their product for p", function()
+    assert.equal(
+      "4[ranks=2,threads=2]=9 4[ranks=4,threads=1]=8 8[ranks=4,threads=2]=5 8[ranks=8,threads=1]=4",
+      points "nodes,ranks/node,threads per rank,time\n1,4,1,8\n1,2,2,9\n2,4,1,4\n2,2,2,5"
+    )
+  end)
+
   it("has variants in the line above headings that recur", function()
     assert.equal(
       "1[variant=atime]=8 1[variant=btime]=6 2[variant=atime]=4 2[variant=btime]=5",

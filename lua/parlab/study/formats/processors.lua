@@ -80,6 +80,24 @@ local function imply_threads(found, columns, total)
   end
 end
 
+---Nodes, ranks per node and threads come down to ranks and threads.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@return integer[]
+local function without_nodes(found, columns)
+  local of_kind = {}
+  for _, column in ipairs(columns) do
+    of_kind[found.headings[column].counts] = column
+  end
+  local nodes, ranks = of_kind.nodes, of_kind.ranks
+  if #columns ~= 3 or not (nodes and ranks and of_kind.threads and found.headings[ranks].per) then
+    return columns
+  end
+  local all = multiply(found.columns[nodes], found.columns[ranks])
+  local name = found.names[nodes] .. " × " .. found.names[ranks]
+  return { sheet.add_column(found, name, all, { role = "p", counts = "ranks" }), of_kind.threads }
+end
+
 ---Of several counts that vary, p is the one that includes the others, or else a product.
 ---@param found parlab.Sheet
 ---@param columns integer[]
@@ -309,7 +327,7 @@ return function(found)
     return sheet.varies(found.columns[column])
   end)
   if varying[2] then
-    found.p = combine(found, varying)
+    found.p = combine(found, without_nodes(found, varying))
   elseif varying[1] and named[2] then
     table.insert(found.notes, ("p is the column %s."):format(sheet.list_columns(found, varying)))
   end
