@@ -408,6 +408,10 @@ describe("a table", function()
 end)
 
 describe("a log", function()
+  it("may have a colon behind the count that the user points to", function()
+    assert.equal("1=8,9 2=8,7", points("t = 1: 8s 9s\nt = 2: 8s 7s", { p_from = "t =" }))
+  end)
+
   it("names a figure by the word in its brackets", function()
     local content = "disc (N=5)\np=1 time=8\np=2 time=4\nsquare (N=9)\np=1 time=80\np=2 time=40"
     assert.equal("1/5=8 1/9=80 2/5=4 2/9=40", points(content))

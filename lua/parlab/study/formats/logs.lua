@@ -56,12 +56,12 @@ local function apply_marker(found, line, marker, name, kind)
   end
   local _, last = line:find(marker, 1, true)
   local value = last and line:match("^[%s=:]*([%d.].*)", last + 1)
-  local marked = value and figures.read("time: " .. value)[1]
+  local marked = value and figures.read("time: " .. value:gsub(": .*", ""))[1]
   found = tables.filter(found, function(figure)
     return figure.kind ~= kind and not (marked and figure.value == marked.value)
   end)
-  table.insert(found, marked and { name = name, value = marked.value, kind = kind } or nil)
-  return found
+  -- It comes first, so that a count holds for all the times in its line.
+  return tables.join({ marked and { name = name, value = marked.value, kind = kind } }, found)
 end
 
 ---The text of a line that may tell its run from others, or hold a count without a label.
@@ -87,8 +87,8 @@ end
 local function read_line(line, options)
   local words, rest = take_words(line)
   local found, rest_of_line = figures.read(rest)
-  found = apply_marker(found, line, options.p_from, "p", "count")
   found = apply_marker(found, line, options.time_from, "time", "result")
+  found = apply_marker(found, line, options.p_from, "p", "count")
   local name = "time"
   for _, figure in ipairs(found) do
     if figure.kind == "result" then

@@ -166,7 +166,7 @@ local function is_borne_out(found, column)
       local points = trend.of(found, other, column)
       if points and (is_time and gains or trend.rises)(points) then
         local least, most = points[1].p, points[#points].p
-        return most <= 1 << 20 and (least <= 64 or found.headless and most >= 1.5 * least)
+        return most <= 1 << 20 and (least <= 64 or found.headless == true and most >= 1.5 * least)
       end
     end
   end
