@@ -26,13 +26,20 @@ local function count_numeric(row)
   return #tables.filter(row, cells.is_numeric)
 end
 
+---Of very many columns, those that say what the table is stand at one end or the other.
+---@param names string[]
+---@return string[]
+local function ends_of(names)
+  return table.move(names, #names - 49, #names, 51, table.move(names, 1, 50, 1, {}))
+end
+
 ---How surely these are the names of a table of timings.
 ---@param names string[]
 ---@param options parlab.LoadOptions
 ---@return integer
 local function familiarity(names, options)
   local has_p, has_time, counts = false, false, 0
-  for _, name in ipairs(names) do
+  for _, name in ipairs(#names > 100 and ends_of(names) or names) do
     local role = headings.read(name).role
     counts = counts + (headings.count(name) and 1 or 0)
     has_p = has_p or role == "p" or name == options.p
