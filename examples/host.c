@@ -1,6 +1,6 @@
-/* A C program that embeds Lua, lends parlab a buffer, and has its own loop studied.
+/* A C program that embeds Lua, lends parlab a buffer, and has its own loops studied.
  *
- *     cc host.c -IPREFIX/include $(pkg-config --cflags --libs lua5.4) -lm
+ *     cc host.c $(pkg-config --cflags --libs parlab) -lm
  *
  * Unless PREFIX is /usr/local, run it with LUA_PATH_5_4 and LUA_CPATH_5_4 set to find parlab.
  * With -DSTATIC_PARLAB, libparlab.a and -lhwloc -pthread, it needs no file of parlab's to run. */
@@ -25,11 +25,20 @@ static const char *integrate(parlab_range *range) {
     return NULL;
 }
 
+/* A kernel with arguments: it multiplies a vector by a number. */
+static const char *multiply(parlab_part *part) {
+    double *x = part->args[0].data, factor = part->args[1].f64;
+    for (int64_t i = part->first; i < part->end; i++)
+        x[i] *= factor;
+    return NULL;
+}
+
 static const char script[] = "local pl, readings = require 'parlab', ...\n"
                              "print(('pi is %.6f'):format(4 * pl.kernels.circle(1e6)))\n"
                              "print(pl.measure { kernel = 'circle', p = { 1, 2 }, budget = 1 })\n"
+                             "pl.kernels.multiply(readings, 4)\n"
                              "pl.parallel.loop(#readings, function(first, last)\n"
-                             "  for i = first, last do readings[i] = 2 * readings[i] end\n"
+                             "  for i = first, last do readings[i] = readings[i] / 2 end\n"
                              "end)\n"
                              "return pl.kernels.scan(readings)";
 
@@ -45,6 +54,9 @@ static int run(lua_State *L) {
     parlab_add_workload(
         L,
         &(parlab_workload){.name = "circle", .run = integrate, .default_n = 2000000, .flops = 7});
+    parlab_add_kernel(L, &(parlab_kernel){.name = "multiply",
+                                          .args = "double x[n], double factor",
+                                          .run = multiply});
     if (luaL_loadstring(L, script) != LUA_OK)
         return lua_error(L);
     parlab_push_array(L, parlab_vector(readings, PARLAB_F64, READINGS), NULL, NULL);

@@ -8,7 +8,6 @@
 #include "bind/modules.h"
 #include "bind/workloads.h"
 #include "kernels/compiled/cache.h"
-#include "lua/binding.h"
 #include "lua/results.h"
 
 #define FOLDER_METATABLE "parlab.core.build_folder"
@@ -91,23 +90,13 @@ static int folder(lua_State *L) {
 /* The __call of a kernel's object. */
 static int call(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTABLE);
-    int given = lua_gettop(L) - 1;
     lua_getfield(L, 1, "handle");
     const pl_kernel *const *handle = luaL_testudata(L, -1, PL_HANDLE_METATABLE);
     if (handle == NULL)
         pl_raise((pl_args){L, "pl.kernel"}, "the kernel was not made by parlab");
     const pl_kernel *kernel = *handle;
-    pl_args args = {L, kernel->name};
-    int count = kernel->compiled->parameter_count;
-    if (given > count + 1)
-        pl_raise(args, "it takes %d arguments and then its options, got %d values", count, given);
     lua_pop(L, 1);
-    luaL_checkstack(L, count + 1 - given + LUA_MINSTACK, NULL);
-    lua_settop(L, count + 2);
-    pl_binding_room room;
-    lua_pushlightuserdata(L, &room);
-    lua_replace(L, 1);
-    return pl_call_kernel(args, kernel, 2);
+    return pl_call_compiled((pl_args){L, kernel->name}, kernel);
 }
 
 void pl_open_compiled(lua_State *L) {

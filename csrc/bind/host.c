@@ -82,18 +82,27 @@ static void detach(lua_State *L, int index) {
     lua_pop(L, 1);
 }
 
-static void add_workload(lua_State *L, const parlab_workload *workload, size_t size) {
-    int top = lua_gettop(L);
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
-    const pl_kernel *kernel = pl_add_workload(L, workload, size);
+static void list_kernel(lua_State *L, const pl_kernel *kernel) {
     lua_getfield(L, LUA_REGISTRYINDEX, CORE);
-    lua_getfield(L, top + 1, "kernels");
+    lua_getfield(L, -1, "kernels");
     pl_list_kernel(L, kernel);
-    lua_settop(L, top);
+    lua_pop(L, 2);
+}
+
+static void add_workload(lua_State *L, const parlab_workload *workload, size_t size) {
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    list_kernel(L, pl_add_workload(L, workload, size));
+}
+
+static void add_kernel(lua_State *L, const parlab_kernel *kernel, size_t size) {
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    list_kernel(L, pl_add_hosted(L, kernel, size));
 }
 
 void pl_serve_host(lua_State *L) {
-    static const parlab_api api = {sizeof api, check_array, push_array, detach, add_workload};
+    static const parlab_api api = {
+        sizeof api, check_array, push_array, detach, add_workload, add_kernel,
+    };
     lua_pushvalue(L, -1);
     lua_setfield(L, LUA_REGISTRYINDEX, CORE);
     lua_pushlightuserdata(L, (void *)&api);

@@ -7,6 +7,7 @@
 #include "bind/modules.h"
 #include "bind/threads.h"
 #include "bind/workloads.h"
+#include "lua/binding.h"
 #include "lua/results.h"
 #include "lua/team.h"
 
@@ -101,6 +102,19 @@ int pl_call_kernel(pl_args args, const pl_kernel *kernel, int first) {
     return 2;
 }
 
+int pl_call_compiled(pl_args args, const pl_kernel *kernel) {
+    lua_State *L = args.L;
+    int given = lua_gettop(L) - 1, count = kernel->compiled->parameter_count;
+    if (given > count + 1)
+        pl_raise(args, "it takes %d arguments and then its options, got %d values", count, given);
+    luaL_checkstack(L, count + 1 - given + LUA_MINSTACK, NULL);
+    lua_settop(L, count + 2);
+    pl_binding_room room;
+    lua_pushlightuserdata(L, &room);
+    lua_replace(L, 1);
+    return pl_call_kernel(args, kernel, 2);
+}
+
 /* The one upvalue of a kernel's function. */
 typedef struct {
     const pl_kernel *kernel;
@@ -109,7 +123,12 @@ typedef struct {
 
 static int run_kernel(lua_State *L) {
     const function *self = lua_touserdata(L, lua_upvalueindex(1));
-    return pl_call_kernel((pl_args){L, self->name}, self->kernel, 1);
+    pl_args args = {L, self->name};
+    if (self->kernel->compiled == NULL)
+        return pl_call_kernel(args, self->kernel, 1);
+    lua_pushnil(L);
+    lua_insert(L, 1);
+    return pl_call_compiled(args, self->kernel);
 }
 
 void pl_list_kernel(lua_State *L, const pl_kernel *kernel) {

@@ -11,6 +11,9 @@ pl_status pl_check_call(pl_args args, const pl_kernel *kernel, int first, pl_cal
 /* The whole of a call whose arguments start at `first`. Returns the number of its results. */
 int pl_call_kernel(pl_args args, const pl_kernel *kernel, int first);
 
+/* Likewise for one with parameters. They start at index 2, and the value before them is lost. */
+int pl_call_compiled(pl_args args, const pl_kernel *kernel);
+
 /* Pushes parlab.opencl_core, or fails and says what to install. */
 pl_status pl_load_opencl(lua_State *L, pl_error *error);
 

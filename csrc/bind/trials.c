@@ -78,6 +78,8 @@ static int describe(lua_State *L) {
     pl_set_integer(L, "work_exponent", kernel->work_exponent);
     if (kernel->default_n > 0)
         pl_set_integer(L, "default_n", kernel->default_n);
+    if (kernel->hosted != NULL)
+        pl_set_string(L, "args", kernel->hosted->args);
     pl_set_words(L, "inputs", kernel->inputs);
     lua_newtable(L);
     for (int i = 0; kernel->variants[i].name; i++) {

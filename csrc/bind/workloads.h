@@ -16,6 +16,9 @@ const pl_kernel *pl_check_kernel(lua_State *L, int index);
 /* `size` is that of the parlab_workload which the host was compiled with. */
 const pl_kernel *pl_add_workload(lua_State *L, const parlab_workload *workload, size_t size);
 
+/* Likewise. It pops the function that reads `args`: lua/parlab/kernel/host_args.lua. */
+const pl_kernel *pl_add_hosted(lua_State *L, const parlab_kernel *kernel, size_t size);
+
 /* Pushes the data of a job of a workload, and makes it the job's input. */
 void pl_prepare_workload(pl_args args, pl_job *job);
 

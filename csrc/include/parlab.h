@@ -1,6 +1,6 @@
 /* parlab's public C interface, for a host or another C module: share arrays with Lua without a
- * copy, and add native workloads. It needs no library at link time. Include <lua.h> first to get
- * the functions. docs/embedding.md has an example. */
+ * copy, and add loops of your own as kernels. It needs no library at link time. Include <lua.h>
+ * first to get the functions. docs/embedding.md has an example. */
 #ifndef PARLAB_H
 #define PARLAB_H
 
@@ -10,8 +10,8 @@
 #define PARLAB_VERSION "0.2.0"
 
 /* An array is a full userdata with this metatable, and starts with a parlab_array. Its elements may
- * be read and written for as long as the Lua value is reachable. A view whose elements have gaps has
- * another metatable, and parlab_check_array refuses it. */
+ * be read and written for as long as the Lua value is reachable. A view whose elements have gaps
+ * has another metatable, and parlab_check_array refuses it. */
 #define PARLAB_ARRAY_METATABLE "parlab.array"
 
 /* The elements of every array that parlab allocates start at a multiple of this many bytes. */
@@ -56,6 +56,50 @@ typedef struct {
     const char *(*prepare)(void *context, void *data, int64_t n);
 } parlab_workload;
 
+/* An argument of a parlab_kernel. Its type in `args` says which member holds it. */
+typedef union {
+    void *data; /* an array's elements: row-major, without padding */
+    double f64;
+    float f32;
+    int64_t i64;
+    int32_t i32;
+    uint8_t u8;
+} parlab_argument;
+
+/* A part of a call that one worker is to do. Indices count from 0, and ends are past the last. */
+typedef struct {
+    void *context;               /* the kernel's */
+    const parlab_argument *args; /* in the order of the kernel's `args` */
+    const int64_t *sizes;        /* those named in its brackets, in the order of first mention */
+    int64_t first, end;          /* of i: the elements of the first array, or its rows */
+    int64_t first_j, end_j;      /* of j, its columns; 0 and 1 unless the kernel `uses_j` */
+    int worker, p;               /* `worker` counts from 0 */
+    double result;               /* of this part; it starts as the result of no iterations */
+} parlab_part;
+
+typedef enum { PARLAB_NO_REDUCTION, PARLAB_SUM, PARLAB_MIN, PARLAB_MAX } parlab_reduction;
+
+/* A workload that takes arrays and numbers, as one from pl.kernel does. */
+typedef struct {
+    const char *name; /* up to 31 letters, digits and underscores */
+    const char *args; /* as for pl.kernel, such as "double y[n], const double x[n], double a" */
+
+    /* Called from several threads at once, so it must not use the Lua state. Returns NULL, or a
+     * message that ends the run. The message must outlive the call. */
+    const char *(*run)(parlab_part *part);
+
+    /* The rest may be zero. */
+    void *context;
+    parlab_reduction reduce; /* how the parts' results are joined */
+    int uses_j;              /* an iteration is a cell of the first array, and not a row */
+    int64_t margin;          /* the indices stay at least so far from that array's edges */
+    int64_t default_n;
+    double flops, bytes; /* of each iteration, for the roofline */
+
+    /* Sets those two where they depend on the arguments. It gets the whole call as one part. */
+    void (*count)(const parlab_part *whole, double *flops, double *bytes);
+} parlab_kernel;
+
 struct lua_State;
 
 /* What the functions below call. A later release only adds to its end. */
@@ -66,6 +110,8 @@ typedef struct {
                                 void (*release)(void *context), void *context);
     void (*detach)(struct lua_State *L, int index);
     void (*add_workload)(struct lua_State *L, const parlab_workload *workload, size_t size);
+    /* It pops the function that reads `args`. */
+    void (*add_kernel)(struct lua_State *L, const parlab_kernel *kernel, size_t size);
 } parlab_api;
 
 #define PARLAB_API_KEY "parlab.api" /* in the registry */
@@ -129,7 +175,8 @@ static inline parlab_array *parlab_push_array(lua_State *L, parlab_array layout,
     return parlab_open(L)->push_array(L, &layout, release, context);
 }
 
-/* Takes your buffer back from an array, which is then empty with its views. No call may use them. */
+/* Takes your buffer back from an array, which is then empty, as are its views. No call may be
+ * using them. */
 static inline void parlab_detach(lua_State *L, int index) {
     parlab_open(L)->detach(L, index);
 }
@@ -138,6 +185,15 @@ static inline void parlab_detach(lua_State *L, int index) {
  * tasks of graphs. */
 static inline void parlab_add_workload(lua_State *L, const parlab_workload *workload) {
     parlab_open(L)->add_workload(L, workload, sizeof *workload);
+}
+
+/* Likewise for a workload with arguments. */
+static inline void parlab_add_kernel(lua_State *L, const parlab_kernel *kernel) {
+    const parlab_api *api = parlab_open(L);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "parlab.kernel.host_args");
+    lua_call(L, 1, 1);
+    api->add_kernel(L, kernel, sizeof *kernel);
 }
 
 #endif

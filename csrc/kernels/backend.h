@@ -59,6 +59,8 @@ int pl_position_of(const pl_kernel_backend *backend, const pl_kernel *kernel);
 
 /* Threads also run the kernels that a host adds. */
 static inline bool pl_has_kernel(const pl_kernel_backend *backend, const pl_kernel *kernel) {
+    if (kernel->hosted != NULL)
+        return backend->trait == PL_ON_THREADS;
     if (kernel->compiled != NULL)
         return backend->trait != PL_ON_MPI;
     return backend->trait == PL_ON_THREADS || pl_position_of(backend, kernel) >= 0;

@@ -74,7 +74,8 @@ typedef struct pl_kernel {
     pl_variant variants[PL_MOST_VARIANTS + 1]; /* on threads, the default first */
 
     const parlab_workload *native; /* NULL, unless a host added it; in[0] is then its data */
-    pl_compiled *compiled;         /* NULL, unless it is from pl.kernel */
+    pl_compiled *compiled;         /* NULL, unless it is from pl.kernel, or `hosted` */
+    const parlab_kernel *hosted;   /* NULL, unless a host's function stands for the body */
     pl_scheme default_scheme;
     bool in_place;        /* the result is the first input, changed */
     bool shortens_result; /* the planned length is only the most that it may have */

@@ -36,6 +36,7 @@ enum {
     PL_HAS_HALO = 32,        /* a part of its grid depends on the cells around it */
     PL_FOLLOWS_STRIDES = 64, /* on threads its variants see to views with gaps themselves */
     PL_WIDENS = 128,         /* small integers give i64, but `out` may have their own type */
+    PL_CHECKS = 256,         /* it can check its subscripts */
 };
 
 /* A list of these ends with one that has no name. */

@@ -76,6 +76,8 @@ static void choose_indices(pl_args args, const pl_job *job, pl_binding *binding)
         read_range(args, range, index_count, indices);
         return;
     }
+    if (margin < 0 && job->kernel->hosted != NULL)
+        margin = job->kernel->hosted->margin;
     for (int which = 0; which < index_count; which++) {
         if (binding->extent[which] < 0)
             pl_raise(args, "give the option range, since %s",

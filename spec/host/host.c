@@ -74,11 +74,9 @@ static int in_states(lua_State *L) {
 
 /* Returns NULL if the script succeeded. */
 static void *run_state(void *script) {
-    static const luaL_Reg functions[] = {{"starved", starved},
-                                         {"in_child", in_child},
-                                         {"heap_bytes", heap_bytes},
-                                         {"in_states", in_states},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"starved", starved},       {"in_child", in_child},
+                                         {"heap_bytes", heap_bytes}, {"in_states", in_states},
+                                         {"add_kernel", add_kernel}, {NULL, NULL}};
     long left = -1;
     lua_State *L = luaL_newstate();
     lua_setallocf(L, allocate, &left);

@@ -202,6 +202,106 @@ describe("in a C host #unsanitized", function()
       refuses("the name must be", host.add_workload, "a b")
       refuses("the name must be", host.add_workload)]]
   end)
+
+  it("runs a kernel with arrays and numbers under any schedule or partition", function()
+    succeeds [[
+      for _, name in ipairs { "axpy", "axpy", "neighbours", "largest_row", "scalars" } do
+        host.add_kernel(name)
+      end
+      local k, n = pl.kernels, 10000
+      for _, schedule in ipairs { "block", "cyclic", "guided" } do
+        local y, how = pl.zeros(n), { p = 3, schedule = schedule }
+        assert(rawequal(k.axpy(y, pl.range(1, n):copy("f64"), 2, how), y))
+        for i = 1, n do assert(y[i] == 2 * i) end
+        how.range = 7
+        assert(k.scalars(0.5, 0.25, 1 << 40, -3, 200, how) == 14 * (197.75 + 2 ^ 40))
+      end
+      local part = k.axpy(pl.zeros(3), a, 1, { range = { 2, 3 } })
+      assert(table.concat(part:totable(), " ") == "0.0 2.0 3.0")
+
+      local u = pl.range(1, 63):copy("i32"):reshape { 7, 9 }
+      for _, partition in ipairs { false, "tiles", "columns" } do
+        local v = k.neighbours(pl.zeros({ 7, 9 }, "i32"), u, { p = 4, partition = partition or nil })
+        for i = 1, 7 do
+          for j = 1, 9 do
+            local is_inside = i > 1 and i < 7 and j > 1 and j < 9
+            assert(v:get(i, j) == (is_inside and 4 * u:get(i, j) or 0))
+          end
+        end
+      end
+      k.neighbours(pl.zeros({ 1, 1 }, "i32"), pl.zeros({ 1, 1 }, "i32"))
+
+      local profile, m = {}, pl.array({ { -5, -2 }, { -1, -3 }, { -9, 0 } }, "f32")
+      assert(k.largest_row(m, { p = 4, profile = profile }) == -4)
+      assert(profile.flops == 6 and profile.bytes == 24)
+      assert(select(2, k.axpy(pl.zeros(3), a, 13, { p = 2 })) == "thirteen is unlucky")]]
+  end)
+
+  it("lets no call take such a kernel outside its arrays", function()
+    succeeds [[
+      host.add_kernel("axpy")
+      host.add_kernel("neighbours")
+      local k, y, u = pl.kernels, pl.zeros(3), pl.zeros({ 4, 4 }, "i32")
+      refuses("pl.kernels.axpy: x must have 2 elements, got 3", k.axpy, pl.zeros(2), a, 1)
+      refuses("y must be a vector of f64", k.axpy, pl.zeros(3, "f32"), a, 1)
+      refuses("must not overlap", k.axpy, y, y, 1)
+      refuses("x must be contiguous", k.axpy, y, pl.zeros({ 3, 2 }):column(1), 1)
+      refuses("the range ends at 4, but the first array at 3", k.axpy, y, a, 1, { range = 4 })
+      refuses("it takes 3 arguments", k.axpy, y, a, 1, 2, {})
+      refuses("unknown option", k.axpy, y, a, 1, { check = true })
+      refuses("a margin of at least 1", k.neighbours, u:copy(), u, { margin = 0 })
+      refuses("a margin of at least 1", k.neighbours, u:copy(), u, { range = { { 2, 3 }, { 2, 4 } } })
+      refuses("has no kernel axpy", pl.measure, { kernel = "axpy", backend = "mpi" })
+
+      refuses("already is a kernel axpy", host.add_kernel, "axpy", "float y[n]")
+      refuses("parlab_add_kernel: the type of y must be", host.add_kernel, "axpy", "short y[n]")
+      refuses("must be a matrix", host.add_kernel, "neighbours", "int v[n]")
+      refuses("no function to run", host.add_kernel, "other")]]
+  end)
+
+  it("has such a kernel studied, swept, explained and run in a graph", function()
+    succeeds [[
+      host.add_kernel("axpy")
+      local function measure(options)
+        options.kernel, options.p, options.runs, options.ignore_load = "axpy", 1, 1, true
+        return assert(pl.measure(options))
+      end
+      assert(measure({ args = { pl.zeros(3), a, 1 } }):rows()[1].n == 3)
+      local rows = measure({ params = { a = { 1, 2 } }, margin = 1 }):rows()
+      assert(#rows == 2 and rows[2].params.a == 2 and rows[2].n == 1000)
+      refuses("give the kernel's scalar a", measure, {})
+      refuses("has no parameter flags", measure, { params = { flags = { "-O1" } } })
+      refuses("has no option check", measure, { args = { a = 1 }, check = true })
+
+      local help = require("parlab.help").text
+      assert(help(pl.kernels.axpy):find("^pl.kernels.axpy%(y, x, a, options%?%).*double y%[n%]"))
+
+      local g = pl.dag.new():task("a", { run = { kernel = "axpy", pl.zeros(3), a, 2 } })
+      g:task("b", { run = { kernel = "sum", pl.dag.result "a" } })
+      assert(g:run({ p = 2 }).results.b == 12)]]
+  end)
+
+  it("takes such a kernel from a C module, in workers too", function()
+    local dir <close> = support.folder()
+    local line = "cc -shared -fPIC -Icsrc/include $(pkg-config --cflags $LUA_PACKAGE) %s -lm -o %s"
+    assert.equal(0, support.shell(line:format("spec/host/kernels.c", dir "axpy.so")).code)
+    succeeds(([[
+      package.cpath = %q .. package.cpath
+      require "axpy"
+      local last = pl.parallel.map(2, function(factor)
+        require "axpy"
+        return pl.kernels.axpy(pl.zeros(3), a, factor)[3]
+      end, { p = 2 })
+      assert(last[1] == 3 and last[2] == 6)]]):format(dir.path .. "/?.so;"))
+  end)
+end)
+
+describe("the manual's host #unsanitized", function()
+  it("prints what the manual says", function()
+    local dir <close> = support.folder()
+    local source = dir("host.c", support.read("docs/embedding.md"):match("```c\n(.-)```"))
+    assert.matches("^32.0\naxpy: .*speedup", support.shell(compile("manual", source)).out)
+  end)
 end)
 
 describe("examples/host.c #unsanitized", function()

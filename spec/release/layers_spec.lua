@@ -158,7 +158,7 @@ describe("the C below the bindings #unsanitized", function()
       local may_know = levels[path:match("^[^/]*")] >= levels.lua
       assert.is_true(may_know or not source:find("#include <l[au][au]%l*%.h>"), path)
       for name in source:gmatch('"require"%);%s*lua_push%l+%(%a+, "parlab%.([%w_.]+)"') do
-        assert.is_truthy(in_c[name], path)
+        assert.is_truthy(in_c[name] or path == "include/parlab.h", path) -- which is the host's code
       end
     end
   end)

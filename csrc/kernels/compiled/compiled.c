@@ -27,7 +27,8 @@ static bool fits(const pl_grid *grid, const pl_binding *binding) {
             indices->end[0] <= binding->extent[0] && indices->end[1] <= binding->extent[1]);
 }
 
-static pl_status plan_compiled(const pl_job *job, pl_plan *plan, pl_error *error) {
+pl_status pl_plan_iterations(const pl_job *job, const double each[2], double seconds, pl_plan *plan,
+                             pl_error *error) {
     const pl_compiled *compiled = job->kernel->compiled;
     const pl_binding *binding = job->binding;
     int64_t rows = pl_index_count(&binding->indices, 0);
@@ -38,8 +39,6 @@ static pl_status plan_compiled(const pl_job *job, pl_plan *plan, pl_error *error
         all += bytes;
         written += compiled->parameters[i].is_written ? bytes : 0;
     }
-    double each[2] = {0, -1};
-    compiled->count(binding->arguments, binding->sizes, each);
     if (!(each[0] >= 0 && isfinite(each[0] + each[1])))
         return pl_fail(error, PL_INVALID, "flops and bytes must be finite, and at least 0");
     /* Where only the flops are known, each array is taken to be moved once. */
@@ -47,7 +46,7 @@ static pl_status plan_compiled(const pl_job *job, pl_plan *plan, pl_error *error
     *plan = (pl_plan){
         job->out != NULL ? *job->out : (parlab_array){.dtype = compiled->result_dtype},
         {each[0] * iterations, bytes, all > 0 ? bytes * written / all : 0},
-        iterations * seconds_of_iteration(compiled),
+        iterations * seconds,
     };
     const pl_grid *grid = job->options[PL_COMPILED_PARTITION].partition.grid;
     if (grid != NULL && !fits(grid, binding))
@@ -56,6 +55,13 @@ static pl_status plan_compiled(const pl_job *job, pl_plan *plan, pl_error *error
                        "over %" PRId64 "x%" PRId64,
                        grid->down.count, grid->across.count, rows, cols);
     return PL_OK;
+}
+
+static pl_status plan_compiled(const pl_job *job, pl_plan *plan, pl_error *error) {
+    const pl_compiled *compiled = job->kernel->compiled;
+    double each[2] = {0, -1};
+    compiled->count(job->binding->arguments, job->binding->sizes, each);
+    return pl_plan_iterations(job, each, seconds_of_iteration(compiled), plan, error);
 }
 
 pl_kernel pl_compiled_kernel(pl_compiled *compiled) {
@@ -69,11 +75,11 @@ pl_kernel pl_compiled_kernel(pl_compiled *compiled) {
                 [PL_COMPILED_RANGE] = {"range", PL_OPTION_OBJECT,
                                        .help = "what the indices run over"},
                 [PL_COMPILED_CHECK] = {"check", PL_OPTION_FLAG, "check every subscript, or none",
-                                       .fallback = {-1}},
+                                       .fallback = {-1}, .needs = PL_CHECKS},
                 [PL_COMPILED_PARTITION] = {"partition", PL_OPTION_PARTITION,
                                            "how the cells are dealt", .needs = PL_ON_THREADS},
             },
-        .traits = PL_HAS_LOOP,
+        .traits = PL_HAS_LOOP | PL_CHECKS,
         .variants = {{"compiled", pl_run_compiled, 0}, {"partitioned", pl_run_compiled, 0}},
         .compiled = compiled,
         .plan = plan_compiled,

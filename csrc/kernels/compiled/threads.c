@@ -24,12 +24,14 @@ typedef struct {
     alignas(PL_CACHE_LINE) pl_team team;
     atomic_bool has_ended, has_failed;
     bool has_loops;
-    pl_compiled_loop *loop;
+    pl_compiled_loop *loop; /* NULL where `run` stands for it */
     worker_state *workers;
     pl_indices indices;
     const int64_t *sizes; /* they follow the arguments that there are */
     pl_argument arguments[2 * PL_MOST_PARAMETERS];
     const pl_stop *stop;
+    pl_piece_runner *run;
+    void *context;
     pl_grid grid;
     int64_t origin[2]; /* the indices of the grid's first cell */
     pl_fault fault;    /* the first */
@@ -67,7 +69,10 @@ static void run_piece(execution *self, worker_state *worker, const pl_indices *p
     int64_t iterations = pl_index_count(piece, 0) * pl_index_count(piece, 1);
     bool is_timed = self->has_loops && 2 * iterations > worker->piece;
     double start = is_timed ? pl_clock() : 0;
-    run_loop(self, piece, &worker->result);
+    if (self->loop != NULL)
+        run_loop(self, piece, &worker->result);
+    else if (!self->run(self->context, (int)(worker - self->workers), piece, &worker->result))
+        self->has_ended = true;
     worker->since_look += iterations;
     if (worker->since_look >= worker->piece) {
         worker->since_look = 0;
@@ -161,44 +166,55 @@ static bool has_dense_rows(const pl_compiled *compiled, const pl_binding *bindin
     return true;
 }
 
-static void start_execution(const pl_job *job, int level, execution *self) {
+/* `self` has only its loop, or what stands for that. */
+static pl_status execute(pl_job *job, execution *self, pl_error *error) {
     const pl_compiled *compiled = job->kernel->compiled;
     const pl_binding *binding = job->binding;
+    int p = job->team->p;
+    pl_status status = pl_workspace_reserve(job->workspace, 1.0 * p * sizeof(worker_state), error);
+    if (status != PL_OK)
+        return status;
     self->team = *job->team;
     self->team.stop = (pl_stop){should_stop, self};
     self->stop = &job->team->stop;
     atomic_init(&self->has_ended, pl_stop_requested(self->stop));
     atomic_init(&self->has_failed, false);
     self->has_loops = compiled->has_loops;
-    self->loop = compiled->loops[has_dense_rows(compiled, binding) ? level : PL_CHECK_ALL];
     self->workers = job->workspace->data;
     self->indices = binding->indices;
     size_t count = (size_t)compiled->parameter_count;
     memcpy(self->arguments, binding->arguments, count * sizeof(pl_argument));
     self->sizes = memcpy(self->arguments + count, binding->sizes,
                          (size_t)compiled->size_count * sizeof(int64_t));
+    job->result = pl_empty_result(compiled);
+    for (int worker = 0; worker < p; worker++)
+        self->workers[worker] =
+            (worker_state){job->result, compiled->has_loops ? 1 : PLAIN_PIECE, 0};
+
+    status = deal(self, job->options[PL_COMPILED_PARTITION], error);
+    if (self->has_failed)
+        return pl_fail_at(&self->fault, error);
+    for (int worker = 0; worker < p; worker++)
+        job->result = pl_join_results(compiled, job->result, self->workers[worker].result);
+    return status;
 }
 
 pl_status pl_run_compiled(pl_job *job, pl_error *error) {
     const pl_compiled *compiled = job->kernel->compiled;
-    int p = job->team->p;
-    pl_status status = pl_workspace_reserve(job->workspace, 1.0 * p * sizeof(worker_state), error);
-    if (status != PL_OK)
-        return status;
     pl_checks checks = pl_choose_checks(job);
     execution self;
-    start_execution(job, checks.level, &self);
-    job->result = pl_empty_result(compiled);
-    for (int worker = 0; worker < p; worker++)
-        self.workers[worker] =
-            (worker_state){job->result, compiled->has_loops ? 1 : PLAIN_PIECE, 0};
-
-    status = deal(&self, job->options[PL_COMPILED_PARTITION], error);
-    if (self.has_failed)
-        return pl_fail_at(&self.fault, error);
+    self.loop =
+        compiled->loops[has_dense_rows(compiled, job->binding) ? checks.level : PL_CHECK_ALL];
+    pl_status status = execute(job, &self, error);
     if (status == PL_OK)
         pl_note_passed(job, checks);
-    for (int worker = 0; worker < p; worker++)
-        job->result = pl_join_results(compiled, job->result, self.workers[worker].result);
     return status;
+}
+
+pl_status pl_run_pieces(pl_job *job, pl_piece_runner *run, void *context, pl_error *error) {
+    execution self;
+    self.loop = NULL;
+    self.run = run;
+    self.context = context;
+    return execute(job, &self, error);
 }

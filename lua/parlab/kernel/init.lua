@@ -15,11 +15,25 @@ kernel.DTYPES = { "f64", "f32", "i64", "i32", "u8" }
 
 local descriptions = {} ---@type parlab.KernelDescription[]
 
+---@param description parlab.KernelDescription of a host's kernel that has `args`
+local function add_parameters(description)
+  local read = require "parlab.kernel.host_args"(description.args)
+  require("parlab.kernel.compiled.signature").describe(read, description)
+  for _, parameter in ipairs(read.parameters) do
+    if parameter.rank > description.rank then -- nothing tells how an iteration's work grows
+      description.work_exponent = 0
+    end
+  end
+end
+
 ---@param backend? parlab.Backend default: threads, which have them all
 ---@return parlab.KernelDescription[]
 function kernel.list(backend)
   repeat -- a host may add kernels at any time
     local added = trials.describe(#descriptions + 1)
+    if added and added.args then
+      add_parameters(added)
+    end
     descriptions[#descriptions + 1] = added
   until not added
   return tables.filter(descriptions, function(description)
@@ -44,7 +58,9 @@ local function describe(fn, name)
   for i, description in ipairs(kernel.list()) do
     names[i], by_name[description.name] = description.name, description
   end
-  return by_name[check.choice(fn, "kernel", name, names)]
+  local description = by_name[check.choice(fn, "kernel", name, names)]
+  -- A study changes the description of a kernel with parameters, to suit its `args`.
+  return description.parameters and tables.update({}, description) or description
 end
 
 ---@param fn string
@@ -81,13 +97,15 @@ function kernel.study_options(...)
   local list, by_name = {}, {}
   for _, backend in ipairs { ... } do
     for _, description in ipairs(kernel.list(backend)) do
-      for _, option in ipairs(description.options[backend]) do
+      -- The further options of a kernel with parameters are in COMPILED_OPTIONS.
+      for _, option in ipairs(description.parameters and {} or description.options[backend]) do
         local known, help = by_name[option.name], option.help
         if option.choices then
           help = ("%s: %s"):format(help, text.list(option.choices, "or"))
         end
         if not known and not SET_BY_STUDIES[option.name] then
           by_name[option.name] = { option.name, TYPES[option.type] or TYPES.name, help }
+          by_name[option.name].values = option.choices
           table.insert(list, by_name[option.name])
         elseif known and not known[3]:find(help, 1, true) then
           known[3] = ("%s, or %s"):format(known[3], help)
@@ -148,7 +166,7 @@ end
 ---@param given any
 ---@return parlab.Dtype? dtype of its inputs; nil if it takes no array
 function kernel.dtype(fn, description, given)
-  if description.inputs[1] and not description.definition then
+  if description.inputs[1] and not description.parameters then
     return check.choice(fn, "dtype", given or description.dtype, kernel.DTYPES)
   elseif given ~= nil then
     check.fail(fn, ("the kernel %s has no option dtype"):format(description.name))

@@ -27,7 +27,7 @@ local function option_names(description, backend)
   local names = tables.filter(tables.pluck(description.options[backend], "name"), function(name)
     return is_studied[name] and name ~= "device"
   end)
-  if description.inputs[1] and not description.definition then
+  if description.inputs[1] and not description.parameters then
     table.insert(names, "dtype")
   end
   return names
@@ -40,7 +40,7 @@ end
 ---@return fun(dtype: any): parlab.KernelTimer
 ---@return string[] names of the parameters that the timer takes beside options
 local function timers(fn, description, options)
-  if description.definition then
+  if description.parameters then
     kernel.dtype(fn, description, options.dtype)
     local timer = require("parlab.kernel.compiled.timer")(fn, description, options)
     return function()

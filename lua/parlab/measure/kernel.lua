@@ -79,7 +79,7 @@ end
 ---@return string
 local function fastest_variant(timer, n, settings, timeout)
   local first, second = table.unpack(timer.description.variants)
-  if not second or timer.description.definition then
+  if not second or timer.description.parameters then
     return first
   end
   local rivals, best, fastest = { first, second }, timeout or math.huge, first
@@ -119,7 +119,7 @@ function measured.workload(fn, options)
     options = { "backend" },
     complete = function(call)
       call.settings = tables.update(check_settings(fn, description, call.options), call.rest)
-      if options.params and not description.definition then
+      if options.params and not description.parameters then
         call.timer:run(1, {}, call.settings, { p = 1 }) -- it refuses options that clash
       end
     end,

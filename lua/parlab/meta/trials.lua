@@ -21,8 +21,9 @@
 ---@field rank integer of its inputs
 ---@field work_exponent integer the work grows with this power of n
 ---@field default_n? integer
----@field definition? parlab.KernelDefinition of one from pl.kernel, as are the next four
----@field parameters? parlab.Parameter[]
+---@field definition? parlab.KernelDefinition of one from pl.kernel
+---@field args? string of a host's parlab_kernel
+---@field parameters? parlab.Parameter[] of either, as are the next three
 ---@field sizes? string[]
 ---@field has_arrays? boolean
 ---@field source_hash? string in a study, of all that decides what it does

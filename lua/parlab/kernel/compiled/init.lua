@@ -7,6 +7,7 @@ local fields = require "parlab.base.fields"
 local object = require "parlab.base.object"
 local options = require "parlab.base.options"
 local process = require "parlab.base.process"
+local signature = require "parlab.kernel.compiled.signature"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
@@ -218,16 +219,12 @@ function compiled.describe(fn, self)
   local definition = kind.check(fn, "kernel", self)
   local description = core.trials.describe(self.handle) --[[@as parlab.KernelDescription]]
   local program = require "parlab.kernel.compiled.program"(fn, definition)
-  description.definition, description.sizes = definition, program.sizes
-  description.parameters = program.parameters
-  description.inputs = tables.pluck(program.parameters, "name")
-  local dtypes, has_matrix = {}, program.index_count == 2
-  for _, parameter in ipairs(program.parameters) do
-    dtypes[parameter.dtype] = dtypes[parameter.dtype] or parameter.rank > 0 or nil
-    has_matrix = has_matrix or parameter.rank == 2
-  end
-  description.has_arrays = next(dtypes) ~= nil
-  description.dtype = dtypes.f32 and not dtypes.f64 and "f32" or "f64"
+  description.definition = definition
+  signature.describe(program, description)
+  local has_matrix = program.index_count == 2
+    or tables.find(program.parameters, function(parameter)
+      return parameter.rank == 2
+    end)
   if program.has_loops then -- nothing tells how its work grows
     description.work_exponent = 0
   else

@@ -1,5 +1,6 @@
 -- The option `args` of pl.kernel: a list of C parameters, whose brackets name the arrays' sizes.
 local core = require "parlab.core"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local check = core.check
@@ -169,6 +170,20 @@ function signature.read(fn, args, constants)
     end
   end
   return { parameters = parameters, by_name = by_name, sizes = sizes }
+end
+
+---Adds to a kernel's description what its parameters tell.
+---@param read parlab.Signature
+---@param description parlab.KernelDescription
+function signature.describe(read, description)
+  description.parameters, description.sizes = read.parameters, read.sizes
+  description.inputs = tables.pluck(read.parameters, "name")
+  local dtypes = {}
+  for _, parameter in ipairs(read.parameters) do
+    dtypes[parameter.dtype] = dtypes[parameter.dtype] or parameter.rank > 0 or nil
+  end
+  description.has_arrays = next(dtypes) ~= nil
+  description.dtype = dtypes.f32 and not dtypes.f64 and "f32" or "f64"
 end
 
 return signature

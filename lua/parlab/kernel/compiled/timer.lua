@@ -1,6 +1,6 @@
--- Timed runs of a kernel from pl.kernel, as kernel/timer.lua has them for the others. Beside the
--- options of a call, a run's settings may have the kernel's constants, scalars and sizes, and
--- `flags`. Whatever those need is compiled and made outside the timing.
+-- Timed runs of a kernel with parameters, as kernel/timer.lua has them for the others. Beside the
+-- options of a call, a run's settings may have its scalars and sizes, and for one from pl.kernel
+-- its constants and `flags`. Whatever those need is compiled and made outside the timing.
 local compiled = require "parlab.kernel.compiled"
 local core = require "parlab.core"
 local inputs = require "parlab.kernel.compiled.inputs"
@@ -40,7 +40,10 @@ end
 ---@return parlab.KernelDescription?
 ---@return string? message why it does not compile
 function Timer:variant(params)
-  local definition, constants = self.description.definition, {} ---@cast definition -?
+  local definition, constants = self.description.definition, {}
+  if not definition then
+    return self.description
+  end
   for name in pairs(definition.constants) do
     constants[name] = params[name]
   end
@@ -124,8 +127,10 @@ function Timer:param_names()
   local scalars = tables.filter(description.parameters, function(parameter)
     return parameter.rank == 0
   end)
-  local names = tables.join({ "flags" }, tables.keys(description.definition.constants))
-  tables.append(names, tables.join(tables.pluck(scalars, "name"), description.sizes))
+  local names = tables.join(tables.pluck(scalars, "name"), description.sizes)
+  if description.definition then
+    names = tables.join({ "flags" }, tables.keys(description.definition.constants), names)
+  end
   return not takes_params(self.args) and tables.distinct(names) or nil
 end
 
@@ -146,7 +151,8 @@ return function(fn, description, options)
       description.default_n, description.work_exponent = size, 0
     end
   end
-  local facts = tables.spell_out({ description.definition, args, options.range }, 4)
+  local source = description.definition or description.args
+  local facts = tables.spell_out({ source, args, options.range }, 4)
   description.source_hash = ("%016x"):format(core.compiled.hash(facts))
   local self = { fn = fn, description = description, args = args, returned = {}, made = {} }
   self.variants = { [tables.spell_out({ {}, {} }, 2)] = description }
