@@ -86,6 +86,26 @@ static unsigned char complete(EditLine *lines, int key) {
     return outcome;
 }
 
+/* With the cursor inside a chunk of several lines, Up and Down move among those. libedit lets a
+ * function run one of its own only by way of a key. */
+static unsigned char move_vertically(EditLine *lines, int key) {
+    const LineInfo *line = el_line(lines);
+    bool is_up = key == 'A';
+    const char *first = is_up ? line->buffer : line->cursor;
+    const char *end = is_up ? line->cursor : line->lastchar;
+    bool stays = line->cursor < line->lastchar && memchr(first, '\n', (size_t)(end - first));
+    if (stays)
+        el_push(lines, is_up ? "\x18p" : "\x18n");
+    else
+        el_push(lines, is_up ? "\x18P" : "\x18N");
+    return CC_NORM;
+}
+
+static unsigned char break_line(EditLine *lines, int key) {
+    (void)key;
+    return el_insertstr(lines, "\n") == 0 ? CC_REFRESH : CC_ERROR;
+}
+
 static editor *check_open(lua_State *L) {
     editor *self = luaL_checkudata(L, SELF, METATABLE);
     luaL_argcheck(L, self->lines != NULL, SELF, "the editor is closed");
@@ -101,21 +121,25 @@ static int read_line(lua_State *L) {
     int count = 0;
     const char *line = el_gets(self->lines, &count);
     if (line != NULL && count > 0) {
-        lua_pushlstring(L, line, strcspn(line, "\n"));
+        size_t length = strlen(line);
+        lua_pushlstring(L, line, length - (length > 0 && line[length - 1] == '\n'));
         return 1;
     }
     lua_pushboolean(L, false);
     return interrupted ? 1 : 0;
 }
 
-/* Appending lets sessions run side by side. A history that cannot be written stops nobody. */
 static int remember(lua_State *L) {
     editor *self = check_open(L);
-    const char *line = luaL_checkstring(L, 2);
-    const char *path = luaL_optstring(L, 3, NULL);
     HistEvent event;
-    history(self->history, &event, H_ENTER, line);
-    int file = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
+    history(self->history, &event, H_ENTER, luaL_checkstring(L, 2));
+    return 0;
+}
+
+/* Appending lets sessions run side by side. A history that cannot be written stops nobody. */
+static int append_line(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1), *line = luaL_checkstring(L, 2);
+    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (file >= 0) {
         dprintf(file, "%s\n", line);
         close(file);
@@ -145,7 +169,19 @@ static void configure(editor *self) {
     el_set(self->lines, EL_SIGNAL, 1);
     el_set(self->lines, EL_EDITOR, "emacs");
     el_set(self->lines, EL_ADDFN, "complete", "Complete a name", complete);
+    el_set(self->lines, EL_ADDFN, "move-vertically", "Go up or down", move_vertically);
+    el_set(self->lines, EL_ADDFN, "break-line", "Insert a line break", break_line);
     static const char *const keys[][2] = {
+        {"\\e[A", "move-vertically"},
+        {"\\e[B", "move-vertically"},
+        {"\\eOA", "move-vertically"},
+        {"\\eOB", "move-vertically"},
+        {"^Xp", "ed-prev-line"},
+        {"^Xn", "ed-next-line"},
+        {"^XP", "ed-prev-history"},
+        {"^XN", "ed-next-history"},
+        {"\\e^J", "break-line"},
+        {"\\e^M", "break-line"},
         {"^I", "complete"},
         {"^R", "em-inc-search-prev"},
         {"^W", "ed-delete-prev-word"},
@@ -180,8 +216,10 @@ int luaopen_parlab_editor(lua_State *L) {
         {"read", read_line},    {"remember", remember}, {"close", close_editor},
         {"__gc", close_editor}, {NULL, NULL},
     };
-    static const luaL_Reg functions[] = {
-        {"open", open_editor}, {"xpcall", call_interruptibly}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"open", open_editor},
+                                         {"append_line", append_line},
+                                         {"xpcall", call_interruptibly},
+                                         {NULL, NULL}};
     luaL_newmetatable(L, METATABLE);
     luaL_setfuncs(L, methods, 0);
     lua_pushvalue(L, -1);

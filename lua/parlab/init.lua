@@ -251,12 +251,14 @@ function pl.load_machine(path)
 end
 
 ---Prints the signature, the meaning and an example of a function, or describes a module or an
----object. Without a subject it lists the library.
+---object. Without a subject it lists the library. Other words are searched for, in the library and
+---in the manual.
 ---```lua
 ---pl.help(pl.laws.amdahl)
 ---pl.help "study:predict"
+---pl.help "false sharing"
 ---```
----@param ... any a function, a module or an object; or its name, or a word to search for
+---@param ... any a function, a module or an object; its name; a part of the manual; or words
 function pl.help(...)
   print(require("parlab.help").text(...))
 end

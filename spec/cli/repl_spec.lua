@@ -1,6 +1,7 @@
 local complete = require "parlab.repl.complete"
 local pl = require "parlab"
 local support = require "spec.support"
+local terminal = require "spec.support.terminal"
 
 local function piped(input)
   return support.shell(
@@ -51,10 +52,57 @@ a, b, c, _G.b
     )
     assert.not_matches("%.lua", run.err)
   end)
+
+  it("keeps the last result in _, past statements, nil and errors", function()
+    local run = piped "1 + 2\n_ * 2\nlocal _, b = 0, 1\n7, 8\nx = 1\nnil\nerror()\n_\n"
+    assert.equal("3\n6\n7\t8\nnil\n7\n", run.out)
+  end)
+
+  it("takes help with or without brackets and quotes", function()
+    local help = require("parlab.help").text
+    local run = piped [[
+help
+help(pl.laws.cost)
+help pl.laws.cost
+help false sharing
+local a = pl.zeros(1)
+help a
+]]
+    local cost = help(pl.laws.cost)
+    local pages = { help(), cost, cost, help "false sharing", help(pl.zeros(1)), "" }
+    assert.equal(table.concat(pages, "\n"), run.out .. run.err)
+  end)
+
+  it("leaves at exit, unless that is the user's variable", function()
+    assert.same({ out = "1\n", err = "", code = 0 }, piped "1\nexit\n2\n")
+    assert.same({ out = "", err = "", code = 3 }, piped "if true then quit(3) end\n2\n")
+    assert.equal(1, piped("error()\nexit\n").code)
+    assert.equal("4\n5\n", piped("exit = 4\nexit\nlocal help = 5\nhelp\n").out)
+  end)
+
+  it("suggests the name that was meant, and none for a plain nil or another error", function()
+    local run = piped [[
+pl.laws.amdhal
+pl.laws.amdhal(0.1, 4)
+pl.amdahl(0.1, 4)
+local study = pl.study { p = { 1 }, time = { 1 } }
+study:perdict(4)
+pritn(1)
+]]
+    local meant = {}
+    for name in run.err:gmatch("did you mean (%S+)%?") do
+      table.insert(meant, name)
+    end
+    local amdahl = "pl.laws.amdahl"
+    assert.same({ amdahl, amdahl, amdahl, "study:predict", "print" }, meant)
+    run = piped "nothing_like_it\nprint(prin, nil + 1)\nerror 'pl.laws.amdhal'\n"
+    assert.not_matches("did you mean", run.err)
+  end)
 end)
 
 describe("Tab", function()
   local locals = { pl = pl, study = pl.study { p = { 1 }, time = { 1 } }, a = pl.zeros(1) }
+  locals.setmetatable, locals.help = setmetatable, pl.help
 
   it("completes variables, fields and methods", function()
     for line, insertion in pairs {
@@ -71,46 +119,48 @@ describe("Tab", function()
     end
   end)
 
+  it("completes options and their choices, also over several lines", function()
+    for code, insertion in pairs {
+      ["pl.measure { ker"] = "nel = ",
+      ['pl.measure({ name = "}", -- {\n  p = { 1, 2 },\n  warm'] = "up = ",
+      ["pl.measure { warmup = 1, warm"] = "",
+      ["pl.measure { p = stu"] = "dy",
+      ['pl.measure { kernel = "matm'] = 'ul"',
+      ["pl.measure { schedule = 'dy"] = "namic'",
+      ['pl.kernels.blur(a, { boundary = "w'] = 'rap"',
+      ["pl.kernels.blur({ bound"] = "",
+      ['pl.zeros(4, "u'] = '8"',
+      ["study:plan { dead"] = "line = ",
+      ["pl.dag.new():schedule { algo"] = "rithm = ",
+      ["pl.dag.new():sched"] = "ule",
+      ["unknown():setmeta"] = "",
+      ["-- setmeta"] = "",
+      ['help "pl.laws.gus'] = 'tafson"',
+      ["help tutor"] = "ial.md",
+    } do
+      assert.equal(insertion, complete(locals, code), code)
+    end
+  end)
+
+  it("completes paths", function()
+    local dir <close> = support.folder()
+    require("lfs").mkdir(dir "my runs")
+    for _, name in ipairs { 'my runs/a "b".csv', "é1", "è2" } do
+      dir(name, "")
+    end
+    local start = 'pl.load("' .. dir.path
+    assert.equal(" runs/", complete(locals, start .. "/my"))
+    assert.equal('a \\"b\\".csv"', complete(locals, start .. "/my runs/"))
+    assert.same({ "", "my runs/ è2 é1" }, { complete(locals, start .. "/") })
+    assert.equal("", complete(locals, start .. "/none/"))
+  end)
+
   it("lists the choices", function()
     assert.same({ "", "usl usl_peak" }, { complete(locals, "pl.laws.usl") })
   end)
 end)
 
 describe("parlab repl in a terminal #unsanitized", function()
-  --- Starts a command in a tmux server of its own, which ends with the returned value.
-  local function terminal(dir, command)
-    local function tmux(...)
-      local words = { "tmux", "-u", "-f", "/dev/null", "-S", dir "socket", ... }
-      for i, word in ipairs(words) do
-        words[i] = support.quote(word)
-      end
-      return support.shell(table.concat(words, " ")).out
-    end
-    tmux(
-      "new",
-      "-d",
-      "-x",
-      "100",
-      "-y",
-      "60",
-      ("export HOME=%s; unset PARLAB_HISTORY; %s; sleep 300"):format(dir.path, command)
-    )
-    --- Types the keys, and waits until the screen ends as expected.
-    return setmetatable({}, {
-      __call = function(_, keys, ending)
-        tmux("send-keys", table.unpack(keys))
-        local deadline, screen = pl.clock() + 30
-        repeat
-          screen = tmux("capture-pane", "-p"):gsub("%s+$", "")
-          assert(pl.clock() < deadline, ("expected %q at the end of:\n%s"):format(ending, screen))
-        until screen:sub(-#ending) == ending
-      end,
-      __close = function()
-        tmux("kill-server")
-      end,
-    })
-  end
-
   local REPL = "trap : INT; " .. support.parlab_command("repl") .. "; echo status $?"
 
   it("edits, completes, and remembers across sessions", function()
@@ -122,10 +172,24 @@ describe("parlab repl in a terminal #unsanitized", function()
     press({ "#'é'", "Enter" }, "\n2\n>")
     press(
       { "C-d" },
-      "status 0\nparlab " .. pl.version .. ". pl.help() explains, and Ctrl-D leaves.\n>"
+      "status 0\nparlab " .. pl.version .. ". Tab completes, help explains, and exit leaves.\n>"
     )
     press({ "Up", "Up", "Enter" }, "> 2 * pl.laws.gustafson(0.25, 5)\n8.0\n>")
     support.contains("#'é'\n", support.read(dir ".parlab_history"))
+  end)
+
+  it("recalls a function of several lines whole, and edits inside it", function()
+    local dir <close> = support.folder()
+    local press <close> = terminal(dir, REPL .. "; " .. REPL)
+    press({}, "leaves.\n>")
+    press({ "function f()", "Enter" }, "\n>>")
+    press({ "return 1 -- one", "Enter" }, "one\n>>")
+    press({ "end ", "Enter" }, "end\n>")
+    press({ "exit", "Enter" }, "leaves.\n>")
+    press({ "Up", "Up" }, "> function f()\nreturn 1 -- one\nend")
+    press({ "Left", "Left", "Left", "Up", "do return 2 end " }, "end return 1 -- one\nend")
+    press({ "Enter" }, "\n>")
+    press({ "f()", "Enter" }, "> f()\n2\n>")
   end)
 
   it("outlives Ctrl-C at the prompt, in a loop and in a kernel", function()

@@ -70,7 +70,36 @@ Example
   end)
 
   it("searches the meanings", function()
-    assert.matches("^Nothing has that name.*pl%.laws%.karp_flatt ", help "serial fraction")
+    assert.matches("^Nothing has that name.*pl%.laws%.karp_flatt\n", help "serial fraction")
+  end)
+
+  it("searches the options and the manual, and shows what it names", function()
+    assert.matches('In the library\n.*backend: [^\n]*openmp', help "openmp")
+    support.contains("Work-group", help "opencl.md#cudas-terms")
+    support.contains("opencl.md#cudas-terms", help "cuda")
+    local found = help "False Sharing"
+    assert.matches("In the manual\n.*tracing%.md#", found)
+    assert.not_matches("pl%.parallel%.share", found)
+    local section = help(found:match('To read one: pl.help "(.-)"'))
+    assert.matches("false[%s_]+sharing", section:lower())
+    assert.matches("\n  prompt%.md +The prompt\n", help "manual")
+    assert.matches("^The prompt.*\nSections\n.*prompt%.md#help\n", help "prompt")
+  end)
+
+  it("reads the manual's Markdown", function()
+    local sections = require("parlab.help.manual").parse(
+      "a.md",
+      "# A\n\nSee [b](b.md#c),\n**now**:\n- one\n  more\n- two\n\n## It's `b`\n"
+        .. "```sh\n# no title\n\nx\n```\n| K | V |\n|---|---|\n| a \\| b | c |"
+    )
+    assert.same({
+      { kind = "paragraph", text = "See b, now:" },
+      { kind = "item", text = "one more" },
+      { kind = "item", text = "two" },
+    }, sections[1].blocks)
+    assert.same({ 2, "A", "a.md#its-b" }, { #sections, sections[1].title, sections[2].name })
+    assert.equal("# no title\n\nx", sections[2].blocks[1].text)
+    assert.same({ "a | b", "c" }, sections[2].blocks[2].cells)
   end)
 
   it("suggests the nearest name, and refuses what is not parlab's", function()

@@ -11,6 +11,7 @@ local options = {}
 ---@field check? parlab.Checker without one, the option's user checks it
 ---@field argument? string what a flag's help calls the value; without one, the flag takes none
 ---@field syntax? string how a flag's word is read: a key of the converters in cli/flags.lua
+---@field values? string[] that completion offers
 
 ---@class parlab.Option
 ---@field [1] string its name
@@ -18,6 +19,7 @@ local options = {}
 ---@field [3] string its help, as a phrase in which @name stands for another option
 ---@field default? any
 ---@field argument? string|false in place of its type's; false if the option has no flag
+---@field values? string[] in place of its type's
 ---@field repeats? boolean its flag may be given several times, and gives a list
 
 ---@param domain string
@@ -68,6 +70,7 @@ local function one_of(choices)
   return {
     annotation = '"' .. table.concat(choices, '"|"') .. '"',
     argument = "NAME",
+    values = choices,
     check = function(fn, name, value)
       return check.choice(fn, name, value, choices)
     end,

@@ -12,7 +12,8 @@ function repl.declare(command)
     :summary("Start a Lua prompt with pl loaded.")
     :description(
       "Starts a Lua prompt with line editing, history and the library loaded as pl. Tab "
-        .. "completes, Ctrl-C stops what is running, and Ctrl-D leaves."
+        .. "completes, `help` explains, _ is the last result, Ctrl-C stops what is running, and "
+        .. "`exit` or Ctrl-D leaves."
     )
     :epilog("The history is kept in ~/.parlab_history, or in the file that PARLAB_HISTORY names.")
 end
@@ -37,14 +38,18 @@ end
 function repl.run()
   local loop, session = require "parlab.repl", require("parlab.repl.session").new()
   rawset(_G, "pl", pl) -- for the files that the user runs
+  for name, word in pairs(require("parlab.repl.words").GLOBALS) do
+    rawset(_G, name, word)
+  end
   if not core.machine.is_terminal(io.stdin) then
     return loop(PLAIN_LINES, session) and 0 or 1
   end
-  console.print(("parlab %s. pl.help() explains, and Ctrl-D leaves."):format(pl.version))
   if not pcall(require, "parlab.editor") then
     console.warn("built without libedit, so this is the interpreter's prompt, which Ctrl-C ends")
+    console.print(("parlab %s. pl.help() explains, and Ctrl-D leaves."):format(pl.version))
     return run_interpreter()
   end
+  console.print(("parlab %s. Tab completes, help explains, and exit leaves."):format(pl.version))
   local lines <close> = require("parlab.repl.terminal")(session)
   loop(lines, session)
 end

@@ -25,39 +25,53 @@ local function is_method(value, class, method)
   return live.methods(debug.getregistry()["parlab." .. class.name])[key] == value
 end
 
+---@param name string
+---@param type string
+---@param about? string
+---@return parlab.DocValue
+local function value_of(name, type, about)
+  return { name = name, type = type, about = about or "" }
+end
+
 ---A kernel that the host added has no doc comment, so they all share these words.
----@param key string
+---@param kernel parlab.KernelDescription
 ---@return parlab.Page
-local function workload_page(key)
+local function workload_page(kernel)
+  local prose, params = "It runs n iterations on p workers.", { value_of("n", "integer") }
+  local result = value_of("sum", "number?", "of what the iterations give")
+  if kernel.parameters then
+    prose = ("It takes %s. The options margin, range and partition are as for pl.kernel."):format(
+      kernel.args
+    )
+    params = tables.map(kernel.parameters, function(parameter)
+      return value_of(parameter.name, parameter.rank > 0 and "parlab.Array" or "number")
+    end)
+    result = value_of("result", "any", "its reduction, or else the first array that it writes")
+  end
+  table.insert(params, value_of("options?", "parlab.LoopKernelOptions"))
   return {
-    name = "pl.kernels." .. key,
-    prose = "A workload of the host program. It runs n iterations on p workers.",
+    name = "pl.kernels." .. kernel.name,
+    prose = "A workload of the host program. " .. prose,
     doc = {
-      key = key,
-      params = {
-        { name = "n", type = "integer", about = "" },
-        { name = "options?", type = "parlab.LoopKernelOptions", about = "" },
-      },
-      returns = {
-        { name = "sum", type = "number?", about = "of what the iterations give" },
-        { name = "message", type = "string?", about = "why it failed" },
-      },
+      key = kernel.name,
+      params = params,
+      returns = { result, value_of("message", "string?", "why it failed") },
     },
   }
 end
 
----@param accepts fun(page: parlab.Page): any
+---All pages, with those of the host's kernels.
 ---@return parlab.Page[]
-local function pages_where(accepts)
+function find.all()
   local pages = tables.join(index.get().all)
   local is_documented = tables.set(tables.pluck(pages, "name"))
   for _, kernel in ipairs(require("parlab.kernel").list()) do
-    local page = workload_page(kernel.name)
+    local page = workload_page(kernel)
     if not is_documented[page.name] then
       table.insert(pages, page)
     end
   end
-  return tables.filter(pages, accepts)
+  return pages
 end
 
 ---The page of a module, a function, a method or an object.
@@ -79,9 +93,9 @@ function find.value(value)
       end
     end
   end
-  for key, kernel in pairs(core.kernels) do
-    if rawequal(kernel, value) then
-      return workload_page(key)
+  for _, kernel in ipairs(require("parlab.kernel").list()) do
+    if rawequal(core.kernels[kernel.name], value) then
+      return workload_page(kernel)
     end
   end
 end
@@ -97,18 +111,9 @@ end
 ---@return parlab.Page[]
 function find.name(name)
   local ending = "." .. plain(name)
-  return pages_where(function(page)
+  return tables.filter(find.all(), function(page)
     return ("." .. plain(page.name)):sub(-#ending) == ending
       or page.class and plain(page.class) == plain(name)
-  end)
-end
-
----The pages that have these words in their name or their meaning.
----@param words string
----@return parlab.Page[]
-function find.words(words)
-  return pages_where(function(page)
-    return plain(page.name .. " " .. page.prose):find(plain(words), 1, true)
   end)
 end
 

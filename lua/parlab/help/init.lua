@@ -1,6 +1,8 @@
 -- pl.help.
 local check = require("parlab.core").check
 local find = require "parlab.help.find"
+local manual = require "parlab.help.manual"
+local search = require "parlab.help.search"
 local terminal = require "parlab.help.terminal"
 local text = require "parlab.base.text"
 
@@ -33,9 +35,15 @@ local function by_name(name)
   if pages[1] then
     return terminal.list("Several things have that name:", pages)
   end
-  pages = find.words(name)
-  return pages[1] and terminal.list("Nothing has that name, but these mention it:", pages)
-    or refuse(name)
+  local section = manual.find(name)
+  if section or name == "manual" then
+    return section and terminal.manual_section(section) or terminal.manual_contents()
+  end
+  local in_api, in_manual = search.pages(name, find.all()), search.manual(name)
+  if #in_manual == 1 and #in_api == 0 then
+    return terminal.manual_section(assert(manual.find(in_manual[1].name)))
+  end
+  return (in_api[1] or in_manual[1]) and terminal.hits(in_api, in_manual) or refuse(name)
 end
 
 ---What pl.help prints.

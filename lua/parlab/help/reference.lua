@@ -1,4 +1,5 @@
 -- The API reference as Markdown. `make reference` writes it to docs/reference.md.
+local anchor = require("parlab.help.manual").anchor
 local index = require "parlab.help.index"
 
 local OPENING = [[
@@ -7,13 +8,6 @@ local OPENING = [[
 `make reference` writes this page from the doc comments in `lua/parlab`, which are also what
 [`pl.help`](prompt.md#help) and editors show. A `?` marks what may be absent or `nil`. The examples
 have the module `parlab` as `pl`.]]
-
----The anchor of a heading, by GitHub's rule.
----@param heading string
----@return string
-local function anchor(heading)
-  return "#" .. heading:lower():gsub("[^%w_ -]", ""):gsub(" ", "-")
-end
 
 ---@param page parlab.Page
 ---@return string

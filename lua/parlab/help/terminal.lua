@@ -1,11 +1,12 @@
 -- Pages of help as text, 80 columns wide.
 local index = require "parlab.help.index"
+local manual = require "parlab.help.manual"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local terminal = {}
 
-local COLUMNS, INDENT, WIDEST_TYPE = 80, "  ", 18
+local COLUMNS, INDENT, WIDEST_TYPE, MOST_HITS = 80, "  ", 18, 5
 
 ---@param type string
 ---@return string
@@ -141,7 +142,8 @@ local function contents()
   return join {
     section("Modules", summaries(modules)),
     section("Objects", { text.wrap(table.concat(objects, ", "), INDENT) }),
-    'For more: pl.help(pl.laws), pl.help(pl.measure), pl.help "study", pl.help "span"',
+    'For more: pl.help(pl.laws), pl.help "study", pl.help "manual", or any words to\n'
+      .. 'search for, as in pl.help "false sharing"',
   }
 end
 
@@ -166,6 +168,91 @@ end
 ---@return string
 function terminal.list(heading, pages)
   return section(heading, summaries(pages))
+end
+
+---@param heading string
+---@param hits parlab.SearchHit[]
+---@return string
+local function list_hits(heading, hits)
+  local lines = {}
+  for i = 1, math.min(#hits, MOST_HITS) do
+    table.insert(lines, INDENT .. hits[i].name)
+    lines[#lines + 1] = hits[i].excerpt ~= "" and text.wrap(hits[i].excerpt, INDENT:rep(3)) or nil
+  end
+  if #hits > MOST_HITS then
+    local others = tables.pluck(table.move(hits, MOST_HITS + 1, #hits, 1, {}), "name")
+    table.insert(lines, text.wrap("Also " .. text.list_some(others, MOST_HITS, tostring), INDENT))
+  end
+  return section(heading, lines)
+end
+
+---@param in_api parlab.SearchHit[]
+---@param in_manual parlab.SearchHit[]
+---@return string
+function terminal.hits(in_api, in_manual)
+  return join {
+    "Nothing has that name, but these mention it.",
+    list_hits("In the library", in_api),
+    list_hits("In the manual", in_manual),
+    ('To read one: pl.help "%s"'):format((in_manual[1] or in_api[1]).name),
+  }
+end
+
+---A table is too wide for a terminal, so each row is its first cell with the others below it.
+---@param row parlab.ManualBlock
+---@return string
+local function describe_row(row)
+  local lines = { text.wrap(row.cells[1], INDENT) }
+  for i = 2, #row.cells do
+    local label = #row.cells > 2 and (row.headings[i] or "") .. ": " or ""
+    if row.cells[i] ~= "" then
+      table.insert(lines, text.wrap(label .. row.cells[i], INDENT:rep(3)))
+    end
+  end
+  return table.concat(lines, "\n")
+end
+
+---@param block parlab.ManualBlock
+---@return string
+local function describe_block(block)
+  if block.kind == "code" then
+    return (block.text:gsub("[^\n]+", INDENT:rep(2) .. "%0"))
+  elseif block.kind == "row" then
+    return describe_row(block)
+  end
+  return text.wrap(block.text, block.kind == "item" and INDENT .. "- " or INDENT)
+end
+
+---@param accepts fun(part: parlab.ManualSection): boolean
+---@return string[] lines
+local function list_sections(accepts)
+  return summaries(tables.map(tables.filter(manual.sections(), accepts), function(part)
+    return { name = part.name, prose = part.name == part.file and part.title or "" }
+  end))
+end
+
+---A page's opening is followed by the names of its sections.
+---@param shown parlab.ManualSection
+---@return string
+function terminal.manual_section(shown)
+  local parts, previous = { ("%s (%s)"):format(shown.title, shown.name) }, nil
+  for _, block in ipairs(shown.blocks) do
+    local is_in_list = block.kind == previous and (previous == "row" or previous == "item")
+    table.insert(parts, (is_in_list and "" or "\n") .. describe_block(block))
+    previous = block.kind
+  end
+  local further = list_sections(function(part)
+    return part.file == shown.name and part ~= shown
+  end)
+  return join { table.concat(parts, "\n"), section("Sections", further) }
+end
+
+---@return string
+function terminal.manual_contents()
+  local pages = list_sections(function(part)
+    return part.name == part.file
+  end)
+  return join { section("The manual", pages), 'To read one: pl.help "tutorial.md"' }
 end
 
 return terminal

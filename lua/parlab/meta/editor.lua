@@ -8,10 +8,9 @@ local Editor = {}
 ---@return string|false|nil line false after Ctrl-C, and nil after Ctrl-D
 function Editor:read(prompt, on_tab) end
 
----Adds a line to the history, and to the end of a file if that can be written.
----@param line string
----@param path? string
-function Editor:remember(line, path) end
+---Adds an entry to the history.
+---@param code string of any number of lines
+function Editor:remember(code) end
 
 function Editor:close() end
 
@@ -20,6 +19,11 @@ local editor = {}
 ---Takes over Ctrl-C until it is closed.
 ---@return parlab.Editor
 function editor.open() end
+
+---Adds a line to a file that only the user may read, if that can be written.
+---@param path string
+---@param line string
+function editor.append_line(path, line) end
 
 ---Like `xpcall`, without results. While an editor is open, Ctrl-C raises an error in `f`.
 ---@param f function

@@ -2,10 +2,14 @@
 local errors = require "parlab.base.errors"
 local inspect = require "parlab.base.inspect"
 local live = require "parlab.help.live"
+local names = require "parlab.repl.names"
+local words = require "parlab.repl.words"
 
 ---Where the lines come from.
 ---@class parlab.LineSource
----@field read fun(prompt: string): string|false|nil false after Ctrl-C, and nil at the end
+---@field read fun(prompt: string, earlier: string): string|false|nil false after Ctrl-C, and nil
+---at the end. `earlier` is the chunk so far
+---@field remember? fun(code: string) gets each chunk whole
 ---@field xpcall fun(f: function, handler: function): boolean, any in which Ctrl-C raises an error
 
 ---@param value any
@@ -54,24 +58,50 @@ local function explain(problem)
   return table.concat(lines, "\n", 1, #lines > 3 and #lines - 1 or 1)
 end
 
+---Reads lines until they are a whole chunk.
 ---@param source parlab.LineSource
 ---@param session parlab.Session
----@return function|false|nil chunk false if there is none to run, and nil at the end of the input
----@return string? message
-local function read_chunk(source, session)
-  local code = source.read("> ")
-  while code do
-    local chunk, message, unfinished = session:compile(code)
-    if not unfinished then
-      return chunk or false, message
-    end
-    local line = source.read(">> ")
-    if not line then
-      return false, line == nil and message or nil
-    end
-    code = code .. "\n" .. line
+---@return string|false|nil code false after Ctrl-C, and nil at the end of the input
+local function read_code(source, session)
+  local code = source.read("> ", "")
+  local line = code
+  local is_word = code and words.translate(session:variables(), code)
+  while line and not is_word and select(3, session:compile(code)) do
+    line = source.read(">> ", code .. "\n")
+    code = line and code .. "\n" .. line or code
   end
-  return code --[[@as false?]]
+  if code and source.remember then
+    source.remember(code)
+  end
+  return line ~= false and code
+end
+
+---@param source parlab.LineSource
+---@param session parlab.Session
+---@param code string
+---@return string? problem
+local function run(source, session, code)
+  local chunk, problem = session:compile(code)
+  if not chunk then
+    return problem
+  end
+  local values = {}
+  local succeeded, message = source.xpcall(function()
+    values = table.pack(chunk())
+    if values[1] ~= nil then
+      session:set("_", values[1])
+    end
+    print_values(table.unpack(values, 1, values.n))
+  end, explain)
+  io.stdout:flush()
+  problem = not succeeded and tostring(message) or nil
+  if problem or values.n == 1 and values[1] == nil then
+    local hint = names.hint(session:variables(), code, problem or "")
+    if hint and not problem then
+      io.stderr:write(hint, "\n")
+    end
+    return problem and hint and problem .. "\n" .. hint or problem
+  end
 end
 
 ---@param source parlab.LineSource
@@ -79,19 +109,16 @@ end
 ---@return boolean succeeded whether every chunk did
 return function(source, session)
   local succeeded = true
-  repeat
-    local chunk, problem = read_chunk(source, session)
-    if chunk then
-      local function run()
-        print_values(chunk())
-      end
-      problem = select(2, source.xpcall(run, explain))
+  while true do
+    local code = read_code(source, session)
+    local translated, leaves = words.translate(session:variables(), code or "")
+    if code == nil or leaves then
+      return succeeded
     end
-    io.stdout:flush()
+    local problem = code and run(source, session, translated or code)
     if problem then
-      io.stderr:write(tostring(problem), "\n")
+      io.stderr:write(problem, "\n")
       succeeded = false
     end
-  until chunk == nil
-  return succeeded
+  end
 end

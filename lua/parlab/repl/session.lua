@@ -41,6 +41,16 @@ function Session:keep(holder)
   end
 end
 
+---Declares a new local.
+---@param name string
+---@param value any
+function Session:set(name, value)
+  local function holder()
+    return value
+  end
+  self.cells[name] = { holder = holder, position = 1 }
+end
+
 ---A <const> local that holds a literal is compiled away, so it is neither an upvalue nor a global.
 ---@param holder fun(globals: table): table<string, any> gives the value of each name
 ---@param names string[]
@@ -56,18 +66,17 @@ function Session:keep_constants(holder, names)
   }))
   for _, name in ipairs(names) do
     if not is_variable[name] then
-      local value = values[name]
-      local function constant()
-        return value
-      end
-      self.cells[name] = { holder = constant, position = 1 }
+      self:set(name, values[name])
     end
   end
 end
 
----@return table<string, any>
-function Session:locals()
+---@return table<string, any> its locals, and the globals that they do not hide
+function Session:variables()
   local values = {}
+  for name, value in next, _G do
+    values[name] = value
+  end
   for name, cell in pairs(self.cells) do
     values[name] = select(2, debug.getupvalue(cell.holder, cell.position))
   end
@@ -132,10 +141,8 @@ end
 ---A session whose only local is `pl`.
 ---@return parlab.Session
 function session.new()
-  local self, pl = setmetatable({ cells = {} }, { __index = Session }), require "parlab"
-  self:keep(function()
-    return pl
-  end)
+  local self = setmetatable({ cells = {} }, { __index = Session })
+  self:set("pl", (require "parlab"))
   return self
 end
 

@@ -2,6 +2,9 @@
 local complete = require "parlab.repl.complete"
 local editor = require "parlab.editor"
 
+-- The history's file has one chunk on each line. A vertical tab stands for a break inside a chunk.
+local BREAK = "\v"
+
 ---@return string?
 local function history_path()
   local path, home = os.getenv("PARLAB_HISTORY"), os.getenv("HOME")
@@ -19,22 +22,27 @@ return function(session)
   local history <close> = path and io.open(path)
   if history and history:read(0) then
     for line in history:lines() do
-      lines:remember(line)
+      lines:remember((line:gsub(BREAK, "\n")))
     end
-  end
-  local function on_tab(line)
-    local addition, candidates = complete(session:locals(), line)
-    return addition, candidates and io.stdout:write("\n", candidates, "\n") ~= nil
   end
   local source = { xpcall = editor.xpcall }
-  function source.read(prompt)
-    local line = lines:read(prompt, on_tab)
+  function source.read(prompt, earlier)
+    local line = lines:read(prompt, function(typed)
+      local addition, candidates = complete(session:variables(), earlier .. typed)
+      return addition, candidates and io.stdout:write("\n", candidates, "\n") ~= nil
+    end)
     if not line then
       io.stdout:write(line == false and "^C\n" or "\n")
-    elseif line:find("%S") then
-      lines:remember(line, path)
     end
     return line
+  end
+  function source.remember(code)
+    if code:find("%S") then
+      lines:remember(code)
+      if path then
+        editor.append_line(path, (code:gsub("\n", BREAK)))
+      end
+    end
   end
   return setmetatable(source, {
     __close = function()
