@@ -15,6 +15,8 @@ BINDIR ?= $(PREFIX)/bin
 LUADIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
 LIBDIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
 INCDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+PKGCONFIGDIR ?= $(PREFIX)/lib/pkgconfig
 # Where the installed command looks for its modules. LuaRocks moves them after `make install`.
 RUN_LUADIR ?= $(LUADIR)
 RUN_LIBDIR ?= $(LIBDIR)
@@ -164,6 +166,26 @@ install: all
 	for file in $(patsubst lua/%,%,$(shell find lua -name '*.lua')); do \
 		install -D -m 644 "lua/$$file" "$(DESTDIR)$(LUADIR)/$$file" || exit; done
 	@$(call launcher,$(RUN_LUADIR),$(RUN_LIBDIR),$(DESTDIR)$(BINDIR)/parlab)
+	install -D -m 644 -t "$(DESTDIR)$(LUADIR)/parlab/help/pages" docs/*.md
+	@$(call install_output,$(PKGCONFIGDIR)/parlab.pc,$(PKG_CONFIG_FILE))
+	@$(if $(HAS_ARGPARSE),$(INSTALL_COMMAND_FILES),echo "No man page or completions: $(LUA) lacks argparse.")
+
+# $(call install_output,FILE,COMMAND)
+install_output = install -d "$$(dirname "$(DESTDIR)$(1)")" && $(2) >"$(DESTDIR)$(1)" && chmod 644 "$(DESTDIR)$(1)"
+HAS_ARGPARSE = $(shell $(LUA) -e 'require "argparse"' 2>/dev/null && echo yes)
+INSTALL_COMMAND_FILES = $(call install_output,$(DATADIR)/man/man1/parlab.1,$(BUILD)/bin/parlab --man) && \
+	$(call install_completion,bash,bash-completion/completions/parlab) && \
+	$(call install_completion,zsh,zsh/site-functions/_parlab) && \
+	$(call install_completion,fish,fish/vendor_completions.d/parlab.fish)
+install_completion = $(call install_output,$(DATADIR)/$(2),$(BUILD)/bin/parlab --completion $(1))
+
+# Its path is relative, since a packed rock moves. It requires Lua's package if parlab was built on that.
+REQUIRED_LUA = $(if $(filter $(LUA_CFLAGS),$(shell pkg-config --cflags lua$(LUA_VERSION) 2>/dev/null)),lua$(LUA_VERSION))
+PKG_CONFIG_FILE = printf '%s\n' \
+	"includedir=\$${pcfiledir}/$$(realpath -ms --relative-to="$(PKGCONFIGDIR)" "$(INCDIR)")" \
+	'lua_version=$(LUA_VERSION)' '' 'Name: parlab' 'Description: parlab.h, for programs that embed Lua' \
+	"Version: $$(sed -n 's/.*define PARLAB_VERSION "\(.*\)"/\1/p' csrc/include/parlab.h)" \
+	'Requires: $(REQUIRED_LUA)' 'Cflags: -I$${includedir} $(if $(REQUIRED_LUA),,$(LUA_CFLAGS))'
 
 IN_TREE = LUA_PATH_$(subst .,_,$(LUA_VERSION))='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;' \
 	LUA_CPATH_$(subst .,_,$(LUA_VERSION))='$(abspath $(BUILD))/lib/?.so;;' PARLAB_BUILD='$(abspath $(BUILD))'

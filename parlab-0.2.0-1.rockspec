@@ -22,9 +22,11 @@ build = {
   },
   install_variables = {
     BINDIR = "$(BINDIR)",
+    DATADIR = "$(PREFIX)/share",
     INCDIR = "$(PREFIX)/include",
     LIBDIR = "$(LIBDIR)",
     LUADIR = "$(LUADIR)",
+    PKGCONFIGDIR = "$(PREFIX)/share/pkgconfig",
   },
   copy_directories = { "docs", "examples" },
 }

@@ -23,6 +23,7 @@ local function works_from(dir, prefix)
       ("cd %s && echo 'pl.help(pl.laws.amdahl)' | %s/bin/parlab repl"):format(dir.path, prefix)
     )
   )
+  support.contains("Work-group", succeeds(("echo 'help \"opencl#cudas-terms\"' | %s/bin/parlab repl"):format(prefix)))
   dir("own.lua", 'print(pl.kernel { body = "result += i;", reduce = "sum" } { range = 4 })')
   local own = "cd %s && XDG_CACHE_HOME=$PWD %s/bin/parlab repl < own.lua"
   assert.equal("6.0\n", succeeds(own:format(dir.path, prefix)))
@@ -43,12 +44,27 @@ local function works_from(dir, prefix)
   assert.equal("6.0\n", succeeds(("cd %s && %s"):format(dir.path, line)))
 end
 
+--- The man page and the completions are there, and pkg-config's flags compile a host.
+local function has_extras(share, pkgconfig)
+  for _, name in ipairs {
+    "man/man1/parlab.1",
+    "bash-completion/completions/parlab",
+    "zsh/site-functions/_parlab",
+    "fish/vendor_completions.d/parlab.fish",
+  } do
+    support.contains("deadline", support.read(share .. "/" .. name))
+  end
+  local flags = ("$(PKG_CONFIG_PATH=%s:$PKG_CONFIG_PATH pkg-config --cflags parlab)"):format(pkgconfig)
+  succeeds("cc -fsyntax-only examples/host.c " .. flags)
+end
+
 describe("installing #unsanitized", function()
   it("works with make", function()
     local dir <close> = support.folder()
     succeeds(("make -s install BUILD=%s PREFIX=%s"):format(support.build, dir "prefix"))
     works_from(dir, dir "prefix")
     assert.equal(support.read("csrc/include/parlab.h"), support.read(dir "prefix/include/parlab.h"))
+    has_extras(dir "prefix/share", dir "prefix/lib/pkgconfig")
   end)
 
   -- One build serves for all: it is the slowest spec as it is.
@@ -87,6 +103,8 @@ describe("installing #unsanitized", function()
     succeeds("rm -r " .. dir "built")
     luarocks "--tree tree install parlab-0.2.0-1.linux-*.rock"
     works_from(dir, dir "tree")
+    local share = ("%s/lib/luarocks/rocks-%s/parlab/dev-1/share"):format(dir "tree", VERSION)
+    has_extras(share, share .. "/pkgconfig")
 
     local answers = succeeds(([[cd %s && echo 'print(pl.machine().isa, pl.opencl.devices())
       print(require("parlab.mpi").available())' | tree/bin/parlab repl]]):format(dir.path))

@@ -103,6 +103,7 @@ local function declare_flag(command, option)
   end
   local element = command:option(names, help_of(option))
   element:argname(option.argument or of_type.argument):count(option.repeats and "*" or "0-1")
+  element.values = option.values or of_type.values -- for the shells; the schema does the checking
   return of_type.syntax and element:convert(CONVERTERS[of_type.syntax]) or element
 end
 

@@ -42,6 +42,21 @@ local function new_parser(answer)
   parser:flag("--version", "Show the version."):action(function()
     answer("parlab " .. pl.version)
   end)
+  ---@param format string
+  local function generate(format)
+    local outline = require "parlab.cli.generate.outline"(parser)
+    answer(require("parlab.cli.generate." .. format)(outline))
+  end
+  parser:flag("--man", "Print the man page, as for `man -l -`."):action(function()
+    generate("man")
+  end)
+  parser
+    :option("--completion", "Print the script that completes commands in bash, zsh or fish.")
+    :argname("SHELL")
+    :choices({ "bash", "zsh", "fish" })
+    :action(function(_, _, shell)
+      generate(shell)
+    end)
   for _, name in ipairs(SUBCOMMANDS) do
     local command = parser:command(name):add_help(false)
     add_help(command)

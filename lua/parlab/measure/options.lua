@@ -4,6 +4,7 @@ local kernel = require "parlab.kernel"
 local options = require "parlab.base.options"
 local parameters = require "parlab.measure.parameters"
 local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
 
 ---The type of an option that the workload checks itself.
 ---@param annotation string
@@ -22,6 +23,8 @@ local TRACED = {
     return value and options.TYPES.counts.check(fn, name, value == true and 64 or value)
   end,
 }
+
+local BACKENDS = { "pthreads", "openmp", "serial", "opencl", "mpi" }
 
 local groups = {}
 
@@ -76,15 +79,21 @@ groups.KERNEL = {
     "kernel",
     own("string|parlab.CompiledKernel", "NAME"),
     "a kernel to measure, such as sum or matmul",
+    values = tables.pluck(kernel.list(), "name"),
   },
-  { "dtype", own("parlab.Dtype", "TYPE"), "of its inputs: f64, f32, i64, i32 or u8" },
+  {
+    "dtype",
+    own("parlab.Dtype", "TYPE"),
+    "of its inputs: " .. text.list(kernel.DTYPES, "or"),
+    values = kernel.DTYPES,
+  },
   {
     "args",
     own "table|fun(n: integer, params: table): any",
     "for a pl.kernel: its arguments, by position or by name; missing arrays are random",
     argument = false,
   },
-  { "backend", own("string", "NAME"), "pthreads, openmp, serial, opencl or mpi" },
+  { "backend", own("string", "NAME"), text.list(BACKENDS, "or"), values = BACKENDS },
   {
     "device",
     own("parlab.DeviceChoice", "WHICH", "index_or_name"),

@@ -24,12 +24,15 @@ local COUNTS_OR_FALSE = {
   end,
 }
 
+local MODEL_NAMES = { "best", table.unpack(fit.MODELS) }
+
 local MODELS = {
   annotation = "string|string[]",
   argument = "MODEL",
+  values = MODEL_NAMES,
   check = function(fn, name, value)
     return check_list(fn, name, type(value) == "table" and value or { value }, function(_, _, model)
-      return core.check.choice(fn, name, model, { "best", table.unpack(fit.MODELS) })
+      return core.check.choice(fn, name, model, MODEL_NAMES)
     end)
   end,
 }

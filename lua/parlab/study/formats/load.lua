@@ -35,11 +35,11 @@ function SERIES.check(fn, name, value)
 end
 
 ---@type parlab.OptionType
-local UNIT = { annotation = "string", argument = "UNIT" }
+local UNIT =
+  { annotation = "string", argument = "UNIT", values = { "ns", "us", "ms", "s", "min", "h" } }
 
 function UNIT.check(fn, name, value)
-  local units = { "ns", "us", "ms", "s", "min", "h" }
-  return quantity.UNITS[value] and value or check.choice(fn, name, value, units)
+  return quantity.UNITS[value] and value or check.choice(fn, name, value, UNIT.values)
 end
 
 ---@type parlab.OptionType
