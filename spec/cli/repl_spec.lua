@@ -97,6 +97,10 @@ pritn(1)
     assert.same({ amdahl, amdahl, amdahl, "study:predict", "print" }, meant)
     run = piped "nothing_like_it\nprint(prin, nil + 1)\nerror 'pl.laws.amdhal'\n"
     assert.not_matches("did you mean", run.err)
+    run = piped "error(); pl.dag.chain(); pl.batch.write(); pl.opencl.device()\n"
+    assert.not_matches("did you mean", run.err)
+    run = piped "C = { size = 1 }; C.__index = C; setmetatable(C, C)\nC.sise.x\nhelp C.size\n7\n"
+    assert.matches("\n7\n$", "\n" .. run.out)
   end)
 end)
 

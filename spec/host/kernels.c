@@ -55,11 +55,12 @@ static const parlab_kernel kernels[] = {
      .margin = 1},
     {"largest_row", "const float m[rows][cols]", largest_row, .reduce = PARLAB_MAX,
      .count = count_row},
-    {"scalars", "double a, float b, long c, int d, uint8_t e", scalars, &twice, PARLAB_SUM},
+    {"scalars", "double a, float b, long c, int d, uint8_t e", scalars, .context = &twice,
+     .reduce = PARLAB_SUM},
 };
 
 int add_kernel(lua_State *L) {
-    parlab_kernel kernel = {luaL_checkstring(L, 1)};
+    parlab_kernel kernel = {.name = luaL_checkstring(L, 1)};
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
         if (strcmp(kernels[i].name, kernel.name) == 0)
             kernel = kernels[i];

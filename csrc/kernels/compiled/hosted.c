@@ -102,6 +102,13 @@ static pl_status plan_hosted(const pl_job *job, pl_plan *plan, pl_error *error) 
     return pl_plan_iterations(job, each, flops + bytes > 0 ? 0 : 1, plan, error);
 }
 
+/* Then a worker can take many at once, without a look at the clock, and still see a stop soon. */
+static bool has_short_iterations(const parlab_kernel *hosted) {
+    const double most_work = 1000;
+    double work = hosted->flops + hosted->bytes;
+    return hosted->count == NULL && work > 0 && work <= most_work;
+}
+
 pl_kernel pl_hosted_kernel(const parlab_kernel *hosted, pl_compiled *compiled) {
     static const int reductions[] = {[PARLAB_NO_REDUCTION] = PL_NO_REDUCTION,
                                      [PARLAB_SUM] = PL_REDUCE_SUM,
@@ -111,7 +118,7 @@ pl_kernel pl_hosted_kernel(const parlab_kernel *hosted, pl_compiled *compiled) {
     compiled->index_count = hosted->uses_j ? 2 : 1;
     compiled->reduction = reductions[hosted->reduce];
     compiled->result_dtype = PARLAB_F64;
-    compiled->has_loops = true;
+    compiled->has_loops = !has_short_iterations(hosted);
 
     pl_kernel kernel = pl_compiled_kernel(compiled);
     kernel.hosted = hosted;

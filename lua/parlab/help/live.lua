@@ -27,7 +27,7 @@ end
 ---@param value any
 ---@return string?
 function live.kind(value)
-  local name = (live.metatable(value) or {}).__name
+  local name = rawget(live.metatable(value) or {}, "__name")
   return type(name) == "string" and name:match("^parlab%.(%S+)") or nil
 end
 
@@ -35,10 +35,11 @@ end
 ---tables that it closes over.
 ---@param metatable? table
 ---@param found? table<string, function>
+---@param seen? table<table, true> a class may be its own metatable
 ---@return table<string, function>
-function live.methods(metatable, found)
-  found = found or {}
-  local index = metatable and metatable.__index
+function live.methods(metatable, found, seen)
+  found, seen = found or {}, seen or { [_G] = true }
+  local index = metatable and rawget(metatable, "__index")
   local holders = { index }
   if type(index) == "function" and debug then
     for i = 1, debug.getinfo(index, "u").nups do
@@ -46,13 +47,14 @@ function live.methods(metatable, found)
     end
   end
   for _, holder in ipairs(holders) do
-    if type(holder) == "table" and holder ~= _G then
+    if type(holder) == "table" and not seen[holder] then
+      seen[holder] = true
       for key, value in next, holder do
         if type(key) == "string" and type(value) == "function" and not key:find("^__") then
           found[key] = found[key] or value
         end
       end
-      live.methods(live.metatable(holder), found)
+      live.methods(live.metatable(holder), found, seen)
     end
   end
   return found

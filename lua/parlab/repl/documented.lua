@@ -23,7 +23,8 @@ end
 ---@param class string
 ---@param types table<string, string> of its fields; they get the words
 local function add_values(class, types)
-  require "parlab.measure" -- which declares those schemas
+  require "parlab.measure" -- these declare such schemas
+  require "parlab.study.formats.load"
   for _, option in ipairs((options.SCHEMAS[class] or {}).list or {}) do
     local values = option.values or options.type_of(option).values
     if values and types[option[1]] then

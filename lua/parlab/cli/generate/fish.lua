@@ -45,7 +45,8 @@ local function option_rule(condition, option)
   if option.argument == "FILE" then
     table.insert(words, "-rF")
   elseif option.values then
-    table.insert(words, "-xa " .. quote(table.concat(option.values, " ")))
+    -- Without a description of its own, each would repeat the option's.
+    table.insert(words, "-xa " .. quote(table.concat(option.values, "\\t ") .. "\\t"))
   elseif option.argument then
     table.insert(words, "-x")
   end
