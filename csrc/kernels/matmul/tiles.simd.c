@@ -61,6 +61,18 @@ typedef struct {
 #define ADD_MULTIPLE(sum, factor, vector) ((sum) += (factor) * (vector))
 #endif
 
+/* A sanitizer keeps the tiles in memory anyway, and takes minutes over a copy for each size. Clang
+ * would unroll the loops before it knows the size. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#undef PL_UNROLLED
+#undef PL_ALWAYS_INLINE
+#define PL_UNROLLED _Pragma("GCC unroll 1")
+#define PL_ALWAYS_INLINE static __attribute__((noinline, noclone))
+#elif defined(__clang__)
+#undef PL_UNROLLED
+#define PL_UNROLLED _Pragma("clang loop unroll(full)")
+#endif
+
 #define VECTOR PL_TYPED(vector)
 #define LANES PL_LANES(T)
 #define TILE_COLS (TILE_VECTORS * LANES)
