@@ -39,10 +39,14 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fno-plt -fno-semantic-interpositi
 SHARED = -shared -pthread -Wl,-z,nodelete,-Bsymbolic $(CFLAGS) $(LDFLAGS)
 
 # A file named *.simd.c is compiled once for each instruction set (see csrc/base/simd.h).
-X86_ISAS = $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+X86_ISAS = $(if $(findstring x86_64,$(MACHINE)),avx2 avx512)
 ISAS := portable $(if $(PORTABLE),,$(X86_ISAS))
 LANGUAGE += $(if $(PORTABLE),-DPL_PORTABLE_ONLY)
 SIMD_FLAGS = -O3 -ffp-contract=fast -fopenmp-simd
+# For Arm, gcc moves loads forward until the kernels spill. Clang has no such pass.
+ISA_FLAGS_portable = $(if $(findstring aarch64,$(MACHINE)),-fno-schedule-insns \
+	-Wno-ignored-optimization-argument)
 ISA_FLAGS_avx2 = -mavx2 -mfma -mbmi2 -mpopcnt
 ISA_FLAGS_avx512 = $(ISA_FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl \
 	-mprefer-vector-width=512

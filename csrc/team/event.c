@@ -25,8 +25,10 @@ bool pl_spin_until(const atomic_uint *word, unsigned value) {
     for (int i = 0; i < SPINS_BETWEEN_YIELDS; i++) {
         if (atomic_load_explicit(word, memory_order_acquire) == value)
             return true;
-#ifdef __x86_64__
+#if defined(__x86_64__)
         __builtin_ia32_pause();
+#elif defined(__aarch64__)
+        __asm__ volatile("isb"); /* it takes about as long, whereas `yield` takes no time */
 #endif
     }
     return false;

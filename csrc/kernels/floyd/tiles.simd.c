@@ -10,6 +10,11 @@ enum { BLOCK_ROWS = 4, BLOCK_DEPTH = 4, BLOCK_VECTORS = PL_VECTOR_BYTES == 64 ? 
 #define MINIMUM_float "vminps %1, %0, %0"
 #define LOWER(least, x) __asm__ volatile(PL_TYPED(MINIMUM) : "+v"(least) : "v"(x))
 #define HIDE(vector) __asm__("" : "+v"(vector))
+#elif defined(__aarch64__)
+#define MINIMUM_double "fmin %0.2d, %0.2d, %1.2d"
+#define MINIMUM_float "fmin %0.4s, %0.4s, %1.4s"
+#define LOWER(least, x) __asm__ volatile(PL_TYPED(MINIMUM) : "+w"(least) : "w"(x))
+#define HIDE(vector) (void)(vector)
 #else
 #define LOWER(least, x) ((least) = PL_TYPED(pl_least)(least, x))
 #define HIDE(vector) (void)(vector)

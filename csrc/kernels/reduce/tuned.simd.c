@@ -9,11 +9,22 @@ static int64_t stream_lines(int64_t lines) {
     return each - (each > 0 && each % 2 == 0);
 }
 
+/* NEON's minimum and maximum of floats follow base/extremes.h, in one instruction. */
+#ifdef __aarch64__
+#include <arm_neon.h>
+#define NEON_VECTOR_double float64x2_t
+#define NEON_VECTOR_float float32x4_t
+#define NEON_double(function) function##_f64
+#define NEON_float(function) function##_f32
+#endif
+
 #define T double
 #define TOTAL double
+#define IS_FLOAT
 #include "kernels/reduce/tuned_template.h"
 #define T float
 #define TOTAL double
+#define IS_FLOAT
 #include "kernels/reduce/tuned_template.h"
 #define T int64_t
 #define TOTAL uint64_t

@@ -34,12 +34,29 @@ PL_ALWAYS_INLINE T PL_TYPED(better)(pl_reduction operation, T best, T value) {
                                : PL_TYPED(pl_maximum)(best, value);
 }
 
-PL_ALWAYS_INLINE T PL_TYPED(extreme)(pl_reduction operation, const T *a, int64_t count) {
+/* Improves a line's worth of `bests` by each stream. */
+PL_ALWAYS_INLINE void PL_TYPED(search_streams)(pl_reduction operation, const T *a,
+                                               int64_t stream_length, T *bests) {
     enum { LINE = PL_CACHE_LINE / sizeof(T) };
-    T best = a[0], bests[STREAMS * LINE];
-    for (int lane = 0; lane < STREAMS * LINE; lane++)
-        bests[lane] = best;
-    int64_t stream_length = stream_lines(count / LINE) * LINE;
+#if defined(__aarch64__) && defined(IS_FLOAT)
+    enum { VECTORS = LINE / PL_LANES(T) };
+    PL_TYPED(NEON_VECTOR) own[STREAMS * VECTORS], value;
+    PL_UNROLLED
+    for (int64_t v = 0; v < STREAMS * VECTORS; v++)
+        own[v] = PL_TYPED(NEON)(vld1q)(bests + v * PL_LANES(T));
+    for (int64_t i = 0; i < stream_length; i += LINE) {
+        PL_UNROLLED
+        for (int64_t v = 0; v < STREAMS * VECTORS; v++) {
+            value = PL_TYPED(NEON)(vld1q)(a + v / VECTORS * stream_length + i +
+                                          v % VECTORS * PL_LANES(T));
+            own[v] = operation == PL_MIN ? PL_TYPED(NEON)(vminq)(own[v], value)
+                                         : PL_TYPED(NEON)(vmaxq)(own[v], value);
+        }
+    }
+    PL_UNROLLED
+    for (int64_t v = 0; v < STREAMS * VECTORS; v++)
+        PL_TYPED(NEON)(vst1q)(bests + v * PL_LANES(T), own[v]);
+#else
     for (int64_t i = 0; i < stream_length; i += LINE) {
         PL_UNROLLED
         for (int64_t stream = 0; stream < STREAMS; stream++) {
@@ -50,6 +67,16 @@ PL_ALWAYS_INLINE T PL_TYPED(extreme)(pl_reduction operation, const T *a, int64_t
                     PL_TYPED(better)(operation, own[lane], a[stream * stream_length + i + lane]);
         }
     }
+#endif
+}
+
+PL_ALWAYS_INLINE T PL_TYPED(extreme)(pl_reduction operation, const T *a, int64_t count) {
+    enum { LINE = PL_CACHE_LINE / sizeof(T) };
+    T best = a[0], bests[STREAMS * LINE];
+    for (int lane = 0; lane < STREAMS * LINE; lane++)
+        bests[lane] = best;
+    int64_t stream_length = stream_lines(count / LINE) * LINE;
+    PL_TYPED(search_streams)(operation, a, stream_length, bests);
     for (int64_t i = STREAMS * stream_length; i < count; i++)
         best = PL_TYPED(better)(operation, best, a[i]);
     for (int lane = 0; lane < STREAMS * LINE; lane++)
@@ -73,3 +100,4 @@ static TOTAL PL_TYPED(reduce)(pl_reduction operation, const T *a, const T *b, pl
 
 #undef T
 #undef TOTAL
+#undef IS_FLOAT
