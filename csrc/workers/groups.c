@@ -21,8 +21,10 @@ static lua_Integer hash_key(lua_State *L, int key, lua_Integer partitions) {
 
 static void *resize(lua_State *L, void *block, size_t size) {
     void *larger = realloc(block, size);
-    if (larger == NULL)
+    if (larger == NULL) {
         luaL_error(L, "not enough memory");
+        __builtin_unreachable();
+    }
     return larger;
 }
 

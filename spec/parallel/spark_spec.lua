@@ -107,7 +107,7 @@ describe("pl.mapreduce on Spark #spark", function()
 
   it_on_spark("leaves the same results in files if an executor is killed", function()
     local dir <close> = support.folder()
-    local alive, dead, folder = dir("alive", ""), dir "dead", dir "résultat"
+    local alive, dead, folder = dir("alive", ""), dir "dead", dir "résultat 100%"
     local job = { input = {}, splits = 2, partitions = 2 }
     for i = 1, 100 do
       job.input[i] = i

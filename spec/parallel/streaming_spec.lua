@@ -216,6 +216,12 @@ describe("the engine spark", function()
     assert.matches("^nil\t.*/no/spark.*conda%-forge pyspark openjdk=17", run.out)
   end)
 
+  it("passes on why Spark refused to start, without Java's frames", function()
+    local complaint = 'echo "Exception in thread \\"main\\" no such master\n\tat Main" >&2; exit 1'
+    local job = { input = {}, map = words, engine = "spark", launcher = { "sh", "-c", complaint } }
+    assert.same({ nil, "Spark did not start the job: no such master" }, { pl.mapreduce(job) })
+  end)
+
   it("refuses misuse before it starts", function()
     local dir <close> = support.folder()
     for part, job in pairs {

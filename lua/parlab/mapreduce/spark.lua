@@ -111,7 +111,6 @@ local function command(job, given, folder)
   }
   if master:find("^local") then
     conf["spark.driver.bindAddress"], conf["spark.driver.host"] = LOOPBACK, LOOPBACK
-    conf["spark.local.dir"] = folder -- so that it goes even if Spark is killed
     settings = { "SPARK_LOCAL_IP=" .. LOOPBACK, "SPARK_LOCAL_HOSTNAME=" .. LOOPBACK }
   end
   tables.update(conf, given.conf or {})
@@ -119,6 +118,9 @@ local function command(job, given, folder)
   for _, key in ipairs(tables.keys(conf)) do
     tables.append(arguments, { "--conf", key .. "=" .. conf[key] })
   end
+  -- Spark's own files are to go with the folder, even if it is killed.
+  local quoted, own = folder:gsub('["\\]', "\\%0"), os.getenv("SPARK_SUBMIT_OPTS") or ""
+  table.insert(settings, ('SPARK_SUBMIT_OPTS="-Djava.io.tmpdir=%s" %s'):format(quoted, own))
   -- In the C locale, Java would put "?" for the other letters of a file's name.
   table.insert(settings, "LC_ALL=C.UTF-8")
   local program = { "--deploy-mode", "client", folder .. "/driver.py", folder }
@@ -181,6 +183,10 @@ local function submit(job, given, folder)
   end
   if failure then
     return errors.fail("%s", (failure:gsub("\n+$", "")))
+  end
+  local refusal = outcome.errors:match('Exception in thread "main" ([^\n]*)')
+  if refusal then
+    return errors.fail("Spark did not start the job: %s", text.printable(refusal))
   end
   outcome.abandoned = nil
   local ending = process.failure_of(outcome) or "it gave no result"
