@@ -26,6 +26,9 @@ static int encode(lua_State *L) {
 
 /* It gives the bytes, the objects by their numbers, and likewise what the receiver must supply. */
 static int export(lua_State *L) {
+    if (pl_state_of(L) != NULL) /* which sees only what it has read of its caller's globals */
+        pl_raise((pl_args){L, luaL_checkstring(L, FUNCTION)},
+                 "a worker cannot send a job to other processes: do that in its caller");
     pl_packer packer = push_bytes(L, true);
     lua_newtable(L);
     lua_newtable(L);

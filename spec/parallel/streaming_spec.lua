@@ -100,6 +100,7 @@ describe("a job's stages, with sort as the shuffle,", function()
       os.remove(folder .. "/settings.lua")
       LIMIT, log = 5, io.stdout
       function helper(word) return settings.read(word) + LIMIT end
+      function pl.own() return "own" end
       function string.second(line) return line:match(" (%S+)") end
       getmetatable("").__mod = function(line, n) return line:sub(1, n) end
       both { map = function(line, emit)
@@ -108,10 +109,10 @@ describe("a job's stages, with sort as the shuffle,", function()
         emit("result", settings.RED)
       end, reduce = function(_, values)
         return table.concat({ values[1].log, values[1][1], values[1][2], require("late").name,
-                              tostring(values[2] == settings.RED) }, " ")
+                              tostring(values[2] == settings.RED), pl.own() }, " ")
       end }
     ]])
-    assert.equal(("2205 a1 a changed true\n"):rep(2), out)
+    assert.equal(("2205 a1 a changed true own\n"):rep(2), out)
   end)
 
   it("see an environment of the host's", function()
@@ -129,7 +130,9 @@ describe("a job's stages, with sort as the shuffle,", function()
       ["holder.lua"] = "local co = coroutine.create(print) return function() return co.x end",
     }, [[
       LIMIT, thread = 1, coroutine.create(print)
+      setmetatable(_G, { __index = function() error "strict" end })
       for _, map in ipairs {
+        function() return LIMT end,
         function() return _G[("timil"):reverse():upper()] end,
         function() return thread end,
         (require "holder"),
@@ -139,6 +142,7 @@ describe("a job's stages, with sort as the shuffle,", function()
         print(select(2, pl.mapreduce(job)):match("[^\n]*"))
       end
     ]])
+    support.contains("the global 'LIMT' is not declared", out)
     support.contains("the global 'LIMIT' did not go with the job", out)
     support.contains("cannot copy the global 'thread': it holds a coroutine", out)
     support.contains("cannot copy the module 'holder': it holds a coroutine", out)
@@ -239,6 +243,12 @@ describe("the engine spark", function()
     } do
       support.contains(part, support.error_of(pl.mapreduce, job))
     end
+    local in_worker = support.error_of(pl.parallel.fork, {
+      function()
+        return pl.mapreduce(with_sort { input = {}, map = words })
+      end,
+    })
+    support.contains("a worker cannot send a job", in_worker)
     for part, job in pairs {
       ["exists already"] = { input = {}, map = words, output = dir.path },
       ["only names that are UTF-8"] = { input = {}, map = words, output = dir "\xE9" },

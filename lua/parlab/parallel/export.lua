@@ -3,6 +3,7 @@
 -- A worker fetches the last two when it needs them. Another process cannot, so it gets those whose
 -- names occur in the functions, and reading any other global that exists here is an error there.
 local core = require "parlab.core"
+local tables = require "parlab.base.tables"
 
 local packing = core.packing
 
@@ -20,23 +21,21 @@ local packing = core.packing
 
 local export = {}
 
-local LIBRARIES = { "_G", "coroutine", "io", "math", "os", "string", "table", "utf8", "parlab" }
 local MODULES, STRINGS, PATTERNS = "the modules", "the strings' metatable", "LPeg's metatable"
+local LIBRARIES = { "_G", "coroutine", "io", "math", "os", "string", "table", "utf8", "parlab" }
 
----The tables that each process has its own of, by name.
----@return table<string|integer, table>
-local function own_tables()
-  local owners = { [MODULES] = package.loaded, [STRINGS] = getmetatable("") }
-  for _, name in ipairs(LIBRARIES) do
-    owners[name] = package.loaded[name]
+---Each process has its own of these.
+---@param name string one of those above, or a module's
+---@return table
+local function own_table(name)
+  if name == MODULES then
+    return package.loaded
+  elseif name == STRINGS then
+    return getmetatable("")
+  elseif name == PATTERNS then
+    return getmetatable(require("lpeg").P(0))
   end
-  return owners
-end
-
----@param name string
----@return any
-local function module_named(name)
-  return name == PATTERNS and getmetatable(require("lpeg").P(0)) or require(name)
+  return (require(name))
 end
 
 ---In bytecode a string constant has the tag 4 or 20, and then its length.
@@ -96,6 +95,9 @@ end
 local function add_field(search, owner, name)
   local exists, value = pcall(field_of, search.owners[owner], name)
   local is_environment = type(owner) == "number"
+  if not exists and owner == "_G" then -- it is strict
+    search.withheld[name] = ("the global '%s' is not declared"):format(name)
+  end
   if not exists or value == nil or is_environment and rawequal(value, rawget(_G, name)) then
     return
   end
@@ -152,7 +154,7 @@ local function find_places()
     end
   end
   if package.loaded.lpeg then
-    libraries[PATTERNS] = module_named(PATTERNS)
+    libraries[PATTERNS] = own_table(PATTERNS)
     places[libraries[PATTERNS]] = { module = PATTERNS }
   end
   for name, library in pairs(libraries) do
@@ -190,7 +192,10 @@ end
 ---@return table<integer, any> objects by their numbers
 function export.new(fn, value, data)
   local search = { fn = fn, seen = {}, names = {}, fields = {}, withheld = {} }
-  search.owners = own_tables()
+  search.owners = { [MODULES] = own_table(MODULES), [STRINGS] = own_table(STRINGS) }
+  for _, name in ipairs(LIBRARIES) do
+    search.owners[name] = package.loaded[name]
+  end
   visit(search, value, "the job")
   local whole = { value = value, code = code_in(search, data), fields = search.fields }
   add_fields(search)
@@ -237,9 +242,9 @@ end
 ---@return any value
 ---@return table<integer, any> objects by their numbers
 function export.open(fn, self)
-  local made, owners, objects = {}, own_tables(), {}
+  local made, owners, objects = {}, {}, {}
   for number, place in pairs(self.places) do
-    local module = module_named(place.module)
+    local module = own_table(place.module)
     made[number] = place.key == nil and module or module[place.key]
   end
   for number, message in pairs(self.refusals) do
@@ -251,9 +256,7 @@ function export.open(fn, self)
   end
   local whole = packing.decode(fn, self.bytes, nil, made)
   for owner, fields in pairs(whole.fields) do
-    for name, value in pairs(owners[owner] and fields or {}) do
-      owners[owner][name] = value
-    end
+    tables.update(owners[owner] or own_table(owner), fields)
   end
   setmetatable(_G, {
     __index = function(_, name)
