@@ -25,7 +25,7 @@ describe("the manual #unsanitized", function()
   it("has working code in docs/clusters.md", function()
     local dir <close> = support.folder()
     assert.matches(
-      "^jacobi on MPI ranks.*Wrote 4 jobs",
+      "^Wrote 4 jobs.*no job of sweep has a result yet.*jacobi on MPI ranks",
       output_of(support.lua(samples_of("docs/clusters.md"), mpi.prefix(dir)))
     )
   end)
