@@ -65,7 +65,8 @@ end
 local function in_string(variables, context, quote)
   local bracket, typed = context.bracket, context.quoted --[[@as string]]
   if context.before:find("^[%a_:][%w_.:]*$") then -- a call without brackets
-    bracket = { mark = "(", callee = context.before, receiver = context.receiver, position = 1 }
+    local callee, receiver = context.before, context.receiver
+    bracket = { mark = "(", callee = callee, receiver = receiver, position = 1, given = {} }
   end
   if bracket and bracket.callee and names.value(variables, bracket.callee) == pl.help then
     return typed, ended_by(help_subjects(typed), quote)

@@ -64,13 +64,16 @@ end
 ---@return string|false|nil code false after Ctrl-C, and nil at the end of the input
 local function read_code(source, session)
   local code = source.read("> ", "")
-  local line = code
-  local is_word = code and words.translate(session:variables(), code)
+  if not code then
+    return code
+  end
+  local is_word = words.translate(session:variables(), code)
+  local line = code ---@type string|false|nil
   while line and not is_word and select(3, session:compile(code)) do
     line = source.read(">> ", code .. "\n")
     code = line and code .. "\n" .. line or code
   end
-  if code and source.remember then
+  if source.remember then
     source.remember(code)
   end
   return line ~= false and code
