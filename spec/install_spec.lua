@@ -103,7 +103,7 @@ describe("installing #unsanitized", function()
     succeeds("rm -r " .. dir "built")
     luarocks "--tree tree install parlab-0.2.0-1.linux-*.rock"
     works_from(dir, dir "tree")
-    local share = ("%s/lib/luarocks/rocks-%s/parlab/dev-1/share"):format(dir "tree", VERSION)
+    local share = succeeds(start .. " --tree tree show --rock-dir parlab"):match("[^\n]+") .. "/share"
     has_extras(share, share .. "/pkgconfig")
 
     local answers = succeeds(([[cd %s && echo 'print(pl.machine().isa, pl.opencl.devices())

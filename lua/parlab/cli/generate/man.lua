@@ -111,6 +111,7 @@ return function(parlab)
   local lines = {
     ('.TH PARLAB 1 %s "parlab %s" "User Commands"'):format(date, core.version),
     ".nr HY 0", -- an option's name must not be hyphenated
+    ".nh",
     ".ad l",
     ".SH NAME",
     "parlab \\- " .. escape(parlab.description:lower():gsub("^finds", "find"):sub(1, -2)),
