@@ -55,7 +55,7 @@ describe("a device array", function()
     local a = pl.array { 1, 2, 3 }
     local found = pl.parallel.map({ 1, 2 }, function()
       local own = require "parlab"
-      local there <close> = own.opencl.device("portable computing"):share(a)
+      local there <close> = own.opencl.device("cpu"):share(a)
       return { there.shared, own.kernels.sum(there) }
     end, { p = 2 })
     assert.same({ { false, 6 }, { false, 6 } }, found)

@@ -58,7 +58,7 @@ describe("OpenCL devices", function()
   it("say what to install without a loader or a platform", function()
     local dir <close> = support.folder()
     assert.matches(
-      "no OpenCL platform.*pocl%-opencl%-icd",
+      "no OpenCL platform: install your GPU's OpenCL driver, or .* on the CPU",
       message_with("OCL_ICD_VENDORS=" .. dir.path)
     )
     dir("libOpenCL.so.1", "")
@@ -93,24 +93,18 @@ describe("OpenCL devices", function()
     assert.same({ "cpu", true, true }, { device.type, device.f64, device.shares_memory })
     assert.is_true(device.units >= 1 and device.max_group >= 1 and device.local_memory >= 32768)
     assert.is_true(device.max_allocation <= device.memory)
-    assert.matches(
-      "Portable Computing Language, OpenCL .*compute unit",
-      tostring(pl.opencl.devices())
-    )
+    support.contains(device.platform .. ", OpenCL ", tostring(pl.opencl.devices()))
+    assert.matches("compute unit", tostring(pl.opencl.devices()))
   end)
 
   it("are chosen by index, type or name", function()
-    opencl.run(
-      [[
-      local all = pl.opencl.devices()
-      local basic, pthread = pl.opencl.device "BASIC", pl.opencl.device "pthread"
-      assert(basic ~= pthread and basic.units == 1 and basic.name:find "^basic")
-      assert(pl.opencl.device(basic.index) == basic and pl.opencl.device(basic) == basic)
-      assert(pl.opencl.device "cpu".type == "cpu" and device.units == pthread.units)
-      assert(select(2, pl.opencl.device(#all + 1)):find "^no OpenCL device matches %d+, only 1 %(")
-      ]],
-      "POCL_DEVICES='basic pthread'"
-    )
+    local all, find = pl.opencl.devices(), pl.opencl.device
+    for _, wish in ipairs { device.index, device, "CPU", device.name:upper(), device.name:sub(2) } do
+      assert.equal(device, find(wish))
+    end
+    assert.equal(device.vendor, find(device.vendor).vendor)
+    assert.equal(device.platform, find(device.platform).platform)
+    opencl.fails("^no OpenCL device matches %d+, only 1 %(", find(#all + 1))
     opencl.fails('matches "no such"', pl.opencl.device "no such")
     opencl.fails('matches "no such"', pl.kernels.pi(1, { backend = "opencl", device = "no such" }))
     support.raises(

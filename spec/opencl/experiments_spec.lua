@@ -177,7 +177,7 @@ describe("experiments on a device", function()
 
   it("are one command #unsanitized", function()
     local run =
-      support.parlab("opencl", "--device", "portable", "--budget", "0.05", "--blas-tflops", "1000")
+      support.parlab("opencl", "--device", "cpu", "--budget", "0.05", "--blas-tflops", "1000")
     assert.same({ "", 0 }, { run.err, run.code })
     assert.matches(
       "(%d+) of %1 checks agree.*Peak in f32.*matmul f32.*Strided.*70%% of the vendor's BLAS .*missed",

@@ -45,7 +45,7 @@ describe("OpenCL in a host #unsanitized", function()
         return found
       end
       local before = masks "/proc/self/status"
-      assert(pl.kernels.sum(a, { backend = "opencl", device = "portable computing" }) == 6)
+      assert(pl.kernels.sum(a, { backend = "opencl", device = "cpu" }) == 6)
       local after = masks "/proc/self/status"
       assert(after.Cgt == before.Cgt and after.Ign == before.Ign and after.Blk == before.Blk)
       local pid, threads = io.open("/proc/self/stat"):read "n", 0
@@ -57,7 +57,7 @@ describe("OpenCL in a host #unsanitized", function()
       end
       assert(threads > 0)]],
       1,
-      "POCL_CACHE_DIR=" .. dir.path
+      "XDG_CACHE_HOME=" .. dir.path
     )
   end)
 
@@ -65,7 +65,7 @@ describe("OpenCL in a host #unsanitized", function()
     succeeds(
       [[
       local before = io.popen("env | sort"):read "a"
-      assert(pl.kernels.sum(a, { backend = "opencl", device = "portable computing" }) == 6)
+      assert(pl.kernels.sum(a, { backend = "opencl", device = "cpu" }) == 6)
       local after = io.popen("env | sort"):read "a"
       assert(after == before, after)]],
       1
@@ -75,9 +75,9 @@ describe("OpenCL in a host #unsanitized", function()
   it("gives a forked child an error, not a hang", function()
     succeeds(
       ([[
-      local function sum() return pl.kernels.sum(a, { backend = "opencl", device = "portable computing" }) end
+      local function sum() return pl.kernels.sum(a, { backend = "opencl", device = "cpu" }) end
       assert(host.in_child(function() assert(sum() == 6) end) == 0) -- before any use, it may
-      local device = pl.opencl.device "portable computing"
+      local device = pl.opencl.device "cpu"
       local slow, there, shared = device:kernel(%q), device:zeros(1, "f32"), device:share(a)
       local event = slow:launch { there, 2e8, 1, range = 1 }
       assert(host.in_child(function()
@@ -102,7 +102,7 @@ describe("OpenCL in a host #unsanitized", function()
   it("copies a host's buffer, which the host may take back", function()
     succeeds(
       [[
-      local device, wrapped = pl.opencl.device "portable computing", host.wrap(0, 0, 4)
+      local device, wrapped = pl.opencl.device "cpu", host.wrap(0, 0, 4)
       assert(not device:share(wrapped).shared and device:zeros(4):start_upload(wrapped):done())
       local unaligned = host.wrap(8, 0, 3)
       assert(pl.kernels.sum(unaligned, { backend = "opencl", device = device }) == pl.kernels.sum(unaligned))]],
@@ -113,7 +113,7 @@ describe("OpenCL in a host #unsanitized", function()
   it("survives closing the state under running kernels", function()
     succeeds(
       ([[
-      local device = pl.opencl.device "portable computing"
+      local device = pl.opencl.device "cpu"
       assert(device:usage().bytes == 0)
       local slow, shared = device:kernel(%q), device:share(pl.zeros(1e6, "f32"))
       slow:launch { shared, 2e7, 1e6, range = 1 }
@@ -126,7 +126,7 @@ describe("OpenCL in a host #unsanitized", function()
 
   it("works under a decimal comma", function()
     local run = support.lua_with_decimal_comma [[
-      local device = pl.opencl.device "portable computing"
+      local device = pl.opencl.device "cpu"
       print(device, pl.measure { kernel = "sum", backend = "opencl", device = device, n = 1000, runs = 1 })
       assert(tostring(0.5) == "0,5")]]
     assert.same({ "", 0 }, { run.err, run.code })

@@ -126,9 +126,9 @@ describe("a user's kernel", function()
   end)
 
   it("gives the compiler's log when it does not build", function()
-    -- PoCL's compiler also counts its errors on standard error.
+    -- A compiler may also count its errors on standard error.
     local run =
-      support.lua [[print(pl.opencl.device "portable computing":kernel "kernel void f() {\n  oops = 1;\n}")]]
+      support.lua [[print(pl.opencl.device "cpu":kernel "kernel void f() {\n  oops = 1;\n}")]]
     assert.matches("^nil\tcannot build the program.*:2:%d+.*undeclared identifier 'oops'", run.out)
     opencl.fails(
       "does not know these flags",
@@ -217,9 +217,12 @@ describe("a user's kernel", function()
   end)
 
   it("is split across devices", function()
+    if device.units == 1 then
+      return pending("needs two compute units")
+    end
     local shares = opencl.run(
       ([[
-      local other = pl.opencl.device(device.name:find "^basic" and "pthread" or "basic")
+      local other = assert(device:partition(1))
       local add = assert(device:kernel [=[
         kernel void add(global int *out, global const int *rows) {
           out[get_global_id(1) * 3 + get_global_id(0)] += rows[11 - get_global_id(1)] + get_global_id(0);
@@ -251,8 +254,7 @@ describe("a user's kernel", function()
       local slow, x = assert(device:kernel(%q)), device:zeros(1, "f32")
       local first = slow:launch { x, 2e7, 1, range = 1 }
       other:zeros(1):start_upload(pl.zeros(1), { after = first }):wait()
-      assert(first:done())]]):format(opencl.SLOW),
-      "POCL_DEVICES='basic pthread'"
+      assert(first:done())]]):format(opencl.SLOW)
     )
     assert.matches(
       "^0\t8\t8\t4\n.*several devices changed element 2 of count.*"

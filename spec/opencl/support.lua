@@ -1,26 +1,26 @@
--- The OpenCL specs run on PoCL. Without it they are pending, but in CI that is a failure.
+-- The OpenCL specs run on the best CPU device, whichever driver has it. Without one they are
+-- pending, but in CI that is a failure.
 local assert = require "luassert"
 local support = require "spec.support"
 
 local opencl = {}
 
---- PoCL's device, or nil after declaring the pending or failing spec.
+--- The device, or nil after declaring the pending or failing spec.
 function opencl.device(it, pending)
-  local device, message = require("parlab").opencl.device("portable computing")
+  local device, message = require("parlab").opencl.device("cpu")
   if not device and os.getenv("CI") then
-    it("has PoCL", function()
+    it("has a CPU device", function()
       error(message)
     end)
   elseif not device then
-    pending("needs PoCL: " .. message)
+    pending("needs OpenCL for the CPU: " .. message)
   end
   return device
 end
 
 --- Runs Lua code that has `device` in a new process, which must succeed. Returns its output.
 function opencl.run(code, prefix)
-  local run =
-    support.lua("local device = assert(pl.opencl.device 'portable computing')\n" .. code, prefix)
+  local run = support.lua("local device = assert(pl.opencl.device 'cpu')\n" .. code, prefix)
   assert.same({ "", 0 }, { run.err, run.code })
   return run.out
 end
