@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "opencl/guest.h"
+#include "opencl/pinned.h"
 
 static pl_status admit(pl_cl_device *device, double bytes, double held, pl_error *error) {
     const pl_cl_limits *limits = &device->limits;
@@ -85,6 +86,8 @@ pl_status pl_cl_transfer(const pl_cl_buffer *buffer, const parlab_array *array, 
     size_t bytes = pl_array_bytes(array);
     if (status != PL_OK || bytes == 0)
         return status;
+    if (pl_cl_wants_relay(buffer->device, array->data, bytes))
+        return pl_cl_relay(buffer->device, buffer->memory, array->data, bytes, is_upload, error);
     cl_command_queue queue = buffer->device->queues[0];
     cl_int code = is_upload ? clEnqueueWriteBuffer(queue, buffer->memory, CL_TRUE, 0, bytes,
                                                    array->data, 0, NULL, NULL)

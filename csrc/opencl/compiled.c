@@ -137,6 +137,69 @@ static void fill_request(const pl_job *job, request *call) {
     }
 }
 
+static void set_argument(pl_cl_run *run, cl_uint index, size_t size, const void *value) {
+    if (run->status == PL_OK)
+        run->status = pl_cl_check(clSetKernelArg(run->functions[0], index, size, value),
+                                  "launch the kernel", run->error);
+}
+
+/* A turn is one group's trip through the inner loop. Turns are numbered along these axes, so each
+ * work-item meets its indices in one order, wherever the launches are cut. */
+enum { ROW_TRIPS, COLUMN_TRIPS, GROUPS, AXES };
+
+/* Makes `box` the largest one of at most `wanted` consecutive turns that starts `at`, and moves
+ * that past it. Returns their number. */
+static int64_t cut_box(const int64_t extents[AXES], int64_t at[AXES], int64_t wanted,
+                       pl_range box[AXES]) {
+    int64_t size = 1;
+    bool is_whole = true, carries = true; /* along the axes so far */
+    for (int axis = AXES - 1; axis >= 0; axis--) {
+        int64_t count = is_whole ? pl_min(wanted / size, extents[axis] - at[axis]) : 1;
+        box[axis] = (pl_range){at[axis], at[axis] + count};
+        size *= count;
+        is_whole = is_whole && count == extents[axis];
+        if (carries)
+            at[axis] += count;
+        carries = axis > 0 && at[axis] == extents[axis];
+        if (carries)
+            at[axis] = 0;
+    }
+    return size;
+}
+
+/* Only the clock tells what a body with loops costs. The aim is far below any watchdog's patience,
+ * since later indices may cost more. */
+static double turns_by_the_clock(double done, double last_turns, double last_seconds) {
+    const double aim = 0.02, most_growth = 16;
+    return pl_smaller(most_growth * done, last_turns * aim / pl_larger(last_seconds, 1e-9));
+}
+
+static void launch_in_pieces(pl_cl_run *run, const request *call) {
+    enum { WORK_OF_AN_INDEX = 256, WORK_OF_A_CALL = 128 };
+    const pl_compiled *compiled = run->job->kernel->compiled;
+    const int64_t extents[AXES] = {
+        pl_max(1, pl_ceil_div(pl_index_count(&call->indices, 0), call->down)),
+        pl_max(1, pl_ceil_div(pl_index_count(&call->indices, 1), call->across)),
+        call->down * call->across / run->shape.group};
+    double each = run->shape.group * (WORK_OF_AN_INDEX + WORK_OF_A_CALL * (double)compiled->calls);
+    double units = run->device->limits.units, most = units * run->unit_work / each;
+    double wanted = compiled->has_loops ? units : most, done = 0;
+    for (int64_t at[AXES] = {0}; run->status == PL_OK && at[ROW_TRIPS] < extents[ROW_TRIPS];) {
+        pl_range box[AXES];
+        wanted = pl_larger(units, pl_smaller(wanted, most));
+        double turns = (double)cut_box(extents, at, (int64_t)wanted, box);
+        for (cl_uint axis = 0; axis < AXES; axis++)
+            set_argument(run, axis, sizeof(cl_long2), &box[axis]);
+        double before = run->seconds[PL_CL_KERNEL];
+        pl_cl_enqueue(run, run->functions[0], box[GROUPS].end - box[GROUPS].first, each * turns);
+        done += turns;
+        if (compiled->has_loops) {
+            pl_cl_settle(run);
+            wanted = turns_by_the_clock(done, turns, run->seconds[PL_CL_KERNEL] - before);
+        }
+    }
+}
+
 static void launch(pl_cl_run *run, const request *call, cl_mem out, const operand *operands) {
     cl_mem buffers[2 + PL_MOST_PARAMETERS] = {pl_cl_scratch(run, 0, sizeof *call), out};
     cl_uint count = 2;
@@ -145,10 +208,9 @@ static void launch(pl_cl_run *run, const request *call, cl_mem out, const operan
             buffers[count++] = operands[i].memory;
     pl_cl_upload(run, call, buffers[0], sizeof *call);
     pl_cl_clear(run, out, sizeof(answer));
-    for (cl_uint i = 0; i < count && run->status == PL_OK; i++)
-        run->status = pl_cl_check(clSetKernelArg(run->functions[0], i, sizeof(cl_mem), &buffers[i]),
-                                  "launch the kernel", run->error);
-    pl_cl_enqueue(run, run->functions[0], call->down * call->across / run->shape.group);
+    for (cl_uint i = 0; i < count; i++)
+        set_argument(run, AXES + i, sizeof(cl_mem), &buffers[i]);
+    launch_in_pieces(run, call);
 }
 
 static void read_answer(pl_cl_run *run, const answer *reply, int64_t results) {

@@ -62,8 +62,13 @@ static void read_limits(cl_device_id id, pl_cl_limits *limits) {
 static pl_cl_device *new_device(cl_device_id id, const pl_cl_limits *limits) {
     pl_cl_device *device = malloc(sizeof *device);
     if (device != NULL)
-        *device = (pl_cl_device){id, *limits, device, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .turn = PTHREAD_MUTEX_INITIALIZER};
+        *device = (pl_cl_device){id,
+                                 *limits,
+                                 device,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .turn = PTHREAD_MUTEX_INITIALIZER,
+                                 .pinning = PTHREAD_MUTEX_INITIALIZER,
+                                 .relaying = PTHREAD_MUTEX_INITIALIZER};
     return device;
 }
 

@@ -9,7 +9,7 @@
 
 #include "opencl/api.h"
 
-enum { PL_CL_TEXT = 256, PL_CL_QUEUES = 8, PL_CL_SCRATCHES = 2, PL_CL_DIMENSIONS = 3 };
+enum { PL_CL_TEXT = 256, PL_CL_QUEUES = 8, PL_CL_SCRATCHES = 5, PL_CL_DIMENSIONS = 3 };
 
 typedef enum { PL_CL_GPU, PL_CL_ACCELERATOR, PL_CL_CPU } pl_cl_type;
 
@@ -34,6 +34,14 @@ typedef struct {
     bool is_shared; /* it is a host array's own memory */
 } pl_cl_buffer;
 
+typedef struct pl_cl_pinned {
+    pl_cl_device *device;
+    cl_mem memory; /* NULL unless it is pinned */
+    void *data;
+    size_t bytes;
+    struct pl_cl_pinned *next;
+} pl_cl_pinned;
+
 struct pl_cl_device {
     cl_device_id id;
     pl_cl_limits limits;
@@ -44,7 +52,7 @@ struct pl_cl_device {
     cl_context context; /* there once a queue is */
     _Atomic(cl_command_queue) queues[PL_CL_QUEUES];
     atomic_size_t allocated;   /* bytes */
-    atomic_size_t collected;   /* what was still allocated after the last garbage collection */
+    atomic_size_t collected;   /* what was allocated or pinned after the last garbage collection */
     atomic_int_fast64_t built; /* programs */
 
     pthread_mutex_t lock; /* for the next two */
@@ -53,6 +61,12 @@ struct pl_cl_device {
 
     pthread_mutex_t turn; /* a built-in kernel holds it, and with it the scratch buffers */
     pl_cl_buffer scratch[PL_CL_SCRATCHES];
+
+    pthread_mutex_t pinning; /* for the list */
+    pl_cl_pinned *pinned;
+    atomic_size_t pinned_bytes;
+    pthread_mutex_t relaying; /* for the relay, which transfers of other memory pass through */
+    pl_cl_pinned relay;
 };
 
 /* The first of a list. It fails, and says what to install, if there is none. */

@@ -35,33 +35,49 @@ static void execute(pl_cl_run *run, const pl_cl_offload *offload) {
         pl_cl_release(&staged[i]);
 }
 
-/* A job like the caller's on typical inputs of the kernel's tuning size. */
+/* A job like the caller's on typical inputs, of the size that stands for its class. */
 typedef struct {
     pl_job job;
-    parlab_array in, out, planned;
-    pl_workspace in_room, out_room;
+    parlab_array in[PL_MOST_INPUTS], out, planned;
+    pl_workspace in_rooms[PL_MOST_INPUTS], out_room;
 } sample;
 
+static pl_cl_class class_of(const pl_cl_run *run) {
+    if (run->kernel->class_of != NULL)
+        return run->kernel->class_of(run->job);
+    /* A job smaller than the tuning run is not worth one. */
+    const parlab_array *a = run->job->in[0];
+    int64_t n = run->kernel->tuning_n, least = run->job->kernel->rank == 2 && a != NULL ? n * n : n;
+    return (pl_cl_class){n, n, n, (a != NULL ? a->length : run->job->size) >= least};
+}
+
 static pl_status make_sample(const pl_cl_run *run, const pl_kernel *host, sample *made) {
-    int64_t n = run->kernel->tuning_n;
-    made->job = (pl_job){.size = n, .team = run->job->team};
+    pl_cl_class size = class_of(run);
+    made->job = (pl_job){.size = size.rows, .team = run->job->team};
     pl_start_job(host, &made->job);
-    made->in =
-        host->rank == 2 ? pl_matrix_layout(run->dtype, n, n) : pl_vector_layout(run->dtype, n);
-    for (int i = 0; host->inputs[i] != NULL; i++)
-        made->job.in[i] = &made->in;
+    if (run->kernel->set_tuning_options != NULL)
+        run->kernel->set_tuning_options(run, &made->job);
+    const int64_t sides[] = {size.rows, size.depth, size.cols};
+    for (int i = 0; i < PL_MOST_INPUTS && host->inputs[i] != NULL; i++) {
+        parlab_array *in = &made->in[i];
+        made->job.in[i] = in;
+        *in = host->rank == 2 ? pl_matrix_layout(run->dtype, sides[i], sides[i + 1])
+                              : pl_vector_layout(run->dtype, size.rows);
+        pl_status status =
+            pl_workspace_reserve(&made->in_rooms[i], (double)pl_array_bytes(in), run->error);
+        if (status != PL_OK)
+            return status;
+        in->data = made->in_rooms[i].data;
+        pl_fill_input(host, in, PL_STUDY_SEED);
+    }
     pl_plan plan;
     pl_status status = host->plan(&made->job, &plan, run->error);
-    if (status == PL_OK && host->inputs[0] != NULL)
-        status =
-            pl_workspace_reserve(&made->in_room, (double)pl_array_bytes(&made->in), run->error);
-    made->in.data = made->in_room.data;
     if (status != PL_OK || plan.result.rank == 0)
         return status;
     status =
         pl_workspace_reserve(&made->out_room, (double)pl_array_bytes(&plan.result), run->error);
     made->planned = plan.result;
-    made->planned.data = host->in_place ? made->in.data : made->out_room.data;
+    made->planned.data = host->in_place ? made->in[0].data : made->out_room.data;
     made->job.out = &made->out;
     return status;
 }
@@ -72,13 +88,18 @@ static double time_shape(const pl_cl_run *like, const pl_kernel *host, sample *s
     enum { RUNS = 4 };
     const double long_run = 0.1; /* seconds, beside which the noise is small */
     pl_error ignored;
-    pl_cl_run run = {like->device,         like->kernel,      like->variant,
-                     .dtype = like->dtype, .job = &self->job, .error = &ignored};
+    pl_cl_run run = {like->device,
+                     like->kernel,
+                     like->variant,
+                     .dtype = like->dtype,
+                     .job = &self->job,
+                     .error = &ignored,
+                     .unit_work = like->unit_work};
     pl_cl_specialise(&run, shape, 0);
     double best = INFINITY;
     for (int i = 0; i < RUNS && run.status == PL_OK && (i == 0 || best < long_run); i++) {
         if (host->in_place)
-            pl_fill_input(host, &self->in, PL_STUDY_SEED);
+            pl_fill_input(host, &self->in[0], PL_STUDY_SEED);
         self->out = self->planned;
         run.seconds[PL_CL_KERNEL] = 0;
         execute(&run, &(pl_cl_offload){0});
@@ -94,8 +115,6 @@ static const pl_cl_shape *tune(const pl_cl_run *run, const pl_kernel *host) {
     const pl_cl_shape *best = NULL, *shape = run->kernel->variants[run->variant].shapes;
     sample own = {0};
     bool is_made = make_sample(run, host, &own) == PL_OK;
-    if (is_made && own.in.data != NULL)
-        pl_fill_input(host, &own.in, PL_STUDY_SEED);
     for (double least = INFINITY; is_made && shape->group != 0; shape++) {
         double seconds = time_shape(run, host, &own, *shape);
         if (seconds * clear_gain < least) {
@@ -103,18 +122,12 @@ static const pl_cl_shape *tune(const pl_cl_run *run, const pl_kernel *host) {
             best = shape;
         }
     }
-    pl_workspace_release(&own.in_room);
+    for (int i = 0; i < PL_MOST_INPUTS; i++)
+        pl_workspace_release(&own.in_rooms[i]);
     pl_workspace_release(&own.out_room);
     if (best != NULL && !pl_stop_requested(&run->job->team->stop))
-        pl_cl_remember_shape(run, *best);
+        pl_cl_remember_shape(run, class_of(run), *best);
     return best;
-}
-
-/* A job smaller than the tuning run is not worth one. */
-static bool is_large(const pl_cl_run *run, const pl_kernel *host) {
-    const parlab_array *a = run->job->in[0];
-    int64_t n = run->kernel->tuning_n;
-    return a == NULL ? run->job->size >= n : a->length >= (host->rank == 2 ? n * n : n);
 }
 
 static pl_cl_shape choose_shape(const pl_cl_run *run, pl_cl_offload *offload) {
@@ -124,13 +137,17 @@ static pl_cl_shape choose_shape(const pl_cl_run *run, pl_cl_offload *offload) {
         return *offload->candidate;
     if (offload->group != 0 || shapes[1].group == 0)
         return shapes[0];
-    const pl_cl_shape *known = pl_cl_recall_shape(run);
-    if (offload->tuning == PL_CL_TUNE_NOW || (offload->tuning == PL_CL_TUNE_IF_LARGE &&
-                                              known == NULL && is_large(run, run->job->kernel))) {
+    pl_cl_class size = class_of(run);
+    const pl_cl_shape *known = pl_cl_recall_shape(run, size);
+    if (offload->tuning == PL_CL_TUNE_NOW ||
+        (offload->tuning == PL_CL_TUNE_IF_LARGE && known == NULL && size.is_large)) {
         double start = pl_clock();
         known = tune(run, run->job->kernel);
         offload->tuning_seconds = pl_clock() - start;
     }
+    int64_t usual = run->kernel->tuning_n;
+    if (known == NULL && run->kernel->class_of != NULL)
+        known = pl_cl_recall_shape(run, (pl_cl_class){usual, usual, usual, false});
     return known != NULL ? *known : shapes[0];
 }
 
@@ -182,7 +199,8 @@ static pl_status run_on_device(pl_job *job, pl_error *error) {
         offload->variant, .dtype = job->in[0] != NULL ? job->in[0]->dtype : offload->kernel->dtype,
         .job = job,       .error = error};
     cl_command_queue queue;
-    if (pl_cl_require_dtype(device, run.dtype, error) != PL_OK ||
+    if (pl_cl_find_unit_work(&run) != PL_OK ||
+        pl_cl_require_dtype(device, run.dtype, error) != PL_OK ||
         pl_cl_queue(device, 0, &queue, error) != PL_OK || pl_cl_finish(device, error) != PL_OK)
         return PL_SYSTEM;
     pthread_mutex_lock(&device->turn);

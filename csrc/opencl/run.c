@@ -1,8 +1,11 @@
 #include "opencl/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "opencl/event.h"
+#include "opencl/pinned.h"
 
 void pl_cl_settle(pl_cl_run *run) {
     for (int i = 0; i < run->pending_count; i++) {
@@ -19,6 +22,7 @@ void pl_cl_settle(pl_cl_run *run) {
         run->last_end = stamps.end;
     }
     run->pending_count = 0;
+    run->pending_work = 0;
 }
 
 /* A short queue lets a job of many launches notice Ctrl-C. */
@@ -50,32 +54,61 @@ static cl_kernel find_function(const pl_cl_run *run, const char *wanted) {
     return NULL;
 }
 
-static cl_int set_arguments(cl_kernel kernel, const pl_cl_arguments *arguments) {
+static cl_int set_arguments(cl_kernel kernel, const pl_cl_arguments *arguments,
+                            cl_long first_block) {
     cl_uint count = 0, buffers = 0;
     cl_int code = clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     for (; code == CL_SUCCESS && arguments->buffers[buffers] != NULL; buffers++)
         code = clSetKernelArg(kernel, buffers, sizeof(cl_mem), &arguments->buffers[buffers]);
     for (cl_uint i = buffers; code == CL_SUCCESS && i < count; i++)
-        code = clSetKernelArg(kernel, i, sizeof(cl_long), &arguments->numbers[i - buffers]);
+        code = clSetKernelArg(kernel, i, sizeof(cl_long),
+                              i + 1 < count ? &arguments->numbers[i - buffers] : &first_block);
     return code;
 }
 
-void pl_cl_enqueue(pl_cl_run *run, cl_kernel kernel, int64_t groups) {
-    if (groups == 0 || !may_enqueue(run))
+/* The weakest units of GPUs, with eight lanes at half a gigahertz, take an eighth of a second for
+ * theirs. So does a CPU's core with wide vectors. */
+pl_status pl_cl_find_unit_work(pl_cl_run *run) {
+    const char *wish = getenv("PARLAB_OPENCL_WORK");
+    run->unit_work = run->variant == PL_CL_FOR_CPU ? 0x1p32 : 0x1p29;
+    if (wish == NULL || *wish == '\0')
+        return PL_OK;
+    char *end;
+    run->unit_work = strtod(wish, &end);
+    if (*end == '\0' && run->unit_work >= 1 && run->unit_work <= 1e12)
+        return PL_OK;
+    return pl_fail(run->error, PL_SYSTEM,
+                   "PARLAB_OPENCL_WORK must be a number from 1 to 1e12, got \"%.40s\"", wish);
+}
+
+void pl_cl_enqueue(pl_cl_run *run, cl_kernel kernel, int64_t groups, double work) {
+    /* A driver may join the launches in a queue into one batch. */
+    if (run->pending_work > 0 &&
+        run->pending_work + work > run->unit_work * run->device->limits.units)
+        pl_cl_settle(run);
+    if (!may_enqueue(run))
         return;
     size_t group = (size_t)run->shape.group, range = (size_t)groups * group;
     record(run, PL_CL_KERNEL, "launch the kernel",
            clEnqueueNDRangeKernel(run->device->queues[0], kernel, 1, NULL, &range, &group, 0, NULL,
                                   next_event(run)));
+    run->pending_work += work;
     run->launches++;
 }
 
-void pl_cl_launch(pl_cl_run *run, const char *function, int64_t groups, pl_cl_arguments arguments) {
+void pl_cl_launch(pl_cl_run *run, const char *function, int64_t groups, double work,
+                  pl_cl_arguments arguments) {
     if (groups == 0 || run->status != PL_OK)
         return;
     cl_kernel kernel = find_function(run, function);
-    run->status = pl_cl_check(set_arguments(kernel, &arguments), "launch the kernel", run->error);
-    pl_cl_enqueue(run, kernel, groups);
+    double each = pl_larger(1, work / (double)groups);
+    int64_t piece = pl_max(1, (int64_t)(run->unit_work / each)) * run->device->limits.units;
+    for (int64_t first = 0; run->status == PL_OK && first < groups; first += piece) {
+        int64_t count = pl_min(piece, groups - first);
+        run->status =
+            pl_cl_check(set_arguments(kernel, &arguments, first), "launch the kernel", run->error);
+        pl_cl_enqueue(run, kernel, count, each * (double)count);
+    }
 }
 
 void pl_cl_clear(pl_cl_run *run, cl_mem memory, size_t bytes) {
@@ -93,15 +126,29 @@ void pl_cl_copy(pl_cl_run *run, cl_mem from, cl_mem to, size_t bytes) {
                                    next_event(run)));
 }
 
+/* Timed by the host, whose copying is a part of it. */
+static void relay(pl_cl_run *run, cl_mem memory, void *host, size_t bytes, pl_cl_phase phase) {
+    pl_cl_settle(run);
+    double start = pl_clock();
+    if (run->status == PL_OK)
+        run->status =
+            pl_cl_relay(run->device, memory, host, bytes, phase == PL_CL_UPLOAD, run->error);
+    run->seconds[phase] += pl_clock() - start;
+}
+
 void pl_cl_upload(pl_cl_run *run, const void *from, cl_mem to, size_t bytes) {
-    if (bytes > 0 && may_enqueue(run))
+    if (may_enqueue(run) && pl_cl_wants_relay(run->device, from, bytes))
+        relay(run, to, (void *)from, bytes, PL_CL_UPLOAD);
+    else if (bytes > 0 && run->status == PL_OK)
         record(run, PL_CL_UPLOAD, "upload",
                clEnqueueWriteBuffer(run->device->queues[0], to, CL_FALSE, 0, bytes, from, 0, NULL,
                                     next_event(run)));
 }
 
 void pl_cl_download(pl_cl_run *run, cl_mem from, void *to, size_t bytes) {
-    if (bytes > 0 && may_enqueue(run))
+    if (may_enqueue(run) && pl_cl_wants_relay(run->device, to, bytes))
+        relay(run, from, to, bytes, PL_CL_DOWNLOAD);
+    else if (bytes > 0 && run->status == PL_OK)
         record(run, PL_CL_DOWNLOAD, "download",
                clEnqueueReadBuffer(run->device->queues[0], from, CL_TRUE, 0, bytes, to, 0, NULL,
                                    next_event(run)));

@@ -13,7 +13,7 @@
             ".cl\"\n.byte 0\n.popsection");                                                        \
     extern const char pl_cl_##name##_source[]
 
-enum { PL_CL_SHAPES = 4, PL_CL_VARIANTS = 4, PL_CL_FUNCTIONS = 6, PL_CL_PENDING = 32 };
+enum { PL_CL_SHAPES = 5, PL_CL_VARIANTS = 4, PL_CL_FUNCTIONS = 6, PL_CL_PENDING = 32 };
 
 /* The work-items in a group, and how much each takes on, in a unit of the kernel's own. */
 typedef struct {
@@ -35,6 +35,12 @@ static inline int pl_cl_count_shapes(const pl_cl_variant *variant) {
 /* Positions among a kernel's variants. On a CPU a group is one work-item with wide vectors. */
 enum { PL_CL_FOR_CPU, PL_CL_FOR_GPU };
 
+/* Products of about one size, which share a tuning: that of rows x depth times depth x cols. */
+typedef struct {
+    int64_t rows, depth, cols;
+    bool is_large; /* the job is worth a tuning run */
+} pl_cl_class;
+
 typedef struct pl_cl_run pl_cl_run;
 
 typedef struct {
@@ -43,6 +49,8 @@ typedef struct {
     void (*run)(pl_cl_run *run);
     pl_cl_variant variants[PL_CL_VARIANTS + 1];
     int64_t tuning_n;
+    void (*set_tuning_options)(const pl_cl_run *run, pl_job *sample); /* NULL for the defaults */
+    pl_cl_class (*class_of)(const pl_job *job);   /* NULL if one tuning serves every size */
     pl_reduction (*operation)(const pl_job *job); /* that joins its totals; NULL for a sum */
     bool counts;        /* its totals are counts, whatever the elements are */
     parlab_dtype dtype; /* that it computes in, if it takes no array */
@@ -70,6 +78,7 @@ struct pl_cl_run {
     cl_mem in[PL_MOST_INPUTS], out;
     pl_status status;
     pl_error *error;
+    double unit_work; /* the most for a compute unit in one launch */
     double seconds[PL_CL_PHASES];
     int64_t launches;
 
@@ -80,18 +89,32 @@ struct pl_cl_run {
         pl_cl_phase phase;
     } pending[PL_CL_PENDING];
     int pending_count;
+    double pending_work;
     cl_ulong last_end;
 };
 
-/* A .cl function takes its buffers first, and then numbers of type long. */
+/* A .cl function takes its buffers first, then numbers of type long, and last `first_block`. */
 typedef struct {
-    cl_mem buffers[5];
-    cl_long numbers[6];
+    cl_mem buffers[6];
+    cl_long numbers[7];
 } pl_cl_arguments;
 
-/* Every range has one dimension. */
-void pl_cl_launch(pl_cl_run *run, const char *function, int64_t groups, pl_cl_arguments arguments);
-void pl_cl_enqueue(pl_cl_run *run, cl_kernel kernel, int64_t groups); /* whose arguments are set */
+/* A display's watchdog resets a GPU that is busy with one batch of launches for a second or two,
+ * and Ctrl-C cannot stop a launch. So work is counted, and goes to the device a piece at a time.
+ * Its unit is a multiplication and addition, and a byte to or from memory counts as four. */
+static inline double pl_cl_work_to_move(const parlab_array *array, double times) {
+    return 4 * times * (double)pl_array_bytes(array);
+}
+
+pl_status pl_cl_find_unit_work(pl_cl_run *run);
+
+/* Runs groups that share this much work evenly, in as many launches as that takes. Every range has
+ * one dimension. */
+void pl_cl_launch(pl_cl_run *run, const char *function, int64_t groups, double work,
+                  pl_cl_arguments arguments);
+
+/* One launch of a kernel whose arguments are set. */
+void pl_cl_enqueue(pl_cl_run *run, cl_kernel kernel, int64_t groups, double work);
 
 void pl_cl_clear(pl_cl_run *run, cl_mem memory, size_t bytes);
 void pl_cl_copy(pl_cl_run *run, cl_mem from, cl_mem to, size_t bytes);

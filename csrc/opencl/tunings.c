@@ -14,9 +14,11 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
     return pl_hash_bytes(hash, text, strlen(text));
 }
 
+/* The release since which the stored shapes have kept their meaning. */
+#define SHAPES_SINCE "0.1.0"
+
 static bool find_file(const pl_cl_limits *limits, char path[PATH_MAX]) {
-    uint64_t hash =
-        hash_text(hash_text(hash_text(0, limits->name), limits->driver), PARLAB_VERSION);
+    uint64_t hash = hash_text(hash_text(hash_text(0, limits->name), limits->driver), SHAPES_SINCE);
     char name[NAME_MAX];
     (void)snprintf(name, sizeof name, "opencl-%016llx.txt", (unsigned long long)hash);
     return pl_cache_path(name, path);
@@ -56,15 +58,19 @@ static void append_to_file(const pl_cl_limits *limits, const char *line) {
 }
 
 /* With a newline at each end. */
-static const char *write_line(const pl_cl_run *run, pl_cl_shape shape, char line[LINE]) {
-    (void)snprintf(line, LINE, "\n%s %s %s: %d %d\n", run->kernel->name,
-                   run->kernel->variants[run->variant].name, pl_dtype_names[run->dtype],
+static const char *write_line(const pl_cl_run *run, pl_cl_class size, pl_cl_shape shape,
+                              char line[LINE]) {
+    char sides[LINE / 3] = "";
+    if (size.rows != run->kernel->tuning_n || size.cols != run->kernel->tuning_n)
+        (void)snprintf(sides, sizeof sides, " %dx%d", (int)size.rows, (int)size.cols);
+    (void)snprintf(line, LINE, "\n%s %s %s%s: %d %d\n", run->kernel->name,
+                   run->kernel->variants[run->variant].name, pl_dtype_names[run->dtype], sides,
                    shape.group, shape.tile);
     return line;
 }
 
 /* It looks for each shape's own line, so a damaged file cannot name a shape that does not work. */
-const pl_cl_shape *pl_cl_recall_shape(const pl_cl_run *run) {
+const pl_cl_shape *pl_cl_recall_shape(const pl_cl_run *run, pl_cl_class size) {
     pl_cl_device *whole = run->device->whole;
     pthread_mutex_lock(&whole->lock);
     if (whole->tunings == NULL)
@@ -72,7 +78,7 @@ const pl_cl_shape *pl_cl_recall_shape(const pl_cl_run *run) {
     const pl_cl_shape *found = NULL, *shape = run->kernel->variants[run->variant].shapes;
     for (const char *rest = whole->tunings; rest != NULL && shape->group != 0; shape++) {
         char line[LINE];
-        write_line(run, *shape, line);
+        write_line(run, size, *shape, line);
         for (const char *at = strstr(rest, line); at != NULL; at = strstr(rest, line)) {
             found = shape;
             rest = at + 1;
@@ -82,10 +88,10 @@ const pl_cl_shape *pl_cl_recall_shape(const pl_cl_run *run) {
     return found;
 }
 
-void pl_cl_remember_shape(const pl_cl_run *run, pl_cl_shape shape) {
+void pl_cl_remember_shape(const pl_cl_run *run, pl_cl_class size, pl_cl_shape shape) {
     pl_cl_device *whole = run->device->whole;
     char line[LINE], *longer;
-    write_line(run, shape, line);
+    write_line(run, size, shape, line);
     pthread_mutex_lock(&whole->lock);
     if (whole->tunings != NULL && asprintf(&longer, "%s%s", whole->tunings, line + 1) >= 0) {
         free(whole->tunings);

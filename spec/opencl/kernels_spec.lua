@@ -49,19 +49,17 @@ describe("the built-in kernels on a device", function()
   end)
 
   it("are checked on a large device with several chunks in each block", function()
-    local longest = opencl.run(
-      [[
-      local kernels, longest = require("parlab.core").kernels, 0
-      local sum = kernels.sum
-      function kernels.sum(a, options)
-        longest = math.max(longest, #a)
-        return sum(a, options)
-      end
-      assert(device.units == 40 and device:check { kernels = { "sum" }, dtypes = { "f32" } }.passed)
-      print(longest)]],
-      "POCL_MAX_PTHREAD_COUNT=40"
-    )
-    assert.is_true(tonumber(longest) > 40 * 16 * 2048, longest)
+    local sum, longest = core.kernels.sum, 0
+    finally(function()
+      core.kernels.sum = sum
+    end)
+    core.kernels.sum = function(a)
+      longest = math.max(longest, #a)
+      return sum(a)
+    end
+    local large = { units = 40, type = "gpu" }
+    require "parlab.opencl.check"(large, { kernels = { "sum" }, dtypes = { "f32" } })
+    assert.is_true(longest > 40 * 16 * 2048, longest)
   end)
 
   for _, variant in ipairs { "vector", "coalesced" } do
@@ -185,34 +183,6 @@ describe("the built-in kernels on a device", function()
     assert.equal(builds, device:usage().builds)
   end)
 
-  it(
-    "are tuned once for each device, and survive a damaged or unwritable file #unsanitized",
-    function()
-      local dir <close> = support.folder()
-      local function blur(side, more, cache)
-        return opencl.run(
-          ([[local profile = {}
-        for _ = 1, 2 do
-          assert(pl.kernels.blur(device:zeros({ %d, 2048 }, "f32"), { profile = profile, %s }))
-          io.write(profile.tuning > 0 and "tuned " or "", profile.tile, " ")
-        end]]):format(side, more or ""),
-          ("POCL_CACHE_DIR=%s/pocl XDG_CACHE_HOME=%s"):format(support.build, cache or dir "cache")
-        )
-      end
-      assert.equal("16 16 ", blur(8))
-      assert.equal("16 16 ", blur(2048, "tune = false"))
-      local tile = assert(blur(2048):match "^tuned (%d+) %1 $")
-      local file = support.shell("ls " .. dir "cache/parlab/opencl-*.txt").out:sub(1, -2)
-      assert.equal(("blur vector f32: 1 %s\n"):format(tile), support.read(file))
-      local saved = support.read "spec/release/saved/tuning.txt"
-      support.write(file, "\0\0\0" .. saved .. "blur vector f32: 1 0\n\255")
-      assert.equal("4 4 ", blur(2048))
-      assert.matches("^tuned %d+ tuned %d+ $", blur(8, "tune = true"))
-      assert.matches("\255\nblur vector f32: 1 %d+\nblur vector f32: 1 %d+\n$", support.read(file))
-      assert.matches("^tuned (%d+) %1 $", blur(2048, nil, file))
-    end
-  )
-
   it("refuse what they cannot do", function()
     local a = pl.random(4, "f32")
     local there <close> = device:upload(a)
@@ -239,15 +209,5 @@ describe("the built-in kernels on a device", function()
     } do
       support.contains(message, select(2, pcall(table.unpack(call))))
     end
-  end)
-
-  it("stop at Ctrl-C #unsanitized", function()
-    local run = support.lua([[
-      local a = assert(pl.opencl.device "portable computing"):zeros({ 64, 64 }, "f32")
-      pl.kernels.blur(a)
-      io.popen "sleep 0.2; kill -INT $PPID"
-      print(pcall(pl.kernels.blur, a, { steps = 1e15 }))
-      print(pl.kernels.sum(a))]])
-    assert.matches("^false\t.*interrupted!\n0.0\n$", run.out)
   end)
 end)

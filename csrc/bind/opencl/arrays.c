@@ -5,18 +5,21 @@
 #include "lua/array.h"
 #include "lua/call.h"
 #include "lua/results.h"
+#include "opencl/pinned.h"
 
 void pl_cl_make_room(lua_State *L, pl_cl_device *device, double bytes) {
     /* As Lua does for its own memory, let it double between collections. */
     const double least_growth = 64 << 20;
-    double held = (double)device->allocated, survived = pl_smaller((double)device->collected, held);
+    double held = (double)(device->allocated + device->pinned_bytes);
+    double survived = pl_smaller((double)device->collected, held);
     double heap = 1024.0 * lua_gc(L, LUA_GCCOUNT);
     bool is_due = held - survived > pl_larger(pl_larger(survived, heap), least_growth);
-    if (is_due || (bytes > 0 && held + bytes > 0.75 * (double)device->limits.memory)) {
+    if (is_due ||
+        (bytes > 0 && (double)device->allocated + bytes > 0.75 * (double)device->limits.memory)) {
         pl_error ignored;
         lua_gc(L, LUA_GCCOLLECT);
         pl_cl_finish(device, &ignored); /* the driver keeps what pending commands use */
-        survived = (double)device->allocated;
+        survived = (double)(device->allocated + device->pinned_bytes);
     }
     device->collected = (size_t)survived;
 }
@@ -142,8 +145,9 @@ static int start_transfer(pl_args args, bool is_upload) {
         return pl_push_failure(L, &error);
     cl_event *event = pl_cl_push_event(L, self->buffer.device, 2);
     cl_int code = enqueue_transfer(self, host, range, is_upload, &order, event);
-    /* Borrowed elements may go away while the array is reachable. */
-    if (code == CL_SUCCESS && pl_is_borrowed(L, 2))
+    /* Borrowed elements may go away while the array is reachable. Pinned ones wait first. */
+    if (code == CL_SUCCESS && pl_is_borrowed(L, 2) &&
+        !pl_cl_is_pinned(self->buffer.device, host->data))
         code = clWaitForEvents(1, event);
     return pl_cl_return_event(L, &order, code, is_upload ? "upload" : "download");
 }

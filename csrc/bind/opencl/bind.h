@@ -8,6 +8,7 @@
 
 void pl_cl_open_devices(lua_State *L);
 void pl_cl_open_arrays(lua_State *L);
+void pl_cl_open_pinned(lua_State *L);
 void pl_cl_open_events(lua_State *L);
 void pl_cl_open_kernels(lua_State *L);
 void pl_cl_open_merge(lua_State *L);

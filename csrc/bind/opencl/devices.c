@@ -123,6 +123,7 @@ static int usage(lua_State *L) {
     pl_cl_device *device = pl_cl_to_device((pl_args){L, "device:usage"}, 1);
     lua_newtable(L);
     pl_set_integer(L, "bytes", (lua_Integer)device->allocated);
+    pl_set_integer(L, "pinned", (lua_Integer)device->pinned_bytes);
     pl_set_integer(L, "builds", device->built);
     return 1;
 }

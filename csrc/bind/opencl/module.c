@@ -22,6 +22,7 @@ int luaopen_parlab_opencl_core(lua_State *L) {
     lua_newtable(L);
     pl_cl_open_devices(L);
     pl_cl_open_arrays(L);
+    pl_cl_open_pinned(L);
     pl_cl_open_events(L);
     pl_cl_open_kernels(L);
     pl_cl_open_merge(L);

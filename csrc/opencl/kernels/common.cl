@@ -9,8 +9,9 @@
  *     TILE      how much each takes on
  *     LANES     the elements in a vector
  *
- * Work-items meet only at barriers, and groups only between launches. Buffers start at multiples
- * of 64 bytes. */
+ * Work-items meet only at barriers, and groups only between launches. A long range is launched in
+ * pieces, so a function learns from its last parameter, `first_block`, where its piece starts.
+ * Buffers start at multiples of 64 bytes. */
 #if HAS_F64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
@@ -18,7 +19,7 @@
 #define FOR_CPU (VARIANT == 0)
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define ITEM ((int)get_local_id(0))
-#define BLOCK ((long)get_group_id(0))
+#define BLOCK (first_block + (long)get_group_id(0))
 #define MEET() barrier(CLK_LOCAL_MEM_FENCE)
 #define UNROLLED _Pragma("unroll")
 
@@ -91,18 +92,23 @@ TOTAL group_sum(TOTAL own, local TOTAL *room) {
     return sum;
 }
 
-/* The sum over the items before this one, by Hillis and Steele's scan; and that over all. */
+/* The sum over the items before this one, and that over all. An item scans each row of the group,
+ * and then one scans the rows' ends. The rows are stored as columns, to lie in different banks. */
 TOTAL group_prefix(TOTAL own, local TOTAL *room, TOTAL *sum) {
-    room[ITEM] = own;
+    local TOTAL *ends = room + GROUP - DOWN;
+    int x = ITEM % ACROSS, y = ITEM / ACROSS;
+    room[x * DOWN + y] = own;
     MEET();
-    for (int reach = 1; reach < GROUP; reach *= 2) {
-        TOTAL left = ITEM >= reach ? room[ITEM - reach] : NONE;
-        MEET();
-        ADD_TO(room[ITEM], left);
-        MEET();
-    }
-    TOTAL before = ITEM > 0 ? room[ITEM - 1] : NONE;
-    *sum = room[GROUP - 1];
+    for (int at = DOWN + ITEM; ITEM < DOWN && at < GROUP; at += DOWN)
+        ADD_TO(room[at], room[at - DOWN]);
+    MEET();
+    for (int row = 1; ITEM == 0 && row < DOWN; row++)
+        ADD_TO(ends[row], ends[row - 1]);
+    MEET();
+    TOTAL before = y > 0 ? ends[y - 1] : NONE;
+    if (x > 0)
+        ADD_TO(before, room[(x - 1) * DOWN + y]);
+    *sum = ends[DOWN - 1];
     MEET();
     return before;
 }

@@ -6,7 +6,7 @@ static void run_dot(pl_cl_run *run) {
     int64_t n = run->job->in[0]->length;
     pl_cl_blocks blocks = pl_cl_cut(run, n);
     cl_mem totals = pl_cl_scratch(run, 0, (double)blocks.count * sizeof(pl_scalar));
-    pl_cl_launch(run, "multiply_blocks", blocks.count,
+    pl_cl_launch(run, "multiply_blocks", blocks.count, pl_cl_work_to_move(run->job->in[0], 2),
                  (pl_cl_arguments){{run->in[0], run->in[1], totals}, {n, blocks.length}});
     run->job->result = pl_cl_add_totals(run, totals, blocks.count);
 }

@@ -3,7 +3,7 @@
 #define WIDEN(array, i) CONVERT(VECTOR(TOTAL), ((global const lanes *)array)[i])
 
 KERNEL multiply_blocks(global const T *a, global const T *b, global TOTAL *totals, long n,
-                       long block) {
+                       long block, long first_block) {
     local TOTAL room[GROUP];
     a += BLOCK * block;
     b += BLOCK * block;

@@ -15,7 +15,7 @@ static void run_extreme(pl_cl_run *run) {
     parlab_array found = pl_vector_layout(run->dtype, blocks.count);
     found.data = room;
     cl_mem extremes = pl_cl_scratch(run, 0, (double)pl_array_bytes(&found));
-    pl_cl_launch(run, "find_extremes", blocks.count,
+    pl_cl_launch(run, "find_extremes", blocks.count, pl_cl_work_to_move(job->in[0], 1),
                  (pl_cl_arguments){{run->in[0], extremes}, {job->in[0]->length, blocks.length}});
     pl_cl_download(run, extremes, room, pl_array_bytes(&found));
     if (run->status != PL_OK)

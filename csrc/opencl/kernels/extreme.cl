@@ -1,6 +1,6 @@
 /* The least or the greatest element of each block, which is not empty. A group reads its block as
  * TILE streams at once. */
-KERNEL find_extremes(global const T *a, global T *extremes, long n, long block) {
+KERNEL find_extremes(global const T *a, global T *extremes, long n, long block, long first_block) {
     local T room[GROUP];
     a += BLOCK * block;
     long count = min(block, n - BLOCK * block), stream = count / (LANES * TILE);

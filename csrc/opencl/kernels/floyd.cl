@@ -7,7 +7,8 @@
 #define BAD_WEIGHT 0
 #define CYCLE_VERTEX 1 /* from 1 */
 
-KERNEL enter(global const T *in, global T *d, global int *findings, long n, long tiles) {
+KERNEL enter(global const T *in, global T *d, global int *findings, long n, long tiles,
+             long first_block) {
     for (int at = ITEM; at < CELLS; at += GROUP) {
         long row = BLOCK / tiles * TILE + at / TILE, col = BLOCK % tiles * TILE + at % TILE;
         T weight = row < n && col < n ? in[row * n + col] : INFINITY;
@@ -17,7 +18,7 @@ KERNEL enter(global const T *in, global T *d, global int *findings, long n, long
     }
 }
 
-KERNEL leave(global const T *d, global T *out, long n, long tiles) {
+KERNEL leave(global const T *d, global T *out, long n, long tiles, long first_block) {
     for (int at = ITEM; at < CELLS; at += GROUP) {
         long row = BLOCK / tiles * TILE + at / TILE, col = BLOCK % tiles * TILE + at % TILE;
         if (row < n && col < n)
@@ -28,7 +29,7 @@ KERNEL leave(global const T *d, global T *out, long n, long tiles) {
 #define SHORTER(a, b) ((b) < (a) ? (b) : (a))
 
 /* For one group. Row and column k are set aside, since a negative cycle would change them. */
-KERNEL close_pivot(global T *d, global int *findings, long tiles, long round) {
+KERNEL close_pivot(global T *d, global int *findings, long tiles, long round, long first_block) {
     local T pivot[CELLS], row[TILE], column[TILE];
     for (int at = ITEM; at < CELLS; at += GROUP)
         pivot[at] = TILE_AT(round, round)[at];
@@ -51,7 +52,7 @@ KERNEL close_pivot(global T *d, global int *findings, long tiles, long round) {
 }
 
 /* Tile (i, j) becomes the shorter of itself and the min-plus product of (i, k) and (k, j). */
-KERNEL relax(global T *d, long tiles, long round, long in_cross) {
+KERNEL relax(global T *d, long tiles, long round, long in_cross, long first_block) {
     long i = BLOCK / (tiles - 1), j = BLOCK % (tiles - 1);
     j += j >= round;
     if (!in_cross) {

@@ -4,6 +4,7 @@ PL_CL_EMBED(histogram);
 
 static void run_histogram(pl_cl_run *run) {
     enum { MOST_COUNTERS = 1 << 22, MOST_SHARED_COPIES = 32, MOST_FOR_A_COPY = 1 << 30 };
+    enum { MOST_NEAR_BINS = 2048 };
     int64_t n = run->job->in[0]->length, bins = run->job->out->length;
     pl_cl_blocks blocks = pl_cl_cut(run, n);
     int64_t copies = pl_min(blocks.count, MOST_COUNTERS / bins);
@@ -17,10 +18,13 @@ static void run_histogram(pl_cl_run *run) {
     cl_mem strays = pl_cl_scratch(run, 0, sizeof(cl_ulong));
     cl_mem counters = pl_cl_scratch(run, 1, (double)bytes);
     pl_cl_clear(run, counters, bytes);
-    pl_cl_launch(run, "count", blocks.count,
+    /* An element that goes to a counter in memory moves a cache line there and back. */
+    pl_cl_launch(run, "count", blocks.count, (double)n * (bins > MOST_NEAR_BINS ? 512 : 64),
                  (pl_cl_arguments){{run->in[0], counters}, {n, blocks.length, bins, copies}});
-    pl_cl_launch(run, "add_copies", pl_cl_cut(run, bins).count,
-                 (pl_cl_arguments){{counters, run->out, strays}, {bins, copies}});
+    blocks = pl_cl_cut(run, bins + 1);
+    pl_cl_launch(run, "add_copies", blocks.count,
+                 pl_cl_work_to_move(run->job->out, (double)copies + 1),
+                 (pl_cl_arguments){{counters, run->out, strays}, {bins, copies, blocks.length}});
     if (pl_cl_add_totals(run, strays, 1).integer > 0)
         run->status = pl_fail(run->error, PL_INVALID,
                               "a float must be in [0, 1), and an integer from 0 to bins - 1");

@@ -15,7 +15,8 @@ long bin_of(T x, long bins) {
 #endif
 }
 
-KERNEL count(global const T *a, global uint *counters, long n, long block, long bins, long copies) {
+KERNEL count(global const T *a, global uint *counters, long n, long block, long bins, long copies,
+             long first_block) {
     counters += BLOCK % copies * (bins + 1);
     long first = BLOCK * block + ITEM, end = min(n, (BLOCK + 1) * block);
 #if FOR_CPU
@@ -43,8 +44,8 @@ KERNEL count(global const T *a, global uint *counters, long n, long block, long 
 }
 
 KERNEL add_copies(global const uint *counters, global long *out, global TOTAL *strays, long bins,
-                  long copies) {
-    for (long bin = get_global_id(0); bin <= bins; bin += get_global_size(0)) {
+                  long copies, long block, long first_block) {
+    for (long bin = BLOCK * block + ITEM; bin < min(bins + 1, (BLOCK + 1) * block); bin += GROUP) {
         long sum = 0;
         for (long copy = 0; copy < copies; copy++)
             sum += counters[copy * (bins + 1) + bin];

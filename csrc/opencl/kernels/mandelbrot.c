@@ -6,7 +6,8 @@ PL_CL_EMBED(mandelbrot);
 static void run_mandelbrot(pl_cl_run *run) {
     int64_t n = run->job->size;
     int64_t across = run->variant == PL_CL_FOR_CPU ? 1 : pl_ceil_div(n, pl_cl_across(run));
-    pl_cl_launch(run, "draw", pl_ceil_div(n, pl_cl_down(run)) * across,
+    double most_work = 8 * (double)n * (double)n * (double)pl_most_steps(run->job);
+    pl_cl_launch(run, "draw", pl_ceil_div(n, pl_cl_down(run)) * across, most_work,
                  (pl_cl_arguments){{run->out}, {n, pl_most_steps(run->job)}});
 }
 

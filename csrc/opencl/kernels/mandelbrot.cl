@@ -7,7 +7,7 @@
 #if FOR_CPU
 
 /* A work-item takes a row. A vector goes on until its last lane has escaped, as a warp does. */
-KERNEL draw(global int *out, long n, long most) {
+KERNEL draw(global int *out, long n, long most, long first_block) {
     const double offsets[] = {0, 1, 2, 3, 4, 5, 6, 7}, imaginary = IMAGINARY((double)BLOCK);
     for (long col = 0; col < n; col += LANES) {
         lanes real = REAL((double)col + LOAD(offsets)), x = 0, y = 0;
@@ -29,7 +29,7 @@ KERNEL draw(global int *out, long n, long most) {
 #else
 
 /* An item for each cell. A group is a patch, whose cells diverge less than a row's would. */
-KERNEL draw(global int *out, long n, long most) {
+KERNEL draw(global int *out, long n, long most, long first_block) {
     long across = ceil_div(n, ACROSS);
     long row = BLOCK / across * DOWN + ITEM / ACROSS, col = BLOCK % across * ACROSS + ITEM % ACROSS;
     if (row >= n || col >= n)

@@ -6,15 +6,15 @@
 PL_CL_EMBED(pi);
 
 static void run_pi(pl_cl_run *run) {
-    enum { MOST_IN_A_LAUNCH = 1 << 30 }; /* Ctrl-C cannot stop a launch */
+    enum { MOST_AT_ONCE = 1 << 30, WORK_OF_A_POINT = 32 }; /* a block must stay short too */
     pl_job *job = run->job;
     cl_mem totals = pl_cl_scratch(run, 0, PL_CL_MOST_BLOCKS * sizeof(cl_ulong));
     int64_t stream = (int64_t)pl_random_stream((uint64_t)job->options[PL_PI_SEED].integer),
             hits = 0;
-    for (int64_t first = 0; run->status == PL_OK && first < job->size; first += MOST_IN_A_LAUNCH) {
-        int64_t count = pl_min(MOST_IN_A_LAUNCH, job->size - first);
+    for (int64_t first = 0; run->status == PL_OK && first < job->size; first += MOST_AT_ONCE) {
+        int64_t count = pl_min(MOST_AT_ONCE, job->size - first);
         pl_cl_blocks blocks = pl_cl_cut(run, count);
-        pl_cl_launch(run, "count_hits", blocks.count,
+        pl_cl_launch(run, "count_hits", blocks.count, WORK_OF_A_POINT * (double)count,
                      (pl_cl_arguments){{totals}, {stream, first, count, blocks.length}});
         hits += pl_cl_add_totals(run, totals, blocks.count).integer;
     }

@@ -2,7 +2,8 @@
  * see base/random.h), and the test is in integers, so the estimate is the host's to the bit. */
 typedef VECTOR(ulong) words;
 
-KERNEL count_hits(global TOTAL *totals, long stream, long first, long n, long block) {
+KERNEL count_hits(global TOTAL *totals, long stream, long first, long n, long block,
+                  long first_block) {
     local TOTAL room[GROUP];
     const ulong offsets[] = {0, 1, 2, 3, 4, 5, 6, 7};
     ulong end = first + min(n, (BLOCK + 1) * block);

@@ -8,7 +8,7 @@ PL_CL_EMBED(scan);
 
 static cl_mem add_blocks(pl_cl_run *run, pl_cl_blocks blocks) {
     cl_mem totals = pl_cl_scratch(run, 0, (double)blocks.count * sizeof(pl_scalar));
-    pl_cl_launch(run, "add_blocks", blocks.count,
+    pl_cl_launch(run, "add_blocks", blocks.count, pl_cl_work_to_move(run->job->in[0], 1),
                  (pl_cl_arguments){{run->in[0], totals}, {run->job->in[0]->length, blocks.length}});
     return totals;
 }
@@ -22,7 +22,7 @@ static void run_scan(pl_cl_run *run) {
     pl_job *job = run->job;
     pl_cl_blocks blocks = pl_cl_cut(run, job->in[0]->length);
     cl_mem totals = add_blocks(run, blocks);
-    pl_cl_launch(run, "scan_blocks", blocks.count,
+    pl_cl_launch(run, "scan_blocks", blocks.count, pl_cl_work_to_move(job->out, 4),
                  (pl_cl_arguments){{run->in[0], run->out, totals},
                                    {job->in[0]->length, blocks.length, pl_is_exclusive(job)}});
     if (run->kernel->counts)

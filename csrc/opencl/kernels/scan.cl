@@ -1,8 +1,8 @@
 /* Scans, and with COUNTS compaction, after sum.cl has found each block's total. No group
  * waits for another: each adds up the totals before its own. That is two reads and one write. */
-TOTAL total_before(global const TOTAL *totals, local TOTAL *room) {
+TOTAL total_before(global const TOTAL *totals, long block, local TOTAL *room) {
     TOTAL sum = NONE;
-    for (long i = ITEM; i < BLOCK; i += GROUP)
+    for (long i = ITEM; i < block; i += GROUP)
         ADD_TO(sum, totals[i]);
     return group_sum(sum, room);
 }
@@ -12,9 +12,9 @@ TOTAL total_before(global const TOTAL *totals, local TOTAL *room) {
 /* It stores every element and advances past the kept ones, so it has no branch to mispredict. It
  * ends at the last kept one, or it would store into the next block's place. */
 KERNEL scan_blocks(global const T *a, global OUT *out, global const TOTAL *totals, long n,
-                   long block, long exclusive) {
+                   long block, long exclusive, long first_block) {
     local TOTAL room[GROUP];
-    TOTAL place = total_before(totals, room), end = place + totals[BLOCK];
+    TOTAL place = total_before(totals, BLOCK, room), end = place + totals[BLOCK];
     for (long i = BLOCK * block; place < end; i++) {
         out[place] = a[i];
         place += TERM(a[i]);
@@ -27,10 +27,10 @@ typedef JOIN(TOTAL, 8) eight;
 
 /* Eight sums in three shifted additions. */
 KERNEL scan_blocks(global const T *a, global OUT *out, global const TOTAL *totals, long n,
-                   long block, long exclusive) {
+                   long block, long exclusive, long first_block) {
     local TOTAL room[GROUP];
     const eight none = (TOTAL)NONE;
-    TOTAL carry = total_before(totals, room);
+    TOTAL carry = total_before(totals, BLOCK, room);
     long i = BLOCK * block, end = min(n, i + block);
     for (; i + 8 <= end; i += 8) {
         eight sums = CONVERT(JOIN(TOTAL, 8), vload8(0, a + i));
@@ -54,10 +54,10 @@ KERNEL scan_blocks(global const T *a, global OUT *out, global const TOTAL *total
 /* A chunk passes through local memory, so that each item can work on TILE consecutive elements
  * while the group's reads and writes stay coalesced. */
 KERNEL scan_blocks(global const T *a, global OUT *out, global const TOTAL *totals, long n,
-                   long block, long exclusive) {
+                   long block, long exclusive, long first_block) {
     local TOTAL room[GROUP];
     local OUT chunk[CHUNK];
-    TOTAL carry = total_before(totals, room);
+    TOTAL carry = total_before(totals, BLOCK, room);
     long end = min(n, (BLOCK + 1) * block);
     for (long first = BLOCK * block; first < end; first += CHUNK) {
         for (int i = ITEM; i < CHUNK; i += GROUP)

@@ -8,7 +8,7 @@
 #define TERMS(x) CONVERT(VECTOR(TOTAL), x)
 #endif
 
-KERNEL add_blocks(global const T *a, global TOTAL *totals, long n, long block) {
+KERNEL add_blocks(global const T *a, global TOTAL *totals, long n, long block, long first_block) {
     local TOTAL room[GROUP];
     a += BLOCK * block;
     long count = min(block, n - BLOCK * block), stream = count / (LANES * TILE);

@@ -7,7 +7,8 @@
 #endif
 #endif
 
-KERNEL triad(global const T *a, global const T *b, global T *out, long n, long streams) {
+KERNEL triad(global const T *a, global const T *b, global T *out, long n, long streams,
+             long first_block) {
     global const lanes *x = (global const lanes *)a, *y = (global const lanes *)b;
     global lanes *z = (global lanes *)out;
     long i = BLOCK * GROUP * TILE + ITEM, end = min(n / LANES, (BLOCK + 1) * GROUP * TILE);

@@ -114,6 +114,7 @@ function Event:done() end
 ---@field finish fun(device: parlab.Device): true?, string?
 ---@field usage fun(device: parlab.Device): table
 ---@field zeros fun(shape: any, dtype: any, device: parlab.Device): parlab.DeviceArray?, string?
+---@field pinned fun(shape: any, dtype: any, device: parlab.Device): parlab.Array?, string?
 ---@field copy fun(device: parlab.Device, array: parlab.Array): parlab.DeviceArray?, string?
 ---@field share fun(device: parlab.Device, array: parlab.Array): parlab.DeviceArray?, string?
 ---@field build fun(device: parlab.Device, source: any, flags: string, name: any): table?, string?

@@ -85,7 +85,7 @@ local function cases_of(device, description, small)
     { { 1, 1 }, options = { boundary = "wrap" } },
     { { 3, 2 }, options = { steps = 0 } },
     { { 5, side }, options = { steps = 2, boundary = "wrap" } },
-    { { side // 2, side }, options = { steps = 3 } },
+    { { side // 2, side }, options = { steps = small and 4 or 23 } },
   }
   local own = {
     scan = {
@@ -102,6 +102,7 @@ local function cases_of(device, description, small)
       { { 0, 2 }, { 2, 3 } },
       { { 2, 0 }, { 0, 3 } },
       { { 1, 1 }, { 1, 1 } },
+      { { 5, 20 }, { 20, side + 1 } }, -- its rows hold whole vectors
       { { side, side // 3 }, { side // 3, side + 2 } },
     },
     blur = grids,

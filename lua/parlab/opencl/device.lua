@@ -128,6 +128,23 @@ function Device:zeros(shape, dtype)
   return backend.zeros(shape, dtype, check_self("device:zeros", self))
 end
 
+---A host array of zeros in pinned memory. The device transfers it without a copy on the way, and
+---`start_upload` and `start_download` can overlap kernels. On a device that shares the host's
+---memory it is an ordinary array.
+---```lua
+---local device = assert(pl.opencl.device())
+---local a = assert(device:pinned(4, "f32")):fill(2)
+---local there <close> = assert(device:zeros(4, "f32"))
+---assert(there:start_upload(a):wait())
+---```
+---@param shape integer|integer[]
+---@param dtype? parlab.Dtype
+---@return parlab.Array? zeros
+---@return string? message
+function Device:pinned(shape, dtype)
+  return backend.pinned(shape, dtype, check_self("device:pinned", self))
+end
+
 ---Builds a kernel from OpenCL C. If that fails, the message has the compiler's log.
 ---```lua
 ---local square = assert(pl.opencl.device():kernel [[
@@ -183,11 +200,12 @@ function Device:finish()
   return backend.finish(kind.self("device:finish", self))
 end
 
----The bytes that this process holds on the device, and the programs that it has built for it.
+---The bytes that this process holds on the device, those that it has pinned for it, and the
+---programs that it has built for it.
 ---```lua
 ---print(pl.opencl.device():usage().bytes)
 ---```
----@return { bytes: integer, builds: integer }
+---@return { bytes: integer, pinned: integer, builds: integer }
 function Device:usage()
   return backend.usage(kind.self("device:usage", self))
 end

@@ -16,7 +16,7 @@ local schema = options.schema("parlab.DeviceProbeOptions", { bench.budget(2) })
 ---@field peak_f32 number
 ---@field bandwidth number reading its memory
 ---@field copy_bandwidth number bytes read and written
----@field upload_bandwidth number
+---@field upload_bandwidth number from pinned memory
 ---@field download_bandwidth number
 ---@field latency number to download one element
 ---@field launch number to launch an empty kernel and wait for it
@@ -86,7 +86,8 @@ end
 ---@return parlab.DeviceRates
 local function measure(device, budget)
   local seconds = budget / FIGURES
-  local host = core.arrays.random(bench.large_bytes(device, budget) // 4, "f32", 1)
+  local length = bench.large_bytes(device, budget) // 4
+  local host = must(device:pinned(length, "f32")):assign(core.arrays.random(length, "f32", 1))
   local a <close> = must(device:upload(host))
   local nothing = bench.kernel(device, "nothing", "f32", lanes_of(device, "f32", 4))
   local rates = { peak_f32 = peak(device, "f32", seconds) }

@@ -6,8 +6,9 @@ local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local tokens = require "parlab.kernel.compiled.tokens"
 
--- A work-item takes a block of the range on a CPU, and every so many indices on a GPU. A device
--- cannot leave a loop, so after a fault it goes on with a harmless value.
+-- A work-item takes a block of the range on a CPU, and every so many indices on a GPU. One launch
+-- makes some of its trips through the loops, and a reduction goes on from the launch before. A
+-- device cannot leave a loop, so after a fault it goes on with a harmless value.
 local PROGRAM = [[
 #if PL_HAS_F64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -53,25 +54,30 @@ static long pl_at(global long *fault, int checks, int site, long length, long at
 #define PL_MATH_3(type, f, a, b, c) f((type)(a), (type)(b), (type)(c))
 
 #if PL_FOR_CPU
-#define PL_EACH(k, first, end, item, items) \
-    for (long size = (end - first + items - 1) / items, k = first + item * size, \
-              stop = k + size < end ? k + size : end; k < stop; k++)
+#define PL_EACH(k, first, end, item, items, trips) \
+    for (long start = first + item * ((end - first + items - 1) / items), k = start + trips.x, \
+              stop = min(start + trips.y, end); k < stop; k++)
 #else
-#define PL_EACH(k, first, end, item, items) for (long k = first + item; k < end; k += items)
+#define PL_EACH(k, first, end, item, items, trips) \
+    for (long k = first + item + trips.x * items, stop = min(first + trips.y * items, end); \
+         k < stop; k += items)
 #endif
 
 static void pl_do(global long *pl_fault, $parameters long, long, pl_total *);
 static pl_total pl_empty(void);
 
-kernel void pl_main(global const long *call, global long *out $arrays) {
+kernel void pl_main(long2 row_trips, long2 column_trips, long2 groups,
+                    global const long *call, global long *out $arrays) {
     const long top = call[0], left = call[1], bottom = call[2], right = call[3];
-    const long down = call[4], across = call[5], item = get_global_id(0);
+    const long down = call[4], across = call[5];
+    const long item = groups.x * get_local_size(0) + get_global_id(0);
     global const long *pl_sizes = call + 6;
     global const pl_argument *pl_arguments = (global const pl_argument *)(call + PL_ARGUMENTS_AT);
     global pl_total *results = (global pl_total *)(out + 3);
     $copies
     pl_total result = pl_empty();
-    PL_EACH(row, top, bottom, item / across, down)
+    $load
+    PL_EACH(row, top, bottom, item / across, down, row_trips)
         $inner pl_do(out, $values row, $column, &result);
     $store
 }
@@ -324,8 +330,11 @@ return function(program)
   values.values = source.list(operands, "name")
   values.arrays, values.copies = table.concat(arrays), table.concat(copies, " ")
   values.j, values.column = has_two and "j" or "pl_j", has_two and "column" or "0"
-  values.inner = has_two and "PL_EACH(column, left, right, item % across, across)" or ""
+  local inner = "PL_EACH(column, left, right, item % across, across, column_trips)"
+  values.inner = has_two and inner or ""
   values.total = program.definition.dtype == "f64" and "pl_real" or signature.C_TYPES.i64
+  local load = "if (row_trips.x > 0 || column_trips.x > 0) result = results[item];"
+  values.load = program.definition.reduce and load or ""
   values.store = program.definition.reduce and "results[item] = result;" or ""
   values.definitions = source.definitions(program, helpers)
   values.iteration =
