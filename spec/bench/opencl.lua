@@ -120,4 +120,5 @@ return function(wanted)
       launches(name, name:find("wait") ~= nil)
     end
   end
+  require("spec.bench.opencl_counts")(wanted)
 end
