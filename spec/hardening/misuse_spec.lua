@@ -28,7 +28,7 @@ describe("a public function that is misused", function()
       ) or "",
       "OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self",
       "POCL_CACHE_DIR=" .. quote(support.build .. "/pocl"),
-      'HOME="$PWD" TMPDIR="$PWD" PATH="$PWD/bin" "$(command -v $LUA)" -e',
+      'CC=cc HOME="$PWD" TMPDIR="$PWD" PATH="$PWD/bin" "$(command -v $LUA)" -e',
       quote(("package.path = %q .. package.path"):format(lfs.currentdir() .. "/?.lua;")),
       quote(lfs.currentdir() .. "/spec/hardening/misuse.lua"),
       tries or sanitizer and 1 or 2,
