@@ -205,9 +205,10 @@ demo: packages-demo
 test: packages-test
 	@$(QUIET_MAKE) specs
 
-# SPEC_ENV is for the sanitizers, whose run time must be loaded before the interpreter.
+# SPEC_ENV is for the sanitizers, whose run time must be loaded before the interpreter. All builds
+# share a cache, since PoCL compiles slowly.
 specs: all
-	@$(IN_TREE) XDG_CACHE_HOME='$(abspath $(BUILD))/cache' LUA='$(LUA)' JOBS=$(JOBS) \
+	@$(IN_TREE) XDG_CACHE_HOME='$(CURDIR)/build/cache' LUA='$(LUA)' JOBS=$(JOBS) \
 		SPEC_ENV='$(SPEC_ENV)' SPEC_FLAGS='$(SPEC_FLAGS)' spec/run $(or $(SPEC),spec)
 
 SCHEMA_MODULES = $(foreach file,$(shell grep -rl 'schema."parlab' lua),$(call module_name,$(file)))
@@ -252,7 +253,7 @@ $(BUILD)/lib/opencl_peers.so: spec/bench/opencl_peers.c csrc/include/parlab.h Ma
 	$(COMPILE) $(SHARED) $< -lclblast -lOpenCL -o $@
 
 # The steps that clang-tidy follows in a function. Its own 225000 takes CI past 20 minutes.
-ANALYZER_NODES ?= 50000
+ANALYZER_NODES ?= 20000
 C_FILES = $(shell find csrc spec examples -name '*.[ch]' -o -name '*.cpp')
 LUALS ?= lua-language-server
 

@@ -27,7 +27,6 @@ describe("a public function that is misused", function()
         sanitizer .. ":max_allocation_size_mb=256:detect_leaks=0:verify_asan_link_order=0"
       ) or "",
       "OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self",
-      "POCL_CACHE_DIR=" .. quote(support.build .. "/pocl"),
       'CC=cc HOME="$PWD" TMPDIR="$PWD" PATH="$PWD/bin" "$(command -v $LUA)" -e',
       quote(("package.path = %q .. package.path"):format(lfs.currentdir() .. "/?.lua;")),
       quote(lfs.currentdir() .. "/spec/hardening/misuse.lua"),

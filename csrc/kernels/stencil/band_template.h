@@ -92,8 +92,8 @@ static void PL_TYPED(step_band)(pl_rule rule, const pl_band *band, VECTOR *remem
 
 /* A transposition of as many vectors as they have lanes exchanges each bit of a lane's number with
  * that bit of a vector's. */
-#define LOWER(lane, bit) (((lane) & (bit)) ? PL_LANES(T) + (lane) - (bit) : (lane))
-#define UPPER(lane, bit) (((lane) & (bit)) ? PL_LANES(T) + (lane) : (lane) + (bit) % PL_LANES(T))
+#define LOWER(lane, bit) ((lane) + ((lane) & (bit)) / (bit) * (PL_LANES(T) - (bit)))
+#define UPPER(lane, bit) (LOWER(lane, bit) + (bit) % PL_LANES(T))
 #define EXCHANGE(v, bit)                                                                           \
     PL_UNROLLED for (int i = 0; i < PL_LANES(T) - (bit); i++) {                                    \
         if ((i & (bit)) != 0)                                                                      \
@@ -102,6 +102,13 @@ static void PL_TYPED(step_band)(pl_rule rule, const pl_band *band, VECTOR *remem
         (v)[i] = PL_SHUFFLE(T, a, b, PL_PICK(T, LOWER, bit));                                      \
         (v)[i + (bit)] = PL_SHUFFLE(T, a, b, PL_PICK(T, UPPER, bit));                              \
     }
+
+PL_ALWAYS_INLINE void PL_TYPED(transpose)(VECTOR *square) {
+    EXCHANGE(square, 1)
+    EXCHANGE(square, 2)
+    EXCHANGE(square, 4)
+    EXCHANGE(square, 8)
+}
 
 /* The last square may overlap the one before. */
 static void PL_TYPED(fold_row)(T *to, const T *from, int64_t vectors, bool unfolds) {
@@ -113,10 +120,7 @@ static void PL_TYPED(fold_row)(T *to, const T *from, int64_t vectors, bool unfol
         PL_UNROLLED
         for (int i = 0; i < lanes; i++)
             square[i] = *(const VECTOR *)(from + (unfolds ? first * lanes : first) + i * from_step);
-        EXCHANGE(square, 1)
-        EXCHANGE(square, 2)
-        EXCHANGE(square, 4)
-        EXCHANGE(square, 8)
+        PL_TYPED(transpose)(square);
         PL_UNROLLED
         for (int i = 0; i < lanes; i++)
             *(VECTOR *)(to + (unfolds ? first : first * lanes) + i * to_step) = square[i];
