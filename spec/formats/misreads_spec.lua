@@ -427,3 +427,60 @@ describe("a log", function()
     assert.equal("1[depth=3]=80 1[depth=]=8 2[depth=3]=40 2[depth=]=4", points(content))
   end)
 end)
+
+describe("rows at one point", function()
+  it("are of different programs if single words tell them apart", function()
+    refused("api,cores,time\nseq,1,9\ntbb,4,3\ncilk,4,2.9", nil, "3 series")
+    assert.equal("1=8,8 2=4,4", points "p,time,sha\n1,8,a1f\n1,8,b2e\n2,4,c3d\n2,4,d4c")
+  end)
+
+  it("are repeats if a test numbers them, unless their times differ", function()
+    local content = "p,test,time\n1,1,80\n1,2,81\n1,3,%d\n2,1,40\n2,2,41\n2,3,%d"
+    assert.equal("1=80,81,82 2=40,41,42", points(content:format(82, 42)))
+    assert.matches("1[test=3]=120 ", points(content:format(120, 60)), 1, true)
+  end)
+
+  it("are not parted by what each run measured", function()
+    local content = "p,epoch,x,time\n1,1,%s,8\n1,2,%s,9\n2,1,%s,4\n2,2,%s,5"
+    assert.equal("1=8,9 2=4,5", points(content:format(0.7312, 0.4175, 0.7312, 0.4175)))
+    assert.matches("1[x=0.25]=8 ", points(content:format(0.25, 0.5, 0.25, 0.5)), 1, true)
+  end)
+
+  it("of Go's benchmarks are parted by their machines", function()
+    local run = "cpu: %s\nBenchmarkA 10 %d ns/op\nBenchmarkA-2 10 %d ns/op\n"
+    assert.equal(
+      "1[machine=big]=8e-09 1[machine=small]=9e-09 2[machine=big]=4e-09 2[machine=small]=5e-09",
+      points(run:format("big", 8, 4) .. run:format("small", 9, 5))
+    )
+  end)
+end)
+
+describe("figures without a name", function()
+  it("are found amid other output, with the total of their phases", function()
+    local prolog = "JobId = 17\nNumCPUs = 8\nRunTime = 00:00:00\n"
+    local rows = "1,8.5,0.5,8.0\n2,4.9,0.3,4.6\n4,2.4,0.2,2.2\n8,1.5,0.1,1.4\n"
+    assert.equal("1=8.5 2=4.9 4=2.4 8=1.5", points(prolog .. rows))
+  end)
+
+  it("may follow a label below a count", function()
+    assert.equal(
+      "1[line=large]=8.5 1[line=small]=2.5 2[line=large]=4.5 2[line=small]=1.5",
+      points "P = 1\nsmall: 2.5\nlarge: 8.5\n\nP = 2\nsmall: 1.5\nlarge: 4.5"
+    )
+  end)
+
+  it("are speedups below such a heading, by size or by variant", function()
+    local content = "# Speedup\n\n| threads | %s | %s |\n|-|-|-|\n| 1 | 1 | 1 |\n| 4 | 2 | 4 |"
+    assert.equal("1/1000=1 1/2000=1 4/1000=0.5 4/2000=0.25", points(content:format("1k", "2k")))
+    assert.equal("1/1000000=1 1/2000000=1 4/1000000=0.5 4/2000000=0.25", points(content:format("1M", "2M")))
+    assert.matches("4[variant=b]=0.25", points(content:format("a", "b")), 1, true)
+  end)
+
+  it("are refused early if their labels never recur", function()
+    local lines = {}
+    for i = 1, 3100 do
+      lines[i] = ("%s: 5 s"):format((tostring(i):gsub("%d", function(d) return string.char(97 + d) end)))
+    end
+    refused(table.concat(lines, "\n"), { p_from = "p" }, "more than 3000 names")
+  end)
+end)

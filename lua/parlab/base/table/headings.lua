@@ -31,8 +31,10 @@ local FILLER = set [[
 local TIME = set [[
   time times timing timings elapsed wall walltime wallclock runtime realtime exectime duration real
   makespan took tempo tempos tiempo temps zeit laufzeit 时间 耗时 运行时间 执行时间]]
-local SUMMARY =
-  { median = 2, mean = 3, avg = 3, average = 3, total = 3, t = 3, tp = 3, latency = 3 }
+local SUMMARY = { median = 2, mediana = 2, mediano = 2 }
+for word in pairs(set "mean avg average medio médio promedio moyen total t tp latency") do
+  SUMMARY[word] = 3
+end
 local RATE = set [[
   throughput tps qps rps fps iops flops gflops mflops tflops gflop mops mlups bandwidth]]
 local WORK = set [[

@@ -9,13 +9,14 @@ local logs = require "parlab.study.formats.logs"
 local markup = require "parlab.base.table.markup"
 local process = require "parlab.base.process"
 local reader = require "parlab.base.table.reader"
+local sheet = require "parlab.study.formats.sheet"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local text_tables = require "parlab.study.formats.tables"
 
 local documents = { TEXT = {}, XLSX = { is_binary = true } }
 
-local LONGEST, MOST_TRIED = 1 << 20, 1000
+local LONGEST, MOST_TRIED, FEWEST_ROWS = 1 << 20, 1000, 4
 
 ---@class parlab.DocumentParagraph
 ---@field lines string[]
@@ -155,6 +156,44 @@ local function read_tables(content, options, path)
   return best, problem
 end
 
+---The marks between a line's cells, if two or more of those are numbers and at most one is not.
+---@param line string
+---@return string?
+local function shape_of(line)
+  local cells = line:sub(1, 1000):gsub("%f[%w]%a[%w_.-]*", "a", 1):gsub("%d[%d.eE+-]*", "0")
+  local shape = cells:gsub("0 ?[num]?s%f[%W]", "0"):gsub("%s+", " "):match("^ ?(.-) ?$")
+  return shape:find("^[a0][ ,;0]*0$") and shape:find("0[ ,;]+0") and shape or nil
+end
+
+---Rows without a header amid a program's other output: the lines of the commonest shape.
+---@type parlab.StudyReader
+local function read_block(input, options)
+  local lines, shapes, times, commonest = {}, {}, {}, nil
+  for number, line in text.lines(input:text()) do
+    local shape = shape_of(line)
+    lines[number], shapes[number] = line, shape
+    if shape then
+      times[shape] = (times[shape] or 0) + 1
+      commonest = times[shape] > (times[commonest] or FEWEST_ROWS - 1) and shape or commonest
+    end
+  end
+  if not commonest then
+    errors.fail("it holds no table of timings")
+  end
+  local title, sections = "", {}
+  for number, line in ipairs(lines) do
+    if shapes[number] == commonest then
+      table.insert(sections, title)
+    else
+      title, lines[number] = line:find("%a") and line:sub(1, 200) or title, ""
+    end
+  end
+  local found = text_tables.parse(table.concat(lines, "\n"), options)
+  found.title, found.is_block = sections[1], true
+  found.sections = #sections == found.count and sheet.varies(sections) and sections or nil
+  return text_tables.record(found, options, input.path)
+end
+
 ---@param read parlab.StudyReader
 ---@param input parlab.Input
 ---@param options parlab.LoadOptions
@@ -177,6 +216,12 @@ local function read_log(input, options, record, problem)
   end
   if has_curve(logged) or record then
     return has_curve(logged) and logged or record --[[@as table]]
+  end
+  local whole = text_tables.try(input, options)
+  local is_table = whole and whole.headless and whole.title == ""
+  local block = not is_table and #input:text() < LONGEST and try(read_block, input, options) or nil
+  if block and has_curve(block) then
+    return block
   elseif logged then
     errors.fail(
       "it holds no table of timings, and no runs at two counts. Files of one run each go together. "

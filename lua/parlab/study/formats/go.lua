@@ -25,12 +25,16 @@ end
 ---@type parlab.StudyReader
 function go.read(input, options)
   sheet.check_lines(input:text())
-  local found, add = sheet.new { "benchmark", "GOMAXPROCS", "time (ns)" }
+  local found, add =
+    sheet.new { "benchmark", "GOMAXPROCS", "time (ns)", "pkg", "machine", "section" }
+  local stated = {} -- what the lines above say of the runs
   local skip = sheet.skipper(found, "because it lacks a benchmark's name or its time")
   local open, open_at -- the name that awaits its result
   for number, line in text.lines(input:text()) do
     local name, rest = quantity.tidy(line):match("^" .. NAME .. "%s*(.*)")
     local time = (rest or quantity.tidy(line)):match("^" .. RESULT)
+    local key, value = quantity.tidy(line):match("^(%l+): (.*)")
+    stated[key or ""], stated.section = value, line:match("^#+ (.*)") or stated.section
     if name and open and not announces(open, name) then
       skip("line " .. open_at)
     end
@@ -39,7 +43,7 @@ function go.read(input, options)
     end
     if time and open then
       local stem, count = open:match("^(.*)%-(%d+)$")
-      add({ stem or open, count or "1", time }, number)
+      add({ stem or open, count or "1", time, stated.pkg, stated.cpu, stated.section }, number)
       open = nil
     elseif line:find("ns/op", 1, true) or rest and rest:find("^%d") then
       skip("line " .. number)

@@ -84,6 +84,44 @@ local function judge_repeats(found, classes)
   return apart > most, unlike > most and unlike >= fewest
 end
 
+---A setting is a round number. One with a fraction and four digits or more is a measurement.
+---@param cell any
+---@return boolean
+local function is_measured(cell)
+  local whole, fraction = tostring(cell):match("^(%d*)%.(%d-)0*$")
+  return whole ~= nil and fraction ~= "" and #(whole .. fraction):gsub("^0+", "") >= 4
+end
+
+---Single words such as "omp" and "mpi" are names, unlike a hash, a date or a remark.
+---@param cells any[]
+---@return boolean
+local function are_words(cells)
+  return not tables.find(cells, function(cell)
+    return not tostring(cell):find("^%a[%a_+-]*$")
+  end)
+end
+
+---Whether "test" or "experiment" numbers repeats: it counts up, and the times that it parts agree.
+---@param found parlab.Sheet
+---@param column integer
+---@param classes integer[] of the rows that would be repeats
+---@return boolean
+local function numbers_repeats(found, column, classes)
+  local name, numbers = found.names[column]:lower(), tables.distinct(found.columns[column])
+  local counts_up = numbers[3]
+    and not tables.find(numbers, function(cell)
+      return (tonumber(cell) or math.huge) > #numbers
+    end)
+  if not counts_up or not (name:find("^test") or name:find("^exp")) then
+    return false
+  end
+  local all = repeated_times(found, classes)
+  local agreeing = tables.filter(all, function(times)
+    return scatter(times) < 1.25
+  end)
+  return #agreeing > #all * 2 / 3
+end
+
 ---A column marks series if its values recur at several p, and two of them meet at one point. One
 ---that is named like a series needs only one of the two.
 ---@param found parlab.Sheet
@@ -104,6 +142,10 @@ local function marks_series(found, column, meet, disagree)
   end
   if column <= (found.declared or 0) then
     return meet or role == "series"
+  elseif sheet.columns_of(found, "repeat")[1] and is_measured(found.columns[column][1]) then
+    return false
+  elseif meet and not role and not found.is_log and are_words(found.columns[column]) then
+    return true
   elseif role == "series" then
     -- Names that differ only in a number, and never recur, number the runs.
     return recurring > 0 or meet and (distinct < found.count or sheet.varies(shapes))
@@ -156,7 +198,7 @@ local function series_columns(found)
   local disagree = judge_repeats(found, points)
   for column, heading in ipairs(found.headings) do
     local values, is_series = found.columns[column], heading.role == "series"
-    local free = is_free(found, column)
+    local free = is_free(found, column) and not numbers_repeats(found, column, grouping.repeats)
     for row = 2, free and is_series and not found.is_log and found.count or 0 do
       values[row] = values[row] == "" and values[row - 1] or values[row] -- merged cells
     end

@@ -13,7 +13,7 @@ local timings = require "parlab.study.formats.timings"
 
 local logs = {}
 
-local MOST_LABELS = 200
+local MOST_LABELS, MOST_LABELS_SEEN = 200, 3000
 local DESCRIBING = text.set "series status unit"
 
 ---@alias parlab.LogLine { number: integer, text: string, figures: parlab.Figure[] }
@@ -114,16 +114,23 @@ local function count_lines(lines, kind)
   end)
 end
 
----In a log that names no result, a number that stands alone below a count is one.
+---In a log that names no result, a number below a count is one if it stands alone, or if it has a
+---fraction and ends a line such as "small: 0.31".
 ---@param lines parlab.LogLine[]
 local function take_bare_numbers(lines)
   local is_below_count = false
   for _, line in ipairs(lines) do
     local number = line.text:match("^%s*(%d[%d.eE+-]*)%s*$")
+    local key, value = line.text:match("^%s*(%a[^:]*): *(%S+)%s*$")
+    local has_count = figures.first(line.figures, "count") ~= nil
+    if key and not has_count then
+      number = value:match("^%d+%.%d+$")
+    end
     if number and is_below_count then
-      line.figures = { { name = "figure", value = number, kind = "result" } }
-    else
-      is_below_count = figures.first(line.figures, "count") ~= nil
+      line.figures = { key and { name = "line", value = key, kind = "other" } }
+      table.insert(line.figures, { name = "figure", value = number, kind = "result" })
+    elseif has_count or not key then
+      is_below_count = has_count
     end
   end
 end
@@ -132,7 +139,7 @@ end
 ---@param options parlab.LoadOptions
 ---@return parlab.LogLine[]
 local function read_lines(content, options)
-  local lines, known = {}, {}
+  local lines, known, is_seen, labels = {}, {}, {}, 0
   for number, line in text.lines(content) do
     if not reader.is_empty(line) then
       line = line:sub(1, 1000)
@@ -141,6 +148,14 @@ local function read_lines(content, options)
         or sheet.file_name(line) and {}
         or read_line(is_alone and "time: " .. line or line, options)
       table.insert(lines, { number = number, text = line, figures = known[line] })
+      for _, figure in ipairs(known[line]) do
+        labels = labels + (is_seen[figure.name] and 0 or 1)
+        is_seen[figure.name] = true
+      end
+    end
+    if labels > MOST_LABELS_SEEN and not (options.p_from and options.time_from) then
+      local template = "its figures have more than %d names. Give @p_from and @time_from"
+      errors.fail(template, MOST_LABELS_SEEN)
     end
   end
   if count_lines(lines, "result") == 0 and count_lines(lines, "count") >= 2 then

@@ -136,7 +136,7 @@ local function combine(found, columns)
     imply_threads(found, columns, whole)
   end
   if is_product and is_hybrid then
-    found.parameters = { [outer or 0] = "ranks", [inner or 0] = "threads" }
+    found.parameters[outer or 0], found.parameters[inner or 0] = "ranks", "threads"
   end
   table.insert(found.notes, ("p is %s."):format(text.quote(found.names[whole])))
   return whole --[[@as integer]]
@@ -177,7 +177,7 @@ end
 ---@param found parlab.Sheet
 ---@return integer?
 local function likely_column(found)
-  local is_bare = found.headless and cells.is_numeric(found.columns[1][1])
+  local is_bare = found.headless and (found.is_block or cells.is_numeric(found.columns[1][1]))
   local likely = {}
   for column = 1, math.min(#found.names, found.headless and 20 or 100) do
     local heading, name = found.headings[column], found.names[column]:lower()

@@ -16,6 +16,8 @@ results.KINDS = { "time", "throughput", "speedup", "efficiency" }
 results.OPTIONS =
   { time = "time", throughput = "throughput", speedup = "speedup", efficiency = "efficiencies" }
 
+local LONGEST_IN_NS = 1e13
+
 ---The time that is the whole run's: no other exceeds it, or they all are in proportion to it.
 ---@param found parlab.Sheet
 ---@param columns integer[]
@@ -41,7 +43,7 @@ local function whole_time(found, columns)
         end
         return (is_partial or trend.spread(ratio) > 1.1)
           and tables.find(ratio, function(point)
-            return point.value > 1.01
+            return point.value > 1.05
           end)
       end)
   end)
@@ -131,7 +133,48 @@ local function named_columns(found)
   return kind, columns
 end
 
----Columns whose names say nothing: the only one, or else those that fall as times do.
+---What falls exactly as p rises is a share of the work, and what starts at 1 or 100 is relative.
+---@param points? parlab.Trend
+---@return boolean
+local function falls_like_times(points)
+  if not points or not trend.scales(points) then
+    return false
+  end
+  local first = points[1].value
+  local is_share = #points >= 3
+    and trend.spread(points, function(point)
+        return point.value * point.p
+      end)
+      <= 1.001
+  return not is_share and first ~= 1 and first ~= 100 and first < LONGEST_IN_NS
+end
+
+---The time that the other columns with fractions add up to: they are its phases.
+---@param found parlab.Sheet
+---@param times integer[]
+---@param columns integer[] of numbers
+---@return integer[]?
+local function sum_among(found, times, columns)
+  local fractions = tables.filter(columns, function(column)
+    return tostring(found.columns[column][1]):find("[.e]") ~= nil
+  end)
+  local whole = tables.find(times[2] and times or {}, function(column)
+    for row = 1, math.min(found.count, 100) do
+      local sum = 0
+      for _, other in ipairs(fractions) do
+        sum = sum + (other ~= column and trend.number(found.columns[other][row]) or 0)
+      end
+      if math.abs(sum / (trend.number(found.columns[column][row]) or 0) - 1) > 0.02 then
+        return false
+      end
+    end
+    return #fractions > 2
+  end)
+  return whole and { whole }
+end
+
+---Columns whose names say nothing: the only one, or else those that fall as times do, or else those
+---that rise, if the title speaks of speedups or rates.
 ---@param found parlab.Sheet
 ---@return integer[]
 local function unnamed_columns(found)
@@ -144,20 +187,15 @@ local function unnamed_columns(found)
   if #filled == 2 or #columns > 100 then
     return #filled == 2 and columns or {}
   end
+  local times = tables.filter(columns, function(column)
+    return falls_like_times(trend.of(found, column))
+  end)
+  local said = sheet.evidence(found, { "time", "throughput", "speedup" })
+  if times[1] or said == nil or said == "time" then
+    return sum_among(found, times, columns) or times
+  end
   return tables.filter(columns, function(column)
-    local points = trend.of(found, column)
-    -- What falls exactly as p rises is a share of the work.
-    return points
-      and trend.scales(points)
-      and points[1].value ~= 1
-      and points[1].value ~= 100
-      and (
-        #points < 3
-        or trend.spread(points, function(point)
-            return point.value * point.p
-          end)
-          > 1.001
-      )
+    return trend.rises(trend.of(found, column))
   end)
 end
 

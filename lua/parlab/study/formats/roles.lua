@@ -16,7 +16,7 @@ local text = require "parlab.base.text"
 local function find_size(found)
   local sizes = tables.filter(sheet.columns_of(found, "n"), function(column)
     local first = found.columns[column][1]
-    return cells.is_numeric(first) or cells.size(tostring(first)) ~= nil
+    return cells.is_numeric(first) and tonumber(first) ~= 0 or cells.size(tostring(first)) ~= nil
   end)
   local varying = tables.filter(sizes, function(column)
     return sheet.varies(found.columns[column])

@@ -35,6 +35,7 @@ local text = require "parlab.base.text"
 ---@field is_familiar? boolean its header names both p and a result
 ---@field is_unnamed? boolean nothing says that the results are times
 ---@field headless? boolean the columns have no names of their own
+---@field is_block? boolean its rows were picked out of other text for being alike
 ---@field unit? parlab.Unit of the times, where their column's name does not say
 ---@field units? table<integer, parlab.Unit> the same for single rows
 ---@field params? parlab.Params[] of each row, where the details state them

@@ -20,17 +20,17 @@ local text_tables = {}
 ---@field ruler? string the line of dashes below it, if that marks columns of a fixed width
 ---@field is_framed? boolean the header starts with a bar
 
+---Of very many columns, those that say what the table is stand at one end or the other.
 ---@param row string[]
----@return integer
-local function count_numeric(row)
-  return #tables.filter(row, cells.is_numeric)
+---@return string[]
+local function ends_of(row)
+  return #row <= 100 and row or table.move(row, #row - 49, #row, 51, table.move(row, 1, 50, 1, {}))
 end
 
----Of very many columns, those that say what the table is stand at one end or the other.
----@param names string[]
----@return string[]
-local function ends_of(names)
-  return table.move(names, #names - 49, #names, 51, table.move(names, 1, 50, 1, {}))
+---@param row string[]
+---@return integer count among the cells at its ends
+local function count_numeric(row)
+  return #tables.filter(ends_of(row), cells.is_numeric)
 end
 
 ---How surely these are the names of a table of timings.
@@ -39,7 +39,7 @@ end
 ---@return integer
 local function familiarity(names, options)
   local has_p, has_time, counts = false, false, 0
-  for _, name in ipairs(#names > 100 and ends_of(names) or names) do
+  for _, name in ipairs(ends_of(names)) do
     local role = headings.read(name).role
     counts = counts + (headings.count(name) and 1 or 0)
     has_p = has_p or role == "p" or name == options.p
@@ -57,7 +57,8 @@ local function heads_wide_table(row, below, is_last)
   for i = 2, #row do
     local count, before = headings.count(row[i]), i > 2 and headings.count(row[i - 1]) or 0
     local rises = math.type(count) and (not math.type(before) or count > before)
-    if not count and cells.is_numeric(row[i]) or not rises and cells.is_numeric(row[1]) then
+    local is_figure = not count and cells.is_numeric(row[i]) and not cells.size(row[i])
+    if is_figure or not rises and cells.is_numeric(row[1]) then
       return false
     end
   end
@@ -166,7 +167,7 @@ local function without_header(row, at, separator)
   for i = 1, #row do
     names[i] = "column " .. i
   end
-  local score = count_numeric(row) / reader.width(row) / 2
+  local score = count_numeric(row) / math.max(reader.width(ends_of(row)), 1) / 2
   return { separator = separator, names = names, first = at, score = score }
 end
 
@@ -209,11 +210,12 @@ local function find_layout(lines, options)
     end
     sheet.check_size(0, #row)
     row = separator == "," and join_brackets(row) or row
-    if count_numeric(row) < 2 and row[1]:find("^%d[^%a]*$") then
+    local numbers = count_numeric(row)
+    if numbers < 2 and row[1]:find("^%d[^%a]*$") then
       return nil -- a row, split at the wrong mark
     elseif separator == "," and lines[at]:find("^[^,]*[=:] %d+,%d%d%d%f[%D]") then
       return nil -- "Size = 1,024,000"
-    elseif count_numeric(row) >= 2 then
+    elseif numbers >= 2 then
       local is_last = not lines[next_row(lines, below_at)]
       if not heads_wide_table(row, cells_at(below_at, separator), is_last) then
         return not is_comment and without_header(row, at, separator) or nil

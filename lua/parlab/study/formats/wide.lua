@@ -160,11 +160,12 @@ local function melt_beside_p(old)
     local heading = headings.read(name)
     local is_run = heading.role == "repeat" or heading.role == "time" and not heading.partial
     local kind = is_run and "run" or heading.role
-    if name:find("^%d+$") then
-      kind = "bare"
+    local number = heading.numbered
+    if name:find("^%d+$") or cells.size(name) then
+      kind, number = "bare", cells.size(name) or number
     end
-    if heading.numbered and lists[kind] then
-      table.insert(lists[kind], { column = column, key = heading.numbered })
+    if number and lists[kind] then
+      table.insert(lists[kind], { column = column, key = number })
     else
       others[#others + 1] = column
     end
