@@ -54,7 +54,8 @@ static int product(lua_State *L) {
     return 0;
 }
 
-/* lcs_in_tiles(t, a, b) */
+/* lcs_in_tiles(t, a, b), in one piece as a user would write it. */
+/* NOLINTNEXTLINE(readability-function-cognitive-complexity) */
 static int lcs_in_tiles(lua_State *L) {
     enum { T = 128 };
     int32_t *restrict t = array(L, 1)->data;
