@@ -132,7 +132,10 @@ end
 local function temporary_folder()
   local words = { "mktemp", "-d", "-t", "parlab-spark.XXXXXX" }
   local outcome = must(core.process.run(words, {}, { capture = true }))
-  must(outcome.exit_code == 0, outcome.errors:match("[^\n]*"))
+  local failure = process.failure_of(outcome)
+  if failure then
+    errors.fail("cannot make a temporary folder: %s", failure)
+  end
   return setmetatable({ path = outcome.output:match("[^\n]*") }, {
     __close = function(self)
       core.process.run({ "rm", "-rf", "--", self.path }, {})
@@ -149,7 +152,8 @@ local function write_job(job, given, folder)
   for _, name in ipairs(tables.join(urls or {}, { given.output })) do
     must(utf8.len(name), text.printable(name) .. ": Spark takes only names that are UTF-8")
   end
-  local all = urls and {} or must(splits.new(job, given, false)).splits
+  local input = given --[[@as parlab.JobOptions]]
+  local all = urls and {} or must(splits.new(job, input, false)).splits
   local objects = must(script.write(folder .. "/job.sh", job, given.interpreter, all))
   local known = export.numbers_of(objects)
   local packed = tables.map(all, function(split)

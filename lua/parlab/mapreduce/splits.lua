@@ -15,7 +15,7 @@ local check = core.check
 ---@field keys? parlab.Key[] unless the table is a list
 ---@field items? any[] unless they are lent
 ---@field path? string
----@field is_piped? boolean its lines come on the standard input, so only `first` and `path` count
+---@field is_piped? boolean its lines come on the standard input, so `last` does not count
 
 ---@class parlab.JobInput
 ---@field splits parlab.Split[]
@@ -176,7 +176,7 @@ end
 ---@param emit parlab.Emit
 local function each_line(split, map, emit)
   local path, find, sub = split.path, string.find, string.sub
-  local file <close> = assert(files.open(path))
+  local file <close> = assert(files.open(path --[[@as string]]))
   if file:seek("end") <= split.last then
     error(path .. " has shrunk", 0)
   end

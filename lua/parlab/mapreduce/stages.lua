@@ -89,13 +89,14 @@ end
 ---@return string? failure
 local function map_lines(job, objects)
   local path = os.getenv("mapreduce_map_input_file") or "-"
-  local first = tonumber(os.getenv("mapreduce_map_input_start") or 0)
+  local first = math.tointeger(tonumber(os.getenv("mapreduce_map_input_start") or 0)) or 0
   local position = tonumber(os.getenv("PARLAB_INPUT") or 0)
   local task = ("%08d%s %016d"):format(position, lines.sortable(path), first)
   for i = 1, #task do
     job.stream = core.parallel.branch(job.stream, task:byte(i))
   end
-  return map(job, objects, { number = 1, is_piped = true, path = path, first = first }, task)
+  local split = { number = 1, is_piped = true, path = path, first = first, last = first }
+  return map(job, objects, split, task)
 end
 
 ---In the worker. Hadoop may give a reducer several partitions.

@@ -56,7 +56,8 @@ end
 ---@class parlab.ExportSearch
 ---@field fn string
 ---@field seen table<any, integer>
----@field names string[] in the functions, and also as a set
+---@field names string[] in the functions
+---@field is_named table<string, true> the same
 ---@field owners table<string|integer, table> an `_ENV` has a number
 ---@field fields table<string|integer, table> that go along, by owner
 ---@field withheld table<string, string>
@@ -79,8 +80,8 @@ local function visit(search, value, what)
   end
   for _, object in ipairs(found) do
     for name in type(object) == "function" and names_in(object) or function() end do
-      if not search.names[name] then
-        search.names[name] = true
+      if not search.is_named[name] then
+        search.is_named[name] = true
         table.insert(search.names, name)
       end
     end
@@ -136,7 +137,7 @@ local function add_fields(search)
     end
   end
   for name in pairs(_G) do
-    if not (search.names[name] or search.withheld[name]) then
+    if not (search.is_named[name] or search.withheld[name]) then
       local reason = "the global '%s' did not go with the job, since no function names it"
       search.withheld[name] = reason:format(name)
     end
@@ -191,7 +192,7 @@ end
 ---@return parlab.Export
 ---@return table<integer, any> objects by their numbers
 function export.new(fn, value, data)
-  local search = { fn = fn, seen = {}, names = {}, fields = {}, withheld = {} }
+  local search = { fn = fn, seen = {}, names = {}, is_named = {}, fields = {}, withheld = {} }
   search.owners = { [MODULES] = own_table(MODULES), [STRINGS] = own_table(STRINGS) }
   for _, name in ipairs(LIBRARIES) do
     search.owners[name] = package.loaded[name]
