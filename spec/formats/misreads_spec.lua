@@ -484,3 +484,68 @@ describe("figures without a name", function()
     refused(table.concat(lines, "\n"), { p_from = "p" }, "more than 3000 names")
   end)
 end)
+
+describe("tables that follow each other", function()
+  it("are named by the lines that they do not share", function()
+    local part = "Schedule: %s\nall is well\np,time\n1,%d\n2,4\n"
+    assert.equal(
+      "1[section=Schedule:a]=8 1[section=Schedule:b]=9 2[section=Schedule:a]=4 2[section=Schedule:b]=4",
+      points(part:format("a", 8) .. part:format("b", 9))
+    )
+  end)
+
+  it("are not all weak because the first is", function()
+    local part = "%s scaling\nSee plot %s.\n\n| p | time |\n|-|-|\n| 1 | 8 |\n| 2 | %d |\n\n"
+    local study = files.study(part:format("Weak", "a", 9) .. part:format("Strong", "b", 5))
+    assert.same({ "weak", "1=8 2=9" }, { study.scaling, files.digest(study) })
+  end)
+end)
+
+describe("a wide table", function()
+  it("takes a unit from the label of a row", function()
+    assert.equal(
+      "1[series=a(ms)]=0.008 1[series=b(s)]=6 2[series=a(ms)]=0.004 2[series=b(s)]=3",
+      points "method,1,2\na (ms),8,4\nb (s),6,3"
+    )
+  end)
+
+  it("is refused if its counts start over", function()
+    refused("threads,1,8,1,4,8\nx,80,30,81,22,12", nil, "the count 1 heads columns that stand apart")
+  end)
+end)
+
+describe("a column", function()
+  it("of ratios between two others is no speedup", function()
+    assert.equal(
+      "1[variant=new]=0.0042 1[variant=old]=0.0084 2[variant=new]=0.0015 2[variant=old]=0.0045",
+      points "Sum (8 kB, ms)\nthreads,old,new,gain\n1,8.4,4.2,2.0x\n2,4.5,1.5,3.0x"
+    )
+  end)
+
+  it("is p if it is the speedup over the efficiency", function()
+    assert.equal("1=8 2=5 4=4", points "Pr,time,speedup,efficiency\n1,8,1,1\n2,5,1.6,0.8\n4,4,2,0.5")
+    refused("Pr,time,speedup,efficiency\n1,8,1,1\n2,5,1.6,0.9\n4,4,2,0.8", nil, "processor count")
+  end)
+
+  it("of margins is no time", function()
+    assert.equal("1=8 2=4", points "p,Dauer,+/-\n1,8s,0.2s\n2,4s,0.1s")
+  end)
+end)
+
+describe("a log of iterations", function()
+  it("has no setting in their last number", function()
+    local function run(p, iterations, time)
+      local lines = { "Input set: ./data/a.bin" }
+      for i = 1, iterations do
+        table.insert(lines, "solver iteration: " .. i)
+      end
+      return ("%s\nranks: %d time: %d s\n"):format(table.concat(lines, "\n"), p, time)
+    end
+    assert.equal("1=8 2=4 4=3", points(run(1, 5, 8) .. run(2, 5, 4) .. run(4, 6, 3)))
+  end)
+
+  it("is refused if the counts that it asks for are never those that run", function()
+    local run = "== np=%d ==\nMPI ranks: 1\ntime: 8 s\n"
+    refused(run:format(1) .. run:format(2) .. run:format(4), nil, "contradict")
+  end)
+end)

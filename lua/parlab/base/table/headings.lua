@@ -38,7 +38,8 @@ end
 local RATE = set [[
   throughput tps qps rps fps iops flops gflops mflops tflops gflop mops mlups bandwidth]]
 local WORK = set [[
-  steps nsteps timesteps iterations iters niter niters epochs ops operations requests]]
+  steps nsteps timesteps iterations iters niter niters epochs ops operations requests gen
+  generations]]
 local SIZE = set [[
   n size elements length dim dimension items particles nelements problemsize
   tamanho tamano tamaño]]
@@ -46,7 +47,7 @@ local SIZE_OF = set [[
   problem input matrix array data dataset file image grid mesh vector parameter param matriz]]
 local SERIES = set [[
   series name label benchmark variant version algorithm algo implementation impl program app
-  application kernel method test case config configuration mode experiment workload]]
+  application kernel method test case config configuration mode experiment workload dataset]]
 local REPEAT = set [[
   run runs rep reps repeat repetition repetitions trial iteration iter itr epoch sample attempt
   try seed id index]]
@@ -109,6 +110,7 @@ local function words_of(name)
   local lower = spaced
     :lower()
     :gsub("<br ?/?>", " ")
+    :gsub("串行", " %0 ") -- Chinese has no blanks
     :gsub("speed[ _-]up", "speedup")
     :gsub("run[ _-]time", "runtime")
   return text.words(lower, "[%w\x80-\xFF]+")
@@ -225,7 +227,8 @@ local function parse(name)
   end
   heading.per, heading.each =
     heading.per or any(words, { ["local"] = true }), heading.each or any(words, EACH)
-  heading.role = rate_role(name:lower(), words)
+  local is_margin = name == "±" or name:find("^%+/?%-$")
+  heading.role = is_margin and "aside" or rate_role(name:lower(), words)
   if heading.role then
     return heading
   end
@@ -279,7 +282,7 @@ end
 local TOPICS = {
   weak = set "weak weakscaling weakscale",
   strong = set "strong strongscaling strongscale",
-  sequential = set "serial sequential seq sequencial secuencial sequenziale single baseline",
+  sequential = set "serial sequential seq sequencial secuencial sequenziale single baseline 串行",
   phase = set [[
     comm communication compute computation comp calc io read write load init setup solve sync wait
     overhead assembly build transfer]],

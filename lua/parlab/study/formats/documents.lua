@@ -21,7 +21,7 @@ local LONGEST, MOST_TRIED, FEWEST_ROWS = 1 << 20, 1000, 4
 ---@class parlab.DocumentParagraph
 ---@field lines string[]
 ---@field first integer the number of its first line
----@field title string the heading above it, and the last line of prose
+---@field title string the heading above it, and the last paragraph of prose
 ---@field name string
 ---@field kind string of its first line
 ---@field sheet? parlab.Sheet
@@ -53,13 +53,14 @@ end
 ---@param content string
 ---@return parlab.DocumentParagraph[]
 local function paragraphs(content)
-  local found, heading, prose, last_kind, open = {}, "", "", "blank", nil
+  local found, heading, last_kind, open = {}, "", "blank", nil
+  local prose, above = "", "" -- the last paragraph of text, and its last line
   for number, line in text.lines(content) do
     local kind = kind_of(line)
     local goes_on = kind == last_kind
       or kind == "blank"
       or kind == "rule"
-      or kind == "text" and open and open.kind ~= "bars" and is_next_row(line, prose)
+      or kind == "text" and open and open.kind ~= "bars" and is_next_row(line, above)
     if line:find("^%s*```") then
       open = nil
     elseif not goes_on then
@@ -74,9 +75,10 @@ local function paragraphs(content)
     end
     table.insert(open and open.lines or {}, line)
     if kind == "heading" then
-      heading, prose = line:sub(1, 200):match("^#+ +(.-)%s*$"), ""
+      heading, prose, above = line:sub(1, 200):match("^#+ +(.-)%s*$"), "", ""
     elseif kind == "text" then
-      prose = line:sub(1, 1000)
+      above = line:sub(1, 1000)
+      prose = last_kind == "text" and prose:sub(-1000) .. "\n" .. above or above
     end
     last_kind = kind == "rule" and last_kind or kind
   end
@@ -170,8 +172,9 @@ end
 local function read_block(input, options)
   local lines, shapes, times, commonest = {}, {}, {}, nil
   for number, line in text.lines(input:text()) do
-    local shape = shape_of(line)
-    lines[number], shapes[number] = line, shape
+    lines[number] = line:gsub("^( *%d+): ", "%1 "):gsub("%s+", " ")
+    local shape = shape_of(lines[number])
+    shapes[number] = shape
     if shape then
       times[shape] = (times[shape] or 0) + 1
       commonest = times[shape] > (times[commonest] or FEWEST_ROWS - 1) and shape or commonest
@@ -180,17 +183,25 @@ local function read_block(input, options)
   if not commonest then
     errors.fail("it holds no table of timings")
   end
-  local title, sections = "", {}
+  local above, title = "", nil
+  local add_title, add_row, sections = sheet.sectioner()
   for number, line in ipairs(lines) do
     if shapes[number] == commonest then
-      table.insert(sections, title)
+      title = title or above
+      add_row()
     else
-      title, lines[number] = line:find("%a") and line:sub(1, 200) or title, ""
+      lines[number] = ""
+      if line:find("%a") then
+        above = line:sub(1, 200)
+        add_title(above)
+      end
     end
   end
   local found = text_tables.parse(table.concat(lines, "\n"), options)
-  found.title, found.is_block = sections[1], true
-  found.sections = #sections == found.count and sheet.varies(sections) and sections or nil
+  if found.count ~= times[commonest] then
+    errors.fail("it holds no table of timings")
+  end
+  found.title, found.is_block, found.sections = title, true, sections()
   return text_tables.record(found, options, input.path)
 end
 
@@ -231,6 +242,17 @@ local function read_log(input, options, record, problem)
   return errors.fail("%s", log_problem or problem or "it holds no table of timings")
 end
 
+---Tables that follow each other are one study's series, unless only some are of weak scaling.
+---@param record? table
+---@param content string
+---@return boolean
+local function mixes_scalings(record, content)
+  return record ~= nil
+    and record.scaling == "weak"
+    and record.points[1].params ~= nil
+    and content:lower():find("%f[%a]strong[ _-]?scal") ~= nil
+end
+
 ---@type parlab.StudyReader
 function documents.TEXT.read(input, options)
   local content = input:text()
@@ -245,10 +267,16 @@ function documents.TEXT.read(input, options)
     record, problem = try(text_tables.read, input, options)
   end
   local may_be_prose = whole.headless and #whole.names > 2
-  if record and (whole.is_familiar or has_curve(record) and not may_be_prose) then
-    return record
+  local is_read = record and (whole.is_familiar or has_curve(record) and not may_be_prose)
+  if is_read and not (whole.sections and is_short and mixes_scalings(record, content)) then
+    return record --[[@as table]]
   end
   local inner, inner_problem = read_tables(is_short and plain or "", options, input.path)
+  if is_read and not inner and not options.scaling then
+    errors.fail('it speaks of both scalings. Say "weak" or "strong" with @scaling')
+  elseif is_read then
+    return inner or record --[[@as table]]
+  end
   if inner or inner_problem or whole.is_familiar then
     return inner or errors.fail("%s", whole.is_familiar and problem or inner_problem)
   end

@@ -31,10 +31,10 @@ end
 local function take_words(line)
   local found = {}
   local rest = line:gsub(
-    "%f[%w_](%a[%w_]*) ?([=:]) ?(%a[%w_.+-]*)()",
+    "%f[%w_](%a[%w_]*) ?([=:]) ?([%a./][%w_./+-]*)()",
     function(name, mark, value, at)
       local is_pair = mark == "=" or DESCRIBING[headings.read(name).role]
-      if is_pair and not line:find("^ ?[=:]", at) then
+      if is_pair and value:find("%a") and not tonumber(value) and not line:find("^ ?[=:]", at) then
         table.insert(found, { name = name, value = value, kind = "other" })
         return ","
       end
@@ -135,6 +135,30 @@ local function take_bare_numbers(lines)
   end
 end
 
+---A figure that counts up three times with no result between shows progress, and is no setting.
+---@param lines parlab.LogLine[]
+local function drop_progress(lines)
+  local is_progress, values, steps = {}, {}, {}
+  for _, line in ipairs(lines) do
+    for _, figure in ipairs(line.figures) do
+      local name = figure.name
+      if figure.kind == "result" then
+        values = {}
+      elseif figure.kind == "other" and tonumber(figure.value) then
+        local follows = values[name] == tonumber(figure.value) - 1
+        values[name], steps[name] = tonumber(figure.value), follows and steps[name] + 1 or 0
+        is_progress[name] = is_progress[name] or steps[name] >= 3 or nil
+      end
+    end
+  end
+  for _, line in ipairs(next(is_progress) and lines or {}) do
+    line.figures = tables.map(line.figures, function(figure)
+      return is_progress[figure.name] and { name = figure.name, value = "", kind = "other" }
+        or figure
+    end)
+  end
+end
+
 ---@param content string
 ---@param options parlab.LoadOptions
 ---@return parlab.LogLine[]
@@ -161,6 +185,7 @@ local function read_lines(content, options)
   if count_lines(lines, "result") == 0 and count_lines(lines, "count") >= 2 then
     take_bare_numbers(lines)
   end
+  drop_progress(lines)
   return lines
 end
 
@@ -299,6 +324,22 @@ local function is_prose(lines)
   return wordings > 1
 end
 
+---@param lines parlab.LogLine[]
+---@return boolean whether counts of one name have three values or more
+local function states_several(lines)
+  local values = {}
+  for _, line in ipairs(lines) do
+    local count = figures.first(line.figures, "count")
+    if count then
+      values[count.name] = tables.distinct(tables.join(values[count.name] or {}, { count.value }))
+      if values[count.name][3] then
+        return true
+      end
+    end
+  end
+  return false
+end
+
 ---@type parlab.Recogniser
 function logs.has_results(input, options)
   return count_lines(read_lines(input:head(1 << 18), options), "result") > 0
@@ -340,7 +381,12 @@ function logs.read(input, options)
     return line.number < places[1] and line.text or nil
   end)
   found.title, found.is_log = table.concat(above, "\n"), true
-  return timings.record(found, options, input.path)
+  local record = timings.record(found, options, input.path)
+  local has_one_p = #tables.distinct(tables.pluck(record.points, "p")) == 1
+  if has_one_p and not options.series and states_several(lines) then
+    errors.fail("its counts contradict each other. Give the text that precedes each with @p_from")
+  end
+  return record
 end
 
 return logs

@@ -173,6 +173,23 @@ local function is_borne_out(found, column)
   return false
 end
 
+---The efficiency is the speedup over p, whatever that is called.
+---@param found parlab.Sheet
+---@param column integer
+---@return boolean
+local function divides_speedup(found, column)
+  local speedup, efficiency =
+    sheet.columns_of(found, "speedup")[1], sheet.columns_of(found, "efficiency")[1]
+  local ratio = speedup
+    and efficiency
+    and trend.ratio(trend.of(found, speedup, column), trend.of(found, efficiency, column))
+  return ratio ~= nil
+    and trend.spread(ratio, function(point)
+        return point.value / point.p
+      end)
+      < 1.1
+end
+
 ---A column with a heading such as "N" or "Threads in the pool", or the first without any.
 ---@param found parlab.Sheet
 ---@return integer?
@@ -188,6 +205,7 @@ local function likely_column(found)
       or name == "n"
       or name == "line"
       or heading.counts and not heading.per and not name:find("block")
+      or column <= 3 and divides_speedup(found, column)
     local is_whole = tostring(found.columns[column][found.count]):find("^%d+$")
     if is_free and is_likely and is_whole and is_borne_out(found, column) then
       table.insert(likely, column)

@@ -9,6 +9,7 @@ local results = require "parlab.study.formats.results"
 local sheet = require "parlab.study.formats.sheet"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
+local trend = require "parlab.study.formats.trend"
 
 ---Of several columns for n, those that never change are not what the study is about.
 ---@param found parlab.Sheet
@@ -94,7 +95,7 @@ local function read_title(found, options)
   local title = (found.title or ""):lower()
   local word = title:match("time[^\n]- in ([%a\x80-\xFF]+)")
     or title:match("time%a* *[(%[]([%a\x80-\xFF]+)[])]")
-    or title:match("%((%a%a+)%)[^\n]*\n*$")
+    or title:match("[(,] ?(%a%a+)%f[/)][/%a]*%)[^\n]*\n*$")
   local stated = options.unit or found.unit or found.headings[found.time].unit
   if quantity.UNITS[word] and found.kind == "time" and not stated then
     found.unit = quantity.UNITS[word]
@@ -125,6 +126,25 @@ local function apply_context(found, options)
   end
 end
 
+---A column of "1.9x" that is one column over another compares programs, and is no speedup.
+---@param found parlab.Sheet
+---@param column integer
+---@return boolean
+local function compares_columns(found, column)
+  local row = tables.map(table.move(found.columns, 1, 20, 1, {}), function(values)
+    return trend.number(values[found.count]) or 0
+  end)
+  for a, above in ipairs(row[column] and row or {}) do
+    for b, below in ipairs(row) do
+      local are_others = a ~= column and b ~= column and a ~= b and above % 1 + below % 1 > 0
+      if are_others and math.abs(above / below / row[column] - 1) < 0.03 then
+        return true
+      end
+    end
+  end
+  return false
+end
+
 ---@param found parlab.Sheet
 ---@param options parlab.LoadOptions
 ---@return parlab.Sheet
@@ -136,6 +156,9 @@ return function(found, options)
     local heading = found.headings[column]
     if not heading.role then
       heading.role, heading.rank = cells.kind(found.columns[column]), 4
+      if heading.role == "speedup" and compares_columns(found, column) then
+        heading.role = "aside"
+      end
     elseif heading.role == "unit" and tonumber(found.columns[column][1]) then
       heading.role, heading.counts = "p", "p"
     end

@@ -224,6 +224,41 @@ function sheet.file_name(line)
   return line:match("^==> (.*) <==$")
 end
 
+---Collects the titles between rows. Each stretch of rows is named by the last title above it that
+---not all the stretches have.
+---@return fun(title: string) add_title
+---@return fun() add_row
+---@return fun(): string[]? sections of the rows, if those differ
+function sheet.sectioner()
+  local titles, stretches, times = {}, {}, {}
+  local function add_row()
+    if titles[1] or not stretches[1] then
+      for title in pairs(tables.set(titles)) do
+        times[title] = (times[title] or 0) + 1
+      end
+      table.insert(stretches, { titles = titles, rows = 0 })
+      titles = {}
+    end
+    stretches[#stretches].rows = stretches[#stretches].rows + 1
+  end
+  local function sections()
+    local names = {}
+    for _, stretch in ipairs(stretches[2] and stretches or {}) do
+      local own = tables.filter(stretch.titles, function(title)
+        return times[title] < #stretches
+      end)
+      for _ = 1, stretch.rows do
+        table.insert(names, own[#own] or "")
+      end
+    end
+    return sheet.varies(names) and names or nil
+  end
+  local function add_title(title)
+    table.insert(titles, title)
+  end
+  return add_title, add_row, sections
+end
+
 ---Collects the places of rows that are left out, for one note about them all.
 ---@param self parlab.Sheet
 ---@param why string

@@ -390,7 +390,8 @@ function text_tables.parse(content, options, offset)
   sheet.check_size(count - layout.first, #layout.names)
   local found, add = sheet.new(layout.names)
   local skip = sheet.skipper(found, "because it is not a row of the table")
-  local title, section, sections = {}, "", {}
+  local title = {}
+  local add_title, add_row, sections = sheet.sectioner()
   local below = lines[layout.first] or ""
   layout.is_framed = quantity.tidy(lines[header_at]):find("^|") ~= nil
   layout.ruler = below:find("^[ -]+$") and #text.words(below) == #layout.names and below or nil
@@ -411,17 +412,17 @@ function text_tables.parse(content, options, offset)
       and table.concat(row, "\0") == table.concat(header, "\0")
     number = number + offset
     if sheet.file_name(line) then
-      section = section_title(line)
+      add_title(section_title(line))
     elseif not is_header and not line:find("^%d") and is_remark(row, line, layout) then
       skip("line " .. number)
-      section = section_title(line)
+      add_title(section_title(line))
     elseif is_scratch(row, number) then
       skip("line " .. number)
     elseif not is_header then
       last_row, last_number = row, number
       reader.check_width(row, number, layout, #layout.names)
       add(row, number)
-      sections[found.count] = section
+      add_row()
     end
   end
 
@@ -430,7 +431,7 @@ function text_tables.parse(content, options, offset)
       skip("line " .. number + offset)
     end
     if not reader.is_empty(line) then
-      section = section_title(line)
+      add_title(section_title(line))
     end
     table.insert(title, line:sub(1, 200))
   end
@@ -441,7 +442,7 @@ function text_tables.parse(content, options, offset)
       table.insert(found.notes, ("R left out %s."):format(unprinted))
     end
     if line ~= lines[header_at] and not reader.is_empty(line:gsub("#", "")) then
-      section = section_title(line)
+      add_title(section_title(line))
     end
   end
 
@@ -460,9 +461,7 @@ function text_tables.parse(content, options, offset)
   end
   found.is_familiar = (layout.score >= 5 or layout.score >= 4 and not lines[header_at]:find("%d"))
     and not figures.first((figures.read(lines[header_at])), "result") -- as a line of a log has
-  if sheet.varies(sections) then
-    found.sections = sections
-  end
+  found.sections = sections()
   keep_first_table(found)
   return found
 end

@@ -196,6 +196,7 @@ end
 local function mark_sequential(found)
   local ps, is_zero_checked = found.columns[found.p], false
   for row, cell in ipairs(ps) do
+    local is_phrase = type(cell) == "string" and cell:find("^%D*[^%w]%D*$")
     if cell == "0" or cell == 0 then
       if not is_zero_checked and not is_zero_sequential(found) then
         refuse_cell(found, found.p, row, "a whole number of at least 1")
@@ -203,7 +204,7 @@ local function mark_sequential(found)
       ps[row], is_zero_checked = "serial", true
     elseif cells.is_missing(cell) and is_called_sequential(found, row) then
       ps[row] = "serial"
-    elseif tostring(cell):find("^%a%D*%A%D*$") and headings.mentions(cell).sequential then
+    elseif is_phrase and headings.mentions(cell).sequential then
       ps[row] = "serial" -- "Single-threaded"
     end
   end

@@ -101,6 +101,24 @@ local function name_row_labels(old, new)
   end
 end
 
+---Counts that start over head another table, or another program's runs.
+---@param old parlab.Sheet
+---@param melted parlab.WideColumn[]
+local function check_counts(old, melted)
+  local is_seen, last = {}, nil
+  for _, one in ipairs(melted) do
+    if one.key ~= last and is_seen[old.names[one.column]] then
+      errors.fail("the count %s heads columns that stand apart. Keep one table", one.key)
+    end
+    is_seen[old.names[one.column]], last = true, one.key
+  end
+  if not tables.find(melted, function(one)
+    return math.type(one.key) and one.key > 1
+  end) then
+    errors.fail("its header has no count above 1. Keep one table, with the counts as its header")
+  end
+end
+
 ---p is in the header. The columns before the first count, and any of text, describe the row.
 ---@param old parlab.Sheet
 ---@param melted parlab.WideColumn[]
@@ -116,9 +134,14 @@ local function counts_in_header(old, melted)
       skip("column " .. text.quote(name))
     end
   end
+  check_counts(old, melted)
+  old.units = {}
+  for row, label in ipairs(melted[1].column > 1 and old.columns[melted[1].column - 1] or {}) do
+    old.units[row] = tostring(label):find("^%a.*[(%[]") and headings.read(label).unit or nil
+  end
   local new = melt(old, melted, kept, "p")
   new.p = 2
-  new.is_unnamed = not melted[1].unit and headings.read(old.names[melted[1].column]).role ~= "time"
+  new.is_unnamed = not new.units[1] and headings.read(old.names[melted[1].column]).role ~= "time"
   if melted[1].column == 2 then
     name_row_labels(old, new)
   end

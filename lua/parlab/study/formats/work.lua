@@ -78,6 +78,7 @@ local function hidden_size(found)
     local points = is_free and trend.of(found, column, nil, numbers or nil)
     if
       points
+      and #points >= #(trend.of(found, found.time) or {})
       and trend.spread(points) > 1
       and trend.always(points, function(before, point)
         return point.low == point.high and point.value % 1 == 0 and point.value >= before.value
