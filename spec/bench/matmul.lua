@@ -9,7 +9,7 @@ local text = require "parlab.base.text"
 local matmul = {}
 
 local P, LEAST_RATIO, LEAST_MEAN = 2, 0.9, 1.05
-local TURN_SECONDS, RACE_SECONDS = 0.004, 0.3
+local TURN_SECONDS, RACE_SECONDS, LONG_SECONDS = 0.004, 0.3, 0.3
 
 local LIBRARIES = {
   { "OpenBLAS", "libopenblas.so.0", "openblas_set_num_threads" },
@@ -163,7 +163,8 @@ end
 
 --- A first turn for all, which checks the results. It leaves the peers within reach of the best.
 local function qualify(ours, peers, out)
-  local seconds, best, close = turn(ours), math.huge, {}
+  ours.first = turn(ours)
+  local best, close = math.huge, {}
   local expected, tolerance = samples(out), out.dtype == "f64" and 1e-12 or 1e-3
   for _, peer in ipairs(peers) do
     peer.first = turn(peer)
@@ -173,20 +174,25 @@ local function qualify(ours, peers, out)
     end
   end
   for _, peer in ipairs(peers) do
-    if peer.first < (best > 0.2 and 1.2 or 1.6) * best then
+    if peer.first < (best > LONG_SECONDS and 1.2 or 1.6) * best then
       table.insert(close, peer)
     end
   end
-  return close, seconds
+  return close
 end
 
 --- Our time, and the peer against which the median ratio of a round is the lowest.
 local function run_race(libraries, shape, dtype)
   local ours, all, out = entrants(libraries, shape, dtype)
-  local peers, seconds = qualify(ours, all, out)
+  local peers = qualify(ours, all, out)
   local field = { ours, table.unpack(peers) }
-  local rounds = math.min(math.max(math.ceil(RACE_SECONDS / seconds), 3), 9)
-  for round = 1, math.tointeger(os.getenv "ROUNDS") or rounds do
+  local rounds = math.min(math.max(math.ceil(RACE_SECONDS / ours.first), 3), 9)
+  if ours.first > LONG_SECONDS then -- a first call is then as good as any, and counts as a round
+    for _, entrant in ipairs(field) do
+      entrant.times[1] = entrant.first
+    end
+  end
+  for round = #ours.times + 1, math.tointeger(os.getenv "ROUNDS") or rounds do
     for i = 1, #field do
       local entrant = field[(round + i) % #field + 1]
       entrant.times[round] = turn(entrant)

@@ -10,9 +10,11 @@
 enum {
     L1_BYTES = 32 << 10,
     PAGE_BYTES = 4096,
-    MOST_STREAMS = 16,          /* that a processor's prefetcher follows well, one in each page */
-    FEW_ROWS = 16,              /* of A, which do not repay packing B */
-    MANY_PANELS = 8,            /* of B, which repay packing A */
+    MOST_STREAMS = 16, /* that a processor's prefetcher follows well, one in each page */
+    FEW_ROWS = 16,     /* of A, which do not repay packing B */
+    SOME_ROWS = 256,   /* of A, beside which packing B still takes much of the time */
+    SHALLOW_SLAB = 128,
+    MANY_PANELS = 8,            /* of B, which repay packing A; half as many if A is in cache */
     MOST_ROWS = 8192,           /* between two looks for a stop */
     MOST_REVISITED_ROWS = 2048, /* of a narrow C that is to stay in cache from slab to slab */
 };
@@ -60,7 +62,8 @@ static pl_handling choose_handling(const pl_part *part, int64_t width, int64_t b
         .fetches = a_bytes + b_bytes + part->rows * cols * size > block_bytes,
     };
     if (part->a.col_stride == 1)
-        how.packs_a = how.packs_b && cols >= MANY_PANELS * width;
+        how.packs_a =
+            how.packs_b && cols >= (a_bytes > block_bytes ? MANY_PANELS : MANY_PANELS / 2) * width;
     else
         how.packs_a = a_bytes > L1_BYTES && cols >= PL_FEW_PANELS * width;
     return how;
@@ -68,8 +71,10 @@ static pl_handling choose_handling(const pl_part *part, int64_t width, int64_t b
 
 static int64_t deepest_slab(const pl_part *part, pl_handling how, int64_t width, int64_t length) {
     /* A is read once for each block, and C is read and written once for each slab. That costs least
-     * where a block is twice as deep as wide. */
-    int64_t depth = pl_min((int64_t)sqrt(2 * (double)length), PL_SLAB_BYTES / part->element_bytes);
+     * where a block is twice as deep as wide, or square if A has to be transposed each time. */
+    double aspect = part->a.col_stride == 1 ? 2 : 1;
+    int64_t depth =
+        pl_min((int64_t)sqrt(aspect * (double)length), PL_SLAB_BYTES / part->element_bytes);
     if (!how.fetches)
         return depth;
     if (!how.packs_a && part->a.col_stride != 1)
@@ -78,6 +83,8 @@ static int64_t deepest_slab(const pl_part *part, pl_handling how, int64_t width,
         return pl_min(depth, streamed_depth(part, part->b.row_stride));
     if (part->a.col_stride == 1 && part->cols < PL_FEW_PANELS * width)
         return length / 2 / pl_round_up(part->cols, width); /* long streams of A's rows */
+    if (part->b.col_stride == 1 && part->rows <= SOME_ROWS && part->cols * depth > length)
+        return pl_min(depth, SHALLOW_SLAB); /* long streams of B's rows */
     return depth;
 }
 
