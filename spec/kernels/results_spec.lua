@@ -26,6 +26,16 @@ describe("the kernels", function()
     end
   end
 
+  for _, isa in ipairs(instruction_sets()) do
+    it("multiply matrices on a machine with small caches, with " .. isa, function()
+      local run = support.lua(
+        [[require("spec.kernels.reference.shapes").check(40, 2)]],
+        "HWLOC_SYNTHETIC='l2:2(size=262144) core:1 pu:1' PARLAB_ISA=" .. isa
+      )
+      assert.same({ out = "", err = "", code = 0 }, run)
+    end)
+  end
+
   it("choose the widest instruction set, and refuse an unknown one", function()
     local sets = instruction_sets()
     assert.equal(

@@ -10,11 +10,12 @@
 enum {
     L1_BYTES = 32 << 10,
     PAGE_BYTES = 4096,
-    MOST_STREAMS = 16, /* that a processor's prefetcher follows well, one in each page */
-    FEW_ROWS = 16,     /* of A, which do not repay packing B */
-    SOME_ROWS = 256,   /* of A, beside which packing B still takes much of the time */
-    SHALLOW_SLAB = 128,
+    MOST_STREAMS = 16,          /* that a processor's prefetcher follows well, one in each page */
+    FEW_ROWS = 16,              /* of A, which do not repay packing B */
+    SOME_ROWS = 256,            /* of A, beside which packing B still takes much of the time */
+    SHALLOW_SLAB = 128,         /* for those */
     MANY_PANELS = 8,            /* of B, which repay packing A; half as many if A is in cache */
+    FEW_TERMS = 16,             /* in the sum, which leave the writing of C to set the pace */
     MOST_ROWS = 8192,           /* between two looks for a stop */
     MOST_REVISITED_ROWS = 2048, /* of a narrow C that is to stay in cache from slab to slab */
 };
@@ -34,7 +35,7 @@ static int64_t even_part(int64_t length, int64_t most, int64_t unit) {
 }
 
 /* The deepest slab of a matrix that is read in place, across lines that are `stride` apart. */
-static int64_t streamed_depth(const pl_part *part, int64_t stride) {
+static int64_t depth_in_place(const pl_part *part, int64_t stride) {
     return MOST_STREAMS * pl_ceil_div(PAGE_BYTES, stride * part->element_bytes);
 }
 
@@ -78,9 +79,9 @@ static int64_t deepest_slab(const pl_part *part, pl_handling how, int64_t width,
     if (!how.fetches)
         return depth;
     if (!how.packs_a && part->a.col_stride != 1)
-        depth = pl_min(depth, streamed_depth(part, part->a.col_stride));
+        depth = pl_min(depth, depth_in_place(part, part->a.col_stride));
     if (!how.packs_b)
-        return pl_min(depth, streamed_depth(part, part->b.row_stride));
+        return pl_min(depth, depth_in_place(part, part->b.row_stride));
     if (part->a.col_stride == 1 && part->cols < PL_FEW_PANELS * width)
         return length / 2 / pl_round_up(part->cols, width); /* long streams of A's rows */
     if (part->b.col_stride == 1 && part->rows <= SOME_ROWS && part->cols * depth > length)
@@ -105,7 +106,7 @@ static void block_for_tiles(const pl_part *part, pl_blocking *self) {
     self->b_bytes = self->depth * (how.packs_b ? pl_round_up(self->cols, width) : width) * size;
 }
 
-void pl_choose_blocking(const pl_matmul_routines *routines, const pl_part *part,
+void pl_choose_blocking(const pl_matmul_routines *routines, const pl_part *part, bool may_stream,
                         pl_blocking *blocking) {
     *blocking = (pl_blocking){
         .routines = routines,
@@ -118,6 +119,9 @@ void pl_choose_blocking(const pl_matmul_routines *routines, const pl_part *part,
         block_narrow(part, blocking);
     else
         block_for_tiles(part, blocking);
+    blocking->handling.streams = may_stream && part->factors.beta == 0 &&
+                                 part->depth <= FEW_TERMS && blocking->depth == part->depth &&
+                                 part->c.row_stride * part->element_bytes % PL_CACHE_LINE == 0;
     blocking->room_bytes = blocking->b_bytes = pl_round_up(blocking->b_bytes, PL_CACHE_LINE);
     if (blocking->handling.packs_a)
         blocking->room_bytes += PL_PANELS_IN_A_BAND * routines->tile_rows * PL_COPIED_ROW_BYTES;

@@ -12,8 +12,9 @@ typedef struct {
     int64_t b_bytes, room_bytes; /* for the copy of B, and for both copies; in whole cache lines */
 } pl_blocking;
 
-/* It suits this part and any smaller one. C has one column, or rows without gaps. */
-void pl_choose_blocking(const pl_matmul_routines *routines, const pl_part *part,
+/* It suits this part and any smaller one. C has one column, or rows without gaps.
+ * `may_stream` says that it is too large for the caches, and starts at a cache line. */
+void pl_choose_blocking(const pl_matmul_routines *routines, const pl_part *part, bool may_stream,
                         pl_blocking *blocking);
 
 /* It returns early if a stop is requested. */

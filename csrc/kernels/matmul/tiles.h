@@ -44,6 +44,7 @@ enum { PL_SLAB_BYTES = 4096, PL_COPIED_ROW_BYTES = PL_SLAB_BYTES + PL_CACHE_LINE
 /* What is done with a block of B and the slab of A that goes with it. */
 typedef struct {
     bool packs_a, packs_b; /* B is otherwise read in whole vectors along its rows */
+    bool streams;          /* C is large, aligned, written once and not read */
     bool fetches;          /* the operands are too large to be in cache */
 } pl_handling;
 

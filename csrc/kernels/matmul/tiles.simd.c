@@ -18,6 +18,9 @@ enum { TILE_ROWS = 6, TILE_VECTORS = 2 };
 #define EACH_TILE(X) EACH_WIDTH(X, 2) EACH_WIDTH(X, 4) EACH_WIDTH(X, 6)
 #endif
 
+/* Whole tiles of packed panels have constant strides, and may be stored past the caches. */
+typedef enum { ANY_STRIDES, PACKED, PACKED_AND_STREAMED } tile_kind;
+
 enum { STEPS_AHEAD = 8 }; /* at which a panel of B is fetched from L2 */
 
 /* Element k of line i of panel q is at data + q * panel + i * line + k * step. A line is a row of A
@@ -33,6 +36,7 @@ typedef struct {
     void *c;
     int64_t c_stride, a_panels, rows, depth; /* `rows` is of each panel */
     pl_factors factors;
+    bool streams;
 
     /* Whether each step fetches what lies so far ahead in B. */
     bool fetches;
@@ -85,20 +89,18 @@ typedef struct {
 #include "kernels/matmul/narrow_template.h"
 #include "kernels/matmul/packing_template.h"
 #include "kernels/matmul/tiles_template.h"
+
+#include "kernels/matmul/sweep_template.h"
 #undef T
+
 #define T float
 #include "kernels/matmul/narrow_template.h"
 #include "kernels/matmul/packing_template.h"
 #include "kernels/matmul/tiles_template.h"
+
+#include "kernels/matmul/sweep_template.h"
 #undef T
 
-#define ROUTINES(T)                                                                                \
-    {                                                                                              \
-        TILE_ROWS, TILE_VECTORS *PL_LANES(T), PL_LANES(T), NARROW_COLS(T), multiply_block_##T,     \
-            multiply_narrow_##T                                                                    \
-    }
-
 const pl_matmul_routines *PL_FOR_THIS_ISA(pl_find_matmul_routines)(parlab_dtype dtype) {
-    static const pl_matmul_routines for_f64 = ROUTINES(double), for_f32 = ROUTINES(float);
-    return dtype == PARLAB_F64 ? &for_f64 : &for_f32;
+    return dtype == PARLAB_F64 ? &routines_double : &routines_float;
 }

@@ -171,7 +171,8 @@ pl_status pl_matmul_tuned(pl_job *job, pl_error *error) {
     if (team.p > 1)
         divide(&self, team.scheme == PL_BLOCK ? team.p : PARTS_TO_BALANCE * team.p);
     pl_part largest = find_part(&self, 0, 0, 0);
-    pl_choose_blocking(routines, &largest, &self.blocking);
+    pl_choose_blocking(routines, &largest, self.depth.parts == 1 && pl_should_stream(job->out),
+                       &self.blocking);
     pl_status status = reserve_room(&self, job->workspace, team.p, error);
     if (status == PL_OK)
         status = pl_team_for(&team, self.rows.parts * self.depth.parts * self.cols.parts, 1,

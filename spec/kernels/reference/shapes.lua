@@ -34,8 +34,9 @@ local function draw_sides()
 end
 
 --- A block, perhaps transposed, amid NaN. It returns the parent too.
-local function operand(rows, cols, dtype)
-  local is_transposed, margin = math.random(3) == 1, math.random(0, 1)
+local function operand(rows, cols, dtype, is_whole)
+  local is_transposed = not is_whole and math.random(3) == 1
+  local margin = is_whole and 0 or math.random(0, 1)
   local height, width = is_transposed and cols or rows, is_transposed and rows or cols
   local parent = pl.zeros({ height + margin, width + 2 * margin }, dtype)
   local block = parent:view({ 1, height }, { 1 + margin, width + margin })
@@ -48,11 +49,11 @@ local function times(matrix, x)
   return pl.kernels.matmul(matrix:copy "f64", x, { variant = "textbook", p = 1 })
 end
 
-local function check_one(m, k, n)
+local function check_one(m, k, n, is_whole)
   local dtype, team = pick { "f64", "f32" }, pick(TEAMS)
   local alpha, beta = pick { 1, 1, -2 }, pick { 0, 0, 1, 0.5 }
   local a, b = operand(m, k, dtype), operand(k, n, dtype)
-  local c, parent = operand(m, n, dtype)
+  local c, parent = operand(m, n, dtype, is_whole)
   local x = pl.random({ n, 1 }, "u8", 1):copy "f64" + 1
   local expected = (alpha * times(a, times(b, x)) + beta * times(c, x)):totable()
   local old, before = c:copy(), parent:tostring()
@@ -86,6 +87,9 @@ function shapes.check(count, seed)
   end
   for _ = 1, 6 do -- both operands packed, in several slabs
     check_one(math.random(17, 80), math.random(630, 700), math.random(400, 500))
+  end
+  for _ = 1, 12 do -- few terms, and rows of whole cache lines: C may be stored past the caches
+    check_one(math.random(20, 40), math.random(9, 16), 16 * math.random(130, 150), true)
   end
   for _ = 1, count do
     check_one(draw_sides())
