@@ -30,6 +30,16 @@ static pl_range cut(const side *whole, int64_t parts, int64_t part) {
     return (pl_range){units.first * whole->unit, pl_min(units.end * whole->unit, whole->length)};
 }
 
+/* The elements of a part of a matrix that is read from memory in runs. Starting a run wastes the
+ * time of many more, unless the whole is so small that it may be in cache. */
+static double elements_read(const pl_operand *matrix, double whole, double rows, double cols) {
+    enum { CACHED = 1 << 20, FOR_RUN = 128 };
+    bool is_by_rows = matrix->col_stride == 1;
+    double runs = is_by_rows ? rows : cols, length = is_by_rows ? cols : rows;
+    double pitch = (double)(is_by_rows ? matrix->row_stride : matrix->col_stride);
+    return runs * (whole > CACHED && length < pitch ? length + FOR_RUN : length);
+}
+
 /* The time of the largest part, in multiply-adds. Fetching an element takes as long as some tens of
  * those, and more where it is packed or summed afterwards. */
 static double cost_of(const division *self, int64_t down, int64_t deep, int64_t across) {
@@ -38,7 +48,10 @@ static double cost_of(const division *self, int64_t down, int64_t deep, int64_t 
     double depth = (double)cut(&self->depth, deep, 0).end;
     double cols = (double)cut(&self->cols, across, 0).end;
     double summing = deep > 1 ? FOR_PARTIAL * rows * cols + FOR_REGION : 0;
-    return depth * (rows * cols + FOR_A * rows + FOR_B * cols) + summing;
+    const pl_part *all = &self->whole;
+    double of_a = elements_read(&all->a, (double)(all->rows * all->depth), rows, depth);
+    double of_b = elements_read(&all->b, (double)(all->depth * all->cols), depth, cols);
+    return rows * depth * cols + FOR_A * of_a + FOR_B * of_b + summing;
 }
 
 /* The cheapest way to cut the product into at most so many parts. */
