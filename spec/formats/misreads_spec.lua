@@ -549,3 +549,16 @@ describe("a log of iterations", function()
     refused(run:format(1) .. run:format(2) .. run:format(4), nil, "contradict")
   end)
 end)
+
+describe("a document's table", function()
+  it("may be a longtable, whose header stands twice", function()
+    local header = "\\toprule\np & time \\\\\n\\midrule\n"
+    local content = ("\\begin{longtable}{p{2cm}\nr}\n%s\\endfirsthead\n%s\\endhead\n"):format(header, header)
+      .. "1 & 8 \\\\\n2 & 4 \\\\\n\\end{longtable}\nIt takes 9 s (2 threads) or 3 s (8 threads)."
+    assert.equal("1=8 2=4", points(content))
+  end)
+
+  it("keeps a row of units in line where the first column has none", function()
+    assert.equal("1=0.008 2=0.004", points "p | time | memory\n  | (ms) | (kB)\n1 | 8 | 5\n2 | 4 | 5")
+  end)
+end)

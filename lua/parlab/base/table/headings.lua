@@ -13,7 +13,7 @@ for kind, words in pairs {
   p = "p concurrency parallelism gomaxprocs",
   threads = "nt thread threads hilos hebras 线程 线程数",
   ranks = "np proc procs process processes processos procesos rank ranks tasks pes 进程数",
-  cores = "core cores processor processors cpus ncpu alloccpus vcpus",
+  cores = "core cores processor processors cpus ncpu alloccpus vcpus núcleos nucleos",
   nodes = "node nodes machines",
   workers = "worker workers executors goroutines",
   gpus = "gpus",

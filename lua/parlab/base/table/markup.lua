@@ -110,6 +110,10 @@ function markup.to_markdown(content)
   for _, float in ipairs { "table", "figure" } do
     content = replace_between(content, "\\begin{" .. float, "\\end{" .. float, caption_first)
   end
+  content = replace_between(content, "\\begin{longtable", "\\end{longtable", function(inside)
+    local caption = inside:sub(1, LONGEST_ROW):match("\\caption(%b{})")
+    return (caption and "\n# " .. latex_text(caption) or "") .. latex_table(inside)
+  end)
   return replace_between(content, "\\begin{tabular", "\\end{tabular", latex_table)
 end
 

@@ -346,7 +346,7 @@ function logs.has_results(input, options)
 end
 
 -- A rule of Markdown, and a table of HTML or LaTeX.
-local SIGNS_OF_MARKUP = { "|[ :]*%-", "<t[dD]", "\\begin{tabular" }
+local SIGNS_OF_MARKUP = { "|[ :]*%-", "<t[dD]", "\\begin{tabular", "\\begin{longtable" }
 
 ---A log states two counts and two results at least, and has no table.
 ---@type parlab.Recogniser

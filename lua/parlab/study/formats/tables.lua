@@ -111,6 +111,10 @@ end
 local function take_second_header(layout, lines, at, options)
   if not is_types(lines[at]) then
     local units = lines[at] and reader.split(lines[at], layout.separator)
+    local is_indented = layout.separator == "|" and (lines[at] or ""):find("^%s+|")
+    if units and is_indented and #units == #layout.names - 1 then
+      table.insert(units, 1, "") -- the first column has none
+    end
     local fits = units and #units <= #layout.names
     if not (units and fits and is_units(units)) or familiarity(units, options) >= 4 then
       return at
