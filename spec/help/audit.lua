@@ -110,7 +110,7 @@ local function run_example(page)
   if not ran then
     return complain("the example of %s fails: %s", page.name, problem)
   end
-  walk_value(session:locals())
+  walk_value(session:variables())
   local output, from = "\n" .. table.concat(lines, "\n") .. "\n", 1
   output = output:gsub("%d+%." .. ("%d"):rep(13) .. "%d+", function(number)
     return ("%.14g"):format(number) -- as Lua 5.4 prints it
