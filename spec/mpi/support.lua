@@ -4,8 +4,9 @@ local support = require "spec.support"
 
 local mpi = {}
 
--- The specs have more ranks than a small machine has cores.
+-- The specs have more ranks than a small machine has cores, so they must not spin.
 local CROWDED = "OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none"
+  .. " MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=64"
 local TIME_OUT = " timeout -k 5 120 "
 
 --- Where MPI is absent its specs are pending, but in CI they fail.
