@@ -43,7 +43,8 @@ MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 X86_ISAS = $(if $(findstring x86_64,$(MACHINE)),avx2 avx512)
 ISAS := portable $(if $(PORTABLE),,$(X86_ISAS))
 LANGUAGE += $(if $(PORTABLE),-DPL_PORTABLE_ONLY)
-SIMD_FLAGS = -O3 -ffp-contract=fast -fopenmp-simd
+SIMD_LEVEL = -O3
+SIMD_FLAGS = $(SIMD_LEVEL) -ffp-contract=fast -fopenmp-simd
 # For Arm, gcc moves loads forward until the kernels spill. Clang has no such pass.
 ISA_FLAGS_portable = $(if $(findstring aarch64,$(MACHINE)),-fno-schedule-insns \
 	-Wno-ignored-optimization-argument)

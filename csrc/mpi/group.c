@@ -38,8 +38,9 @@ pl_group *pl_split_group(const pl_group *group, int colour, int key) {
     return part;
 }
 
-/* MPI forbids freeing a communicator on which a message waits, and MPICH aborts. So such messages
- * are dropped first. One that is too large for that keeps its communicator until the job ends. */
+/* MPI forbids freeing a communicator on which a message waits, and MPICH aborts. So small ones are
+ * dropped first. A large one would be read from memory that its sender may have freed, so it keeps
+ * its communicator until the job ends. */
 static void free_communicator(MPI_Comm *communicator) {
     while (!pl_mpi_has_failed()) {
         int is_waiting = 0, bytes = 0;
@@ -48,12 +49,11 @@ static void free_communicator(MPI_Comm *communicator) {
         if (!is_waiting)
             break;
         MPI_Get_count(&status, MPI_BYTE, &bytes);
-        void *room = bytes == MPI_UNDEFINED ? NULL : malloc((size_t)bytes + 1);
-        if (room == NULL)
+        char room[1024];
+        if (bytes == MPI_UNDEFINED || bytes > (int)sizeof room)
             return;
         MPI_Recv(room, bytes, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, *communicator,
                  MPI_STATUS_IGNORE);
-        free(room);
     }
     MPI_Comm_free(communicator);
 }

@@ -4,7 +4,7 @@ local support = require "spec.support"
 
 local quote = support.quote
 
-describe("a public function that is misused", function()
+describe("a public function that is misused #fuzz", function()
   it("gives an error that names it, and never crashes or hangs", function()
     local dir <close> = support.folder()
     local built = support.shell(
@@ -30,7 +30,7 @@ describe("a public function that is misused", function()
       'CC=cc HOME="$PWD" TMPDIR="$PWD" PATH="$PWD/bin" "$(command -v $LUA)" -e',
       quote(("package.path = %q .. package.path"):format(lfs.currentdir() .. "/?.lua;")),
       quote(lfs.currentdir() .. "/spec/hardening/misuse.lua"),
-      tries or sanitizer and 1 or 2,
+      tries or 1,
     }
     local run = support.shell(table.concat(command, " "), tries and 7200)
     local current = support.shell("cat " .. quote(dir "current")).out

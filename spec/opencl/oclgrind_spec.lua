@@ -3,7 +3,7 @@
 local support = require "spec.support"
 local traffic = require "spec.opencl.traffic"
 
-describe("under Oclgrind #oclgrind #unsanitized", function()
+describe("under Oclgrind #unsanitized", function()
   if
     not os.getenv("CI")
     and support.shell("command -v oclgrind && $LUA -l parlab.opencl_core").code ~= 0

@@ -214,8 +214,10 @@ end)
 
 describe("a kernel's schedule", function()
   local k = pl.kernels
-  local numbers, a, b =
-    pl.random(1001, "i64", 1), pl.random({ 37, 600 }, "f64", 2), pl.random({ 600, 300 }, "f64", 3)
+  local numbers = pl.random(1001, "i64", 1)
+  -- Small whole numbers add up exactly, however the product's sums are divided.
+  local a = pl.random({ 37, 600 }, "u8", 2):copy "f64"
+  local b = pl.random({ 600, 300 }, "u8", 3):copy "f64"
 
   for _, schedule in ipairs(SCHEMES) do
     it("does all the work once: " .. schedule, function()
