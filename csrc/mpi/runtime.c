@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "mpi/departure.h"
 
@@ -23,10 +25,20 @@ static bool is_finalised(void) {
     return ended;
 }
 
+/* MPICH's launcher drops what is still in the pipe when the job aborts. */
+static void await_reader_of_errors(void) {
+    enum { MOST_NAPS = 1000 };
+    int unread = 0;
+    for (int i = 0; i < MOST_NAPS && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0;
+         i++)
+        pl_nap();
+}
+
 void pl_mpi_abort(const char *reason, int exit_status) {
     (void)fprintf(stderr, "parlab.mpi: rank %d of %d ends the job: %s\n", runtime.rank,
                   runtime.size, reason);
     (void)fflush(NULL);
+    await_reader_of_errors();
     MPI_Abort(MPI_COMM_WORLD, exit_status);
     _Exit(exit_status);
 }

@@ -137,8 +137,9 @@ describe("pl.merge", function()
   end)
 
   it("counts no run twice", function()
-    local study = measured(1, 8)
-    assert.same({ 8, 8, 8 }, pl.merge({ study, study }).points[1].samples)
+    local time = 8 / 7 -- a round one may be another run's
+    local study = measured(1, time)
+    assert.same({ time, time, time }, pl.merge({ study, study }).points[1].samples)
     local options = { command = { "true" }, p = 1, runs = 3, ignore_load = true }
     local a, b = assert(pl.measure(options)), assert(pl.measure(options))
     options.resume, options.runs = a, 5

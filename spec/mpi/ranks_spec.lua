@@ -17,7 +17,7 @@ local RUN_CHECKS = [[
 for _, subject in ipairs { "messages", "collectives", "kernels", "mapreduce" } do
   describe("MPI's " .. subject, function()
     for p = 1, 4 do
-      it(("are right on %d ranks"):format(p), function()
+      it(("are right on %d ranks%s"):format(p, p == 3 and "" or " #slow"), function()
         local run = mpi.run(p, RUN_CHECKS:format(subject))
         assert.same({ "", p .. " ranks passed", 0 }, { run.err, run.out, run.code })
       end)

@@ -199,12 +199,10 @@ describe("a study across ranks", function()
     local run = support.lua(
       [[for name in pairs(require("parlab.mpi").kernels) do
         local _, problem = pl.measure { kernel = name, backend = "mpi", n = 24, p = 2, runs = 1, warmup = 0,
-          ignore_load = true,
           ignore_load = true, interpreter = { require("parlab.core").interpreter, "-l", "spoil" } }
         assert(problem:find(name .. " on 2 ranks: [^\n]* is wrong"), problem)
       end
       os.exit(require("parlab.cli").main { "scale", "--kernel", "life", "--backend", "mpi", "-n", "150", "-p", "4",
-        "--ignore-load",
         "--steps", "9", "--halo", "4", "--overlap", "--boundary", "wrap", "--runs", "1", "--warmup", "0",
         "--ignore-load" })]],
       mpi.prefix(dir) .. mpi.NO_BANNER
