@@ -179,7 +179,7 @@ describe("a rank that has freed a communicator", function()
     end)
   end
 
-  it("gives it back to MPI, which has room for only some thousands", function()
+  it("gives it back to MPI, which has room for only some thousands #slow", function()
     passes(2, "for _ = 1, 40000 do world:split(0):free() end")
   end)
 end)
