@@ -57,7 +57,7 @@ local function has_heading(page, anchor)
   return false
 end
 
-describe("the manual #unsanitized", function()
+describe("the manual #unsanitized #timed", function()
   for _, page in ipairs { "README.md", table.unpack(files_in("docs", "%.md$")) } do
     local content = support.read(page)
 
@@ -80,7 +80,7 @@ describe("the manual #unsanitized", function()
   end
 end)
 
-describe("the tutorial #unsanitized #quiet", function()
+describe("the tutorial #unsanitized #quiet #timed", function()
   it("has commands that work, and that print what it shows", function()
     local content = support.read("docs/tutorial.md")
     local script = { WITH_PARLAB, 'cd "$1"\n' }
@@ -97,7 +97,7 @@ describe("the tutorial #unsanitized #quiet", function()
   end)
 end)
 
-describe("the example #unsanitized", function()
+describe("the example #unsanitized #timed", function()
   local EXPECTED = {
     ["examples/demo.lua"] = "^matmul: .*Cause: .*Prediction.*xz %-T{p}: .*Cause: .*Prediction.*nbody.*before: .*after: ",
     ["examples/trace_a_fix.lua"] = "Serial code at nbody.c:%d+.*before: .*after: ",

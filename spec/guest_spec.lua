@@ -28,7 +28,7 @@ describe("the module", function()
     assert.equal("true\n", run.out)
   end)
 
-  it("writes numbers with a point under any locale", function()
+  it("writes numbers with a point under any locale #timed", function()
     local dir <close> = support.folder()
     local run = support.lua_with_decimal_comma(([[
       local study = pl.study { p = { 1, 2, 4 }, n = 1.5, time = { 6.5, 3.5, 2.25 } }

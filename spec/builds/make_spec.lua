@@ -109,7 +109,7 @@ describe("a recorded make #unsanitized", function()
     assert.equal("rules>a rules>b a>b", order(graph, words "rules a b"))
   end)
 
-  it("measures sleep, CPU time, memory and threads, over all the lines of a recipe", function()
+  it("measures sleep, CPU time, memory and threads, over all the lines of a recipe #timed", function()
     local dir <close> = support.folder()
     dir(
       "threads.c",
@@ -143,7 +143,7 @@ int main(void) {
     support.close(spins.cores * spins.cost, alone:schedule({ p = 1 }).makespan)
   end)
 
-  it("knows that a $(shell) in a recipe keeps make from starting others", function()
+  it("knows that a $(shell) in a recipe keeps make from starting others #timed", function()
     local graph = record "all: a b c d\na b c d: ; @true $(shell sleep 0.05)\n"
     local turns = 0
     for _, name in ipairs(words "b c d") do

@@ -62,7 +62,7 @@ describe("parlab build #unsanitized", function()
     contains("Nothing was built.", run.out)
   end)
 
-  it("lets make delete its unfinished target on Ctrl-C", function()
+  it("lets make delete its unfinished target on Ctrl-C #timed", function()
     local dir <close> = support.folder()
     dir("Makefile", "half: ; @touch $@; kill -INT $$PARLAB; sleep 30\n")
     local line = "cd %s && export PARLAB=$$ && exec %s"

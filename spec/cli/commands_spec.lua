@@ -146,7 +146,7 @@ describe("parlab analyze", function()
   end)
 end)
 
-describe("parlab scale", function()
+describe("parlab scale #timed", function()
   it("measures a command, and saves and reports it", function()
     local dir <close> = support.folder()
     local out = succeeds(

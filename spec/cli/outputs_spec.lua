@@ -176,7 +176,7 @@ describe("what was measured", function()
     end
   end)
 
-  it("is kept if standard output is full, or has lost its reader", function()
+  it("is kept if standard output is full, or has lost its reader #timed", function()
     local dir <close> = support.folder()
     assert_rescued(dir, run_in(dir, SCALE .. "'echo took 7' >/dev/full"))
     local waits = "'until [ -e gone ]; do sleep 0.01; done; echo took 7'"

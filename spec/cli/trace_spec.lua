@@ -7,7 +7,7 @@ local function trace(...)
   return support.parlab("trace", ...)
 end
 
-describe("parlab trace #unsanitized", function()
+describe("parlab trace #unsanitized #timed", function()
   it("leaves the program its input and its output", function()
     local command = support.parlab_command("trace", "-p", 4, "--", "sed", "s/p/{p}/")
     local run = support.shell("printf 'p\\0' | " .. command)

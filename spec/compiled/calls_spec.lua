@@ -172,7 +172,7 @@ describe("a compiled kernel", function()
     assert.same({ { 20, 60 }, 6 }, { results.y:totable(), results.total })
   end)
 
-  it("stops on Ctrl-C, though each iteration is slow #unsanitized", function()
+  it("stops on Ctrl-C, though each iteration is slow #unsanitized #timed", function()
     local run = support.lua [[
       local slow = assert(pl.kernel { body = "for (int k = 0; k < 1e6; k++) result += sin(k + i);", reduce = "sum" })
       os.execute("(sleep 0.1; kill -INT $PPID) &")
@@ -182,7 +182,7 @@ describe("a compiled kernel", function()
   end)
 end)
 
-describe("a study of a compiled kernel", function()
+describe("a study of a compiled kernel #timed", function()
   local ONCE = { runs = 1, warmup = 0, ignore_load = true }
   local function measure(options)
     for name, value in pairs(ONCE) do

@@ -81,7 +81,7 @@ describe("graph:run", function()
     end
   end)
 
-  it("takes a missing program, a time-out and a kernel's refusal for failures", function()
+  it("takes a missing program, a time-out and a kernel's refusal for failures #timed", function()
     for part, run in pairs {
       ["cannot run no-such-program"] = { "no-such-program" },
       ["timed out"] = { command = { "sleep", 30 }, timeout = 0.05 },
@@ -91,7 +91,7 @@ describe("graph:run", function()
     end
   end)
 
-  it("takes options beside a command's words, and says that it leaves communication out", function()
+  it("takes options beside a command's words, and says that it leaves communication out #timed", function()
     local g = pl.dag.new():task("a"):task("b", { run = { "sleep", "30", timeout = 0.05 } })
     local _, message, run = g:edge("a", "b", 2):run()
     support.contains("timed out", message)
@@ -114,7 +114,7 @@ describe("graph:run", function()
     )
   end)
 
-  it("stops on Ctrl-C, with stand-ins, kernels and commands under way", function()
+  it("stops on Ctrl-C, with stand-ins, kernels and commands under way #timed", function()
     local run = support.lua(
       [[local g = pl.dag.new():task("a", { cost = 200 }):task("b", { run = { "sleep", 200 } })
       g:task("c", { run = { kernel = "queens", 25 } }):task("d", { after = "a", cost = 200 })

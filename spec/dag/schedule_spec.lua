@@ -171,7 +171,7 @@ describe("a scheduler", function()
     assert.equal(201, schedule(reference.model_of(g), { p = 2e9, algorithm = "heft" }, g).makespan)
   end)
 
-  it("stops on Ctrl-C", function()
+  it("stops on Ctrl-C #timed", function()
     local run = support.lua(
       "local g = pl.dag.random { n = 60, communication = 1 }\n"
         .. "print(pcall(g.schedule, g, { p = 4, algorithm = 'exact', effort = 0 }))",

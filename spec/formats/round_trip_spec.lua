@@ -95,7 +95,7 @@ for _, extension in ipairs { "csv", "md", "txt" } do
       assert.equal("throughput", require("parlab.study.rates").origin(again(rates)))
     end)
 
-    it("keeps a measured kernel's report", function()
+    it("keeps a measured kernel's report #timed", function()
       local study = assert(pl.measure { kernel = "sum", n = 100, p = { 1, 2, 64 }, runs = 3 })
       assert.equal(tostring(study), tostring(again(study)))
     end)

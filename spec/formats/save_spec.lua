@@ -13,7 +13,7 @@ local function fields_of(study)
 end
 
 describe("study:save", function()
-  it("keeps everything in JSON", function()
+  it("keeps everything in JSON #timed", function()
     for _, study in ipairs {
       assert(
         pl.measure { kernel = "blur", n = 20, p = { 2, 64 }, runs = 2, name = 'a "ünï"\n\\ name' }
@@ -50,7 +50,7 @@ describe("study:save", function()
     end)
   end
 
-  it("keeps the scaling, the baseline and oversubscription in CSV", function()
+  it("keeps the scaling, the baseline and oversubscription in CSV #timed", function()
     assert.equal(
       "weak",
       reloaded(pl.study { p = { 1, 2 }, time = { 5, 6 }, scaling = "weak" }, "a.csv").scaling

@@ -21,7 +21,7 @@ local function audit(dir, change, variables)
   return run.out
 end
 
-describe("the doc comments #unsanitized", function()
+describe("the doc comments #unsanitized #timed", function()
   it("give every public function a meaning and an example that works", function()
     local dir <close> = support.folder()
     assert.equal("", audit(dir, ""))

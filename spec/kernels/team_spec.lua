@@ -57,7 +57,7 @@ describe("the team", function()
     )
   end)
 
-  it("keeps its threads between calls, asleep and deaf to signals", function()
+  it("keeps its threads between calls, asleep and deaf to signals #timed", function()
     assert.equal(
       "1\n4\nS\ttrue\n",
       output [[
@@ -91,7 +91,7 @@ describe("the team", function()
     assert.equal("true\ttrue\n", output(check, "OMP_PROC_BIND=true"))
   end)
 
-  it("pins a worker while it works", function()
+  it("pins a worker while it works #timed", function()
     support.contains(
       "pinned",
       output [[
@@ -123,7 +123,7 @@ describe("the team", function()
     )
   end)
 
-  it("leaves an interrupted sort with all its values", function()
+  it("leaves an interrupted sort with all its values #timed", function()
     assert.equal(
       "false\ttrue\n",
       output [[
@@ -143,7 +143,7 @@ describe("the team", function()
     matmul = "pl.kernels.matmul(pl.zeros { 2000, 2000 }, pl.zeros { 2000, 2000 }, { variant = 'kji' })",
     blur = "pl.kernels.blur(pl.zeros { 300, 300 }, { steps = 1e12, p = 2 })",
   } do
-    it("stops " .. name .. " on Ctrl-C, and works afterwards", function()
+    it("stops " .. name .. " on Ctrl-C, and works afterwards #timed", function()
       assert.matches(
         "^false\t.*interrupted!\n6.0\n$",
         output(([[

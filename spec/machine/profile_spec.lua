@@ -3,7 +3,7 @@ local support = require "spec.support"
 
 local contains, raises = support.contains, support.raises
 
-describe("the probe", function()
+describe("the probe #timed", function()
   local machine
   setup(function()
     machine = assert(pl.machine { probe = true, budget = 1 })
@@ -137,7 +137,7 @@ describe("a profile that is written by hand", function()
 end)
 
 describe("parlab machine", function()
-  it("probes and saves a profile, which parlab scale takes", function()
+  it("probes and saves a profile, which parlab scale takes #timed", function()
     local dir <close> = support.folder()
     contains(
       "memory bandwidth",

@@ -111,7 +111,7 @@ describe("study:roofline", function()
     contains("study of a kernel", select(2, pcall(typed.roofline, typed, { machine = machine() })))
   end)
 
-  it("is in the print-out, the page and the saved study of a kernel that has a profile", function()
+  it("is in the print-out, the page and the saved study of a kernel that has a profile #timed", function()
     local dir <close> = support.folder()
     local options = { kernel = "matmul", n = 8, p = { 1, 2 }, runs = 1, machine = machine() }
     contains("must be a profile of this machine", select(2, pcall(pl.measure, options)))

@@ -83,7 +83,7 @@ describe("the rule for a disturbed run", function()
   end)
 end)
 
-describe("a machine that stays busy #unsanitized", function()
+describe("a machine that stays busy #unsanitized #timed", function()
   for name, workload in pairs(WORKLOADS) do
     it("gives no diagnosis of a " .. name, function()
       local _ <close> = busy_machine()
@@ -156,7 +156,7 @@ describe("a disturbed study", function()
 end)
 
 -- These need the machine to themselves, so CI runs them apart from its other checks.
-describe("a machine that is otherwise #quiet #unsanitized", function()
+describe("a machine that is otherwise #quiet #unsanitized #timed", function()
   local function is_quiet()
     local before = core.load.read()
     core.load.pause(0.3)

@@ -26,7 +26,7 @@ local function has_ended(path)
   ).code == 0
 end
 
-describe("measuring a command", function()
+describe("measuring a command #timed", function()
   it(
     "passes words as they are, but for {p} and {n}",
     function()

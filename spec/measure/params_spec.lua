@@ -160,7 +160,7 @@ describe("parameters of a command #unsanitized", function()
     assert.equal(0, support.parlab("analyze", dir "s.csv", "--select", "k=1", "--min-efficiency", "0.9").code)
   end)
 
-  it("are traced at the fastest setting, and only that is predicted from the trace", function()
+  it("are traced at the fastest setting, and only that is predicted from the trace #timed", function()
     local study = measure { command = { "sleep", "{seconds}" }, params = { seconds = { 0, 0.2 } }, trace = 2 }
     assert.same({ seconds = 0 }, study.tracing.params)
     assert.is_nil(study:select({ seconds = 0.2 }).tracing)

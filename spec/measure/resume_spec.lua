@@ -23,7 +23,7 @@ local function runs_of(path)
   return runs
 end
 
-describe("resuming a sweep", function()
+describe("resuming a sweep #timed", function()
   it("takes only the runs that a kill left undone", function()
     local dir <close> = support.folder()
     local line = SWEEP .. "-p 1,2 --runs 3 --save s.json --resume" .. COMMAND
@@ -109,7 +109,7 @@ describe("resuming a sweep", function()
 end)
 
 describe("a long sweep without a terminal", function()
-  it("logs a line now and then", function()
+  it("logs a line now and then #timed", function()
     local run = support.lua [[
       local machine = require("parlab.core").machine
       local now = 0

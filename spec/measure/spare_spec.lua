@@ -59,7 +59,7 @@ describe("a file that holds a study", function()
     assert.equal(2, #longer.points[2].samples)
   end)
 
-  it("outlasts a command that is interrupted or killed, as its report does #unsanitized", function()
+  it("outlasts a command that is interrupted or killed, as its report does #unsanitized #timed", function()
     local dir <close> = support.folder()
     local before, page = finished(dir "s.json"), dir("s.html", "the old page")
     for _, signal in ipairs { "INT", "KILL" } do

@@ -137,7 +137,7 @@ describe("a sweep", function()
   end)
 end)
 
-describe("measuring a function", function()
+describe("measuring a function #timed", function()
   it("hands it what prepare made", function()
     local seen
     pl.measure {
@@ -240,7 +240,7 @@ describe("measuring a function", function()
   end)
 end)
 
-describe("measuring a kernel", function()
+describe("measuring a kernel #timed", function()
   for kernel in pairs(pl.kernels) do
     it("verifies " .. kernel .. ", and splits its time", function()
       local study = assert(pl.measure {

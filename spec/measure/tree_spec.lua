@@ -16,7 +16,7 @@ local function children()
   return support.read(("/proc/%s/task/%s/children"):format(own, own))
 end
 
-describe("a command's whole tree", function()
+describe("a command's whole tree #timed", function()
   for name, command in pairs {
     ["a child that is not waited for"] = BURN .. " &",
     ["an orphan that ends first"] = "(" .. BURN .. " &) | cat",
@@ -147,7 +147,7 @@ describe("what p counts", function()
     assert.equal("4 1 3\n", (threads_given { env = { OMP_NUM_THREADS = 4 } }))
   end)
 
-  it("is still open after a sweep of one processor", function()
+  it("is still open after a sweep of one processor #timed", function()
     local first = assert(once "echo {p}")
     assert.equal("processes", assert(pl.measure { resume = first, p = 2, p_counts = "processes" }).traits.p_counts)
     local parallel = assert(once("echo {p}", { p = 2 }))
@@ -155,7 +155,7 @@ describe("what p counts", function()
     support.contains("p counts threads in one, and processes in the other", problem)
   end)
 
-  it("is found out when a script starts p processes of p threads #unsanitized", function()
+  it("is found out when a script starts p processes of p threads #unsanitized #timed", function()
     local dir <close> = support.folder()
     dir(
       "worker.lua",

@@ -85,7 +85,7 @@ describe("a rank that has ended", function()
     )
   end)
 
-  it("lets a rank that works look for a message from any, but not one that only looks", function()
+  it("lets a rank that works look for a message from any, but not one that only looks #timed", function()
     passes(
       2,
       [[if world.rank == 0 then return end
@@ -184,7 +184,7 @@ describe("a rank that has freed a communicator", function()
   end)
 end)
 
-describe("Ctrl-C", function()
+describe("Ctrl-C #timed", function()
   local INTERRUPT = [[local function interrupt(f, ...)
       fails("interrupted!", function(...)
         local _ = io.popen("sleep 0.3; kill -INT $PPID")

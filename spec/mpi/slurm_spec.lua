@@ -30,7 +30,7 @@ local function on_slurm(dir, code)
   return run
 end
 
-describe("a sweep on Slurm #unsanitized", function()
+describe("a sweep on Slurm #unsanitized #timed", function()
   it("runs as the manual has it, with the exported PATH and the login shell's commands", function()
     local dir <close> = support.folder()
     local manual = support.read("docs/clusters.md"):match("```lua\n(print%(pl.batch.write.-)```")

@@ -20,7 +20,7 @@ local function fake(code)
 end
 
 describe("a study across ranks", function()
-  it("takes the ranks' report, and not the launcher's time", function()
+  it("takes the ranks' report, and not the launcher's time #timed", function()
     local study = pl.measure {
       script = "any.lua",
       p = { 1, 2 },
@@ -42,7 +42,7 @@ describe("a study across ranks", function()
     end
   end)
 
-  it("blames communication or waiting in those words", function()
+  it("blames communication or waiting in those words #timed", function()
     local function headline(report)
       local launcher = fake(
         ("echo parlab-report: v1 $0 $([ $0 = 1 ] && echo 80 0 80 || echo %s) ."):format(report)
@@ -60,7 +60,7 @@ describe("a study across ranks", function()
     assert.equal("The ranks wait for each other.", headline "70 0 70 10")
   end)
 
-  it("counts each rank's threads against the processors", function()
+  it("counts each rank's threads against the processors #timed", function()
     local study = pl.measure {
       kernel = "sum",
       backend = "mpi",
@@ -83,7 +83,7 @@ describe("a study across ranks", function()
     )
   end)
 
-  it("has no more ranks than cores by default", function()
+  it("has no more ranks than cores by default #timed", function()
     local function default_p(topology, options)
       local run = support.lua(
         ([[local study = assert(pl.measure { script = "any.lua", runs = 1, %s
@@ -100,7 +100,7 @@ describe("a study across ranks", function()
     end
   end)
 
-  it("fills n into the variables, as for a command, and records the type", function()
+  it("fills n into the variables, as for a command, and records the type #timed", function()
     local study = assert(pl.measure {
       kernel = "sum",
       backend = "mpi",
@@ -113,7 +113,7 @@ describe("a study across ranks", function()
     assert.same({ 7, "f64" }, { study:rows()[1].time, study.workload.dtype })
   end)
 
-  it("says what went wrong with a launcher", function()
+  it("says what went wrong with a launcher #timed", function()
     local function failure(launcher)
       return select(2, pl.measure { script = "any.lua", p = 2, runs = 1, launcher = launcher })
     end
@@ -246,7 +246,7 @@ describe("a study across ranks", function()
     assert.same({ 2, 1, { steps = 2 } }, { #study:rows(), #study.baselines, study.baselines[1].params })
   end)
 
-  it("times the slowest rank of a script, or only what it profiles", function()
+  it("times the slowest rank of a script, or only what it profiles #timed", function()
     local dir <close> = support.folder()
     dir(
       "whole.lua",
@@ -272,7 +272,7 @@ describe("a study across ranks", function()
     assert.is_true(point.samples[1] < 1)
   end)
 
-  it("passes a script's error on, through the command too", function()
+  it("passes a script's error on, through the command too #timed", function()
     local dir <close> = support.folder()
     dir("bad one.lua", "assert(require('parlab.mpi').world().rank == 0, 'second rank')")
     local run = support.lua(
@@ -295,7 +295,7 @@ describe("a study across ranks", function()
     assert.same({ "", 0 }, { run.err, run.code })
   end)
 
-  it("passes on mpirun's refusal to run as root #open_mpi", function()
+  it("passes on mpirun's refusal to run as root #open_mpi #timed", function()
     if not sandbox.is_root() then
       return pending("only root is refused")
     end

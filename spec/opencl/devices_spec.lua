@@ -68,7 +68,7 @@ describe("OpenCL devices", function()
     )
   end)
 
-  it("say what to do without f64, and still run f32", function()
+  it("say what to do without f64, and still run f32 #timed", function()
     opencl.run(
       [[
       local o = { backend = "opencl", device = device }

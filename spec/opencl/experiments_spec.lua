@@ -62,7 +62,7 @@ describe("study:offload", function()
   end)
 end)
 
-describe("experiments on a device", function()
+describe("experiments on a device #timed", function()
   local device = opencl.device(it, pending)
   if not device then
     return

@@ -124,7 +124,7 @@ describe("OpenCL in a host #unsanitized", function()
     )
   end)
 
-  it("works under a decimal comma", function()
+  it("works under a decimal comma #timed", function()
     local run = support.lua_with_decimal_comma [[
       local device = pl.opencl.device "cpu"
       print(device, pl.measure { kernel = "sum", backend = "opencl", device = device, n = 1000, runs = 1 })

@@ -58,7 +58,7 @@ describe("long work on a device #unsanitized", function()
         body = "for (int k = 0; k < 999; k++) result += sqrt(x + i + k);" })
       local function work(scale) return spin(2, { range = scale, backend = "opencl", device = device }) end]],
   } do
-    it("stops at Ctrl-C in " .. name, function()
+    it("stops at Ctrl-C in " .. name .. " #timed", function()
       local out = opencl.run([[local a = device:zeros({ 64, 64 }, "f32")]] .. code .. [[
         assert(work(2))
         local signal <close> = io.popen "sleep 0.1; kill -INT $PPID"

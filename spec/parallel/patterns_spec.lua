@@ -198,7 +198,7 @@ describe("an error in a worker", function()
     }
   ]]
 
-  it("stops the others' endless loops", function()
+  it("stops the others' endless loops #timed", function()
     local run = support.lua(ENDLESS .. [[
       loops[#loops + 1] = function() os.execute("sleep 0.2") error("the last", 0) end
       print(select(2, pcall(pl.parallel.fork, loops, { p = #loops })):match("[^\n]*"))
@@ -206,7 +206,7 @@ describe("an error in a worker", function()
     assert.same({ out = "the last\n4\n", err = "", code = 0 }, run)
   end)
 
-  it("is what Ctrl-C gives, in every such loop", function()
+  it("is what Ctrl-C gives, in every such loop #timed", function()
     local run = support.lua(ENDLESS .. [[
       os.execute("(sleep 0.4; kill -INT $PPID) &")
       print(pcall(pl.parallel.fork, loops, { p = #loops }))
@@ -215,7 +215,7 @@ describe("an error in a worker", function()
   end)
 end)
 
-describe("the workers' times #quiet", function()
+describe("the workers' times #quiet #timed", function()
   -- Sleeping takes no processor, so a busy machine cannot make the two alike.
   local function lopsided(p, options)
     parallel.spmd(function(worker)

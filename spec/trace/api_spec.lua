@@ -6,7 +6,7 @@ local support = require "spec.support"
 -- 3 s of serial code at solver.c:41, and then 4 s at solver.c:77 on each of 2 processors.
 local SAVED = "spec/release/saved/trace.json"
 
-describe("pl.trace #unsanitized", function()
+describe("pl.trace #unsanitized #timed", function()
   it("gives the time, and the loss with its line of source", function()
     local program = planted.build("serial.c")
     local trace = assert(pl.trace { command = { program }, p = 16, env = { SCALE = 0.2 } })

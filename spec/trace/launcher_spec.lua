@@ -10,7 +10,7 @@ local function kinds(trace)
   return list
 end
 
-describe("a traced program #unsanitized", function()
+describe("a traced program #unsanitized #timed", function()
   it("has the signals, masks, children, output and status that it would have had", function()
     local command = { planted.build("behaviour.c") }
     local native = assert(core.process.run(command, {}, { capture = true }))

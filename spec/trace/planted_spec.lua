@@ -18,7 +18,7 @@ local function first_place(trace)
   return trace.places[trace.losses[1].place]
 end
 
-describe("a trace #unsanitized", function()
+describe("a trace #unsanitized #timed", function()
   planted.each(function(case, compiler, name)
     it("finds the time and the fault of " .. name, function()
       local trace = trace_of({ planted.build(case[1], compiler) }, 8, case[2])

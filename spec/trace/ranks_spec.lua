@@ -12,7 +12,7 @@ end
 
 local describe_ranks = mpi.is_expected and describe or pending
 
-describe_ranks("a trace of MPI ranks #unsanitized", function()
+describe_ranks("a trace of MPI ranks #unsanitized #timed", function()
   for _, case in ipairs(ranks.CASES) do
     it("finds the time and the fault of " .. table.concat({ case[1], case[2] }, " "), function()
       local dir <close> = support.folder()

@@ -43,7 +43,7 @@ describe("a trace on real processors", function()
   end)
 end)
 
-describe("the memory traffic #unsanitized", function()
+describe("the memory traffic #unsanitized #timed", function()
   local function traffic(source)
     local how = { whole_tree = true, cache = 32e6 }
     return assert(core.process.run({ planted.build(source) }, { "OMP_NUM_THREADS=1" }, how))
@@ -59,7 +59,7 @@ describe("the memory traffic #unsanitized", function()
   end)
 end)
 
-describe("a study with traces #unsanitized", function()
+describe("a study with traces #unsanitized #timed", function()
   local function scale(...)
     local run = support.parlab("scale", "-p1", "--runs=1", "--warmup=0", "--ignore-load", "--json", ...)
     assert.equal(0, run.code, run.err)
