@@ -1,4 +1,5 @@
 /* Copies of A and B in the order in which the tiles read them, for elements of type T. */
+#include "base/transpose_template.h"
 
 static inline void PL_TYPED(copy)(const T *from, int64_t count, T *to) {
     int64_t i = 0;
@@ -32,25 +33,6 @@ static void PL_TYPED(copy_into_panels)(const T *from, int64_t stride, int64_t de
     }
 }
 
-/* Transposes a square by perfect shuffles of its halves. */
-#define INTERLEAVED(lane, first) ((first) + (lane) / 2 + (lane) % 2 * LANES)
-PL_ALWAYS_INLINE void PL_TYPED(transpose)(VECTOR square[LANES]) {
-    PL_UNROLLED
-    for (int round = 0; round < __builtin_ctz(LANES); round++) {
-        VECTOR mixed[LANES];
-        PL_UNROLLED
-        for (int64_t i = 0; i < LANES / 2; i++) {
-            VECTOR upper = square[i], lower = square[i + LANES / 2];
-            mixed[2 * i] = PL_SHUFFLE(T, upper, lower, PL_PICK(T, INTERLEAVED, 0));
-            mixed[2 * i + 1] = PL_SHUFFLE(T, upper, lower, PL_PICK(T, INTERLEAVED, LANES / 2));
-        }
-        PL_UNROLLED
-        for (int i = 0; i < LANES; i++)
-            square[i] = mixed[i];
-    }
-}
-#undef INTERLEAVED
-
 /* Turns up to a vector's worth of lines, which start `pitch` apart, into one vector for each of
  * their `length` elements. Those go `step` apart. Spare lanes repeat the last line. */
 static void PL_TYPED(copy_turned)(const T *from, int64_t pitch, int64_t lines, int64_t length,
@@ -66,7 +48,7 @@ static void PL_TYPED(copy_turned)(const T *from, int64_t pitch, int64_t lines, i
             square[i] = *(const VECTOR *)line;
             line += i + 1 < lines ? pitch : 0;
         }
-        PL_TYPED(transpose)(square);
+        PL_TYPED(pl_transpose)(square);
         PL_UNROLLED
         for (int64_t i = 0; i < LANES; i++, to += step) {
             KEEP_IN_REGISTER(to);

@@ -1,4 +1,6 @@
 /* One step of the tuned blur or Jacobi, for elements of type T. */
+#include "base/transpose_template.h"
+
 #define VECTOR PL_TYPED(vector)
 
 /* One vector's columns, from the row above those in hand to the row below. For blur, each of the
@@ -90,26 +92,6 @@ static void PL_TYPED(step_band)(pl_rule rule, const pl_band *band, VECTOR *remem
         PL_TYPED(step_by_rule)(PL_JACOBI, band, remembered, fetch);
 }
 
-/* A transposition of as many vectors as they have lanes exchanges each bit of a lane's number with
- * that bit of a vector's. */
-#define LOWER(lane, bit) ((lane) + ((lane) & (bit)) / (bit) * (PL_LANES(T) - (bit)))
-#define UPPER(lane, bit) (LOWER(lane, bit) + (bit) % PL_LANES(T))
-#define EXCHANGE(v, bit)                                                                           \
-    PL_UNROLLED for (int i = 0; i < PL_LANES(T) - (bit); i++) {                                    \
-        if ((i & (bit)) != 0)                                                                      \
-            continue;                                                                              \
-        VECTOR a = (v)[i], b = (v)[i + (bit)];                                                     \
-        (v)[i] = PL_SHUFFLE(T, a, b, PL_PICK(T, LOWER, bit));                                      \
-        (v)[i + (bit)] = PL_SHUFFLE(T, a, b, PL_PICK(T, UPPER, bit));                              \
-    }
-
-PL_ALWAYS_INLINE void PL_TYPED(transpose)(VECTOR *square) {
-    EXCHANGE(square, 1)
-    EXCHANGE(square, 2)
-    EXCHANGE(square, 4)
-    EXCHANGE(square, 8)
-}
-
 /* The last square may overlap the one before. */
 static void PL_TYPED(fold_row)(T *to, const T *from, int64_t vectors, bool unfolds) {
     const int64_t lanes = PL_LANES(T);
@@ -120,16 +102,12 @@ static void PL_TYPED(fold_row)(T *to, const T *from, int64_t vectors, bool unfol
         PL_UNROLLED
         for (int i = 0; i < lanes; i++)
             square[i] = *(const VECTOR *)(from + (unfolds ? first * lanes : first) + i * from_step);
-        PL_TYPED(transpose)(square);
+        PL_TYPED(pl_transpose)(square);
         PL_UNROLLED
         for (int i = 0; i < lanes; i++)
             *(VECTOR *)(to + (unfolds ? first : first * lanes) + i * to_step) = square[i];
     }
 }
-
-#undef EXCHANGE
-#undef UPPER
-#undef LOWER
 
 static inline T PL_TYPED(change)(T own, T above, T below, T left, T right) {
     T change = ((above + below) + (left + right)) / 4 - own;
