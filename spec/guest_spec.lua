@@ -75,8 +75,10 @@ describe("the module", function()
 
   it("tells an older Lua which versions work", function()
     for command, version in pairs { ["lua5.3"] = "Lua 5.3", luajit = "LuaJIT" } do
-      local run = support.shell("LD_PRELOAD= LUA_PATH='lua/?/init.lua' " .. command .. " -l parlab")
-      support.contains("parlab works with Lua 5.4 and 5.5, and this is " .. version, run.err)
+      for _, module in ipairs { "parlab", "parlab.mpi" } do
+        local run = support.shell(("LD_PRELOAD= LUA_PATH='lua/?.lua;lua/?/init.lua' %s -l %s"):format(command, module))
+        support.contains("parlab works with Lua 5.4 and 5.5, and this is " .. version, run.err)
+      end
     end
   end)
 

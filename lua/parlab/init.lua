@@ -1,11 +1,6 @@
 -- parlab: how a program scales, why it stops, and what it will do on more processors.
 -- Nearly all that is written in Lua is loaded on first use.
--- This file keeps to the syntax of Lua 5.1, so that every version gets this far.
-if _VERSION ~= "Lua 5.4" and _VERSION ~= "Lua 5.5" then
-  local version = package.loaded.jit and "LuaJIT" or _VERSION
-  error("parlab works with Lua 5.4 and 5.5, and this is " .. version, 0)
-end
-
+require "parlab.base.supported"
 local core = require "parlab.core"
 
 ---How a program scales, why it stops, and what it will do on more processors.

@@ -1,5 +1,6 @@
 -- parlab.mpi: messages, collectives and kernels across the ranks of an MPI job. This file loads
 -- without MPI, so that a script can ask whether there is any.
+require "parlab.base.supported"
 local core = require "parlab.core"
 
 local check = core.check
