@@ -112,6 +112,7 @@ static editor *check_open(lua_State *L) {
     return self;
 }
 
+/* Gives the line, or nothing at the end, or after Ctrl-C false and what follows the cursor. */
 static int read_line(lua_State *L) {
     editor *self = check_open(L);
     luaL_checkstring(L, PROMPT);
@@ -125,8 +126,12 @@ static int read_line(lua_State *L) {
         lua_pushlstring(L, line, length - (length > 0 && line[length - 1] == '\n'));
         return 1;
     }
+    if (!interrupted)
+        return 0;
+    const LineInfo *dropped = el_line(self->lines);
     lua_pushboolean(L, false);
-    return interrupted ? 1 : 0;
+    lua_pushlstring(L, dropped->cursor, (size_t)(dropped->lastchar - dropped->cursor));
+    return 2;
 }
 
 static int remember(lua_State *L) {

@@ -27,12 +27,13 @@ return function(session)
   end
   local source = { xpcall = editor.xpcall }
   function source.read(prompt, earlier)
-    local line = lines:read(prompt, function(typed)
+    local line, after_cursor = lines:read(prompt, function(typed)
       local addition, candidates = complete(session:variables(), earlier .. typed)
       return addition, candidates and io.stdout:write("\n", candidates, "\n") ~= nil
     end)
     if not line then
-      io.stdout:write(line == false and "^C\n" or "\n")
+      -- Writing the rest again takes the cursor to the end of an entry of several lines.
+      io.stdout:write(line == false and after_cursor .. "^C\n" or "\n")
     end
     return line
   end
