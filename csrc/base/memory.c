@@ -34,15 +34,30 @@ static double available_bytes(void) {
                 fmin(allowed, (double)(PTRDIFF_MAX / 2)));
 }
 
+typedef struct {
+    double count;
+    const char *unit;
+} readable_size;
+
+static readable_size readable(double bytes) {
+    static const char *const units[] = {"GB", "TB", "PB", "EB"};
+    double count = bytes / 1e9;
+    size_t step = 0;
+    for (; count >= 1000 && step + 1 < PL_COUNT(units); step++)
+        count /= 1000;
+    return (readable_size){count, units[step]};
+}
+
 pl_status pl_memory_admit(double bytes, const char *what, pl_error *error) {
     if (bytes < WORTH_ASKING)
         return PL_OK;
     double available = available_bytes();
     if (bytes <= available)
         return PL_OK;
+    readable_size needed = readable(bytes), left = readable(available);
     return pl_fail(error, PL_NO_MEMORY,
-                   "not enough memory for %s: it needs %.4g GB, and %.4g GB are available", what,
-                   bytes / 1e9, available / 1e9);
+                   "not enough memory for %s: it needs %.4g %s, and %.4g %s are available", what,
+                   needed.count, needed.unit, left.count, left.unit);
 }
 
 void pl_memory_prefer_huge_pages(void *block, size_t bytes) {

@@ -22,6 +22,7 @@ local PRELUDE = [[
 -- The words of the manual, a call beyond the limit, and part of its refusal.
 local LIMITS = {
   { "Memory", "pl.zeros(1e8)", "pl.zeros: not enough memory for the array: it needs 0.8 GB" },
+  { "Memory", "pl.zeros(1e13)", "it needs 80 TB" },
   { "Memory", 'pl.zeros(3e7, "u8"):totable()', "array:totable: not enough memory" },
   { "Memory", 'pl.measure { kernel = "matmul", n = 1e5 }', "not enough memory" },
   {
