@@ -47,6 +47,18 @@ describe("a timeline that no graph made", function()
     assert.same({ ph = "X", pid = 1, tid = 2, ts = 1e6, dur = 1e6, cat = "task", name = "solve" }, events[#events])
   end)
 
+  it("tells long times in minutes, hours and days", function()
+    local words = require "parlab.dag.timeline.words"
+    for seconds, shown in pairs { [45] = "45.0 s", [2580] = "43.0 min", [5400] = "1.50 h", [172800] = "2.00 d" } do
+      assert.equal(shown, words.time(seconds, "seconds"))
+    end
+    assert.equal("20 min", words.time_axis("seconds", 5400).label(1200))
+  end)
+
+  it("keeps the line of a place that it shortens", function()
+    assert.equal("solver.c:41", require("parlab.dag.timeline.words").name("solver.c:41 (main)", nil, 12))
+  end)
+
   it("needs no other module of graphs #unsanitized", function()
     local imports = support.shell([[grep -rhoE '"parlab\.dag[a-z_.]*' lua/parlab/dag/timeline]]).out
     contains("parlab.dag.timeline", imports)

@@ -69,6 +69,7 @@ describe("a table of tasks", function()
     ["times with units"] = "task,duration,needs\na,1000 ms,\nb,0:02.5,a\nc,3s,a b",
     ["a row of units"] = "task,duration,needs\n,ms,\na,1000,\nb,2500,a\nc,3000,a b",
     ["a total"] = "task,cost,after\na,1,\nb,2.5,a\nc,3,a b\nTotal,6.5,",
+    ["a total without a cost"] = "task,cost,after\na,1,\nb,2.5,a\nc,3,a b\nGrand total (s):,,",
   } do
     it(
       "is read with " .. form,
@@ -95,6 +96,7 @@ describe("a table of tasks", function()
   it("keeps a task called total that is part of the graph", function()
     assert.equal("a=1 total=1 a>total", read "task,cost,after\na,1,\ntotal,1,a")
     assert.equal("a=1 total=5", read "task,cost\na,1\ntotal,5")
+    assert.equal("a total", read "task,after\na,\ntotal,")
   end)
 
   it("may have a cost for each processor", function()

@@ -283,12 +283,14 @@ local function read_lists(draft, lists, relative, find)
   end
 end
 
----A spreadsheet's last row may sum the others, and a real task may be called "total" too.
+---A spreadsheet's last row may sum the others, or be empty where its formula was lost. A real task
+---may be called "total" too.
 ---@param draft parlab.GraphDraft
 local function drop_total(draft)
   local last, sum = #draft.names, 0.0
   local name, total = draft.names[last] or "", draft.costs[last]
-  if type(total) ~= "number" or not (name:lower():find("^totals?:?$") or name:lower() == "sum") then
+  local word = name:lower():gsub("^grand ", ""):match("^%a+%f[ :\0]")
+  if word ~= "total" and word ~= "totals" and word ~= "sum" then
     return
   end
   for task = 1, last - 1 do
@@ -299,7 +301,7 @@ local function drop_total(draft)
       return
     end
   end
-  if math.abs(sum - total) < 1e-3 * total then
+  if sum > 0 and (not total or type(total) == "number" and math.abs(sum - total) < 1e-3 * sum) then
     draft:remove_tasks { [last] = true }
     draft:note_some("Left out, because it is the sum of the other rows", { name })
   end

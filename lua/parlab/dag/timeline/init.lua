@@ -3,7 +3,8 @@
 -- whose places in the source are the names.
 --
 --   local timeline = {
---     name = "solver", title = "Trace", noun = "span", unit = "seconds", workers = 2, length = 3,
+--     name = "solver", title = "Trace", noun = "burst", unit = "seconds", workers = 2,
+--     length = 3,
 --     spans = {
 --       name = { "read", "solve", "solve" }, worker = { 1, 1, 2 },
 --       start = { 0, 1, 1 }, finish = { 1, 3, 2 }, critical = { true, true },
@@ -22,6 +23,7 @@
 ---@field name string of the graph or the program
 ---@field title string what it shows, such as "Schedule"
 ---@field noun string what a span is called, such as "task"
+---@field running? string what its profile counts; default: so many of those running
 ---@field unit? "seconds" of its times, if that is known
 ---@field workers? integer with any idle ones; nil if unlimited, and then it has only a profile
 ---@field length number it runs from 0 to this, and no span finishes later

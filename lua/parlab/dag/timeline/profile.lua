@@ -12,7 +12,10 @@ local EIGHTHS = { [0] = " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "�
 ---@param timeline parlab.Timeline
 ---@return string
 local function what_runs(timeline)
-  return next(timeline.spans.cores or {}) and "cores busy" or timeline.noun .. "s running"
+  if next(timeline.spans.cores or {}) then
+    return "cores busy"
+  end
+  return timeline.running or timeline.noun .. "s running"
 end
 
 ---@param timeline parlab.Timeline

@@ -11,7 +11,14 @@ words.CELLS = 60
 local COLUMNS = 80
 
 -- Project plans and long workflows are told in these.
-local LONG_UNITS = { { name = "d", size = 86400 }, { name = "h", size = 3600 } }
+local LONG_UNITS = {
+  { name = "d", size = 86400 },
+  { name = "h", size = 3600 },
+  { name = "min", size = 60 },
+}
+
+-- An axis spans so many of its unit at least, so that its ticks are not tenths of an hour.
+local FEWEST_ON_AXIS = 4
 
 ---Someone else's text in at most `most` columns. The cut is nearer its start, since names
 ---mostly differ at their ends.
@@ -51,6 +58,9 @@ end
 ---@return string
 function words.name(name, kind, most)
   local id = tostring(name)
+  if text.width(id) > most then
+    id = id:match("^(.*:%d+) %b()$") or id -- a line of source says more than its function
+  end
   local is_id = #id <= 36 and (id:find("^%a*[ _-]?%d+$") or id:find("^%d[%xx-]+$"))
   if not (kind and is_id) or id:find(kind, 1, true) then
     return shorten_path(id == "" and '""' or id, most)
@@ -83,7 +93,7 @@ end
 ---@param longest number
 ---@return parlab.AxisStyle
 function words.time_axis(unit, longest)
-  local long = unit and long_unit(longest)
+  local long = unit and long_unit(longest / FEWEST_ON_AXIS)
   if not long then
     return { title = "time", label = unit and axis.seconds }
   end
