@@ -135,6 +135,24 @@ describe("a page", function()
     assert.not_matches("Forecast", written(studies.amdahl, "a.html", { predict = false }))
   end)
 
+  it("does not repeat a prediction as a forecast", function()
+    local page = written(pl.study { p = { 1, 2, 4, 8 }, time = { 8, 5, 3, 2 } }, "a.html", { predict = 16 })
+    support.contains("p = 16:", page)
+    assert.not_matches("Forecast", page)
+  end)
+
+  it("says nothing of scaling where settings were tried at one p", function()
+    local study = pl.study { p = { 4, 4 }, time = { 3, 2 }, params = { tile = { 8, 16 } } }
+    for _, shown in ipairs { tostring(study), (written(study, "a.html"):gsub("<title>.-</h1>", "")) } do
+      support.contains("ettings at p = 4", shown)
+      support.contains("Fastest: tile = 16", shown)
+      assert.not_matches("\n\n\n", shown)
+      for _, word in ipairs { "scaling", "speedup", "efficiency", "baseline" } do
+        assert.not_matches(word, shown:lower())
+      end
+    end
+  end)
+
   it("keeps names as text", function()
     for _, name in ipairs { "a.html", "a.svg" } do
       for _, subject in ipairs { studies.hostile, pl.overlay { studies.hostile, studies.amdahl } } do

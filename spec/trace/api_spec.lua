@@ -124,6 +124,13 @@ describe("a saved trace", function()
     assert.matches("serial +solver.c:41 +read_input +5.50 s", shown)
   end)
 
+  it("gives the time behind its speedup where that is not its work", function()
+    assert.not_matches("On one processor", tostring(trace))
+    local dir <close> = support.folder()
+    local content = support.read(SAVED):gsub('"speedup": [%d.]+', '"speedup": 1.2')
+    assert.matches("On one processor it would take%s8.40%ss", tostring(assert(pl.load_trace(dir("a.json", content)))))
+  end)
+
   it("suggests the nearest place", function()
     for wrong, right in pairs { ["solver.c:70"] = "solver.c:77", read_imput = "read_input" } do
       local message = support.error_of(trace.what_if, trace, { place = wrong })
@@ -138,6 +145,7 @@ describe("a saved trace", function()
     for _, part in ipairs { "A &lt;b&gt;", "parse(line);", "Parallelism on", "microseconds" } do
       support.contains(part, page)
     end
+    assert.matches("free processors.*Doubt.*<pre>41│ parse.*<h2>Losses.*<svg.*threads running", page)
     assert.equal(0, support.shell("xmllint --noout " .. dir "a.svg").code)
     assert(trace:save(dir "a.json"))
     local microseconds = 0

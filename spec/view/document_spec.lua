@@ -60,6 +60,24 @@ describe("a document", function()
     assert.equal(51, select(2, written("a.html", document):gsub("<tr>", "")))
   end)
 
+  it("shows a verdict's list, its commands and the line that it blames", function()
+    local document = {
+      title = "Name",
+      view.verdict {
+        headline = "make -j8 waits for `date`.",
+        cause = "lock",
+        evidence = "Long.",
+        advice = "Either:\nRun `parlab machine --probe`.\nGive --cores.",
+        source = { line = 17, code = "if (a < b)" },
+      },
+    }
+    local list = "Try:      Either:\n          - Run `parlab machine --probe`.\n          - Give --cores.\n"
+    support.contains(list .. "      17│ if (a < b)", view.text(document))
+    local page = written("a.html", document)
+    support.contains("<p>make <code>-j8</code> waits for `date`.</p>\n<pre>17│ if (a &lt; b)</pre>", page)
+    support.contains("<li>Run <code>parlab machine --probe</code>.</li>\n<li>Give <code>--cores</code>.</li>", page)
+  end)
+
   it("keeps text as text in every block", function()
     local raw = "<i>\27\255"
     local line = { label = raw, colour = 1, points = { { x = 1, y = 1 }, { x = 2, y = 3 } } }

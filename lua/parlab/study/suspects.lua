@@ -35,7 +35,7 @@ end
 ---@param finding string
 ---@param rows parlab.Row[] of a program that may run on threads
 ---@param cores? integer physical ones, if they are known
----@return string advice to follow the finding's own; it may be empty
+---@return string advice to follow the finding's own; empty, or with a line for each suspect
 function suspects.advice(finding, rows, cores)
   local last = rows[#rows]
   local never_gains = #rows > 1 and is_level(rows[1], last)
@@ -50,7 +50,7 @@ function suspects.advice(finding, rows, cores)
   elseif last.p > cores then
     table.insert(list, 1, ("Hyper-threads: beyond p = %d the threads share cores."):format(cores))
   end
-  return " On threads, timings cannot tell these suspects apart. " .. table.concat(list, " ")
+  return " On threads, timings cannot tell these suspects apart:\n" .. table.concat(list, "\n")
 end
 
 return suspects

@@ -15,6 +15,7 @@ local SCHEMA = require("parlab.base.options").schema(nil, { { "title", "string",
 
 -- Shares of all the processors' time.
 local LOSS_WORTH_MENDING, LOSS_WORTH_A_ROW = 0.05, 0.005
+local NOTABLE_GAP = 0.05 -- between the work and the time on one processor
 local BRIEF, FULL = { rows = 6, columns = 22 }, { rows = 50, columns = 120 }
 
 local CEILING = "A trace sees neither memory bandwidth nor shared cache lines, so the program may "
@@ -31,6 +32,12 @@ local function forecast(trace)
   end
   -- Each of many short turns starts with a cold cache, which one thread would be spared.
   local is_inflated = tables.set(tables.pluck(trace.doubts, "kind")).fine_grained
+  local evidence = ("Its work is %s of CPU time."):format(text.seconds(trace.work))
+  -- One processor is spared the threads' overhead, and not the program's sleep.
+  local on_one = trace.speedup * trace.time
+  if trace.speedup < trace.p and math.abs(on_one - trace.work) > NOTABLE_GAP * trace.work then
+    evidence = ("%s On one processor it would take %s."):format(evidence, text.seconds(on_one))
+  end
   return view.verdict {
     tone = tone,
     headline = ("On %s it takes %s, a speedup of %s%s."):format(
@@ -39,7 +46,7 @@ local function forecast(trace)
       is_inflated and "at most " or "",
       text.number(trace.speedup)
     ),
-    evidence = ("Its work is %s of CPU time."):format(text.seconds(trace.work)),
+    evidence = evidence,
   }
 end
 
@@ -63,10 +70,7 @@ local function first_loss(trace)
   end
   local said = words.loss(trace, loss)
   local hint
-  if loss.source then
-    local lead = ("%8d│ "):format(loss.line)
-    hint = view.paragraph(shorten(loss.source, 70), { lead = lead, prominent = true })
-  elseif not tables.pluck(trace.places, "line")[1] then
+  if not tables.pluck(trace.places, "line")[1] then
     hint = view.paragraph("Compile with -g to see the lines.", { prominent = true, small = true })
   end
   return view.section(nil, {
@@ -75,6 +79,7 @@ local function first_loss(trace)
       headline = said.headline,
       evidence = said.evidence,
       advice = said.advice,
+      source = loss.source and { line = loss.line, code = shorten(loss.source, 70) },
     },
     hint,
   })
@@ -129,13 +134,15 @@ function document.of(trace, answers)
       trace.p,
       trace.n and ", n = " .. text.count(trace.n) or ""
     ),
+    view.detail(doubts(trace)), -- a page puts them below the next verdict
     forecast(trace),
-    doubts(trace),
+    view.either(doubts(trace)),
     first_loss(trace),
     sentences,
     view.section(
       "Losses, as shares of all the processors' time",
-      view.either(loss_table(trace, BRIEF), loss_table(trace, FULL))
+      view.either(loss_table(trace, BRIEF), loss_table(trace, FULL)),
+      { prominent = true }
     ),
     view.figure(gantt, timeline),
     has_spans and view.figure(profile, timeline),

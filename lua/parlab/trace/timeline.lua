@@ -19,7 +19,8 @@ return function(trace)
   return {
     name = trace.name,
     title = "Trace",
-    noun = "span",
+    noun = "burst",
+    running = "threads running",
     unit = "seconds",
     workers = math.max(trace.threads, 1),
     length = length,

@@ -55,7 +55,8 @@ local view = {}
 ---@field headline string
 ---@field tone? "good"|"bad"
 ---@field evidence? string
----@field advice? string
+---@field advice? string each line after the first is an item of a list
+---@field source? { line: integer, code: string } the line of a program that is to blame
 ---@field cause? string with one, the terminal labels the three parts
 
 ---A kind of figure is a module that draws its data in both media, as chart.lua and bars.lua do.
@@ -182,9 +183,10 @@ end
 ---Blocks that belong together. The terminal puts no empty line between them.
 ---@param heading parlab.Content text, or nothing
 ---@param content parlab.Content
+---@param style? { prominent: boolean? }
 ---@return parlab.Block
-function view.section(heading, content)
-  return { kind = "section", heading = heading, content = content }
+function view.section(heading, content, style)
+  return tables.update({ kind = "section", heading = heading, content = content }, style)
 end
 
 ---The same thing said briefly for the terminal, and in full for the page.
@@ -227,6 +229,7 @@ local function append(blocks, content, length)
     table.insert(blocks, view.paragraph(content))
   elseif content.kind == "section" then
     local section = { kind = "section", heading = choose(content.heading, length) }
+    section.prominent = content.prominent
     if append(section, content.content, length)[1] then
       table.insert(blocks, section)
     end

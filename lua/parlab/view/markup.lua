@@ -56,7 +56,7 @@ local function append(pieces, content)
 end
 
 -- A line break after these would show as a space.
-local INLINE = { a = true, b = true, span = true, td = true, th = true, tspan = true }
+local INLINE = text.set "a b code span td th tspan"
 local VOID = { meta = true }
 
 ---An element. The string keys of `body` are its attributes, and the list part is its content:

@@ -3,6 +3,7 @@ local markup = require "parlab.view.markup"
 local palette = require "parlab.view.palette"
 local svg = require "parlab.view.svg"
 local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
 local version = require("parlab.core").version
 
 local tag = markup.tag
@@ -16,7 +17,9 @@ body{font:16px/1.5 system-ui,sans-serif;max-width:66rem;margin:0 auto;padding:1.
 h1{font-size:1.7rem;line-height:1.25;margin:0}
 h2{font-size:1.25rem;margin:2.2rem 0 .5rem}
 h3{font-size:1rem;margin:1.5rem 0 .4rem}
-p{margin:.4rem 0;max-width:48rem}
+p,ul{margin:.4rem 0;max-width:48rem}
+code{display:inline-block}
+code,pre{font-family:ui-monospace,monospace;font-size:.92em}
 p.muted,footer{font-size:.9rem}
 footer{margin-top:2.5rem}
 .callout{margin:1rem 0;padding:.6rem 1rem;border-left:4px solid;border-radius:4px}
@@ -38,7 +41,8 @@ dd{margin:0}
 local COLOURS = [[
 body{background:$paper;color:$ink}
 .callout,pre{background:$panel}
-.callout p{color:$ink}
+.callout>*{color:$ink}
+.callout pre{background:$paper}
 td{border-color:$rule}
 th,dt,footer{color:$muted}
 ]]
@@ -128,15 +132,41 @@ function RENDER.table(block, level)
   }
 end
 
+-- A command of ours in backticks, and an option such as -j8.
+local CODE = { "()`(parlab [^`]*)`()", "%f[%S]()(%-%-?%a[%w-]*)()" }
+
+---Sets those as code, which a browser does not break at a hyphen.
+---@param words string
+---@param first_pattern? integer
+---@return table
+local function with_code(words, first_pattern)
+  local pattern, nodes, at = first_pattern or 1, {}, 1
+  if not CODE[pattern] then
+    return { words }
+  end
+  for start, code, after in words:gmatch(CODE[pattern]) do
+    table.insert(nodes, { with_code(words:sub(at, start - 1), pattern + 1), tag("code", { code }) })
+    at = after
+  end
+  return { nodes, with_code(words:sub(at), pattern + 1) }
+end
+
 function RENDER.verdict(block)
   local function paragraph(words)
-    return words and words ~= "" and tag("p", { words })
+    return words and words ~= "" and tag("p", with_code(words))
   end
+  local lines = text.words(block.advice or "", "[^\n]+")
+  local advice, source = table.remove(lines, 1), block.source
+  local items = tables.map(lines, function(line)
+    return tag("li", with_code(line))
+  end)
   return tag("div", {
     class = "callout " .. palette.class(TONE_COLOURS[block.tone]),
     paragraph(block.headline),
+    source and tag("pre", { ("%d│ %s"):format(source.line, source.code) }),
     paragraph(block.evidence),
-    paragraph(block.advice),
+    paragraph(advice),
+    items[1] and tag("ul", items),
   })
 end
 

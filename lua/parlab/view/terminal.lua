@@ -154,25 +154,34 @@ function RENDER.table(block)
   else
     parts[1] = text.columns(cells, block.left)
   end
-  if block.footnotes then
+  local has_footnotes = block.footnotes and block.footnotes[1]
+  if has_footnotes then
     table.insert(parts, "")
   end
   table.insert(parts, remark)
-  if block.footnotes then
+  if has_footnotes then
     table.insert(parts, join(block.footnotes, "\n"))
   end
   return table.concat(parts, "\n")
 end
 
 function RENDER.verdict(block)
-  if not block.cause then
-    return wrap(("%s %s %s"):format(block.headline, block.evidence or "", block.advice or ""))
+  local items = text.words(block.advice or "", "[^\n]+")
+  local advice, lines = table.remove(items, 1) or "", {}
+  if block.cause then
+    lines[1] = wrap(("%s (%s)"):format(block.headline, block.cause), "Cause:    ")
+    lines[2] = wrap(block.evidence, "Evidence: ")
+    lines[3] = wrap(advice, "Try:      ")
+  else
+    lines[1] = wrap(("%s %s %s"):format(block.headline, block.evidence or "", advice))
   end
-  return table.concat({
-    wrap(("%s (%s)"):format(block.headline, block.cause), "Cause:    "),
-    wrap(block.evidence, "Evidence: "),
-    wrap(block.advice, "Try:      "),
-  }, "\n")
+  for _, item in ipairs(items) do
+    table.insert(lines, wrap(item, "          - "))
+  end
+  if block.source then
+    table.insert(lines, wrap(block.source.code, ("%8d│ "):format(block.source.line)))
+  end
+  return table.concat(lines, "\n")
 end
 
 function RENDER.figure(block)

@@ -2,6 +2,7 @@
 local predict = require "parlab.study.predict"
 local roofline = require "parlab.study.roofline"
 local series = require "parlab.study.series"
+local settings = require "parlab.study.settings"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
@@ -132,6 +133,16 @@ function curves.add_forecasts(list, goal)
     table.insert(forecast, predict.series(curve, goal))
     curve.forecast = forecast
   end
+end
+
+---Whether they only hold settings against each other, at one p, and so have no scaling to show.
+---@param list parlab.Curve[]
+---@return boolean
+function curves.are_settings_only(list)
+  local study = list[1].study
+  return list[#list].study == study
+    and settings.varying(study.points)[1] ~= nil
+    and #tables.distinct(tables.pluck(study.points, "p")) == 1
 end
 
 return curves

@@ -25,8 +25,9 @@ local SCHEMA = options.schema("parlab.ReportOptions", {
 }, questions.OPTIONS)
 
 ---@param own parlab.Curve[]
+---@param asked parlab.ReportOptions
 ---@return parlab.Content
-local function forecast(own)
+local function forecast(own, asked)
   local ahead, reasons, is_said, label_of = {}, {}, {}, {}
   for _, curve in ipairs(own) do
     for _, one in ipairs(curve.forecast or {}) do
@@ -39,6 +40,10 @@ local function forecast(own)
         end
       end
     end
+  end
+  local is_answered = tables.set(not asked.on and asked.predict or {} --[[@as table]])
+  if #ahead == 1 and is_answered[ahead[1].p] then
+    return nil -- the prediction says the same
   end
   local function label(one)
     return #own > 1 and label_of[one]
@@ -101,23 +106,30 @@ local function sections(fn, study, list, asked, name)
     return curve.study == study
   end)
   local entries = measurements.entries(study, own, asked.n)
-  local kind, notes = measurements.kind(study, entries), measurements.notes(study, own, entries)
+  local settings_only = curves.are_settings_only(own)
+  local times_only = settings_only and not own[1].baseline
+  local kind = measurements.kind(study, entries, settings_only)
+  local notes = {
+    not times_only and view.remark(measurements.baseline(own)),
+    measurements.notes(study, entries),
+  }
   local diagnosis = diagnose.study(fn, study, { n = asked.n, cores = asked.cores })
+  local is_to_the_point = not (settings_only and diagnosis.finding == "one_point")
   local function findings()
     local offload = study.device and require "parlab.study.offload"
     return {
-      measurements.section(entries, notes),
+      measurements.section(entries, notes, times_only),
       view.either(function()
         return plots.sketch_of_one(own)
       end),
       view.detail(function()
-        return forecast(own)
+        return forecast(own, asked)
       end),
       measurements.losses(entries),
       roofline.section(curves.roofline(own), "points"),
       offload and offload.section(offload.of(study)),
       ranking.sections(fn, study, own, asked, name),
-      diagnose.verdict(diagnosis, name),
+      is_to_the_point and diagnose.verdict(diagnosis, name),
     }
   end
   local ending = {

@@ -69,10 +69,12 @@ end
 ---"strong scaling, n = 2048".
 ---@param study parlab.Study
 ---@param entries parlab.Entry[]
+---@param settings_only boolean
 ---@return string
-function measurements.kind(study, entries)
+function measurements.kind(study, entries, settings_only)
   local n = not sizes_vary(entries) and entries[1].n
-  return study.scaling .. " scaling" .. (n and ", n = " .. text.count(n) or "")
+  local kind = settings_only and "settings at p = " .. entries[1].p or study.scaling .. " scaling"
+  return kind .. (n and ", n = " .. text.count(n) or "")
 end
 
 ---A fraction as a percentage, without the digits of one that is next to nothing.
@@ -147,8 +149,9 @@ end
 ---The table of a study's figures.
 ---@param entries parlab.Entry[]
 ---@param roomy? boolean give each interval's ends, not just its wider side
+---@param times_only? boolean leave out what follows from a speedup
 ---@return parlab.Table
-function measurements.table(entries, roomy)
+function measurements.table(entries, roomy, times_only)
   local has_runs = is_repeated(entries)
   local function interval(row)
     if row.runs == 1 then
@@ -161,25 +164,30 @@ function measurements.table(entries, roomy)
   local function runs(row)
     return has_runs and row.runs
   end
-  return tabulate(entries, {
+  local columns = {
     { "time", "time", text.seconds, empty = "failed" },
     { roomy and "interval" or "", interval },
     { "runs", runs },
-    { "speedup", "speedup", text.number },
-    { "efficiency", "efficiency", text.percent },
-    { "Karp-Flatt", "karp_flatt", serial_fraction },
-    { "CPU", "cpu", text.seconds },
-    { "memory", "memory", text.bytes },
-  }) --[[@as parlab.Table]]
+  }
+  if not times_only then
+    tables.append(columns, {
+      { "speedup", "speedup", text.number },
+      { "efficiency", "efficiency", text.percent },
+      { "Karp-Flatt", "karp_flatt", serial_fraction },
+    })
+  end
+  tables.append(columns, { { "CPU", "cpu", text.seconds }, { "memory", "memory", text.bytes } })
+  return tabulate(entries, columns) --[[@as parlab.Table]]
 end
 
 ---@param entries parlab.Entry[]
 ---@param notes parlab.Content
+---@param times_only boolean
 ---@return parlab.Block
-function measurements.section(entries, notes)
+function measurements.section(entries, notes, times_only)
   local function marked(roomy)
     return function()
-      local block = measurements.table(entries, roomy)
+      local block = measurements.table(entries, roomy, times_only)
       block.marks, block.footnotes = tables.map(entries, measurements.marks), notes
       return block
     end
@@ -328,16 +336,14 @@ local function caveats(study)
   end)
 end
 
----What goes below a study's table.
+---What goes below a study's table, after its baseline.
 ---@param study parlab.Study
----@param curves parlab.Curve[] its own
 ---@param entries parlab.Entry[]
 ---@return parlab.Content
-function measurements.notes(study, curves, entries)
+function measurements.notes(study, entries)
   local method =
     "Times are medians, with their 95% interval; below six runs, with the range of the runs."
   return {
-    view.remark(measurements.baseline(curves)),
     is_repeated(entries) and view.detail(view.remark(method)),
     footnotes(entries),
     caveats(study),

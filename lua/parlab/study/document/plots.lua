@@ -17,6 +17,8 @@ local plots = {}
 ---In the order of the page.
 plots.NAMES = { "settings", "time", "speedup", "efficiency", "karp_flatt", "losses", "roofline" }
 
+local NOT_OVER_P = { "settings", "losses", "roofline" }
+
 plots.NEEDS = {
   settings = "one study with several settings of its parameters",
   karp_flatt = "timings at two processor counts or more",
@@ -279,7 +281,8 @@ end
 ---@param list parlab.Curve[]
 ---@return parlab.Content
 function plots.all(list)
-  return tables.map(plots.NAMES, function(name)
+  local names = curves.are_settings_only(list) and NOT_OVER_P or plots.NAMES
+  return tables.map(names, function(name)
     return plots.figure(name, list)
   end)
 end
