@@ -1,5 +1,5 @@
 -- Factorises a matrix by a graph of tasks. Does a run on one worker predict a run on two?
--- lua5.4 cholesky.lua [N [TILE]]
+-- parlab run cholesky.lua [N [TILE]]
 local pl = require "parlab"
 
 local folder = arg[0]:gsub("%.lua$", "/")

@@ -1,5 +1,5 @@
 -- Which tile size suits Cholesky? Small tiles multiply slowly, and large ones leave workers idle.
--- lua5.4 cholesky_tiles.lua [N [PLOT.svg]]
+-- parlab run cholesky_tiles.lua [N [PLOT.svg]]
 local pl = require "parlab"
 
 local folder = arg[0]:gsub("_tiles%.lua$", "/")

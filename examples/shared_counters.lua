@@ -1,5 +1,5 @@
 -- Two threads count into one histogram. What do a lock, atomic adds and false sharing cost?
--- lua5.4 shared_counters.lua [SECONDS FOR EACH]
+-- parlab run shared_counters.lua [SECONDS FOR EACH]
 local pl = require "parlab"
 
 local VARIANTS = {

@@ -1,5 +1,5 @@
 -- How many steps does a hot spot take to even out, and where does the ranks' time go?
---   mpirun -n 2 lua5.4 examples/mpi/heat.lua 256
+--   mpirun -n 2 parlab run examples/mpi/heat.lua 256
 --   parlab scale --script examples/mpi/heat.lua -n 256 -p 1,2
 local mpi = require "parlab.mpi"
 

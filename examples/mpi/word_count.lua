@@ -1,5 +1,5 @@
 -- Which words are the most frequent? The job is one of pl.mapreduce, run across ranks.
---   mpirun -n 2 lua5.4 examples/mpi/word_count.lua README.md docs/*.md
+--   mpirun -n 2 parlab run examples/mpi/word_count.lua README.md docs/*.md
 local world = require("parlab.mpi").world()
 
 local counts, details = assert(world:mapreduce {

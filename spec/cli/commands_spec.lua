@@ -35,6 +35,29 @@ describe("parlab", function()
     fails(2, "two files", parlab("compare", "one.csv"))
   end)
 
+  it("gives the times among its defaults a unit", function()
+    contains("(default: 1 µs)", succeeds(parlab("trace", "--help")))
+  end)
+
+  it("runs a script, which needs no paths and keeps its arguments and its status", function()
+    local dir <close> = support.folder()
+    local function run(code, ...)
+      local line = support.parlab_command("run", dir("a.lua", code), ...)
+      return support.shell("unset LUA_PATH_5_4 LUA_CPATH_5_4 LUA_PATH_5_5 LUA_CPATH_5_5; " .. line)
+    end
+    local code = [[#!/usr/bin/env -S parlab run
+      assert(pl == require "parlab")
+      print(arg[0]:match "a.lua$", #arg, pl.parallel.map(1, function() return pl.laws.amdahl(0.2, 4) end)[1], ...)]]
+    assert.equal("a.lua\t3\t2.5\t-h\t--\ta b\n", succeeds(run(code, "-h", "--", "a b")))
+    assert.equal(7, run("os.exit(7)").code)
+    local failed = run("\nerror 'no'")
+    assert.matches("a%.lua:2: no\nstack traceback:.*a%.lua:2: in main chunk\n$", failed.err)
+    assert.equal(1, failed.code)
+    fails(1, "a.lua:1: unexpected symbol", run("="))
+    fails(1, "cannot open none.lua", parlab("run", "none.lua"))
+    fails(2, "A script goes after `parlab run`", parlab("a.lua"))
+  end)
+
   it("describes the machine", function()
     contains("usable processors", succeeds(parlab("machine")))
     local page_bytes = tonumber(support.shell("getconf PAGESIZE").out)

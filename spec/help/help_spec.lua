@@ -77,6 +77,7 @@ Example
     assert.matches('In the library\n.*backend: [^\n]*openmp', help "openmp")
     support.contains("Work-group", help "opencl.md#cudas-terms")
     support.contains("opencl.md#cudas-terms", help "cuda")
+    support.contains("diagnosis.md#", help "hyperthreading")
     local found = help "False Sharing"
     assert.matches("In the manual\n.*tracing%.md#", found)
     assert.not_matches("pl%.parallel%.share", found)

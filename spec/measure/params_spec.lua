@@ -234,6 +234,7 @@ describe("parameters on ranks #unsanitized", function()
     local study = assert(pl.batch.collect(dir.path))
     assert.same({ { 121, 121 }, { 122, 122 }, { 221, 221 }, { 222, 222 } }, pluck(study.points, "samples"))
     assert.same({ extra = 100, threads = 2 }, study:best({ cores = 4 }).params)
+    assert.equal(tostring(study) .. "\n", support.parlab("analyze", dir.path).out)
   end)
 
   it("are not submitted at all while a script is missing", function()

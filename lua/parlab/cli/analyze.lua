@@ -17,8 +17,8 @@ function analyze.declare(command)
     :argument(
       "files",
       "Tables, logs, documents, workbooks, or the output of hyperfine, Google Benchmark, Go, "
-        .. 'Extra-P, sacct or parlab. Files of one run each are joined. None or "-" is standard '
-        .. "input."
+        .. "Extra-P, sacct or parlab; or the folder of a Slurm sweep. Files of one run each are "
+        .. 'joined. None or "-" is standard input.'
     )
     :args("*")
     :argname("FILE")

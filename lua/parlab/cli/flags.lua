@@ -1,4 +1,5 @@
 -- The options of a schema as the flags of an argparse command, and back.
+local axis = require "parlab.view.axis"
 local options = require "parlab.base.options"
 local quantity = require "parlab.base.quantity"
 local tables = require "parlab.base.tables"
@@ -78,7 +79,8 @@ local function help_of(option)
     help = ("%s: %s"):format(help, text.list(choices, "or"))
   end
   if option.default ~= nil then
-    help = ("%s (default: %s)"):format(help, text.scalar(option.default))
+    local show = options.type_of(option).syntax == "seconds" and axis.seconds or text.scalar
+    help = ("%s (default: %s)"):format(help, show(option.default))
   end
   help = help:sub(1, 1):upper() .. help:sub(2) .. "."
   return option.repeats and help .. " It may be repeated." or help

@@ -12,7 +12,7 @@ local cli = {}
 ---@field run fun(arguments: table): integer? the exit status; nil for success
 
 local SUBCOMMANDS =
-  { "scale", "trace", "analyze", "compare", "dag", "build", "machine", "opencl", "repl" }
+  { "scale", "trace", "analyze", "compare", "dag", "build", "machine", "opencl", "repl", "run" }
 
 ---@param answer fun(text: string) gets the help or the version, if that is asked for
 ---@return table
@@ -65,6 +65,20 @@ local function new_parser(answer)
   return parser
 end
 
+---What may lie behind a mistake that the parser has found.
+---@param words string[]
+---@param mistake string
+---@return string
+local function hint(words, mistake)
+  if words[1]:find("%.lua$") then
+    return "A script goes after `parlab run`. "
+  end
+  local lacks_dashes = (words[1] == "scale" or words[1] == "trace" or words[1] == "build")
+    and mistake:find("^unknown option")
+    and not table.concat(words, " "):find(" %-%- ")
+  return lacks_dashes and "A command's own options go after --. " or ""
+end
+
 ---@param words string[]
 ---@return integer
 local function run(words)
@@ -74,20 +88,19 @@ local function run(words)
   end)
   if #words == 0 then
     console.misuse("a command is required\n\n" .. parser:get_help())
+  elseif words[1] == "run" and words[2] and not words[2]:find("^%-") then
+    table.insert(words, 2, "--") -- any options are the script's
   end
   local parsed, arguments = parser:pparse(words)
   if answer then
     return console.print(answer) or 0
   elseif not parsed then
-    local lacks_dashes = (words[1] == "scale" or words[1] == "trace" or words[1] == "build")
-      and arguments:find("^unknown option")
-      and not table.concat(words, " "):find(" %-%- ")
-    local hint = lacks_dashes and "A command's own options go after --. " or ""
-    console.misuse(arguments .. "\n" .. hint .. "See --help.")
+    console.misuse(arguments .. "\n" .. hint(words, arguments) .. "See --help.")
   end
   console.arguments = arguments
-  -- At the prompt, an interrupt would only end the present line.
-  local _ <close> = arguments.subcommand ~= "repl" and core.signals.interrupt_on_ending() or nil
+  -- The user's Lua could outlive an interrupt, and the prompt would.
+  local runs_lua = arguments.subcommand == "repl" or arguments.subcommand == "run"
+  local _ <close> = not runs_lua and core.signals.interrupt_on_ending() or nil
   return require("parlab.cli." .. arguments.subcommand).run(arguments) or 0
 end
 

@@ -1,10 +1,12 @@
 -- The options and the work that commands which read files of timings share.
 local assignments = require "parlab.cli.assignments"
+local batch = require "parlab.measure.batch"
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
 local files = require "parlab.base.files"
 local flags = require "parlab.cli.flags"
 local load = require "parlab.study.formats.load"
+local sweep = require "parlab.measure.batch.sweep"
 local tables = require "parlab.base.tables"
 
 local input = {}
@@ -65,7 +67,7 @@ function input.load_runs(paths, arguments)
   end
 end
 
----Each wanted series of each file.
+---Each wanted series of each file, or the runs so far in the folder of a batch sweep.
 ---@param paths string[] "-" for standard input
 ---@param arguments table
 ---@return parlab.Study[]
@@ -77,6 +79,8 @@ function input.load_all(paths, arguments)
       if path == "-" then
         piped = piped or console.check(files.read_all(io.stdin, "standard input"))
         studies[#studies + 1] = console.check(load.bytes(piped, "standard input", options))
+      elseif core.text.file_identity(path .. "/" .. sweep.FILE) then
+        studies[#studies + 1] = console.check(batch.collect(path))
       else
         studies[#studies + 1] = console.check(load.file(path, options))
       end

@@ -28,6 +28,7 @@ function scale.declare(command)
     )
     :usage(
       "Usage: parlab scale [options] -- COMMAND...\n       parlab scale [options] --kernel NAME\n"
+        .. "       parlab scale [options] --script FILE\n"
         .. "       parlab scale [options] --resume FILE"
     )
     :epilog("Example: parlab scale -p 1,2,4 -- xz -T{p} -kc big.tar")

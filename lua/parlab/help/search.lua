@@ -47,6 +47,11 @@ local function match(stems, passage)
   for _, stem in ipairs(stems) do
     local found = words:find(" " .. stem, 1, true)
     if not found then
+      -- "hyperthreading" is also written with a hyphen.
+      local joined, hyphens = passage:gsub("(%a)%-(%a)", "%1%2")
+      if hyphens > 0 then
+        return match(stems, joined)
+      end
       return nil
     end
     position = math.min(position or found, found)

@@ -93,7 +93,12 @@ groups.KERNEL = {
     "for a pl.kernel: its arguments, by position or by name; missing arrays are random",
     argument = false,
   },
-  { "backend", own("string", "NAME"), text.list(BACKENDS, "or"), values = BACKENDS },
+  {
+    "backend",
+    own("string", "NAME"),
+    "what runs it: " .. text.list(BACKENDS, "or"),
+    values = BACKENDS,
+  },
   {
     "device",
     own("parlab.DeviceChoice", "WHICH", "index_or_name"),

@@ -270,7 +270,7 @@
 ---@field dtype? parlab.Dtype of its inputs: f64, f32, i64, i32 or u8
 ---@field args? table|fun(n: integer, params: table): any for a pl.kernel: its arguments, by
 ---position or by name; missing arrays are random
----@field backend? string pthreads, openmp, serial, opencl or mpi
+---@field backend? string what runs it: pthreads, openmp, serial, opencl or mpi
 ---@field device? parlab.DeviceChoice for opencl: an index, gpu, cpu or a part of a name
 ---@field group? integer|integer[]|string for opencl: the group sizes to try
 ---@field probe? boolean measure the machine's limits too, for the roofline
