@@ -81,15 +81,23 @@ static int compare_entries(const void *first, const void *second) {
     return a->serial < b->serial ? -1 : 1;
 }
 
-/* A spinning thread notices its release up to a 32nd of its wait late. */
+/* A loop that spins spans several lines, so they are judged together. */
+static spin_record *spins_at(pl_window *self, int place) {
+    return &self->spins[self->places->places[place].function];
+}
+
+/* A spinning thread notices its release up to a 32nd of its wait late. A short spin tells nothing:
+ * it may only have been cut by a tick that missed the loop's PAUSE. */
 static void note_spin(spin_record *record, double start, double end) {
+    if (end - start < 1e-3)
+        return;
     double just_before = end - 3e-4 - (end - start) / 16;
     bool left_earlier = false, left_too = false;
     for (const double *other = record->ends; other < record->ends + RECENT_SPINS; other++) {
         left_earlier |= *other > start && *other < just_before;
         left_too |= *other > start;
     }
-    if (left_too && end - start > 1e-3)
+    if (left_too)
         record->one_by_one += left_earlier ? 1 : -1;
     record->ends[record->count++ % RECENT_SPINS] = end;
 }
@@ -101,7 +109,7 @@ static void learn_from(pl_window *self, entry *next) {
     if (previous != NULL && previous->activity != PL_RUNNING && previous->activity != PL_ENDED) {
         previous->waker = next->woken_by;
         if (previous->activity == PL_SPINNING && next->step.end > next->step.start)
-            note_spin(&self->spins[previous->place], previous->start, next->step.start);
+            note_spin(spins_at(self, previous->place), previous->start, next->step.start);
         if (previous->activity != PL_AT_LOCK)
             *past = (history){&next->step, previous, next->woken_with, 0};
     }
@@ -138,7 +146,7 @@ static void flush(pl_window *self, const pl_board *board, int kept) {
     int taken = self->entry_count - kept;
     for (int i = 0; i < taken; i++) {
         pl_step step = self->entries[i].step;
-        if (step.activity == PL_SPINNING && self->spins[step.place].one_by_one > 0)
+        if (step.activity == PL_SPINNING && spins_at(self, step.place)->one_by_one > 0)
             step.activity = PL_AT_LOCK;
         pl_take_step(self->sweep, &step);
         if (step.activity == PL_RUNNING && step.end > step.start)

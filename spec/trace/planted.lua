@@ -17,13 +17,15 @@ local COMPILERS = {
 
 local built = {}
 
---- The path of the program, which is compiled once in each run.
+--- The path of the program, which is compiled when its source is newer.
 function planted.build(source, compiler)
   compiler = compiler or "gcc"
   local path = BUILT .. source:gsub("%..*", "") .. "-" .. compiler
   if not built[path] then
-    local command = COMPILERS[compiler]:format(SOURCES .. source, path)
-    assert(os.execute(("mkdir -p %s && %s"):format(BUILT, command)))
+    -- Another spec file may be building or running the same program.
+    local is_current = ("[ %s -nt %s -a %s -nt %swork.h ]"):format(path, SOURCES .. source, path, SOURCES)
+    local command = is_current .. " || " .. COMPILERS[compiler]:format(SOURCES .. source, path)
+    assert(os.execute(("mkdir -p %s && MAKEFLAGS= flock %s sh -c '%s'"):format(BUILT, BUILT, command)))
     built[path] = true
   end
   return path

@@ -76,6 +76,12 @@ describe("a trace #unsanitized #timed", function()
     end)
   end
 
+  it("never takes a spinning barrier for a lock", function()
+    for _ = 1, 5 do
+      assert.is_true(planted.is_found(trace_of({ planted.build("spin.c") }, 8), "spin.c"))
+    end
+  end)
+
   it("doubts a lock inside libc that is taken between turns", function()
     local trace = trace_of({ planted.build("random.c") }, 8)
     assert.equal("fine_grained", trace.doubts[1].kind)
