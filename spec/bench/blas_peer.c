@@ -1,7 +1,6 @@
 /* Any BLAS as a peer of spec/bench/matmul.lua. They all export the same names, so each is loaded
  * apart, while the program runs. */
 #include <dlfcn.h>
-#include <time.h>
 
 #include <lauxlib.h>
 
@@ -80,14 +79,8 @@ static int open_library(lua_State *L) {
     return 2;
 }
 
-/* nap(seconds), for less than one */
-static int nap(lua_State *L) {
-    nanosleep(&(struct timespec){0, (long)(1e9 * luaL_checknumber(L, 1))}, NULL);
-    return 0;
-}
-
 int luaopen_blas_peer(lua_State *L) {
-    static const luaL_Reg functions[] = {{"open", open_library}, {"nap", nap}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"open", open_library}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

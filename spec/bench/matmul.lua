@@ -9,7 +9,7 @@ local text = require "parlab.base.text"
 local matmul = {}
 
 local P, LEAST_RATIO, LEAST_MEAN = 2, 0.9, 1.05
-local TURN_SECONDS, RACE_SECONDS, LONG_SECONDS = 0.004, 0.3, 0.3
+local PAUSE_SECONDS, TURN_SECONDS, RACE_SECONDS, LONG_SECONDS = 0.005, 0.004, 0.3, 0.3
 
 local LIBRARIES = {
   { "OpenBLAS", "libopenblas.so.0", "openblas_set_num_threads" },
@@ -52,17 +52,16 @@ local function name_of(shape, dtype)
 end
 
 -- The libraries read these as they load. Their threads spin for about 2 ms after a call: long enough
--- to meet the next call, and short enough to wait out before another's turn.
+-- to meet the next call, and short enough to wait out before another's turn. The Makefile tells
+-- OpenBLAS the instruction set.
 local function peers_environment()
   local settings = { "KMP_BLOCKTIME=2", "OPENBLAS_THREAD_TIMEOUT=22" }
   local file <close> = assert(io.open "/proc/cpuinfo")
   local about = file:read "a"
   if about:find "avx512vl" and pl.machine().isa == "avx2" then
-    table.insert(settings, "OPENBLAS_CORETYPE=Haswell")
     table.insert(settings, "MKL_ENABLE_INSTRUCTIONS=AVX2")
     table.insert(settings, "BLIS_ARCH_TYPE=" .. (about:find "GenuineIntel" and "haswell" or "zen3"))
-  elseif about:find "avx512vl" then -- or those that do not know the processor fall back to AVX2
-    table.insert(settings, "OPENBLAS_CORETYPE=SkylakeX")
+  elseif about:find "avx512vl" then -- or BLIS falls back to AVX2 on a processor that it does not know
     table.insert(settings, "BLIS_ARCH_TYPE=skx")
   end
   return settings
@@ -88,16 +87,9 @@ local function open_libraries()
   return found
 end
 
-local function wait_until_quiet()
-  repeat
-    local cpu = core.machine.cpu_clock()
-    require("blas_peer").nap(0.002)
-  until core.machine.cpu_clock() - cpu < 0.0005
-end
-
 --- The seconds of one call. Short calls are timed in a batch, after one that wakes the threads.
 local function turn(entrant)
-  wait_until_quiet()
+  race.wait_until_quiet(PAUSE_SECONDS)
   entrant.prepare()
   local calls, seconds = 1, 0.0
   for batch = 1, 3 do

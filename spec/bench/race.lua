@@ -11,11 +11,12 @@ end
 
 -- Every thread pool spins for a while after its work, OpenBLAS's for a tenth of a second. Each
 -- turn therefore starts when the process is quiet, and with a run that is not timed.
-function race.wait_until_quiet()
+function race.wait_until_quiet(pause)
+  pause = pause or 0.02
   repeat
     local cpu = core.machine.cpu_clock()
-    core.process.run({ "sleep", "0.02" }, {})
-  until core.machine.cpu_clock() - cpu < 0.005
+    core.process.run({ "sleep", tostring(pause) }, {})
+  until core.machine.cpu_clock() - cpu < pause / 4
 end
 
 local function turn(work, calls, prepare)
