@@ -9,30 +9,6 @@
 
 const char *const pl_dtype_names[PL_DTYPE_COUNT + 1] = {"f64", "f32", "i64", "i32", "u8", NULL};
 
-size_t pl_dtype_size(parlab_dtype dtype) {
-    static const size_t sizes[PL_DTYPE_COUNT] = {8, 4, 8, 4, 1};
-    return sizes[dtype];
-}
-
-parlab_array pl_vector_layout(parlab_dtype dtype, int64_t length) {
-    return (parlab_array){.length = length, .rows = 1, .cols = length, .rank = 1, .dtype = dtype};
-}
-
-parlab_array pl_matrix_layout(parlab_dtype dtype, int64_t rows, int64_t cols) {
-    parlab_array layout = {.rows = rows, .cols = cols, .rank = 2, .dtype = dtype};
-    if (__builtin_mul_overflow(rows, cols, &layout.length))
-        layout.length = INT64_MAX;
-    return layout;
-}
-
-bool pl_same_shape(const parlab_array *a, const parlab_array *b) {
-    return a->rank == b->rank && a->rows == b->rows && a->cols == b->cols;
-}
-
-bool pl_same_layout(const parlab_array *a, const parlab_array *b) {
-    return a->dtype == b->dtype && pl_same_shape(a, b);
-}
-
 const char *pl_describe_layout(const parlab_array *array, char text[PL_LAYOUT_TEXT]) {
     const char *dtype = pl_dtype_names[array->dtype];
     if (array->rank == 1)

@@ -12,7 +12,10 @@ enum { PL_DTYPE_COUNT = PARLAB_U8 + 1 };
 /* Indexed by parlab_dtype, and NULL-terminated. */
 extern const char *const pl_dtype_names[PL_DTYPE_COUNT + 1];
 
-size_t pl_dtype_size(parlab_dtype dtype);
+static inline size_t pl_dtype_size(parlab_dtype dtype) {
+    static const size_t sizes[PL_DTYPE_COUNT] = {8, 4, 8, 4, 1};
+    return sizes[dtype];
+}
 
 static inline bool pl_dtype_is_float(parlab_dtype dtype) {
     return dtype == PARLAB_F64 || dtype == PARLAB_F32;
@@ -43,11 +46,24 @@ static inline pl_scalar pl_add_scalars(bool is_float, pl_scalar a, pl_scalar b) 
 
 /* Layouts: arrays without data yet. A length that overflows becomes INT64_MAX, which no memory
  * holds. */
-parlab_array pl_vector_layout(parlab_dtype dtype, int64_t length);
-parlab_array pl_matrix_layout(parlab_dtype dtype, int64_t rows, int64_t cols);
+static inline parlab_array pl_vector_layout(parlab_dtype dtype, int64_t length) {
+    return (parlab_array){.length = length, .rows = 1, .cols = length, .rank = 1, .dtype = dtype};
+}
 
-bool pl_same_shape(const parlab_array *a, const parlab_array *b);
-bool pl_same_layout(const parlab_array *a, const parlab_array *b); /* and the same type */
+static inline parlab_array pl_matrix_layout(parlab_dtype dtype, int64_t rows, int64_t cols) {
+    int64_t length;
+    if (__builtin_mul_overflow(rows, cols, &length))
+        length = INT64_MAX;
+    return (parlab_array){.length = length, .rows = rows, .cols = cols, .rank = 2, .dtype = dtype};
+}
+
+static inline bool pl_same_shape(const parlab_array *a, const parlab_array *b) {
+    return a->rank == b->rank && a->rows == b->rows && a->cols == b->cols;
+}
+
+static inline bool pl_same_layout(const parlab_array *a, const parlab_array *b) {
+    return a->dtype == b->dtype && pl_same_shape(a, b);
+}
 
 enum { PL_LAYOUT_TEXT = 64 };
 

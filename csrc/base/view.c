@@ -63,8 +63,13 @@ static bool meets_run(runs all, intptr_t start, int64_t width) {
     return run < all.count && all.start + run * all.pitch < start + width;
 }
 
+static bool lies_before(const pl_view *a, const pl_view *b) {
+    void *last = pl_view_address(a, a->array.rows - 1, a->array.cols - 1);
+    return (uintptr_t)last + pl_dtype_size(a->array.dtype) <= (uintptr_t)b->array.data;
+}
+
 bool pl_views_overlap(const pl_view *a, const pl_view *b) {
-    if (a->array.length == 0 || b->array.length == 0)
+    if (a->array.length == 0 || b->array.length == 0 || lies_before(a, b) || lies_before(b, a))
         return false;
     runs first = runs_of(a), second = runs_of(b);
     /* At one pitch, each later run lies among the other's as the first does. */

@@ -57,15 +57,15 @@ void pl_raise_expected(pl_args args, int index, const char *name, const char *ex
                   lua_pushfstring(args.L, "must be %s, got %s", expected, given));
 }
 
-static bool is_in_domain(lua_State *L, int index, pl_domain domain) {
-    double value = lua_tonumber(L, index);
+/* `value` is what lua_tonumber makes of that index. */
+static inline bool is_in_domain(lua_State *L, int index, double value, pl_domain domain) {
     return lua_type(L, index) == LUA_TNUMBER && value >= domains[domain].least &&
            value <= domains[domain].most && (!domains[domain].whole || value == floor(value));
 }
 
 double pl_check_number(pl_args args, int index, const char *name, pl_domain domain) {
     double value = lua_tonumber(args.L, index);
-    if (is_in_domain(args.L, index, domain))
+    if (is_in_domain(args.L, index, value, domain))
         return value + 0.0; /* -0 becomes 0, so that dividing by it gives +inf */
     bool too_large = domains[domain].whole && value > domains[domain].most;
     pl_raise_expected(args, index, name, too_large ? "at most 2^53" : domains[domain].expected);
@@ -229,9 +229,9 @@ double *pl_check_numbers(pl_args args, int index, const char *name, pl_domain do
     for (size_t i = 0; i < *count; i++) {
         lua_Integer position = (lua_Integer)i + 1;
         lua_rawgeti(L, index, position);
-        if (!is_in_domain(L, -1, domain))
-            pl_check_number(args, -2, lua_pushfstring(L, "%s[%I]", name, position), domain);
         numbers[i] = lua_tonumber(L, -1);
+        if (!is_in_domain(L, -1, numbers[i], domain))
+            pl_check_number(args, -2, lua_pushfstring(L, "%s[%I]", name, position), domain);
         lua_pop(L, 1);
     }
     return numbers;
