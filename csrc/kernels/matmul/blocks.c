@@ -106,8 +106,8 @@ static void block_for_tiles(const pl_part *part, pl_blocking *self) {
     self->b_bytes = self->depth * (how.packs_b ? pl_round_up(self->cols, width) : width) * size;
 }
 
-void pl_choose_blocking(const pl_matmul_routines *routines, const pl_part *part, bool may_stream,
-                        pl_blocking *blocking) {
+void pl_choose_blocking(const pl_matmul_routines *routines, const pl_part *part,
+                        const parlab_array *out, pl_blocking *blocking) {
     *blocking = (pl_blocking){
         .routines = routines,
         .is_narrow = is_narrow(routines, part),
@@ -119,19 +119,40 @@ void pl_choose_blocking(const pl_matmul_routines *routines, const pl_part *part,
         block_narrow(part, blocking);
     else
         block_for_tiles(part, blocking);
-    blocking->handling.streams = may_stream && part->factors.beta == 0 &&
+    blocking->band_rows = blocking->rows;
+    blocking->handling.streams = out != NULL && part->factors.beta == 0 &&
                                  part->depth <= FEW_TERMS && blocking->depth == part->depth &&
-                                 part->c.row_stride * part->element_bytes % PL_CACHE_LINE == 0;
+                                 part->c.row_stride * part->element_bytes % PL_CACHE_LINE == 0 &&
+                                 pl_should_stream(out);
     blocking->room_bytes = blocking->b_bytes = pl_round_up(blocking->b_bytes, PL_CACHE_LINE);
     if (blocking->handling.packs_a)
         blocking->room_bytes += PL_PANELS_IN_A_BAND * routines->tile_rows * PL_COPIED_ROW_BYTES;
 }
 
-static void multiply_block(const pl_blocking *self, const pl_part *block, char *room) {
+int64_t pl_choose_bands(const pl_part *part, pl_blocking *blocking) {
+    /* A step is the multiply-add of a vector. Fetching an element of A takes as long as several. */
+    enum { LEAST_BANDS = 8, MOST_BANDS = 16, LEAST_STEPS = 40000, FOR_A = 8 };
+    const pl_matmul_routines *routines = blocking->routines;
+    if ((double)part->rows * (double)part->depth * (double)(part->cols + FOR_A) <
+        (double)(LEAST_BANDS * LEAST_STEPS * routines->lanes))
+        return 0;
+    int64_t steps_in_row = pl_ceil_div(blocking->depth * (blocking->cols + FOR_A), routines->lanes);
+    int64_t rows = pl_max(blocking->rows / MOST_BANDS, pl_ceil_div(LEAST_STEPS, steps_in_row));
+    int64_t unit = 2 * routines->tile_rows;
+    if (part->a.col_stride != 1) /* its columns are to be read in long runs */
+        unit = blocking->handling.packs_a ? PL_PANELS_IN_A_BAND * routines->tile_rows
+                                          : PAGE_BYTES / part->element_bytes;
+    blocking->band_rows = pl_min(pl_round_up(rows, unit), blocking->rows);
+    return pl_ceil_div(part->rows, blocking->rows) * pl_ceil_div(part->cols, blocking->cols) *
+           pl_ceil_div(blocking->rows, blocking->band_rows);
+}
+
+static void multiply_band(const pl_blocking *self, const pl_part *block, bool has_b, char *room) {
     const pl_matmul_routines *routines = self->routines;
     pl_handling how = self->handling;
+    how.has_b = has_b;
     if (self->is_narrow) {
-        routines->multiply_narrow(block, room);
+        routines->multiply_narrow(block, has_b, room);
     } else if (how.packs_b || block->cols % routines->lanes == 0) {
         routines->multiply_block(block, how, room + self->b_bytes, room);
     } else {
@@ -151,20 +172,54 @@ static pl_range range_from(int64_t first, int64_t most, int64_t end) {
     return (pl_range){first, pl_min(first + most, end)};
 }
 
-void pl_multiply_blocks(const pl_blocking *blocking, const pl_part *part, char *room,
-                        const pl_stop *stop) {
-    for (int64_t top = 0; top < part->rows; top += blocking->rows) {
-        for (int64_t left = 0; left < part->cols; left += blocking->cols) {
-            for (int64_t k = 0; k < part->depth; k += blocking->depth) {
-                if (pl_stop_requested(stop))
-                    return;
-                pl_part block = pl_cut_part(part, range_from(top, blocking->rows, part->rows),
-                                            range_from(k, blocking->depth, part->depth),
-                                            range_from(left, blocking->cols, part->cols));
-                if (k > 0)
-                    block.factors.beta = 1;
-                multiply_block(blocking, &block, room);
-            }
+static bool claim(pl_progress *band, int64_t terms) {
+    enum { CLAIMED = -1 };
+    return *band == terms && atomic_compare_exchange_strong(band, &terms, CLAIMED);
+}
+
+/* One block of C. A band that is not ready for a slab is passed over: whoever is at work on it
+ * comes to that slab later. So nobody waits, and each sum has the same order whoever takes it. */
+static void multiply_slabs(const pl_blocking *blocking, const pl_part *block, pl_progress *progress,
+                           bool is_helper, char *room, const pl_stop *stop) {
+    int64_t bands = pl_ceil_div(block->rows, blocking->band_rows);
+    for (int64_t k = 0; k < block->depth; k += blocking->depth) {
+        pl_range slab = range_from(k, blocking->depth, block->depth);
+        bool has_b = false;
+        for (int64_t i = 0; i < bands; i++) {
+            int64_t number = is_helper ? bands - 1 - i : i;
+            if (progress != NULL && !claim(&progress[number], k))
+                continue;
+            if (pl_stop_requested(stop))
+                return;
+            pl_range rows =
+                range_from(number * blocking->band_rows, blocking->band_rows, block->rows);
+            pl_part band = pl_cut_part(block, rows, slab, (pl_range){0, block->cols});
+            if (k > 0)
+                band.factors.beta = 1;
+            multiply_band(blocking, &band, has_b, room);
+            has_b = true;
+            if (progress != NULL)
+                atomic_store_explicit(&progress[number], slab.end, memory_order_release);
         }
+    }
+}
+
+void pl_multiply_blocks(const pl_blocking *blocking, const pl_part *part, pl_progress *progress,
+                        bool is_helper, char *room, const pl_stop *stop) {
+    if (progress == NULL && part->rows <= blocking->rows && part->depth <= blocking->depth &&
+        part->cols <= blocking->cols) {
+        multiply_band(blocking, part, false, room);
+        return;
+    }
+    int64_t across = pl_ceil_div(part->cols, blocking->cols);
+    int64_t blocks = pl_ceil_div(part->rows, blocking->rows) * across;
+    int64_t bands = pl_ceil_div(blocking->rows, blocking->band_rows);
+    for (int64_t i = 0; i < blocks && !pl_stop_requested(stop); i++) {
+        int64_t number = is_helper ? blocks - 1 - i : i;
+        pl_range rows = range_from(number / across * blocking->rows, blocking->rows, part->rows);
+        pl_range cols = range_from(number % across * blocking->cols, blocking->cols, part->cols);
+        pl_part block = pl_cut_part(part, rows, (pl_range){0, part->depth}, cols);
+        multiply_slabs(blocking, &block, progress ? progress + number * bands : NULL, is_helper,
+                       room, stop);
     }
 }

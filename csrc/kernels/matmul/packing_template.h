@@ -74,7 +74,7 @@ static panels PL_TYPED(pack_a)(const pl_part *block, const T *from, int64_t rows
     return (panels){room, TILE_ROWS * COPIED_ROW, COPIED_ROW, 1};
 }
 
-static panels PL_TYPED(pack_b)(const pl_part *block, T *room) {
+static void PL_TYPED(pack_b)(const pl_part *block, T *room) {
     const pl_operand *b = &block->b;
     const T *from = (const T *)b->data;
     int64_t depth = block->depth, cols = block->cols;
@@ -87,5 +87,4 @@ static panels PL_TYPED(pack_b)(const pl_part *block, T *room) {
             (from + col * b->col_stride, b->col_stride, cols - col, depth, to, TILE_COLS);
         }
     }
-    return (panels){room, TILE_COLS * depth, 1, TILE_COLS};
 }

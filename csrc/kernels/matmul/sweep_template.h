@@ -22,20 +22,27 @@ static inline void PL_TYPED(multiply_strip)(const strip *self, int64_t cols) {
     PL_TYPED(multiply_columns)(self, b + tiles * self->b.panel, (pl_range){whole, cols});
 }
 
-static void PL_TYPED(plan_fetches)(const pl_part *block, strip *self) {
-    enum { LEAST_DEPTH = 8 * TILE_ROWS, MOST_LINES_AT_ONCE = 4 };
+/* The next panel of A, or the panel in the same place of the next band. */
+static void PL_TYPED(plan_fetches_of_a)(const pl_operand *a, int64_t tiles, strip *self) {
+    bool is_by_rows = a->col_stride == 1;
+    int64_t terms = is_by_rows ? LINE : TILE_ROWS; /* that one pause fetches */
+    self->next.line = is_by_rows ? a->row_stride : a->col_stride;
+    self->next.step = terms * a->col_stride;
+    self->all_a_pauses = pl_ceil_div(self->depth, terms);
+    self->a_pauses = pl_ceil_div(self->all_a_pauses, tiles);
+}
+
+static void PL_TYPED(plan_fetches)(const pl_part *block, bool packs_a, strip *self) {
+    enum { LEAST_DEPTH = 8 * TILE_ROWS, C_PAUSES = (TILE_COLS + LINE - 1) / LINE };
     /* Short rows of B follow each other closely. Long ones are each a stream of their own. */
     self->b_ahead = self->b.step <= 4 * TILE_COLS ? STEPS_AHEAD * self->b.step : 2 * TILE_COLS;
-    if (block->depth < LEAST_DEPTH) /* the rest would come too late */
-        return;
     int64_t tiles = block->cols / TILE_COLS;
-    self->rounds = 1;
-    if (block->a.col_stride == 1 && tiles >= PL_FEW_PANELS) {
-        int64_t lines = pl_ceil_div(block->depth, tiles * LINE);
-        self->rounds = pl_ceil_div(lines, MOST_LINES_AT_ONCE);
-        self->next_length = pl_ceil_div(lines, self->rounds) * LINE;
-    }
-    self->steps_between_pauses = block->depth / (self->rounds * TILE_ROWS) / 4 * 4;
+    if (block->depth < LEAST_DEPTH) /* the tile's own C would come too late */
+        self->c_ahead = 2 * TILE_COLS;
+    else if (tiles >= PL_FEW_PANELS && (block->a.col_stride == 1 || packs_a))
+        PL_TYPED(plan_fetches_of_a)(&block->a, tiles, self);
+    if (!self->streams)
+        self->steps_between_pauses = block->depth / (C_PAUSES + self->a_pauses) / 4 * 4;
 }
 
 /* The next panels of an A that is read in place. Shallow ones go several at once, which spares the
@@ -56,7 +63,9 @@ static void PL_TYPED(multiply_block)(const pl_part *block, pl_handling how, void
     const pl_operand *a = &block->a, *b = &block->b;
     strip self;
     self.a = (panels){a->data, TILE_ROWS * a->row_stride, a->row_stride, a->col_stride};
-    self.b = how.packs_b ? PL_TYPED(pack_b)(block, b_room)
+    if (how.packs_b && !how.has_b)
+        PL_TYPED(pack_b)(block, b_room);
+    self.b = how.packs_b ? (panels){b_room, TILE_COLS * block->depth, 1, TILE_COLS}
                          : (panels){b->data, TILE_COLS, 1, b->row_stride};
     self.c_stride = block->c.row_stride;
     self.a_panels = 1;
@@ -64,13 +73,12 @@ static void PL_TYPED(multiply_block)(const pl_part *block, pl_handling how, void
     self.factors = block->factors;
     self.fetches = how.fetches;
     self.streams = how.streams && TILE_COLS % LINE == 0;
-    self.next_stride = a->row_stride;
-    self.b_ahead = self.rounds = self.steps_between_pauses = self.next_length = 0;
+    self.b_ahead = self.steps_between_pauses = self.a_pauses = self.all_a_pauses = self.c_ahead = 0;
     if (how.fetches)
-        PL_TYPED(plan_fetches)(block, &self);
+        PL_TYPED(plan_fetches)(block, how.packs_a, &self);
 
     int64_t band = a->col_stride == 1 ? TILE_ROWS : PL_PANELS_IN_A_BAND * TILE_ROWS;
-    int64_t most_panels = self.next_length > 0 ? 1 : 1 + 512 / block->depth;
+    int64_t most_panels = self.a_pauses > 0 ? 1 : 1 + 512 / block->depth;
     for (int64_t top = 0, packed = 0; top < block->rows; top += self.a_panels * self.rows) {
         const T *first = (const T *)a->data + top * a->row_stride;
         int64_t rows_left = block->rows - top;
@@ -84,7 +92,7 @@ static void PL_TYPED(multiply_block)(const pl_part *block, pl_handling how, void
             self.a = PL_TYPED(pack_a)(block, first, packed - top, a_room);
         }
         self.c = (T *)block->c.data + top * self.c_stride;
-        self.next_a = first + TILE_ROWS * a->row_stride;
+        self.next.data = first + band * a->row_stride;
         PL_TYPED(multiply_strip)(&self, block->cols);
     }
     if (self.streams)

@@ -44,6 +44,7 @@ enum { PL_SLAB_BYTES = 4096, PL_COPIED_ROW_BYTES = PL_SLAB_BYTES + PL_CACHE_LINE
 /* What is done with a block of B and the slab of A that goes with it. */
 typedef struct {
     bool packs_a, packs_b; /* B is otherwise read in whole vectors along its rows */
+    bool has_b;            /* its copy is there already, from other rows of A */
     bool streams;          /* C is large, aligned, written once and not read */
     bool fetches;          /* the operands are too large to be in cache */
 } pl_handling;
@@ -63,7 +64,7 @@ typedef struct {
     void (*multiply_block)(const pl_part *block, pl_handling how, void *a_room, void *b_room);
 
     /* For one column, or up to `narrow_cols` if the rows of A and of C have no gaps. */
-    void (*multiply_narrow)(const pl_part *block, void *b_room);
+    void (*multiply_narrow)(const pl_part *block, bool has_b, void *b_room);
 } pl_matmul_routines;
 
 typedef const pl_matmul_routines *pl_matmul_routines_of(parlab_dtype dtype);

@@ -42,10 +42,10 @@ typedef struct {
     bool fetches;
     int64_t b_ahead;
 
-    /* A tile pauses `rounds` times for each row, to fetch so many elements of the next panel. */
-    int64_t rounds, steps_between_pauses;
-    const void *next_a;
-    int64_t next_stride, next_length;
+    /* A tile may pause in its sum, to fetch a line of memory for each of its rows: first of the C
+     * that lies so far ahead, and then `a_pauses` times of the next A, until that is complete. */
+    int64_t steps_between_pauses, c_ahead, a_pauses, all_a_pauses;
+    panels next;
 } strip;
 
 /* This emits no code. Without it gcc works out every address of a tile in advance, and runs out of

@@ -81,19 +81,34 @@ PL_ALWAYS_INLINE void PL_TYPED(update_tile)(const strip *self, VECTOR tile[TILE_
     }
 }
 
-/* The pauses go round the rows. Each asks for a little of the tile's share of the next panel of A,
- * and the first ones for the tile's C. */
-PL_ALWAYS_INLINE void PL_TYPED(fetch_ahead)(const strip *self, uint64_t pause, int64_t col,
-                                            int height, int width, const T *c) {
-    int64_t row = (int64_t)(pause % height), round = (int64_t)(pause / height);
-    if (round == 0) {
-        PL_TYPED(fetch_row)(c + row * self->c_stride, width);
-        __builtin_prefetch(c + row * self->c_stride + width * LANES - 1);
+PL_ALWAYS_INLINE void PL_TYPED(fetch_column)(const T *first, int64_t stride, int height,
+                                             bool is_soon_used) {
+    PL_UNROLLED
+    for (int i = 0; i < height; i++, first += stride) {
+        KEEP_IN_REGISTER(first);
+        if (is_soon_used)
+            __builtin_prefetch(first);
+        else
+            __builtin_prefetch(first, 0, 2);
     }
-    const T *next = (const T *)self->next_a + row * self->next_stride;
-    int64_t first = (col / TILE_COLS * self->rounds + round) * self->next_length;
-    for (int64_t k = first; k < pl_min(first + self->next_length, self->depth); k += LINE)
-        __builtin_prefetch(next + k, 0, 2);
+}
+
+/* Returns false if nothing was left to fetch. A line of C that starts in the tile before has been
+ * fetched for that one. */
+PL_ALWAYS_INLINE bool PL_TYPED(fetch_ahead)(const strip *self, int64_t pause, int64_t col,
+                                            int height, int width, const T *c) {
+    int64_t c_pauses = pl_ceil_div(width * LANES, LINE);
+    if (pause < c_pauses) {
+        const T *last = c + self->c_ahead + width * LANES - 1;
+        PL_TYPED(fetch_column)(last - pause * LINE, self->c_stride, height, true);
+        return true;
+    }
+    int64_t number = col / TILE_COLS * self->a_pauses + pause - c_pauses;
+    if (pause - c_pauses >= self->a_pauses || number >= self->all_a_pauses)
+        return false;
+    const T *next = (const T *)self->next.data + number * self->next.step;
+    PL_TYPED(fetch_column)(next, self->next.line, TILE_ROWS, false);
+    return true;
 }
 
 PL_ALWAYS_INLINE void PL_TYPED(multiply_tile)(const strip *self, const T *a, const int64_t *lines,
@@ -107,10 +122,9 @@ PL_ALWAYS_INLINE void PL_TYPED(multiply_tile)(const strip *self, const T *a, con
     /* Too many requests at once would stall the loads, so they are spread over the sum. */
     for (int64_t i = 0; b != end; i++) {
         const T *pause = end;
-        if (i < self->rounds * height) {
+        if (self->steps_between_pauses > 0 &&
+            PL_TYPED(fetch_ahead)(self, i, cols.first, height, width, c))
             pause = b + self->steps_between_pauses * b_step;
-            PL_TYPED(fetch_ahead)(self, i, cols.first, height, width, c);
-        }
         for (; is_packed && pause - b >= 4 * TILE_COLS; a += 4, b += 4 * TILE_COLS) {
             PL_TYPED(take_packed_step)(tile, a, lines, b, 0);
             PL_TYPED(take_packed_step)(tile, a, lines, b, 1);

@@ -1,6 +1,10 @@
 /* The tuned product on a team. Its rows, its columns and, where C is small, its sum over k are cut
- * into a part for each worker. The parts share no copies, so no worker waits for another. */
+ * into a part for each worker. The parts share no copies, so no worker waits for another.
+ *
+ * Cores differ in speed, by their kind or by what else runs on them. So a worker that has finished
+ * its part helps with others. */
 #include <math.h>
+#include <string.h>
 
 #include "kernels/matmul/blocks.h"
 
@@ -16,6 +20,8 @@ typedef struct {
     const pl_stop *stop;
     char *rooms;    /* for each worker's copies */
     char *partials; /* a C for each part of the depth but the first */
+    pl_progress *progress;
+    int64_t bands; /* its elements for each part; 0 if parts are not shared */
 } division;
 
 static int64_t units_of(const side *whole) {
@@ -91,14 +97,40 @@ static pl_part find_part(const division *self, int64_t down, int64_t layer, int6
                        cut(&self->cols, self->cols.parts, across));
 }
 
+static int64_t count_parts(const division *self) {
+    return self->rows.parts * self->depth.parts * self->cols.parts;
+}
+
+static void work_on(const division *self, int64_t number, int worker, bool is_helper) {
+    int64_t across = self->cols.parts, area = self->rows.parts * across;
+    pl_part part = find_part(self, number % area / across, number / area, number % across);
+    pl_progress *progress = self->bands > 0 ? self->progress + number * self->bands : NULL;
+    pl_multiply_blocks(&self->blocking, &part, progress, is_helper,
+                       self->rooms + worker * self->blocking.room_bytes, self->stop);
+}
+
+/* A part that has not been begun is left alone: on the serial back end, its turn is yet to come. */
+static void help_after(const division *self, int64_t own, int worker) {
+    enum { MOST_HELPED = 8 };
+    int64_t parts = count_parts(self);
+    for (int64_t i = 1; i < parts && i <= MOST_HELPED; i++)
+        if (self->progress[(own + i) % parts * self->bands] != 0)
+            work_on(self, (own + i) % parts, worker, true);
+}
+
 static void multiply_parts(void *context, int worker, pl_range parts) {
     const division *self = context;
-    int64_t across = self->cols.parts, area = self->rows.parts * across;
-    char *room = self->rooms + worker * self->blocking.room_bytes;
     for (int64_t number = parts.first; number < parts.end; number++) {
-        pl_part part = find_part(self, number % area / across, number / area, number % across);
-        pl_multiply_blocks(&self->blocking, &part, room, self->stop);
+        work_on(self, number, worker, false);
+        if (self->bands > 0)
+            help_after(self, number, worker);
     }
+}
+
+static void multiply_whole(void *context, pl_worker *worker) {
+    (void)worker;
+    const division *self = context;
+    pl_multiply_blocks(&self->blocking, &self->whole, NULL, false, self->rooms, self->stop);
 }
 
 static void add_partials(void *context, int worker, pl_range rows) {
@@ -129,15 +161,27 @@ static pl_team worthwhile_team(const pl_team *team, double cycles) {
     return fewer;
 }
 
+/* Other schedules even the load in their own way, and the system does if workers take turns. */
+static void plan_sharing(division *self, const pl_team *team, const pl_part *largest) {
+    if (team->scheme != PL_BLOCK || team->p > pl_machine_topology()->threads)
+        return;
+    int64_t bands = pl_choose_bands(largest, &self->blocking);
+    self->bands = pl_round_up(bands, PL_CACHE_LINE / sizeof(pl_progress));
+}
+
 static pl_status reserve_room(division *self, pl_workspace *workspace, int p, pl_error *error) {
     int64_t copies = p * self->blocking.room_bytes;
+    int64_t progress = count_parts(self) * self->bands * (int64_t)sizeof(pl_progress);
     int64_t partials = (self->depth.parts - 1) * partial_bytes(self);
-    pl_status status = pl_workspace_reserve(workspace, (double)(copies + partials), error);
-    if (status == PL_OK) {
-        self->rooms = workspace->data;
-        self->partials = self->rooms + copies;
-    }
-    return status;
+    pl_status status =
+        pl_workspace_reserve(workspace, (double)(copies + progress + partials), error);
+    if (status != PL_OK)
+        return status;
+    self->rooms = workspace->data;
+    self->partials = self->rooms + copies + progress;
+    if (progress > 0)
+        self->progress = memset(self->rooms + copies, 0, (size_t)progress);
+    return PL_OK;
 }
 
 static pl_operand operand_of(const pl_view *view) {
@@ -178,18 +222,22 @@ pl_status pl_matmul_tuned(pl_job *job, pl_error *error) {
     self.depth = (side){whole->depth, line, 1};
     self.cols = (side){whole->cols, line, 1};
     self.stop = &job->team->stop;
+    self.bands = 0;
 
     double multiply_adds_in_a_cycle = 2 * (double)routines->lanes;
     pl_team team = worthwhile_team(job->team, cost_of(&self, 1, 1, 1) / multiply_adds_in_a_cycle);
-    if (team.p > 1)
-        divide(&self, team.scheme == PL_BLOCK ? team.p : PARTS_TO_BALANCE * team.p);
+    if (team.p == 1) { /* small products cannot afford to be cut up and dealt out */
+        pl_choose_blocking(routines, whole, job->out, &self.blocking);
+        pl_status status = reserve_room(&self, job->workspace, 1, error);
+        return status == PL_OK ? pl_team_run(&team, multiply_whole, &self, error) : status;
+    }
+    divide(&self, team.scheme == PL_BLOCK ? team.p : PARTS_TO_BALANCE * team.p);
     pl_part largest = find_part(&self, 0, 0, 0);
-    pl_choose_blocking(routines, &largest, self.depth.parts == 1 && pl_should_stream(job->out),
-                       &self.blocking);
+    pl_choose_blocking(routines, &largest, self.depth.parts == 1 ? job->out : NULL, &self.blocking);
+    plan_sharing(&self, &team, &largest);
     pl_status status = reserve_room(&self, job->workspace, team.p, error);
     if (status == PL_OK)
-        status = pl_team_for(&team, self.rows.parts * self.depth.parts * self.cols.parts, 1,
-                             multiply_parts, &self, error);
+        status = pl_team_for(&team, count_parts(&self), 1, multiply_parts, &self, error);
     if (status != PL_OK || self.depth.parts == 1)
         return status;
     team = worthwhile_team(job->team, (double)(self.depth.parts * job->out->length));

@@ -49,8 +49,9 @@ local function times(matrix, x)
   return pl.kernels.matmul(matrix:copy "f64", x, { variant = "textbook", p = 1 })
 end
 
-local function check_one(m, k, n, is_whole)
-  local dtype, team = pick { "f64", "f32" }, pick(TEAMS)
+local function check_one(m, k, n, is_whole, team)
+  team = team or pick(TEAMS)
+  local dtype = pick { "f64", "f32" }
   local alpha, beta = pick { 1, 1, -2 }, pick { 0, 0, 1, 0.5 }
   local a, b = operand(m, k, dtype), operand(k, n, dtype)
   local c, parent = operand(m, n, dtype, is_whole)
@@ -78,6 +79,16 @@ local function check_one(m, k, n, is_whole)
   assert(parent:tostring() == before, name .. ": it wrote outside the view")
 end
 
+-- Lanes that are masked off hold 0, which an infinite factor would turn into NaN.
+local function check_infinity(dtype)
+  local a, x = pl.zeros({ 70, 37 }, dtype):fill(1), pl.zeros(70, dtype):fill(math.huge)
+  for _, y in ipairs { pl.kernels.matmul(x, a), pl.kernels.matmul(a, x:view { 2, 38 }) } do
+    for i = 1, #y do
+      assert(y[i] == math.huge, "matmul lost an infinity")
+    end
+  end
+end
+
 function shapes.check(count, seed)
   math.randomseed(seed)
   for rows = 1, 18 do -- each size of tile, whole and with an edge
@@ -91,6 +102,12 @@ function shapes.check(count, seed)
   for _ = 1, 12 do -- few terms, and rows of whole cache lines: C may be stored past the caches
     check_one(math.random(20, 40), math.random(9, 16), 16 * math.random(130, 150), true)
   end
+  for _, shape in ipairs { { 300, 700, 130 }, { 2500, 500, 3 }, { 12, 40, 30000 } } do
+    local m, k, n = table.unpack(shape) -- large enough for two workers to share their parts
+    check_one(m, k, n, false, { p = 2 })
+  end
+  check_infinity "f64"
+  check_infinity "f32"
   for _ = 1, count do
     check_one(draw_sides())
   end
