@@ -9,7 +9,7 @@ local text = require "parlab.base.text"
 local matmul = {}
 
 local P, LEAST_RATIO, LEAST_MEAN = 2, 0.9, 1.05
-local PAUSE_SECONDS, TURN_SECONDS, RACE_SECONDS, LONG_SECONDS = 0.005, 0.004, 0.3, 0.3
+local PAUSE_SECONDS, TURN_SECONDS, RACE_SECONDS, LONG_SECONDS = 0.002, 0.004, 0.3, 0.3
 
 local LIBRARIES = {
   { "OpenBLAS", "libopenblas.so.0", "openblas_set_num_threads" },

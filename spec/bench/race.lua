@@ -15,7 +15,7 @@ function race.wait_until_quiet(pause)
   pause = pause or 0.02
   repeat
     local cpu = core.machine.cpu_clock()
-    core.process.run({ "sleep", tostring(pause) }, {})
+    core.load.pause(pause)
   until core.machine.cpu_clock() - cpu < pause / 4
 end
 
