@@ -99,7 +99,7 @@ describe("a log", function()
   end)
 
   it("is not made of prose, or of the times of single threads", function()
-    refused(log "Thread {P} took {T} s", nil)
+    refused("Thread 1 took 8.1 s\nThread 2 took 8.0 s\nThread 3 took 7.6 s\nThread 4 took 8.2 s", nil)
     refused("Process 1\ntook 8.1 s\nProcess 2\ntook 8.0 s\nProcess 3\ntook 8.2 s", nil)
     refused(
       "On my old laptop, which has only 2 cores, the whole build takes about 50 s.\n"

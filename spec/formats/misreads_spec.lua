@@ -254,7 +254,10 @@ describe("repeats that are far apart", function()
   end)
 
   it("are series if their order is always the same, or they are very far", function()
-    refused("p,time\n1,8\n2,4\n4,2\n1,20\n2,10\n4,5", nil, "more than twofold")
+    assert.equal(
+      "1[part=1]=8 1[part=2]=13 2[part=1]=4 2[part=2]=7 4[part=1]=2 4[part=2]=4",
+      points "p,time\n1,8\n2,4\n4,2\n1,13\n2,7\n4,4"
+    )
     refused("p,time\n1,8\n1,80\n2,40\n2,4", nil, "more than twofold")
   end)
 
@@ -509,7 +512,8 @@ describe("a wide table", function()
     )
   end)
 
-  it("is refused if its counts start over", function()
+  it("ends where its counts start over, and is refused if they then differ", function()
+    assert.equal("1=80 8=30", points "threads,1,8,1,8\nx,80,30,1,2.7")
     refused("threads,1,8,1,4,8\nx,80,30,81,22,12", nil, "the count 1 heads columns that stand apart")
   end)
 end)
@@ -522,9 +526,9 @@ describe("a column", function()
     )
   end)
 
-  it("is p if it is the speedup over the efficiency", function()
+  it("of any name is p if it is a sweep with which the times fall", function()
     assert.equal("1=8 2=5 4=4", points "Pr,time,speedup,efficiency\n1,8,1,1\n2,5,1.6,0.8\n4,4,2,0.5")
-    refused("Pr,time,speedup,efficiency\n1,8,1,1\n2,5,1.6,0.9\n4,4,2,0.8", nil, "processor count")
+    refused("chunk,time\n1,8\n2,5\n4,4", nil, "processor count")
   end)
 
   it("of margins is no time", function()
@@ -546,7 +550,7 @@ describe("a log of iterations", function()
 
   it("is refused if the counts that it asks for are never those that run", function()
     local run = "== np=%d ==\nMPI ranks: 1\ntime: 8 s\n"
-    refused(run:format(1) .. run:format(2) .. run:format(4), nil, "contradict")
+    refused(run:format(1) .. run:format(2) .. run:format(4), nil, "no runs at two counts")
   end)
 end)
 

@@ -148,7 +148,7 @@ describe("a table of timings", function()
       { "p;time\n1;1.234\n2;700,5\n", "may be 1234 or 1.234", { decimal = "," }, "1=1234 2=700.5" },
       { "p,time\n1,8\n2,400ms\n", "line 2 has no unit", { unit = "s" }, "1=8 2=0.4" },
       { "p,time_min\n1,2\n2,1\n", "minutes or a minimum", { unit = "min" }, "1=120 2=60" },
-      { "p,time\n1,80\n2,40\n1,8\n2,4\n", "more than twofold", { series = "*" }, "1=80,8 2=40,4" },
+      { "p,time\n1,80\n2,4\n1,8\n2,40\n", "more than twofold", { series = "*" }, "1=80,8 2=4,40" },
       {
         "impl,p,time\nplain,1,9\nomp,6,2\nmpi,6,3\n",
         '"omp" and "mpi"',

@@ -8,9 +8,9 @@ local quantity = {}
 quantity.UNITS = {}
 for names, unit in pairs {
   ["ns nsec nsecs nanos nanosecond nanoseconds"] = { 1, 1e9 },
-  ["us µs μs usec usecs µsec micros microsecond microseconds"] = { 1, 1e6 },
-  ["ms msec msecs millis millisec millisecond milliseconds"] = { 1, 1e3 },
-  ["s sec secs second seconds"] = { 1, 1 },
+  ["us µs μs usec usecs µsec microsec micros microsecond microseconds"] = { 1, 1e6 },
+  ["ms msec msecs millis millisec millisecond milliseconds milisegundos"] = { 1, 1e3 },
+  ["s sec secs second seconds seg segundos sekunden secondes"] = { 1, 1 },
   ["m min mins minute minutes"] = { 60, 1 },
   ["h hr hrs hour hours"] = { 3600, 1 },
   ["d day days"] = { 86400, 1 },

@@ -86,7 +86,9 @@ function cells.kind(column)
     return nil
   end
   local has_unit = cells.is_numeric(first) and select(3, quantity.split_time(cells.bare(first)))
-  return has_unit and not first:find("%d[M:]") and "time" or select(3, cells.rate(first))
+  return has_unit and not first:find("%d[M:]") and "time"
+    or cells.is_numeric(first) and select(3, cells.rate(first))
+    or nil
 end
 
 ---What a column's cells show of its convention.

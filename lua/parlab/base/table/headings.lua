@@ -1,4 +1,5 @@
 -- What the name of a column says about it.
+local languages = require "parlab.base.table.languages"
 local quantity = require "parlab.base.quantity"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
@@ -11,8 +12,8 @@ local set = text.set
 local PROCESSORS = {}
 for kind, words in pairs {
   p = "p concurrency parallelism gomaxprocs",
-  threads = "nt thread threads hilos hebras 线程 线程数",
-  ranks = "np proc procs process processes processos procesos rank ranks tasks pes 进程数",
+  threads = "nt thread threads hilos hebras",
+  ranks = "np proc procs process processes processos procesos rank ranks tasks pes",
   cores = "core cores processor processors cpus ncpu alloccpus vcpus núcleos nucleos",
   nodes = "node nodes machines",
   workers = "worker workers executors goroutines",
@@ -27,10 +28,11 @@ for kind, words in pairs {
   end
 end
 local FILLER = set [[
-  n nb num number numero of de no nr count mpi omp openmp total used parameter param cpu hw]]
+  n nb num number numero número qtd anzahl of de no nr count cnt mpi omp openmp total used
+  parameter param cpu hw]]
 local TIME = set [[
   time times timing timings elapsed wall walltime wallclock runtime realtime exectime duration real
-  makespan took tempo tempos tiempo temps zeit laufzeit 时间 耗时 运行时间 执行时间]]
+  makespan took tempo tempos tiempo temps zeit laufzeit dauer]]
 local SUMMARY = { median = 2, mediana = 2, mediano = 2 }
 for word in pairs(set "mean avg average medio médio promedio moyen total t tp latency") do
   SUMMARY[word] = 3
@@ -39,12 +41,14 @@ local RATE = set [[
   throughput tps qps rps fps iops flops gflops mflops tflops gflop mops mlups bandwidth]]
 local WORK = set [[
   steps nsteps timesteps iterations iters niter niters epochs ops operations requests gen
-  generations]]
+  generations transactions]]
+local WORK_PHRASES = set "time_steps n_iter num_iter"
 local SIZE = set [[
   n size elements length dim dimension items particles nelements problemsize
   tamanho tamano tamaño]]
 local SIZE_OF = set [[
-  problem input matrix array data dataset file image grid mesh vector parameter param matriz]]
+  problem input matrix array data dataset file image grid mesh vector parameter param matriz
+  problema de do del]]
 local SERIES = set [[
   series name label benchmark variant version algorithm algo implementation impl program app
   application kernel method test case config configuration mode experiment workload dataset]]
@@ -54,8 +58,8 @@ local REPEAT = set [[
 local REPEAT_OF = set "n no nr num number job test"
 -- With these a time is still the whole run's, unlike "comm time".
 local WHOLE = set [[
-  exec execution run clock parallel program measured observed overall taken spent used was is the
-  with using on for of]]
+  exec execution ejecucion ejecución execução de run clock parallel program measured observed
+  overall taken spent used was is the with using on for of]]
 local EACH = set "step iteration iter epoch op latency"
 local UNIT = set "unit units"
 local STATUS = set "status state result outcome success"
@@ -66,7 +70,7 @@ local SUMMARY_ROWS = set [[
 local ASIDE = set [[
   cpu cputime user sys system std stddev stdev sd dev deviation err error var variance ci low high
   max maximum minimum interval limit timeout ideal expected predicted theoretical amdahl gustafson
-  estimated efficiency eff cost karp relative memory mem rss maxrss bytes]]
+  estimated efficiency eff eficiencia eficiência cost karp relative memory mem rss maxrss bytes]]
 local EFFICIENCY_OF = set "parallel strong weak scaling pct percent measured"
 local SYMBOLS = { S = "speedup", E = "efficiency", T = "tp" }
 local REMARK = set "note notes comment comments remark remarks date stamp timestamp start end"
@@ -110,7 +114,6 @@ local function words_of(name)
   local lower = spaced
     :lower()
     :gsub("<br ?/?>", " ")
-    :gsub("串行", " %0 ") -- Chinese has no blanks
     :gsub("speed[ _-]up", "speedup")
     :gsub("run[ _-]time", "runtime")
   return text.words(lower, "[%w\x80-\xFF]+")
@@ -142,14 +145,14 @@ end
 
 local AMBIGUOUS_UNITS = set "min m d"
 
----Takes a unit out of the words. "min" is minutes only in brackets or after "in", and the "(s)" of
----"Thread(s)" is a plural.
+---Takes a unit out of the words. "min" is minutes only in brackets or after "in". Without a word
+---for time, "(m)" is a symbol, and the "(s)" of "Thread(s)" a plural.
 ---@param name string in lower case
 ---@param words string[]
 ---@return parlab.Unit?
 local function take_unit(name, words)
-  local is_plural = name:find("%a%a%a%(s%)") and not any(words, TIME)
-  for i = is_plural and 0 or #words, 1, -1 do
+  local is_symbol = (name:find("%a%a%a%(s%)") or name:find("%([md]%)")) and not any(words, TIME)
+  for i = is_symbol and 0 or #words, 1, -1 do
     local word = words[i]
     if quantity.UNITS[word] then
       local marked = words[i - 1] == "in" or name:find("[(%[/] *" .. word .. "%f[%A]")
@@ -165,7 +168,7 @@ end
 ---@param words string[]
 ---@return parlab.Role?
 local function rate_role(name, words)
-  local above, below = name:sub(1, 200):match("(%a*) */ *(%a+)")
+  local above, below = name:match("(%a*) */ *(%a+)")
   if not above then
     above, below = table.concat(words, " "):match("(%a*) ?%f[%a]per (%a+)")
   end
@@ -173,8 +176,9 @@ local function rate_role(name, words)
   if top and bottom then
     return top[1] / top[2] < bottom[1] / bottom[2] and "throughput" or "aside"
   end
-  local is_speedup = any(words, { speedup = true, ["加速比"] = true })
-  if not (is_speedup or any(words, RATE) or bottom and not TIME[above] and not SUMMARY[above]) then
+  local is_speedup = any(words, { speedup = true })
+  local is_time = TIME[above] or SUMMARY[above] or above == "" and any(words, TIME)
+  if not (is_speedup or any(words, RATE) or bottom and not is_time) then
     return nil
   elseif any(words, ASIDE) and not any(words, { bytes = true, memory = true }) then
     return "aside" -- a statistic of it
@@ -191,7 +195,7 @@ local function role_of(words, heading)
   end)
   if only(others, PROCESSORS, FILLER) and words[1] ~= "per" then
     return heading.unit and not heading.numbered and "aside" or "p"
-  elseif only(words, WORK, FILLER) or table.concat(words, " ") == "time steps" then
+  elseif only(words, WORK, FILLER) or WORK_PHRASES[table.concat(words, "_")] then
     return "work"
   elseif only(words, { efficiency = true, eff = true }, EFFICIENCY_OF) then
     return "efficiency"
@@ -220,8 +224,9 @@ end
 ---@param name string
 ---@return parlab.Heading
 local function parse(name)
+  name = languages.to_english(name:sub(1, 200))
   local words, heading = words_of(name), {}
-  for divisor in name:sub(1, 200):lower():gsub("/", " per "):gmatch("%f[%a]per[ _-]*(%a+)") do
+  for divisor in name:lower():gsub("/", " per "):gmatch("%f[%a]per[ _-]*(%a+)") do
     heading.per = heading.per or PROCESSORS[divisor] ~= nil or divisor == "gpu"
     heading.each = heading.each or not quantity.UNITS[divisor]
   end
@@ -280,13 +285,15 @@ function headings.processors(word)
 end
 
 local TOPICS = {
-  weak = set "weak weakscaling weakscale",
+  weak = set "weak weakscaling weakscale debil débil fraca",
+  scaled = set "scaled scaleup gustafson",
   strong = set "strong strongscaling strongscale",
-  sequential = set "serial sequential seq sequencial secuencial sequenziale single baseline 串行",
+  sequential = set "serial sequential seq sequencial secuencial sequenziale single baseline",
   phase = set [[
     comm communication compute computation comp calc io read write load init setup solve sync wait
-    overhead assembly build transfer]],
+    overhead assembly build transfer train predict]],
   count = PROCESSORS,
+  portion = set "block blocks blocksize chunk chunks chunksize batch tile grain unroll",
   time = set "time times timing timings runtime runtimes seconds",
   throughput = RATE,
   speedup = set "speedup speedups",
@@ -297,7 +304,7 @@ local TOPICS = {
 ---@param title string
 ---@return table<string, boolean> topics the keys of TOPICS
 function headings.mentions(title)
-  local words, topics = words_of(title), {}
+  local words, topics = words_of(languages.to_english(title:sub(1, 400))), {}
   for topic, members in pairs(TOPICS) do
     topics[topic] = any(words, members) and true
   end

@@ -5,7 +5,8 @@ local markup = {}
 
 local ENTITIES =
   { nbsp = " ", amp = "&", lt = "<", gt = ">", plusmn = "±", times = "×", micro = "µ" }
-local SYMBOLS = { pm = "±", times = "×", mu = "µ" }
+local SYMBOLS =
+  { pm = "±", times = "×", mu = "µ", second = "s", milli = "m", micro = "µ", nano = "n" }
 local PARTS, LONGEST_ROW = text.set "tr td th caption", 2000
 -- Commands whose first argument is not shown.
 local UNSHOWN = text.set "cline cmidrule label rowcolor cellcolor textcolor color multirow hhline"
@@ -42,14 +43,24 @@ local function html_table(inside)
   if inside:find("\n|[ :]*%-") then -- it only lays out tables of Markdown
     return inside
   end
-  local parts = {}
+  local parts, column, rows_left = {}, 1, {}
   local marked = inside:gsub("<(%a+)", function(tag)
     return PARTS[tag:lower()] and "\0" .. tag:lower() or nil
   end)
   for tag, attributes, body in marked:gmatch("\0(%a+)([^>\0]*)>([^\0]*)") do
     local span = math.tointeger(attributes:lower():match("colspan%W+(%d%d?)") or 1) or 1
-    local start = tag == "tr" and "\n|" or tag == "caption" and "\n# " or ""
-    table.insert(parts, start .. html_text(body) .. (start == "" and ("|"):rep(span) or ""))
+    if tag == "tr" or tag == "caption" then
+      table.insert(parts, tag == "tr" and "\n|" or "\n# " .. html_text(body))
+      column = 1
+    else
+      table.insert(parts, html_text(body) .. ("|"):rep(span))
+      rows_left[column] = tonumber(attributes:lower():match("rowspan%W+(%d+)") or 1) - 1
+      column = column + span
+    end
+    while (rows_left[column] or 0) > 0 do -- a cell from above reaches down to here
+      table.insert(parts, "|")
+      rows_left[column], column = rows_left[column] - 1, column + 1
+    end
   end
   return table.concat(parts) .. "\n"
 end
@@ -79,7 +90,7 @@ local function latex_table(inside)
   local body = inside:gsub("^[^}]*}%s*%b[]", "}"):gsub("^[*x]}%b{}", "}"):gsub("^[^}]*}%s*%b{}", "")
   body = body:gsub("([^\\])%%[^\n]*", "%1"):gsub("\\\\%[[%w. -]*%]", "\0"):gsub("\\\\", "\0")
   local lines = { "" }
-  for source in body:gmatch("[^\0]+") do
+  for source in body:gsub("\\tabularnewline", "\0"):gmatch("[^\0]+") do
     if source:find("&", 1, true) then
       local row = source
         :sub(1, LONGEST_ROW)

@@ -104,7 +104,8 @@ local function find_tables(content, options)
       one.sheet = errors.attempt(nil, text_tables.parse, body, options, one.first - 1)
     end
     local header = one.sheet and not one.sheet.headless and table.concat(one.sheet.names, " ")
-    local topics = headings.mentions(header or "")
+    local first_cell = header and one.sheet.columns[1][1] or ""
+    local topics = headings.mentions(first_cell .. " " .. (header or ""))
     if header and (topics.count or topics.sequential or one.sheet.is_familiar or options.p) then
       one.name = one.kind ~= "bars" and one.sheet.title:match("^[%s[=*-]*(%w[^\n]*%w)") or one.name
       one.sheet.title = one.title .. "\n" .. one.sheet.title
@@ -225,8 +226,20 @@ local function read_log(input, options, record, problem)
   if logs.has_results(input, options) then
     logged, log_problem = try(logs.read, input, options)
   end
-  if has_curve(logged) or record then
-    return has_curve(logged) and logged or record --[[@as table]]
+  if logged and (has_curve(logged) or options.series) then
+    return logged
+  elseif record then
+    return record
+  end
+  -- In a document, the figures of its prose and of its code may spoil those of a log.
+  local tried = 0
+  for block in input:head():gmatch("\n```[^\n]*(\n.-)```") do
+    tried = tried + 1
+    local part = tried <= 50 and try(logs.read, formats.input(block, input.path), options)
+    if part and #tables.distinct(tables.pluck(part.points, "p")) >= 3 then
+      table.insert(part.notes, "This is the first block of code with runs at three counts.")
+      return part
+    end
   end
   local whole = text_tables.try(input, options)
   local is_table = whole and whole.headless and whole.title == ""
@@ -258,6 +271,10 @@ function documents.TEXT.read(input, options)
   local content = input:text()
   if content:find(details.COLUMN, 1, true) then
     return text_tables.read(input, options)
+  elseif options.p_from or options.time_from then
+    return logs.read(input, options)
+  elseif logs.recognises(input, options) then
+    return read_log(input, options)
   end
   local is_short = #content < LONGEST
   local plain = is_short and markup.to_markdown(content) or content
@@ -266,7 +283,7 @@ function documents.TEXT.read(input, options)
     whole = text_tables.try(input, options) or {}
     record, problem = try(text_tables.read, input, options)
   end
-  local may_be_prose = whole.headless and #whole.names > 2
+  local may_be_prose = whole.headless and #whole.names > 2 or content:find("^==> ")
   local is_read = record and (whole.is_familiar or has_curve(record) and not may_be_prose)
   if is_read and not (whole.sections and is_short and mixes_scalings(record, content)) then
     return record --[[@as table]]
@@ -277,8 +294,9 @@ function documents.TEXT.read(input, options)
   elseif is_read then
     return inner or record --[[@as table]]
   end
-  if inner or inner_problem or whole.is_familiar then
-    return inner or errors.fail("%s", whole.is_familiar and problem or inner_problem)
+  local is_table = whole.is_familiar and (whole.count > 0 or not content:find("%d%.%d"))
+  if inner or inner_problem or is_table then
+    return inner or errors.fail("%s", is_table and problem or inner_problem)
   end
   return read_log(input, options, record, problem)
 end

@@ -21,6 +21,7 @@ local NUMBERS = {
 }
 local FLAGS = { j = "jobs", t = "threads", T = "threads", np = "ranks" }
 local COUNTING = text.set "mpi omp openmp cpu worker parallel physical"
+local TELLING = text.set "is was of took"
 local LIMITING = text.set "max maximum available hardware logical online"
 
 ---@param line string
@@ -109,7 +110,7 @@ local function is_word_taken(one, is_name)
   local has_label = one.is_stated
     or headings.read(one.gap:match("(%a+)%W*$")).role
     or is_name and one.gap:find("%a$")
-  local next_unit = (one.after .. " "):match("^[ _-]?%a+[ _]*[=:]? *%d+[ ,;_)] *(%a*)")
+  local next_unit = (one.after .. " "):match("^[ _-]?[%a/]+[ _-]*[=:]? *%d+[ ,;_).-] *(%a*)")
   return has_label and next_unit ~= nil and not quantity.UNITS[next_unit] or false
 end
 
@@ -142,7 +143,7 @@ local function is_passed_over(one)
   local is_clock = one.number:find("^%d%d:%d%d:%d%d$") and not one.label:find("[Ee]lapsed")
   local is_command = one.gap:find("%S/%S*/") or one.gap:find(" %-%-%a.* ")
   return (
-    one.unit == "" and one.gap:find("[%a(]$")
+    one.unit == "" and not one.rate and one.gap:find("[%a(]$")
     or one.gap:find("±%s*$")
     or one.gap:find("%+/?%- *$")
     or one.gap == "-"
@@ -173,7 +174,8 @@ local function named_before(one, line, is_name)
   if one.unit ~= "" or one.rate then
     return "result", name
   elseif headings.RESULTS[role] then
-    local is_key = one.is_whole and (not one.is_stated or one.after:find("^:"))
+    local is_told = one.is_stated or TELLING[one.gap:match("(%a+) $")]
+    local is_key = one.is_whole and (not is_told or one.after:find("^:"))
     return not is_key and "result" or nil, name
   end
   return role ~= "p" and name ~= "" and (one.is_stated or role) and "other" or nil, name
@@ -195,7 +197,12 @@ end
 ---@return string rest the text without the figures' values, and without the counts' words
 function figures.read(line, is_name)
   line = labels_first(quantity.tidy(line:sub(1, LONGEST_LINE))):gsub("%(h:mm:ss or m:ss%)", "")
+  line = line:gsub("([^=:] %d+)  +(%a)", "%1 %2") -- a count that was padded
+  line = line:gsub("(%d) ?[(%[]([mun]?s)[])]", "%1 %2") -- "1.5 (ms)"
   line = line:gsub("±%([%d.,]+%%%)", "±") -- JMH states its confidence there
+  line = line:gsub("%f[%d](%d%d?) ?x ?(%d%d?)( proc%a+)", function(rows, columns, word)
+    return tonumber(rows) * tonumber(columns) .. word -- a grid of processes
+  end)
   local found, rest, clause, at = {}, "", "", 1
   for position in line:gmatch("()%.?%d") do
     local start = position --[[@as integer]]

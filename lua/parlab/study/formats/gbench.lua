@@ -192,7 +192,7 @@ function gbench.JSON.read(input, options)
   return timings.record(to_sheet(entries, input:field("context"), options), options, input.path)
 end
 
-local LINE = "^[ /#]*(%S.-) +([%d.]+) ([mun]?s) +([%d.]+) [mun]?s +%d"
+local LINE = "^[ /#]*(%S.-) +([%d.e+]+) ([mun]?s) +([%d.e+]+) [mun]?s +%d"
 
 ---@type parlab.Recogniser
 function gbench.CONSOLE.recognises(input)

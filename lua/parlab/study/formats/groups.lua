@@ -1,5 +1,6 @@
 -- Tells the series in one sheet apart, so that different programs are never pooled as repeats.
 -- The columns that do so become the study's parameters, unless the user picks one series.
+local cells = require "parlab.base.table.cells"
 local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
@@ -9,14 +10,16 @@ local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local trend = require "parlab.study.formats.trend"
 
+local MOST_JUDGED = 5000
+
 ---Splits classes of rows by the cells of a column.
 ---@param classes integer[] of each row; none, if all are in one
----@param cells any[]
+---@param values any[]
 ---@return integer[] classes
 ---@return integer count
-local function refine(classes, cells)
+local function refine(classes, values)
   local finer, by_class, count = {}, {}, 0
-  for row, cell in ipairs(cells) do
+  for row, cell in ipairs(values) do
     local class = classes[row] or 0
     by_class[class] = by_class[class] or {}
     if not by_class[class][cell] then
@@ -31,14 +34,17 @@ end
 ---The times of the rows that would be repeats, in the file's order, wherever there are several.
 ---@param found parlab.Sheet
 ---@param classes integer[]
----@return number[][]
+---@return { [integer]: number, rows: integer[] }[]
 local function repeated_times(found, classes)
   local by_class = {}
-  for row = 1, math.min(found.count, 5000) do
-    local unit = found.units and found.units[row]
-    local time = not found.failed[row] and trend.number(found.columns[found.time][row], unit)
-    by_class[classes[row]] = by_class[classes[row]] or {}
-    table.insert(by_class[classes[row]], time and time > 0 and time or nil)
+  for row = 1, math.min(found.count, MOST_JUDGED) do
+    local time = not found.failed[row] and trend.value(found, found.time, row)
+    local times = by_class[classes[row]] or { rows = {} }
+    by_class[classes[row]] = times
+    if time and time > 0 then
+      table.insert(times, time)
+      table.insert(times.rows, row)
+    end
   end
   return tables.filter(by_class, function(times)
     return times[2] ~= nil
@@ -63,25 +69,59 @@ local function scatter(times)
   return sorted[#sorted - outer] / sorted[1 + outer], first_extreme ~= sorted[1], has_majority
 end
 
----Repeats agree. Noise, or a cold start, sets a few apart. Rows are of different things if they
----are apart at most points, and either very far or always in the same order.
----@param found parlab.Sheet
----@param classes integer[] of the rows that would be repeats
----@return boolean disagree they differ twofold at most points
----@return boolean are_series
-local function judge_repeats(found, classes)
-  local all, apart, rising, falling = repeated_times(found, classes), 0, 0, 0
+---Whether rows that would be repeats differ by more than a factor, at most points.
+---@param all number[][]
+---@param factor number
+---@return boolean
+local function are_apart(all, factor)
+  local apart = tables.filter(all, function(times)
+    return scatter(times) > factor
+  end)
+  return #apart > #all * 2 / 3
+end
+
+---Noise, or a cold start, sets a few repeats apart. Rows are of different things if they are apart
+---at most points, and either very far or always in the same order.
+---@param all number[][]
+---@return boolean
+local function are_unlike(all)
+  local rising, falling = 0, 0
   for _, times in ipairs(all) do
     local ratio, falls, has_majority = scatter(times)
-    apart = apart + (ratio > 2 and 1 or 0)
     if ratio > 2 and not has_majority then
       rising = rising + ((ratio > 5 or not falls) and 1 or 0)
       falling = falling + ((ratio > 5 or falls) and 1 or 0)
     end
   end
-  local most, fewest = #all * 2 / 3, found.is_log and not sheet.varies(classes) and 1 or 2
-  local unlike = math.max(rising, falling)
-  return apart > most, unlike > most and unlike >= fewest
+  return math.max(rising, falling) > math.max(#all * 2 / 3, 1)
+end
+
+---Noise has no order. Where every point has as many rows, and the times jump at the same place at
+---most of them, another series starts there. A first row alone is a cold start.
+---@param found parlab.Sheet
+---@param all { [integer]: number, rows: integer[] }[]
+---@return integer[]? parts the number of each row's series
+local function parts_by_order(found, all)
+  local length, parts = all[2] and #all[1] or 0, { 1 }
+  local is_even = not sheet.varies(tables.map(all, rawlen)) and found.count <= MOST_JUDGED
+  for place = 2, is_even and (all[3] or length == 2) and length or 0 do
+    local up, down = 0, 0
+    for _, times in ipairs(all) do
+      local step = times[place] / times[place - 1]
+      up, down = up + (step > 1.5 and 1 or 0), down + (step < 1 / 1.5 and 1 or 0)
+    end
+    parts[place] = parts[place - 1] + (math.max(up, down) > #all * 2 / 3 and 1 or 0)
+  end
+  if parts[#parts] == 1 or parts[3] and parts[2] == 2 and parts[#parts] == 2 then
+    return nil
+  end
+  local part_of = {}
+  for _, times in ipairs(all) do
+    for place, row in ipairs(times.rows) do
+      part_of[row] = parts[place]
+    end
+  end
+  return #tables.keys(part_of) == found.count and part_of or nil
 end
 
 ---A setting is a round number. One with a fraction and four digits or more is a measurement.
@@ -93,10 +133,10 @@ local function is_measured(cell)
 end
 
 ---Single words such as "omp" and "mpi" are names, unlike a hash, a date or a remark.
----@param cells any[]
+---@param values any[]
 ---@return boolean
-local function are_words(cells)
-  return not tables.find(cells, function(cell)
+local function are_words(values)
+  return not tables.find(values, function(cell)
     return not tostring(cell):find("^%a[%a_+-]*$")
   end)
 end
@@ -116,49 +156,55 @@ local function numbers_repeats(found, column, classes)
     return false
   end
   local all = repeated_times(found, classes)
-  local agreeing = tables.filter(all, function(times)
+  return #tables.filter(all, function(times)
     return scatter(times) < 1.25
-  end)
-  return #agreeing > #all * 2 / 3
+  end) > #all * 2 / 3
 end
 
----A column marks series if its values recur at several p, and two of them meet at one point. One
----that is named like a series needs only one of the two.
+---How fully a column is crossed with p: the share of the counts at which a row's value was tried,
+---on average. A setting is tried at all of them, and a measurement recurs only by chance.
+---@param found parlab.Sheet
+---@param values any[]
+---@return number crossing 0 if no value recurs
+---@return integer distinct values
+local function crossing(found, values)
+  local ps, is_seen, reach, most, sum = found.columns[found.p], {}, {}, 1, 0
+  for row, value in ipairs(values) do
+    is_seen[value] = is_seen[value] or {}
+    reach[value] = (reach[value] or 0) + (is_seen[value][ps[row]] and 0 or 1)
+    is_seen[value][ps[row]], most = true, math.max(most, reach[value])
+  end
+  for _, value in ipairs(values) do
+    sum = sum + reach[value]
+  end
+  return most > 1 and sum / #values / most or 0, #tables.distinct(values)
+end
+
+---Whether a column tells series apart. A name does. A number does if it is crossed with p, or else
+---if the times would disagree without it.
 ---@param found parlab.Sheet
 ---@param column integer
----@param meet boolean
----@param disagree boolean the times of rows at one point do
+---@param meet boolean two of its values stand at one point
+---@param repeats integer[] the classes of rows, as far as they are told apart
 ---@return boolean
-local function marks_series(found, column, meet, disagree)
-  local ps, role = found.columns[found.p], found.headings[column].role
-  local p_of, shapes, recurring, distinct = {}, {}, 0, 0
-  for row, value in ipairs(found.columns[column]) do
-    if p_of[value] == nil then
-      p_of[value], distinct = ps[row], distinct + 1
-      shapes[distinct] = distinct <= 100 and tostring(value):gsub("%d+", "") or nil
-    elseif p_of[value] and p_of[value] ~= ps[row] then
-      p_of[value], recurring = false, recurring + 1
-    end
-  end
+local function marks_series(found, column, meet, repeats)
+  local values, role = found.columns[column], found.headings[column].role
+  local crossed, distinct = crossing(found, values)
   if column <= (found.declared or 0) then
     return meet or role == "series"
-  elseif sheet.columns_of(found, "repeat")[1] and is_measured(found.columns[column][1]) then
+  elseif numbers_repeats(found, column, repeats) then
     return false
-  elseif meet and not role and not found.is_log and are_words(found.columns[column]) then
-    return true
   elseif role == "series" then
     -- Names that differ only in a number, and never recur, number the runs.
-    return recurring > 0 or meet and (distinct < found.count or sheet.varies(shapes))
+    return crossed > 0 or meet and distinct < found.count or names.shapes(values)[2] ~= nil
+  elseif not meet or sheet.columns_of(found, "repeat")[1] and is_measured(values[1]) then
+    return false
+  elseif role == "aside" then -- named like a measurement
+    return crossed == 1 and not tostring(values[found.count]):find("^%d*[.,]%d")
+  elseif crossed >= 0.75 or not role and not found.is_log and are_words(values) then
+    return true
   end
-  if role == "aside" then -- named like a measurement
-    local last = tostring(found.columns[column][found.count])
-    return meet and recurring == distinct and not last:find("^%d*[.,]%d")
-  end
-  -- A number that most rows share is a setting, however many others were tried once.
-  local in_recurring = tables.filter(found.columns[column], function(value)
-    return p_of[value] == false and tonumber(value) ~= nil
-  end)
-  return meet and (recurring >= (disagree and 1 or distinct / 2) or #in_recurring > found.count / 2)
+  return crossed > 0 and are_apart(repeated_times(found, repeats), crossed >= 0.5 and 1.1 or 2)
 end
 
 local NEVER_SERIES = text.set "time throughput speedup efficiency repeat unit status exit remark"
@@ -195,22 +241,31 @@ local function series_columns(found)
     points, count = refine(points, found.columns[column])
   end
   local grouping, known = { marking = {}, needed = {}, repeats = points }, count
-  local disagree = judge_repeats(found, points)
+  local candidates, clarity = {}, {}
   for column, heading in ipairs(found.headings) do
     local values, is_series = found.columns[column], heading.role == "series"
-    local free = is_free(found, column) and not numbers_repeats(found, column, grouping.repeats)
+    local free = is_free(found, column)
     for row = 2, free and is_series and not found.is_log and found.count or 0 do
-      values[row] = values[row] == "" and values[row - 1] or values[row] -- merged cells
+      values[row] = values[row] == "" and values[row - 1] or values[row] -- named once
     end
-    if free and sheet.varies(values) and not tonumber(values[found.count]) then
+    if free and sheet.varies(values) and not cells.is_numeric(values[found.count]) then
       values = names.templates(values, found.columns[found.p])
       found.columns[column] = values
     end
     if free and not sheet.varies(values) then
       grouping.naming = grouping.naming or is_series and column or nil
-    elseif
-      free and marks_series(found, column, select(2, refine(points, values)) > count, disagree)
-    then
+    elseif free then
+      table.insert(candidates, column)
+      clarity[column] = tonumber(values[found.count]) and crossing(found, values) or 2
+    end
+  end
+  -- Names and clear settings come first, so that the rest is judged by what they leave open.
+  table.sort(candidates, function(a, b)
+    return clarity[a] > clarity[b] or clarity[a] == clarity[b] and a < b
+  end)
+  for _, column in ipairs(candidates) do
+    local values = found.columns[column]
+    if marks_series(found, column, select(2, refine(points, values)) > count, grouping.repeats) then
       table.insert(grouping.marking, column)
       local finer, more = refine(grouping.repeats, values)
       if more > known or not grouping.needed[1] then
@@ -219,6 +274,8 @@ local function series_columns(found)
       end
     end
   end
+  table.sort(grouping.marking)
+  table.sort(grouping.needed)
   return grouping
 end
 
@@ -287,6 +344,28 @@ local function find_sequential(groups, curves)
   return not named[1] and is_lacking and { single[1] } or named
 end
 
+---Sequential programs that share the same values with the curves cannot be told apart as baselines.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@param sequential parlab.Group[]
+---@param curves parlab.Group[]
+---@return parlab.Group[] those that can
+local function distinct_baselines(found, columns, sequential, curves)
+  local by_setting = tables.group(sequential, function(group)
+    local shared = tables.map(columns, function(column)
+      local values = found.columns[column]
+      local is_shared = tables.find(curves, function(curve)
+        return values[curve.rows[1]] == values[group.rows[1]]
+      end)
+      return is_shared and text.scalar(values[group.rows[1]]) or ""
+    end)
+    return table.concat(shared, "\0")
+  end)
+  return tables.map(by_setting, function(alike)
+    return not alike[2] and alike[1] or nil
+  end)
+end
+
 ---Keeps the curves as settings, with the sequential program that they are measured against.
 ---@param found parlab.Sheet
 ---@param columns integer[] that tell them apart
@@ -294,12 +373,15 @@ end
 local function keep_settings(found, columns)
   local groups, ps = split(found, columns), found.columns[found.p]
   local curves, lone_rows = find_curves(groups), 0
-  local is_kept, rows = tables.set(tables.join(curves, find_sequential(groups, curves))), {}
+  local sequential = find_sequential(groups, curves)
+  local baselines = distinct_baselines(found, columns, sequential, curves)
+  local is_kept, is_sequential = tables.set(tables.join(curves, baselines)), tables.set(sequential)
+  local rows = {}
   local skip = sheet.skipper(found, "because it is a series of one p or of another kind")
   for _, group in ipairs(groups) do
     if not is_kept[group] then
       skip(text.quote(group.name))
-      lone_rows = lone_rows + (group.has_curve and 0 or #group.rows)
+      lone_rows = lone_rows + ((group.has_curve or is_sequential[group]) and 0 or #group.rows)
     end
     for _, row in ipairs(is_kept[group] and group.rows or {}) do
       table.insert(rows, row)
@@ -308,7 +390,9 @@ local function keep_settings(found, columns)
       end
     end
   end
-  if not curves[1] or lone_rows > found.count / 2 then
+  -- Where the reader made the columns, series of one p are more likely its own mistake.
+  local most = found.count / ((found.is_log or found.headless) and 4 or 2)
+  if not curves[1] or lone_rows > math.max(most, 1) then
     return false
   end
   table.sort(rows)
@@ -339,6 +423,22 @@ local function keep_series(found, columns, wanted)
   found.rows, found.name = chosen.rows, columns[1] ~= found.n and chosen.name or found.name
 end
 
+---The times of the rows that not even a run's number or date tells apart.
+---@param found parlab.Sheet
+---@param classes integer[]
+---@return { [integer]: number, rows: integer[] }[]
+local function unexplained_repeats(found, classes)
+  if found.declared or found.is_own then
+    return {}
+  end
+  for column, heading in ipairs(found.headings) do
+    if heading.role == "repeat" or found.names[column]:lower() == "date" then
+      classes = refine(classes, found.columns[column])
+    end
+  end
+  return repeated_times(found, classes)
+end
+
 ---Sets the sheet's rows, name and parameters.
 ---@param found parlab.Sheet
 ---@param wanted? string the name of a series; "*" wants all the rows as one
@@ -347,18 +447,19 @@ return function(found, wanted)
     return
   end
   local grouping = series_columns(found)
+  local unexplained = unexplained_repeats(found, grouping.repeats)
+  local parts = parts_by_order(found, unexplained)
+  if parts then
+    sheet.add_column(found, "part", parts, { role = "series" })
+    table.insert(found.notes, "Rows with the same p always differ alike, so they are no repeats.")
+    grouping, unexplained = series_columns(found), {}
+  end
   local marking, naming = grouping.marking, grouping.naming
-  local has_runs = found.declared
-    or found.is_own
-    or sheet.columns_of(found, "repeat")[1]
-    or tables.find(sheet.columns_of(found, "remark"), function(column)
-      return found.names[column]:lower() == "date" and sheet.varies(found.columns[column])
-    end)
   if wanted and (marking[1] or naming or found.n) then
     keep_series(found, marking[1] and marking or { naming or found.n }, wanted)
   elseif wanted then
     errors.fail("it holds one series, without a name: leave out @series")
-  elseif not has_runs and select(2, judge_repeats(found, grouping.repeats)) then
+  elseif are_unlike(unexplained) then
     errors.fail(
       "rows with the same p differ more than twofold, and nothing tells their series apart. "
         .. 'Split the file, or give "*" for @series if they are repeats'

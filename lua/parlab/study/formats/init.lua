@@ -19,6 +19,5 @@ return formats.registry {
   require "parlab.study.formats.go",
   hyperfine.CSV,
   require "parlab.study.formats.sacct",
-  require "parlab.study.formats.logs",
   documents.TEXT, -- it takes anything
 }

@@ -1,9 +1,11 @@
 -- Logs: text in which p and the times stand among words, on one line or on several.
 -- Each label becomes a column. A run ends where the labels start over, and what the next run does
 -- not state again still holds.
+local cells = require "parlab.base.table.cells"
 local errors = require "parlab.base.errors"
 local figures = require "parlab.study.formats.figures"
 local headings = require "parlab.base.table.headings"
+local languages = require "parlab.base.table.languages"
 local reader = require "parlab.base.table.reader"
 local sheet = require "parlab.study.formats.sheet"
 local tables = require "parlab.base.tables"
@@ -31,9 +33,11 @@ end
 local function take_words(line)
   local found = {}
   local rest = line:gsub(
-    "%f[%w_](%a[%w_]*) ?([=:]) ?([%a./][%w_./+-]*)()",
+    "%f[%w_](%a[%w_]*) ?([=:]) ?([%w./][%w_./+-]*)()",
     function(name, mark, value, at)
-      local is_pair = mark == "=" or DESCRIBING[headings.read(name).role]
+      local is_word = mark == "=" and not value:find("^%.?%d")
+      local is_name = DESCRIBING[headings.read(name).role] and not cells.is_numeric(value)
+      local is_pair = is_word or is_name
       if is_pair and value:find("%a") and not tonumber(value) and not line:find("^ ?[=:]", at) then
         table.insert(found, { name = name, value = value, kind = "other" })
         return ","
@@ -78,6 +82,8 @@ local function describe_run(line, found, rest)
     return "command", (line:gsub("^Benchmark #?%d+: ", ""):gsub(" [%d.]+s user .*", ""))
   elseif key and figures.first(found, "result") then
     return "line", key
+  elseif line:find("^%s*%d+%s*$") then
+    return "line", line:match("%d+")
   end
 end
 
@@ -85,7 +91,7 @@ end
 ---@param options parlab.LoadOptions
 ---@return parlab.Figure[]
 local function read_line(line, options)
-  local words, rest = take_words(line)
+  local words, rest = take_words(languages.to_english(line))
   local found, rest_of_line = figures.read(rest)
   found = apply_marker(found, line, options.time_from, "time", "result")
   found = apply_marker(found, line, options.p_from, "p", "count")
@@ -159,6 +165,41 @@ local function drop_progress(lines)
   end
 end
 
+---Counts that recur, but never in the same run, are those of different programs and no factors of
+---one: ranks in one part of the log, and threads in another.
+---@param lines parlab.LogLine[]
+local function merge_counts(lines)
+  local times, runs = {}, { {} }
+  for _, line in ipairs(lines) do
+    for _, figure in ipairs(line.figures) do
+      if figure.kind == "count" then
+        times[figure.name] = (times[figure.name] or 0) + 1
+        table.insert(runs[#runs], figure.name)
+      elseif figure.kind == "result" and runs[#runs][1] then
+        table.insert(runs, {})
+      end
+    end
+  end
+  local function recurs(name)
+    return times[name] > 1
+  end
+  local are_together = tables.find(runs, function(names)
+    return tables.distinct(tables.filter(names, recurs))[2] ~= nil
+  end)
+  local are_several = tables.filter(tables.keys(times), recurs)[2]
+  for _, line in ipairs(are_several and not are_together and lines or {}) do
+    local count = figures.first(line.figures, "count")
+    if count and recurs(count.name) then
+      line.figures = tables.join(
+        { { name = "variant", value = count.name, kind = "other" } },
+        tables.map(line.figures, function(figure)
+          return figure == count and { name = "p", value = count.value, kind = "count" } or figure
+        end)
+      )
+    end
+  end
+end
+
 ---@param content string
 ---@param options parlab.LoadOptions
 ---@return parlab.LogLine[]
@@ -186,6 +227,7 @@ local function read_lines(content, options)
     take_bare_numbers(lines)
   end
   drop_progress(lines)
+  merge_counts(lines)
   return lines
 end
 
@@ -195,6 +237,7 @@ end
 ---@return table<string, integer> order
 ---@return table<string, boolean> counts the labels of counts
 ---@return table<string, boolean> trails those that follow their results, first and last
+---@return integer runs how often the commonest result comes
 local function order_labels(lines)
   local order, labels, times, last_at, commonest = {}, 0, {}, {}, nil
   local counts, settings = {}, {}
@@ -219,31 +262,50 @@ local function order_labels(lines)
       order[name] = math.min(first, first_result)
     end
   end
-  return order, counts, trails
+  return order, counts, trails, times[commonest] or 0
 end
 
----A line without figures that occurs only once is a title. It names the section, and it may say
----that the sequential program follows, which counts as a p until another is stated.
+---A line without figures is a title, unless it comes with most runs. It may say that the sequential
+---program follows, which counts as a p until another is stated.
 ---@param lines parlab.LogLine[]
+---@param runs integer about how many there are
 ---@return table<parlab.LogLine, string>
-local function find_titles(lines)
+local function find_titles(lines, runs)
   local times, titles = {}, {}
   for _, line in ipairs(lines) do
     times[line.text] = (times[line.text] or 0) + 1
   end
   for _, line in ipairs(lines) do
-    local is_title = not line.figures[1] and times[line.text] == 1 and line.text:find("%f[%w]%a")
+    local is_rare = times[line.text] <= math.max(runs / 2, 1) and not sheet.file_name(line.text)
+    local is_title = is_rare and not line.figures[1] and line.text:find("%f[%w]%a")
     titles[line] = is_title and words_in(line.text) or nil
   end
   return titles
+end
+
+---What a log states anew for most runs does not hold for those that lack it.
+---@param runs table[]
+---@param stated_in table<string, table<integer, boolean>> for each label, the runs that state it
+local function forget_stale(runs, stated_in)
+  for name, is_stated in pairs(stated_in) do
+    local all = tables.keys(is_stated)
+    local followed = tables.filter(all, function(run)
+      return is_stated[run + 1]
+    end)
+    for i, run in ipairs(#all >= 4 and #followed >= 0.6 * #all and runs or {}) do
+      run[name] = (is_stated[i] or run[name] == "serial") and run[name] or nil
+    end
+  end
 end
 
 ---@param lines parlab.LogLine[]
 ---@return table[] runs from each label to its value
 ---@return integer[] places the line of each
 local function gather_runs(lines)
-  local order, counts, trails = order_labels(lines)
-  local titles, runs, places = find_titles(lines), {}, {}
+  local order, counts, trails, about = order_labels(lines)
+  local titles, runs, places = find_titles(lines, about), {}, {}
+  local add_title, add_row, sections = sheet.sectioner()
+  local title -- the last since a run began
   local context, results, latest, has_count = {}, {}, 0, false
 
   local function end_run()
@@ -253,25 +315,27 @@ local function gather_runs(lines)
     end
   end
 
-  local function add_result(figure, line, title)
+  local function add_result(figure, line)
     if results[figure.name] then
       end_run()
     end
     if not next(results) then
-      local is_new = title ~= context.section or context.file and not has_count
-      local is_sequential = is_new and headings.mentions(title or context.file or "").sequential
+      local is_sequential = headings.mentions(title or context.file or "").sequential
       for name in pairs(is_sequential and not has_count and counts or {}) do
         context[name] = "serial"
       end
-      context.section, places[#runs + 1] = title, line.number
+      title, places[#runs + 1] = nil, line.number
+      add_row()
     end
     results[figure.name], latest = figure.value, math.max(latest, order[figure.name])
   end
 
   -- What follows its results holds for all the runs since it was last stated.
-  local stated_for = {}
+  local stated_for, stated_in = {}, {}
   local function set_context(figure)
     context[figure.name] = figure.value
+    stated_in[figure.name] = stated_in[figure.name] or {}
+    stated_in[figure.name][#runs + 1] = true
     if trails[figure.name] then
       for i = (stated_for[figure.name] or 0) + 1, #runs do
         runs[i][figure.name] = runs[i].file == context.file and figure.value or runs[i][figure.name]
@@ -280,7 +344,6 @@ local function gather_runs(lines)
     end
   end
 
-  local title
   for _, line in ipairs(lines) do
     local file = sheet.file_name(line.text)
     local known = tables.filter(line.figures, function(figure)
@@ -294,16 +357,23 @@ local function gather_runs(lines)
     end
     context = file and { file = file } or context
     title = not file and (titles[line] or title) or nil
+    if titles[line] then
+      add_title(titles[line])
+    end
     has_count = has_count or figures.first(known, "count") ~= nil
     for _, figure in ipairs(known) do
       if figure.kind == "result" then
-        add_result(figure, line, title)
+        add_result(figure, line)
       else
         set_context(figure)
       end
     end
   end
   end_run()
+  forget_stale(runs, stated_in)
+  for i, section in ipairs(sections() or {}) do
+    runs[i].section = section
+  end
   return runs, places
 end
 
@@ -324,22 +394,6 @@ local function is_prose(lines)
   return wordings > 1
 end
 
----@param lines parlab.LogLine[]
----@return boolean whether counts of one name have three values or more
-local function states_several(lines)
-  local values = {}
-  for _, line in ipairs(lines) do
-    local count = figures.first(line.figures, "count")
-    if count then
-      values[count.name] = tables.distinct(tables.join(values[count.name] or {}, { count.value }))
-      if values[count.name][3] then
-        return true
-      end
-    end
-  end
-  return false
-end
-
 ---@type parlab.Recogniser
 function logs.has_results(input, options)
   return count_lines(read_lines(input:head(1 << 18), options), "result") > 0
@@ -351,9 +405,6 @@ local SIGNS_OF_MARKUP = { "|[ :]*%-", "<t[dD]", "\\begin{tabular", "\\begin{long
 ---A log states two counts and two results at least, and has no table.
 ---@type parlab.Recogniser
 function logs.recognises(input, options)
-  if options.p_from or options.time_from then
-    return true
-  end
   local head, found = input:head(1 << 14), text_tables.try(input, options)
   local has_table = found and found.is_familiar
     or head:find("\n[ \t|]*%d[%d.]*[ \t,;|]+%d")
@@ -381,12 +432,7 @@ function logs.read(input, options)
     return line.number < places[1] and line.text or nil
   end)
   found.title, found.is_log = table.concat(above, "\n"), true
-  local record = timings.record(found, options, input.path)
-  local has_one_p = #tables.distinct(tables.pluck(record.points, "p")) == 1
-  if has_one_p and not options.series and states_several(lines) then
-    errors.fail("its counts contradict each other. Give the text that precedes each with @p_from")
-  end
-  return record
+  return timings.record(found, options, input.path)
 end
 
 return logs

@@ -19,6 +19,17 @@ local function without_repeat(cell)
   )
 end
 
+---The different forms of some names: without their numbers and plurals, and without those of the
+---sequential program.
+---@param column any[]
+---@return string[]
+function names.shapes(column)
+  return tables.distinct(tables.map(table.move(column, 1, 100, 1, {}), function(cell)
+    local shape = tostring(cell):gsub("{p}", ""):gsub("%d", ""):gsub("s%f[%A]", ""):lower()
+    return not headings.mentions(tostring(cell)).sequential and shape or nil
+  end))
+end
+
 ---The names with {p} for their row's count, so that "solve_16" and "solve_32" are one series.
 ---Where the count stands twice in a name, it is the place that most names share. A name that is
 ---used with several counts holds none.
@@ -45,6 +56,17 @@ function names.templates(column, counts)
     for _, template in ipairs(templates) do
       best[cell] = shared[template] > (shared[best[cell]] or 0) and template or best[cell]
     end
+  end
+  -- Names of one form, each with a count of its own, are one series beside the sequential program.
+  local parallel = tables.filter(tables.distinct(column), function(cell)
+    return not headings.mentions(tostring(cell)).sequential
+  end)
+  local own = tables.distinct(tables.map(parallel, function(cell)
+    return count_of[cell] or nil
+  end))
+  local is_spelt = own[2] and #own == #parallel and not names.shapes(parallel)[2]
+  for _, cell in ipairs(is_spelt and #parallel < #tables.distinct(column) and parallel or {}) do
+    best[cell] = best[parallel[#parallel]]
   end
   return tables.map(column, function(cell)
     return best[cell]

@@ -10,6 +10,7 @@ local text = require "parlab.base.text"
 local trend = require "parlab.study.formats.trend"
 
 local MODELS = { mpi = "ranks", omp = "threads", openmp = "threads" }
+local MOST_PROCESSORS = 1 << 20 -- that a guess may have
 
 ---@param outer any[]
 ---@param inner any[]
@@ -38,6 +39,19 @@ local function is_multiple(own, other)
     end
   end
   return true, next(factors, (next(factors))) == nil
+end
+
+---The first of some columns whose counts are multiples of all the others'.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@param among? integer[] those that it may be; default: all
+---@return integer?
+local function including(found, columns, among)
+  return tables.find(among or columns, function(column)
+    return not tables.find(columns, function(other)
+      return other ~= column and not is_multiple(found.columns[column], found.columns[other])
+    end)
+  end)
 end
 
 ---The column of processes or nodes, and that of what each of them has.
@@ -104,14 +118,10 @@ end
 ---@return integer
 local function combine(found, columns)
   local outer, inner, is_hybrid = find_factors(found, columns)
-  local whole = tables.find(columns, function(column)
-    local is_factor = found.headings[column].per
-      or is_hybrid and (column == outer or column == inner)
-    return not is_factor
-      and not tables.find(columns, function(other)
-        return not is_multiple(found.columns[column], found.columns[other])
-      end)
+  local totals = tables.filter(columns, function(column)
+    return not (found.headings[column].per or is_hybrid and (column == outer or column == inner))
   end)
+  local whole = including(found, columns, totals)
   -- Threads in proportion to the ranks may as well be their total.
   local is_product = outer
     and inner
@@ -166,55 +176,59 @@ local function is_borne_out(found, column)
       local points = trend.of(found, other, column)
       if points and (is_time and gains or trend.rises)(points) then
         local least, most = points[1].p, points[#points].p
-        return most <= 1 << 20 and (least <= 64 or found.headless == true and most >= 1.5 * least)
+        local starts_low = least <= 64 or found.headless == true and most >= 1.5 * least
+        return starts_low and most <= MOST_PROCESSORS
       end
     end
   end
   return false
 end
 
----The efficiency is the speedup over p, whatever that is called.
+---Whether a column has three whole counts or more, which go up in steps from 1 or 2.
 ---@param found parlab.Sheet
 ---@param column integer
 ---@return boolean
-local function divides_speedup(found, column)
-  local speedup, efficiency =
-    sheet.columns_of(found, "speedup")[1], sheet.columns_of(found, "efficiency")[1]
-  local ratio = speedup
-    and efficiency
-    and trend.ratio(trend.of(found, speedup, column), trend.of(found, efficiency, column))
-  return ratio ~= nil
-    and trend.spread(ratio, function(point)
-        return point.value / point.p
-      end)
-      < 1.1
+local function is_sweep(found, column)
+  local counts = trend.of(found, column, column)
+  return counts ~= nil
+    and #counts >= 3
+    and counts[1].p <= 2
+    and trend.always(counts, function(before, point)
+      return point.p % 1 == 0 and point.p <= 4 * before.p
+    end)
 end
 
----A column with a heading such as "N" or "Threads in the pool", or the first without any.
+---A column that nothing calls p is taken for it if the results bear that out. One with a heading
+---of another meaning must also look like a sweep. Without a header, the only sweep needs no more.
 ---@param found parlab.Sheet
 ---@return integer?
 local function likely_column(found)
   local is_bare = found.headless and (found.is_block or cells.is_numeric(found.columns[1][1]))
-  local likely = {}
+  local likely, sweeps = {}, {}
   for column = 1, math.min(#found.names, found.headless and 20 or 100) do
     local heading, name = found.headings[column], found.names[column]:lower()
-    local is_free = not headings.RESULTS[heading.role]
-      and column ~= found.time
+    local is_free = column ~= found.time
       and column ~= found.n
-    local is_likely = is_bare and (column <= 3 or found.columns[column][1] == "1")
-      or name == "n"
-      or name == "line"
-      or heading.counts and not heading.per and not name:find("block")
-      or column <= 3 and divides_speedup(found, column)
-    local is_whole = tostring(found.columns[column][found.count]):find("^%d+$")
-    if is_free and is_likely and is_whole and is_borne_out(found, column) then
+      and (not heading.role or heading.counts and heading.role == "aside" or name:find("^[nt]$"))
+      and not (heading.per or headings.mentions(name).portion)
+      and tostring(found.columns[column][found.count]):find("^%d+$")
+    local is_swept = is_free and is_sweep(found, column)
+    local is_likely = is_bare and column <= 3 or name == "n" or name == "line" or heading.counts
+    if is_free and (is_likely or is_swept) and is_borne_out(found, column) then
       table.insert(likely, column)
     end
+    sweeps[#sweeps + 1] = is_bare and is_swept and column or nil
   end
+  likely = tables.prefer(likely, function(column)
+    return found.headings[column].counts
+  end)
   -- Counts fall as whole times rise, so each bears the other out. But counts start at 1.
-  local column = tables.prefer(likely, function(column)
-    return found.columns[column][1] == "1"
-  end)[1]
+  likely = tables.prefer(likely, function(column)
+    return is_sweep(found, column) or found.columns[column][1] == "1"
+  end)
+  local is_index = sweeps[1] and tonumber(found.columns[sweeps[1]][found.count]) == found.count
+  likely = not likely[1] and not is_index and sweeps or likely
+  local column = including(found, likely)
   if column then
     local name = text.quote(found.names[column])
     table.insert(found.notes, ("p is taken to be the column %s."):format(name))
@@ -301,7 +315,7 @@ end
 local function is_size(found, column, columns)
   local first = tonumber(found.columns[column][1]) or 0
   if found.headings[column].counts ~= "nodes" or first < 100 or not columns[2] then
-    return false
+    return columns[2] ~= nil and first > MOST_PROCESSORS
   end
   local time = sheet.columns_of(found, "time")[1]
   return not (time and trend.falls(trend.of(found, time, column)))

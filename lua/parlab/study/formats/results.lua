@@ -18,38 +18,40 @@ results.OPTIONS =
 
 local LONGEST_IN_NS = 1e13
 
----The time that is the whole run's: no other exceeds it, or they all are in proportion to it.
+---The columns from which a speedup or an efficiency in the file was computed.
 ---@param found parlab.Sheet
 ---@param columns integer[]
----@return integer?
-local function whole_time(found, columns)
-  local trends = {}
-  for _, column in ipairs(columns) do
-    trends[column] = trend.of(found, column)
-  end
-  return tables.find(columns, function(column)
-    local own = found.headings[column]
-    return not own.partial
-      and not tables.find(columns, function(other)
-        local is_partial = found.headings[other].partial
-        local ratio = trend.ratio(trends[other], trends[column])
-        local is_fixed = is_partial and trends[other] and trend.spread(trends[other]) < 1.25
-        if other == column or not is_partial and found.headings[other].rank > own.rank then
-          return false
-        elseif is_fixed and trend.falls(trends[column]) then -- such as the sequential time
-          return false
-        elseif not ratio or found.names[other] == found.names[column] then
-          return not is_partial
-        end
-        return (is_partial or trend.spread(ratio) > 1.1)
-          and tables.find(ratio, function(point)
-            return point.value > 1.05
-          end)
+---@return integer[]
+local function witnessed(found, columns)
+  local witnesses =
+    tables.join(sheet.columns_of(found, "speedup"), sheet.columns_of(found, "efficiency"))
+  return tables.filter(#columns * #witnesses <= 200 and columns or {}, function(column)
+    return trend.falls(trend.of(found, column))
+      and tables.find(witnesses, function(other)
+        local power = found.headings[other].role == "speedup" and 0 or -1
+        local product = trend.ratio(found, column, other, -1)
+        return product and product[3] and trend.follows(product, power, 1.05)
       end)
   end)
 end
 
----The columns that could be the time. The surest name wins, unless it may be one phase's.
+---Whether one time is longer than another at some p. One that stays level while the other falls is
+---the sequential program's, and does not count.
+---@param found parlab.Sheet
+---@param column integer
+---@param other integer
+---@return boolean
+local function exceeds(found, column, other)
+  local is_level = trend.follows(trend.of(found, column), 0, 1.25)
+  return not (is_level and trend.falls(trend.of(found, other)))
+    and tables.find(trend.ratio(found, column, other) or {}, function(point)
+        return point.value > 1.05
+      end)
+      ~= nil
+end
+
+---The columns that could be the time. The surest name wins; of several, the whole run's, which no
+---other exceeds; or else they all could.
 ---@param found parlab.Sheet
 ---@param columns integer[]
 ---@return integer[]
@@ -57,18 +59,44 @@ local function time_columns(found, columns)
   columns = tables.prefer(columns, function(column)
     return not headings.mentions(found.names[column]).sequential
   end)
-  local rank = math.huge
-  for _, column in ipairs(columns) do
-    rank = math.min(rank, found.headings[column].rank)
+  local surest = columns
+  for rank = 4, 1, -1 do
+    surest = tables.prefer(surest, function(column)
+      return found.headings[column].rank <= rank
+    end)
   end
-  local surest = tables.filter(columns, function(column)
-    return found.headings[column].rank == rank
-  end)
-  if #surest == 1 and not found.headings[surest[1]].partial or #columns > 100 then
+  if #surest == 1 and not found.headings[surest[1]].partial or #columns > 30 then
     return surest
   end
-  local whole = columns[2] and whole_time(found, columns)
+  local whole = tables.find(tables.join(surest, columns), function(column)
+    local own = found.headings[column]
+    return not own.partial
+      and not tables.find(columns, function(other)
+        local is_rival = found.headings[other].rank <= own.rank
+        if found.headings[other].partial then
+          is_rival = not own.total
+        end
+        local is_twin = found.names[other] == found.names[column]
+        return other ~= column and (is_twin or is_rival and exceeds(found, other, column))
+      end)
+  end)
   return whole and { whole } or columns
+end
+
+---The phase beside which the others are too short to change any verdict.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@return integer[]?
+local function dominant(found, columns)
+  local longest = tables.find(#columns <= 30 and columns or {}, function(column)
+    return not tables.find(columns, function(other)
+      return other ~= column
+        and tables.find(trend.ratio(found, other, column) or { { value = 1 } }, function(point)
+          return point.value > 0.1 / (#columns - 1)
+        end)
+    end)
+  end)
+  return longest and { longest }
 end
 
 ---A simulated time or a time limit may have several values, but the same ones at every p.
@@ -77,7 +105,7 @@ end
 ---@return boolean
 local function is_setting(found, column)
   local points = trend.of(found, column)
-  return points ~= nil and points[1].low < points[1].high and trend.spread(points) < 1 + 1e-9
+  return points ~= nil and points[1].low < points[1].high and trend.follows(points, 0, 1 + 1e-9)
 end
 
 ---Columns of results that change, by their kind. One that never does, such as a fixed duration or
@@ -112,6 +140,15 @@ local function named_columns(found)
   local role = varying[1] and found.headings[varying[1]].role
   all = (role == "time" or role == "throughput") and varying or all
   local kind = all[1] and found.headings[all[1]].role
+  if kind == "speedup" or kind == "efficiency" then
+    local named_times = tables.filter(sheet.columns_of(found, "aside"), function(column)
+      return found.headings[column].rank == 1 -- such as "time, CPU-bound"
+    end)
+    local times = witnessed(found, named_times)
+    if times[1] then
+      return "time", times
+    end
+  end
   local columns = tables.filter(all, function(column)
     return found.headings[column].role == kind
   end)
@@ -141,11 +178,7 @@ local function falls_like_times(points)
     return false
   end
   local first = points[1].value
-  local is_share = #points >= 3
-    and trend.spread(points, function(point)
-        return point.value * point.p
-      end)
-      <= 1.001
+  local is_share = #points >= 3 and trend.follows(points, -1, 1.001)
   return not is_share and first ~= 1 and first ~= 100 and first < LONGEST_IN_NS
 end
 
@@ -173,8 +206,8 @@ local function sum_among(found, times, columns)
   return whole and { whole }
 end
 
----Columns whose names say nothing: the only one, or else those that fall as times do, or else those
----that rise, if the title speaks of speedups or rates.
+---Columns whose names say nothing: the only one; or those that fall as times do; or those that
+---rise, if the title speaks of speedups or rates; or, without a header, the one that was measured.
 ---@param found parlab.Sheet
 ---@return integer[]
 local function unnamed_columns(found)
@@ -191,12 +224,33 @@ local function unnamed_columns(found)
     return falls_like_times(trend.of(found, column))
   end)
   local said = sheet.evidence(found, { "time", "throughput", "speedup" })
-  if times[1] or said == nil or said == "time" then
+  if times[1] then
     return sum_among(found, times, columns) or times
+  elseif said and said ~= "time" then
+    return tables.filter(columns, function(column)
+      return trend.rises(trend.of(found, column))
+    end)
   end
-  return tables.filter(columns, function(column)
-    return trend.rises(trend.of(found, column))
+  local measured = tables.filter(found.headless and columns or {}, function(column)
+    local is_relative = tonumber(found.columns[column][1]) == 1
+    return tostring(found.columns[column][found.count]):find(".", 1, true)
+      and sheet.varies(found.columns[column])
+      and not is_relative
   end)
+  return measured[2] and {} or measured
+end
+
+---Unnamed columns that agree in every row are repeats.
+---@param found parlab.Sheet
+---@param columns integer[]
+---@return boolean
+local function are_repeats(found, columns)
+  return found.headless == true
+    and not tables.find(columns, function(column)
+      return tables.find(trend.ratio(found, column, columns[1]) or {}, function(point)
+        return point.value > 1.25 or point.value < 0.8
+      end)
+    end)
 end
 
 ---Whether several columns are the same result of different programs, and not the phases of one.
@@ -216,38 +270,50 @@ local function are_variants(found, columns)
   return true
 end
 
----Where nothing names the result, its values must look like times, or tell what else they are.
+---The kinds of figure that these values could be, besides times.
+---@param points parlab.Trend
+---@return table<string, boolean>
+local function other_kinds(points)
+  local first, most, is_below_p = points[1], 0, true
+  for _, point in ipairs(points) do
+    most, is_below_p = math.max(most, point.high), is_below_p and point.high < 1.5 * point.p
+  end
+  local unit = most > 50 and 100 or 1 -- of per cents
+  local is_exact = first.low == first.high and first.value == unit
+  -- Times may start near 1 by chance, but then they fall faster than an efficiency would.
+  local falls_well = points[2].value < first.value * (first.p / points[2].p) ^ 0.5
+  local starts_near = first.value > 0.85 * unit and most <= 1.05 * unit
+  return {
+    efficiency = is_exact and (unit == 1 or not falls_well) or starts_near and not falls_well,
+    speedup = trend.rises(points) or is_below_p and first.value > 0.85 and not falls_well,
+    throughput = trend.rises(points),
+  }
+end
+
+---Figures that nothing names are times only if they can be nothing else, or the title says so.
 ---@param found parlab.Sheet
 function results.judge(found)
   local points = trend.of(found, found.time)
-  local said = sheet.evidence(found, { "time", "throughput", "speedup", "efficiency" })
   local shown = cells.kind(found.columns[found.time])
   if shown or not points then
     found.kind = shown or found.kind
     return
   end
-  local is_relative = points[1].low == points[1].high and points[1].value == 1
-    or points[1].p > 1
-      and points[1].value > 0.9
-      and points[1].high < 1
-      and not trend.scales(points)
-      and not trend.rises(points)
-  local rises = trend.rises(points)
-  local exceeds_one = tables.find(points, function(point)
-    return point.high > 1
-  end)
-  local may_be_speedup = rises or is_relative and exceeds_one
-  if said == "throughput" and rises or said == "speedup" and may_be_speedup then
-    found.kind = said
-  elseif rises and is_relative and found.scaling ~= "weak" then
+  local said = sheet.evidence(found, results.KINDS)
+  local could_be, rises = other_kinds(points), trend.rises(points)
+  local starts_at_one = points[1].low == 1 and points[1].high == 1
+  if found.scaling == "weak" and said ~= "speedup" and said ~= "throughput" then
+    could_be.speedup, could_be.throughput = false, false -- its times rise
+  end
+  if could_be[said] or said == "efficiency" and points[1].value <= 1.2 and not rises then
+    found.kind = said --[[@as string]]
+  elseif could_be.throughput and starts_at_one then
     found.kind = "speedup"
-  elseif said == "efficiency" and not rises and (is_relative or points[1].value <= 1.2) then
-    found.kind = said
-  elseif said ~= "time" and (is_relative or rises and found.scaling ~= "weak") then
+  elseif said ~= "time" and (could_be.efficiency or could_be.speedup) then
     errors.fail(
       "the figures %s, so they may be no times. Name the column (%s) with @time, @speedup, "
         .. "@efficiencies or @throughput",
-      is_relative and "start at 1" or "rise with p",
+      could_be.throughput and "rise with p" or "start at 1 or 100%, or near it",
       text.quote(found.wide and "*" or found.names[found.time])
     )
   end
@@ -287,13 +353,17 @@ function results.find(found)
   if not kind then
     columns = unnamed_columns(found)
   end
+  local is_repeated = not kind and columns[2] and are_repeats(found, columns)
+  if kind == "time" and columns[2] and not is_unclear and not are_variants(found, columns) then
+    columns = dominant(found, columns) or columns
+  end
   if not columns[1] then
     local others = tables.join(found.names)
     table.remove(others, found.p)
     local template =
       "no column is clearly the time. Pick one of %s with @time, @throughput or @speedup"
     errors.fail(template, text.choices(others))
-  elseif columns[2] and (is_unclear or not are_variants(found, columns)) then
+  elseif columns[2] and not is_repeated and (is_unclear or not are_variants(found, columns)) then
     local template = "%s could each be the %s. Pick one with %s"
     errors.fail(
       template,
@@ -309,11 +379,9 @@ function results.find(found)
   end
   results.add_sequential(found, columns)
   if columns[2] then
-    table.insert(
-      found.notes,
-      ("The variants are the columns %s."):format(sheet.list_columns(found, columns))
-    )
-    found = wide.variants(found, columns)
+    local note = is_repeated and "The repeats are" or "The variants are"
+    table.insert(found.notes, note .. " the columns " .. sheet.list_columns(found, columns) .. ".")
+    found = wide.variants(found, columns, is_repeated and "repeat" or "series")
   elseif
     #found.names > 2 and (not kind or kind == "time" and (heading.rank > 2 or heading.partial))
   then

@@ -103,7 +103,7 @@ local function read_title(found, options)
   end
 end
 
----Sets the sheet's units and failures, and fills in a p that merged cells left out.
+---Sets the sheet's units and failures.
 ---@param found parlab.Sheet
 ---@param options parlab.LoadOptions
 local function apply_context(found, options)
@@ -115,13 +115,6 @@ local function apply_context(found, options)
       read_units(found, column)
     elseif heading.role == "exit" or heading.role == "status" then
       read_outcomes(found, column, heading.role == "exit")
-    elseif heading.role == "repeat" then
-      local ps, runs = found.columns[found.p], found.columns[column]
-      for row = 2, found.count do
-        if ps[row] == "" and runs[row] ~= "" and runs[row] ~= runs[1] then
-          ps[row] = ps[row - 1]
-        end
-      end
     end
   end
 end
@@ -154,8 +147,9 @@ return function(found, options)
   for column, name in ipairs(found.names) do
     found.headings[column] = found.headless and {} or tables.update({}, headings.read(name))
     local heading = found.headings[column]
-    if not heading.role then
-      heading.role, heading.rank = cells.kind(found.columns[column]), 4
+    local shown = cells.kind(found.columns[column])
+    if not heading.role or shown == "time" and heading.role == "series" then
+      heading.role, heading.rank = shown, 4
       if heading.role == "speedup" and compares_columns(found, column) then
         heading.role = "aside"
       end
@@ -180,12 +174,14 @@ return function(found, options)
   else
     found = results.find(found)
   end
+  local timed = 0
   if found.is_log then -- its rows are runs only if they have a count and a result
     sheet.drop_empty(found, found.time)
+    timed = found.count
     sheet.drop_empty(found, found.p, sheet.skipper(found, "because it has no processor count"))
   end
-  if found.count == 0 then
-    errors.fail("none of its runs has both a count and a time")
+  if found.count == 0 or found.count < timed / 2 and not options.p_from then
+    errors.fail("most of its times have no count. Give the text that precedes each with @p_from")
   elseif found.time == found.p or found.n == found.p or found.n == found.time then
     errors.fail("one column cannot be two of p, n and the time")
   end

@@ -8,7 +8,7 @@ local timings = require "parlab.study.formats.timings"
 
 local sacct = {}
 
-local COUNTS = { "ncpus", "alloccpus", "nnodes", "allocnodes", "reqcpus", "ntasks" }
+local COUNTS = { "ncpus", "alloccpus", "alloctres", "nnodes", "allocnodes", "reqcpus", "ntasks" }
 local UNFINISHED = { RUNNING = true, PENDING = true, SUSPENDED = true, REQUEUED = true }
 
 ---@param old parlab.Sheet
@@ -42,6 +42,7 @@ local function read_jobs(old)
       job[name] = job[name] or old.columns[column][row]
     end
     job.id = job.jobid or job.jobidraw
+    job.alloctres = job.alloctres and (job.alloctres:match("%f[%a]cpu=(%d+)") or "0")
     for _, name in ipairs(COUNTS) do
       job[name] = job[name] and job[name]:gsub("K$", "Ki") -- Slurm's K is 1024
     end

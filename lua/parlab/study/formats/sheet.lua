@@ -224,37 +224,50 @@ function sheet.file_name(line)
   return line:match("^==> (.*) <==$")
 end
 
----Collects the titles between rows. Each stretch of rows is named by the last title above it that
----not all the stretches have.
+---Collects the titles between rows, leaving out those that every stretch of rows has. Titles nest:
+---those above a stretch replace as many of the last ones, and the rest still hold. A stretch is
+---named by as few of its titles as tell it from the others.
 ---@return fun(title: string) add_title
 ---@return fun() add_row
 ---@return fun(): string[]? sections of the rows, if those differ
 function sheet.sectioner()
   local titles, stretches, times = {}, {}, {}
+  local function add_title(title)
+    times[title] = (times[title] or 0) + 1
+    table.insert(titles, title)
+  end
   local function add_row()
     if titles[1] or not stretches[1] then
-      for title in pairs(tables.set(titles)) do
-        times[title] = (times[title] or 0) + 1
-      end
       table.insert(stretches, { titles = titles, rows = 0 })
       titles = {}
     end
     stretches[#stretches].rows = stretches[#stretches].rows + 1
   end
-  local function sections()
-    local names = {}
-    for _, stretch in ipairs(stretches[2] and stretches or {}) do
+  local function name_rows(depth)
+    local names, nested = {}, {}
+    for _, stretch in ipairs(stretches) do
       local own = tables.filter(stretch.titles, function(title)
         return times[title] < #stretches
       end)
+      for level = 1, math.min(#own, depth) do
+        nested[depth + 1 - level] = own[#own + 1 - level]
+      end
+      local name = table.concat(tables.map(tables.keys(nested), function(level)
+        return nested[level]
+      end), " / ")
       for _ = 1, stretch.rows do
-        table.insert(names, own[#own] or "")
+        table.insert(names, name)
       end
     end
-    return sheet.varies(names) and names or nil
+    return names
   end
-  local function add_title(title)
-    table.insert(titles, title)
+  local function sections()
+    local names = stretches[2] and name_rows(1) or {}
+    for depth = 2, stretches[2] and 3 or 0 do
+      local finer = name_rows(depth)
+      names = #tables.distinct(finer) > #tables.distinct(names) and finer or names
+    end
+    return sheet.varies(names) and names or nil
   end
   return add_title, add_row, sections
 end

@@ -15,7 +15,8 @@ local MOST_SAMPLED = 2000
 ---@param unit? parlab.Unit of a bare number
 ---@return number?
 function trend.number(cell, unit)
-  local value = type(cell) == "string" and tonumber((cell:gsub(",(%d%d%d)%f[%D]", "%1"))) or cell
+  cell = type(cell) == "string" and cell:gsub(",(%d%d%d)%f[%D]", "%1") or cell
+  local value = type(cell) == "string" and tonumber(cell) or cell
   if math.type(value) then
     return unit and value * unit[1] / unit[2] or value
   elseif type(cell) ~= "string" or #cell > 100 then
@@ -28,20 +29,30 @@ end
 
 ---@param found parlab.Sheet
 ---@param column integer
+---@param row integer
+---@return number?
+function trend.value(found, column, row)
+  local unit = column == found.time and found.units and found.units[row]
+  return trend.number(found.columns[column][row], unit or found.headings[column].unit)
+end
+
+---@param found parlab.Sheet
+---@param column integer|fun(row: integer): number? or what gives the value of a row
 ---@param p? integer the column of counts, if it is not yet the sheet's
----@param values? any[] in place of the column's cells
----@return parlab.Trend? trend nil unless the column has numbers above 0 at two p or more
-function trend.of(found, column, p, values)
+---@return parlab.Trend? trend nil unless there are numbers above 0 at two p or more
+function trend.of(found, column, p)
   local by_p, count = {}, found.rows and #found.rows or found.count
   local ps = found.columns[p or found.p]
-  values = values or found.columns[column]
+  local value_of = type(column) == "function" and column
+    or function(row)
+      return trend.value(found, column --[[@as integer]], row)
+    end
   -- Large files are sampled at the multiples of the golden ratio, which follow no period.
   for i = 1, math.min(count, MOST_SAMPLED) do
     local at = count <= MOST_SAMPLED and i or math.floor(i * 0.6180339887 % 1 * count) + 1
     local row = found.rows and found.rows[at] or at
-    local unit = column == found.time and found.units and found.units[row]
     local key = tonumber(ps[row]) or tonumber(tostring(ps[row]):match("%d+") or "")
-    local value = trend.number(values[row], unit or found.headings[column].unit)
+    local value = value_of(row)
     if key and key > 0 and value and value > 0 and not found.failed[row] then
       local point = by_p[key] or { p = key, low = value, high = value, logs = 0, count = 0 }
       point.low, point.high = math.min(point.low, value), math.max(point.high, value)
@@ -109,22 +120,42 @@ function trend.always(points, holds)
   return true
 end
 
----One trend over another, at the counts that they share.
----@param above? parlab.Trend
----@param below? parlab.Trend
+---One column over another: row by row, or else, where no row has both, at each p.
+---@param found parlab.Sheet
+---@param above integer
+---@param below integer
 ---@param power? number of `below`; -1 gives the product
 ---@return parlab.Trend?
-function trend.ratio(above, below, power)
-  local by_p, points = {}, {}
-  for _, point in ipairs(below or {}) do
-    by_p[point.p] = point.value ^ (power or 1)
+function trend.ratio(found, above, below, power)
+  local by_p = {}
+  local function over(bottom_of)
+    return trend.of(found, function(row)
+      local top, bottom = trend.value(found, above, row), bottom_of(row)
+      return top and bottom and bottom > 0 and top / bottom ^ (power or 1) or nil
+    end)
   end
-  for _, point in ipairs(above or {}) do
-    if by_p[point.p] then
-      table.insert(points, { p = point.p, value = point.value / by_p[point.p] })
-    end
+  local by_row = over(function(row)
+    return trend.value(found, below, row)
+  end)
+  for _, point in ipairs(not by_row and trend.of(found, below) or {}) do
+    by_p[point.p] = point.value
   end
-  return points[2] and points
+  return by_row or over(function(row)
+    return by_p[tonumber(found.columns[found.p][row])]
+  end)
+end
+
+---Whether the values are in proportion to a power of p.
+---@param points? parlab.Trend
+---@param power number
+---@param within number the factor by which they may be off
+---@return boolean
+function trend.follows(points, power, within)
+  return points ~= nil
+    and trend.spread(points, function(point)
+        return point.value / point.p ^ power
+      end)
+      < within
 end
 
 return trend

@@ -58,17 +58,18 @@ end
 ---@return boolean
 local function is_on_side(old)
   local labels, has_result = old.columns[1], false
-  if old.count > 20 or #tables.distinct(labels) < old.count then
-    return false
-  end
   for _, label in ipairs(labels) do
     local heading = headings.read(label)
-    if heading.numbered then
+    if heading.numbered and not old.sections then
       return false -- the rows are runs
     end
     has_result = has_result or headings.RESULTS[heading.role] and not heading.partial or false
   end
-  return has_result
+  local distinct = #tables.distinct(labels)
+  if has_result and distinct > 1 and distinct < old.count then
+    errors.fail("it has several tables with a measure in each row. Pick one with @series")
+  end
+  return has_result and distinct == old.count and old.count <= 20
 end
 
 ---@param old parlab.Sheet
@@ -101,22 +102,24 @@ local function name_row_labels(old, new)
   end
 end
 
----Counts that start over head another table, or another program's runs.
+---Counts that start over head another table, such as one of speedups. This is the first one's.
 ---@param old parlab.Sheet
----@param melted parlab.WideColumn[]
-local function check_counts(old, melted)
-  local is_seen, last = {}, nil
-  for _, one in ipairs(melted) do
-    if one.key ~= last and is_seen[old.names[one.column]] then
-      errors.fail("the count %s heads columns that stand apart. Keep one table", one.key)
+---@param counts parlab.WideColumn[]
+---@return parlab.WideColumn[]
+local function first_counts(old, counts)
+  local is_seen, keys = {}, tables.pluck(counts, "key")
+  for i, one in ipairs(counts) do
+    if is_seen[old.names[one.column]] and one.key ~= keys[i - 1] then
+      local next_keys = table.concat(keys, " ", i, math.min(2 * i - 2, #keys))
+      if next_keys ~= table.concat(keys, " ", 1, i - 1) then
+        errors.fail("the count %s heads columns that stand apart. Keep one table", one.key)
+      end
+      table.insert(old.notes, "Of the tables that stand side by side, this is the first.")
+      return table.move(counts, 1, i - 1, 1, {})
     end
-    is_seen[old.names[one.column]], last = true, one.key
+    is_seen[old.names[one.column]] = true
   end
-  if not tables.find(melted, function(one)
-    return math.type(one.key) and one.key > 1
-  end) then
-    errors.fail("its header has no count above 1. Keep one table, with the counts as its header")
-  end
+  return counts
 end
 
 ---p is in the header. The columns before the first count, and any of text, describe the row.
@@ -134,7 +137,6 @@ local function counts_in_header(old, melted)
       skip("column " .. text.quote(name))
     end
   end
-  check_counts(old, melted)
   old.units = {}
   for row, label in ipairs(melted[1].column > 1 and old.columns[melted[1].column - 1] or {}) do
     old.units[row] = tostring(label):find("^%a.*[(%[]") and headings.read(label).unit or nil
@@ -211,8 +213,9 @@ end
 ---Several columns of results, each of one variant, as a column that names the variant.
 ---@param old parlab.Sheet with its p and the roles of its columns
 ---@param columns integer[]
+---@param role "series"|"repeat"
 ---@return parlab.Sheet
-function wide.variants(old, columns)
+function wide.variants(old, columns, role)
   local melted, is_melted, kept, moved = {}, tables.set(columns), {}, {}
   for column, name in ipairs(old.names) do
     if is_melted[column] then
@@ -223,7 +226,7 @@ function wide.variants(old, columns)
     end
   end
   local new = melt(old, melted, kept, "variant")
-  new.headings, new.parameters = { { role = "time", rank = 1 }, { role = "series" } }, {}
+  new.headings, new.parameters = { { role = "time", rank = 1 }, { role = role } }, {}
   for _, column in ipairs(kept) do
     new.headings[moved[column]] = old.headings[column]
     new.parameters[moved[column]] = old.parameters[column]
@@ -254,6 +257,7 @@ function wide.lengthen(old, options)
       has_p = has_p or cells.is_numeric(old.columns[column][1])
     end
   end
+  counts = (has_p or is_named) and counts or first_counts(old, counts)
   if not has_p and counts[2] and counts[1].column == 2 and is_on_side(old) then
     -- Its rows become columns, so the name of one picks the result.
     options.time, options.series = options.time or options.series, nil
@@ -263,7 +267,10 @@ function wide.lengthen(old, options)
   elseif has_p then
     return melt_beside_p(old)
   end
-  return #counts >= 2 and counts_in_header(old, counts) or old
+  local has_several = tables.find(counts, function(one)
+    return math.type(one.key) and one.key > 1
+  end)
+  return counts[2] and has_several and counts_in_header(old, counts) or old
 end
 
 return wide

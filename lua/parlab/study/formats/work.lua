@@ -4,23 +4,26 @@ local errors = require "parlab.base.errors"
 local names = require "parlab.study.formats.names"
 local results = require "parlab.study.formats.results"
 local sheet = require "parlab.study.formats.sheet"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 local trend = require "parlab.study.formats.trend"
 
+local WHICH_WORK = '%s differs by row. Name it with @work to divide the times by it, or give "none"'
+
 ---Whether a size is in proportion to p, itself or as the side of a square or a cube.
----@param points parlab.Trend
+---@param points? parlab.Trend
 ---@param within? number the factor by which it may be off
 ---@return boolean
 local function is_proportional(points, within)
-  for power = 1, 3 do
-    local spread = trend.spread(points, function(point)
-      return (point.value + 0.0) ^ power / point.p
-    end)
-    if spread < (within or 1.25) then
-      return true
-    end
-  end
-  return false
+  return tables.find({ 1, 1 / 2, 1 / 3 }, function(power)
+    return trend.follows(points, power, (within or 1.25) ^ power)
+  end) ~= nil
+end
+
+---@param points parlab.Trend
+---@return boolean
+local function counts_rows(points)
+  return points[1].value <= 2 and points[#points].value <= #points + 1
 end
 
 ---Whether a column has one value at each p, a larger one at the next, and was set, not measured:
@@ -28,11 +31,10 @@ end
 ---@param points parlab.Trend
 ---@return boolean
 local function grows(points)
-  local counts_rows = points[1].value <= 2 and points[#points].value <= #points + 1
   local is_exact = is_proportional(points, 1.001)
-  return (is_proportional(points) or #points > 2 and not counts_rows)
+  return (is_proportional(points) or #points > 2 and not counts_rows(points))
     and trend.always(points, function(before, point)
-      local is_set = point.low == point.high and (is_exact or point.value % 1 == 0)
+      local is_set = is_exact or point.low == point.high and point.value % 1 == 0
       return is_set and point.value > before.value
     end)
 end
@@ -68,33 +70,54 @@ end
 ---Sizes that no column states: the product of those that never fall with p, such as a grid's
 ---sides, and the numbers inside names or commands.
 ---@param found parlab.Sheet
----@return string? words for the first that is in proportion to p
-local function hidden_size(found)
-  local product, sides = nil, {}
+---@param times parlab.Trend
+---@return string? words for it, if it is in proportion to p
+local function hidden_size(found, times)
+  local product, sides = {}, {}
   for column = 1, math.min(#found.names, 100) do
     local role, values = found.headings[column].role, found.columns[column]
     local is_free = column ~= found.p and (not role or role == "series" or role == "n")
-    local numbers = is_free and not tonumber(values[1]) and names.counts(values)
-    local points = is_free and trend.of(found, column, nil, numbers or nil)
+    values = is_free and not tonumber(values[1]) and names.counts(values) or values
+    local points = is_free and trend.of(found, function(row)
+      return trend.number(values[row])
+    end)
     if
       points
-      and #points >= #(trend.of(found, found.time) or {})
+      and #points == #times
       and trend.spread(points) > 1
       and trend.always(points, function(before, point)
         return point.low == point.high and point.value % 1 == 0 and point.value >= before.value
       end)
     then
-      product = product and trend.ratio(product, points, -1) or points
+      for i, point in ipairs(points) do
+        product[i] = { p = point.p, value = (product[i] and product[i].value or 1.0) * point.value }
+      end
       table.insert(sides, text.quote(found.names[column]))
     end
   end
-  local is_size = product and product[1].value > product[1].p and is_proportional(product, 1.1)
+  local is_size = product[1] and product[1].value > product[1].p and is_proportional(product, 1.1)
   return is_size and table.concat(sides, " × ") or nil
+end
+
+---The file's own efficiency or speedup, if it was computed from the times as for weak scaling.
+---@param found parlab.Sheet
+---@return integer? column
+local function weak_witness(found)
+  for power, role in pairs(found.kind == "time" and { [0] = "efficiency", "speedup" } or {}) do
+    for _, column in ipairs(sheet.columns_of(found, role)) do
+      local product = trend.ratio(found, found.time, column, -1)
+      if product and product[3] and trend.follows(product, power, 1.05) then
+        return column
+      end
+    end
+  end
 end
 
 ---Where the times do not fall, a size that grows with p or is fixed for each processor says why.
 ---@param found parlab.Sheet
-local function find_size(found)
+---@param times parlab.Trend
+---@return integer? column one that grows in another way, if nothing says
+local function find_size(found, times)
   local first = {}
   for _, role in ipairs { "work", false, "aside" } do
     for i, column in ipairs(sheet.columns_of(found, role or nil)) do
@@ -103,20 +126,22 @@ local function find_size(found)
     end
   end
   local name = text.quote(found.names[first.size or first.share or first.doubt])
+  local hidden, witness = hidden_size(found, times), weak_witness(found)
   if first.size then
     found.n = first.size
     make_weak(found, name .. " grows with p")
-  elseif first.share then
-    make_weak(found, name .. " is constant")
-  elseif hidden_size(found) then
-    make_weak(found, hidden_size(found) .. " grows with p")
+  elseif first.share or hidden then
+    make_weak(found, first.share and name .. " is constant" or hidden .. " grows with p")
+  elseif witness then
+    make_weak(found, text.quote(found.names[witness]) .. " was computed in that way")
+  elseif sheet.evidence(found, { "scaled" }) then
+    make_weak(found, "the problem is called scaled")
   elseif not found.scaling and found.names[found.time]:lower():find("latency") then
     errors.fail(
       'a latency is weak scaling if p counts requests at once. Say "weak" or "strong" with @scaling'
     )
-  elseif first.doubt and not found.scaling then
-    errors.fail('%s grows with p, so the work may. Say "weak" or "strong" with @scaling', name)
   end
+  return not found.scaling and first.doubt or nil
 end
 
 ---Where the times do not fall but the throughput rises, the work is not the same in each row.
@@ -125,7 +150,7 @@ end
 local function use_throughput(found, times)
   for _, column in ipairs(sheet.columns_of(found, "throughput")) do
     local rates = trend.of(found, column)
-    local work = trend.ratio(rates, times, -1)
+    local work = trend.ratio(found, column, found.time, -1)
     local is_fixed = trend.spread(times) < 1.05
     if work and is_proportional(work) and not is_fixed then
       make_weak(found, "the time × the throughput grows with p")
@@ -176,18 +201,83 @@ end
 ---@param times parlab.Trend
 local function divide_by_work(found, times)
   for _, column in ipairs(sheet.columns_of(found, "work")) do
-    local work = column ~= found.n and not found.parameters[column] and trend.of(found, column)
-    if work and trend.spread(work) > 1.1 and not found.headings[found.time].each then
-      local divided = trend.ratio(times, work)
-      local is_fixed = trend.spread(times) < 1.1
-      if is_fixed or is_regular(divided) and not is_regular(times) then
+    local work = not found.parameters[column] and trend.of(found, column)
+    if work and trend.spread(work) > 1.1 then
+      local turns_regular = is_regular(trend.ratio(found, found.time, column))
+      if trend.spread(times) < 1.1 or turns_regular and not is_regular(times) then
         found.work = column
         return
-      elseif is_regular(divided) or not is_regular(times) then
-        local template =
-          '%s differs by row. Name it with @work to divide the times by it, or give "none"'
-        errors.fail(template, text.quote(found.names[column]))
+      elseif turns_regular == is_regular(times) then
+        errors.fail(WHICH_WORK, text.quote(found.names[column]))
       end
+    end
+  end
+end
+
+---Irregular times are accepted only if no column of whole numbers would make them regular.
+---@param found parlab.Sheet
+local function check_irregular(found)
+  for column = 1, math.min(#found.names, 100) do
+    local role = found.headings[column].role
+    local is_free = not role or role == "repeat" and found.names[column]:find("s$")
+    local work = is_free and column ~= found.p and trend.of(found, column)
+    local is_set = work
+      and not counts_rows(work)
+      and trend.always(work, function(_, point)
+        return point.low == point.high and point.value % 1 == 0
+      end)
+    if is_set and is_regular(trend.ratio(found, found.time, column)) then
+      errors.fail(WHICH_WORK, text.quote(found.names[column]))
+    end
+  end
+end
+
+---Times that do not fall are accepted only if no other column may be the reason.
+---@param found parlab.Sheet
+---@param times parlab.Trend
+---@param growing? integer a column that grows with p
+local function check_level(found, times, growing)
+  local is_fixed = found.kind == "time" and not found.scaling and trend.spread(times) < 1.02
+  local is_explained = not is_fixed or sheet.columns_of(found, "work")[1]
+  local rising = tables.find(is_explained and {} or sheet.columns_of(found), function(column)
+    return trend.rises(trend.of(found, column))
+  end)
+  if rising or growing then
+    errors.fail(
+      '%s grows with p, so the work may. Say "weak" or "strong" with @scaling, or name it with '
+        .. "@throughput if it is the work done in a fixed time",
+      text.quote(found.names[rising or growing])
+    )
+  end
+end
+
+---Looks for work that differs by row, where no n says so.
+---@param found parlab.Sheet
+---@param times parlab.Trend
+---@param is_stated boolean the user or the format has given the scaling
+---@param options parlab.LoadOptions
+local function account_for_work(found, times, is_stated, options)
+  local is_level, growing = not trend.falls(times), nil
+  local function is_open()
+    return found.kind == "time" and found.scaling ~= "weak" and not found.work
+  end
+  local may_be_rate = is_level and not options.time
+  if may_be_rate and is_open() and trend.spread(times) < 1.02 then
+    use_throughput(found, times)
+  end
+  if is_level and found.kind == "time" and not is_stated and found.scaling ~= "strong" then
+    growing = find_size(found, times)
+  end
+  if may_be_rate and is_open() then
+    use_throughput(found, times)
+  end
+  if is_level and is_open() and not options.work then
+    check_level(found, times, growing)
+  end
+  if is_open() and not options.work and not found.headings[found.time].each then
+    divide_by_work(found, times)
+    if not (found.work or is_stated or is_regular(times)) then
+      check_irregular(found)
     end
   end
 end
@@ -256,22 +346,12 @@ return function(found, options)
   if problem then
     errors.fail(problem .. '. Say "weak" or "strong" with @scaling')
   elseif found.kind == "efficiency" and not sizes and not found.scaling then
-    find_size(found) -- efficiencies look the same under either scaling
+    local points = trend.of(found, found.time) -- they look the same under either scaling
+    if points then
+      check_level(found, points, find_size(found, points))
+    end
   elseif times and not sizes then
-    local is_flat, is_fixed = not trend.falls(times), trend.spread(times) < 1.02
-    local may_be_rate = is_flat and found.scaling ~= "weak" and not options.time
-    if may_be_rate and is_fixed then
-      use_throughput(found, times)
-    end
-    if is_flat and found.kind == "time" and not stated and found.scaling ~= "strong" then
-      find_size(found)
-    end
-    if may_be_rate and found.kind == "time" and found.scaling ~= "weak" then
-      use_throughput(found, times)
-    end
-    if found.kind == "time" and found.scaling ~= "weak" and not options.work then
-      divide_by_work(found, times)
-    end
+    account_for_work(found, times, stated ~= nil, options)
   end
   if found.scaling == "weak" then
     split_sizes(found)
