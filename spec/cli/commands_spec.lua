@@ -35,6 +35,10 @@ describe("parlab", function()
     fails(2, "two files", parlab("compare", "one.csv"))
   end)
 
+  it("takes no other folder for a batch sweep's", function()
+    fails(1, "spec: Is a directory", parlab("analyze", "spec"))
+  end)
+
   it("gives the times among its defaults a unit", function()
     contains("(default: 1 µs)", succeeds(parlab("trace", "--help")))
   end)

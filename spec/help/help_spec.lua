@@ -78,6 +78,8 @@ Example
     support.contains("Work-group", help "opencl.md#cudas-terms")
     support.contains("opencl.md#cudas-terms", help "cuda")
     support.contains("diagnosis.md#", help "hyperthreading")
+    support.contains("mpi.md#a-rank-that-has-ended", help "mpi deadlock") -- the page's name counts
+    support.contains("\n  tracing.md\n", help "openmp") -- a page's opening example weighs more
     local found = help "False Sharing"
     assert.matches("In the manual\n.*tracing%.md#", found)
     assert.not_matches("pl%.parallel%.share", found)

@@ -235,6 +235,7 @@ describe("parameters on ranks #unsanitized", function()
     assert.same({ { 121, 121 }, { 122, 122 }, { 221, 221 }, { 222, 222 } }, pluck(study.points, "samples"))
     assert.same({ extra = 100, threads = 2 }, study:best({ cores = 4 }).params)
     assert.equal(tostring(study) .. "\n", support.parlab("analyze", dir.path).out)
+    support.contains("same file as the input", support.parlab("analyze", dir.path, "--save", dir "sweep.json").err)
   end)
 
   it("are not submitted at all while a script is missing", function()

@@ -2,7 +2,9 @@
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
 local input = require "parlab.cli.input"
+local outputs = require "parlab.cli.outputs"
 local results = require "parlab.cli.results"
+local tables = require "parlab.base.tables"
 
 local analyze = {}
 
@@ -32,7 +34,11 @@ end
 function analyze.run(arguments)
   local is_named = #arguments.files > 0
   arguments.files = is_named and arguments.files or { "-" }
-  results.check(arguments)
+  local sweep_files = {}
+  for _, path in ipairs(arguments.files) do
+    sweep_files[#sweep_files + 1] = input.sweep_file(path)
+  end
+  results.check(arguments, tables.map(sweep_files, outputs.input))
   if not is_named and core.machine.is_terminal(io.stdin) then
     console.misuse("name a file of timings, or pipe them in. See --help.")
   end

@@ -35,6 +35,14 @@ function input.select(studies, arguments)
   end)
 end
 
+---@param path string
+---@return string? file that describes a batch sweep, if the path is the folder of one
+function input.sweep_file(path)
+  local name = path .. "/" .. sweep.FILE
+  local file <close> = files.open(name)
+  return file and name
+end
+
 ---@param study? parlab.Study
 ---@return boolean
 local function has_curve(study)
@@ -79,7 +87,7 @@ function input.load_all(paths, arguments)
       if path == "-" then
         piped = piped or console.check(files.read_all(io.stdin, "standard input"))
         studies[#studies + 1] = console.check(load.bytes(piped, "standard input", options))
-      elseif core.text.file_identity(path .. "/" .. sweep.FILE) then
+      elseif input.sweep_file(path) then
         studies[#studies + 1] = console.check(batch.collect(path))
       else
         studies[#studies + 1] = console.check(load.file(path, options))

@@ -17,7 +17,7 @@ local search = {}
 local FILLERS = text.set [[a an and are can do does for how i in is it my of on or the to what when
   which why with]]
 local IN_SECTION, IN_PASSAGE, AS_PHRASE = 1, 2, 3 -- how close the words are
-local IN_TITLE, IN_PROSE, IN_TABLE = 8, 2, 0.25 -- the weights of passages
+local IN_TITLE, IN_OPENING, IN_PROSE, IN_TABLE = 8, 4, 2, 0.25 -- the weights of passages
 local ENDINGS = { "", "s", "e", "es", "ed", "ing" }
 local BEFORE_MATCH, EXCERPT = 40, 140
 
@@ -148,12 +148,14 @@ function search.manual(query)
   for _, section in ipairs(stems[1] and manual.sections() or {}) do
     local opening = section.blocks[1] and section.blocks[1].text or ""
     local passages = { { text = section.title, weight = IN_TITLE, shown = opening } }
+    local prose_weight = section.name:find("#") and 1 or IN_OPENING
     for _, block in ipairs(section.blocks) do
       local is_prose = block.kind == "paragraph" or block.kind == "item"
-      table.insert(passages, { text = block.text, weight = is_prose and 1 or IN_TABLE })
+      table.insert(passages, { text = block.text, weight = is_prose and prose_weight or IN_TABLE })
     end
     local hit = hit_in(stems, section.name, passages)
-    if not hit and match(stems, table.concat(tables.pluck(passages, "text"), " ")) then
+    local texts = tables.pluck(passages, "text")
+    if not hit and match(stems, section.name .. " " .. table.concat(texts, " ")) then
       hit =
         { name = section.name, excerpt = excerpt(opening, 1), closeness = IN_SECTION, score = 0 }
     end

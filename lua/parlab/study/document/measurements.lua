@@ -69,7 +69,7 @@ end
 ---"strong scaling, n = 2048".
 ---@param study parlab.Study
 ---@param entries parlab.Entry[]
----@param settings_only boolean
+---@param settings_only? boolean
 ---@return string
 function measurements.kind(study, entries, settings_only)
   local n = not sizes_vary(entries) and entries[1].n
