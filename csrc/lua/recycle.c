@@ -29,16 +29,6 @@ static account *find_account(lua_State *L) {
     return pl_find_singleton(L, &account_key, sizeof(account), NULL);
 }
 
-static int push_table(lua_State *L, const void *key) {
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) == LUA_TNIL) {
-        lua_pop(L, 1);
-        pl_push_weak_table(L, key == &taken_key ? "" : "k");
-        lua_pushvalue(L, -1);
-        lua_rawsetp(L, LUA_REGISTRYINDEX, key);
-    }
-    return lua_gettop(L);
-}
-
 /* Puts the value at the top into a set, or takes it out. */
 static void set_member(lua_State *L, int set, bool is_member) {
     lua_pushvalue(L, -1);
@@ -63,8 +53,9 @@ static void await_collection(lua_State *L, lua_CFunction callback) {
 
 static int find_spare_rooms(lua_State *L) {
     find_account(L)->awaits_collection = false;
-    int taken = push_table(L, &taken_key), spare = push_table(L, &spare_key);
-    int owners = push_table(L, &owners_key);
+    int taken = pl_push_registered(L, &taken_key, "");
+    int spare = pl_push_registered(L, &spare_key, "k");
+    int owners = pl_push_registered(L, &owners_key, "k");
     lua_newtable(L);
     int owned = lua_gettop(L);
     bool is_any_owned = false;
@@ -86,7 +77,7 @@ static int find_spare_rooms(lua_State *L) {
 }
 
 static bool push_spare_room(lua_State *L, size_t bytes) {
-    int spare = push_table(L, &spare_key);
+    int spare = pl_push_registered(L, &spare_key, "k");
     for (lua_pushnil(L); lua_next(L, spare);) {
         lua_pop(L, 1);
         if (lua_rawlen(L, -1) == bytes) {
@@ -124,11 +115,11 @@ parlab_array *pl_push_recycled_array(pl_args args, parlab_array layout) {
     push_room(args, PARLAB_ALIGNMENT + bytes);
     int room = lua_gettop(L);
     parlab_array *array = pl_push_array_in(L, room, layout);
-    int owners = push_table(L, &owners_key);
+    int owners = pl_push_registered(L, &owners_key, "k");
     lua_pushvalue(L, room + 1);
     lua_pushvalue(L, room);
     lua_rawset(L, owners);
-    int taken = push_table(L, &taken_key);
+    int taken = pl_push_registered(L, &taken_key, "");
     lua_pushvalue(L, room);
     set_member(L, taken, true);
     await_collection(L, find_spare_rooms);

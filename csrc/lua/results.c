@@ -95,3 +95,13 @@ void pl_push_weak_table(lua_State *L, const char *mode) {
     lua_pushstring(L, mode);
     pl_set_metafield(L, "__mode");
 }
+
+int pl_push_registered(lua_State *L, const void *key, const char *mode) {
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) == LUA_TNIL) {
+        lua_pop(L, 1);
+        pl_push_weak_table(L, mode);
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, key);
+    }
+    return lua_gettop(L);
+}

@@ -46,4 +46,7 @@ int pl_push_success(lua_State *L, pl_status status, const pl_error *error); /* t
 /* `mode` is "k", "v" or "". */
 void pl_push_weak_table(lua_State *L, const char *mode);
 
+/* Pushes such a table from the registry, which gets it on first use. Returns its stack index. */
+int pl_push_registered(lua_State *L, const void *key, const char *mode);
+
 #endif

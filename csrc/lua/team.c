@@ -113,12 +113,7 @@ static int release_workspace(lua_State *L) {
 }
 
 pl_workspace *pl_push_workspace(lua_State *L) {
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &workspace_key) == LUA_TNIL) {
-        lua_pop(L, 1);
-        pl_push_weak_table(L, "v");
-        lua_pushvalue(L, -1);
-        lua_rawsetp(L, LUA_REGISTRYINDEX, &workspace_key);
-    }
+    pl_push_registered(L, &workspace_key, "v");
     if (lua_rawgeti(L, -1, 1) == LUA_TNIL) {
         lua_pop(L, 1);
         *(pl_workspace *)lua_newuserdatauv(L, sizeof(pl_workspace), 0) = (pl_workspace){0};

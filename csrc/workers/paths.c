@@ -102,21 +102,6 @@ static void list_parlab(lua_State *L, int paths, const char *folder, size_t leng
     lua_settop(L, table - 1);
 }
 
-static void push_weak_table(lua_State *L) {
-    lua_newtable(L);
-    lua_pushliteral(L, "k");
-    pl_set_metafield(L, "__mode");
-}
-
-static void push_registered(lua_State *L, const void *key) {
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) == LUA_TNIL) {
-        lua_pop(L, 1);
-        push_weak_table(L);
-        lua_pushvalue(L, -1);
-        lua_rawsetp(L, LUA_REGISTRYINDEX, key);
-    }
-}
-
 /* `require` gives a module's chunk its name. */
 static const char *module_being_loaded(lua_State *L) {
     lua_Debug frame;
@@ -131,7 +116,7 @@ void pl_name_class(lua_State *L, int index, const char *name) {
     int top = lua_gettop(L);
     const char *module = module_being_loaded(L);
     if (module != NULL && pl_is_built_in(module)) {
-        push_registered(L, &classes_key);
+        pl_push_registered(L, &classes_key, "k");
         lua_pushfstring(L, "%s%c%c%s%c", module, 0, 0, name, 0);
         lua_pushvalue(L, index);
         lua_pushvalue(L, -2);
@@ -143,7 +128,7 @@ void pl_name_class(lua_State *L, int index, const char *name) {
 }
 
 void pl_push_class(lua_State *L, pl_path path) {
-    push_registered(L, &classes_key);
+    pl_push_registered(L, &classes_key, "k");
     lua_pushlstring(L, path.keys, path.size);
     lua_rawget(L, -2);
     lua_remove(L, -2);
@@ -155,7 +140,7 @@ static void list_library(lua_State *L, int loaded, int paths) {
     lua_pushvalue(L, loaded);
     lua_pushlstring(L, loaded_path, sizeof loaded_path);
     list(L, paths);
-    push_registered(L, &classes_key);
+    pl_push_registered(L, &classes_key, "k");
     for (lua_pushnil(L); lua_next(L, -2);)
         if (lua_istable(L, -2))
             list(L, paths);
@@ -199,7 +184,7 @@ static void push_paths(lua_State *L) {
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, &paths_key) != LUA_TTABLE ||
         lua_rawgeti(L, paths, 1) != LUA_TNUMBER || lua_tointeger(L, -1) != now) {
         lua_settop(L, loaded);
-        push_weak_table(L);
+        pl_push_weak_table(L, "k");
         list_library(L, loaded, paths);
         list_modules(L, loaded, paths, true);
         list_modules(L, loaded, paths, false);
@@ -314,7 +299,7 @@ static bool push_alias(lua_State *L, int index) {
 
 void pl_add_alias(lua_State *L, int index) {
     index = lua_absindex(L, index);
-    push_registered(L, &aliases_key);
+    pl_push_registered(L, &aliases_key, "k");
     lua_pushvalue(L, index);
     lua_pushvalue(L, -3);
     lua_rawset(L, -3);
