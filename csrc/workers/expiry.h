@@ -8,8 +8,8 @@
 /* Lists the table, the function or the shared array at the top, which came with the job. */
 void pl_note_copy(lua_State *L);
 
-/* As the next call begins: empties those tables and the variables of those functions, and
- * makes those arrays refuse their use. */
+/* As the next call begins: makes those tables and arrays refuse their use, and so too every
+ * function that has a variable of those functions. It leaves the collector generational. */
 void pl_expire_copies(lua_State *L);
 
 #endif

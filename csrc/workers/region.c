@@ -31,6 +31,7 @@ int pl_default_workers(lua_State *L) {
 /* An idle state may hold on to some garbage, but not to the copy of a large input. */
 static void reset(pl_state *state) {
     enum { MOST_IDLE_KIB = 16 << 10 };
+    bool holds_data = state->region->pool->holds_data;
     state->region = NULL;
     state->member.group = NULL;
     if (state->L == NULL)
@@ -49,7 +50,8 @@ static void reset(pl_state *state) {
         lua_rawsetp(state->L, LUA_REGISTRYINDEX, &state->job.made);
     }
     lua_settop(state->L, 0);
-    lua_gc(state->L, LUA_GCINC, 0, 0, 0);
+    if (!holds_data)
+        lua_gc(state->L, LUA_GCINC, 0, 0, 0);
     if (!lua_gc(state->L, LUA_GCISRUNNING))
         lua_gc(state->L, LUA_GCRESTART);
     if (lua_gc(state->L, LUA_GCCOUNT) - state->live_kib > pl_max(MOST_IDLE_KIB, state->live_kib)) {

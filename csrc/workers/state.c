@@ -85,10 +85,12 @@ void pl_return_state(pl_pool *pool, pl_state *state) {
     pool->idle = state;
 }
 
-static void raise_if_cancelled(lua_State *L, lua_Debug *event) {
-    const pl_group *group = pl_state_of(L)->member.group;
-    if (group != NULL && group->cancelled)
+static void watch_coroutine(lua_State *L, lua_Debug *event) {
+    const pl_state *state = pl_state_of(L);
+    if (state->member.group != NULL && state->member.group->cancelled)
         pl_cancelling_hook(L, event);
+    if (event->event != LUA_HOOKCOUNT && state->call_hook != NULL)
+        state->call_hook(L, event);
 }
 
 /* A hook that was always there would halve the speed of Lua, so it is set when needed. That walks
@@ -107,10 +109,9 @@ int pl_create_interruptible_coroutine(lua_State *L) {
     lua_pushvalue(L, lua_upvalueindex(1));
     lua_pushvalue(L, 1);
     lua_call(L, 1, 1);
-    int made = lua_gettop(L);
+    int made = lua_gettop(L), mask = LUA_MASKCOUNT | (pl_state_of(L)->call_hook ? LUA_MASKCALL : 0);
     if (lua_isthread(L, -1) || (lua_getupvalue(L, -1, 1) && lua_isthread(L, -1)))
-        lua_sethook(lua_tothread(L, -1), raise_if_cancelled, LUA_MASKCOUNT,
-                    INSTRUCTIONS_BETWEEN_LOOKS);
+        lua_sethook(lua_tothread(L, -1), watch_coroutine, mask, INSTRUCTIONS_BETWEEN_LOOKS);
     lua_settop(L, made);
     return 1;
 }

@@ -50,7 +50,8 @@ typedef struct pl_state {
     struct pl_region *region;
     pl_member member;
     pl_shared_loops sharing;
-    pl_dice task; /* its stream, and the calls that it has made; see seeds.h */
+    lua_Hook call_hook; /* or NULL; its new coroutines get it too */
+    pl_dice task;       /* its stream, and the calls that it has made; see seeds.h */
     bool is_seeded;
     bool has_begun, has_refused;
     bool has_changed_items, has_sound_mirrors;

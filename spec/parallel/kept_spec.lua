@@ -127,6 +127,28 @@ describe("pl.parallel.keep", function()
     assert.same({ 6 }, kept:map(function(item) return item.own.x + centre.x end))
   end)
 
+  it("refuses an earlier call's function, though it only tests its variable", function()
+    local verbose, mode = false, "fast"
+    local function is_fast() return mode == "fast" end
+    local kept = keep { {} }
+    local function store(item)
+      function item.level() return verbose and 2 or 1 end
+      item.is_fast = is_fast
+      return { item.level(), item.is_fast() }
+    end
+    assert.same({ { 1, true } }, kept:map(store))
+    for _, use in ipairs {
+      function(item) return (item.level()) end,
+      function(item) return item.is_fast() end,
+      function(item) return (pcall(item.level)) end,
+      function(item) return coroutine.wrap(item.level)() end,
+    } do
+      support.contains("an earlier call captured", support.error_of(kept.map, kept, use))
+    end
+    verbose = true
+    assert.same({ { 2, true } }, kept:map(store))
+  end)
+
   it("frees the items when it is dropped #unsanitized", function()
     local run = support.lua [[
       local list = { ("x"):rep(20e6), ("y"):rep(20e6) }
