@@ -8,7 +8,7 @@
 
 typedef struct {
     lua_State *main_thread;
-    lua_Hook hook;   /* the one that was there at the start */
+    lua_Hook hook;   /* the one that was there before any Ctrl-C */
     double deadline; /* on pl_clock; the caller may set it to stop then too */
 } pl_watch;
 

@@ -347,6 +347,21 @@ describe("a class", function()
 end)
 
 describe("Ctrl-C", function()
+  it("stops a call whose hook was set before it began to watch, but a debugger does not", function()
+    local run = support.lua [[
+      local run = require("parlab.core").process.run
+      debug.sethook(function() end, "cr", 1)
+      print(run({ "sleep", "0.1" }, {}).exit_code)
+      debug.sethook(function(event) -- it is first due once the C function has begun
+        if event == "call" and debug.getinfo(3, "f").func == run then
+          debug.sethook()
+          error("interrupted!", 0)
+        end
+      end, "cr", 1)
+      print(pcall(function() run({ "sleep", "1000" }, {}) end))]]
+    assert.equal("0\nfalse\tinterrupted!\n", run.out)
+  end)
+
   for name, call in pairs {
     ["os.execute"] = "os.execute(command)",
     ["io.popen"] = "io.popen(command):read 'a'",
