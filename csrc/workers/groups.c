@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 
-enum { PAGE = 512, SLOTS_FOR_EACH = 4, FIRST_ROOM = 40, FIRST_GROUPS = 64 };
+enum { PAGE = 512, SLOTS_FOR_EACH = 2, FIRST_ROOM = 40, FIRST_GROUPS = 64 };
 
 /* The default partition, from 1: FNV-1a, mixed so that its low bits are as good. */
 static lua_Integer hash_key(lua_State *L, int key, lua_Integer partitions) {
@@ -44,16 +44,13 @@ void pl_write_run(lua_State *L, pl_key_group *self) {
     self->size = (size_t)(end - self->tokens);
 }
 
-static size_t first_slot(const pl_groups *self, const void *address) {
-    return ((uintptr_t)address * 0x9E3779B97F4A7C15 >> 32) & (SLOTS_FOR_EACH * self->room - 1);
-}
-
 /* The one that has the key, or else an empty one. Each key is kept alive, so no other value can
  * have its address. */
-static uint32_t *find_slot(const pl_groups *self, const void *address) {
-    size_t at = first_slot(self, address);
-    while (self->slots[at] != 0 && self->all[self->slots[at] - 1].key != address)
-        at = (at + 1) & (SLOTS_FOR_EACH * self->room - 1);
+static pl_key_slot *find_slot(const pl_groups *self, const void *address) {
+    size_t last = SLOTS_FOR_EACH * self->room - 1;
+    size_t at = ((uintptr_t)address * 0x9E3779B97F4A7C15 >> 32) & last;
+    while (self->slots[at].key != address && self->slots[at].key != NULL)
+        at = (at + 1) & last;
     return &self->slots[at];
 }
 
@@ -68,7 +65,7 @@ static void grow(lua_State *L, pl_groups *self) {
     self->room = room;
     for (size_t i = 0; i < self->count; i++)
         if (self->all[i].key != NULL)
-            *find_slot(self, self->all[i].key) = (uint32_t)i + 1;
+            *find_slot(self, self->all[i].key) = (pl_key_slot){self->all[i].key, (uint32_t)i + 1};
 }
 
 void pl_push_key(lua_State *L, int keys, size_t index) {
@@ -88,58 +85,63 @@ static bool is_identified_by_address(lua_State *L, int key) {
            lua_pushlstring(L, lua_tostring(L, key), lua_rawlen(L, key)) == lua_tostring(L, key);
 }
 
-/* For the key at the top. `owner` is the stack index of the userdata. */
-static pl_key_group *add_group(lua_State *L, pl_groups *self, int owner) {
-    int key = lua_gettop(L), is_whole = false;
-    lua_Integer whole = lua_type(L, key) == LUA_TNUMBER ? lua_tointegerx(L, key, &is_whole) : 0;
+/* The arguments and the upvalue of `emit`. */
+enum { KEY = 1, VALUE };
+#define OWNER lua_upvalueindex(1)
+
+static uint32_t add_group(lua_State *L, pl_groups *self) {
+    int is_whole = false;
+    lua_Integer whole = lua_type(L, KEY) == LUA_TNUMBER ? lua_tointegerx(L, KEY, &is_whole) : 0;
     if (is_whole) { /* as a table would have it */
         lua_pushinteger(L, whole);
-        lua_replace(L, key);
+        lua_replace(L, KEY);
     }
     if (self->count == self->room)
         grow(L, self);
     lua_Integer count = (lua_Integer)self->count;
-    lua_getiuservalue(L, owner, PL_KEYS);
+    lua_getiuservalue(L, OWNER, PL_KEYS);
     if (count % PAGE == 0) {
         lua_createtable(L, PAGE, 0);
         lua_rawseti(L, -2, count / PAGE + 1);
     }
     lua_rawgeti(L, -1, count / PAGE + 1);
-    lua_pushvalue(L, key);
+    lua_pushvalue(L, KEY);
     lua_rawseti(L, -2, count % PAGE + 1);
     pl_key_group *added = &self->all[count];
-    *added = (pl_key_group){.partition = (int16_t)hash_key(L, key, self->partitions)};
-    if (is_identified_by_address(L, key)) {
-        added->key = lua_topointer(L, key);
-        *find_slot(self, added->key) = (uint32_t)count + 1;
+    *added = (pl_key_group){.partition = (int16_t)hash_key(L, KEY, self->partitions)};
+    if (is_identified_by_address(L, KEY)) {
+        added->key = lua_topointer(L, KEY);
+        *find_slot(self, added->key) = (pl_key_slot){added->key, (uint32_t)count + 1};
     } else {
-        lua_getiuservalue(L, owner, PL_POSITIONS);
-        lua_pushvalue(L, key);
+        lua_getiuservalue(L, OWNER, PL_POSITIONS);
+        lua_pushvalue(L, KEY);
         lua_pushinteger(L, count + 1);
         lua_rawset(L, -3);
     }
-    self->count++;
-    return added;
+    return (uint32_t)++self->count;
 }
 
-static pl_key_group *find_group(lua_State *L, pl_groups *self, int owner, int in_batch) {
-    const void *address = self->batch[in_batch].key;
-    int64_t position = address != NULL ? *find_slot(self, address) : 0;
-    if (position != 0)
-        return &self->all[position - 1];
-    int top = lua_gettop(L);
-    lua_getiuservalue(L, owner, PL_POSITIONS);
-    lua_getiuservalue(L, owner, PL_BATCH_KEYS);
-    lua_rawgeti(L, -1, in_batch + 1);
-    if (is_short_string(L, -1)) { /* what a large buffer gave is not that one string in Lua 5.5 */
-        lua_pushlstring(L, lua_tostring(L, -1), lua_rawlen(L, -1));
-        position = *find_slot(self, lua_topointer(L, -1));
+/* The position of a key whose address is in no slot. */
+static uint32_t find_group(lua_State *L, pl_groups *self) {
+    int type = lua_type(L, KEY);
+    if (type != LUA_TSTRING && (type != LUA_TNUMBER || isnan(lua_tonumber(L, KEY))))
+        luaL_error(L, "emit: the key must be a string or a number, got %s",
+                   luaL_tolstring(L, KEY, NULL));
+    self->is_mapping = false;
+    uint32_t position = 0;
+    if (is_short_string(L, KEY)) { /* what a large buffer gave is not that one string in Lua 5.5 */
+        lua_pushlstring(L, lua_tostring(L, KEY), lua_rawlen(L, KEY));
+        lua_replace(L, KEY);
+        position = find_slot(self, lua_topointer(L, KEY))->position;
+    }
+    if (position == 0) {
+        lua_getiuservalue(L, OWNER, PL_POSITIONS);
+        position = (uint32_t)pl_number_for(L, lua_gettop(L), KEY);
     }
     if (position == 0)
-        position = pl_number_for(L, top + 1, -1);
-    pl_key_group *found = position != 0 ? &self->all[position - 1] : add_group(L, self, owner);
-    lua_settop(L, top);
-    return found;
+        position = add_group(L, self);
+    self->is_mapping = true;
+    return position;
 }
 
 static void add_value(lua_State *L, pl_groups *self, pl_key_group *to, pl_value value) {
@@ -153,27 +155,15 @@ static void add_value(lua_State *L, pl_groups *self, pl_key_group *to, pl_value 
     to->run++;
 }
 
-/* If memory runs out, part of the batch is lost. The task then fails, even if `map` catches that.
- */
-void pl_add_batch(lua_State *L, pl_groups *self, int owner) {
+void pl_add_batch(lua_State *L, pl_groups *self) {
     if (!self->is_mapping)
         luaL_error(L, "emit: not enough memory");
-    for (int i = 0; i < self->waiting; i++) {
-        uint32_t position = self->slots[first_slot(self, self->batch[i].key)];
-        if (position != 0)
-            __builtin_prefetch(&self->all[position - 1]);
-    }
     self->is_mapping = false;
     for (int i = 0; i < self->waiting; i++)
-        add_value(L, self, find_group(L, self, owner, i), self->batch[i].value);
+        add_value(L, self, &self->all[self->batch[i].index], self->batch[i].value);
     self->is_mapping = true;
     self->waiting = 0;
 }
-
-/* The arguments and the upvalues of `emit`. */
-enum { KEY = 1, VALUE };
-#define OWNER lua_upvalueindex(1)
-#define OWN_BATCH_KEYS lua_upvalueindex(2)
 
 /* An object that is emitted again at once keeps its position, and so makes a run. */
 static pl_value emitted_value(lua_State *L, pl_groups *self) {
@@ -199,17 +189,13 @@ static int emit(lua_State *L) {
     if (!self->is_mapping)
         return luaL_error(L, "emit: its map task has ended");
     pl_value value = emitted_value(L, self);
-    int type = lua_type(L, KEY);
-    if (type != LUA_TSTRING && (type != LUA_TNUMBER || isnan(lua_tonumber(L, KEY))))
-        return luaL_error(L, "emit: the key must be a string or a number, got %s",
-                          luaL_tolstring(L, KEY, NULL));
-    const void *address = lua_topointer(L, KEY);
-    __builtin_prefetch(&self->slots[first_slot(self, address)]);
-    self->batch[self->waiting++] = (pl_emission){address, value};
-    lua_pushvalue(L, KEY);
-    lua_rawseti(L, OWN_BATCH_KEYS, self->waiting);
+    uint32_t position = find_slot(self, lua_topointer(L, KEY))->position;
+    if (position == 0)
+        position = find_group(L, self);
+    __builtin_prefetch(&self->all[position - 1]);
+    self->batch[self->waiting++] = (pl_emission){position - 1, value};
     if (self->waiting == PL_BATCH)
-        pl_add_batch(L, self, OWNER);
+        pl_add_batch(L, self);
     return 0;
 }
 
@@ -242,6 +228,5 @@ void pl_push_groups(lua_State *L, lua_Integer partitions, const luaL_Reg *method
         lua_setiuservalue(L, owner, each);
     }
     lua_pushvalue(L, owner);
-    lua_getiuservalue(L, owner, PL_BATCH_KEYS);
-    lua_pushcclosure(L, emit, 2);
+    lua_pushcclosure(L, emit, 1);
 }

@@ -8,18 +8,23 @@
 #define PL_GROUPS_METATABLE "parlab.core.groups"
 
 /* The user values: the keys by their position in `all`; the positions of those that an address does
- * not identify; the keys of the batch; and the values of the present task that are not plain. The
+ * not identify; and the values of the present task that are not plain. The
  * first is a list of pages, so that a new key makes the collector look at only one. */
-enum { PL_KEYS = 1, PL_POSITIONS, PL_BATCH_KEYS, PL_OBJECTS };
+enum { PL_KEYS = 1, PL_POSITIONS, PL_OBJECTS };
 
 enum { PL_BATCH = 64 };
 
 /* Most keys are rare, and their groups not in the cache. So what is emitted waits for a batch,
  * whose misses overlap. */
 typedef struct {
-    const void *key;
+    uint32_t index; /* in `all` */
     pl_value value;
 } pl_emission;
+
+typedef struct __attribute__((packed)) {
+    const void *key;
+    uint32_t position; /* in `all`, from 1; 0 in an empty slot */
+} pl_key_slot;
 
 typedef struct {
     const void *key; /* its address, if that identifies it */
@@ -36,17 +41,18 @@ typedef struct {
     uint32_t *touched; /* by the present task, in the order in which it first emitted them */
     size_t count, touched_count, room;
     lua_Integer partitions, objects;
-    bool is_mapping;
+    bool
+        is_mapping; /* it stays false if memory runs out, so the task fails even if `map` goes on */
     int waiting;
     pl_emission batch[PL_BATCH];
-    uint32_t *slots; /* a hash table of positions from 1, by the address of the key */
+    pl_key_slot *slots; /* a hash table, by the address of the key */
 } pl_groups;
 
 /* Pushes the userdata, and its function `emit`. */
 void pl_push_groups(lua_State *L, lua_Integer partitions, const luaL_Reg *methods);
 
-/* Takes what waits in the batch to its groups. `owner` is the stack index of the userdata. */
-void pl_add_batch(lua_State *L, pl_groups *self, int owner);
+/* Takes what waits in the batch to its groups. */
+void pl_add_batch(lua_State *L, pl_groups *self);
 
 /* `keys` is the stack index of that user value, and `index` counts from 0. */
 void pl_push_key(lua_State *L, int keys, size_t index);

@@ -137,7 +137,7 @@ int pl_finish_map_task(lua_State *L) {
     lua_getiuservalue(L, SELF, PL_KEYS);
     lua_getiuservalue(L, SELF, PL_OBJECTS);
     lua_newtable(L);
-    pl_add_batch(L, self, SELF);
+    pl_add_batch(L, self);
     self->is_mapping = false;
     for (size_t i = 0; i < self->touched_count; i++) {
         prefetch_after(self, i);
