@@ -37,12 +37,7 @@ static int open_recorder(lua_State *L) {
     const char *library = pl_check_string((pl_args){L, "pl.build"}, 1, "library");
     int *files = lua_newuserdatauv(L, FILES * sizeof *files, 0);
     files[LOG] = files[LIBRARY] = -1;
-    if (luaL_newmetatable(L, METATABLE)) {
-        static const luaL_Reg methods[] = {
-            {"__close", close_files}, {"__gc", close_files}, {NULL, NULL}};
-        luaL_setfuncs(L, methods, 0);
-    }
-    lua_setmetatable(L, -2);
+    pl_set_finalizer(L, METATABLE, close_files);
     files[LOG] = memfd_create(PL_BUILD_LOG_NAME, MFD_CLOEXEC);
     files[LIBRARY] = files[LOG] >= 0 ? open(library, O_RDONLY | O_CLOEXEC) : -1;
     char path[PATH_MAX];

@@ -77,7 +77,7 @@ static int remove_folder(lua_State *L) {
 static int folder(lua_State *L) {
     char *path = lua_newuserdatauv(L, PATH_MAX, 0);
     path[0] = '\0';
-    luaL_setmetatable(L, FOLDER_METATABLE);
+    pl_set_closer(L, FOLDER_METATABLE, remove_folder);
     pl_error error;
     if (pl_make_build_folder(path, &error) != PL_OK) {
         path[0] = '\0';
@@ -104,12 +104,7 @@ void pl_open_compiled(lua_State *L) {
         {"hash", hash}, {"stamp", stamp},   {"variable", variable}, {"find", find},
         {"add", add},   {"folder", folder}, {"call", call},         {NULL, NULL},
     };
-    luaL_newmetatable(L, PL_HANDLE_METATABLE);
-    pl_set_flag(L, PL_CACHE_FIELD, true);
-    luaL_newmetatable(L, FOLDER_METATABLE);
-    lua_pushcfunction(L, remove_folder);
-    lua_setfield(L, -2, "__close");
-    lua_pop(L, 2);
+    pl_register_cache(L, PL_HANDLE_METATABLE);
     luaL_newlib(L, functions);
     pl_set_string(L, "interface", pl_interface_source);
     pl_set_integer(L, "most_parameters", PL_MOST_PARAMETERS);

@@ -261,9 +261,7 @@ void pl_open_graph(lua_State *L) {
         {"build", build},         {"analyze", analyze}, {"span", span},
         {"wavefront", wavefront}, {NULL, NULL},
     };
-    luaL_newmetatable(L, METATABLE);
-    pl_set_flag(L, PL_CACHE_FIELD, true);
-    lua_pop(L, 1);
+    pl_register_cache(L, METATABLE);
     luaL_newlib(L, functions);
     pl_set_number(L, "most_cost", MOST_COST);
 }

@@ -164,8 +164,6 @@ void pl_open_grid(lua_State *L) {
         {"worker_traffic", worker_traffic},
         {NULL, NULL},
     };
-    luaL_newmetatable(L, PL_GRID_METATABLE);
-    pl_set_flag(L, PL_CACHE_FIELD, true);
-    lua_pop(L, 1);
+    pl_register_cache(L, PL_GRID_METATABLE);
     luaL_newlib(L, functions);
 }

@@ -147,9 +147,7 @@ void pl_open_loop(lua_State *L) {
         {"new", new_partition}, {"owner", owner},     {"count", count}, {"load", load},
         {"ranges", ranges},     {"outcome", outcome}, {NULL, NULL},
     };
-    luaL_newmetatable(L, METATABLE);
-    pl_set_flag(L, PL_CACHE_FIELD, true);
-    lua_pop(L, 1);
+    pl_register_cache(L, METATABLE);
     luaL_newlib(L, functions);
     pl_set_words(L, "schemes", pl_scheme_names);
     lua_newtable(L);

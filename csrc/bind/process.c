@@ -60,7 +60,11 @@ pl_command pl_check_command(pl_args args, int first, size_t error_bytes) {
     pl_command command = {
         .confine = (int)fmin(1 << 20, pl_number_option(args, how, "confine", PL_COUNT_FROM_1, 0)),
         .timeout = pl_number_option(args, how, "timeout", PL_POSITIVE_OR_HUGE, INFINITY),
+        .passes_streams = pl_flag_option(args, how, "pass_streams"),
+        .output_to_errors = pl_flag_option(args, how, "output_to_errors"),
     };
+    if (command.passes_streams)
+        error_bytes = 0;
     command.output = push_tail(args.L, capture ? CAPTURED_BYTES : 0);
     command.errors = push_tail(args.L, capture ? CAPTURED_BYTES : error_bytes);
     if (pl_flag_option(args, how, "whole_tree"))
@@ -99,18 +103,14 @@ void pl_push_outcome(lua_State *L, const pl_command *command, const pl_outcome *
     set_tail(L, "errors", command->errors);
 }
 
-/* run(arguments, settings, { confine, timeout, capture, whole_tree, cache, streamers,
- * pass_streams, output_to_errors }) */
+/* run(arguments, settings, the options of pl_check_command with cache and streamers) */
 static int run(lua_State *L) {
     enum { ERROR_BYTES = 1 << 14 };
     pl_args args = {L, "pl.measure"};
     lua_settop(L, 3);
     pl_traffic_log traffic = {.cache = pl_number_option(args, 3, "cache", PL_POSITIVE, 0)};
     double count = pl_number_option(args, 3, "streamers", PL_COUNT_FROM_1, 0);
-    bool passes_streams = pl_flag_option(args, 3, "pass_streams");
-    pl_command command = pl_check_command(args, 1, passes_streams ? 0 : ERROR_BYTES);
-    command.passes_streams = passes_streams;
-    command.output_to_errors = pl_flag_option(args, 3, "output_to_errors");
+    pl_command command = pl_check_command(args, 1, ERROR_BYTES);
     command.traffic = traffic.cache > 0 ? &traffic : NULL;
     pl_watch watch;
     command.stop = pl_watch_for_interrupt(L, &watch);

@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "bind/modules.h"
 #include "lua/interrupt.h"
+#include "lua/results.h"
 
 #define METATABLE "parlab.signals"
 
@@ -39,11 +40,7 @@ static int restore(lua_State *L) {
 /* Returns a value whose closing restores the former handlers. */
 static int interrupt_on_ending(lua_State *L) {
     struct sigaction *former = lua_newuserdatauv(L, PL_COUNT(ENDINGS) * sizeof *former, 0);
-    if (luaL_newmetatable(L, METATABLE)) {
-        lua_pushcfunction(L, restore);
-        lua_setfield(L, -2, "__close");
-    }
-    lua_setmetatable(L, -2);
+    pl_set_closer(L, METATABLE, restore);
     lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
     main_thread = lua_tothread(L, -1);
     lua_pop(L, 1);

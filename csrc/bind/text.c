@@ -102,10 +102,7 @@ static int list_folder(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
     DIR **folder = lua_newuserdatauv(L, sizeof(DIR *), 0);
     *folder = NULL;
-    luaL_newmetatable(L, OPEN_FOLDER);
-    lua_pushcfunction(L, close_folder);
-    lua_setfield(L, -2, "__close");
-    lua_setmetatable(L, -2);
+    pl_set_closer(L, OPEN_FOLDER, close_folder);
     lua_toclose(L, -1);
     *folder = opendir(path);
     if (*folder == NULL)
@@ -136,10 +133,7 @@ static int release_write_signals(lua_State *L) {
 
 static int hold_write_signals(lua_State *L) {
     sigset_t *held = lua_newuserdatauv(L, sizeof *held, 0);
-    luaL_newmetatable(L, HELD_SIGNALS);
-    lua_pushcfunction(L, release_write_signals);
-    lua_setfield(L, -2, "__close");
-    lua_setmetatable(L, -2);
+    pl_set_closer(L, HELD_SIGNALS, release_write_signals);
     pl_hold_write_signals(held);
     return 1;
 }

@@ -174,10 +174,7 @@ static int run(lua_State *L) {
         .p = (int)pl_integer_option(args, 3, "p", 1, MOST_PROCESSORS),
         .patience = pl_number_option(args, 3, "patience", PL_POSITIVE_OR_HUGE, 30),
     };
-    bool passes_streams = pl_flag_option(args, 3, "pass_streams");
-    launch.command = pl_check_command(args, 1, passes_streams ? 0 : ERROR_BYTES);
-    launch.command.passes_streams = passes_streams;
-    launch.command.output_to_errors = pl_flag_option(args, 3, "output_to_errors");
+    launch.command = pl_check_command(args, 1, ERROR_BYTES);
     if (pl_push_option(L, 3, "library") == LUA_TNIL)
         library(L);
     if (!lua_isnil(L, -1))

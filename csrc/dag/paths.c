@@ -36,7 +36,8 @@ const double *pl_urgency_keys(const pl_graph *graph, const double *cost, double 
     return key;
 }
 
-int32_t pl_find_levels(const pl_graph *graph, int32_t *level) {
+/* For each task, the most tasks on a path before it. Returns the number of levels. */
+static int32_t find_levels(const pl_graph *graph, int32_t *level) {
     int32_t depth = 0;
     for (int32_t i = 0; i < graph->tasks; i++) {
         pl_task t = pl_task_at(graph, i);
@@ -150,7 +151,7 @@ pl_status pl_analyze(const pl_graph *graph, pl_analysis *self) {
     self->path_length = pl_trace_longest_path(graph, graph->cost, 0, after, self->critical_path);
     pl_status status = find_gains(graph, after, self);
 
-    self->depth = pl_find_levels(graph, self->level);
+    self->depth = find_levels(graph, self->level);
     memset(self->level_size, 0, (size_t)self->depth * sizeof *self->level_size);
     self->work = 0;
     for (pl_task t = 0; t < graph->tasks; t++) {

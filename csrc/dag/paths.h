@@ -25,9 +25,6 @@ double pl_longest_paths(const pl_graph *graph, const double *cost, double delay_
 const double *pl_urgency_keys(const pl_graph *graph, const double *cost, double delay_weight,
                               pl_arena *arena);
 
-/* For each task, the most tasks on a path before it. Returns the number of levels. */
-int32_t pl_find_levels(const pl_graph *graph, int32_t *level);
-
 /* A longest path, from a task without parents to one without children, given the `after` of
  * pl_longest_paths on the reversed graph. Returns its length. */
 int32_t pl_trace_longest_path(const pl_graph *graph, const double *cost, double delay_weight,

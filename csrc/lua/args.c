@@ -194,7 +194,7 @@ int64_t pl_integer_option(pl_args args, int index, const char *key, int64_t leas
     return value;
 }
 
-void *pl_push_room(pl_args args, double bytes, const char *what) {
+void pl_require_memory(pl_args args, double bytes, const char *what) {
     pl_error error;
     if (pl_memory_admit(bytes, what, &error) != PL_OK) {
         /* Dead arrays may be what fills the memory. Those of lua/recycle.h take two cycles. */
@@ -203,6 +203,10 @@ void *pl_push_room(pl_args args, double bytes, const char *what) {
         if (pl_memory_admit(bytes, what, &error) != PL_OK)
             pl_raise_kind(args, PL_OUT_OF_MEMORY, NULL, error.message);
     }
+}
+
+void *pl_push_room(pl_args args, double bytes, const char *what) {
+    pl_require_memory(args, bytes, what);
     return lua_newuserdatauv(args.L, (size_t)bytes, 0);
 }
 

@@ -62,7 +62,9 @@ int64_t pl_integer_option(pl_args args, int index, const char *key, int64_t leas
 /* Pushes that field, or nil, and returns its type. */
 int pl_push_option(lua_State *L, int index, const char *key);
 
-/* Pushes a userdata of this size, if the memory has room for it. `what` is for the message. */
+/* Both raise unless the memory has room, and the second then pushes a userdata of that size. `what`
+ * is for the message. */
+void pl_require_memory(pl_args args, double bytes, const char *what);
 void *pl_push_room(pl_args args, double bytes, const char *what);
 
 /* Copies a list of numbers into a userdata, which it pushes and returns. */

@@ -1,5 +1,6 @@
 #include "lua/results.h"
 
+#include <lauxlib.h>
 #include <math.h>
 
 void pl_set_number(lua_State *L, const char *key, double value) {
@@ -75,6 +76,26 @@ void pl_set_metafield(lua_State *L, const char *field) {
     lua_insert(L, -2);
     lua_setfield(L, -2, field);
     lua_setmetatable(L, -2);
+}
+
+void pl_set_closer(lua_State *L, const char *name, lua_CFunction close) {
+    if (luaL_newmetatable(L, name)) {
+        lua_pushcfunction(L, close);
+        lua_setfield(L, -2, "__close");
+    }
+    lua_setmetatable(L, -2);
+}
+
+void pl_set_finalizer(lua_State *L, const char *name, lua_CFunction close) {
+    if (luaL_newmetatable(L, name))
+        luaL_setfuncs(L, (const luaL_Reg[]){{"__close", close}, {"__gc", close}, {NULL, NULL}}, 0);
+    lua_setmetatable(L, -2);
+}
+
+void pl_register_cache(lua_State *L, const char *name) {
+    luaL_newmetatable(L, name);
+    pl_set_flag(L, PL_CACHE_FIELD, true);
+    lua_pop(L, 1);
 }
 
 void pl_empty_table(lua_State *L, int index) {

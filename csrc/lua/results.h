@@ -12,6 +12,7 @@
 
 /* A userdata whose metatable has this field is only a cache, and goes to a worker as nil. */
 #define PL_CACHE_FIELD "__parlab_cache"
+void pl_register_cache(lua_State *L, const char *name); /* such a metatable */
 
 /* NaN means "not known" below the bindings, so it leaves the field nil. */
 void pl_set_number(lua_State *L, const char *key, double value);
@@ -28,6 +29,11 @@ static inline void pl_set_item(lua_State *L, lua_Integer position, lua_Integer v
 
 /* Pops a value into the metatable of the value below it, which gets one if need be. */
 void pl_set_metafield(lua_State *L, const char *field);
+
+/* These give the userdata at the top the metatable of this name, whose __close is `close`. With the
+ * second that is its __gc too, and so may run twice. */
+void pl_set_closer(lua_State *L, const char *name, lua_CFunction close);
+void pl_set_finalizer(lua_State *L, const char *name, lua_CFunction close);
 
 /* At a positive index. It neither allocates nor raises. */
 void pl_empty_table(lua_State *L, int index);

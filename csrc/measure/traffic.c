@@ -4,10 +4,10 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/procfs.h"
+#include "measure/sampling.h"
 
 /* The waits between readings double from the first to the last. */
 static const double FIRST_WAIT = 5e-4;
@@ -37,11 +37,8 @@ static double count_references(pid_t process) {
 }
 
 static double cpu_time(pid_t process) {
-    clockid_t clock;
-    struct timespec now;
-    if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &now) != 0)
-        return NAN;
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    int64_t used = pl_process_cpu(process);
+    return used < 0 ? NAN : (double)used / PL_SECOND;
 }
 
 /* A walk of the page tables takes time while the process runs on, so it is dated to its middle. */

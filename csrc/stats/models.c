@@ -216,14 +216,15 @@ static double residual_under(const void *context, const double *parameters, size
     return fit->model->time(fit, parameters, fit->timings->p[point]) / measured(fit, point) - 1;
 }
 
-double pl_fit_residual(const pl_fit *fit, size_t point) {
+/* fitted / measured - 1 */
+static double residual_at(const pl_fit *fit, size_t point) {
     return residual_under(fit, fit->parameters, point);
 }
 
 double pl_fit_scatter(const pl_fit *fit) {
     double freedom = (double)fit->timings->count - pl_parameter_count(fit->model), length = 0;
     for (size_t i = 0; i < fit->timings->count; i++)
-        length = hypot(length, pl_fit_residual(fit, i));
+        length = hypot(length, residual_at(fit, i));
     return freedom > 0 ? length / sqrt(freedom) : NAN;
 }
 

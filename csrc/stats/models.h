@@ -39,9 +39,6 @@ pl_fit pl_fit_model(const pl_model *model, const pl_timings *timings, double rec
 
 double pl_fit_time(const pl_fit *fit, double p);
 
-/* fitted / measured - 1 */
-double pl_fit_residual(const pl_fit *fit, size_t point);
-
 /* The residuals' standard deviation; NaN unless there are more points than parameters. */
 double pl_fit_scatter(const pl_fit *fit);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
+#include "lua/results.h"
 
 enum { PAGE = 512, SLOTS_FOR_EACH = 2, FIRST_ROOM = 40, FIRST_GROUPS = 64 };
 
@@ -211,17 +212,13 @@ static int close_groups(lua_State *L) {
 }
 
 void pl_push_groups(lua_State *L, lua_Integer partitions, const luaL_Reg *methods) {
-    static const luaL_Reg closers[] = {
-        {"__gc", close_groups}, {"__close", close_groups}, {NULL, NULL}};
     pl_groups *self = lua_newuserdatauv(L, sizeof *self, PL_OBJECTS);
     *self = (pl_groups){.partitions = partitions};
     int owner = lua_gettop(L);
-    luaL_newmetatable(L, PL_GROUPS_METATABLE);
-    luaL_setfuncs(L, closers, 0);
+    pl_set_finalizer(L, PL_GROUPS_METATABLE, close_groups);
+    lua_newtable(L);
     luaL_setfuncs(L, methods, 0);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, -2, "__index");
-    lua_setmetatable(L, owner);
+    pl_set_metafield(L, "__index");
     grow(L, self);
     for (int each = PL_KEYS; each <= PL_OBJECTS; each++) {
         lua_newtable(L);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/topology.h"
+#include "lua/results.h"
 #include "team/team.h"
 #include "workers/caller.h"
 #include "workers/changes.h"
@@ -101,8 +102,6 @@ static void look(pl_watched *watched) {
 }
 
 static pl_region *push_region(pl_args args, pl_pool *pool, int p) {
-    static const luaL_Reg closers[] = {
-        {"__close", close_region}, {"__gc", close_region}, {NULL, NULL}};
     lua_State *L = args.L;
     pl_region *parent = pl_enclosing_region(L);
     int depth = parent ? parent->depth + 1 : 1, breadth = parent ? parent->breadth * p : p;
@@ -122,9 +121,7 @@ static pl_region *push_region(pl_args args, pl_pool *pool, int p) {
                         .caller_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                         .job.first_item = INT64_MAX,
                         .pool = pool};
-    if (luaL_newmetatable(L, METATABLE))
-        luaL_setfuncs(L, closers, 0);
-    lua_setmetatable(L, -2);
+    pl_set_finalizer(L, METATABLE, close_region);
     lua_toclose(L, -1);
     return self;
 }
@@ -288,7 +285,8 @@ bool pl_call_worker(pl_state *state, lua_CFunction body, void *context) {
     return call_body(L, body, context);
 }
 
-const char *pl_worker_error(const pl_state *state) {
+/* NULL if the error is no string, and so is in `state->result`. */
+static const char *error_message(const pl_state *state) {
     return state->L == NULL ? "not enough memory" : lua_tostring(state->L, -1);
 }
 
@@ -312,8 +310,8 @@ void pl_raise_region_failure(pl_region *region) {
                  "before the call",
                  region->meddling_module);
     if (region->failed != NULL) {
-        if (pl_worker_error(region->failed) != NULL) {
-            lua_pushstring(L, pl_worker_error(region->failed));
+        if (error_message(region->failed) != NULL) {
+            lua_pushstring(L, error_message(region->failed));
         } else {
             pl_unpacker error = pl_open_reply(region, region->failed->result);
             pl_unpack(&error, 0);
@@ -340,9 +338,7 @@ void pl_check_own_copies(pl_state *state, int lost) {
 
 /* It is much cheaper than pl_clock, and ticks every few milliseconds. */
 static double coarse_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return pl_read_clock(CLOCK_MONOTONIC_COARSE);
 }
 
 /* Beyond the first so many comparisons, the checks may take only a share of the time. */

@@ -34,9 +34,6 @@ void pl_push_job_value(pl_state *state, int64_t position);
 /* After the stop: pushes a table for what is made, and opens a worker's reply in the caller. */
 pl_unpacker pl_open_reply(const pl_region *region, pl_packed reply);
 
-/* The message of that error; NULL if it is no string, and so is in `state->result`. */
-const char *pl_worker_error(const pl_state *state);
-
 /* Cancels the other workers, unless the region is cancelled already. */
 void pl_fail_region(pl_state *state);
 

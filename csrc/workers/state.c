@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lua/results.h"
 #include "lua/team.h"
 #include "lua/version.h"
 
@@ -60,10 +61,7 @@ int pl_close_pool(lua_State *L) {
 int pl_new_pool(lua_State *L) {
     pl_pool empty = {.holds_data = true, .open_core = pl_find_pool(L)->open_core};
     *(pl_pool *)lua_newuserdatauv(L, sizeof empty, 0) = empty;
-    luaL_newmetatable(L, PL_POOL_METATABLE);
-    lua_pushcfunction(L, pl_close_pool);
-    lua_setfield(L, -2, "__gc");
-    lua_setmetatable(L, -2);
+    pl_set_finalizer(L, PL_POOL_METATABLE, pl_close_pool);
     return 1;
 }
 

@@ -1,5 +1,4 @@
 /* The methods that read and write an array's elements. */
-#include "base/memory.h"
 #include "bind/arrays/parts.h"
 
 static int64_t check_cell(pl_args args, const parlab_array *array) {
@@ -106,19 +105,14 @@ static void push_row(lua_State *L, const pl_view *view, int64_t row) {
     }
 }
 
-static void admit(pl_args args, double bytes, const char *what) {
-    pl_error error;
-    if (pl_memory_admit(bytes, what, &error) != PL_OK)
-        pl_raise_kind(args, PL_OUT_OF_MEMORY, NULL, error.message);
-}
-
 static int to_table(lua_State *L) {
     enum { BYTES_PER_VALUE = 16, BYTES_PER_TABLE = 80 };
     pl_args args = {L, "array:totable"};
     const pl_view *self = pl_check_self(args);
     const parlab_array *array = &self->array;
-    admit(args, (double)array->rows * (BYTES_PER_TABLE + (double)array->cols * BYTES_PER_VALUE),
-          "the table");
+    pl_require_memory(
+        args, (double)array->rows * (BYTES_PER_TABLE + (double)array->cols * BYTES_PER_VALUE),
+        "the table");
     if (array->rows > INT_MAX || (array->rows > 0 && array->cols > INT_MAX))
         pl_raise(args, "a Lua table cannot hold this many elements");
     if (array->rank == 1) {
@@ -137,7 +131,7 @@ static int to_bytes(lua_State *L) {
     pl_args args = {L, "array:tostring"};
     pl_check_self(args);
     const parlab_array *array = pl_check_elements(args, 1, "the array");
-    admit(args, (double)pl_array_bytes(array), "the string");
+    pl_require_memory(args, (double)pl_array_bytes(array), "the string");
     lua_pushlstring(L, array->data, pl_array_bytes(array));
     return 1;
 }
