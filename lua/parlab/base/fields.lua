@@ -32,6 +32,15 @@ function fields.integer(fn, name, value)
     or check.expected(fn, name, value, "a whole number")
 end
 
+---A time or a rate. Beyond these bounds, what follows from it could leave the range of a double.
+---@type parlab.Checker
+function fields.magnitude(fn, name, value)
+  if check.number(fn, name, value, "positive") < 1e-30 or value > 1e30 then
+    check.expected(fn, name, value, "from 1e-30 to 1e30")
+  end
+  return value
+end
+
 ---Any number, infinities included.
 ---@type parlab.Checker
 function fields.real(fn, name, value)

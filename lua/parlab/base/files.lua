@@ -4,6 +4,7 @@ local errors = require "parlab.base.errors"
 local text = require "parlab.base.text"
 
 local LARGEST_FILE = 256 << 20
+local NO_SUCH_FILE = 2
 
 local files = {}
 
@@ -45,6 +46,14 @@ function files.open(path)
   end
   local file, message = io.open(path, "rb")
   return file, message and text.printable(message)
+end
+
+---False also for a file that is there, but cannot be read.
+---@param path string
+---@return boolean
+function files.is_absent(path)
+  local file <close>, _, code = io.open(path)
+  return not file and code == NO_SUCH_FILE
 end
 
 ---@param path string

@@ -1,4 +1,6 @@
 -- Tells from a command's words whether p counts its threads or its processes.
+local text = require "parlab.base.text"
+
 local launchers = {}
 
 ---@alias parlab.Counted "threads"|"processes"
@@ -43,10 +45,11 @@ local BUILD_TOOLS = {
 }
 
 -- After one of these, any later word may be the program that it runs.
-local WRAPPERS = " env time timeout nice ionice taskset numactl chrt stdbuf nohup setpriv "
-  .. "sudo exec command do then else ssh salloc perf conda poetry uv "
+local WRAPPERS = text.set [[
+  env time timeout nice ionice taskset numactl chrt stdbuf nohup setpriv sudo exec command do then
+  else ssh salloc perf conda poetry uv]]
 
-local TAKES_TWO_VALUES = " --mca -mca --gmca -genv -env "
+local TAKES_TWO_VALUES = text.set "--mca -mca --gmca -genv -env"
 
 local COUNT_VARIABLES =
   { "MAKEFLAGS", "CMAKE_BUILD_PARALLEL_LEVEL", "CTEST_PARALLEL_LEVEL", "SLURM_NTASKS" }
@@ -62,11 +65,7 @@ local function simple_commands(words)
   line = line:gsub("%f[%w]%l*sh %-%l*c ", ";") -- a shell's line starts a new command
   local commands = {}
   for simple in line:gsub("\\\n", " "):gmatch("[^;|&\n]+") do
-    local tokens = {}
-    for token in simple:gmatch("[^%s'\"`()]+") do
-      table.insert(tokens, token)
-    end
-    table.insert(commands, tokens)
+    table.insert(commands, text.words(simple, "[^%s'\"`()]+"))
   end
   return commands
 end
@@ -91,13 +90,6 @@ local function option_value(options, tokens, i)
   end
 end
 
----@param list string
----@param word? string
----@return boolean
-local function is_among(list, word)
-  return word ~= nil and list:find(" " .. word .. " ", 1, true) ~= nil
-end
-
 ---A relative path is the user's own program, whatever its name.
 ---@param token string
 ---@return string name
@@ -118,7 +110,7 @@ local function is_given_p(tokens, first)
     if value and value:find("{p}", 1, true) then
       return true
     end
-    local is_value = tokens[i - 1]:find("^%-[^=]*$") or is_among(TAKES_TWO_VALUES, tokens[i - 2])
+    local is_value = tokens[i - 1]:find("^%-[^=]*$") or TAKES_TWO_VALUES[tokens[i - 2]]
     local is_program = not (tokens[i]:find("^[-+]") or is_value)
     local fixes_count = value and (tokens[i] == "-n" or tokens[i] == "-np")
     if LAUNCHERS[name] and (is_program or fixes_count) or name == "cargo" and tokens[i] == "--" then
@@ -138,7 +130,7 @@ local function starts_p_processes(tokens)
       return true
     end
     local is_python_module = name:find("^python") and tokens[i + 1] == "-m"
-    if LAUNCHERS[name] or is_among(WRAPPERS, name) or is_python_module then
+    if LAUNCHERS[name] or WRAPPERS[name] or is_python_module then
       is_wrapped = true
     elseif token:find("^%.%.?/") and not (tokens[i - 1] or ""):find("^%-%-") then
       return false -- the rest are the arguments of the user's program

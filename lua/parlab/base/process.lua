@@ -1,6 +1,7 @@
 -- Outside programs: their words and variables, and how a run of one has ended.
 local check = require("parlab.core").check
 local check_list = require "parlab.base.check_list"
+local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local process = {}
@@ -36,15 +37,17 @@ process.WORDS = {
   end,
 }
 
+---@param word string
+---@return string
+function process.quote(word)
+  return "'" .. word:gsub("'", [['\'']]) .. "'"
+end
+
 ---Words as a line in which the shell changes none of them.
 ---@param words string[]
 ---@return string
 function process.shell_line(words)
-  local quoted = {}
-  for i, word in ipairs(words) do
-    quoted[i] = "'" .. word:gsub("'", "'\\''") .. "'"
-  end
-  return table.concat(quoted, " ")
+  return table.concat(tables.map(words, process.quote), " ")
 end
 
 ---@param fn string
@@ -83,16 +86,21 @@ local function describe_failure(outcome, timeout)
   end
 end
 
+---The reason for a failure, and below it the end of what the program wrote.
+---@param reason string
+---@param output string
+---@return string
+function process.with_last_words(reason, output)
+  local ending = text.valid_utf8(output:sub(-KEPT_ERROR_BYTES)):match("^(.*%S)")
+  return ending and reason .. "\n" .. ending or reason
+end
+
 ---@param outcome parlab.ProcessOutcome
 ---@param timeout? number
 ---@return string?
 function process.failure_of(outcome, timeout)
   local how = describe_failure(outcome, timeout)
-  local ending = text.valid_utf8(outcome.errors:sub(-KEPT_ERROR_BYTES)):match("^(.*%S)")
-  if how and ending then
-    return how .. "\n" .. ending
-  end
-  return how
+  return how and process.with_last_words(how, outcome.errors)
 end
 
 return process

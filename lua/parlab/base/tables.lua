@@ -124,6 +124,18 @@ function tables.update(target, source)
   return target
 end
 
+---A copy with only these fields.
+---@param source table
+---@param keys any[]
+---@return table
+function tables.pick(source, keys)
+  local picked = {}
+  for _, key in ipairs(keys) do
+    picked[key] = source[key]
+  end
+  return picked
+end
+
 ---@param map table
 ---@return any[] keys sorted
 function tables.keys(map)

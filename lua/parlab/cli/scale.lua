@@ -1,6 +1,7 @@
 -- parlab scale: measures a command or a kernel.
 local console = require "parlab.cli.console"
 local core = require "parlab.core"
+local files = require "parlab.base.files"
 local flags = require "parlab.cli.flags"
 local groups = require "parlab.measure.options"
 local measure = require "parlab.measure"
@@ -15,7 +16,7 @@ local text = require "parlab.base.text"
 
 local scale = {}
 
-local FN, NO_SUCH_FILE = "pl.measure", 2
+local FN = "pl.measure"
 
 ---@param command table
 function scale.declare(command)
@@ -73,8 +74,7 @@ local function file_to_resume(arguments)
     console.misuse("--resume needs a .json file, after it or after --save")
   end
   -- So a batch job can be submitted again and again with the same line.
-  local file <close>, _, code = io.open(saved --[[@as string]])
-  if not file and code == NO_SUCH_FILE then
+  if files.is_absent(saved --[[@as string]]) then
     console.warn(("%s does not exist yet, so the sweep starts afresh"):format(saved))
     return nil
   end

@@ -9,6 +9,7 @@ local resources = require "parlab.dag.resources"
 local schedule = require "parlab.dag.schedule"
 local sweep = require "parlab.dag.sweep"
 local tables = require "parlab.base.tables"
+local text = require "parlab.base.text"
 local verdict = require "parlab.dag.verdict"
 local view = require "parlab.view"
 
@@ -133,11 +134,7 @@ end
 ---@param keys string separated by blanks
 ---@return table
 local function pick(source, keys)
-  local picked = {}
-  for key in keys:gmatch("%S+") do
-    picked[key] = source[key]
-  end
-  return picked
+  return tables.pick(source, text.words(keys))
 end
 
 local ANALYSIS = "tasks edges work span average_parallelism depth widest_level width wavefront "

@@ -1,6 +1,7 @@
 -- What a graph's tasks need besides time: several cores, a place in a pool, and memory.
 local check = require("parlab.core").check
 local fields = require "parlab.base.fields"
+local tables = require "parlab.base.tables"
 local tasks = require "parlab.dag.tasks"
 local text = require "parlab.base.text"
 
@@ -74,7 +75,7 @@ function resources.narrowed(graph, p)
   if not graph.build or resources.widest(graph) <= p then
     return graph
   end
-  local costs, cores = table.move(graph.costs, 1, #graph.costs, 1, {}), {}
+  local costs, cores = tables.join(graph.costs), {}
   for task, wanted in pairs(graph.cores) do
     cores[task] = math.min(wanted, p)
     costs[task] = tasks.scale(costs[task], wanted / cores[task])

@@ -395,22 +395,19 @@ end
 ---@return string[] notes
 ---@return integer missing costs
 function tasks.notes(self)
-  local notes, named, without = tables.join(self.notes), {}, tasks.without_cost(self)
+  local notes, without = tables.join(self.notes), tasks.without_cost(self)
   local missing = #without
-  for i = 1, math.min(missing, 3) do
-    named[i] = tasks.quote(self.names[without[i]])
-  end
-  if missing > 3 then
-    table.insert(named, (missing - 3) .. " more")
-  end
+  local named = text.list_some(without, 3, function(number)
+    return tasks.quote(self.names[number])
+  end)
   if missing == #self.costs and missing > 0 then
     table.insert(notes, "No task has a cost, so each counts as 1.")
   elseif missing > 0 and self.estimated and self.estimated[without[1]] then
     local template = "There is no time for %s, so the median of similar tasks stands in."
-    table.insert(notes, template:format(text.list(named)))
+    table.insert(notes, template:format(named))
   elseif missing > 0 then
     local template = "There is no cost for %s, which counts as 1%s."
-    table.insert(notes, template:format(text.list(named), missing > 1 and " each" or ""))
+    table.insert(notes, template:format(named, missing > 1 and " each" or ""))
   end
   return notes, missing
 end

@@ -4,6 +4,7 @@ local errors = require "parlab.base.errors"
 local object = require "parlab.base.object"
 local profile = require "parlab.machine.profile"
 local schema = require("parlab.base.options").schema
+local tables = require "parlab.base.tables"
 
 local check = core.check
 
@@ -90,13 +91,12 @@ function machine.new(options)
   if probing.budget and not probing.probe then
     errors.misuse(fn, "@budget goes with @probe")
   end
-  local typed = {}
   for _, field in ipairs(profile.FIELDS) do
     if given[field] ~= nil and probing.probe then
       check.fail(fn, ("probe measures this machine, so give no %s"):format(field))
     end
-    typed[field] = given[field]
   end
+  local typed = tables.pick(given, profile.FIELDS)
   if probing.probe then
     return machine.from_data(require("parlab.machine.probe")(probing.budget or DEFAULT_BUDGET))
   elseif next(typed) then

@@ -45,16 +45,7 @@ local tables = require "parlab.base.tables"
 
 local profile = {}
 
-local count = fields.number "count"
-
----Beyond these bounds, the times that follow from a rate could leave the range of a double.
----@type parlab.Checker
-local function amount(fn, name, value)
-  if check.number(fn, name, value, "positive") < 1e-30 or value > 1e30 then
-    check.expected(fn, name, value, "from 1e-30 to 1e30")
-  end
-  return value
-end
+local count, amount = fields.number "count", fields.magnitude
 
 ---No machine is so slow, so the figure is in another unit.
 ---@param unit string

@@ -7,6 +7,7 @@
 -- tasks in the order of the input. The values are integers with spaces between them, or else "="
 -- and a packed list, so the lines are for one build of parlab and are never stored.
 local core = require "parlab.core"
+local tables = require "parlab.base.tables"
 
 local packing = core.packing
 
@@ -107,8 +108,7 @@ end
 ---@param values any[]
 local function read_values(fn, field, objects, values)
   if field:byte() == ("="):byte() then
-    local list = packing.decode(fn, unescape(field:sub(2)), objects)
-    table.move(list, 1, #list, #values + 1, values)
+    tables.append(values, packing.decode(fn, unescape(field:sub(2)), objects))
     return
   end
   local count = #values

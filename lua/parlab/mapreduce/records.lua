@@ -2,6 +2,7 @@
 -- stands as it is, unless it could be taken for something else. All else is written as in Lua.
 local core = require "parlab.core"
 local errors = require "parlab.base.errors"
+local tables = require "parlab.base.tables"
 
 local records = {}
 
@@ -70,8 +71,7 @@ local function write_literal(value, depth)
     end
   end
   table.sort(named)
-  table.move(named, 1, #named, #items + 1, items)
-  return "{" .. table.concat(items, ",") .. "}"
+  return "{" .. table.concat(tables.append(items, named), ",") .. "}"
 end
 
 ---A line that began with a byte-order mark would lose it when it is read as input.

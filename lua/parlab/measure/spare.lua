@@ -1,13 +1,12 @@
 -- A sweep must not cost the results that its file already holds. Until it has succeeded, its runs
 -- go to a spare file beside that one, such as study.partial.json.
 local core = require "parlab.core"
+local files = require "parlab.base.files"
 local positions = require "parlab.study.positions"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
 local spare = {}
-
-local NO_SUCH_FILE = 2
 
 ---@param path string
 ---@return boolean
@@ -15,9 +14,9 @@ function spare.has_contents(path)
   if not core.text.file_identity(path) then
     return false -- a pipe or a device
   end
-  local file <close>, _, code = io.open(path, "rb")
+  local file <close> = files.open(path)
   if not file then
-    return code ~= NO_SUCH_FILE
+    return not files.is_absent(path)
   end
   return file:read(0) ~= nil
 end

@@ -94,11 +94,7 @@ local Launcher = {}
 ---@param default? string[] the launcher's words
 ---@return parlab.Launcher
 function launch.launcher(fn, options, threads, default)
-  local given = {}
-  for _, name in ipairs(launch.OPTIONS.names) do
-    given[name] = options[name]
-  end
-  given = launch.OPTIONS:check(fn, given)
+  local given = launch.OPTIONS:check(fn, tables.pick(options, launch.OPTIONS.names))
   return setmetatable({
     words = given.launcher or default or default_launcher(threads),
     interpreter = given.interpreter or { core.interpreter },

@@ -11,6 +11,8 @@ local words = require "parlab.opencl.words"
 
 local clock, must = require("parlab.core").machine.clock, errors.must
 
+local REPORTED = { "device", "offset", "count", "queueing", "upload", "kernel", "download" }
+
 ---Like a launch, but it also takes host arrays.
 ---@class parlab.KernelCall
 ---@field range integer|integer[]
@@ -206,14 +208,9 @@ local function run(fn, kernel, call, opened)
       fetch(parts[1], array, array)
     end
   end
-  local done = {}
-  for i, part in ipairs(parts) do
-    done[i] = {}
-    for field in ("device offset count queueing upload kernel download"):gmatch("%S+") do
-      done[i][field] = part[field]
-    end
-  end
-  return Parts.new(done)
+  return Parts.new(tables.map(parts, function(part)
+    return tables.pick(part, REPORTED)
+  end))
 end
 
 ---@param fn string

@@ -3,6 +3,7 @@ local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local loops = require "parlab.partition.loop"
 local options = require "parlab.base.options"
+local tables = require "parlab.base.tables"
 
 local check = core.check
 
@@ -62,9 +63,7 @@ function calls.contents(fn, name, given)
       end
     end
   elseif step ~= pairs(contents) or not rawequal(state, given) then
-    for key, value in pairs(given) do
-      contents[key] = value
-    end
+    tables.update(contents, given)
   elseif next(given) == nil and given[1] ~= nil then
     check.fail(fn, name .. " has its items through __index, but no __len that says how many")
   else
@@ -286,13 +285,8 @@ function calls.reduce(items, combine, given)
   if not partials then
     return nil, message
   end
-  local firsts = {}
-  for first in pairs(partials) do
-    table.insert(firsts, first)
-  end
-  table.sort(firsts)
   local result, problem = given.initial, nil
-  for i, first in ipairs(firsts) do
+  for i, first in ipairs(tables.keys(partials)) do
     if i == 1 and result == nil then
       result = partials[first][1]
     else
@@ -335,10 +329,7 @@ end
 ---@return any[]? partial
 function calls.spmd(fn, body, given, items, extras)
   fields.callback(fn, "body", body)
-  local checked = TEAM:check(fn, given)
-  for key, value in pairs(extras or {}) do
-    checked[key] = value
-  end
+  local checked = tables.update(TEAM:check(fn, given), extras)
   return outcome("worker", run(fn, "spmd", checked, body, nil, items))
 end
 

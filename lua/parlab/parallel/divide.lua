@@ -4,6 +4,7 @@ local calls = require "parlab.parallel.calls"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local options = require "parlab.base.options"
+local tables = require "parlab.base.tables"
 
 local check, check_between_tasks = core.check, core.parallel.check_between_tasks
 local FN = "pl.parallel.divide"
@@ -196,7 +197,7 @@ return function(problem, given)
       node.answer, node.problem, node.parts = answers[i], nil, nil
     end
   end
-  settle(table.move(leaves, 1, #leaves, #open + 1, open), function(node)
+  settle(tables.append(open, leaves), function(node)
     if node.is_leaf then
       seed_task(node.stream, ANSWER)
       return solve(node.problem)

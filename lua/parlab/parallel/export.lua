@@ -243,7 +243,7 @@ end
 ---@return any value
 ---@return table<integer, any> objects by their numbers
 function export.open(fn, self)
-  local made, owners, objects = {}, {}, {}
+  local made, owners = {}, {}
   for number, place in pairs(self.places) do
     local module = own_table(place.module)
     made[number] = place.key == nil and module or module[place.key]
@@ -264,10 +264,7 @@ function export.open(fn, self)
       return self.withheld[name] and error(self.withheld[name], 2)
     end,
   })
-  for _, number in ipairs(self.numbers) do
-    objects[number] = made[number]
-  end
-  return whole.value, objects
+  return whole.value, tables.pick(made, self.numbers)
 end
 
 ---The `known` of `packing.encode`.

@@ -4,6 +4,7 @@ local calls = require "parlab.parallel.calls"
 local core = require "parlab.core"
 local fields = require "parlab.base.fields"
 local options = require "parlab.base.options"
+local tables = require "parlab.base.tables"
 
 local check, FN = core.check, "pl.parallel.farm"
 
@@ -99,7 +100,7 @@ local function gather(count, logs, parts)
     if message == nil and problem ~= nil then
       message = calls.describe_failure("task", i, problem)
     end
-    table.move(spawned, 1, #spawned, #order + 1, order)
+    tables.append(order, spawned)
   end
   if message ~= nil then
     return nil, message, results

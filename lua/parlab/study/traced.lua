@@ -40,14 +40,7 @@ local traced = {}
 
 local optional, amount = fields.optional, fields.number "non_negative"
 
----Beyond these bounds, ratios of the figures could leave the range of a double.
----@type parlab.Checker
-local function figure(fn, name, value)
-  if core.check.number(fn, name, value, "positive") < 1e-30 or value > 1e30 then
-    core.check.expected(fn, name, value, "from 1e-30 to 1e30")
-  end
-  return value
-end
+local figure = fields.magnitude
 
 ---@type parlab.Checker
 local function check_cause(fn, name, value)

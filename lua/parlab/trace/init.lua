@@ -1,6 +1,7 @@
 -- pl.trace: runs a command once in virtual time. The tracer itself is in csrc/trace.
 local commands = require "parlab.base.command"
 local core = require "parlab.core"
+local fields = require "parlab.base.fields"
 local network = require "parlab.trace.network"
 local options = require "parlab.base.options"
 local process = require "parlab.base.process"
@@ -107,9 +108,7 @@ end
 ---@return parlab.TraceHow
 function trace.check(given)
   given = SCHEMA:check(FN, given)
-  if core.check.number(FN, "p", given.p, "count") > trace.MOST_PROCESSORS then
-    core.check.expected(FN, "p", given.p, "at most " .. trace.MOST_PROCESSORS)
-  end
+  fields.count_up_to(trace.MOST_PROCESSORS)(FN, "p", given.p)
   local command = commands.new(FN, given)
   command.name = given.name or command.name
   local how = { network = network.check(FN, given.network, given.p) }

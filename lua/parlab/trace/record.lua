@@ -124,15 +124,6 @@ function record.from_raw(raw, command, point)
   }
 end
 
----@param most integer
----@return parlab.Checker
-local function index_up_to(most)
-  return function(fn, name, value)
-    local index = check.number(fn, name, value, "count")
-    return index <= most and index or check.expected(fn, name, value, "at most " .. most)
-  end
-end
-
 local one_of, only = fields.one_of, fields.only
 local AMOUNT, COUNT = fields.number "non_negative", fields.number "count"
 local NAME = fields.optional(fields.text)
@@ -165,7 +156,7 @@ end
 ---@param data table
 ---@return parlab.TraceRecord
 function record.check(fn, data)
-  local place = index_up_to(#fields.table(fn, "places", data.places))
+  local place = fields.count_up_to(#fields.table(fn, "places", data.places))
   local most_threads = check.number(fn, "threads", data.threads, "count_from_0")
   local checked = only {
     name = fields.text,
@@ -183,7 +174,7 @@ function record.check(fn, data)
     doubts = fields.list(only { kind = fields.text, message = fields.text }),
     places = list_of_places {},
     spans = only {
-      thread = fields.list(index_up_to(most_threads)),
+      thread = fields.list(fields.count_up_to(most_threads)),
       start = fields.list(AMOUNT),
       finish = fields.list(AMOUNT),
       place = fields.list(place),

@@ -16,12 +16,7 @@ local function lines_of(place, known)
   if not (file and place.line and core.text.file_identity(file)) then
     return {}
   end
-  if not known[file] then
-    known[file] = {}
-    for line in (files.read(file) or ""):gmatch("([^\n]*)\n?") do
-      table.insert(known[file], line)
-    end
-  end
+  known[file] = known[file] or text.words(files.read(file) or "", "([^\n]*)\n?")
   return known[file]
 end
 

@@ -72,18 +72,6 @@ local function is_meant(place, wanted)
     or place.file ~= nil and ("%s:%s"):format(place.file, place.line) == wanted
 end
 
----@param part parlab.RawPart
----@param name string
----@return boolean
-local function runs_in(part, name)
-  for _, caller in ipairs(part.functions or {}) do
-    if caller == name then
-      return true
-    end
-  end
-  return false
-end
-
 ---The time of a phase once its chosen parts are faster.
 ---@param phase parlab.RawPhase
 ---@param parts parlab.RawPart[] the chosen ones
@@ -116,7 +104,7 @@ local function time_after(trace, wanted, speedup)
   for _, phase in ipairs(trace.phases) do
     local parts, is_function = {}, false
     for _, part in ipairs(phase.parts) do
-      local is_inside = runs_in(part, wanted)
+      local is_inside = tables.set(part.functions or {})[wanted]
       is_function = is_function or is_inside
       if is_inside or chosen[part.place] then
         table.insert(parts, part)

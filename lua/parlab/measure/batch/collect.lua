@@ -4,6 +4,7 @@ local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
 local launch = require "parlab.mpi.launch"
 local positions = require "parlab.study.positions"
+local process = require "parlab.base.process"
 local ranks = require "parlab.measure.ranks"
 local slurm = require "parlab.measure.batch.slurm"
 local study = require "parlab.study"
@@ -11,16 +12,7 @@ local sweep = require "parlab.measure.batch.sweep"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
-local KEPT_BYTES, NO_SUCH_FILE = 2000, 2
 local END_OF_RUN = "()" .. sweep.END_OF_RUN:gsub("%p", "%%%0") .. " (%d+) ?(%d*)\r?\n()"
-
----@param reason string
----@param output string
----@return string
-local function with_last_words(reason, output)
-  local ending = output:sub(-KEPT_BYTES):match("^(.*%S)")
-  return reason .. (ending and "\n" .. text.valid_utf8(ending) or "")
-end
 
 ---@param output string of one run
 ---@param status string
@@ -29,7 +21,7 @@ end
 ---@return string? failure
 local function to_run(output, status, point)
   if status ~= "0" then
-    return nil, with_last_words("exit status " .. status, output)
+    return nil, process.with_last_words("exit status " .. status, output)
   end
   local report, problem = launch.last_report(output, ranks.count(point))
   if not report then
@@ -90,11 +82,7 @@ end
 ---@param path string
 ---@return string contents
 local function read_if_present(path)
-  local file <close>, _, code = io.open(path)
-  if not file and code == NO_SUCH_FILE then
-    return ""
-  end
-  return errors.must(files.read(path))
+  return files.is_absent(path) and "" or errors.must(files.read(path))
 end
 
 ---@class parlab.BatchJob
@@ -155,7 +143,7 @@ local function account_for_missing_runs(jobs, states)
   for _, job in ipairs(jobs) do
     local fate = not job.is_whole and slurm.fate(job.submissions, states, job.output)
     if fate then
-      add_failure((next_in_turn(job.points)), with_last_words("the job " .. fate, job.rest))
+      add_failure((next_in_turn(job.points)), process.with_last_words("the job " .. fate, job.rest))
       table.insert(ended, job.name .. " " .. fate)
     elseif not job.is_whole then
       table.insert(unfinished, job.name)

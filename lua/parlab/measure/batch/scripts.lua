@@ -1,5 +1,6 @@
 -- The shell scripts of a sweep: one for each job, and one that submits them all.
 local launch = require "parlab.mpi.launch"
+local process = require "parlab.base.process"
 local ranks = require "parlab.measure.ranks"
 local sweep = require "parlab.measure.batch.sweep"
 local tables = require "parlab.base.tables"
@@ -48,7 +49,7 @@ complaints=
 ---@param word string
 ---@return string
 function scripts.quote(word)
-  return word:find("^[%w_./=:,+@%%-]+$") and word or "'" .. word:gsub("'", [['\'']]) .. "'"
+  return word:find("^[%w_./=:,+@%%-]+$") and word or process.quote(word)
 end
 
 ---@param words string[]

@@ -2,6 +2,7 @@
 -- manifest has the pools, the validations and the order that decides what ninja starts first.
 local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
+local process = require "parlab.base.process"
 local tables = require "parlab.base.tables"
 local text = require "parlab.base.text"
 
@@ -93,7 +94,7 @@ local function for_shell(paths, count, separator)
   local words = {}
   for i = 1, count do
     local is_plain = not paths[i]:find("[^%w_+./-]")
-    words[i] = is_plain and paths[i] or "'" .. paths[i]:gsub("'", [['\'']]) .. "'"
+    words[i] = is_plain and paths[i] or process.quote(paths[i])
   end
   return table.concat(words, separator)
 end
