@@ -1,5 +1,6 @@
 -- Launches the benchmarks that need two MPI ranks.
 local sandbox = require "spec.mpi.sandbox"
+local support = require "spec.support"
 
 local PARTS = { "mpi ping-pong", "mpi jacobi", "mpi others" }
 
@@ -11,7 +12,7 @@ return function(wanted)
       io.flush()
       -- Unbound, so that one rank's threads can have both cores while the other sleeps.
       local launcher = "timeout 600 mpirun -n 2 --bind-to none "
-        .. sandbox.LUA
+        .. support.LUA
         .. " .parlab/spec/bench/mpi_ranks.lua "
       local ran = os.execute(sandbox.enter(folder) .. launcher .. name:match("%S+$"))
       os.execute("rm -r " .. folder)

@@ -5,16 +5,7 @@ local support = require "spec.support"
 local parlab, contains = support.parlab, support.contains
 local AMDAHL = "threads,seconds\n1,100\n2,55\n4,32.5\n8,21.25\n" -- serial fraction 0.1
 
-local function succeeds(run)
-  assert.same({ "", 0 }, { run.err, run.code })
-  return run.out
-end
-
-local function fails(code, part, run)
-  contains(part, run.err)
-  assert.equal(code, run.code)
-  assert.not_matches("traceback", run.err)
-end
+local succeeds, fails = support.output, support.fails
 
 describe("parlab", function()
   it("prints its help and version", function()

@@ -13,9 +13,7 @@ local function dag(content, ...)
 end
 
 local function output(...)
-  local run = dag(...)
-  assert.same({ "", 0 }, { run.err, run.code })
-  return run.out
+  return support.output(dag(...))
 end
 
 describe("parlab dag", function()

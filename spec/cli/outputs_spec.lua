@@ -14,11 +14,7 @@ local function run_in(dir, line)
   return support.shell(("cd %s && PATH=%s:$PATH && %s"):format(quote(dir.path), quote(bin), line))
 end
 
-local function fails(code, part, run)
-  contains(part, run.err)
-  assert.equal(code, run.code, run.err)
-  assert.not_matches("traceback", run.err)
-end
+local fails = support.fails
 
 local function contents(dir)
   return run_in(dir, "find . -type f | sort | xargs -d '\\n' cksum").out

@@ -4,9 +4,7 @@ local support = require "spec.support"
 
 local result = pl.dag.result
 
-local function refuses(message, ...)
-  support.contains(message, support.error_of(...))
-end
+local refuses = support.refuses
 
 local function parents(graph)
   local by_name = {}

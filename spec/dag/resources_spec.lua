@@ -25,9 +25,7 @@ local function schedule(model, graph, options)
   return reference.validate(model, graph:schedule(options))
 end
 
-local function refuses(message, ...)
-  support.contains(message, support.error_of(...))
-end
+local refuses = support.refuses
 
 --- So many tasks of one kind, between a first and a last that take no time.
 local function bag(count, task, pools)

@@ -19,9 +19,7 @@ local a = pl.array { 1, 2, 3 }
 ]]
 
 local function output(code, prefix)
-  local run = support.lua(PRELUDE .. code, prefix)
-  assert.same({ "", 0 }, { run.err, run.code })
-  return run.out
+  return support.output(support.lua(PRELUDE .. code, prefix))
 end
 
 describe("the team", function()

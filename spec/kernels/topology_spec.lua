@@ -2,9 +2,7 @@
 local support = require "spec.support"
 
 local function output(code, settings)
-  local run = support.lua(code, "HWLOC_THISSYSTEM=1 " .. settings)
-  assert.same({ "", 0 }, { run.err, run.code })
-  return run.out
+  return support.output(support.lua(code, "HWLOC_THISSYSTEM=1 " .. settings))
 end
 
 local function object(kind, set, more, inside)

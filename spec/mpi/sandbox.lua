@@ -1,5 +1,9 @@
 -- Where the specs and the benchmarks run ranks: on this machine alone, and never as root, whom
 -- mpirun refuses. Another user may not be able to read the checkout, so the ranks get a copy.
+local support = require "spec.support"
+
+local quote = support.quote
+
 local NOBODY = 65534
 
 -- Open MPI's --mca options, as variables, so that they also reach an mpirun that parlab starts.
@@ -15,15 +19,7 @@ local SETTINGS = {
   "FI_TCP_IFACE=lo",
 }
 
-local SUFFIX = _VERSION:sub(4):gsub("%D", "_")
-
 local sandbox = {}
-
-sandbox.LUA = require("parlab.core").interpreter
-
-local function quote(word)
-  return "'" .. word:gsub("'", [['\'']]) .. "'"
-end
 
 function sandbox.is_root()
   local id <close> = assert(io.popen("env -u LD_PRELOAD id -u"))
@@ -32,7 +28,7 @@ end
 
 --- Prepares an existing folder, and returns the start of a shell command that runs a program in it.
 function sandbox.enter(folder)
-  local copy, build = folder .. "/.parlab", os.getenv("PARLAB_BUILD") or "build"
+  local copy, build = folder .. "/.parlab", support.build
   local as_root = sandbox.is_root()
   assert(
     os.execute(
@@ -52,9 +48,9 @@ function sandbox.enter(folder)
     "HOME=" .. quote(folder),
     "XDG_CACHE_HOME=" .. quote(folder .. "/.cache"),
     "TMPDIR=" .. quote(folder),
-    ("LUA_PATH%s="):format(SUFFIX)
+    ("LUA_PATH%s="):format(support.LUA_SUFFIX)
       .. quote((("#/lua/?.lua;#/lua/?/init.lua;#/?.lua;#/?/init.lua;;"):gsub("#", copy))),
-    ("LUA_CPATH%s="):format(SUFFIX) .. quote(copy .. "/lib/?.so;;"),
+    ("LUA_CPATH%s="):format(support.LUA_SUFFIX) .. quote(copy .. "/lib/?.so;;"),
     -- Open MPI does not free all that it has.
     "ASAN_OPTIONS=" .. quote((os.getenv("ASAN_OPTIONS") or "") .. ":detect_leaks=0"),
     "",

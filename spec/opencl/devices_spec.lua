@@ -18,9 +18,7 @@ local STILL_WORKS = [[
   io.write(message)]]
 
 local function message_with(prefix)
-  local run = support.lua(STILL_WORKS, prefix)
-  assert.same({ "", 0 }, { run.err, run.code })
-  return run.out
+  return support.output(support.lua(STILL_WORKS, prefix))
 end
 
 describe("parlab without OpenCL's headers", function()

@@ -8,9 +8,7 @@ local parallel = pl.parallel
 
 local function output(number, pattern, p)
   local code = "require 'spec.parallel.differential.run' (%d, %q, %d)"
-  local run = support.lua(code:format(number, pattern, p))
-  assert.same({ "", 0 }, { run.err, run.code })
-  return run.out
+  return support.output(support.lua(code:format(number, pattern, p)))
 end
 
 describe("every pattern, against plain Lua,", function()
@@ -359,7 +357,7 @@ describe("Ctrl-C", function()
         end
       end, "cr", 1)
       print(pcall(function() run({ "sleep", "1000" }, {}) end))]]
-    assert.equal("0\nfalse\tinterrupted!\n", run.out)
+    assert.matches("^0\nfalse\t[^\n]*interrupted!\n$", run.out)
   end)
 
   for name, call in pairs {

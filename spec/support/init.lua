@@ -63,6 +63,19 @@ function support.lua(code, prefix)
   return support.shell((prefix or "") .. " " .. command_line(support.LUA, { "-e", script }))
 end
 
+--- The output of a run that must have succeeded without a word on its standard error.
+function support.output(run)
+  assert.same({ "", 0 }, { run.err, run.code })
+  return run.out
+end
+
+--- Asserts that a run has failed with this status and a plain message that has `part`.
+function support.fails(code, part, run)
+  support.contains(part, run.err)
+  assert.equal(code, run.code, run.err)
+  assert.not_matches("traceback", run.err)
+end
+
 --- An empty folder that is removed with the variable: `local dir <close> = support.folder()`.
 --- `dir "name"` is a path in it, and `dir("name", contents)` also writes that file.
 function support.folder()
@@ -108,6 +121,11 @@ function support.error_of(f, ...)
   local succeeded, problem = pcall(f, ...)
   assert.is_false(succeeded, "expected an error")
   return problem
+end
+
+--- Asserts that it raises a message that has `part`.
+function support.refuses(part, f, ...)
+  support.contains(part, support.error_of(f, ...))
 end
 
 --- Asserts that it raises exactly `message`.

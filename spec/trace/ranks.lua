@@ -1,12 +1,11 @@
 -- The MPI programs with a planted fault each, for the specs and the benchmark.
 local planted = require "spec.trace.planted"
 local sandbox = require "spec.mpi.sandbox"
+local support = require "spec.support"
 
 local ranks = {}
 
-local function quote(word)
-  return "'" .. word:gsub("'", [['\'']]) .. "'"
-end
+local quote = support.quote
 
 local function run(command)
   local pipe <close> = assert(io.popen(command))
@@ -47,7 +46,7 @@ function ranks.parlab(folder)
   script:write('os.exit(require("parlab.cli").main(arg), true)\n')
   return sandbox.enter(folder)
     .. "env -u OMPI_MCA_rmaps_base_oversubscribe timeout -k 5 280 "
-    .. sandbox.LUA
+    .. support.LUA
     .. " main.lua "
 end
 
