@@ -29,13 +29,23 @@ typedef struct {
     long double number; /* which holds every integer and every float */
     const char *text;   /* NULL for a number */
     size_t length;
+    uint64_t start; /* its first bytes, which settle most comparisons without a miss of the cache */
     lua_Integer position;
 } key;
+
+static uint64_t start_of(const char *text, size_t length) {
+    uint64_t start = 0;
+    for (size_t i = 0; i < sizeof start; i++)
+        start = start << 8 | (i < length ? (unsigned char)text[i] : 0);
+    return start;
+}
 
 static int compare(const void *first, const void *second) {
     const key *a = first, *b = second;
     if (a->text == NULL || b->text == NULL)
         return a->text ? 1 : b->text ? -1 : (a->number > b->number) - (a->number < b->number);
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
     int order = memcmp(a->text, b->text, a->length < b->length ? a->length : b->length);
     return order ? order : (a->length > b->length) - (a->length < b->length);
 }
@@ -62,6 +72,7 @@ static int sorted_keys(lua_State *L) {
         else
             keys[i].number =
                 lua_isinteger(L, -1) ? (long double)lua_tointeger(L, -1) : lua_tonumber(L, -1);
+        keys[i].start = start_of(keys[i].text, keys[i].length);
     }
     qsort(keys, (size_t)count, sizeof *keys, compare);
     lua_createtable(L, (int)pl_min(count, INT_MAX), 0);
