@@ -3,18 +3,6 @@
 
 #include "base/random.h"
 
-#define COUNT(dtype, T, TOTAL, field)                                                              \
-    case dtype:                                                                                    \
-        for (int64_t i = range.first; i < range.end; i++)                                          \
-            kept += ((const T *)job->in[0]->data)[i] != 0;                                         \
-        break;
-
-static pl_scalar count_kept(const pl_job *job, pl_range range, pl_scalar before) {
-    int64_t kept = before.integer;
-    switch (job->in[0]->dtype) { PL_FOR_EACH_DTYPE(COUNT) }
-    return (pl_scalar){.integer = kept};
-}
-
 /* The tuned loop stores every element and advances past the kept ones, so it has no branch to
  * mispredict. It ends at the last kept one, or it would store into the next block's place. */
 #define MOVERS(dtype, T, TOTAL, field)                                                             \
@@ -44,7 +32,7 @@ static void move_kept(const pl_job *job, pl_range range, pl_scalar before) {
 }
 
 static pl_status run_compact(pl_job *job, pl_error *error) {
-    static const pl_chain chain = {count_kept, move_kept, PL_SUM, PARLAB_I64};
+    pl_chain chain = {PL_FOR_CHOSEN_ISA(pl_count_nonzero), move_kept, PL_SUM, PARLAB_I64};
     pl_status status =
         (job->mode == TUNED ? pl_run_chain : pl_run_three_phases)(job, &chain, error);
     job->out->length = job->out->cols = job->result.integer;

@@ -22,8 +22,10 @@ pl_range_scanner pl_scan_plainly; /* for any range */
 /* The total of `before` and a range of the input. */
 typedef pl_scalar pl_range_adder(const pl_job *job, pl_range range, pl_scalar before);
 
+PL_DECLARE_FOR_EACH_ISA(pl_range_adder, pl_count_nonzero);
+
 /* Single-pass work on blocks that each need the total of those before them. A worker takes the next
- * block, adds it up, hands the running total on, and finishes the block while it is still in cache.
+ * block, adds it up, learns the total before it, and finishes the block while it is still in cache.
  * So the input crosses the memory bus once. */
 typedef struct {
     pl_range_adder *add_up;
