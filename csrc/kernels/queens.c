@@ -1,15 +1,15 @@
 /* The number of ways to place n queens on an n x n board so that none attacks another, by
- * backtracking. A task is one placing of the first two rows, and tasks differ widely in cost. */
+ * backtracking. A task is one placing of the first few rows, and tasks differ widely in cost. */
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "kernels/kernel.h"
 
-enum { MOST_QUEENS = 27, TUNED = 0, TEXTBOOK, ROWS_BETWEEN_STOPS = 9 };
+enum { MOST_QUEENS = 27, TUNED = 0, TEXTBOOK, ROWS_BETWEEN_STOPS = 9, ROWS_WORTH_A_TASK = 10 };
 
 typedef struct {
-    int n;
+    int n, task_rows;
     const pl_job *job;
     _Atomic int64_t solutions;
 } board;
@@ -52,26 +52,42 @@ static int64_t complete(const board *self, int rows_left, uint32_t free, uint32_
     return solutions;
 }
 
-static void solve(void *context, int worker, pl_range tasks) {
+/* The digits of a task's number, in base n, are the columns of its queens. */
+static int64_t solve(const board *self, int task) {
+    int columns[MOST_QUEENS];
+    for (int row = self->task_rows - 1; row >= 0; row--, task /= self->n)
+        columns[row] = task % self->n;
+    uint32_t free = (1U << self->n) - 1, left = 0, right = 0;
+    for (int row = 0; row < self->task_rows; row++) {
+        if (!is_safe(columns, row))
+            return 0;
+        uint32_t queen = 1U << columns[row];
+        free ^= queen;
+        left = (left | queen) << 1;
+        right = (right | queen) >> 1;
+    }
+    if (self->job->mode == TEXTBOOK)
+        return complete_plainly(self, columns, self->task_rows);
+    return 2 * complete(self, self->n - self->task_rows, free, left, right);
+}
+
+static void solve_tasks(void *context, int worker, pl_range tasks) {
     (void)worker;
     board *self = context;
     for (int64_t task = tasks.first; task < tasks.end; task++) {
-        int columns[MOST_QUEENS] = {(int)(task / self->n), (int)(task % self->n)};
-        if (!is_safe(columns, 1))
-            continue;
-        uint32_t first = 1U << columns[0], second = 1U << columns[1], all = (1U << self->n) - 1;
-        self->solutions += self->job->mode == TEXTBOOK
-                               ? complete_plainly(self, columns, 2)
-                               : 2 * complete(self, self->n - 2, all ^ first ^ second,
-                                              first << 2 | second << 1, first >> 2 | second >> 1);
+        int64_t solutions = solve(self, (int)task);
+        if (solutions > 0)
+            self->solutions += solutions;
     }
 }
 
 static pl_status run_queens(pl_job *job, pl_error *error) {
-    board self = {(int)job->size, job, job->size < 2};
-    /* Task t and task n^2 - 1 - t are mirror images, so the tuned variant counts one half twice. */
-    int64_t tasks = job->size < 2 ? 0 : job->size * job->size / (job->mode == TUNED ? 2 : 1);
-    pl_status status = pl_team_for(job->team, tasks, 1, solve, &self, error);
+    /* Four rows make thousands of tasks, which a small board would not repay. */
+    int n = (int)job->size, task_rows = (int)pl_min(pl_max(n - ROWS_WORTH_A_TASK, 2), 4);
+    board self = {n, task_rows, job, n < 2};
+    /* The last tasks mirror the first, so the tuned variant counts one half twice. */
+    int64_t tasks = n < 2 ? 0 : (int64_t)pow(n, task_rows) / (job->mode == TUNED ? 2 : 1);
+    pl_status status = pl_team_for(job->team, tasks, 1, solve_tasks, &self, error);
     job->result.integer = self.solutions;
     return status;
 }
