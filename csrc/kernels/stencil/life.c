@@ -1,5 +1,8 @@
 /* A row has a spare word at each end, and the cells just outside the board are set to what the
- * boundary says before the row is read. */
+ * boundary says before the row is read.
+ *
+ * Workers meet only every few generations. Each takes a band of rows through those in its own
+ * scratch space, with a halo that gets one row thinner in each. */
 #include "kernels/stencil/life.h"
 
 #include <endian.h>
@@ -96,16 +99,38 @@ static int64_t rows_in_a_piece(const pl_life_board *board) {
     return (1 << 21) / board->cols;
 }
 
+enum { BAND_BYTES = 256 << 10, LEAST_BAND_ROWS = 64, ROWS_FOR_EACH_GENERATION = 12 };
+
+/* Bands that stay in cache, as many for each worker. */
+static int64_t count_bands(const pl_life_board *board) {
+    int64_t rows = pl_max(LEAST_BAND_ROWS, BAND_BYTES / (int64_t)sizeof(uint64_t) / board->words);
+    return pl_min(board->rows, pl_round_up(pl_ceil_div(board->rows, rows), board->job->team->p));
+}
+
+/* A halo must stay small beside its band. */
+static int64_t generations_per_pass(const pl_life_board *board) {
+    int64_t rows = board->rows / count_bands(board);
+    return pl_min(pl_max(1, rows / ROWS_FOR_EACH_GENERATION), PL_MOST_STEPS_PER_PASS);
+}
+
+/* Of a band with its halo. A worker has two. */
+static int64_t band_words(const pl_life_board *board) {
+    int64_t halo = generations_per_pass(board) - 1;
+    int64_t rows = pl_ceil_div(board->rows, count_bands(board)) + 2 * halo;
+    return halo == 0 ? 0 : rows * (board->words + 2);
+}
+
 pl_status pl_pack_board(pl_life_board *board, pl_error *error) {
     const pl_job *job = board->job;
     board->words = pl_ceil_div(board->cols, 64);
     int64_t words = board->rows * (board->words + 2);
-    pl_status status =
-        pl_workspace_reserve(job->workspace, 2.0 * sizeof(uint64_t) * (double)words, error);
+    double all_words = 2 * (double)(words + job->team->p * band_words(board));
+    pl_status status = pl_workspace_reserve(job->workspace, all_words * sizeof(uint64_t), error);
     if (status != PL_OK)
         return status;
     board->now = job->workspace->data;
     board->next = board->now + words;
+    board->scratch = board->next + words;
     if (board->rows * board->cols > job->out->length)
         memset(board->now, 0, 2 * sizeof(uint64_t) * (size_t)words);
     return pl_team_for(job->team, job->out->rows, rows_in_a_piece(board), pack_rows, board, error);
@@ -174,11 +199,48 @@ void pl_turn_board(pl_life_board *board) {
     board->now = done;
 }
 
+typedef struct {
+    const pl_life_board *board;
+    int64_t generations;
+} pass;
+
+static void play_band(const pass *self, pl_range band, uint64_t *scratch) {
+    const pl_life_board board = *self->board;
+    pl_life_words *step = PL_FOR_CHOSEN_ISA(pl_step_life);
+    int64_t stride = board.words + 2, half = band_words(&board);
+    const uint64_t *from = NULL;
+    for (int64_t halo = self->generations - 1; halo >= 0; halo--) {
+        uint64_t *to =
+            halo == 0 ? row_in(&board, board.next, band.first) : scratch + halo % 2 * half + 1;
+        int64_t first = band.first - halo, rows = band.end + halo - first;
+        for (int64_t i = 0; i < rows; i++) {
+            if (from == NULL)
+                step(row_in(&board, board.now, first + i - 1), row_in(&board, board.now, first + i),
+                     row_in(&board, board.now, first + i + 1), to + i * stride, board.words);
+            else
+                step(from + i * stride, from + (i + 1) * stride, from + (i + 2) * stride,
+                     to + i * stride, board.words);
+            set_edges(&board, to + i * stride);
+        }
+        from = to;
+    }
+}
+
+static void play_bands(void *context, int worker, pl_range bands) {
+    const pass *self = context;
+    const pl_life_board *board = self->board;
+    for (int64_t band = bands.first; band < bands.end; band++)
+        play_band(self, pl_block_range(board->rows, count_bands(board), band),
+                  board->scratch + 2 * band_words(board) * worker);
+}
+
 pl_status pl_play_board(pl_life_board *board, int64_t steps, pl_error *error) {
+    int64_t passes = pl_ceil_div(steps, generations_per_pass(board));
     pl_status status = PL_OK;
-    for (int64_t step = 0; status == PL_OK && step < steps; step++) {
-        status =
-            pl_step_board(board, (pl_range){0, board->rows}, (pl_range){0, board->cols}, error);
+    for (int64_t i = 0; status == PL_OK && i < passes; i++) {
+        pl_range generations = pl_block_range(steps, passes, i);
+        pass self = {board, generations.end - generations.first};
+        status = pl_team_for(board->job->team, count_bands(board), 1, play_bands, &self, error);
         pl_turn_board(board);
     }
     return status;

@@ -11,10 +11,10 @@ typedef struct {
     int64_t rows, cols; /* with the margins */
     int64_t top, left;  /* where the grid starts; `left` is a multiple of 64 */
     int64_t words;      /* of a row */
-    uint64_t *now, *next;
+    uint64_t *now, *next, *scratch;
 } pl_life_board;
 
-/* Sets the last three fields, and reads the job's input into its workspace. */
+/* Sets the last four fields, and reads the job's input into its workspace. */
 pl_status pl_pack_board(pl_life_board *board, pl_error *error);
 pl_status pl_unpack_board(pl_life_board *board, pl_error *error);
 

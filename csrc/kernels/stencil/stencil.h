@@ -24,12 +24,13 @@ static inline pl_boundary pl_boundary_of(const pl_job *job) {
     return (pl_boundary)job->options[PL_STENCIL_BOUNDARY].integer;
 }
 
-/* The index that stands for `i`, which is at most one outside [0, count). */
+/* The index that stands for `i`, which is at most `count` outside [0, count). A clamped grid goes
+ * on as its mirror image. */
 static inline int64_t pl_neighbour(int64_t i, int64_t count, pl_boundary boundary) {
     if (i < 0)
-        return boundary == PL_WRAP ? count - 1 : 0;
+        return boundary == PL_WRAP ? i + count : -1 - i;
     if (i >= count)
-        return boundary == PL_WRAP ? 0 : count - 1;
+        return boundary == PL_WRAP ? i - count : 2 * count - 1 - i;
     return i;
 }
 

@@ -95,4 +95,20 @@ for kernel in pairs(RULES) do
   end
 end
 
+-- Tall boards, whose bands take several generations at once. The last has more bands than workers.
+function checks.life_in_bands()
+  for _, case in ipairs { { 301, 70, 53, 1 }, { 301, 70, 53, 4 }, { 65, 33000, 2, 1 } } do
+    local rows, cols, steps, p = table.unpack(case)
+    local a = pl.random({ rows, cols }, "u8", 6) // 160
+    for _, boundary in ipairs { "clamp", "wrap" } do
+      local expected = a
+      for _ = 1, steps do
+        expected = k.life(expected, { boundary = boundary })
+      end
+      local wrong = k.life(a, { steps = steps, boundary = boundary, p = p }) - expected
+      assert(k.sum(expected) > 0 and #k.compact(wrong) == 0, "the boards differ")
+    end
+  end
+end
+
 return checks
