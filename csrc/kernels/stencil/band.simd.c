@@ -4,6 +4,9 @@
 /* Each row needs three vector registers. */
 enum { ROWS_AT_ONCE = PL_VECTOR_BYTES == 64 ? 8 : 4 };
 
+/* For each column of those. Spread over the whole step, the fetches leave the loads some room. */
+enum { FETCH_BYTES = PL_VECTOR_BYTES * ROWS_AT_ONCE / PL_BAND_ROWS };
+
 #define T double
 #include "kernels/stencil/band_template.h"
 #define T float

@@ -61,8 +61,10 @@ PL_ALWAYS_INLINE void PL_TYPED(step_rows)(pl_rule rule, bool is_folded, VECTOR *
         three[0].at[row] = PL_WINDOW(T, three[0].at[row], three[0].at[row], PL_LANES(T) - 1);
         beyond.at[row] = PL_WINDOW(T, beyond.at[row], beyond.at[row], 1);
     }
+    /* After three rounds each column is back in its own registers, so none has to be moved. */
+#pragma GCC unroll 3
     for (int64_t col = 1; col <= last; col++) {
-        __builtin_prefetch(fetch + col * PL_VECTOR_BYTES, 0, 2);
+        __builtin_prefetch(fetch + col * FETCH_BYTES, 0, 2);
         three[2] = PL_TYPED(read_column)(rule, rows + col, remembered + col, stride, true);
         PL_TYPED(write_column)(rule, is_folded, rows + col - 1, stride, three);
         three[0] = three[1];
@@ -75,7 +77,7 @@ PL_ALWAYS_INLINE void PL_TYPED(step_rows)(pl_rule rule, bool is_folded, VECTOR *
 PL_ALWAYS_INLINE void PL_TYPED(step_by_rule)(pl_rule rule, const pl_band *band, VECTOR *remembered,
                                              const char *fetch) {
     int64_t stride = band->row_bytes / PL_VECTOR_BYTES;
-    for (int64_t row = 0; row < PL_BAND_ROWS; row += ROWS_AT_ONCE) {
+    for (int64_t row = 0; row < PL_BAND_ROWS; row += ROWS_AT_ONCE, fetch += stride * FETCH_BYTES) {
         VECTOR *rows = (VECTOR *)band->rows + row * stride;
         if (band->is_folded)
             PL_TYPED(step_rows)(rule, true, rows, remembered, stride, fetch);
@@ -124,6 +126,7 @@ static double PL_TYPED(row_residual)(const pl_job *job, int64_t row) {
     VECTOR spoilt = {0}; /* 0, or NaN after a change that is not finite */
     int64_t c = 1;
     for (; c + PL_LANES(T) < cols; c += PL_LANES(T)) {
+        __builtin_prefetch(below + cols + c, 0, 2);
 #define AT(cells, col) (*(const VECTOR *)((cells) + (col)))
         VECTOR change =
             ((AT(above, c) + AT(below, c)) + (AT(here, c - 1) + AT(here, c + 1))) / 4 - AT(here, c);
