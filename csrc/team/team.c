@@ -111,8 +111,9 @@ static int64_t default_chunk(const pl_team *team, int64_t count) {
 pl_status pl_team_for(const pl_team *team, int64_t count, int64_t piece, pl_loop_body body,
                       void *context, pl_error *error) {
     int64_t chunk = team->chunk > 0 ? team->chunk : default_chunk(team, count);
-    shared_loop self = {
-        team, {team->scheme, count, team->p, chunk}, pl_max(1, piece), body, context, 0};
+    int shares = team->scheme == PL_GUIDED && team->halves_guided ? 2 * team->p : team->p;
+    shared_loop self = {team, {team->scheme, count, shares, chunk}, pl_max(1, piece), body, context,
+                        0};
     return pl_team_run(team,
                        pl_is_self_scheduled(team->scheme) ? run_claimed_ranges : run_own_ranges,
                        &self, error);

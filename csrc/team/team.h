@@ -30,6 +30,7 @@ typedef struct {
     const pl_places *places; /* NULL, or where to pin the workers while they work */
     pl_profile *profile;     /* NULL, or where to add their times */
     pl_stop stop;
+    bool halves_guided; /* so that a slow worker's first range cannot outlast all the others */
 } pl_team;
 
 typedef struct {

@@ -51,7 +51,7 @@ ROW_FUNCTIONS(float)
 
 enum { TUNED, TEXTBOOK };
 
-static pl_status run_floyd(pl_job *job, pl_error *error) {
+static pl_status run_textbook(pl_job *job, pl_error *error) {
     paths self = {job, 0, false};
     int64_t n = job->out->rows, piece = (1 << 19) / (n + 1);
     bool is_f64 = job->out->dtype == PARLAB_F64;
@@ -59,8 +59,6 @@ static pl_status run_floyd(pl_job *job, pl_error *error) {
         pl_team_for(job->team, n, piece, is_f64 ? copy_rows_double : copy_rows_float, &self, error);
     if (self.has_bad_weight)
         return pl_fail_bad_weight(error);
-    if (status == PL_OK && job->mode == TUNED)
-        return pl_floyd_tuned(job, error);
     for (; status == PL_OK && self.k < n; self.k++) {
         if (pl_array_get_real(job->out, self.k * n + self.k) < 0)
             return pl_fail_negative_cycle(error, self.k);
@@ -106,7 +104,7 @@ const pl_kernel pl_floyd_kernel = {
     .name = "floyd_warshall",
     .inputs = {"d"},
     .traits = PL_HAS_LOOP | PL_TAKES_OUT,
-    .variants = {{"tuned", run_floyd, TUNED}, {"textbook", run_floyd, TEXTBOOK}},
+    .variants = {{"tuned", pl_floyd_tuned, TUNED}, {"textbook", run_textbook, TEXTBOOK}},
     .default_scheme = PL_GUIDED,
     .plan = plan_floyd,
     .verify = verify_floyd,

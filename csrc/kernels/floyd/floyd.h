@@ -10,13 +10,25 @@
 enum { PL_TILE = 64 };
 
 /* c[i][j] = min(c[i][j], a[i][k] + b[k][j]) for all k of three tiles. `c` may be `a` or `b` if the
- * other is closed under that step. If all three are one tile, this closes it. Another tile must
- * follow `c` and `b`. */
-typedef void pl_tile_relaxer(parlab_dtype dtype, void *c, const void *a, const void *b);
+ * other is closed under that step. If all three are one tile, this closes it. */
+typedef struct {
+    void *c;
+    const void *a, *b;
+} pl_relaxation;
+
+/* The tiles of `next` are brought into the cache meanwhile. */
+typedef void pl_tile_relaxer(parlab_dtype dtype, pl_relaxation now, pl_relaxation next);
 PL_DECLARE_FOR_EACH_ISA(pl_tile_relaxer, pl_relax_tile);
 
-/* Works in place on job->out. */
-pl_status pl_floyd_tuned(pl_job *job, pl_error *error);
+/* Between a tile and the cells of a matrix from (top, left) on. Vertices beyond the matrix have no
+ * edges, and no vertex is further than 0 from itself. The loader returns whether every weight is
+ * valid. */
+typedef bool pl_tile_loader(void *tile, const parlab_array *d, int64_t top, int64_t left);
+typedef void pl_tile_storer(const void *tile, parlab_array *d, int64_t top, int64_t left);
+PL_DECLARE_FOR_EACH_ISA(pl_tile_loader, pl_load_tile);
+PL_DECLARE_FOR_EACH_ISA(pl_tile_storer, pl_store_tile);
+
+pl_job_runner pl_floyd_tuned;
 
 pl_status pl_fail_bad_weight(pl_error *error);
 

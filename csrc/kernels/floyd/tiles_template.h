@@ -3,6 +3,31 @@
 #define BLOCK_CELLS (PL_LANES(T) * BLOCK_ROWS * BLOCK_VECTORS)
 #define ROW_VECTORS (PL_TILE / PL_LANES(T))
 
+static bool PL_TYPED(load_tile)(T *restrict tile, const parlab_array *d, int64_t top,
+                                int64_t left) {
+    int64_t n = d->cols, height = pl_min(PL_TILE, n - top), width = pl_min(PL_TILE, n - left);
+    int is_bad = 0;
+    for (int64_t i = 0; i < PL_TILE; i++) {
+        int64_t j = 0;
+        for (; i < height && j < width; j++) {
+            T weight = ((const T *)d->data)[(top + i) * n + left + j];
+            tile[i * PL_TILE + j] = weight;
+            is_bad |= !(weight > -INFINITY);
+        }
+        for (; j < PL_TILE; j++)
+            tile[i * PL_TILE + j] = INFINITY;
+        if (top == left && !(tile[i * PL_TILE + i] < 0))
+            tile[i * PL_TILE + i] = 0;
+    }
+    return !is_bad;
+}
+
+static void PL_TYPED(store_tile)(const T *tile, parlab_array *d, int64_t top, int64_t left) {
+    int64_t n = d->cols, height = pl_min(PL_TILE, n - top), width = pl_min(PL_TILE, n - left);
+    for (int64_t i = 0; i < height; i++)
+        memcpy((T *)d->data + (top + i) * n + left, tile + i * PL_TILE, (size_t)width * sizeof(T));
+}
+
 /* It stops at the first negative cycle, whose vertex then has the first negative diagonal. */
 static void PL_TYPED(close_tile)(T *d) {
     for (int64_t k = 0; k < PL_TILE; k++) {
@@ -22,9 +47,9 @@ static void PL_TYPED(close_tile)(T *d) {
 }
 
 /* BLOCK_ROWS x BLOCK_VECTORS of c stay in registers for all k. Meanwhile it fetches as many cells
- * of the tiles that follow c and b, which mostly come next. */
-PL_ALWAYS_INLINE void PL_TYPED(relax_block)(VECTOR *c, const T *a, const VECTOR *b, const T *next_c,
-                                            const T *next_b, bool fused) {
+ * of the next tiles, from `fetched` on. */
+PL_ALWAYS_INLINE void PL_TYPED(relax_block)(VECTOR *c, const T *a, const VECTOR *b,
+                                            pl_relaxation next, int64_t fetched, bool fused) {
     VECTOR best[BLOCK_ROWS][BLOCK_VECTORS], one = (VECTOR){0} + 1;
     if (fused) /* hidden from the compiler, `one` makes each addition a multiply-add */
         HIDE(one);
@@ -35,8 +60,10 @@ PL_ALWAYS_INLINE void PL_TYPED(relax_block)(VECTOR *c, const T *a, const VECTOR 
             best[i][j] = c[i * ROW_VECTORS + j];
     }
     for (int64_t first = 0; first < PL_TILE; first += BLOCK_DEPTH) {
-        __builtin_prefetch(next_c + first * BLOCK_CELLS / PL_TILE, 0, 2);
-        __builtin_prefetch(next_b + first * BLOCK_CELLS / PL_TILE, 0, 2);
+        __builtin_prefetch((const T *)next.c + fetched, 0, 2);
+        __builtin_prefetch((const T *)next.a + fetched, 0, 2);
+        __builtin_prefetch((const T *)next.b + fetched, 0, 2);
+        fetched += BLOCK_CELLS * BLOCK_DEPTH / PL_TILE;
         PL_UNROLLED
         for (int64_t step = 0; step < (int64_t)BLOCK_DEPTH * BLOCK_ROWS; step++) {
             int64_t k = first + step / BLOCK_ROWS, i = step % BLOCK_ROWS;
@@ -53,24 +80,24 @@ PL_ALWAYS_INLINE void PL_TYPED(relax_block)(VECTOR *c, const T *a, const VECTOR 
     }
 }
 
-PL_ALWAYS_INLINE void PL_TYPED(relax_blocks)(T *c, const T *a, const T *b, bool fused) {
-    int64_t ahead = (int64_t)PL_TILE * PL_TILE;
+PL_ALWAYS_INLINE void PL_TYPED(relax_blocks)(pl_relaxation now, pl_relaxation next, bool fused) {
+    int64_t fetched = 0;
     for (int64_t col = 0; col < ROW_VECTORS; col += BLOCK_VECTORS) {
-        for (int64_t row = 0; row < PL_TILE; row += BLOCK_ROWS, ahead += BLOCK_CELLS) {
-            VECTOR *block = (VECTOR *)(c + row * PL_TILE) + col;
-            PL_TYPED(relax_block)
-            (block, a + row * PL_TILE, (const VECTOR *)b + col, c + ahead, b + ahead, fused);
+        for (int64_t row = 0; row < PL_TILE; row += BLOCK_ROWS, fetched += BLOCK_CELLS) {
+            VECTOR *c = (VECTOR *)now.c + row * ROW_VECTORS + col;
+            const T *a = (const T *)now.a + row * PL_TILE;
+            PL_TYPED(relax_block)(c, a, (const VECTOR *)now.b + col, next, fetched, fused);
         }
     }
 }
 
-static void PL_TYPED(relax_tile)(T *c, const T *a, const T *b) {
-    if (a == b)
-        PL_TYPED(close_tile)(c);
+static void PL_TYPED(relax_tile)(pl_relaxation now, pl_relaxation next) {
+    if (now.a == now.b)
+        PL_TYPED(close_tile)(now.c);
     else if (adds_best_when_fused())
-        PL_TYPED(relax_blocks)(c, a, b, true);
+        PL_TYPED(relax_blocks)(now, next, true);
     else
-        PL_TYPED(relax_blocks)(c, a, b, false);
+        PL_TYPED(relax_blocks)(now, next, false);
 }
 
 #undef BLOCK_CELLS

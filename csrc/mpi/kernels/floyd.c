@@ -120,32 +120,38 @@ static void share_panels(const paths *self, pl_range panel) {
     broadcast(self, pl_row_of_ranks(d, rank), across, &self->column_panel);
 }
 
-static void relax(const paths *self, void *c, const void *a, const void *b) {
-    PL_FOR_CHOSEN_ISA(pl_relax_tile)(self->own.cells.dtype, c, a, b);
+static void relax(const paths *self, pl_relaxation now, pl_relaxation next) {
+    PL_FOR_CHOSEN_ISA(pl_relax_tile)(self->own.cells.dtype, now, next);
+}
+
+static pl_relaxation in_row_panel(const paths *self, int64_t across) {
+    char *own = tile(&self->row_panel, 0, across);
+    return (pl_relaxation){own, tile(&self->column_panel, self->own.down, 0), own};
+}
+
+static pl_relaxation in_own(const paths *self, int64_t index) {
+    int64_t down = index / self->own.across, across = index % self->own.across;
+    return (pl_relaxation){tile(&self->own, down, across), tile(&self->column_panel, down, 0),
+                           tile(&self->row_panel, 0, across)};
 }
 
 static void relax_row_panel(void *context, int worker, pl_range tiles) {
     (void)worker;
-    const paths *self = context;
-    for (int64_t across = tiles.first; across < tiles.end; across++)
-        relax(self, tile(&self->row_panel, 0, across), tile(&self->column_panel, self->own.down, 0),
-              tile(&self->row_panel, 0, across));
+    for (int64_t i = tiles.first; i < tiles.end; i++)
+        relax(context, in_row_panel(context, i), in_row_panel(context, i + 1));
 }
 
 static void relax_own(void *context, int worker, pl_range tiles) {
     (void)worker;
-    const paths *self = context;
-    for (int64_t i = tiles.first; i < tiles.end; i++) {
-        int64_t down = i / self->own.across, across = i % self->own.across;
-        relax(self, tile(&self->own, down, across), tile(&self->column_panel, down, 0),
-              tile(&self->row_panel, 0, across));
-    }
+    for (int64_t i = tiles.first; i < tiles.end; i++)
+        relax(context, in_own(context, i), in_own(context, i + 1));
 }
 
 static pl_status run_round(paths *self, pl_range panel, pl_error *error) {
     share_panels(self, panel);
     char *diagonal = tile(&self->column_panel, self->own.down, 0);
-    relax(self, diagonal, diagonal, diagonal);
+    pl_relaxation closing = {diagonal, diagonal, diagonal};
+    relax(self, closing, closing);
     for (int64_t i = 0; i < pl_length(panel); i++) {
         int64_t cell = cell_at(&self->column_panel, self->own.down * PL_TILE + i, i);
         self->job->is_refused = pl_array_get_real(&self->column_panel.cells, cell) < 0;

@@ -79,6 +79,20 @@ function checks.floyd_warshall()
   end
 end
 
+-- Schedules differ in how much of the next round is done ahead. Sums of whole weights are exact.
+function checks.floyd_warshall_on_any_schedule()
+  for _, n in ipairs { 100, 270 } do
+    local d = (pl.random({ n, n }, "f32", 2) * 9000 // 1 + 1):copy("f32")
+    local expected = k.floyd_warshall(d, { variant = "textbook", p = 1 })
+    for _, schedule in ipairs { "guided", "dynamic", "block", "cyclic" } do
+      for _, backend in ipairs { "pthreads", "serial" } do
+        local found = k.floyd_warshall(d, { p = 3, schedule = schedule, backend = backend })
+        assert(#k.compact(found - expected) == 0, schedule)
+      end
+    end
+  end
+end
+
 function checks.negative_cycles()
   for _, cycle in ipairs { { 3 }, { 2, 5 }, { 1, 70, 140 } } do
     local d = pl.zeros { 140, 140 }
