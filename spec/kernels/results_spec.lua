@@ -93,6 +93,29 @@ describe("the kernels", function()
     end
   end)
 
+  it("scan to the same bits on any p, also with more workers than processors", function()
+    local a = pl.random(2000003, "f64", 1)
+    local expected = k.scan(a, { p = 1 })
+    for _, p in ipairs { 2, 5, 32 } do
+      assert.equal(0, #k.compact(k.scan(a, { p = p }) - expected, { p = p }))
+    end
+  end)
+
+  it("count the queens of boards that are split by three rows and by four", function()
+    assert.same({ 73712, 365596 }, { k.queens(13), k.queens(14) })
+  end)
+
+  it("find a bad weight in any tile, before a negative cycle", function()
+    for _, bad in ipairs { { 130, 3, 0 / 0 }, { 70, 70, 0 / 0 }, { 64, 130, -math.huge } } do
+      local d = pl.zeros({ 130, 130 }, "f32")
+      d:set(1, 1, -1)
+      d:set(table.unpack(bad))
+      assert.error_matches(function()
+        k.floyd_warshall(d)
+      end, "must be a finite number")
+    end
+  end)
+
   it("put -0 below +0 in min and max", function()
     for _, dtype in ipairs { "f64", "f32" } do
       for _, at in ipairs { 1, 300, 1000 } do
