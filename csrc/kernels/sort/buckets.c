@@ -74,42 +74,52 @@ static pl_status sort_in_buckets(dealing *self, pl_error *error) {
 pl_status pl_sample_sort(pl_sorting *sorting, pl_error *error) {
     dealing self = {sorting, .buckets = pl_min(sorting->job->team->p, MOST_BUCKETS)};
     int64_t sample[PL_SAMPLE];
-    pl_sample_keys(sorting, (pl_range){0, sorting->keys.length}, sample);
+    pl_sample_keys(sorting, (pl_range){0, sorting->keys.length}, sample, PL_SAMPLE);
     for (int64_t bucket = 1; bucket < self.buckets; bucket++)
         self.splitters[bucket] = sample[PL_SAMPLE * bucket / self.buckets];
     return sort_in_buckets(&self, error);
 }
 
-/* The key of the value that lies this far from one key's value to another's. */
-static int64_t key_between(const pl_sorting *sorting, int64_t low, int64_t high, double along) {
-    if (!pl_dtype_is_float(sorting->job->out->dtype))
-        return (int64_t)fmin((1 - along) * (double)low + along * (double)high, 0x1p63 - 1024);
-    union {
-        int64_t i64[2];
-        int32_t i32[2];
-        double f64[2];
-        float f32[2];
-    } room;
+/* One key, which is also a value of the job's type. */
+typedef union {
+    int64_t i64;
+    int32_t i32;
+    double f64;
+    float f32;
+} element;
+
+static double value_of(const pl_sorting *sorting, int64_t key) {
     parlab_array keys = sorting->keys, values = *sorting->job->out;
-    keys.data = values.data = &room;
-    pl_array_set_integer(&keys, 0, low);
-    pl_array_set_integer(&keys, 1, high);
-    sorting->routines->to_floats(&room, (pl_range){0, 2});
-    pl_array_set_real(&values, 0,
-                      (1 - along) * pl_array_get_real(&values, 0) +
-                          along * pl_array_get_real(&values, 1));
-    sorting->routines->from_floats(&room, (pl_range){0, 1});
+    keys.data = values.data = &(element){0};
+    pl_array_set_integer(&keys, 0, key);
+    return pl_array_get_real(&values, 0);
+}
+
+/* The key that has this share of the values from `low` to `high` before it. */
+static int64_t key_between(const pl_sorting *sorting, double low, double high, double share) {
+    double value = (1 - share) * low + share * high;
+    if (!pl_dtype_is_float(sorting->job->out->dtype))
+        return (int64_t)fmin(value, 0x1p63 - 1024);
+    if (value < 0) /* as keys, the negative floats run backwards */
+        value = low - value + fmin(high, 0);
+    parlab_array keys = sorting->keys, values = *sorting->job->out;
+    keys.data = values.data = &(element){0};
+    pl_array_set_real(&values, 0, value);
     return pl_array_get(&keys, 0).integer;
 }
 
 pl_status pl_bucket_sort(pl_sorting *sorting, pl_error *error) {
     dealing self = {sorting, .buckets = pl_min(sorting->job->team->p, MOST_BUCKETS)};
     int64_t sample[PL_SAMPLE];
-    pl_sample_keys(sorting, (pl_range){0, sorting->keys.length}, sample);
+    pl_sample_keys(sorting, (pl_range){0, sorting->keys.length}, sample, PL_SAMPLE);
+    double low = INFINITY, high = -INFINITY;
+    for (int64_t i = 0; i < PL_SAMPLE; i++) {
+        low = fmin(low, value_of(sorting, sample[i]));
+        high = fmax(high, value_of(sorting, sample[i]));
+    }
     self.splitters[0] = sample[0];
     for (int64_t bucket = 1; bucket < self.buckets; bucket++) {
-        int64_t key = key_between(sorting, sample[0], sample[PL_SAMPLE - 1],
-                                  (double)bucket / (double)self.buckets);
+        int64_t key = key_between(sorting, low, high, (double)bucket / (double)self.buckets);
         self.splitters[bucket] = pl_max(self.splitters[bucket - 1], key); /* despite infinities */
     }
     return sort_in_buckets(&self, error);

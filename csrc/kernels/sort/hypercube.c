@@ -16,17 +16,6 @@ static int64_t key_at(const parlab_array *keys, int64_t i) {
     return pl_array_get(keys, i).integer;
 }
 
-static int64_t first_not_below(const parlab_array *keys, pl_range range, int64_t pivot) {
-    while (range.first < range.end) {
-        int64_t middle = range.first + (range.end - range.first) / 2;
-        if (key_at(keys, middle) < pivot)
-            range.first = middle + 1;
-        else
-            range.end = middle;
-    }
-    return range.first;
-}
-
 /* The median of the subcube's fullest node. */
 static int64_t choose_pivot(const cube *self, int64_t first_node) {
     const int64_t *fullest = self->bounds + first_node;
@@ -46,7 +35,7 @@ static pl_range share(const cube *self, int64_t node, int64_t giver) {
 static void plan_exchange(cube *self, int64_t nodes) {
     for (int64_t node = 0, pivot = 0; node < nodes; node++) {
         pivot = node % (2 * self->dimension) == 0 ? choose_pivot(self, node) : pivot;
-        self->cuts[node] = first_not_below(
+        self->cuts[node] = pl_first_not_below(
             &self->from, (pl_range){self->bounds[node], self->bounds[node + 1]}, pivot);
     }
     self->next_bounds[0] = 0;

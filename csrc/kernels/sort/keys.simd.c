@@ -3,17 +3,19 @@
 #include "base/vector.h"
 #include "kernels/sort/sort.h"
 
-enum { SPLITS_FOR_EACH_BIT = 2, LONGEST_UNWATCHED = 1 << 16, WORTH_MORE_SAMPLES = 2048 };
+enum { SPLITS_FOR_EACH_BIT = 2, LONGEST_UNWATCHED = 1 << 16, KEYS_FOR_EACH_SAMPLED = 128 };
+enum { LEVELS = 4 }; /* a small sort takes up to 2^LEVELS vectors */
+
+#define LANES PL_LANES(T)
+#define WORDS ((int)sizeof(T) / 4) /* of a key */
 
 #define T int64_t
-#define LIKE double
 #define LARGEST INT64_MAX
 #define NEGATIVE_NANS ((UINT64_C(1) << 52) - 1)
 #define EPI epi64
 #include "kernels/sort/keys_template.h"
 
 #define T int32_t
-#define LIKE float
 #define LARGEST INT32_MAX
 #define NEGATIVE_NANS ((UINT64_C(1) << 23) - 1)
 #define EPI epi32

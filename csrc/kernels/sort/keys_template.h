@@ -16,21 +16,30 @@ static inline void PL_TYPED(insertion_sort)(T *keys, int64_t count) {
     }
 }
 
-/* Each defines `split`, and `sort_small` for up to SMALL keys. */
+/* These define `split`, and `sort_small` for up to SMALL keys. */
+#if PL_VECTOR_BYTES == 16
+#include "kernels/sort/scalar_template.h"
+#else
+#define SMALL (LANES << LEVELS)
 #if PL_VECTOR_BYTES == 64
 #include "kernels/sort/avx512_template.h"
-#elif PL_VECTOR_BYTES == 32
-#include "kernels/sort/avx2_template.h"
 #else
-#include "kernels/sort/scalar_template.h"
+#include "kernels/sort/avx2_template.h"
+#endif
+#include "kernels/sort/network_template.h"
+#include "kernels/sort/split_template.h"
 #endif
 
 /* Flipping a negative float's other bits puts the floats in order. The NaNs with a sign bit are
  * then the smallest keys, and the subtraction takes them round to the top. */
+static inline T PL_TYPED(from_float)(T bits) {
+    return (T)((uint64_t)(bits < 0 ? bits ^ LARGEST : bits) - NEGATIVE_NANS);
+}
+
 static void PL_TYPED(from_floats)(void *data, pl_range range) {
     T *keys = data;
     for (int64_t i = range.first; i < range.end; i++)
-        keys[i] = (T)((uint64_t)(keys[i] < 0 ? keys[i] ^ LARGEST : keys[i]) - NEGATIVE_NANS);
+        keys[i] = PL_TYPED(from_float)(keys[i]);
 }
 
 static void PL_TYPED(to_floats)(void *data, pl_range range) {
@@ -78,22 +87,30 @@ static T PL_TYPED(ninther)(const T *keys, int64_t count) {
     return PL_TYPED(median)(medians[0], medians[1], medians[2]);
 }
 
+/* The median of a sample; or the next larger key, if repeats make that the more even split. */
 static T PL_TYPED(choose_pivot)(const T *keys, int64_t count) {
-    if (count < WORTH_MORE_SAMPLES)
+    if (count / KEYS_FOR_EACH_SAMPLED < SMALL)
         return PL_TYPED(ninther)(keys, count);
-    T ninthers[9];
-    for (int64_t i = 0; i < 9; i++)
-        ninthers[i] = PL_TYPED(ninther)(keys + count / 9 * i, count / 9);
-    return PL_TYPED(ninther)(ninthers, 9);
+    T sample[SMALL];
+    int64_t step = (count / SMALL - 1) | 1; /* odd, for keys whose period is a power of two */
+    for (int64_t i = 0; i < SMALL; i++)
+        sample[i] = keys[i * step];
+    PL_TYPED(sort_small)(sample, SMALL, &(PL_TYPED(part)){sample, sample + SMALL, NULL});
+    for (int64_t below = SMALL / 2 - 1, above = SMALL / 2; below >= 0; below--, above++)
+        if (sample[below] != sample[above])
+            return sample[above];
+    return sample[0];
 }
 
-static bool PL_TYPED(is_sorted)(const void *data, pl_range range) {
+static bool PL_TYPED(is_sorted)(const void *data, pl_range range, bool as_floats) {
     enum { BLOCK = 256 };
     const T *keys = data;
     for (int64_t first = range.first; first < range.end - 1; first += BLOCK) {
         T descents = 0;
         for (int64_t i = first; i < pl_min(first + BLOCK, range.end - 1); i++)
-            descents |= keys[i] > keys[i + 1];
+            descents |= as_floats
+                            ? PL_TYPED(from_float)(keys[i]) > PL_TYPED(from_float)(keys[i + 1])
+                            : keys[i] > keys[i + 1];
         if (descents != 0)
             return false;
     }
@@ -112,10 +129,11 @@ static void PL_TYPED(introsort)(T *keys, int64_t count, T least, int splits_left
             return;
         }
         T pivot = PL_TYPED(choose_pivot)(keys, count);
-        bool is_repeated = pivot == least;
-        if (is_repeated && (pivot == LARGEST || PL_TYPED(is_sorted)(keys, (pl_range){0, count})))
+        if (keys[count - 1] == pivot && PL_TYPED(is_sorted)(keys, (pl_range){0, count}, false))
             return;
-        /* The copies of the least key are put in place at once. */
+        /* The copies of the least key are put in place at once. Some key is larger, or they would
+         * have been sorted. */
+        bool is_repeated = pivot == least;
         int64_t done = PL_TYPED(split)(keys, count, is_repeated ? pivot + 1 : pivot);
         if (!is_repeated)
             PL_TYPED(introsort)(keys, done, least, splits_left, whole);
@@ -139,14 +157,22 @@ static int64_t PL_TYPED(partition)(void *keys, pl_range range, int64_t pivot) {
            PL_TYPED(split)((T *)keys + range.first, range.end - range.first, (T)pivot);
 }
 
+static void PL_TYPED(reverse)(void *keys, pl_range range, pl_range pairs) {
+    T *restrict front = (T *)keys + range.first, *restrict back = (T *)keys + range.end - 1;
+    for (int64_t i = pairs.first; i < pairs.end; i++) {
+        T key = front[i];
+        front[i] = back[-i];
+        back[-i] = key;
+    }
+}
+
 static const pl_key_routines PL_TYPED(routines) = {
     PL_TYPED(from_floats), PL_TYPED(to_floats), PL_TYPED(is_sorted),
-    PL_TYPED(partition),   PL_TYPED(sort),
+    PL_TYPED(partition),   PL_TYPED(sort),      PL_TYPED(reverse),
 };
 
 #undef SMALL
 #undef EPI
 #undef NEGATIVE_NANS
 #undef LARGEST
-#undef LIKE
 #undef T

@@ -3,13 +3,25 @@
  *
  * In each of log2 p rounds, every group of workers splits its keys and itself in two. Each worker
  * partitions one block. Then the large keys that lie before the meeting point change places with
- * the small keys that lie after it. */
+ * the small keys that lie after it.
+ *
+ * The parts are never quite equal, nor the workers equally fast. So each cuts its part into pieces
+ * of a half, a quarter and so on, and one that has sorted its own takes those that others have
+ * left. */
 #include <stdatomic.h>
 #include <string.h>
 
 #include "kernels/sort/sort.h"
 
-enum { LEAST_SHARE = 1 << 11, LONGEST_CHECK = 1 << 20 };
+enum { LEAST_SHARE = 1 << 11, MOST_PIECES = 7, LEAST_CUT = 1 << 14, MOST_HELPED = 64 };
+
+/* Keys for each one that is sampled. A cut may be rougher than a split between workers. */
+enum { KEYS_FOR_SPLIT = 128, KEYS_FOR_CUT = 2048, LEAST_SAMPLE = 32 };
+
+typedef struct {
+    pl_range pieces[MOST_PIECES];
+    atomic_int count, claimed; /* the count is 0 until all are cut */
+} part;
 
 typedef struct {
     const pl_sorting *sorting;
@@ -18,6 +30,7 @@ typedef struct {
     int64_t *bounds; /* of each worker's keys, as far as they are known */
     int64_t *pivots; /* by a group's first worker */
     int64_t *ends;   /* of the small keys in each worker's block */
+    part *parts;
 } division;
 
 typedef struct {
@@ -56,12 +69,28 @@ static pl_range block_of(const group *self, int64_t worker) {
     return (pl_range){self->keys.first + share.first, self->keys.first + share.end};
 }
 
+/* A key that has about this share of the range below it. Where keys repeat, it is one of the two
+ * that come nearest. */
+static int64_t quantile(const pl_sorting *sorting, pl_range keys, double share,
+                        int64_t keys_for_each) {
+    int64_t sample[PL_SAMPLE];
+    int64_t size = pl_min(LEAST_SAMPLE + size_of(keys) / keys_for_each, PL_SAMPLE);
+    pl_sample_keys(sorting, keys, sample, size);
+    int64_t wanted = (int64_t)(share * (double)size), first = wanted, end = wanted;
+    while (first > 0 && sample[first - 1] == sample[wanted])
+        first--;
+    while (end < size && sample[end] == sample[wanted])
+        end++;
+    bool takes_next = end < size && (first == 0 || end - wanted < wanted - first);
+    return sample[takes_next ? end : wanted];
+}
+
 static void choose_pivot(const group *self, int64_t worker) {
     if (worker != self->workers.first || !splits(self))
         return;
-    int64_t sample[PL_SAMPLE], count = size_of(self->workers);
-    pl_sample_keys(self->division->sorting, self->keys, sample);
-    self->division->pivots[worker] = sample[PL_SAMPLE * (count / 2) / count];
+    double share = (double)(half_of(self->workers) - worker) / (double)size_of(self->workers);
+    self->division->pivots[worker] =
+        quantile(self->division->sorting, self->keys, share, KEYS_FOR_SPLIT);
 }
 
 static void partition_block(const group *self, int64_t worker) {
@@ -153,37 +182,57 @@ static pl_status divide(division *self, pl_error *error) {
     return PL_OK;
 }
 
-typedef struct {
-    const pl_sorting *sorting;
-    atomic_bool is_unsorted;
-} inspection;
+static void cut_into_pieces(const pl_sorting *sorting, pl_range keys, part *own) {
+    int count = 0;
+    while (count < MOST_PIECES - 1 && size_of(keys) >= LEAST_CUT) {
+        int64_t pivot = quantile(sorting, keys, 0.5, KEYS_FOR_CUT);
+        int64_t middle = sorting->routines->partition(sorting->keys.data, keys, pivot);
+        if (middle == keys.first)
+            break;
+        own->pieces[count++] = (pl_range){keys.first, middle};
+        keys.first = middle;
+    }
+    own->pieces[count++] = keys;
+    own->count = count;
+}
 
-/* Each range of pairs of neighbours has one key more. */
-static void inspect(void *context, int worker, pl_range pairs) {
-    (void)worker;
-    inspection *self = context;
-    pl_range keys = {pairs.first, pairs.end + 1};
-    if (!self->is_unsorted && !self->sorting->routines->is_sorted(self->sorting->keys.data, keys))
-        self->is_unsorted = true;
+static void sort_pieces(const pl_sorting *sorting, part *of) {
+    /* A claim must wait for the count, or it would skip a piece that is yet to be cut. */
+    for (int piece; of->claimed < of->count && (piece = of->claimed++) < of->count;)
+        sorting->routines->sort(sorting->keys.data, of->pieces[piece], &sorting->job->team->stop);
+}
+
+static void sort_parts(void *context, int thread, pl_range workers) {
+    (void)thread;
+    const division *self = context;
+    for (int64_t worker = workers.first; worker < workers.end; worker++) {
+        pl_range keys = {self->bounds[worker], self->bounds[worker + 1]};
+        cut_into_pieces(self->sorting, keys, &self->parts[worker]);
+        for (int64_t i = 0; i < pl_min(self->workers, MOST_HELPED); i++)
+            sort_pieces(self->sorting, &self->parts[(worker + i) % self->workers]);
+    }
 }
 
 pl_status pl_quicksort(pl_sorting *sorting, pl_error *error) {
     int64_t count = sorting->keys.length;
-    inspection first_look = {sorting, false};
-    pl_status status =
-        pl_team_for(sorting->job->team, count - 1, LONGEST_CHECK, inspect, &first_look, error);
-    if (status != PL_OK || !first_look.is_unsorted)
-        return status;
+    int64_t workers = pl_min(sorting->job->team->p, count / LEAST_SHARE);
+    if (workers < 2)
+        return pl_sort_parts(sorting, (int64_t[]){0, count}, 1, error);
 
-    int64_t workers = pl_max(1, pl_min(sorting->job->team->p, count / LEAST_SHARE));
-    status = pl_workspace_reserve(sorting->job->workspace,
-                                  (3.0 * (double)workers + 1) * sizeof(int64_t), error);
+    size_t bytes = (size_t)workers * (sizeof(part) + 3 * sizeof(int64_t)) + sizeof(int64_t);
+    pl_status status = pl_workspace_reserve(sorting->job->workspace, (double)bytes, error);
     if (status != PL_OK)
         return status;
-    int64_t *room = sorting->job->workspace->data;
-    division self = {sorting, workers, 0, room + 2 * workers, room, room + workers};
-    self.bounds[0] = 0;
+    int64_t *room = memset(sorting->job->workspace->data, 0, bytes);
+    division self = {sorting,
+                     workers,
+                     .pivots = room,
+                     .ends = room + workers,
+                     .bounds = room + 2 * workers,
+                     .parts = (part *)(room + 3 * workers + 1)};
     self.bounds[workers] = count;
     status = divide(&self, error);
-    return status != PL_OK ? status : pl_sort_parts(sorting, self.bounds, workers, error);
+    if (status != PL_OK)
+        return status;
+    return pl_team_for(sorting->job->team, workers, 1, sort_parts, &self, error);
 }

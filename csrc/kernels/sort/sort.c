@@ -1,18 +1,32 @@
 #include "kernels/sort/sort.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "base/random.h"
 
-void pl_sample_keys(const pl_sorting *sorting, pl_range range, int64_t sample[PL_SAMPLE]) {
+enum { LONGEST_CHECK = 1 << 20 };
+
+void pl_sample_keys(const pl_sorting *sorting, pl_range range, int64_t *sample, int64_t size) {
     uint64_t count = (uint64_t)(range.end - range.first);
-    for (uint64_t i = 0; i < PL_SAMPLE; i++)
+    for (uint64_t i = 0; i < (uint64_t)size; i++)
         sample[i] =
             pl_array_get(&sorting->keys, range.first + (int64_t)(pl_random_bits(0, i) % count))
                 .integer;
     PL_FOR_CHOSEN_ISA(pl_find_key_routines)
-    (sizeof *sample)->sort(sample, (pl_range){0, PL_SAMPLE}, &(pl_stop){0});
+    (sizeof *sample)->sort(sample, (pl_range){0, size}, &(pl_stop){0});
+}
+
+int64_t pl_first_not_below(const parlab_array *keys, pl_range range, int64_t pivot) {
+    while (range.first < range.end) {
+        int64_t middle = range.first + (range.end - range.first) / 2;
+        if (pl_array_get(keys, middle).integer < pivot)
+            range.first = middle + 1;
+        else
+            range.end = middle;
+    }
+    return range.first;
 }
 
 typedef struct {
@@ -35,16 +49,20 @@ pl_status pl_sort_parts(const pl_sorting *sorting, const int64_t *bounds, int64_
     return pl_team_for(sorting->job->team, count, 1, sort_parts, &(parts){sorting, bounds}, error);
 }
 
-static void from_floats(void *context, int worker, pl_range range) {
-    (void)worker;
-    const pl_sorting *self = context;
-    self->routines->from_floats(self->keys.data, range);
-}
+typedef struct {
+    const pl_sorting *sorting;
+    atomic_bool is_sorted;
+} inspection;
 
-static void to_floats(void *context, int worker, pl_range range) {
+/* Each range of pairs of neighbours has one key more. */
+static void inspect(void *context, int worker, pl_range pairs) {
     (void)worker;
-    const pl_sorting *self = context;
-    self->routines->to_floats(self->keys.data, range);
+    inspection *self = context;
+    const parlab_array *a = self->sorting->job->out;
+    pl_range keys = {pairs.first, pairs.end + 1};
+    if (self->is_sorted &&
+        !self->sorting->routines->is_sorted(a->data, keys, pl_dtype_is_float(a->dtype)))
+        self->is_sorted = false;
 }
 
 /* With only 256 values, counting them is the whole job. */
@@ -70,22 +88,17 @@ static pl_status run_sort(pl_job *job, pl_error *error) {
         return PL_OK;
     pl_sorting self = {job, *job->out, PL_FOR_CHOSEN_ISA(pl_find_key_routines)(size)};
     self.keys.dtype = size == sizeof(int64_t) ? PARLAB_I64 : PARLAB_I32;
-    if (!pl_dtype_is_float(job->out->dtype))
-        return methods[job->mode](&self, error);
-
-    /* The array must hold floats again whatever fails. Without pinning or a stop, a region fails
-     * only if none of it ran. */
-    pl_team unpinned = *job->team;
-    unpinned.stop = (pl_stop){0};
-    unpinned.places = NULL;
-    pl_status status = pl_team_for(&unpinned, count, count, from_floats, &self, error);
-    if (status != PL_OK)
+    if (job->mode == QUICK) {
+        inspection first_look = {&self, true};
+        pl_status status =
+            pl_team_for(job->team, count - 1, LONGEST_CHECK, inspect, &first_look, error);
+        if (status != PL_OK || first_look.is_sorted)
+            return status;
+    }
+    pl_status status = methods[job->mode](&self, error);
+    if (status != PL_OK || !pl_dtype_is_float(job->out->dtype))
         return status;
-    status = methods[job->mode](&self, error);
-    pl_error unused;
-    if (pl_team_for(&unpinned, count, count, to_floats, &self, &unused) != PL_OK)
-        self.routines->to_floats(self.keys.data, (pl_range){0, count});
-    return status;
+    return pl_order_floats(&self, error);
 }
 
 static pl_status plan_sort(const pl_job *job, pl_plan *plan, pl_error *error) {

@@ -1,7 +1,7 @@
 /* Sorting in place, in O(n log n) for any input.
  *
- * Every variant sorts signed integers of 8 or 4 bytes. Floats are first turned into such keys, in
- * an order that has -0 before +0 and every NaN last, and turned back at the end. */
+ * Every variant sorts signed integers of 8 or 4 bytes. Floats are sorted as the integers with the
+ * same bits, and then put in an order that has -0 before +0 and every NaN last. */
 #ifndef PL_KERNELS_SORT_H
 #define PL_KERNELS_SORT_H
 
@@ -10,15 +10,20 @@
 
 /* The work of one thread on keys of one width. */
 typedef struct {
+    /* To and from integers that are in the floats' order, for those who merge. */
     void (*from_floats)(void *keys, pl_range range);
     void (*to_floats)(void *keys, pl_range range);
-    bool (*is_sorted)(const void *keys, pl_range range);
+
+    bool (*is_sorted)(const void *keys, pl_range range, bool as_floats);
 
     /* Moves the keys below `pivot` to the front, and returns where they end. */
     int64_t (*partition)(void *keys, pl_range range, int64_t pivot);
 
     /* After a stop, the keys are all there, but in any order. */
     void (*sort)(void *keys, pl_range range, const pl_stop *stop);
+
+    /* Swaps these pairs of the range's keys. Pair 0 is its first and its last. */
+    void (*reverse)(void *keys, pl_range range, pl_range pairs);
 } pl_key_routines;
 
 typedef const pl_key_routines *pl_key_routines_of(size_t key_bytes);
@@ -33,7 +38,13 @@ typedef struct {
 enum { PL_SAMPLE = 4096 };
 
 /* Fills `sample` with keys from all over a range that is not empty, in order. */
-void pl_sample_keys(const pl_sorting *sorting, pl_range range, int64_t sample[PL_SAMPLE]);
+void pl_sample_keys(const pl_sorting *sorting, pl_range range, int64_t *sample, int64_t size);
+
+/* In a range that is sorted. */
+int64_t pl_first_not_below(const parlab_array *keys, pl_range range, int64_t pivot);
+
+/* Turns the order of the keys into that of the floats with their bits. */
+pl_status pl_order_floats(const pl_sorting *sorting, pl_error *error);
 
 /* Sorts each of the `count` ranges between `bounds`, in parallel. */
 pl_status pl_sort_parts(const pl_sorting *sorting, const int64_t *bounds, int64_t count,

@@ -2,12 +2,6 @@
  * and the next are always read from the end with less room, so that there is room for them wherever
  * they go. An instruction set supplies VECTOR, `deal_all` and `deal_few`. */
 
-static inline VECTOR PL_TYPED(load)(const T *keys) {
-    VECTOR loaded;
-    memcpy(&loaded, keys, sizeof loaded);
-    return loaded;
-}
-
 static int64_t PL_TYPED(split)(T *keys, int64_t count, T pivot) {
     enum { VECTORS = 8, STEP = VECTORS * LANES };
     T aside[3 * STEP], *left = keys, *right = keys + count, *next = keys, *end = right;

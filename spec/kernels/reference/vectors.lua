@@ -179,19 +179,110 @@ function checks.sort_on_many_workers()
   end
 end
 
-function checks.sort_of_special_floats()
-  local ordered = { -math.huge, -1.5, -1e-40, -0.0, 0.0, 1e-40, 2, math.huge, 0 / 0, -(0 / 0) }
-  for _, dtype in ipairs { "f64", "f32" } do
-    local a, values = pl.zeros(6000, dtype), pl.array(ordered, dtype)
-    for i = 1, #a do
-      a[i] = ordered[i * 7 % 10 + 1]
-    end
-    each_way("sort", dtype, function(options)
-      for i, value in pairs(k.sort(a:copy(), options)) do
-        local expected = values[(i - 1) // 600 + 1]
-        assert(expected ~= expected and value ~= value or 1 / value == 1 / expected, i)
+local function shuffled(list)
+  local copy = table.move(list, 1, #list, 1, {})
+  for i = #copy, 2, -1 do
+    local j = math.random(i)
+    copy[i], copy[j] = copy[j], copy[i]
+  end
+  return copy
+end
+
+function checks.sort_of_every_small_length()
+  math.randomseed(1)
+  for _, dtype in ipairs { "i64", "i32" } do
+    local expected = {}
+    for n, value in pairs(pl.random(800, dtype, 3)) do
+      local at = 1
+      while at < n and expected[at] < value do
+        at = at + 1
       end
-    end)
+      table.insert(expected, at, value)
+      local keys = pl.array(shuffled(expected), dtype)
+      assert(k.sort(keys):tostring() == pl.array(expected, dtype):tostring(), n)
+    end
+  end
+end
+
+--- Long enough for the workers to cut their parts into pieces.
+function checks.sort_of_long_arrays()
+  local n = 150001
+  math.randomseed(1)
+  local places = shuffled(pl.range(1, n, 1, "i64"):totable())
+  for name, rising in pairs {
+    distinct = function(i) return i - n // 2 end,
+    ["100 values"] = function(i) return i * 100 // n - 50 end,
+    ["mostly zeros"] = function(i) return math.max(0, i - n * 9 // 10) end,
+  } do
+    local expected, keys = {}, {}
+    for i = 1, n do
+      expected[i], keys[i] = rising(i), rising(places[i])
+    end
+    for _, dtype in ipairs { "f64", "i32" } do
+      local bytes, a = pl.array(expected, dtype):tostring(), pl.array(keys, dtype)
+      for p = 1, 3 do
+        assert(k.sort(a:copy(), { p = p }):tostring() == bytes, name)
+      end
+    end
+  end
+end
+
+-- As bits: -inf, -1.5, the negative float nearest 0, -0, +0, the least above it, 2 and +inf. Then
+-- NaNs of either sign, with the least and the greatest payloads.
+local SPECIAL_FLOATS = {
+  f64 = {
+    format = "i8",
+    numbers = { 0xFFF << 52, 0xBFF8 << 48, 1 << 63 | 1, 1 << 63, 0, 1, 1 << 62, 0x7FF << 52 },
+    nans = { 0xFFF << 52 | 1, -1, 0x7FF << 52 | 1, math.maxinteger },
+  },
+  f32 = {
+    format = "I4",
+    numbers = { 0xFF800000, 0xBFC00000, 0x80000001, 0x80000000, 0, 1, 0x40000000, 0x7F800000 },
+    nans = { 0xFF800001, 0xFFFFFFFF, 0x7F800001, 0x7FFFFFFF },
+  },
+}
+
+--- The numbers must come out in their order and the NaNs after them, each with the bits it had.
+local function check_special_floats(dtype, numbers, nans, arrange)
+  local format = SPECIAL_FLOATS[dtype].format
+  local function bytes_of(list)
+    return string.pack(format:rep(#list), table.unpack(list))
+  end
+  local all = table.move(nans, 1, #nans, #numbers + 1, { table.unpack(numbers) })
+  local input, expected = bytes_of(arrange(all)), bytes_of(numbers)
+  table.sort(nans)
+  each_way("sort", dtype, function(options)
+    local sorted = k.sort(pl.array(input, dtype), options):tostring()
+    assert(sorted:sub(1, #expected) == expected, "the numbers differ")
+    local last = { string.unpack(format:rep(#nans), sorted, #expected + 1) }
+    table.remove(last)
+    table.sort(last)
+    assert(bytes_of(last) == bytes_of(nans), "the NaNs differ")
+  end)
+end
+
+function checks.sort_of_special_floats()
+  math.randomseed(2)
+  local function some_of(values, most)
+    local list = {}
+    for _, value in ipairs(values) do
+      for _ = 1, most > 1 and math.random(most // 2, most) or math.random(0, 1) do
+        table.insert(list, value)
+      end
+    end
+    return list
+  end
+  for dtype, floats in pairs(SPECIAL_FLOATS) do
+    local function as_integers(list)
+      local shift = dtype == "f32" and 32 or 0
+      table.sort(list, function(a, b) return a << shift < b << shift end)
+      return list
+    end
+    for _, most in ipairs { 1, 1, 1, 1, 1, 1, 40, 800 } do
+      local numbers, nans = some_of(floats.numbers, most), some_of(floats.nans, most)
+      check_special_floats(dtype, numbers, nans, shuffled)
+      check_special_floats(dtype, numbers, most > 1 and {} or nans, as_integers)
+    end
   end
 end
 
