@@ -15,7 +15,7 @@ static inline void PL_TYPED(deal_all)(__m512i keys, T pivot, T **left, T **right
         __m128i order = _mm_loadu_si64(&pl_partition_orders[small]);
         parted = _mm512_permutexvar_epi64(_mm512_cvtepu8_epi64(order), keys);
     } else { /* a table for sixteen lanes would not fit the cache */
-        __m512i large = _mm512_maskz_compress_epi32(_knot_mask16(below), keys);
+        __m512i large = _mm512_mask_compress_epi32(keys, _knot_mask16(below), keys);
         parted = _mm512_mask_compress_epi32(pl_reverse_words(large), below, keys);
     }
     _mm512_storeu_si512(*left, parted);

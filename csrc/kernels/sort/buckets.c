@@ -6,7 +6,7 @@
 
 #include "kernels/sort/sort.h"
 
-enum { MOST_BUCKETS = 256 };
+enum { MOST_BUCKETS = 256, SAMPLE = 4096 };
 
 typedef struct {
     const pl_sorting *sorting;
@@ -71,12 +71,17 @@ static pl_status sort_in_buckets(dealing *self, pl_error *error) {
     return pl_sort_parts(sorting, bounds, self->buckets, error);
 }
 
+static void take_sample(const pl_sorting *sorting, int64_t sample[SAMPLE]) {
+    pl_draw_keys(sorting, (pl_range){0, sorting->keys.length}, sample, (pl_range){0, SAMPLE});
+    pl_sort_sample(sample, SAMPLE);
+}
+
 pl_status pl_sample_sort(pl_sorting *sorting, pl_error *error) {
     dealing self = {sorting, .buckets = pl_min(sorting->job->team->p, MOST_BUCKETS)};
-    int64_t sample[PL_SAMPLE];
-    pl_sample_keys(sorting, (pl_range){0, sorting->keys.length}, sample, PL_SAMPLE);
+    int64_t sample[SAMPLE];
+    take_sample(sorting, sample);
     for (int64_t bucket = 1; bucket < self.buckets; bucket++)
-        self.splitters[bucket] = sample[PL_SAMPLE * bucket / self.buckets];
+        self.splitters[bucket] = sample[SAMPLE * bucket / self.buckets];
     return sort_in_buckets(&self, error);
 }
 
@@ -110,10 +115,10 @@ static int64_t key_between(const pl_sorting *sorting, double low, double high, d
 
 pl_status pl_bucket_sort(pl_sorting *sorting, pl_error *error) {
     dealing self = {sorting, .buckets = pl_min(sorting->job->team->p, MOST_BUCKETS)};
-    int64_t sample[PL_SAMPLE];
-    pl_sample_keys(sorting, (pl_range){0, sorting->keys.length}, sample, PL_SAMPLE);
+    int64_t sample[SAMPLE];
+    take_sample(sorting, sample);
     double low = INFINITY, high = -INFINITY;
-    for (int64_t i = 0; i < PL_SAMPLE; i++) {
+    for (int64_t i = 0; i < SAMPLE; i++) {
         low = fmin(low, value_of(sorting, sample[i]));
         high = fmax(high, value_of(sorting, sample[i]));
     }

@@ -15,7 +15,8 @@ typedef struct {
 static void reverse_pairs(void *context, int worker, pl_range pairs) {
     (void)worker;
     const reversal *self = context;
-    self->sorting->routines->reverse(self->sorting->keys.data, self->keys, pairs);
+    self->sorting->routines->swap(self->sorting->keys.data, self->keys.first + pairs.first,
+                                  self->keys.end - 1 - pairs.first, pairs.end - pairs.first);
 }
 
 static pl_status reverse(const pl_sorting *sorting, pl_range keys, pl_error *error) {

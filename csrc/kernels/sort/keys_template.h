@@ -157,9 +157,9 @@ static int64_t PL_TYPED(partition)(void *keys, pl_range range, int64_t pivot) {
            PL_TYPED(split)((T *)keys + range.first, range.end - range.first, (T)pivot);
 }
 
-static void PL_TYPED(reverse)(void *keys, pl_range range, pl_range pairs) {
-    T *restrict front = (T *)keys + range.first, *restrict back = (T *)keys + range.end - 1;
-    for (int64_t i = pairs.first; i < pairs.end; i++) {
+static void PL_TYPED(swap)(void *keys, int64_t first, int64_t last, int64_t count) {
+    T *restrict front = (T *)keys + first, *restrict back = (T *)keys + last;
+    for (int64_t i = 0; i < count; i++) {
         T key = front[i];
         front[i] = back[-i];
         back[-i] = key;
@@ -168,7 +168,7 @@ static void PL_TYPED(reverse)(void *keys, pl_range range, pl_range pairs) {
 
 static const pl_key_routines PL_TYPED(routines) = {
     PL_TYPED(from_floats), PL_TYPED(to_floats), PL_TYPED(is_sorted),
-    PL_TYPED(partition),   PL_TYPED(sort),      PL_TYPED(reverse),
+    PL_TYPED(partition),   PL_TYPED(sort),      PL_TYPED(swap),
 };
 
 #undef SMALL

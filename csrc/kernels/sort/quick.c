@@ -13,10 +13,11 @@
 
 #include "kernels/sort/sort.h"
 
-enum { LEAST_SHARE = 1 << 11, MOST_PIECES = 7, LEAST_CUT = 1 << 14, MOST_HELPED = 64 };
+enum { LEAST_SHARE = 1 << 11, LEAST_CUT = 1 << 14, MOST_PIECES = 7, MOST_HELPED = 64 };
 
-/* Keys for each one that is sampled. A cut may be rougher than a split between workers. */
-enum { KEYS_FOR_SPLIT = 128, KEYS_FOR_CUT = 2048, LEAST_SAMPLE = 32 };
+/* One thread sorts the sample for the splits, so it is kept small. A part is then some 5% off. */
+enum { SAMPLE_FOR_EACH_WORKER = 384, LEAST_SAMPLE = 4096, KEYS_FOR_EACH_SAMPLED = 128 };
+enum { SAMPLE_FOR_A_CUT = 128 };
 
 typedef struct {
     pl_range pieces[MOST_PIECES];
@@ -28,8 +29,8 @@ typedef struct {
     int64_t workers;
     int round;
     int64_t *bounds; /* of each worker's keys, as far as they are known */
-    int64_t *pivots; /* by a group's first worker */
     int64_t *ends;   /* of the small keys in each worker's block */
+    int64_t *sample, sample_size;
     part *parts;
 } division;
 
@@ -69,37 +70,27 @@ static pl_range block_of(const group *self, int64_t worker) {
     return (pl_range){self->keys.first + share.first, self->keys.first + share.end};
 }
 
-/* A key that has about this share of the range below it. Where keys repeat, it is one of the two
- * that come nearest. */
-static int64_t quantile(const pl_sorting *sorting, pl_range keys, double share,
-                        int64_t keys_for_each) {
-    int64_t sample[PL_SAMPLE];
-    int64_t size = pl_min(LEAST_SAMPLE + size_of(keys) / keys_for_each, PL_SAMPLE);
-    pl_sample_keys(sorting, keys, sample, size);
-    int64_t wanted = (int64_t)(share * (double)size), first = wanted, end = wanted;
-    while (first > 0 && sample[first - 1] == sample[wanted])
-        first--;
-    while (end < size && sample[end] == sample[wanted])
-        end++;
-    bool takes_next = end < size && (first == 0 || end - wanted < wanted - first);
-    return sample[takes_next ? end : wanted];
-}
-
-static void choose_pivot(const group *self, int64_t worker) {
-    if (worker != self->workers.first || !splits(self))
-        return;
-    double share = (double)(half_of(self->workers) - worker) / (double)size_of(self->workers);
-    self->division->pivots[worker] =
-        quantile(self->division->sorting, self->keys, share, KEYS_FOR_SPLIT);
+/* The key at this place of a sorted sample; or the next larger one, if repeats make that a better
+ * pivot for splitting there. */
+static int64_t pivot_at(const int64_t *sample, int64_t size, int64_t place) {
+    parlab_array keys = pl_vector_layout(PARLAB_I64, size);
+    keys.data = (void *)sample;
+    int64_t key = sample[place], first = pl_first_not_below(&keys, (pl_range){0, place}, key);
+    if (key == sample[size - 1])
+        return key;
+    int64_t end = pl_first_not_below(&keys, (pl_range){place, size}, key + 1);
+    return first == 0 || end - place < place - first ? sample[end] : key;
 }
 
 static void partition_block(const group *self, int64_t worker) {
     const division *all = self->division;
     pl_range block = block_of(self, worker);
     all->ends[worker] = block.first;
-    if (splits(self))
-        all->ends[worker] = all->sorting->routines->partition(all->sorting->keys.data, block,
-                                                              all->pivots[self->workers.first]);
+    if (!splits(self))
+        return;
+    int64_t pivot = pivot_at(all->sample, all->sample_size,
+                             all->sample_size * half_of(self->workers) / all->workers);
+    all->ends[worker] = all->sorting->routines->partition(all->sorting->keys.data, block, pivot);
 }
 
 /* A block's large keys before the middle, or its small keys after it. */
@@ -121,16 +112,6 @@ static pl_range misplaced_from(const group *self, int64_t k, bool large) {
     }
 }
 
-static void swap_bytes(char *a, char *b, size_t bytes) {
-    char held[4096];
-    for (size_t done = 0; done < bytes; done += sizeof held) {
-        size_t now = bytes - done < sizeof held ? bytes - done : sizeof held;
-        memcpy(held, a + done, now);
-        memcpy(a + done, b + done, now);
-        memcpy(b + done, held, now);
-    }
-}
-
 static void swap_misplaced(const group *given, int64_t worker) {
     if (size_of(given->workers) < 2)
         return;
@@ -144,13 +125,12 @@ static void swap_misplaced(const group *given, int64_t worker) {
     for (int64_t other = self.workers.first; other < self.workers.end; other++)
         all_pairs += size_of(misplaced(&self, other, true));
 
-    char *keys = self.division->sorting->keys.data;
-    int64_t size = (int64_t)pl_dtype_size(self.division->sorting->keys.dtype);
+    const pl_sorting *sorting = self.division->sorting;
     for (pl_range pairs = share_of(&self, all_pairs, worker); pairs.first < pairs.end;) {
         pl_range large = misplaced_from(&self, pairs.first, true),
                  small = misplaced_from(&self, pairs.first, false);
         int64_t count = pl_min(size_of(pairs), pl_min(size_of(large), size_of(small)));
-        swap_bytes(keys + large.first * size, keys + small.first * size, (size_t)(count * size));
+        sorting->routines->swap(sorting->keys.data, large.first, small.first + count - 1, count);
         pairs.first += count;
     }
 }
@@ -169,23 +149,37 @@ static void take_step(void *context, int thread, pl_range workers) {
     }
 }
 
+static void draw_sample(void *context, int worker, pl_range places) {
+    (void)worker;
+    const division *self = context;
+    pl_draw_keys(self->sorting, (pl_range){0, self->sorting->keys.length}, self->sample, places);
+}
+
 static pl_status divide(division *self, pl_error *error) {
-    step steps[] = {{self, choose_pivot}, {self, partition_block}, {self, swap_misplaced}};
-    for (self->round = 0; INT64_C(1) << self->round < self->workers; self->round++) {
-        for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
-            pl_status status = pl_team_for(self->sorting->job->team, self->workers, 1, take_step,
-                                           &steps[i], error);
-            if (status != PL_OK)
-                return status;
-        }
+    const pl_team *team = self->sorting->job->team;
+    pl_status status =
+        pl_team_for(team, self->sample_size, self->sample_size, draw_sample, self, error);
+    if (status != PL_OK)
+        return status;
+    pl_sort_sample(self->sample, self->sample_size);
+    for (self->round = 0; status == PL_OK && INT64_C(1) << self->round < self->workers;
+         self->round++) {
+        status =
+            pl_team_for(team, self->workers, 1, take_step, &(step){self, partition_block}, error);
+        if (status == PL_OK)
+            status = pl_team_for(team, self->workers, 1, take_step, &(step){self, swap_misplaced},
+                                 error);
     }
-    return PL_OK;
+    return status;
 }
 
 static void cut_into_pieces(const pl_sorting *sorting, pl_range keys, part *own) {
     int count = 0;
     while (count < MOST_PIECES - 1 && size_of(keys) >= LEAST_CUT) {
-        int64_t pivot = quantile(sorting, keys, 0.5, KEYS_FOR_CUT);
+        int64_t sample[SAMPLE_FOR_A_CUT];
+        pl_draw_keys(sorting, keys, sample, (pl_range){0, SAMPLE_FOR_A_CUT});
+        pl_sort_sample(sample, SAMPLE_FOR_A_CUT);
+        int64_t pivot = pivot_at(sample, SAMPLE_FOR_A_CUT, SAMPLE_FOR_A_CUT / 2);
         int64_t middle = sorting->routines->partition(sorting->keys.data, keys, pivot);
         if (middle == keys.first)
             break;
@@ -219,17 +213,21 @@ pl_status pl_quicksort(pl_sorting *sorting, pl_error *error) {
     if (workers < 2)
         return pl_sort_parts(sorting, (int64_t[]){0, count}, 1, error);
 
-    size_t bytes = (size_t)workers * (sizeof(part) + 3 * sizeof(int64_t)) + sizeof(int64_t);
+    int64_t sample_size = pl_min(pl_max(LEAST_SAMPLE, workers * SAMPLE_FOR_EACH_WORKER),
+                                 count / KEYS_FOR_EACH_SAMPLED);
+    int64_t numbers = 2 * workers + 1 + sample_size;
+    size_t bytes = (size_t)numbers * sizeof(int64_t) + (size_t)workers * sizeof(part);
     pl_status status = pl_workspace_reserve(sorting->job->workspace, (double)bytes, error);
     if (status != PL_OK)
         return status;
     int64_t *room = memset(sorting->job->workspace->data, 0, bytes);
     division self = {sorting,
                      workers,
-                     .pivots = room,
-                     .ends = room + workers,
-                     .bounds = room + 2 * workers,
-                     .parts = (part *)(room + 3 * workers + 1)};
+                     .ends = room,
+                     .bounds = room + workers,
+                     .sample = room + 2 * workers + 1,
+                     .sample_size = sample_size,
+                     .parts = (part *)(room + numbers)};
     self.bounds[workers] = count;
     status = divide(&self, error);
     if (status != PL_OK)

@@ -8,14 +8,17 @@
 
 enum { LONGEST_CHECK = 1 << 20 };
 
-void pl_sample_keys(const pl_sorting *sorting, pl_range range, int64_t *sample, int64_t size) {
+void pl_draw_keys(const pl_sorting *sorting, pl_range range, int64_t *sample, pl_range places) {
     uint64_t count = (uint64_t)(range.end - range.first);
-    for (uint64_t i = 0; i < (uint64_t)size; i++)
-        sample[i] =
-            pl_array_get(&sorting->keys, range.first + (int64_t)(pl_random_bits(0, i) % count))
-                .integer;
-    PL_FOR_CHOSEN_ISA(pl_find_key_routines)
-    (sizeof *sample)->sort(sample, (pl_range){0, size}, &(pl_stop){0});
+    for (int64_t i = places.first; i < places.end; i++) {
+        int64_t drawn = range.first + (int64_t)(pl_random_bits(0, (uint64_t)i) % count);
+        sample[i] = pl_array_get(&sorting->keys, drawn).integer;
+    }
+}
+
+void pl_sort_sample(int64_t *sample, int64_t size) {
+    const pl_key_routines *routines = PL_FOR_CHOSEN_ISA(pl_find_key_routines)(sizeof *sample);
+    routines->sort(sample, (pl_range){0, size}, &(pl_stop){0});
 }
 
 int64_t pl_first_not_below(const parlab_array *keys, pl_range range, int64_t pivot) {

@@ -22,8 +22,8 @@ typedef struct {
     /* After a stop, the keys are all there, but in any order. */
     void (*sort)(void *keys, pl_range range, const pl_stop *stop);
 
-    /* Swaps these pairs of the range's keys. Pair 0 is its first and its last. */
-    void (*reverse)(void *keys, pl_range range, pl_range pairs);
+    /* Swaps the keys from `first` up with as many from `last` down. The two runs lie apart. */
+    void (*swap)(void *keys, int64_t first, int64_t last, int64_t count);
 } pl_key_routines;
 
 typedef const pl_key_routines *pl_key_routines_of(size_t key_bytes);
@@ -35,10 +35,10 @@ typedef struct {
     const pl_key_routines *routines;
 } pl_sorting;
 
-enum { PL_SAMPLE = 4096 };
+/* Fills these places of `sample` with keys from all over a range that is not empty. */
+void pl_draw_keys(const pl_sorting *sorting, pl_range range, int64_t *sample, pl_range places);
 
-/* Fills `sample` with keys from all over a range that is not empty, in order. */
-void pl_sample_keys(const pl_sorting *sorting, pl_range range, int64_t *sample, int64_t size);
+void pl_sort_sample(int64_t *sample, int64_t size);
 
 /* In a range that is sorted. */
 int64_t pl_first_not_below(const parlab_array *keys, pl_range range, int64_t pivot);

@@ -3,33 +3,51 @@
  * they go. An instruction set supplies VECTOR, `deal_all` and `deal_few`. */
 
 static int64_t PL_TYPED(split)(T *keys, int64_t count, T pivot) {
-    enum { VECTORS = 8, STEP = VECTORS * LANES };
+    enum {
+        VECTORS = PL_VECTOR_BYTES == 64 ? 8 : 6,
+        STEP = VECTORS * LANES,
+        AHEAD = 4096 / sizeof(T)
+    };
     T aside[3 * STEP], *left = keys, *right = keys + count, *next = keys, *end = right;
     int64_t held = 0;
-    if (count > (int64_t)3 * STEP) {
-        held = (int64_t)2 * STEP;
-        memcpy(aside, next, STEP * sizeof(T));
-        memcpy(aside + STEP, end - STEP, STEP * sizeof(T));
-        next += STEP;
-        end -= STEP;
-    }
-    while (held > 0 && end - next >= STEP) {
-        bool from_left = next - left <= right - end;
-        const T *from = from_left ? next : end - STEP;
-        next += from_left ? STEP : 0;
-        end -= from_left ? 0 : STEP;
+    if (count >= (int64_t)2 * STEP) {
+        /* Each step deals the keys that the one before has read. It then need not wait to learn
+         * which end is next, and no branch has to guess it. */
         VECTOR read[VECTORS];
         PL_UNROLLED
-        for (int i = 0; i < VECTORS; i++) {
-            read[i] = PL_TYPED(load)(from + i * LANES);
-            if (i * PL_VECTOR_BYTES % PL_CACHE_LINE == 0)
-                __builtin_prefetch(from + i * LANES + (from_left ? 8 : -8) * (int64_t)STEP);
+        for (int i = 0; i < VECTORS; i++)
+            read[i] = PL_TYPED(load)(next + i * LANES);
+        next += STEP;
+        end -= STEP;
+        memcpy(aside, end, STEP * sizeof(T));
+        while (end - next >= STEP) {
+            int64_t from_left = -(int64_t)(next - left <= right - end); /* as a mask */
+            const T *from = end - STEP + ((next - (end - STEP)) & from_left);
+            const T *ahead = from - AHEAD + (2 * AHEAD & from_left);
+            next += STEP & from_left;
+            end -= STEP & ~from_left;
+            VECTOR dealt[VECTORS];
+            PL_UNROLLED
+            for (int i = 0; i < VECTORS; i++) {
+                dealt[i] = read[i];
+                read[i] = PL_TYPED(load)(from + i * LANES);
+                if (i * PL_VECTOR_BYTES % PL_CACHE_LINE == 0)
+                    __builtin_prefetch(ahead + i * LANES);
+            }
+            PL_UNROLLED
+            for (int i = 0; i < VECTORS; i++)
+                PL_TYPED(deal_all)(dealt[i], pivot, &left, &right);
         }
         PL_UNROLLED
-        for (int i = 0; i < VECTORS; i++)
-            PL_TYPED(deal_all)(read[i], pivot, &left, &right);
+        for (int i = 0; i < VECTORS; i++) {
+            VECTOR last = read[i];
+            memcpy(aside + STEP + i * LANES, &last, sizeof last);
+        }
+        held = (int64_t)2 * STEP;
+        memcpy(aside + held, next, STEP * sizeof(T)); /* more than is left, but without a loop */
+    } else {
+        memcpy(aside, keys, (size_t)count * sizeof(T));
     }
-    memcpy(aside + held, next, (size_t)(end - next) * sizeof(T));
     held += end - next;
     /* The odd keys go first. The room is then whole vectors, so the two ends never half overlap. */
     int64_t whole = held / LANES * LANES;
