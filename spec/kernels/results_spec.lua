@@ -36,6 +36,25 @@ describe("the kernels", function()
     end)
   end
 
+  for _, isa in ipairs(instruction_sets()) do
+    it("sort keys of few values that outgrow the caches, with " .. isa, function()
+      local run = support.lua(
+        [[
+        for dtype, format in pairs { i64 = "i8", f32 = "f" } do
+          local values, runs = {}, {}
+          for i = 1, 97 do
+            values[i] = string.pack(format, i * 13 % 97 - 48)
+            runs[i] = string.pack(format, i - 49):rep(3001)
+          end
+          local keys = pl.array(table.concat(values):rep(3001), dtype)
+          print(pl.kernels.sort(keys, { p = 3 }):tostring() == table.concat(runs))
+        end]],
+        "HWLOC_SYNTHETIC='l2:2(size=262144) core:1 pu:1' PARLAB_ISA=" .. isa
+      )
+      assert.same({ out = "true\ntrue\n", err = "", code = 0 }, run)
+    end)
+  end
+
   it("choose the widest instruction set, and refuse an unknown one", function()
     local sets = instruction_sets()
     assert.equal(

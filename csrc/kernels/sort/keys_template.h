@@ -166,9 +166,23 @@ static void PL_TYPED(swap)(void *keys, int64_t first, int64_t last, int64_t coun
     }
 }
 
+static void PL_TYPED(fill)(const parlab_array *array, pl_range range, int64_t key) {
+    typedef T lanes PL_VECTOR;
+    T *next = (T *)array->data + range.first, *end = (T *)array->data + range.end;
+    if (pl_should_stream(array)) {
+        while (next < end && (uintptr_t)next % PL_VECTOR_BYTES != 0)
+            *next++ = (T)key;
+        for (; end - next >= LANES; next += LANES)
+            pl_stream(next, (vector_double)((lanes){0} + (T)key));
+        pl_end_streaming();
+    }
+    while (next < end)
+        *next++ = (T)key;
+}
+
 static const pl_key_routines PL_TYPED(routines) = {
-    PL_TYPED(from_floats), PL_TYPED(to_floats), PL_TYPED(is_sorted),
-    PL_TYPED(partition),   PL_TYPED(sort),      PL_TYPED(swap),
+    PL_TYPED(from_floats), PL_TYPED(to_floats), PL_TYPED(is_sorted), PL_TYPED(partition),
+    PL_TYPED(sort),        PL_TYPED(swap),      PL_TYPED(fill),
 };
 
 #undef SMALL

@@ -15,8 +15,8 @@
 
 enum { LEAST_SHARE = 1 << 11, LEAST_CUT = 1 << 14, MOST_PIECES = 7, MOST_HELPED = 64 };
 
-/* One thread sorts the sample for the splits, so it is kept small. A part is then some 5% off. */
-enum { SAMPLE_FOR_EACH_WORKER = 384, LEAST_SAMPLE = 4096, KEYS_FOR_EACH_SAMPLED = 128 };
+/* One thread sorts the sample for the splits, so it is kept small. A part is then some 6% off. */
+enum { SAMPLE_FOR_EACH_WORKER = 256, LEAST_SAMPLE = 4096, KEYS_FOR_EACH_SAMPLED = 128 };
 enum { SAMPLE_FOR_A_CUT = 128 };
 
 typedef struct {
@@ -179,10 +179,10 @@ static void cut_into_pieces(const pl_sorting *sorting, pl_range keys, part *own)
         int64_t sample[SAMPLE_FOR_A_CUT];
         pl_draw_keys(sorting, keys, sample, (pl_range){0, SAMPLE_FOR_A_CUT});
         pl_sort_sample(sample, SAMPLE_FOR_A_CUT);
+        if (sample[0] == sample[SAMPLE_FOR_A_CUT - 1])
+            break;
         int64_t pivot = pivot_at(sample, SAMPLE_FOR_A_CUT, SAMPLE_FOR_A_CUT / 2);
         int64_t middle = sorting->routines->partition(sorting->keys.data, keys, pivot);
-        if (middle == keys.first)
-            break;
         own->pieces[count++] = (pl_range){keys.first, middle};
         keys.first = middle;
     }

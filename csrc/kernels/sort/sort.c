@@ -78,11 +78,17 @@ static void sort_bytes(parlab_array *a) {
         memset(next, value, (size_t)counts[value]);
 }
 
-enum { QUICK, SAMPLE, BUCKET, HYPERCUBE };
+static pl_status sort_tuned(pl_sorting *sorting, pl_error *error) {
+    bool is_sorted;
+    pl_status status = pl_try_counting_sort(sorting, &is_sorted, error);
+    return status != PL_OK || is_sorted ? status : pl_quicksort(sorting, error);
+}
+
+enum { TUNED, SAMPLE, BUCKET, HYPERCUBE };
 
 static pl_status run_sort(pl_job *job, pl_error *error) {
     static pl_status (*const methods[])(pl_sorting *, pl_error *) = {
-        pl_quicksort, pl_sample_sort, pl_bucket_sort, pl_hypercube_sort};
+        sort_tuned, pl_sample_sort, pl_bucket_sort, pl_hypercube_sort};
     size_t size = pl_dtype_size(job->out->dtype);
     int64_t count = job->out->length;
     if (size == 1)
@@ -91,7 +97,7 @@ static pl_status run_sort(pl_job *job, pl_error *error) {
         return PL_OK;
     pl_sorting self = {job, *job->out, PL_FOR_CHOSEN_ISA(pl_find_key_routines)(size)};
     self.keys.dtype = size == sizeof(int64_t) ? PARLAB_I64 : PARLAB_I32;
-    if (job->mode == QUICK) {
+    if (job->mode == TUNED) {
         inspection first_look = {&self, true};
         pl_status status =
             pl_team_for(job->team, count - 1, LONGEST_CHECK, inspect, &first_look, error);
@@ -140,7 +146,7 @@ const pl_kernel pl_sort_kernel = {
     .name = "sort",
     .inputs = {"a"},
     .traits = PL_HAS_LOOP,
-    .variants = {{"tuned", run_sort, QUICK},
+    .variants = {{"tuned", run_sort, TUNED},
                  {"sample", run_sort, SAMPLE},
                  {"bucket", run_sort, BUCKET},
                  {"hypercube", run_sort, HYPERCUBE}},

@@ -24,6 +24,8 @@ typedef struct {
 
     /* Swaps the keys from `first` up with as many from `last` down. The two runs lie apart. */
     void (*swap)(void *keys, int64_t first, int64_t last, int64_t count);
+
+    void (*fill)(const parlab_array *keys, pl_range range, int64_t key);
 } pl_key_routines;
 
 typedef const pl_key_routines *pl_key_routines_of(size_t key_bytes);
@@ -49,6 +51,9 @@ pl_status pl_order_floats(const pl_sorting *sorting, pl_error *error);
 /* Sorts each of the `count` ranges between `bounds`, in parallel. */
 pl_status pl_sort_parts(const pl_sorting *sorting, const int64_t *bounds, int64_t count,
                         pl_error *error);
+
+/* Sorts the keys if they are many and have few values, and else leaves them as they are. */
+pl_status pl_try_counting_sort(const pl_sorting *sorting, bool *is_sorted, pl_error *error);
 
 pl_status pl_quicksort(pl_sorting *sorting, pl_error *error);
 pl_status pl_bucket_sort(pl_sorting *sorting, pl_error *error);
