@@ -207,23 +207,18 @@ end
 --- Long enough for several workers to count the keys, or to cut their parts into pieces.
 function checks.sort_of_long_arrays()
   local n = 270001
-  math.randomseed(1)
-  local places = shuffled(pl.range(1, n, 1, "i64"):totable())
+  local places = pl.range(0, n - 1, 1, "i64")
+  local scattered = places * 166871 % n -- the factor is prime to n, so each place occurs once
   for name, rising in pairs {
     distinct = function(i) return i - n // 2 end,
     ["100 values"] = function(i) return i * 100 // n - 50 end,
-    ["and 600 rare ones"] = function(i) return math.max(i * 100 // n, i - n + 700) end,
-    ["mostly zeros"] = function(i) return math.max(0, i - n * 9 // 10) end,
+    ["100 values and 600 rare ones"] = function(i) return (i * 100 // n):maximum(i - n + 700) end,
+    ["mostly zeros"] = function(i) return (i - n * 9 // 10):maximum(0) end,
   } do
-    local expected, keys = {}, {}
-    for i = 1, n do
-      local value = rising(i)
-      expected[i], keys[places[i]] = value, value
-    end
     for _, dtype in ipairs { "f64", "i32" } do
-      local bytes, a = pl.array(expected, dtype):tostring(), pl.array(keys, dtype)
-      for _, p in ipairs { 1, 3 } do
-        assert(k.sort(a:copy(), { p = p }):tostring() == bytes, name)
+      local expected, keys = rising(places):copy(dtype):tostring(), rising(scattered):copy(dtype)
+      for p = 1, 3 do
+        assert(k.sort(keys:copy(), { p = p }):tostring() == expected, name)
       end
     end
   end
