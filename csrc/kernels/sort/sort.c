@@ -6,7 +6,7 @@
 
 #include "base/random.h"
 
-enum { LONGEST_CHECK = 1 << 20 };
+enum { FIRST_CHECK = 1 << 10, LONGEST_CHECK = 1 << 20 };
 
 void pl_draw_keys(const pl_sorting *sorting, pl_range range, int64_t *sample, pl_range places) {
     uint64_t count = (uint64_t)(range.end - range.first);
@@ -68,6 +68,18 @@ static void inspect(void *context, int worker, pl_range pairs) {
         self->is_sorted = false;
 }
 
+/* Most arrays are seen to be unsorted from their first keys, without waking the team. */
+static pl_status check_order(const pl_sorting *sorting, bool *is_sorted, pl_error *error) {
+    int64_t pairs = sorting->keys.length - 1;
+    inspection self = {sorting, true};
+    inspect(&self, 0, (pl_range){0, pl_min(pairs, FIRST_CHECK)});
+    pl_status status = PL_OK;
+    if (self.is_sorted)
+        status = pl_team_for(sorting->job->team, pairs, LONGEST_CHECK, inspect, &self, error);
+    *is_sorted = self.is_sorted;
+    return status;
+}
+
 /* With only 256 values, counting them is the whole job. */
 static void sort_bytes(parlab_array *a) {
     int64_t counts[UINT8_MAX + 1] = {0};
@@ -97,14 +109,11 @@ static pl_status run_sort(pl_job *job, pl_error *error) {
         return PL_OK;
     pl_sorting self = {job, *job->out, PL_FOR_CHOSEN_ISA(pl_find_key_routines)(size)};
     self.keys.dtype = size == sizeof(int64_t) ? PARLAB_I64 : PARLAB_I32;
-    if (job->mode == TUNED) {
-        inspection first_look = {&self, true};
-        pl_status status =
-            pl_team_for(job->team, count - 1, LONGEST_CHECK, inspect, &first_look, error);
-        if (status != PL_OK || first_look.is_sorted)
-            return status;
-    }
-    pl_status status = methods[job->mode](&self, error);
+    bool is_sorted = false;
+    pl_status status = job->mode == TUNED ? check_order(&self, &is_sorted, error) : PL_OK;
+    if (status != PL_OK || is_sorted)
+        return status;
+    status = methods[job->mode](&self, error);
     if (status != PL_OK || !pl_dtype_is_float(job->out->dtype))
         return status;
     return pl_order_floats(&self, error);

@@ -92,6 +92,7 @@ end
 local PATTERNS = {
   rising = function(i) return i end,
   falling = function(i, n) return n - i end,
+  rising_but_for_the_last = function(i, n) return i % n end,
   equal = function() return 7 end,
   few = function(i) return i * i % 5 end,
   organ_pipe = function(i, n) return math.min(i, n - i) end,
