@@ -18,6 +18,7 @@ enum {
     FEW_TERMS = 16,             /* in the sum, which leave the writing of C to set the pace */
     MOST_ROWS = 8192,           /* between two looks for a stop */
     MOST_REVISITED_ROWS = 2048, /* of a narrow C that is to stay in cache from slab to slab */
+    LEAST_RUN_BYTES = 16 << 10, /* that stream from memory at full speed */
 };
 
 /* Half the cache: panels of A and tiles of C pass through it too. */
@@ -141,7 +142,7 @@ int64_t pl_choose_bands(const pl_part *part, pl_blocking *blocking) {
     int64_t unit = 2 * routines->tile_rows;
     if (part->a.col_stride != 1) /* its columns are to be read in long runs */
         unit = blocking->handling.packs_a ? PL_PANELS_IN_A_BAND * routines->tile_rows
-                                          : PAGE_BYTES / part->element_bytes;
+                                          : LEAST_RUN_BYTES / part->element_bytes;
     blocking->band_rows = pl_min(pl_round_up(rows, unit), blocking->rows);
     return pl_ceil_div(part->rows, blocking->rows) * pl_ceil_div(part->cols, blocking->cols) *
            pl_ceil_div(blocking->rows, blocking->band_rows);
