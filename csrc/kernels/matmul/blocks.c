@@ -135,7 +135,7 @@ int64_t pl_choose_bands(const pl_part *part, pl_blocking *blocking) {
     enum { LEAST_BANDS = 8, MOST_BANDS = 16, LEAST_STEPS = 40000, FOR_A = 8 };
     const pl_matmul_routines *routines = blocking->routines;
     if ((double)part->rows * (double)part->depth * (double)(part->cols + FOR_A) <
-        (double)(LEAST_BANDS * LEAST_STEPS * routines->lanes))
+        (double)routines->lanes * LEAST_BANDS * LEAST_STEPS)
         return 0;
     int64_t steps_in_row = pl_ceil_div(blocking->depth * (blocking->cols + FOR_A), routines->lanes);
     int64_t rows = pl_max(blocking->rows / MOST_BANDS, pl_ceil_div(LEAST_STEPS, steps_in_row));
