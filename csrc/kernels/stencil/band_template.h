@@ -29,14 +29,15 @@ PL_ALWAYS_INLINE PL_TYPED(column)
     return rule == PL_BLUR ? sums : cells;
 }
 
-/* In a folded row the neighbours across are the next vectors. In a plain one they come from
- * shuffles: loading them would straddle two cache lines. */
+/* `three` is a ring of columns, from `first` on. In a folded row the neighbours across are the next
+ * vectors. In a plain one they come from shuffles: loading them would straddle two cache lines. */
 PL_ALWAYS_INLINE void PL_TYPED(write_column)(pl_rule rule, bool is_folded, VECTOR *rows,
-                                             int64_t stride, const PL_TYPED(column) three[3]) {
-    const VECTOR *here = three[1].at;
+                                             int64_t stride, const PL_TYPED(column) three[3],
+                                             int first) {
+    const VECTOR *here = three[(first + 1) % 3].at;
     PL_UNROLLED
     for (int row = 1; row <= ROWS_AT_ONCE; row++) {
-        VECTOR left = three[0].at[row], right = three[2].at[row];
+        VECTOR left = three[first].at[row], right = three[(first + 2) % 3].at[row];
         if (!is_folded) {
             left = PL_WINDOW(T, left, here[row], PL_LANES(T) - 1);
             right = PL_WINDOW(T, here[row], right, 1);
@@ -61,17 +62,27 @@ PL_ALWAYS_INLINE void PL_TYPED(step_rows)(pl_rule rule, bool is_folded, VECTOR *
         three[0].at[row] = PL_WINDOW(T, three[0].at[row], three[0].at[row], PL_LANES(T) - 1);
         beyond.at[row] = PL_WINDOW(T, beyond.at[row], beyond.at[row], 1);
     }
-    /* After three rounds each column is back in its own registers, so none has to be moved. */
-#pragma GCC unroll 3
-    for (int64_t col = 1; col <= last; col++) {
+    int64_t col = 1;
+    /* A whole turn of the ring at once, so that no column moves between registers. */
+    for (; col + 2 <= last; col += 3) {
+        PL_UNROLLED
+        for (int i = 0; i < 3; i++) {
+            if (i * FETCH_BYTES % PL_CACHE_LINE == 0)
+                __builtin_prefetch(fetch + (col + i) * FETCH_BYTES, 0, 2);
+            three[(i + 2) % 3] =
+                PL_TYPED(read_column)(rule, rows + col + i, remembered + col + i, stride, true);
+            PL_TYPED(write_column)(rule, is_folded, rows + col + i - 1, stride, three, i);
+        }
+    }
+    for (; col <= last; col++) {
         __builtin_prefetch(fetch + col * FETCH_BYTES, 0, 2);
         three[2] = PL_TYPED(read_column)(rule, rows + col, remembered + col, stride, true);
-        PL_TYPED(write_column)(rule, is_folded, rows + col - 1, stride, three);
+        PL_TYPED(write_column)(rule, is_folded, rows + col - 1, stride, three, 0);
         three[0] = three[1];
         three[1] = three[2];
     }
     three[2] = beyond;
-    PL_TYPED(write_column)(rule, is_folded, rows + last, stride, three);
+    PL_TYPED(write_column)(rule, is_folded, rows + last, stride, three, 0);
 }
 
 PL_ALWAYS_INLINE void PL_TYPED(step_by_rule)(pl_rule rule, const pl_band *band, VECTOR *remembered,
