@@ -29,7 +29,8 @@ local RULES = {
 }
 
 local function is_branch(instruction)
-  return instruction.name:find "^b$" or instruction.name:find "^b%." or instruction.name:find "^[ct]bn?z$"
+  local name = instruction.name
+  return name == "b" or name == "ret" or name:find "^b%." or name:find "^[ct]bn?z$"
 end
 
 --- The stretches of a function that end in a branch to their start, and have no other.
