@@ -33,10 +33,11 @@ PL_ALWAYS_INLINE void pl_interleave_words(__m512i *a, __m512i *b, int key, int w
 
 /* Each round of interleaving moves one bit of the row's number into that of the lane. */
 PL_ALWAYS_INLINE void pl_transpose_words(__m512i *v, int levels, int key) {
+    int rows = 1 << levels;
     PL_UNROLLED
     for (int level = levels - 1; level >= 0; level--) {
         PL_UNROLLED
-        for (int i = 0; i < 1 << levels; i++)
+        for (int i = 0; i < rows; i++)
             if ((i >> level & 1) == 0)
                 pl_interleave_words(&v[i], &v[i | 1 << level], key, 8);
     }

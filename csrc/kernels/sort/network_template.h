@@ -68,7 +68,7 @@ PL_ALWAYS_INLINE void PL_TYPED(sort_matrix)(T *keys, int levels) {
         v[i] ^= disguise;
     PL_TYPED(sort_columns)(v, levels);
     PL_UNROLLED
-    for (int shift = WORDS - 1; 4 << shift < PL_VECTOR_BYTES; shift++)
+    for (int shift = WORDS - 1; shift < __builtin_ctz(PL_VECTOR_BYTES / 4); shift++)
         PL_TYPED(merge_columns)(v, levels, 1 << shift);
     pl_transpose_words(v, levels, WORDS);
     PL_UNROLLED
