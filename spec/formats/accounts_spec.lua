@@ -9,6 +9,7 @@ describe("level times", function()
     ["a speedup that is p times that"] = "p,time,speedup\n1,8,1\n2,8.9,1.8\n4,10,3.2",
     ["a title"] = "Scaleup\np,time\n1,8\n2,8.9\n4,10",
     ["sizes with marks of thousands"] = 'p,rows,time\n1,"1,000,000",8\n2,"2,000,000",8.9\n4,"4,000,000",10',
+    ["sizes with blanks"] = "p;rows;time\n1;1 000;8\n2;2 000;8,9\n4;4 000;10",
     ["sizes without a header"] = "500 1 8.0\n1000 2 8.9\n2000 4 10.0",
   } do
     it("are weak scaling by " .. evidence, function()
@@ -139,8 +140,29 @@ describe("series", function()
   end)
 end)
 
-describe("a log in a document", function()
-  it("is read from its block of code, where the rest would spoil it", function()
+describe("nothing is lost", function()
+  it("of a log whose lines stop stating the unit", function()
+    assert.equal("1=8.5 2=4.5 4=2.5", points "1 core : 8.5 s\n2 cores : 4.5 s\n4 cores : 2.5")
+  end)
+
+  it("of a log in which few times are found", function()
+    local content = "np=1\ndone 9 s\nnp=2\ndone 5 s\nnp=4\ndone 3\nnp=8\ndone 2\nnp=16\ndone 1"
+    refused(content, nil, "the option time_from")
+    assert.equal("1=9 2=5 4=3 8=2 16=1", points(content, { time_from = "done", unit = "s" }))
+  end)
+
+  it("of variants that scale poorly", function()
+    assert.matches("4[variant=c]=6", points "p,a,b,c\n1,8,9,9\n2,4.2,5,8.5\n4,2.5,3,6", 1, true)
+  end)
+end)
+
+describe("a document", function()
+  it("has its timings in the table that was measured", function()
+    local part = "# %s\n\n|threads|time|\n|-|-|\n|1|%s|\n|2|%s|\n\nNow:\n\n|flag|use|\n|-|-|\n|a|b|\n\n"
+    assert.equal("1=8.5 2=4.5", points(part:format("Limits", 5, 6) .. part:format("Runs", 8.5, 4.5)))
+  end)
+
+  it("has its log in a block of code, where the rest would spoil it", function()
     local log = "```\n1 thread: 8 s\n2 threads: 4 s\n4 threads: 3 s\n```\n"
     assert.equal("1=8 2=4 4=3", points("Use:\n```js\nreturn 123\n```\nTimes:\n" .. log))
   end)

@@ -119,12 +119,19 @@ end
 
 ---A table with known headings comes before others, and one of times before one of speedups or of
 ---figures that a mere "t" or "total" names.
+---Small whole numbers are seldom measured, so such a table comes last, and needs known headings.
 ---@param found parlab.Sheet
----@return integer
-local function rank_of(found)
+---@param record? table
+---@return number
+local function rank_of(found, record)
   local heading = found.time and found.headings[found.time] or {}
   local is_vague = heading.role == "time" and heading.rank > 2 and not heading.unit
-  return (found.is_familiar and 0 or 3) + (is_vague and 2 or found.kind == "speedup" and 1 or 0)
+  local is_measured = tables.find(record and record.points or {}, function(point)
+    return point.samples[1] and (point.samples[1] % 1 ~= 0 or point.samples[1] > 20)
+  end)
+  return (is_measured and 0 or found.is_familiar and 6 or math.huge)
+    + (found.is_familiar and 0 or 3)
+    + (is_vague and 2 or found.kind == "speedup" and 1 or 0)
 end
 
 ---The study of the table that `series` names, or of the first in rank with a curve.
@@ -143,7 +150,7 @@ local function read_tables(content, options, path)
     local own = tables.update({}, options)
     own.series = not wanted and options.series or nil
     local record, message = errors.attempt(nil, text_tables.record, one.sheet, own, path)
-    local rank = rank_of(one.sheet)
+    local rank = rank_of(one.sheet, record)
     readable[#readable + 1] = (has_curve(record) or one.sheet.is_familiar) and one.name or nil
     if (wanted or i) == i and has_curve(record) and rank < (best_rank or math.huge) then
       best, best_rank, chosen = record, rank, one.name

@@ -19,7 +19,7 @@ local NUMBERS = {
   "^%d+x[%dx]*%d",
   "^[%d.,:]*%d",
 }
-local FLAGS = { j = "jobs", t = "threads", T = "threads", np = "ranks" }
+local FLAGS = { j = "jobs", p = "p", t = "threads", T = "threads", np = "ranks" }
 local COUNTING = text.set "mpi omp openmp cpu worker parallel physical"
 local TELLING = text.set "is was of took"
 local LIMITING = text.set "max maximum available hardware logical online"
@@ -101,6 +101,7 @@ end
 ---@field is_stated boolean it follows "=" or ":"
 ---@field is_whole boolean
 ---@field is_first boolean it starts the line
+---@field follows_count boolean|integer|nil as in "4 cores: 3.2"
 
 ---Whether the word behind a number is the label of the next one, as in "n=100 threads=4".
 ---@param one parlab.Mention
@@ -171,7 +172,7 @@ local function named_before(one, line, is_name)
   local label = one.is_first and one.unit ~= "" and one.after:match("^[%a -]*") or one.label
   local name = label:gsub("%d+", "") .. (one.rate or "")
   local role = headings.read(name).role
-  if one.unit ~= "" or one.rate then
+  if one.unit ~= "" or one.rate or one.follows_count and name == "" and not one.is_whole then
     return "result", name
   elseif headings.RESULTS[role] then
     local is_told = one.is_stated or TELLING[one.gap:match("(%a+) $")]
@@ -215,6 +216,7 @@ function figures.read(line, is_name)
       one.label = clause:gsub("^%s*%b[]", ""):match("[%a#-].*[%w)%]]") or clause:match("%a") or ""
       one.after, one.is_stated = line:sub(at, at + 100), one.gap:find("[=:]%s*$") ~= nil
       one.is_whole = one.unit == "" and not one.rate and not one.number:find("%D")
+      one.follows_count = #found == 1 and found[1].kind == "count" and one.gap:find("^ *: *$")
       local kind, name, length = named_behind(one, is_name)
       if not kind then
         kind, name = named_before(one, line, is_name)

@@ -200,7 +200,9 @@ local function marks_series(found, column, meet, repeats)
   elseif not meet or sheet.columns_of(found, "repeat")[1] and is_measured(values[1]) then
     return false
   elseif role == "aside" then -- named like a measurement
-    return crossed == 1 and not tostring(values[found.count]):find("^%d*[.,]%d")
+    return crossed == 1
+      and not tostring(values[found.count]):find("^%d*[.,]%d")
+      and are_apart(repeated_times(found, repeats), 1.1)
   elseif crossed >= 0.75 or not role and not found.is_log and are_words(values) then
     return true
   end

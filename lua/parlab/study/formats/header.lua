@@ -85,10 +85,10 @@ local function next_row(lines, at)
   return at
 end
 
----@param row? string[]
+---@param row string[]
 ---@return boolean
 local function is_headings(row)
-  return row ~= nil and reader.width(row) >= 2 and count_numeric(row) == 0
+  return reader.width(row) >= 2 and count_numeric(row) == 0
 end
 
 ---The names of headings in two rows. An upper one spans the empty cells to its right, as a merged
@@ -124,9 +124,9 @@ end
 ---@return integer at the first row
 local function take_row_below(layout, lines, at, options)
   if not is_types(lines[at]) then
-    local lower = lines[at] and reader.split(lines[at], layout.separator)
+    local lower = lines[at] and reader.split(lines[at], layout.separator) or {}
     local is_indented = layout.separator == "|" and (lines[at] or ""):find("^%s+|")
-    if lower and is_indented and #lower == #layout.names - 1 then
+    if is_indented and #lower == #layout.names - 1 then
       table.insert(lower, 1, "") -- the first column has none
     end
     if not is_headings(lower) or #lower > #layout.names or lines[at]:find("^[^,;|\t ]*%d") then
@@ -152,12 +152,12 @@ local function take_row_above(layout, lines)
   while at > 0 and reader.is_empty(lines[at]) and lines[at]:find("[-=]") do
     at = at - 1
   end
-  local upper = at > 0 and reader.split(lines[at], layout.separator) or nil
+  local upper = at > 0 and reader.split(lines[at], layout.separator) or {}
   local by_name = tables.group(layout.names, string.lower)
   local recurring = tables.find(by_name, function(alike)
     return alike[2] ~= nil and alike[1] ~= ""
   end)
-  if not (upper and is_headings(upper)) or #by_name == #layout.names then
+  if not is_headings(upper) or #by_name == #layout.names then
     return
   elseif recurring and layout.separator:find("^ ") then -- blanks keep only their order
     local left, aligned = #recurring, {}

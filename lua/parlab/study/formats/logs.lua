@@ -141,30 +141,6 @@ local function take_bare_numbers(lines)
   end
 end
 
----A figure that counts up three times with no result between shows progress, and is no setting.
----@param lines parlab.LogLine[]
-local function drop_progress(lines)
-  local is_progress, values, steps = {}, {}, {}
-  for _, line in ipairs(lines) do
-    for _, figure in ipairs(line.figures) do
-      local name = figure.name
-      if figure.kind == "result" then
-        values = {}
-      elseif figure.kind == "other" and tonumber(figure.value) then
-        local follows = values[name] == tonumber(figure.value) - 1
-        values[name], steps[name] = tonumber(figure.value), follows and steps[name] + 1 or 0
-        is_progress[name] = is_progress[name] or steps[name] >= 3 or nil
-      end
-    end
-  end
-  for _, line in ipairs(next(is_progress) and lines or {}) do
-    line.figures = tables.map(line.figures, function(figure)
-      return is_progress[figure.name] and { name = figure.name, value = "", kind = "other" }
-        or figure
-    end)
-  end
-end
-
 ---Counts that recur, but never in the same run, are those of different programs and no factors of
 ---one: ranks in one part of the log, and threads in another.
 ---@param lines parlab.LogLine[]
@@ -226,7 +202,6 @@ local function read_lines(content, options)
   if count_lines(lines, "result") == 0 and count_lines(lines, "count") >= 2 then
     take_bare_numbers(lines)
   end
-  drop_progress(lines)
   merge_counts(lines)
   return lines
 end
@@ -394,6 +369,25 @@ local function is_prose(lines)
   return wordings > 1
 end
 
+---Some runs may have failed. But where most of the counts have no time, the times were not found.
+---@param lines parlab.LogLine[]
+---@param runs table[]
+---@return boolean
+local function lacks_times(lines, runs)
+  local stated = {}
+  for _, line in ipairs(lines) do
+    local count = figures.first(line.figures, "count")
+    if count then
+      stated[count.name] = stated[count.name] or {}
+      stated[count.name][count.value] = true
+    end
+  end
+  return tables.find(tables.keys(stated), function(name)
+    local timed = #tables.distinct(tables.pluck(runs, name))
+    return timed > 1 and 2 * timed < #tables.keys(stated[name])
+  end) ~= nil
+end
+
 ---@type parlab.Recogniser
 function logs.has_results(input, options)
   return count_lines(read_lines(input:head(1 << 18), options), "result") > 0
@@ -422,6 +416,8 @@ function logs.read(input, options)
   local runs, places = gather_runs(lines)
   if not runs[1] then
     errors.fail("no time is found in it. Give the text that precedes each with @time_from")
+  elseif not options.time_from and lacks_times(lines, runs) then
+    errors.fail("most of its counts have no time. Give the text that precedes each with @time_from")
   elseif not options.p_from and is_prose(lines) then
     errors.fail(
       "no two of its counts are stated alike. Give the text that precedes each with @p_from"

@@ -50,7 +50,7 @@ function markdown.write(study)
   local figures = measurements.table(timed, true)
   local cells = tables.join({ figures.heads }, figures.rows)
   local keys = assert(figures.keys)
-  local name, kind = curves.name(study), measurements.kind(study, entries)
+  local name, kind = curves.name(study), measurements.kind(study, entries, false)
   local title = name and name .. ": " .. kind or kind:gsub("^%l", { s = "S", w = "W" })
   local is_sized, has_row = figures.heads[2] == "n", {}
   for _, curve in ipairs(own) do

@@ -172,9 +172,10 @@ end
 
 ---What falls exactly as p rises is a share of the work, and what starts at 1 or 100 is relative.
 ---@param points? parlab.Trend
+---@param falls fun(points: parlab.Trend): boolean
 ---@return boolean
-local function falls_like_times(points)
-  if not points or not trend.scales(points) then
+local function falls_like_times(points, falls)
+  if not points or not falls(points) then
     return false
   end
   local first = points[1].value
@@ -212,7 +213,8 @@ end
 ---@return integer[]
 local function unnamed_columns(found)
   local columns = tables.filter(sheet.columns_of(found, nil), function(column)
-    return cells.is_numeric(found.columns[column][1]) and not found.headings[column].counts
+    local is_count = found.headings[column].counts and not trend.falls(trend.of(found, column))
+    return cells.is_numeric(found.columns[column][1]) and not is_count
   end)
   local filled = tables.filter(found.columns, function(column)
     return column[1] ~= ""
@@ -221,9 +223,14 @@ local function unnamed_columns(found)
     return #filled == 2 and columns or {}
   end
   local times = tables.filter(columns, function(column)
-    return falls_like_times(trend.of(found, column))
+    return falls_like_times(trend.of(found, column), trend.scales)
   end)
   local said = sheet.evidence(found, { "time", "throughput", "speedup" })
+  if times[2] and not found.headless then -- then those that gain less are variants too
+    times = tables.filter(columns, function(column)
+      return falls_like_times(trend.of(found, column), trend.falls)
+    end)
+  end
   if times[1] then
     return sum_among(found, times, columns) or times
   elseif said and said ~= "time" then

@@ -94,6 +94,7 @@ end
 local function read_title(found, options)
   local title = (found.title or ""):lower()
   local word = title:match("time[^\n]- in ([%a\x80-\xFF]+)")
+    or title:match("%(in (%a+)%)")
     or title:match("time%a* *[(%[]([%a\x80-\xFF]+)[])]")
     or title:match("[(,] ?(%a%a+)%f[/)][/%a]*%)[^\n]*\n*$")
   local stated = options.unit or found.unit or found.headings[found.time].unit

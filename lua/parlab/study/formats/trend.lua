@@ -15,7 +15,9 @@ local MOST_SAMPLED = 2000
 ---@param unit? parlab.Unit of a bare number
 ---@return number?
 function trend.number(cell, unit)
-  cell = type(cell) == "string" and cell:gsub(",(%d%d%d)%f[%D]", "%1") or cell
+  if type(cell) == "string" then -- without marks of thousands
+    cell = cell:gsub(cell:find("%.%d%d%d%.") and "%.(%d%d%d)" or "[, '](%d%d%d)%f[%D]", "%1")
+  end
   local value = type(cell) == "string" and tonumber(cell) or cell
   if math.type(value) then
     return unit and value * unit[1] / unit[2] or value
