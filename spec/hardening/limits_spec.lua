@@ -93,7 +93,7 @@ local LIMITS = {
   { "5,000 names", "pl.partition.bernstein({ reads = list(5001, named) }, {})", "5000" },
 }
 
-describe("under a memory cap #unsanitized", function()
+describe("under a memory cap #unsanitized #timed", function()
   local manual = support.read("docs/limits.md")
   for _, limit in ipairs(LIMITS) do
     local stated, call, refusal = table.unpack(limit)

@@ -217,7 +217,20 @@ describe("a study across ranks", function()
       [[require('parlab.mpi.trial') { backend = "mpi", boundary = "wrap", dtype = "f32", halo = 3,
         kernel = "jacobi", n = 40, overlap = true, partition = "rows", steps = 5, threads = 1 }]]
     )
-    assert.matches("^\nparlab%-report: v1 2 %S+ %S+ %S+ %S+ %.\n$", run.out)
+    assert.matches("\nparlab%-report: v1 2 %S+ %S+ %S+ %S+ %.\n$", run.out)
+  end)
+
+  it("says so if its ranks had to wait for a processor, and only then #quiet #timed", function()
+    local dir <close> = support.folder()
+    local script = dir("work.lua", "require('parlab').kernels.synthetic(30000, { p = 1 })")
+    local code = ("require('parlab.mpi.trial') { script = %q }"):format(script)
+    local cpu = support.read("/proc/self/status"):match("Cpus_allowed_list:%s*(%d+)")
+    local function is_disturbed(ranks)
+      local run = support.lua(code, mpi.mpirun(dir, ranks) .. "taskset -c " .. cpu)
+      support.contains("parlab-report", run.out)
+      return run.out:find("parlab-disturbed", 1, true) ~= nil
+    end
+    assert.same({ false, true }, { is_disturbed(1), is_disturbed(2) })
   end)
 
   it("fails a kernel whose result is wrong, also where it is too large to collect", function()
@@ -367,6 +380,20 @@ describe("a batch sweep", function()
     assert.equal("mpirun -n 2\nparlab-exit: 0\n", launcher_where "mpirun")
     local refusal = "%-%-mpi=pmix: .*\nsrun " .. support.LUA .. "\nparlab%-exit: 1\n$"
     assert.matches(refusal, launcher_where "none")
+  end)
+
+  it("sets aside the runs whose ranks waited, and blames none of them on the program", function()
+    local dir <close> = support.folder()
+    assert(pl.batch.write { folder = dir.path, kernel = "sum", n = 10, p = { 1, 2 }, runs = 3 })
+    local function run(report)
+      return ("parlab-report: v1 %s .\nparlab-exit: 0\n"):format(report)
+    end
+    local WAITED = "parlab-disturbed\n"
+    dir("p1-n10.out", run "1 8 0 8" .. WAITED .. run "1 20 0 20" .. run "1 8 0 8")
+    dir("p2-n10.out", (WAITED .. run "2 9 0 9 4"):rep(3))
+    local study = assert(pl.batch.collect(dir.path))
+    assert.same({ { 8, 8 }, { 20 } }, { study.points[1].samples, study.points[1].set_aside.samples })
+    assert.same({ "busy_machine", 1 }, { study:diagnose().finding, #study.notes })
   end)
 
   it("is collected as far as it has run", function()

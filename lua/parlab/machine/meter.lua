@@ -100,11 +100,24 @@ function Meter:stop(run, p)
   local waits = self:waits_of(run, own_waits, after, p)
   local from, to = self:window(after, waits)
   local found = load.judge(from, to, waits)
-  -- A sample may be the mean of a batch of calls.
-  local share = run.time / waits.time
-  run.waited, run.others = share * found.waited, share * found.others
+  -- A sample may be the mean of a batch of calls, or the part of a launch that the program timed.
+  local share = run.time / waits.elapsed
+  run.waited, run.others = share * found.waited, run.time / waits.time * found.others
   run.stolen, run.waits = share * found.stolen, nil
   return found.by
+end
+
+---Whether this process has waited for a processor since `start`, whoever had it. A rank cannot
+---tell the rest of its job from other programs.
+---@param p integer its threads
+---@return boolean
+function Meter:has_waited(p)
+  local own_waits, after = load.own_waits(self.log), load.read()
+  if not (self.before and after) then
+    return false
+  end
+  local waits = self:waits_of({ time = 0 }, own_waits, after, p)
+  return load.judge(self.before, after, waits, after.processors).by ~= nil
 end
 
 ---@return parlab.Meter

@@ -129,8 +129,8 @@ function Trial:to_point(most)
   return point
 end
 
----@param workload parlab.Workload
----@param point parlab.PlannedPoint
+---@param workload? parlab.Workload none for runs that a batch job has made
+---@param point parlab.PlannedPoint|parlab.Position
 ---@param earlier? number[] undisturbed times from the sweep that is resumed
 ---@return parlab.Trial
 return function(workload, point, earlier)

@@ -36,6 +36,9 @@ local MARK, VERSION = "parlab-report: v", 1
 
 launch.MARK = MARK .. VERSION
 
+-- It writes this line too if a rank had to wait for a processor. Nothing else watches a batch job.
+launch.DISTURBED = "parlab-disturbed"
+
 ---The number of ranks, and then what lua/parlab/mpi/trial.lua has measured.
 ---@alias parlab.RankReport { waits: parlab.Waits?, [integer]: number }
 

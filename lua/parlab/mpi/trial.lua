@@ -4,6 +4,7 @@
 local kernel = require "parlab.kernel"
 local launch = require "parlab.mpi.launch"
 local mpi = require "parlab.mpi"
+local new_meter = require "parlab.machine.meter"
 local text = require "parlab.base.text"
 
 assert(mpi.available()) -- it says what to install
@@ -167,12 +168,15 @@ return function(task)
     elseif task.script then
       measure = time_script
     end
-    local words = { launch.MARK, world.size }
+    local meter, words = new_meter(), { launch.MARK, world.size }
+    meter:start()
     for i, number in ipairs(measure(world, task)) do
       words[2 + i] = text.format("%.9g", number)
     end
+    local waiting_ranks = world:allreduce(meter:has_waited(task.threads or 1) and 1 or 0, "sum")
     if world.rank == 0 then
-      io.stdout:write("\n" .. table.concat(words, " ") .. " .\n"):flush()
+      local warning = waiting_ranks > 0 and "\n" .. launch.DISTURBED or ""
+      io.stdout:write(warning .. "\n" .. table.concat(words, " ") .. " .\n"):flush()
     end
   end)
 end

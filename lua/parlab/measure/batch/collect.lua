@@ -3,6 +3,7 @@ local check = require("parlab.core").check
 local errors = require "parlab.base.errors"
 local files = require "parlab.base.files"
 local launch = require "parlab.mpi.launch"
+local new_trial = require "parlab.measure.trial"
 local positions = require "parlab.study.positions"
 local process = require "parlab.base.process"
 local ranks = require "parlab.measure.ranks"
@@ -16,66 +17,66 @@ local END_OF_RUN = "()" .. sweep.END_OF_RUN:gsub("%p", "%%%0") .. " (%d+) ?(%d*)
 
 ---@param output string of one run
 ---@param status string
----@param point parlab.Point
+---@param trial parlab.Trial
 ---@return parlab.Run?
 ---@return string? failure
-local function to_run(output, status, point)
+local function to_run(output, status, trial)
   if status ~= "0" then
     return nil, process.with_last_words("exit status " .. status, output)
   end
-  local report, problem = launch.last_report(output, ranks.count(point))
+  local report, problem = launch.last_report(output, ranks.count(trial))
   if not report then
     return nil, problem
   end
-  return ranks.to_run(report, point)
+  local run, damage = ranks.to_run(report, trial)
+  if run and output:find(launch.DISTURBED, 1, true) then
+    run.disturber = "processes"
+  end
+  return run, damage
 end
 
----@param point parlab.Point
+---@param trial parlab.Trial
 ---@param reason? string
-local function add_failure(point, reason)
-  point.failures, point.failure = (point.failures or 0) + 1, reason
+local function add_failure(trial, reason)
+  trial.failures, trial.failure = trial.failures + 1, reason
 end
 
 ---@param planned parlab.Position[] the points of one job
 ---@param output string that job's
----@return parlab.Point[]
+---@return parlab.Trial[]
 ---@return string rest of the output, after the last run that ended
-local function to_points(planned, output)
-  local points = tables.map(planned, function(position)
-    local point = { samples = {}, serial = {}, overhead = {}, busy = {} }
-    return tables.update(point, { p = position.p, n = position.n, params = position.params })
+local function to_trials(planned, output)
+  local trials = tables.map(planned, function(position)
+    return new_trial(nil, position)
   end)
   local start = 1
   for stop, status, number, after in output:gmatch(END_OF_RUN) do
-    local point = points[tonumber(number) or 1]
+    local trial = trials[tonumber(number) or 1]
       or errors.fail("the output of %s is of another sweep", sweep.job_name(planned[1]))
-    local run, failure = to_run(output:sub(start, stop - 1), status, point)
+    local run, failure = to_run(output:sub(start, stop - 1), status, trial)
     if run then
-      table.insert(point.samples, run.time)
-      table.insert(point.serial, run.serial)
-      table.insert(point.overhead, run.overhead)
-      table.insert(point.busy, run.busy)
+      trial:add(run)
     else
-      add_failure(point, failure)
+      add_failure(trial, failure)
     end
     start = after
   end
-  return points, output:sub(start)
+  return trials, output:sub(start)
 end
 
 ---The settings take turns, so the one with the fewest runs was next when the job's output ended.
----@param points parlab.Point[]
----@return parlab.Point
+---@param trials parlab.Trial[]
+---@return parlab.Trial
 ---@return integer runs that have ended at it
-local function next_in_turn(points)
-  local next_point, fewest = points[1], math.maxinteger
-  for _, point in ipairs(points) do
-    local runs = #point.samples + (point.failures or 0)
+local function next_in_turn(trials)
+  local next_trial, fewest = trials[1], math.maxinteger
+  for _, trial in ipairs(trials) do
+    local runs = #trial.runs + trial.failures
     if runs < fewest then
-      next_point, fewest = point, runs
+      next_trial, fewest = trial, runs
     end
   end
-  return next_point, fewest
+  return next_trial, fewest
 end
 
 ---A job that has not started has no files yet. One that cannot be read is another matter.
@@ -87,7 +88,7 @@ end
 
 ---@class parlab.BatchJob
 ---@field name string
----@field points parlab.Point[]
+---@field trials parlab.Trial[]
 ---@field is_whole boolean all its runs have ended
 ---@field output string
 ---@field rest string of the output, after the last run that ended
@@ -102,11 +103,11 @@ local function read_jobs(folder, planned)
     local name = sweep.job_name(wanted[1])
     local output = read_if_present(("%s/%s.out"):format(folder, name))
     local ids = read_if_present(("%s/%s%s"):format(folder, name, sweep.IDS))
-    local points, rest = to_points(wanted, output)
+    local trials, rest = to_trials(wanted, output)
     jobs[i] = {
       name = name,
-      points = points,
-      is_whole = select(2, next_in_turn(points)) >= planned.runs,
+      trials = trials,
+      is_whole = select(2, next_in_turn(trials)) >= planned.runs,
       output = output,
       rest = rest,
       submissions = slurm.submissions(ids),
@@ -143,7 +144,7 @@ local function account_for_missing_runs(jobs, states)
   for _, job in ipairs(jobs) do
     local fate = not job.is_whole and slurm.fate(job.submissions, states, job.output)
     if fate then
-      add_failure((next_in_turn(job.points)), process.with_last_words("the job " .. fate, job.rest))
+      add_failure((next_in_turn(job.trials)), process.with_last_words("the job " .. fate, job.rest))
       table.insert(ended, job.name .. " " .. fate)
     elseif not job.is_whole then
       table.insert(unfinished, job.name)
@@ -165,7 +166,8 @@ end
 local function points_of(folder, jobs)
   local points, is_timed = {}, false
   for _, job in ipairs(jobs) do
-    for _, point in ipairs(job.points) do
+    for _, trial in ipairs(job.trials) do
+      local point = trial:to_point(#trial.runs)
       if #point.samples > 0 or point.failures then
         table.insert(points, point)
       end
