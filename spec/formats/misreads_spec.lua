@@ -566,3 +566,103 @@ describe("a document's table", function()
     assert.equal("1=0.008 2=0.004", points "p | time | memory\n  | (ms) | (kB)\n1 | 8 | 5\n2 | 4 | 5")
   end)
 end)
+
+describe("series that are not what the others are", function()
+  it("are no repeats where something else is swept at one p", function()
+    local sweep = "4,10,1\n4,20,2.1\n4,40,4\n4,80,8.2\n4,160,16\n"
+    local content = "threads,bodies,time\n" .. sweep .. "1,30,12\n2,30,6\n4,30,3\n"
+    assert.equal("1=12 2=6 4=3", points(content))
+    local log = "Trying M = %d\nthreads: 4 time: %g s\n"
+    local lines = {}
+    for size = 1, 8 do
+      table.insert(lines, log:format(size * 100, size))
+    end
+    table.insert(lines, "threads: 1 time: 12 s\nthreads: 2 time: 6 s\nthreads: 8 time: 2 s\n")
+    assert.equal("1=12 2=6 8=2", points(table.concat(lines)))
+  end)
+
+  it("are told apart by the end of a long command, and named by that", function()
+    local run = "mpirun " .. ("--mca key value "):rep(25) .. "-np %d solver %s\ntime: %g s\n"
+    local content = run:format(1, "tcp", 8)
+      .. run:format(2, "tcp", 5)
+      .. run:format(1, "ucx", 7)
+      .. run:format(2, "ucx", 4)
+    assert.equal(
+      "1[setting=tcp]=8 1[setting=ucx]=7 2[setting=tcp]=5 2[setting=ucx]=4",
+      points(content)
+    )
+  end)
+
+  it("are left out if their work grows with p, whatever their name", function()
+    local content = "case,workers,gb,time\nA,1,5,80\nA,2,5,44\nA,4,5,25\nB,1,5,80\nB,2,10,83\nB,4,20,88"
+    assert.equal("1[case=A]=80 2[case=A]=44 4[case=A]=25", points(content))
+    assert.matches('unlike that of the others: "B"', files.study(content).notes[1], 1, true)
+    assert.equal("weak", files.study(content, { series = "B" }).scaling)
+  end)
+
+  it("are all of weak scaling if each has a size of its own that grows", function()
+    local content = "case,workers,gb,time\nA,1,5,80\nA,2,10,83\nB,1,50,800\nB,2,100,830\nB,4,200,880"
+    assert.equal("weak", files.study(content).scaling)
+  end)
+
+  it("share a sequential run that has no value where one of them has none", function()
+    local study = files.study(
+      "impl,tile,threads,time\nseq,-,1,6\nrows,-,1,8\nrows,-,2,4\ntiled,32,1,9\ntiled,32,2,3"
+    )
+    for _, row in ipairs(study:rows()) do
+      support.close(6 / row.time, row.speedup)
+    end
+  end)
+end)
+
+describe("what the rest of a file settles", function()
+  it("is p, of two counts of which one is a sweep", function()
+    assert.equal("1=8 2=5 4=3", points "workers,tasks,time\n1,7,8\n2,13,5\n4,25,3")
+    refused("workers,tasks,time\n3,7,8\n6,13,5\n12,25,3", nil, "could each be the processor count")
+  end)
+
+  it("is the time, of several, from which its speedup was computed", function()
+    local content = "p,setup_s,work_sum_s,median_s,speedup\n1,2,6,8,1\n2,2,7,5,1.6\n4,2.5,9,4,2"
+    assert.equal("1=8 2=5 4=4", points(content))
+  end)
+
+  it("is a count in a command, below a heading for processors", function()
+    assert.equal("1=8 2=5", points "threads,time\nold v2.1,9\nzip -t 1,8\nzip -t 2,5")
+  end)
+
+  it("is a header of counts among prose, or of abbreviated ones", function()
+    local content = "It took 3.5 s, as before.\n\n-- solve --\nw/2  T=1  T=2  T=4\n32  8.5  4.5  2.5\n"
+      .. "64  9.5  5.5  3.5\n\n-- others --\nw/2  a  b\n32  1.5  2.5\n"
+    assert.equal("1/32=8.5 1/64=9.5 2/32=4.5 2/64=5.5 4/32=2.5 4/64=3.5", points(content))
+    assert.equal("1/200=8 2/200=5", points "Размер;1 пот.;2 пот.\n200;8;5")
+  end)
+
+  it("is a size with a suffix in a log", function()
+    assert.equal("1/2000000=8 2/2000000=5", points "N=2M\nthreads=1 time=8\nthreads=2 time=5")
+  end)
+end)
+
+describe("a refusal says what to do", function()
+  it("about sacct's default columns, which have no time", function()
+    refused("JobID|JobName|AllocCPUS|State\n1|a|2|COMPLETED\n2|a|4|COMPLETED", nil, "--format=", "Elapsed")
+  end)
+
+  it("about a header without rows", function()
+    refused("threads,time\n", nil, "no rows of timings", "numbers of the columns", "p_from")
+    local content = "# Testing with 4 threads (10 times)\n"
+    for p, time in ipairs { "8.5", "4.5", "3.5", "2.5" } do
+      content = content .. ("list %d %s 0.1 7 7 7 7 7\n"):format(p, time)
+    end
+    assert.equal("1=8.5 2=4.5 3=3.5 4=2.5", points(content, { p = 2, time = 3 }))
+  end)
+
+  it("about a batch sweep's own file", function()
+    refused('{"format": "parlab-sweep", "version": 2}', nil, "give the folder that it is in")
+  end)
+
+  it("about counts that recur in a header", function()
+    local content = "threads,1,8,1,4,8\nx,80,30,81,42,31"
+    refused(content, nil, 'give "*" for the option series')
+    assert.equal("1=80,81 4=42 8=30,31", points(content, { series = "*" }))
+  end)
+end)

@@ -4,7 +4,7 @@ local languages = {}
 
 local STEMS = {} -- a longer one comes before any that it contains
 for english, stems in ([[
-  speedup:加速比,ускорен efficiency:效率,эффективн threads:线程数,线程,поток processes:进程数,进程,процесс
+  speedup:加速比,ускорен efficiency:效率,эффективн threads:线程数,线程,поток,пот%. processes:进程数,进程,процесс
   cores:核数,核心数,ядер,ядра nodes:节点数 time:运行时间,执行时间,时间,耗时,用时,врем size:规模,大小,размер
   serial:串行,последовательн parallel:并行,параллельн mean:平均,средн minimum:最小,миним
   maximum:最大,максим stddev:标准差 total:总,общ number:数量,количеств,число execution:выполнен

@@ -106,7 +106,10 @@ local function find_tables(content, options)
     local header = one.sheet and not one.sheet.headless and table.concat(one.sheet.names, " ")
     local first_cell = header and one.sheet.columns[1][1] or ""
     local topics = headings.mentions(first_cell .. " " .. (header or ""))
-    if header and (topics.count or topics.sequential or one.sheet.is_familiar or options.p) then
+    local is_wide = header and tables.filter(one.sheet.names, headings.count)[3]
+    local has_counts = topics.count or topics.sequential or is_wide or options.p
+    local is_overruled = options.p and header and one.sheet.count == 0 -- it was a comment
+    if header and not is_overruled and (has_counts or one.sheet.is_familiar) then
       one.name = one.kind ~= "bars" and one.sheet.title:match("^[%s[=*-]*(%w[^\n]*%w)") or one.name
       one.sheet.title = one.title .. "\n" .. one.sheet.title
       one.name = (one.name == "" or seen[one.name]) and "line " .. one.first or one.name

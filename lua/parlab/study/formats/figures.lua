@@ -223,7 +223,8 @@ function figures.read(line, is_name)
       end
       rest = rest .. one.gap .. (kind and "" or line:sub(start, at - 1))
       if kind then
-        table.insert(found, { name = name, value = one.number .. one.unit, kind = kind })
+        local suffix = kind == "other" and one.after:match("^[kKMG]%f[%W]") or one.unit -- N=20M
+        table.insert(found, { name = name, value = one.number .. suffix, kind = kind })
         -- In "time with 4 threads: 3.2", the label goes on.
         at, clause = at + (length or 0), length and kind == "count" and clause or ""
       end

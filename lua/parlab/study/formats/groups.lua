@@ -180,6 +180,24 @@ local function crossing(found, values)
   return most > 1 and sum / #values / most or 0, #tables.distinct(values)
 end
 
+---Whether a column is swept at some p, as a size may be: it goes up row by row, and the times too.
+---@param values any[]
+---@param all { [integer]: number, rows: integer[] }[]
+---@return boolean
+local function is_swept(values, all)
+  return tables.find(all, function(times)
+    local steps = tables.map(times.rows, function(row)
+      return not is_measured(values[row]) and trend.number(values[row]) or nil
+    end)
+    local ratio, falls, has_majority = scatter(times)
+    local goes_up = steps[3] ~= nil and steps[3] > steps[1]
+    for i = 2, #steps do
+      goes_up = goes_up and steps[i] >= steps[i - 1]
+    end
+    return goes_up and ratio > 2 and not (falls or has_majority)
+  end) ~= nil
+end
+
 ---Whether a column tells series apart. A name does. A number does if it is crossed with p, or else
 ---if the times would disagree without it.
 ---@param found parlab.Sheet
@@ -206,7 +224,8 @@ local function marks_series(found, column, meet, repeats)
   elseif crossed >= 0.75 or not role and not found.is_log and are_words(values) then
     return true
   end
-  return crossed > 0 and are_apart(repeated_times(found, repeats), crossed >= 0.5 and 1.1 or 2)
+  local all = repeated_times(found, repeats)
+  return crossed > 0 and are_apart(all, crossed >= 0.5 and 1.1 or 2) or is_swept(values, all)
 end
 
 local NEVER_SERIES = text.set "time throughput speedup efficiency repeat unit status exit remark"
@@ -359,7 +378,8 @@ local function distinct_baselines(found, columns, sequential, curves)
       local is_shared = tables.find(curves, function(curve)
         return values[curve.rows[1]] == values[group.rows[1]]
       end)
-      return is_shared and text.scalar(values[group.rows[1]]) or ""
+      local cell = values[group.rows[1]]
+      return is_shared and not cells.is_missing(cell) and text.scalar(cell) or ""
     end)
     return table.concat(shared, "\0")
   end)
@@ -374,7 +394,7 @@ end
 ---@return boolean kept false if too little would be left
 local function keep_settings(found, columns)
   local groups, ps = split(found, columns), found.columns[found.p]
-  local curves, lone_rows = find_curves(groups), 0
+  local curves, lone_ps = find_curves(groups), {}
   local sequential = find_sequential(groups, curves)
   local baselines = distinct_baselines(found, columns, sequential, curves)
   local is_kept, is_sequential = tables.set(tables.join(curves, baselines)), tables.set(sequential)
@@ -383,7 +403,9 @@ local function keep_settings(found, columns)
   for _, group in ipairs(groups) do
     if not is_kept[group] then
       skip(text.quote(group.name))
-      lone_rows = lone_rows + ((group.has_curve or is_sequential[group]) and 0 or #group.rows)
+      for _, row in ipairs((group.has_curve or is_sequential[group]) and {} or group.rows) do
+        table.insert(lone_ps, ps[row])
+      end
     end
     for _, row in ipairs(is_kept[group] and group.rows or {}) do
       table.insert(rows, row)
@@ -392,13 +414,15 @@ local function keep_settings(found, columns)
       end
     end
   end
-  -- Where the reader made the columns, series of one p are more likely its own mistake.
+  -- Where the reader made the columns, series of one p are more likely its own mistake. But
+  -- those that share their p, beside a sweep of p, are a sweep of something else.
+  local is_other_sweep = not sheet.varies(lone_ps) and tables.distinct(ps)[3]
   local most = found.count / ((found.is_log or found.headless) and 4 or 2)
-  if not curves[1] or lone_rows > math.max(most, 1) then
+  if not curves[1] or #lone_ps > math.max(most, 1) and not is_other_sweep then
     return false
   end
   table.sort(rows)
-  found.rows, found.label = rows, curves[1].name
+  found.rows, found.curves, found.label = rows, curves, curves[1].name
   found.name = not curves[2] and found.label ~= "" and found.label or found.name
   for _, column in ipairs(columns) do
     local values = tables.map(curves, function(group)
@@ -457,7 +481,11 @@ return function(found, wanted)
     grouping, unexplained = series_columns(found), {}
   end
   local marking, naming = grouping.marking, grouping.naming
-  if wanted and (marking[1] or naming or found.n) then
+  -- The note on what was left out names the series by the needed columns alone.
+  local short = wanted and marking[1] and tables.pluck(split(found, grouping.needed), "name") or {}
+  if tables.set(short)[wanted or ""] then
+    keep_series(found, grouping.needed, wanted --[[@as string]])
+  elseif wanted and (marking[1] or naming or found.n) then
     keep_series(found, marking[1] and marking or { naming or found.n }, wanted)
   elseif wanted then
     errors.fail("it holds one series, without a name: leave out @series")

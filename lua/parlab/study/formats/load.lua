@@ -17,6 +17,11 @@ local FN = "pl.load"
 
 local load = {}
 
+local NO_STUDIES = {
+  trace = "open it with pl.load_trace or `parlab trace --load`",
+  sweep = "give the folder that it is in to pl.batch.collect or `parlab analyze`",
+}
+
 ---@type parlab.OptionType
 local COLUMN = { annotation = "string|integer", argument = "COLUMN" }
 
@@ -83,8 +88,10 @@ end
 ---@return parlab.Study
 local function parse(input, options)
   local format = assert(FORMATS:reader(input, options))
-  if not format.is_binary and input:field("format") == saved.format("trace") then
-    errors.fail("it is a trace, not a study: open it with pl.load_trace or `parlab trace --load`")
+  for kind, advice in pairs(format.is_binary and {} or NO_STUDIES) do
+    if input:field("format") == saved.format(kind) then
+      errors.fail("it is a %s, not a study: %s", kind, advice)
+    end
   end
   local found = format.read(input, options)
   found.name = options.name or found.name

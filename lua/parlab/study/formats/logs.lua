@@ -77,7 +77,7 @@ end
 local function describe_run(line, found, rest)
   local key = line:match("^%s*([^:]*%d%)?):") or line:match("^%s*([^=]*%d%)?) ?=")
   if figures.first(found, "count") then
-    return "setting", words_in(rest) or ""
+    return "setting", words_in((rest:gsub("%s+", " "))) or ""
   elseif line:find("^%s*[$>+] ") or line:find('%f[%S]"?%./') or line:find("^Benchmark") then
     return "command", (line:gsub("^Benchmark #?%d+: ", ""):gsub(" [%d.]+s user .*", ""))
   elseif key and figures.first(found, "result") then

@@ -6,7 +6,7 @@ local text = require "parlab.base.text"
 
 local names = {}
 
-local LONGEST, MOST_NAMES = 300, 10000
+local LONGEST, LONGEST_SHOWN, MOST_NAMES = 1000, 100, 10000
 
 ---A name without the number of its repeat, as in "np4_run2".
 ---@param cell any
@@ -71,6 +71,28 @@ function names.templates(column, counts)
   return tables.map(column, function(cell)
     return best[cell]
   end)
+end
+
+---Names as long as a whole command line keep only the words that not all of them have.
+---@param column any[]
+---@return any[]
+function names.abridge(column)
+  local distinct, times, short = tables.distinct(column), {}, {}
+  for _, name in ipairs(#tostring(column[1]) > LONGEST_SHOWN and distinct or {}) do
+    for word in pairs(text.set(tostring(name))) do
+      times[word] = (times[word] or 0) + 1
+    end
+  end
+  for _, name in ipairs(next(times) and distinct or {}) do
+    local own = tables.filter(text.words(tostring(name)), function(word)
+      return times[word] < #distinct
+    end)
+    short[name] = table.concat(own, " ")
+  end
+  local abridged = tables.map(column, function(name)
+    return short[name]
+  end)
+  return #tables.distinct(abridged) == #distinct and abridged or column
 end
 
 ---The counts that the names call so: the product, where one has both ranks and threads.

@@ -112,7 +112,22 @@ local function without_nodes(found, columns)
   return { sheet.add_column(found, name, all, { role = "p", counts = "ranks" }), of_kind.threads }
 end
 
----Of several counts that vary, p is the one that includes the others, or else a product.
+---Whether a column has three whole counts or more, which go up in steps from 1 or 2.
+---@param found parlab.Sheet
+---@param column integer
+---@return boolean
+local function is_sweep(found, column)
+  local counts = trend.of(found, column, column)
+  return counts ~= nil
+    and #counts >= 3
+    and counts[1].p <= 2
+    and trend.always(counts, function(before, point)
+      return point.p % 1 == 0 and point.p <= 4 * before.p
+    end)
+end
+
+---Of several counts that vary, p is the one that includes the others, or else a product, or else
+---the only sweep.
 ---@param found parlab.Sheet
 ---@param columns integer[]
 ---@return integer
@@ -129,7 +144,12 @@ local function combine(found, columns)
       found.headings[inner].per
       or not select(2, is_multiple(found.columns[inner], found.columns[outer]))
     )
-  if not whole and not is_product then
+  local sweeps = tables.filter((whole or is_product) and {} or columns, function(column)
+    return is_sweep(found, column)
+  end)
+  if #sweeps == 1 then
+    whole = sweeps[1]
+  elseif not whole and not is_product then
     errors.fail(
       "%s could each be the processor count. Pick one with @p",
       sheet.list_columns(found, columns)
@@ -182,20 +202,6 @@ local function is_borne_out(found, column)
     end
   end
   return false
-end
-
----Whether a column has three whole counts or more, which go up in steps from 1 or 2.
----@param found parlab.Sheet
----@param column integer
----@return boolean
-local function is_sweep(found, column)
-  local counts = trend.of(found, column, column)
-  return counts ~= nil
-    and #counts >= 3
-    and counts[1].p <= 2
-    and trend.always(counts, function(before, point)
-      return point.p % 1 == 0 and point.p <= 4 * before.p
-    end)
 end
 
 ---A column that nothing calls p is taken for it if the results bear that out. One with a heading
@@ -370,5 +376,7 @@ return function(found)
     local template = "no column is clearly the processor count. Pick one of %s with @p"
     errors.fail(template, text.choices(found.names))
   end
+  local is_name = tostring(found.columns[found.p][found.count]):find("^%a.* %-%a+ ?%d")
+  found.p = is_name and inside_names(found, found.p) or found.p -- "zip -t 4" under "threads"
   split_remarks(found)
 end

@@ -26,7 +26,7 @@ local function witnessed(found, columns)
   local witnesses =
     tables.join(sheet.columns_of(found, "speedup"), sheet.columns_of(found, "efficiency"))
   return tables.filter(#columns * #witnesses <= 200 and columns or {}, function(column)
-    return trend.falls(trend.of(found, column))
+    return trend.falls(trend.of(found, column), 0.9)
       and tables.find(witnesses, function(other)
         local power = found.headings[other].role == "speedup" and 0 or -1
         local product = trend.ratio(found, column, other, -1)
@@ -362,7 +362,8 @@ function results.find(found)
   end
   local is_repeated = not kind and columns[2] and are_repeats(found, columns)
   if kind == "time" and columns[2] and not is_unclear and not are_variants(found, columns) then
-    columns = dominant(found, columns) or columns
+    local used = time_columns(found, witnessed(found, columns))
+    columns = #used == 1 and used or dominant(found, columns) or columns
   end
   if not columns[1] then
     local others = tables.join(found.names)

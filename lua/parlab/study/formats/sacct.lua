@@ -25,7 +25,8 @@ end
 function sacct.recognises(input, options)
   local found = text_tables.try(input, options)
   local at = found and found.count > 0 and columns_by_name(found) or {}
-  return (at.jobid or at.jobidraw) ~= nil and (at.elapsed or at.elapsedraw) ~= nil
+  local is_untimed = at.alloccpus and found and not found.is_familiar -- as it is by default
+  return (at.jobid or at.jobidraw) and (at.elapsed or at.elapsedraw or is_untimed) and true or false
 end
 
 ---Its cells by the names of the columns, its `row` and its `steps`.
@@ -129,6 +130,7 @@ function sacct.read(input, options)
   local time = options.time and sheet.find_column(old, "time", options.time)
     or at.elapsed
     or at.elapsedraw
+    or errors.fail("it has no times. Run sacct with --format=JobID,JobName,NCPUS,Elapsed,State")
   local found, add = sheet.new({ old.names[p], old.names[time], "name", "partition" })
   found.p, found.time, found.notes = 1, 2, old.notes
   options.p, options.time = nil, nil

@@ -25,6 +25,7 @@ local text = require "parlab.base.text"
 ---@field headings parlab.Heading[] what roles.lua reads in the names
 ---@field cpu? integer
 ---@field name? string of the series that the reader picked
+---@field curves? parlab.Group[] the series that are kept
 ---@field label? string of the first series that is kept
 ---@field is_own? boolean parlab wrote it
 ---@field title? string the lines above the header

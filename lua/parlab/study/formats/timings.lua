@@ -6,6 +6,7 @@ local details = require "parlab.study.formats.details"
 local errors = require "parlab.base.errors"
 local headings = require "parlab.base.table.headings"
 local judge_work = require "parlab.study.formats.work"
+local names = require "parlab.study.formats.names"
 local positions = require "parlab.study.positions"
 local quantity = require "parlab.base.quantity"
 local rates = require "parlab.study.rates"
@@ -210,7 +211,7 @@ local function mark_sequential(found)
   end
 end
 
----The parameters of each row. A sequential run has those that it shares with other runs.
+---The parameters of each row. A sequential run has those that it states, and shares with others.
 ---@param found parlab.Sheet
 ---@return table<integer, parlab.Params>
 local function row_parameters(found)
@@ -218,14 +219,14 @@ local function row_parameters(found)
   for _, column in ipairs(tables.keys(found.parameters)) do
     local name = is_used[found.parameters[column]] and "column " .. column
       or found.parameters[column]
-    local values, is_shared = found.columns[column], {}
+    local values, is_shared = names.abridge(found.columns[column]), {}
     is_used[name] = true
     for row, cell in ipairs(values) do
       is_shared[cell] = is_shared[cell] or not headings.is_sequential(ps[row])
     end
     for row, cell in ipairs(values) do
       local number = type(cell) ~= "table" and tonumber(cell)
-      if is_shared[cell] then
+      if is_shared[cell] and not (cells.is_missing(cell) and headings.is_sequential(ps[row])) then
         params[row] = params[row] or {}
         params[row][name] = number and math.abs(number) < math.huge and number or text.scalar(cell)
       else
@@ -393,7 +394,10 @@ end
 ---@return table record
 function timings.record(found, options, path)
   if found.count == 0 then
-    errors.fail("it has no rows of timings")
+    errors.fail(
+      "it has no rows of timings that fit its header. Give the numbers of the columns with @p and "
+        .. "@time, or for a log @p_from and @time_from"
+    )
   end
   found.path = path
   found = choose_roles(found, options)

@@ -112,7 +112,9 @@ local function first_counts(old, counts)
     if is_seen[old.names[one.column]] and one.key ~= keys[i - 1] then
       local next_keys = table.concat(keys, " ", i, math.min(2 * i - 2, #keys))
       if next_keys ~= table.concat(keys, " ", 1, i - 1) then
-        errors.fail("the count %s heads columns that stand apart. Keep one table", one.key)
+        local template = 'the count %s heads columns that stand apart. Keep one table, or give "*" '
+          .. "for @series if all its figures are repeats"
+        errors.fail(template, one.key)
       end
       table.insert(old.notes, "Of the tables that stand side by side, this is the first.")
       return table.move(counts, 1, i - 1, 1, {})
@@ -257,7 +259,7 @@ function wide.lengthen(old, options)
       has_p = has_p or cells.is_numeric(old.columns[column][1])
     end
   end
-  counts = (has_p or is_named) and counts or first_counts(old, counts)
+  counts = (has_p or is_named or options.series == "*") and counts or first_counts(old, counts)
   if not has_p and counts[2] and counts[1].column == 2 and is_on_side(old) then
     -- Its rows become columns, so the name of one picks the result.
     options.time, options.series = options.time or options.series, nil

@@ -321,6 +321,31 @@ local function contradiction(found, times, sizes)
   end
 end
 
+---Series of weak scaling may stand among others, and no name may say so. They are left out.
+---@param found parlab.Sheet
+---@return boolean all are of weak scaling, and so they stay
+local function leave_out_weak(found)
+  local rows, is_left_out, weak = found.rows or {}, {}, {}
+  local columns = table.move(sheet.columns_of(found), 1, 100, 1, {})
+  for _, curve in ipairs(found.curves) do
+    found.rows = curve.rows
+    local is_weak = not trend.falls(trend.of(found, found.time))
+      and tables.find(columns, function(column)
+        return sign_of_weak(found, column) == "size"
+      end)
+    table.insert(weak, is_weak and curve or nil)
+  end
+  local skip = sheet.skipper(found, "because its work grows with p, unlike that of the others")
+  for _, curve in ipairs(#weak < #found.curves and weak or {}) do
+    skip(text.quote(curve.name))
+    tables.update(is_left_out, tables.set(curve.rows))
+  end
+  found.rows = tables.filter(rows, function(row)
+    return not is_left_out[row]
+  end)
+  return #weak == #found.curves
+end
+
 ---Sets the sheet's scaling, and may change its n, its result or its column of work.
 ---@param found parlab.Sheet
 ---@param options parlab.LoadOptions
@@ -337,6 +362,8 @@ return function(found, options)
   elseif found.kind == "throughput" or found.kind == "speedup" then
     check_rate(found, options)
   end
+  local is_open = found.kind == "time" and not stated and found.scaling ~= "weak"
+  local are_weak = found.curves and is_open and leave_out_weak(found)
   local times = found.kind == "time" and not found.work and trend.of(found, found.time) or nil
   local sizes = found.n and trend.of(found, found.n)
   if sizes and trend.spread(sizes) == 1 and sizes[1].low == sizes[1].high then
@@ -352,6 +379,9 @@ return function(found, options)
     end
   elseif times and not sizes then
     account_for_work(found, times, stated ~= nil, options)
+  end
+  if are_weak and found.kind == "time" and not (found.scaling or sizes) then
+    make_weak(found, "in each series a column grows with p")
   end
   if found.scaling == "weak" then
     split_sizes(found)
