@@ -88,6 +88,7 @@ int pl_call_kernel(pl_args args, const pl_kernel *kernel, int first) {
         return pl_report_failure(args, status, &error);
 
     if (call.profile) {
+        call.team.p = (int)pl_max(1, call.team.profile->workers); /* a kernel may take fewer */
         lua_pushvalue(L, call.profile);
         call.driver->profile(L, &call, pl_clock() - start, 1);
         pl_set_work(L, pl_work_done(&call.job, &call.plan));

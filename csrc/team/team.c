@@ -40,6 +40,7 @@ static void add_region(pl_profile *profile, int p, double seconds) {
         busiest = fmax(busiest, profile->latest[w]);
     }
     profile->regions++;
+    profile->workers = (int)pl_max(profile->workers, p);
     profile->parallel += seconds;
     profile->overhead += fmax(0, seconds - busiest);
 }

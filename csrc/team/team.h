@@ -18,6 +18,7 @@ typedef struct {
     double parallel; /* inside regions */
     double overhead; /* inside regions, beyond their busiest worker */
     int64_t regions;
+    int workers;    /* of the largest region */
     double *busy;   /* for each worker */
     double *latest; /* room for as many: the region that is running */
 } pl_profile;

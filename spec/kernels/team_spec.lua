@@ -55,6 +55,16 @@ describe("the team", function()
     )
   end)
 
+  it("profiles only the workers that ran", function()
+    local profile = {}
+    for n, ran in pairs { [8] = 1, [200] = 4 } do
+      k.matmul(pl.zeros { n, n }, pl.zeros { n, n }, { p = 4, profile = profile })
+      assert.same({ ran, ran }, { profile.p, #profile.busy })
+    end
+    k.sort(pl.array "bytes are counted by the caller", { p = 4, profile = profile })
+    assert.equal(1, profile.p)
+  end)
+
   it("keeps its threads between calls, asleep and deaf to signals #timed", function()
     assert.equal(
       "1\n4\nS\ttrue\n",
