@@ -666,3 +666,52 @@ describe("a refusal says what to do", function()
     assert.equal("1=80,81 4=42 8=30,31", points(content, { series = "*" }))
   end)
 end)
+
+describe("phases are no variants", function()
+  it("where they add up to another column, even with a slip in one row", function()
+    local rows = "1,20,84,104\n2,12,40,62\n4,8,22,30\n8,6,12,18\n16,5,7,12"
+    assert.equal("1=104 2=62 4=30 8=18 16=12", points("p,a,b,c\n" .. rows))
+    assert.equal("1=0.104 2=0.062 4=0.03 8=0.018 16=0.012", points("p,a_ms,b_ms,c_ms\n" .. rows))
+  end)
+
+  it("where they are named as steps", function()
+    refused("p,scatter_ms,blur_ms,gather_ms\n1,4,30,3\n2,5,16,4", nil, "could each be the time")
+  end)
+end)
+
+describe("a figure is what the rest of the file shows it to be", function()
+  it("a time of an unknown name, if the speedup was computed from it", function()
+    assert.equal("1=12 2=8 4=4", points "threads,keskiarvo,speedup\n1,12,1\n2,8,1.5\n4,4,3")
+  end)
+
+  it("no count, in a row of whole times", function()
+    refused("first,48213,931877\nsecond,25001,480112\nthird,13107,250040")
+    assert.equal("2048=8.5 4096=4.5", points "machine,2048,4096\nfirst,8.5,4.5")
+  end)
+
+  it("a count, below a heading that spans several", function()
+    local content = "n,gpu,OpenMP thread number,,\n,,1,2,4\n100,0.3,8.5,4.5,2.5"
+    assert.equal("1/100=8.5 2/100=4.5 4/100=2.5", points(content))
+  end)
+
+  it("no size, in source code", function()
+    local runs = "\nwith 1 threads took 8.5 s\nwith 2 threads took 4.5 s"
+    assert.equal("1=8.5 2=4.5", points("items = [300, 400]" .. runs))
+    assert.equal("1=8.5 2=4.5", points("size = 300 * scale" .. runs))
+    assert.equal("1/300=8.5 2/300=4.5", points("size = [300]" .. runs))
+  end)
+end)
+
+describe("a document with the output of two tools", function()
+  it("says which it leaves out", function()
+    local study = files.study [[
+BenchmarkSum-2   100   40.5 ns/op
+BenchmarkSum-4   100   22.5 ns/op
+
+Benchmark          Time      CPU Iterations
+sum/threads:1      8 ns     8 ns       1000
+sum/threads:2      5 ns    10 ns       1000]]
+    assert.equal("1=8e-09 2=5e-09", files.digest(study))
+    assert.matches("Left out: the output of Go's", table.concat(study.notes), 1, true)
+  end)
+end)

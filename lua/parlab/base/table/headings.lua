@@ -291,7 +291,8 @@ local TOPICS = {
   sequential = set "serial sequential seq sequencial secuencial sequenziale single baseline",
   phase = set [[
     comm communication compute computation comp calc io read write load init setup solve sync wait
-    overhead assembly build transfer train predict]],
+    overhead assembly build transfer train predict scatter gather bcast broadcast halo exchange
+    pack unpack parse preprocess preprocessing postprocess postprocessing save cleanup]],
   count = PROCESSORS,
   portion = set "block blocks blocksize chunk chunks chunksize batch tile grain unroll",
   time = set "time times timing timings runtime runtimes seconds",

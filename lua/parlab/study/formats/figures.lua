@@ -137,17 +137,20 @@ local function named_behind(one, is_name)
 end
 
 ---Whether a number is no figure: part of a word, a margin, an end of a range, the time of day, or
----a piece of a command line.
+---a piece of a command line or of source code.
 ---@param one parlab.Mention
 ---@return boolean
 local function is_passed_over(one)
   local is_clock = one.number:find("^%d%d:%d%d:%d%d$") and not one.label:find("[Ee]lapsed")
   local is_command = one.gap:find("%S/%S*/") or one.gap:find(" %-%-%a.* ")
+  local is_code = one.gap:find(" = [[{]$") and not one.after:find("^[]}]")
+    or one.unit == "" and one.after:find("^ [+*] %a")
   return (
     one.unit == "" and not one.rate and one.gap:find("[%a(]$")
     or one.gap:find("±%s*$")
     or one.gap:find("%+/?%- *$")
     or one.gap == "-"
+    or is_code
     or one.after:find("^%-%d")
     or not one.is_stated and (is_clock or is_command)
     or nil

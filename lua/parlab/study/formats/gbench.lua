@@ -225,7 +225,11 @@ function gbench.CONSOLE.read(input, options)
     context.library_version = least > 0.9 and "1.9" or nil
     context.is_unclear = least <= 0.9
   end
-  return timings.record(to_sheet(entries, context, options), options, input.path)
+  local found = to_sheet(entries, context, options)
+  if input:text():find("%d ns/op") then
+    table.insert(found.notes, "Left out: the output of Go's benchmarks, which needs its own file.")
+  end
+  return timings.record(found, options, input.path)
 end
 
 return gbench

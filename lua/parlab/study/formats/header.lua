@@ -116,6 +116,21 @@ local function merge_rows(upper, lower)
   return names
 end
 
+---Whether a heading such as "threads" spans a row of counts, before which nothing stands.
+---@param upper string[]
+---@param lower string[]
+---@return boolean
+local function spans_counts(upper, lower)
+  local first = 1
+  while lower[first] == "" do
+    first = first + 1
+  end
+  return first > 1
+    and headings.mentions(upper[first] or "").count == true
+    and upper[first + 1] == ""
+    and headings.count(lower[first + 1] or "") ~= nil
+end
+
 ---Moves the start of the rows past R's types, or past a second row of headings.
 ---@param layout parlab.TimingsLayout
 ---@param lines string[]
@@ -129,7 +144,8 @@ local function take_row_below(layout, lines, at, options)
     if is_indented and #lower == #layout.names - 1 then
       table.insert(lower, 1, "") -- the first column has none
     end
-    if not is_headings(lower) or #lower > #layout.names or lines[at]:find("^[^,;|\t ]*%d") then
+    local is_header = is_headings(lower) or spans_counts(layout.names, lower)
+    if not is_header or #lower > #layout.names or lines[at]:find("^[^,;|\t ]*%d") then
       return at
     end
     local has_unit = tables.find(lower, function(cell)

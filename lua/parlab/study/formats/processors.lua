@@ -10,7 +10,6 @@ local text = require "parlab.base.text"
 local trend = require "parlab.study.formats.trend"
 
 local MODELS = { mpi = "ranks", omp = "threads", openmp = "threads" }
-local MOST_PROCESSORS = 1 << 20 -- that a guess may have
 
 ---@param outer any[]
 ---@param inner any[]
@@ -197,7 +196,7 @@ local function is_borne_out(found, column)
       if points and (is_time and gains or trend.rises)(points) then
         local least, most = points[1].p, points[#points].p
         local starts_low = least <= 64 or found.headless == true and most >= 1.5 * least
-        return starts_low and most <= MOST_PROCESSORS
+        return starts_low and most <= sheet.MOST_PROCESSORS
       end
     end
   end
@@ -321,7 +320,7 @@ end
 local function is_size(found, column, columns)
   local first = tonumber(found.columns[column][1]) or 0
   if found.headings[column].counts ~= "nodes" or first < 100 or not columns[2] then
-    return columns[2] ~= nil and first > MOST_PROCESSORS
+    return columns[2] ~= nil and first > sheet.MOST_PROCESSORS
   end
   local time = sheet.columns_of(found, "time")[1]
   return not (time and trend.falls(trend.of(found, time, column)))

@@ -108,6 +108,19 @@ local function is_setting(found, column)
   return points ~= nil and points[1].low < points[1].high and trend.follows(points, 0, 1 + 1e-9)
 end
 
+---What falls exactly as p rises is a share of the work, and what starts at 1 or 100 is relative.
+---@param points? parlab.Trend
+---@param falls fun(points: parlab.Trend): boolean
+---@return boolean
+local function falls_like_times(points, falls)
+  if not points or not falls(points) then
+    return false
+  end
+  local first = points[1].value
+  local is_share = #points >= 3 and trend.follows(points, -1, 1.001)
+  return not is_share and first ~= 1 and first ~= 100 and first < LONGEST_IN_NS
+end
+
 ---Columns of results that change, by their kind. One that never does, such as a fixed duration or
 ---the sequential time, counts only if there is no other.
 ---@param found parlab.Sheet
@@ -141,10 +154,15 @@ local function named_columns(found)
   all = (role == "time" or role == "throughput") and varying or all
   local kind = all[1] and found.headings[all[1]].role
   if kind == "speedup" or kind == "efficiency" then
-    local named_times = tables.filter(sheet.columns_of(found, "aside"), function(column)
+    -- Beside a sequential column, it is the speedups that hold the baseline.
+    local has_baseline = headings.mentions(table.concat(found.names, " ")).sequential
+    local unnamed = has_baseline and {} or sheet.columns_of(found, nil)
+    local others = tables.join(sheet.columns_of(found, "aside"), unnamed)
+    local times = tables.filter(witnessed(found, others), function(column)
       return found.headings[column].rank == 1 -- such as "time, CPU-bound"
+        or not found.headings[column].role
+          and falls_like_times(trend.of(found, column), trend.falls)
     end)
-    local times = witnessed(found, named_times)
     if times[1] then
       return "time", times
     end
@@ -170,39 +188,27 @@ local function named_columns(found)
   return kind, columns
 end
 
----What falls exactly as p rises is a share of the work, and what starts at 1 or 100 is relative.
----@param points? parlab.Trend
----@param falls fun(points: parlab.Trend): boolean
----@return boolean
-local function falls_like_times(points, falls)
-  if not points or not falls(points) then
-    return false
-  end
-  local first = points[1].value
-  local is_share = #points >= 3 and trend.follows(points, -1, 1.001)
-  return not is_share and first ~= 1 and first ~= 100 and first < LONGEST_IN_NS
-end
-
----The time that the other columns with fractions add up to: they are its phases.
+---The time that the other times and fractions add up to: they are its phases. A table that was
+---typed may have a slip in a few rows.
 ---@param found parlab.Sheet
 ---@param times integer[]
----@param columns integer[] of numbers
 ---@return integer[]?
-local function sum_among(found, times, columns)
-  local fractions = tables.filter(columns, function(column)
-    return tostring(found.columns[column][1]):find("[.e]") ~= nil
+local function sum_among(found, times)
+  local fractions = tables.filter(sheet.columns_of(found, nil), function(column)
+    return tostring(found.columns[column][1]):find("^[%d.]*[.e]") ~= nil
   end)
-  local whole = tables.find(times[2] and times or {}, function(column)
-    for row = 1, math.min(found.count, 100) do
+  local parts, rows = tables.distinct(tables.join(times, fractions)), math.min(found.count, 100)
+  local whole = tables.find(parts[3] and #parts <= 100 and times or {}, function(column)
+    local agreeing = 0
+    for row = 1, rows do
       local sum = 0
-      for _, other in ipairs(fractions) do
-        sum = sum + (other ~= column and trend.number(found.columns[other][row]) or 0)
+      for _, other in ipairs(parts) do
+        sum = sum + (other ~= column and trend.value(found, other, row) or 0)
       end
-      if math.abs(sum / (trend.number(found.columns[column][row]) or 0) - 1) > 0.02 then
-        return false
-      end
+      local is_sum = math.abs(sum / (trend.value(found, column, row) or 0) - 1) <= 0.02
+      agreeing = agreeing + (is_sum and 1 or 0)
     end
-    return #fractions > 2
+    return agreeing >= 0.8 * rows
   end)
   return whole and { whole }
 end
@@ -232,7 +238,7 @@ local function unnamed_columns(found)
     end)
   end
   if times[1] then
-    return sum_among(found, times, columns) or times
+    return times
   elseif said and said ~= "time" then
     return tables.filter(columns, function(column)
       return trend.rises(trend.of(found, column))
@@ -360,6 +366,7 @@ function results.find(found)
   if not kind then
     columns = unnamed_columns(found)
   end
+  columns = columns[2] and (kind or "time") == "time" and sum_among(found, columns) or columns
   local is_repeated = not kind and columns[2] and are_repeats(found, columns)
   if kind == "time" and columns[2] and not is_unclear and not are_variants(found, columns) then
     local used = time_columns(found, witnessed(found, columns))

@@ -47,6 +47,7 @@ local text = require "parlab.base.text"
 local sheet = {}
 
 sheet.MOST_ROWS, sheet.MOST_COLUMNS, sheet.MOST_CELLS = 2000000, 5000, 60000000
+sheet.MOST_PROCESSORS = 1 << 20 -- that a guess may have
 
 ---@param rows integer
 ---@param columns integer

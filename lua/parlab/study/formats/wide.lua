@@ -237,6 +237,19 @@ function wide.variants(old, columns, role)
   return new
 end
 
+---A row of whole times can pass for a header. But counts start low, or else are all even.
+---@param counts parlab.WideColumn[]
+---@return boolean
+local function could_be_counts(counts)
+  local keys = tables.filter(tables.pluck(counts, "key"), math.type)
+  table.sort(keys)
+  local odd = tables.find(keys, function(key)
+    return key % 2 == 1
+  end)
+  local most = keys[#keys] or 0
+  return most > 1 and (keys[1] <= 1000 or not odd and most <= sheet.MOST_PROCESSORS)
+end
+
 ---An option that names a column of results leaves the table as it is. "*" names all its cells.
 ---@param old parlab.Sheet
 ---@param options parlab.LoadOptions
@@ -269,10 +282,7 @@ function wide.lengthen(old, options)
   elseif has_p then
     return melt_beside_p(old)
   end
-  local has_several = tables.find(counts, function(one)
-    return math.type(one.key) and one.key > 1
-  end)
-  return counts[2] and has_several and counts_in_header(old, counts) or old
+  return counts[2] and could_be_counts(counts) and counts_in_header(old, counts) or old
 end
 
 return wide
