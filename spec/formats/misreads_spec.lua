@@ -667,11 +667,22 @@ describe("a refusal says what to do", function()
   end)
 end)
 
+describe("jobs that were all cancelled", function()
+  it("are refused for that, and not for their different names", function()
+    local rows = "JobID|JobName|NCPUS|Elapsed|State\n1|a|2|00:09|CANCELLED\n2|b|1|00:05|CANCELLED"
+    refused(rows, nil, "no valid timing")
+  end)
+end)
+
 describe("phases are no variants", function()
   it("where they add up to another column, even with a slip in one row", function()
     local rows = "1,20,84,104\n2,12,40,62\n4,8,22,30\n8,6,12,18\n16,5,7,12"
     assert.equal("1=104 2=62 4=30 8=18 16=12", points("p,a,b,c\n" .. rows))
     assert.equal("1=0.104 2=0.062 4=0.03 8=0.018 16=0.012", points("p,a_ms,b_ms,c_ms\n" .. rows))
+  end)
+
+  it("where their total starts at 100, as a percentage would", function()
+    assert.equal("1=100 2=52 4=30", points "p,a,b,c\n1,20,80,100\n2,12,40,52\n4,8,22,30")
   end)
 
   it("where they are named as steps", function()
@@ -686,6 +697,8 @@ describe("a figure is what the rest of the file shows it to be", function()
 
   it("no count, in a row of whole times", function()
     refused("first,48213,931877\nsecond,25001,480112\nthird,13107,250040")
+    refused("first,482,931\nsecond,250,480\nthird,131,250")
+    assert.equal("125=8.5 216=4.5", points "machine,125,216\nfirst,8.5,4.5")
     assert.equal("2048=8.5 4096=4.5", points "machine,2048,4096\nfirst,8.5,4.5")
   end)
 

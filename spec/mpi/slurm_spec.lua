@@ -54,7 +54,7 @@ describe("a sweep on Slurm #unsanitized #timed", function()
     assert.equal("load openmpi\nload openmpi\n", support.read(dir "modules"))
   end)
 
-  it("tells jobs that have ended early from those that may still run", function()
+  it("tells jobs that have ended early from those that may still run #open_mpi", function()
     local dir <close> = support.folder()
     on_slurm(
       dir,

@@ -238,7 +238,10 @@ local function unnamed_columns(found)
     end)
   end
   if times[1] then
-    return times
+    local falling = tables.filter(columns, function(column)
+      return trend.falls(trend.of(found, column))
+    end)
+    return sum_among(found, falling) or times -- a total may start at 1 or 100
   elseif said and said ~= "time" then
     return tables.filter(columns, function(column)
       return trend.rises(trend.of(found, column))

@@ -407,7 +407,9 @@ function timings.record(found, options, path)
   found.is_own = pieces[1] ~= nil
     or stated[1] ~= nil and own_column(found, "run")[1] ~= nil and found.names[1] == "p"
   mark_sequential(found)
-  choose_rows(found, options.series)
+  if #tables.keys(found.failed or {}) < found.count then -- or no series has a time
+    choose_rows(found, options.series)
+  end
   local scaling = stated[found.rows and found.rows[1] or 1]
   found.scaling = found.scaling or (scaling == "weak" or scaling == "strong") and scaling or nil
   if not found.is_own then

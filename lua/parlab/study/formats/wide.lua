@@ -237,17 +237,23 @@ function wide.variants(old, columns, role)
   return new
 end
 
----A row of whole times can pass for a header. But counts start low, or else are all even.
+---A row of whole times can pass for a header. But counts start low, or fill whole nodes, or stand
+---above figures that have fractions.
+---@param old parlab.Sheet
 ---@param counts parlab.WideColumn[]
 ---@return boolean
-local function could_be_counts(counts)
+local function could_be_counts(old, counts)
   local keys = tables.filter(tables.pluck(counts, "key"), math.type)
   table.sort(keys)
-  local odd = tables.find(keys, function(key)
-    return key % 2 == 1
+  local uneven = tables.find(keys, function(key)
+    return key % 4 ~= 0
+  end)
+  local fraction = tables.find(counts, function(one)
+    return not tostring(old.columns[one.column][1]):find("^%d+$")
   end)
   local most = keys[#keys] or 0
-  return most > 1 and (keys[1] <= 1000 or not odd and most <= sheet.MOST_PROCESSORS)
+  local are_plausible = (not uneven or fraction ~= nil) and most <= sheet.MOST_PROCESSORS
+  return most > 1 and (keys[1] <= 64 or are_plausible)
 end
 
 ---An option that names a column of results leaves the table as it is. "*" names all its cells.
@@ -282,7 +288,7 @@ function wide.lengthen(old, options)
   elseif has_p then
     return melt_beside_p(old)
   end
-  return counts[2] and could_be_counts(counts) and counts_in_header(old, counts) or old
+  return counts[2] and could_be_counts(old, counts) and counts_in_header(old, counts) or old
 end
 
 return wide
