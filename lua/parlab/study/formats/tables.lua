@@ -149,7 +149,7 @@ function text_tables.parse(content, options, offset)
   local layout = header.find(lines, options)
   local own, header_at = layout.header, layout.at
   layout.fewest = fewest_cells(layout)
-  sheet.check_size(count - layout.first, #layout.names)
+  sheet.check_size(count - layout.first + 1, #layout.names)
   local found, add = sheet.new(layout.names)
   local skip = sheet.skipper(found, "because it is not a row of the table")
   local title = {}
