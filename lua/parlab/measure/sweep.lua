@@ -179,7 +179,7 @@ function Sweep:attempt(trial)
   if run then
     self.has_worked[workload] = true
   else
-    trial.failures, trial.failure = trial.failures + 1, reason
+    trial:add_failure(reason)
     trial.given_up = #trial.runs == 0
       and (severity == "point" or trial.failures >= FAILURES_TO_GIVE_UP)
   end

@@ -60,6 +60,11 @@ function Trial:cores()
   return splits.cores(self, self.workload.traits) * (self.workload.threads or 1)
 end
 
+---@param reason? string
+function Trial:add_failure(reason)
+  self.failures, self.failure = self.failures + 1, reason
+end
+
 ---Drops the runs so far.
 function Trial:clear()
   self.runs, self.times = {}, table.move(self.times, 1, self.earlier, 1, {})

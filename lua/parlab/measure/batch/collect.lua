@@ -35,12 +35,6 @@ local function to_run(output, status, trial)
   return run, damage
 end
 
----@param trial parlab.Trial
----@param reason? string
-local function add_failure(trial, reason)
-  trial.failures, trial.failure = trial.failures + 1, reason
-end
-
 ---@param planned parlab.Position[] the points of one job
 ---@param output string that job's
 ---@return parlab.Trial[]
@@ -57,7 +51,7 @@ local function to_trials(planned, output)
     if run then
       trial:add(run)
     else
-      add_failure(trial, failure)
+      trial:add_failure(failure)
     end
     start = after
   end
@@ -144,7 +138,7 @@ local function account_for_missing_runs(jobs, states)
   for _, job in ipairs(jobs) do
     local fate = not job.is_whole and slurm.fate(job.submissions, states, job.output)
     if fate then
-      add_failure((next_in_turn(job.trials)), process.with_last_words("the job " .. fate, job.rest))
+      next_in_turn(job.trials):add_failure(process.with_last_words("the job " .. fate, job.rest))
       table.insert(ended, job.name .. " " .. fate)
     elseif not job.is_whole then
       table.insert(unfinished, job.name)

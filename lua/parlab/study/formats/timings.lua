@@ -407,7 +407,7 @@ function timings.record(found, options, path)
   found.is_own = pieces[1] ~= nil
     or stated[1] ~= nil and own_column(found, "run")[1] ~= nil and found.names[1] == "p"
   mark_sequential(found)
-  if #tables.keys(found.failed or {}) < found.count then -- or no series has a time
+  if #tables.keys(found.failed) < found.count then -- or no series has a time
     choose_rows(found, options.series)
   end
   local scaling = stated[found.rows and found.rows[1] or 1]
